@@ -1,0 +1,88 @@
+//! Bounds that a search has proven, shared among positions that mirror each other.
+
+use super::Score;
+use super::survey::Position;
+use crate::rules::packed::Cells;
+use crate::rules::{Cell, Size};
+
+/// The score lies from `lower` to `upper`.
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    pub lower: Score,
+    pub upper: Score,
+}
+
+impl Bounds {
+    pub fn exactly(score: Score) -> Bounds {
+        Bounds { lower: score, upper: score }
+    }
+
+    /// Whether the score is `goal` or more, if the bounds settle it.
+    pub fn answer(self, goal: Score) -> Option<bool> {
+        (self.lower >= goal || self.upper < goal).then_some(self.lower >= goal)
+    }
+}
+
+/// The image of each seven cells of a board under one symmetry.
+type Symmetry = [[Cells; 128]; 3];
+
+/// 16 MiB at most. A newer entry takes the place of an older one.
+const MAX_ENTRIES_LOG2: u32 = 21;
+
+pub struct Table {
+    symmetries: Vec<Symmetry>,
+    /// A key, then a byte for each bound. 0 is a free slot.
+    entries: Vec<u64>,
+}
+
+impl Table {
+    pub fn new(size: Size, free_cells: u32) -> Table {
+        let (last_row, last_col) = (size.rows() - 1, size.cols() - 1);
+        let count = if last_row == last_col { 8 } else { 4 };
+        let symmetry = |kind: u8| {
+            let image = |Cell { row, col }| {
+                let row = if kind & 1 == 0 { row } else { last_row - row };
+                let col = if kind & 2 == 0 { col } else { last_col - col };
+                if kind & 4 == 0 { Cell::new(row, col) } else { Cell::new(col, row) }
+            };
+            let mut symmetry: Symmetry = [[0; 128]; 3];
+            for (index, cell) in size.cells().enumerate() {
+                let (part, bit) = (&mut symmetry[index / 7], 1 << (index % 7));
+                for lower in 0..bit {
+                    part[bit | lower] = part[lower] | 1 << size.index_of(image(cell));
+                }
+            }
+            symmetry
+        };
+        let entries = vec![0; 1 << (free_cells + 2).min(MAX_ENTRIES_LOG2)];
+        Table { symmetries: (0..count).map(symmetry).collect(), entries }
+    }
+
+    /// The same number for a position and all its mirror images, and never 0.
+    pub fn key(&self, position: Position) -> u64 {
+        let image = |symmetry: &Symmetry, cells: Cells| {
+            let part = |index: usize| symmetry[index][(cells >> (7 * index)) as usize & 127];
+            u64::from(part(0) | part(1) | part(2))
+        };
+        let keys =
+            self.symmetries.iter().map(|s| image(s, position.own) << 21 | image(s, position.other));
+        keys.min().unwrap_or_default() + 1
+    }
+
+    pub fn get(&self, key: u64) -> Option<Bounds> {
+        let entry = self.entries[self.slot(key)];
+        (entry >> 16 == key)
+            .then_some(Bounds { lower: (entry >> 8) as Score, upper: entry as Score })
+    }
+
+    pub fn put(&mut self, key: u64, bounds: Bounds) {
+        let slot = self.slot(key);
+        self.entries[slot] =
+            key << 16 | u64::from(bounds.lower as u8) << 8 | u64::from(bounds.upper as u8);
+    }
+
+    fn slot(&self, key: u64) -> usize {
+        // Fibonacci hashing: the high bits of the product mix all of the key.
+        (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize & (self.entries.len() - 1)
+    }
+}

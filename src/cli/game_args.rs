@@ -1,0 +1,48 @@
+//! The flags that choose a game. Each is the wire's option of the same name.
+
+use crate::model::{GameOptions, TextError};
+
+/// What is played on the board.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Game")]
+pub struct BoardArgs {
+    /// The board: N or RxC, from 3 to 26 a side [default: 3]
+    #[arg(long)]
+    size: Option<String>,
+    /// How many in a row make a line [default: the shorter side, 5 at most]
+    #[arg(long)]
+    k: Option<String>,
+    /// standard, exact, misere or ultimate [default: standard]
+    #[arg(long)]
+    rules: Option<String>,
+    /// With `boards`, an ultimate game with no line goes to whoever won more small boards
+    #[arg(long, value_name = "boards")]
+    tiebreak: Option<String>,
+    /// Moves that are made first, as in '1,1;0,2'
+    #[arg(long, value_name = "MOVES")]
+    opening: Option<String>,
+}
+
+impl BoardArgs {
+    pub fn options(&self) -> Result<GameOptions, TextError> {
+        self.words().parse()
+    }
+
+    fn words(&self) -> String {
+        let BoardArgs { size, k, rules, tiebreak, opening } = self;
+        words(&[
+            ("size", size),
+            ("k", k),
+            ("rules", rules),
+            ("tiebreak", tiebreak),
+            ("opening", opening),
+        ])
+    }
+}
+
+fn words(flags: &[(&str, &Option<String>)]) -> String {
+    let word = |(key, value): &(&str, &Option<String>)| {
+        Some(format!("{key}={} ", value.as_ref()?.replace(' ', "")))
+    };
+    flags.iter().filter_map(word).collect()
+}

@@ -1,0 +1,85 @@
+//! The command line: a file a subcommand.
+
+mod game_args;
+mod local;
+mod log_writer;
+mod logging;
+mod serve;
+mod values;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::error::ErrorKind;
+use clap::{Parser, Subcommand};
+
+/// A tic-tac-toe daemon. Run it, then `nc localhost 3333`.
+#[derive(Parser)]
+#[command(name = "noughts", version, args_conflicts_with_subcommands = true, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    action: Option<Action>,
+    #[command(flatten)]
+    serve: serve::Args,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Run the daemon (the default)
+    Serve(Box<serve::Args>),
+    /// Play at this keyboard, with no network
+    Local(local::Args),
+}
+
+/// The status for a mistake in the command line.
+const USAGE: u8 = 2;
+
+/// Runs the `noughts` command with the process's arguments.
+pub fn main() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error)
+            if matches!(error.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) =>
+        {
+            error.exit()
+        }
+        Err(error) => return fail(&in_one_line(&error), ExitCode::from(USAGE)),
+    };
+    let ending = match cli.action.unwrap_or(Action::Serve(Box::new(cli.serve))) {
+        Action::Serve(args) => serve::run(*args),
+        Action::Local(args) => local::run(args),
+    };
+    match ending {
+        Ok(status) => status,
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => fail(&format!("{error:#}"), ExitCode::FAILURE),
+    }
+}
+
+fn fail(message: &str, status: ExitCode) -> ExitCode {
+    let _ = writeln!(io::stderr(), "noughts: {message}");
+    status
+}
+
+/// Whoever reads our output, such as `head`, has seen enough.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// Clap's complaint and its tip, without the usage that follows them.
+fn in_one_line(error: &clap::Error) -> String {
+    let text = error.to_string();
+    let lines = text
+        .lines()
+        .take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
+    let lines =
+        lines.map(|line| line.trim().trim_start_matches("error: ")).filter(|line| !line.is_empty());
+    format!("{} (see --help)", lines.collect::<Vec<_>>().join(" ").replace(" tip: ", "; "))
+}
+
+/// One thread serves connections more evenly than several, and needs no more for its system calls.
+fn runtime() -> io::Result<tokio::runtime::Runtime> {
+    // Every connection is a descriptor, and the usual soft limit is 1,024.
+    let _ = rlimit::increase_nofile_limit(u64::MAX);
+    tokio::runtime::Builder::new_current_thread().enable_all().build()
+}

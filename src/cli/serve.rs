@@ -1,0 +1,118 @@
+//! `noughts serve`
+
+use std::io::{self, Write};
+use std::net::SocketAddr;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::anyhow;
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::logging::{self, LogArgs};
+use super::values::{self, Delay};
+use crate::model::notation::{parse_seconds, parse_time_limit};
+use crate::server::{Config, Server, StartError};
+
+#[derive(clap::Args)]
+#[group(id = "serve")]
+#[command(after_help = "Examples:
+  noughts                                  then: nc localhost 3333
+  noughts --listen 0.0.0.0:3333            let other machines in
+  noughts --turn-time 5 --log-format json")]
+pub struct Args {
+    /// Where to listen; may be repeated [default: port 3333 on loopback]
+    #[arg(long, env = "NOUGHTS_LISTEN", value_name = "ADDR", value_delimiter = ',', value_parser = values::address)]
+    listen: Vec<SocketAddr>,
+    /// How long a connection may take to choose a game before it is queued [default: 0.5]
+    #[arg(long, env = "NOUGHTS_PAIR_DELAY", value_name = "SECONDS|off", value_parser = values::delay)]
+    pair_delay: Option<Delay>,
+    /// The limit for one move [default: 120]
+    #[arg(long, env = "NOUGHTS_TURN_TIME", value_name = "SECONDS", value_parser = parse_time_limit)]
+    turn_time: Option<Duration>,
+    /// How long a connection may neither play, wait nor speak [default: 900]
+    #[arg(long, env = "NOUGHTS_IDLE_TIME", value_name = "SECONDS", value_parser = parse_time_limit)]
+    idle_time: Option<Duration>,
+    /// How long a connection may leave a full buffer unread [default: 10]
+    #[arg(long, env = "NOUGHTS_STALL_TIME", value_name = "SECONDS", value_parser = parse_time_limit)]
+    stall_time: Option<Duration>,
+    /// How long running games have to finish at shutdown [default: 10]
+    #[arg(long, env = "NOUGHTS_GRACE", value_name = "SECONDS", value_parser = parse_seconds)]
+    grace: Option<Duration>,
+    /// The most connections at once [default: as many as descriptors allow]
+    #[arg(long, env = "NOUGHTS_MAX_CONNECTIONS", value_name = "N", value_parser = values::count)]
+    max_connections: Option<usize>,
+    /// The most connections at once from one address [default: no limit]
+    #[arg(long, env = "NOUGHTS_MAX_PER_ADDRESS", value_name = "N", value_parser = values::count)]
+    max_per_address: Option<usize>,
+    #[command(flatten)]
+    log: LogArgs,
+}
+
+impl Args {
+    fn config(&self) -> Config {
+        let default = Config::default();
+        Config {
+            listen: self.listen.clone(),
+            pair_delay: self.pair_delay.map_or(default.pair_delay, |Delay(delay)| delay),
+            turn_time: self.turn_time.unwrap_or(default.turn_time),
+            idle_time: self.idle_time.unwrap_or(default.idle_time),
+            stall_time: self.stall_time.unwrap_or(default.stall_time),
+            grace: self.grace.unwrap_or(default.grace),
+            max_connections: self.max_connections,
+            max_per_address: self.max_per_address,
+            ..default
+        }
+    }
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let config = args.config();
+    let _log = logging::start(&args.log, config.gauges.clone())?;
+    super::runtime()?.block_on(serve(config))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn serve(config: Config) -> anyhow::Result<()> {
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let server = Server::bind(config).map_err(with_remedy)?;
+    // Nobody need be reading.
+    let _ = io::stdout().write_all(welcome(&server.addresses()).as_bytes());
+    let handle = server.handle();
+    tokio::spawn(async move {
+        loop {
+            tokio::select! {
+                _ = terminate.recv() => handle.shut_down(),
+                _ = interrupt.recv() => handle.shut_down(),
+            }
+        }
+    });
+    server.run().await;
+    Ok(())
+}
+
+fn with_remedy(error: StartError) -> anyhow::Error {
+    match &error {
+        StartError::Listen { address, cause } if cause.kind() == io::ErrorKind::AddrInUse => {
+            let other = SocketAddr::new(address.ip(), address.port().wrapping_add(1));
+            anyhow!(
+                "{address} is already in use. Stop what is listening there, or try --listen {other}"
+            )
+        }
+        _ => error.into(),
+    }
+}
+
+fn welcome(addresses: &[SocketAddr]) -> String {
+    let mut text: String =
+        addresses.iter().map(|address| format!("listening on {address}\n")).collect();
+    let Some(first) = addresses.first() else { return text };
+    let (ip, port) = (first.ip(), first.port());
+    let is_local = ip.is_unspecified() || ip == std::net::Ipv4Addr::LOCALHOST;
+    let host = if is_local { "localhost".into() } else { ip.to_string() };
+    text += &format!("To play, open two terminals and type in each: nc {host} {port}\n");
+    if addresses.iter().all(|address| address.ip().is_loopback()) {
+        text += &format!("To let other machines in, start with: --listen 0.0.0.0:{port}\n");
+    }
+    text
+}

@@ -1,0 +1,57 @@
+//! The game at one keyboard, with no network: two short dialogues over [`Game`].
+
+mod grid;
+mod numbers;
+mod terminal;
+
+use std::io::{self, BufRead, ErrorKind, Write};
+
+use self::terminal::Terminal;
+use crate::ai;
+use crate::model::Level;
+use crate::rules::{Cell, Game, Mark};
+
+/// Which dialogue is held.
+#[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
+pub enum Dialogue {
+    /// Asks for a row and a column, game after game.
+    #[default]
+    Grid,
+    /// Asks for a cell's number, for one game.
+    Numbers,
+}
+
+/// What is played, and by whom.
+pub struct Sitting {
+    pub start: Game,
+    /// Plays O.
+    pub bot: Option<Level>,
+    pub seed: u64,
+}
+
+impl Sitting {
+    /// The house bot's move, if it is its turn.
+    fn bot_move(&mut self, game: &Game) -> Option<Cell> {
+        let level = self.bot.filter(|_| game.next_player() == Some(Mark::O))?;
+        self.seed = self.seed.wrapping_add(1);
+        ai::choose(level, game, self.seed, &|| false)
+    }
+}
+
+/// Holds the dialogue until it ends, or its input does.
+pub fn play(
+    dialogue: Dialogue,
+    mut sitting: Sitting,
+    input: impl BufRead,
+    output: impl Write,
+) -> io::Result<()> {
+    let terminal = &mut Terminal { input: Box::new(input), output: Box::new(output) };
+    let ending = match dialogue {
+        Dialogue::Grid => grid::play(&mut sitting, terminal),
+        Dialogue::Numbers => numbers::play(&mut sitting, terminal),
+    };
+    match ending {
+        Err(error) if error.kind() == ErrorKind::UnexpectedEof => terminal.say(""),
+        other => other,
+    }
+}

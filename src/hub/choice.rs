@@ -1,0 +1,23 @@
+//! The game that a player has asked for.
+
+use crate::model::{Level, PlayOptions};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Opponent {
+    #[default]
+    Anyone,
+    House(Level),
+    Yourself,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Choice {
+    pub opponent: Opponent,
+    pub options: PlayOptions,
+}
+
+impl Choice {
+    pub fn new(opponent: Opponent, options: PlayOptions) -> Choice {
+        Choice { opponent, options }
+    }
+}

@@ -1,0 +1,66 @@
+//! Every deadline, in one order.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use super::{Moment, PlayerId};
+use crate::model::GameId;
+
+/// What a deadline is for. Each has at most one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Timer {
+    Turn(GameId),
+    Pairing(PlayerId),
+    Idle(PlayerId),
+    Grace,
+}
+
+#[derive(Default)]
+pub struct Deadlines {
+    in_order: BTreeSet<(Moment, Timer)>,
+    by_timer: FxHashMap<Timer, Moment>,
+}
+
+impl Deadlines {
+    pub fn set(&mut self, timer: Timer, due: Moment) {
+        if let Some(earlier) = self.by_timer.insert(timer, due) {
+            self.in_order.remove(&(earlier, timer));
+        }
+        self.in_order.insert((due, timer));
+    }
+
+    pub fn cancel(&mut self, timer: Timer) {
+        if let Some(due) = self.by_timer.remove(&timer) {
+            self.in_order.remove(&(due, timer));
+        }
+    }
+
+    pub fn next(&self) -> Option<Moment> {
+        self.in_order.first().map(|&(due, _)| due)
+    }
+
+    pub fn pop_due(&mut self, now: Moment) -> Option<Timer> {
+        let &(_, timer) = self.in_order.first().filter(|&&(due, _)| due <= now)?;
+        self.cancel(timer);
+        Some(timer)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_timer_fires_once_at_the_time_last_set() {
+        let (at, turn) = (Moment::from_secs, Timer::Turn(GameId::default()));
+        let mut deadlines = Deadlines::default();
+        deadlines.set(turn, at(1));
+        deadlines.set(Timer::Grace, at(2));
+        deadlines.set(turn, at(3));
+        assert_eq!(deadlines.pop_due(at(1)), None);
+        assert_eq!(deadlines.pop_due(at(9)), Some(Timer::Grace));
+        assert_eq!(deadlines.pop_due(at(9)), Some(turn));
+        assert_eq!(deadlines.next(), None);
+    }
+}

@@ -1,0 +1,47 @@
+//! What the hub asks of the shell.
+
+use std::{sync::Arc, time::Duration};
+
+use super::ConnectionId;
+use crate::model::{Ending, GameId, Level, Name};
+use crate::protocol::output::Output;
+use crate::rules::{Cell, Game, Mark, Setup};
+
+#[derive(Debug)]
+pub enum Effect {
+    Send(ConnectionId, Output),
+    /// The connection has been sent its `BYE`, and the hub has forgotten it.
+    Close(ConnectionId),
+    /// Answered by [`Hub::thought`](super::Hub::thought).
+    Think(Box<Puzzle>),
+    /// The answer to this question is no longer wanted.
+    StopThinking(Question),
+    Log(Fact),
+    /// Shutdown is complete.
+    Stopped,
+}
+
+/// Names one position of one game, so that a late answer finds nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Question {
+    pub game: GameId,
+    pub ply: usize,
+}
+
+/// A position for a house bot.
+#[derive(Debug)]
+pub struct Puzzle {
+    pub question: Question,
+    pub position: Arc<Game>,
+    pub level: Level,
+    pub seed: u64,
+}
+
+/// Something that happened, for the log.
+#[derive(Debug)]
+pub enum Fact {
+    Started { game: GameId, names: [Name; 2], setup: Setup },
+    Moved { game: GameId, player: Name, mark: Mark, cell: Cell, ply: usize },
+    Ended { game: GameId, ending: Ending, plies: usize },
+    ShuttingDown { running: usize, grace: Duration },
+}

@@ -1,0 +1,169 @@
+//! The desk that turns a choice of game into a game: who plays whom, and on which side.
+
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+use super::Handled;
+use super::choice::{Choice, Opponent};
+use super::games::Games;
+use super::lobby::{Lobby, Waiter};
+use super::players::{Activity, PlayerId, Players};
+use super::stage::{Phase, Stage};
+use super::table::{House, Occupant, Pairing};
+use crate::model::{GameOptions, Reason};
+use crate::protocol::output::Note;
+use crate::protocol::{ErrorCode, Event, Refusal, Verb};
+use crate::rules::Mark;
+
+pub struct Matchmaker {
+    lobby: Lobby,
+    house_seeds: Pcg64Mcg,
+}
+
+impl Matchmaker {
+    pub fn new(seed: u64) -> Matchmaker {
+        Matchmaker { lobby: Lobby::default(), house_seeds: Pcg64Mcg::seed_from_u64(seed) }
+    }
+
+    pub fn waiting_count(&self) -> usize {
+        self.lobby.len()
+    }
+
+    /// Carries out `PLAY`, `BOT`, `SOLO` or `AGAIN`.
+    pub fn choose(
+        &mut self,
+        stage: &mut Stage,
+        games: &mut Games,
+        player: PlayerId,
+        verb: Verb,
+        mut choice: Choice,
+    ) -> Handled {
+        ensure_free(stage, games, player)?;
+        let options = self.game_for(player, &choice)?;
+        stage.note_choice(player);
+        stage.accept(player, verb);
+        self.vacate(stage, games, player);
+        choice.options.game = Some(options.clone());
+        let (side, room) = (choice.options.side, choice.options.room.clone());
+        let me = Occupant::Player(player);
+        let pairing = match choice.opponent {
+            Opponent::Anyone => {
+                self.queue(stage, Waiter { player, side }, Pairing::new([me; 2], options, room))
+            }
+            Opponent::Yourself => Some(Pairing::new([me; 2], options, room)),
+            Opponent::House(level) => {
+                let seed = choice.options.seed.unwrap_or_else(|| self.house_seeds.next_u64());
+                let last = stage.players[player].last_game.as_ref().filter(|_| verb == Verb::Again);
+                let mark =
+                    side.or(last.and_then(|last| last.mark).map(Mark::opponent)).unwrap_or(Mark::X);
+                Some(Pairing::new(
+                    seated(mark, me, Occupant::House(House { level, seed })),
+                    options,
+                    room,
+                ))
+            }
+        };
+        stage.players[player].last_choice = Some(choice);
+        if let Some(pairing) = pairing {
+            games.start(stage, pairing);
+        }
+        Ok(())
+    }
+
+    /// Puts a player who has chosen nothing in the public queue.
+    pub fn pair_unasked(&mut self, stage: &mut Stage, games: &mut Games, player: PlayerId) {
+        if stage.phase != Phase::Open {
+            return;
+        }
+        let wanted = Pairing::new([Occupant::Player(player); 2], GameOptions::default(), None);
+        if let Some(pairing) = self.queue(stage, Waiter { player, side: None }, wanted) {
+            games.start(stage, pairing);
+        }
+    }
+
+    pub fn leave(&mut self, stage: &mut Stage, games: &mut Games, player: PlayerId) {
+        stage.note_choice(player);
+        stage.accept(player, Verb::Leave);
+        self.vacate(stage, games, player);
+        games.forfeit(stage, player, Reason::Resign);
+    }
+
+    pub fn stop_waiting(&mut self, stage: &mut Stage, player: PlayerId) {
+        if stage.players[player].activity == Activity::Waiting {
+            self.lobby.leave(player);
+            stage.release(player);
+        }
+    }
+
+    /// Drops whatever a new choice replaces.
+    fn vacate(&mut self, stage: &mut Stage, games: &mut Games, player: PlayerId) {
+        self.stop_waiting(stage, player);
+        games.call_off_if_tentative(stage, player);
+    }
+
+    /// The game that `choice` comes to, if it can be had.
+    fn game_for(&self, player: PlayerId, choice: &Choice) -> Result<GameOptions, Refusal> {
+        let named = choice.options.game.as_ref();
+        if let (Opponent::Anyone, Some(room)) = (choice.opponent, &choice.options.room)
+            && let Some(theirs) = self.lobby.game_in(room, player)
+        {
+            if named.is_some_and(|mine| mine != theirs) {
+                let text = format!("That room plays {theirs}. Type PLAY room={room} to join it.");
+                return Err(Refusal::new(ErrorCode::Mismatch, text));
+            }
+            return Ok(theirs.clone());
+        }
+        let options = named.cloned().unwrap_or_default();
+        if let Opponent::House(level) = choice.opponent {
+            let refuse = |error| Refusal::new(ErrorCode::BadArgument, format!("{error}."));
+            level.check(options.setup).map_err(refuse)?;
+        }
+        Ok(options)
+    }
+
+    /// Finds the newcomer an opponent for the game `wanted`, or has them wait.
+    fn queue(&mut self, stage: &mut Stage, newcomer: Waiter, wanted: Pairing) -> Option<Pairing> {
+        let Some(waiter) = self.lobby.join(newcomer, wanted.room.as_ref(), &wanted.options) else {
+            stage.players[newcomer.player].activity = Activity::Waiting;
+            stage.tell(newcomer.player, Event::Waiting);
+            stage.tell(newcomer.player, Note::Waiting { room: wanted.room });
+            return None;
+        };
+        let mark = side_of_waiter(&stage.players, waiter, newcomer);
+        let occupants =
+            seated(mark, Occupant::Player(waiter.player), Occupant::Player(newcomer.player));
+        Some(Pairing { occupants, ..wanted })
+    }
+}
+
+/// Refuses a player who may not choose a game now.
+fn ensure_free(stage: &Stage, games: &Games, player: PlayerId) -> Handled {
+    if games.binds(stage, player) {
+        return Err(Refusal::new(ErrorCode::InGame, "Finish this game first, or RESIGN."));
+    }
+    if stage.phase != Phase::Open {
+        return Err(Refusal::new(
+            ErrorCode::Unavailable,
+            "The server is shutting down. Try again later.",
+        ));
+    }
+    Ok(())
+}
+
+fn side_of_waiter(players: &Players, waiter: Waiter, newcomer: Waiter) -> Mark {
+    let last_mark = |of: Waiter, against: Waiter| {
+        let last = players[of.player].last_game.as_ref();
+        last.filter(|last| last.opponent == Some(against.player))?.mark
+    };
+    waiter
+        .side
+        .or(newcomer.side.map(Mark::opponent))
+        .or(last_mark(waiter, newcomer).map(Mark::opponent))
+        .or(last_mark(newcomer, waiter))
+        .unwrap_or(Mark::X)
+}
+
+/// X's occupant, then O's, where `one` plays `mark`.
+fn seated(mark: Mark, one: Occupant, other: Occupant) -> [Occupant; 2] {
+    if mark == Mark::X { [one, other] } else { [other, one] }
+}

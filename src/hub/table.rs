@@ -1,0 +1,208 @@
+//! One running game: its position, its seats and its clock.
+
+use std::{sync::Arc, time::Duration};
+
+use super::clock::Clock;
+use super::players::Players;
+use super::{Moment, PlayerId, Question};
+use crate::model::{Ending, GameId, GameOptions, Level, Name};
+use crate::protocol::{ErrorCode, Refusal, Side, Target, Turn};
+use crate::rules::{Cell, Game, Mark, MoveError, Ruleset};
+
+/// This many refused moves in one turn lose the game.
+const MAX_REFUSALS: u16 = 1000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct House {
+    pub level: Level,
+    pub seed: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Occupant {
+    Player(PlayerId),
+    House(House),
+}
+
+impl Occupant {
+    pub fn player(self) -> Option<PlayerId> {
+        match self {
+            Occupant::Player(player) => Some(player),
+            Occupant::House(_) => None,
+        }
+    }
+}
+
+/// A game that is ready to start.
+pub struct Pairing {
+    /// X, then O.
+    pub occupants: [Occupant; 2],
+    pub options: GameOptions,
+    pub room: Option<Name>,
+}
+
+impl Pairing {
+    pub fn new(occupants: [Occupant; 2], options: GameOptions, room: Option<Name>) -> Pairing {
+        Pairing { occupants, options, room }
+    }
+}
+
+struct Seat {
+    occupant: Occupant,
+    name: Name,
+    refusals: u16,
+    /// The player was paired without asking, and has yet to move.
+    is_tentative: bool,
+}
+
+pub struct Table {
+    id: GameId,
+    options: GameOptions,
+    /// Shared with outboxes, and copied only if one still holds it at the next move.
+    position: Arc<Game>,
+    seats: [Seat; 2],
+    clock: Clock,
+}
+
+impl Table {
+    pub fn new(
+        id: GameId,
+        pairing: Pairing,
+        players: &Players,
+        turn_time: Duration,
+        now: Moment,
+    ) -> Table {
+        let Pairing { occupants, options, .. } = pairing;
+        let seats = occupants.map(|occupant| {
+            let (name, is_tentative) = match occupant {
+                Occupant::Player(id) => (players[id].name().clone(), !players[id].has_chosen),
+                Occupant::House(house) => (Name::house(house.level), false),
+            };
+            Seat { occupant, name, refusals: 0, is_tentative }
+        });
+        let position = Arc::new(options.start().expect("an opening is checked when it is read"));
+        let clock = Clock::new(options.turn.unwrap_or(turn_time), options.clock, now);
+        Table { id, options, position, seats, clock }
+    }
+
+    pub fn id(&self) -> GameId {
+        self.id
+    }
+
+    pub fn position(&self) -> &Arc<Game> {
+        &self.position
+    }
+
+    pub fn occupant(&self, mark: Mark) -> Occupant {
+        self.seats[mark.index()].occupant
+    }
+
+    pub fn name(&self, mark: Mark) -> &Name {
+        &self.seats[mark.index()].name
+    }
+
+    /// Each player once, with what they play.
+    pub fn players(&self) -> impl Iterator<Item = (PlayerId, Side)> + use<> {
+        let [x, o] = Mark::BOTH.map(|mark| self.occupant(mark).player());
+        let sides = if x == o {
+            [(x, Side::Both), (None, Side::Both)]
+        } else {
+            [(x, Side::One(Mark::X)), (o, Side::One(Mark::O))]
+        };
+        sides.into_iter().filter_map(|(player, side)| Some((player?, side)))
+    }
+
+    /// Whose turn it is, or would be had the game not ended.
+    pub fn mover(&self) -> Mark {
+        self.position.next_player().unwrap_or(Mark::X)
+    }
+
+    /// The mark for which a seated `player` speaks. With both seats, that is the one to move.
+    pub fn mark_of(&self, player: PlayerId) -> Mark {
+        let mover = self.mover();
+        if self.occupant(mover) == Occupant::Player(player) { mover } else { mover.opponent() }
+    }
+
+    /// The house bot whose turn it is.
+    pub fn thinker(&self) -> Option<House> {
+        match self.occupant(self.position.next_player()?) {
+            Occupant::House(house) => Some(house),
+            Occupant::Player(_) => None,
+        }
+    }
+
+    pub fn question(&self) -> Question {
+        Question { game: self.id, ply: self.position.moves().len() }
+    }
+
+    /// Whether either player may still walk away.
+    pub fn is_tentative(&self) -> bool {
+        self.seats.iter().any(|seat| seat.is_tentative)
+    }
+
+    pub fn deadline(&self) -> Moment {
+        self.clock.deadline(self.mover())
+    }
+
+    pub fn turn(&self, now: Moment) -> Turn {
+        let lists_moves = self.options.setup.ruleset() == Ruleset::Ultimate;
+        Turn {
+            mark: self.mover(),
+            time: self.deadline().saturating_sub(now),
+            left: self.clock.bank(self.mover(), now),
+            legal: lists_moves.then(|| self.position.legal_moves().collect()),
+        }
+    }
+
+    /// How the game ended on the board, if it has.
+    pub fn ending(&self) -> Option<Ending> {
+        self.position.outcome().map(Ending::from)
+    }
+
+    /// Makes a move, and tells which cell it took.
+    pub fn play(&mut self, mark: Mark, target: Target, now: Moment) -> Result<Cell, Refusal> {
+        // Leaves it to the rules to say which fault comes first.
+        let cell = target.on(self.options.setup.size()).unwrap_or(Cell::new(u8::MAX, u8::MAX));
+        Arc::make_mut(&mut self.position)
+            .place(mark, cell)
+            .map_err(|error| self.explain(error, cell))?;
+        self.clock.press(mark, now);
+        self.seats[mark.index()].is_tentative = false;
+        self.seats.iter_mut().for_each(|seat| seat.refusals = 0);
+        Ok(cell)
+    }
+
+    /// Counts a refused move, and tells whether it was one too many.
+    pub fn count_refusal(&mut self, mark: Mark) -> bool {
+        let refusals = &mut self.seats[mark.index()].refusals;
+        *refusals += 1;
+        self.options.strict || *refusals >= MAX_REFUSALS
+    }
+
+    fn explain(&self, error: MoveError, cell: Cell) -> Refusal {
+        let size = self.options.setup.size();
+        let example = || self.position.legal_moves().next().unwrap_or(cell);
+        let (code, text) = match error {
+            MoveError::NotYourTurn | MoveError::GameOver => (
+                ErrorCode::NotYourTurn,
+                format!("It is {}'s move. Wait for your turn.", self.mover()),
+            ),
+            MoveError::OffBoard => {
+                let (last_row, last_col, last) = (size.rows() - 1, size.cols() - 1, size.area());
+                let text = format!(
+                    "Type a row 0-{last_row} and a column 0-{last_col}, or a number 1-{last}."
+                );
+                (ErrorCode::OutOfRange, text)
+            }
+            MoveError::Occupied(holder) => (
+                ErrorCode::Occupied,
+                format!("{cell} holds {holder}. Take a free cell, such as {}.", example()),
+            ),
+            MoveError::WrongBoard => (
+                ErrorCode::WrongBoard,
+                format!("That small board is not in play. Try {}.", example()),
+            ),
+        };
+        Refusal::new(code, text)
+    }
+}

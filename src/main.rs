@@ -1,0 +1,5 @@
+//! The `noughts` command.
+
+fn main() -> std::process::ExitCode {
+    noughts::run_command_line()
+}

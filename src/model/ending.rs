@@ -1,0 +1,119 @@
+//! How a game between players ended, on the board or off it.
+
+use std::{fmt, str::FromStr};
+
+use super::TextError;
+use crate::rules::{Mark, Outcome};
+
+/// Who won. Its text form is `X`, `O`, `DRAW` or `NONE`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Verdict {
+    /// This player won.
+    Won(Mark),
+    /// Neither did.
+    Draw,
+    /// The game was called off and counts for nobody.
+    Void,
+}
+
+/// Why a game ended.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum Reason {
+    /// Somebody made a line.
+    Line,
+    /// No move was left.
+    Full,
+    /// The winner held more small boards.
+    Boards,
+    /// The loser gave up.
+    Resign,
+    /// The loser ran out of time.
+    Timeout,
+    /// The loser's connection ended.
+    Disconnect,
+    /// The loser had too many moves refused.
+    Illegal,
+    /// It was called off before it was under way.
+    Aborted,
+    /// The server stopped.
+    Shutdown,
+}
+
+/// Who won and why.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Ending {
+    /// Who won.
+    pub verdict: Verdict,
+    /// Why.
+    pub reason: Reason,
+}
+
+impl Ending {
+    pub(crate) fn lost_by(loser: Mark, reason: Reason) -> Ending {
+        Ending { verdict: Verdict::Won(loser.opponent()), reason }
+    }
+
+    pub(crate) fn void(reason: Reason) -> Ending {
+        Ending { verdict: Verdict::Void, reason }
+    }
+}
+
+impl From<&Outcome> for Ending {
+    fn from(outcome: &Outcome) -> Ending {
+        let reason = match outcome {
+            Outcome::Line { .. } => Reason::Line,
+            Outcome::Boards { .. } => Reason::Boards,
+            Outcome::Draw => Reason::Full,
+        };
+        Ending { verdict: outcome.winner().map_or(Verdict::Draw, Verdict::Won), reason }
+    }
+}
+
+impl Verdict {
+    pub(crate) fn as_str(self) -> &'static str {
+        match self {
+            Verdict::Won(mark) => mark.as_str(),
+            Verdict::Draw => "DRAW",
+            Verdict::Void => "NONE",
+        }
+    }
+}
+
+impl FromStr for Verdict {
+    type Err = TextError;
+
+    fn from_str(text: &str) -> Result<Verdict, TextError> {
+        match text {
+            "DRAW" => Ok(Verdict::Draw),
+            "NONE" => Ok(Verdict::Void),
+            _ => text.parse().map(Verdict::Won).map_err(TextError::new),
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.verdict, self.reason)
+    }
+}

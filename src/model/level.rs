@@ -1,0 +1,47 @@
+//! The house bots.
+
+use super::TextError;
+use crate::rules::Setup;
+
+/// How well a house bot plays.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[non_exhaustive]
+pub enum Level {
+    /// Any legal move.
+    Random,
+    /// Takes a win.
+    Easy,
+    /// Takes a win, or else blocks one.
+    #[default]
+    Medium,
+    /// Plays a proven best move, on boards that are small enough.
+    Perfect,
+}
+
+impl Level {
+    /// The largest board on which every position is solved in a moment.
+    pub(crate) const MAX_PERFECT_CELLS: usize = 20;
+
+    /// Tells whether this level can keep its promise in this kind of game.
+    ///
+    /// # Errors
+    /// For [`Level::Perfect`] on a board of more than 20 cells, naming the levels that do work.
+    pub fn check(self, setup: Setup) -> Result<(), TextError> {
+        if self == Level::Perfect && setup.size().area() > Level::MAX_PERFECT_CELLS {
+            return Err(TextError::new("perfect plays up to 20 cells. Use random, easy or medium"));
+        }
+        Ok(())
+    }
+}

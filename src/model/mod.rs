@@ -1,0 +1,26 @@
+//! Plain data that the server, its clients and its records share.
+
+mod ending;
+mod game_id;
+mod level;
+mod name;
+pub(crate) mod notation;
+mod options;
+mod options_text;
+
+pub use ending::{Ending, Reason, Verdict};
+pub use game_id::GameId;
+pub use level::Level;
+pub use name::Name;
+pub use options::{GameOptions, PlayOptions, TimeControl};
+
+/// A text that does not say what it should. Its message says what to type instead.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct TextError(String);
+
+impl TextError {
+    pub(crate) fn new(message: impl ToString) -> TextError {
+        TextError(message.to_string())
+    }
+}

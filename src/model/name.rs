@@ -1,0 +1,76 @@
+//! Names of players, rooms and tournaments.
+
+use std::hash::{Hash, Hasher};
+use std::{fmt, str::FromStr, sync::Arc};
+
+use super::{Level, TextError};
+
+/// 1 to 32 ASCII letters, digits, `_`, `-` and `.`. Names compare without case and print as typed.
+#[derive(Clone, Debug)]
+pub struct Name(Arc<str>);
+
+impl Name {
+    pub(crate) const MAX_LENGTH: usize = 32;
+
+    /// The name as it was typed.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub(crate) fn guest(number: u64) -> Name {
+        Name(format!("guest-{number}").into())
+    }
+
+    pub(crate) fn house(level: Level) -> Name {
+        Name(format!("house-{level}").into())
+    }
+
+    /// Whether a house bot goes by this name.
+    pub(crate) fn is_house(&self) -> bool {
+        self.after_prefix("house-").is_some_and(|level| level.parse::<Level>().is_ok())
+    }
+
+    pub(crate) fn allows(letter: char) -> bool {
+        letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-' | '.')
+    }
+
+    fn after_prefix(&self, prefix: &str) -> Option<&str> {
+        let (start, rest) = self.0.split_at_checked(prefix.len())?;
+        start.eq_ignore_ascii_case(prefix).then_some(rest)
+    }
+}
+
+impl FromStr for Name {
+    type Err = TextError;
+
+    fn from_str(text: &str) -> Result<Name, TextError> {
+        if (1..=Name::MAX_LENGTH).contains(&text.len()) && text.chars().all(Name::allows) {
+            Ok(Name(text.into()))
+        } else {
+            Err(TextError::new("a name is 1 to 32 of A-Z, a-z, 0-9, _, - and ., such as ann_2"))
+        }
+    }
+}
+
+impl PartialEq for Name {
+    fn eq(&self, other: &Name) -> bool {
+        self.0.eq_ignore_ascii_case(&other.0)
+    }
+}
+
+impl Eq for Name {}
+
+impl Hash for Name {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let mut folded = [0; Name::MAX_LENGTH];
+        folded[..self.0.len()].copy_from_slice(self.0.as_bytes());
+        folded.make_ascii_lowercase();
+        state.write(&folded);
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}

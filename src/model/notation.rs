@@ -1,0 +1,67 @@
+//! Text forms of the small values that options, events and flags share.
+
+use std::num::IntErrorKind;
+use std::{fmt, time::Duration};
+
+use super::TextError;
+use crate::rules::Cell;
+
+/// Prints cells as `r,c;r,c;...`.
+pub struct CellList<'a>(pub &'a [Cell]);
+
+impl fmt::Display for CellList<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, cell) in self.0.iter().enumerate() {
+            write!(f, "{}{},{}", if index == 0 { "" } else { ";" }, cell.row, cell.col)?;
+        }
+        Ok(())
+    }
+}
+
+/// Reads `r,c;r,c;...`.
+pub fn parse_cells(text: &str) -> Result<Vec<Cell>, TextError> {
+    let cell = |pair: &str| {
+        let (row, col) = pair.split_once(',')?;
+        Some(Cell::new(row.trim().parse().ok()?, col.trim().parse().ok()?))
+    };
+    let cells = text.split(';').filter(|pair| !pair.trim().is_empty()).map(cell);
+    cells.collect::<Option<_>>().ok_or_else(|| TextError::new("write cells as 1,1;0,2"))
+}
+
+/// Reads a whole number of any size. One too large to hold is still a number, only far off.
+pub fn parse_whole(text: &str) -> Option<i64> {
+    let is_digits = text.trim_start_matches(['+', '-']).bytes().all(|byte| byte.is_ascii_digit());
+    match text.parse::<i64>() {
+        Ok(number) => Some(number),
+        Err(error) if is_digits && *error.kind() == IntErrorKind::PosOverflow => Some(i64::MAX),
+        Err(error) if is_digits && *error.kind() == IntErrorKind::NegOverflow => Some(i64::MIN),
+        Err(_) => None,
+    }
+}
+
+/// The longest time that any option or flag may name.
+pub const MAX_TIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+
+/// Reads seconds, which may be a fraction or 0.
+pub fn parse_seconds(text: &str) -> Result<Duration, TextError> {
+    let seconds =
+        text.trim().parse().ok().and_then(|number| Duration::try_from_secs_f64(number).ok());
+    seconds
+        .filter(|&time| time <= MAX_TIME)
+        .ok_or_else(|| TextError::new("give seconds, such as 30 or 0.5, up to 30 days' worth"))
+}
+
+/// Reads seconds that amount to at least a millisecond.
+pub fn parse_time_limit(text: &str) -> Result<Duration, TextError> {
+    match parse_seconds(text)? {
+        time if time.as_millis() == 0 => Err(TextError::new("give at least 0.001 seconds")),
+        time => Ok(time),
+    }
+}
+
+/// A user's word, cut short and made safe to show in a message.
+pub fn excerpt(word: &str) -> String {
+    const SHOWN: usize = 20;
+    let shown: String = word.chars().take(SHOWN).flat_map(char::escape_debug).collect();
+    if word.chars().count() > SHOWN { shown + "..." } else { shown }
+}

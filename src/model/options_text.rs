@@ -1,0 +1,265 @@
+//! Options as `key=value` words, in both directions.
+
+use std::ops::RangeInclusive;
+use std::{fmt, str::FromStr};
+
+use super::notation::{CellList, excerpt, parse_cells, parse_seconds, parse_time_limit};
+use super::{GameOptions, PlayOptions, TextError, TimeControl};
+use crate::rules::{Game, Ruleset, Setup, Size};
+
+/// The sides that a served board may have. A row of the largest fits on an 80-column screen.
+const SIDES: RangeInclusive<u8> = 3..=26;
+
+/// The options read so far. Those of the setup depend on each other, so they are joined last.
+#[derive(Default)]
+struct Draft {
+    options: PlayOptions,
+    size: Option<Size>,
+    k: Option<u8>,
+    ruleset: Ruleset,
+    counts_boards: bool,
+}
+
+const K_ADVICE: &str = "k is from 3 to the longer side, as in size=5 k=4";
+
+impl Draft {
+    fn set(&mut self, key: &str, value: &str) -> Result<(), TextError> {
+        let advise = |advice: &str| TextError::new(advice);
+        match key {
+            "side" => {
+                self.options.side = Some(value.parse().map_err(|_| advise("use side=X or side=O"))?)
+            }
+            "room" => self.options.room = Some(value.parse()?),
+            "seed" => {
+                self.options.seed =
+                    Some(value.parse().map_err(|_| advise("use a whole number, as in seed=7"))?)
+            }
+            _ => self.set_game_option(key, value)?,
+        }
+        Ok(())
+    }
+
+    fn set_game_option(&mut self, key: &str, value: &str) -> Result<(), TextError> {
+        let advise = |advice: &str| TextError::new(advice);
+        let game = self.options.game.get_or_insert_default();
+        match key {
+            "size" => {
+                let fits =
+                    |size: &Size| SIDES.contains(&size.rows()) && SIDES.contains(&size.cols());
+                let size = value.parse().ok().filter(fits);
+                self.size = Some(
+                    size.ok_or_else(|| advise("sides are 3 to 26, as in size=4 or size=4x5"))?,
+                );
+            }
+            "k" => {
+                self.k =
+                    Some(value.parse().ok().filter(|&k| k >= 3).ok_or_else(|| advise(K_ADVICE))?)
+            }
+            "rules" => {
+                self.ruleset =
+                    value.parse().map_err(|_| advise("use standard, exact, misere or ultimate"))?
+            }
+            "tiebreak" if value.eq_ignore_ascii_case("boards") => self.counts_boards = true,
+            "tiebreak" => return Err(advise("use tiebreak=boards")),
+            "turn" => game.turn = Some(parse_time_limit(value)?),
+            "clock" => game.clock = Some(value.parse()?),
+            "opening" if value.is_empty() => {
+                return Err(advise("name moves, as in opening=1,1;0,2"));
+            }
+            "opening" => game.opening = parse_cells(value)?,
+            "strict" => game.strict = parse_switch(value)?,
+            _ => return Err(advise("no such option. Try size=4, room=den or HELP PLAY")),
+        }
+        Ok(())
+    }
+
+    fn setup(&self) -> Result<Setup, TextError> {
+        let usual = match self.ruleset {
+            Ruleset::Ultimate => Setup::ULTIMATE,
+            _ => Setup::for_size(self.size.unwrap_or(Size::CLASSIC)),
+        };
+        let setup = Setup::new(self.size.unwrap_or(usual.size()), self.k.unwrap_or(usual.k()))
+            .map_err(|_| TextError::new(K_ADVICE))?
+            .with_ruleset(self.ruleset)
+            .map_err(TextError::new)?;
+        if self.counts_boards {
+            setup.with_boards_tiebreak().map_err(TextError::new)
+        } else {
+            Ok(setup)
+        }
+    }
+
+    fn finish(mut self) -> Result<PlayOptions, TextError> {
+        let setup = self.setup()?;
+        if let Some(game) = &mut self.options.game {
+            game.setup = setup;
+            game.start()?;
+        }
+        Ok(self.options)
+    }
+}
+
+fn parse_switch(value: &str) -> Result<bool, TextError> {
+    match value.to_ascii_lowercase().as_str() {
+        "" | "yes" | "true" => Ok(true),
+        "no" | "false" => Ok(false),
+        _ => Err(TextError::new("write the word alone")),
+    }
+}
+
+impl GameOptions {
+    /// The position from which play starts: the empty board, or the one after the opening.
+    ///
+    /// # Errors
+    /// If the opening has an illegal move or decides the game.
+    pub fn start(&self) -> Result<Game, TextError> {
+        let mut game = Game::new(self.setup);
+        for &cell in &self.opening {
+            game.play(cell).map_err(|error| {
+                TextError::new(format!("the opening cannot take {cell}: {error}. Name legal moves"))
+            })?;
+        }
+        if game.is_over() {
+            return Err(TextError::new("the opening decides the game. Name fewer moves"));
+        }
+        Ok(game)
+    }
+}
+
+impl FromStr for PlayOptions {
+    type Err = TextError;
+
+    fn from_str(text: &str) -> Result<PlayOptions, TextError> {
+        // People put spaces round the equals sign, and commas between options.
+        let text = text.split('=').map(str::trim).collect::<Vec<_>>().join("=");
+        let words = text.split_whitespace().map(|word| word.trim_end_matches(','));
+        let mut draft = Draft::default();
+        let mut seen: Vec<(String, &str)> = Vec::new();
+        for word in words.filter(|word| !word.is_empty()) {
+            let (key, value) = word.split_once('=').unwrap_or((word, ""));
+            let key = key.to_ascii_lowercase();
+            let blame = |error| TextError::new(format!("{}: {error}", excerpt(word)));
+            if seen
+                .iter()
+                .any(|(other, earlier)| *other == key && !earlier.eq_ignore_ascii_case(value))
+            {
+                return Err(blame(TextError::new(format!("name {key} only once"))));
+            }
+            draft.set(&key, value).map_err(blame)?;
+            seen.push((key, value));
+        }
+        draft.finish()
+    }
+}
+
+impl FromStr for GameOptions {
+    type Err = TextError;
+
+    fn from_str(text: &str) -> Result<GameOptions, TextError> {
+        let mut options: PlayOptions = text.parse()?;
+        let game = options.game.take().unwrap_or_default();
+        if options != PlayOptions::default() {
+            return Err(TextError::new(format!(
+                "leave out {options}, which is not part of a game"
+            )));
+        }
+        Ok(game)
+    }
+}
+
+impl FromStr for TimeControl {
+    type Err = TextError;
+
+    fn from_str(text: &str) -> Result<TimeControl, TextError> {
+        let (initial, increment) = text.split_once('+').unwrap_or((text, "0"));
+        match (parse_time_limit(initial), parse_seconds(increment)) {
+            (Ok(initial), Ok(increment)) => Ok(TimeControl { initial, increment }),
+            _ => Err(TextError::new("give seconds plus an increment, as in clock=60+0.5")),
+        }
+    }
+}
+
+impl fmt::Display for TimeControl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}+{}", self.initial.as_secs_f64(), self.increment.as_secs_f64())
+    }
+}
+
+impl fmt::Display for GameOptions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.setup.fmt(f)?;
+        if let Some(turn) = self.turn {
+            write!(f, " turn={}", turn.as_secs_f64())?;
+        }
+        if let Some(clock) = self.clock {
+            write!(f, " clock={clock}")?;
+        }
+        if !self.opening.is_empty() {
+            write!(f, " opening={}", CellList(&self.opening))?;
+        }
+        if self.strict { f.write_str(" strict") } else { Ok(()) }
+    }
+}
+
+impl fmt::Display for PlayOptions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let words = [
+            self.game.as_ref().map(GameOptions::to_string),
+            self.side.map(|side| format!("side={side}")),
+            self.room.as_ref().map(|room| format!("room={room}")),
+            self.seed.map(|seed| format!("seed={seed}")),
+        ];
+        f.write_str(&words.into_iter().flatten().collect::<Vec<_>>().join(" "))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str) -> Result<String, String> {
+        text.parse::<PlayOptions>().map(|options| options.to_string()).map_err(|e| e.to_string())
+    }
+
+    #[test]
+    fn defaults_follow_the_size() {
+        assert_eq!(read("size=4x7").unwrap(), "size=4x7 k=4 rules=standard");
+        assert_eq!(read("size=19").unwrap(), "size=19x19 k=5 rules=standard");
+        assert_eq!(read("rules=ultimate").unwrap(), "size=9x9 k=3 rules=ultimate");
+        assert_eq!(read("side=o").unwrap(), "side=O");
+    }
+
+    #[test]
+    fn case_spaces_and_commas_do_not_matter() {
+        assert_eq!(read("SIZE = 4X5,  K=3 , Rules=MISERE"), read("size=4x5 k=3 rules=misere"));
+    }
+
+    #[test]
+    fn every_option_survives_printing() {
+        let text = "size=9x9 k=3 rules=ultimate tiebreak=boards turn=0.5 clock=60+0.1 \
+                    opening=4,4;3,3 strict side=X room=Den seed=7";
+        assert_eq!(read(text).unwrap(), text);
+    }
+
+    #[test]
+    fn a_bad_option_is_named() {
+        for (text, cause) in [
+            ("size=2", "size=2: sides are 3 to 26"),
+            ("size=27x3", "sides are"),
+            ("k=4", "longer side"),
+            ("k=2", "longer side"),
+            ("size=3 size=4", "only once"),
+            ("colour=red", "no such option"),
+            ("room=", "a name is"),
+            ("rules=ultimate size=3", "9x9"),
+            ("tiebreak=boards", "only with rules=ultimate"),
+            ("turn=0", "at least"),
+            ("turn=inf", "give seconds"),
+            ("clock=1+x", "increment"),
+            ("opening=1,1;1,1", "holds X"),
+            ("opening=0,0;1,0;0,1;1,1;0,2", "decides the game"),
+        ] {
+            assert!(read(text).unwrap_err().contains(cause), "{text}: {:?}", read(text));
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! The wire's vocabulary, with no I/O: [`Command`]s go in and [`Event`]s come out.
+//!
+//! Both read from a line with `parse` and print as one with `to_string`.
+//!
+//! ```
+//! use noughts::protocol::{Command, Event};
+//! use noughts::rules::Cell;
+//!
+//! assert_eq!("move 1,2".parse(), Ok(Command::move_to(Cell::new(1, 2))));
+//! let Ok(Event::Turn(turn)) = "TURN X ms=1500".parse() else { panic!() };
+//! assert_eq!(turn.time.as_millis(), 1500);
+//! ```
+
+pub(crate) mod codec;
+mod command;
+mod editor;
+mod event;
+mod event_reader;
+mod help;
+pub(crate) mod output;
+mod prose;
+mod refusal;
+pub(crate) mod render;
+mod telnet;
+mod verbs;
+
+pub(crate) use command::Request;
+pub use command::{Command, Mode, Target};
+pub use event::{Event, Farewell, GameResult, Side, Standpoint, Start, Turn};
+pub use refusal::{ErrorCode, Refusal};
+pub use verbs::Verb;
+
+/// The number in the greeting.
+pub const VERSION: u32 = 1;
+
+/// The most bytes that a command may have, the line end aside.
+pub const MAX_LINE_BYTES: usize = 512;

@@ -1,0 +1,70 @@
+//! The `ERR` answer.
+
+/// The word after `ERR`, on which a program may act.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
+pub enum ErrorCode {
+    /// What follows the command's word is wrong.
+    BadArgument,
+    /// The command needs a game, and there is none.
+    NoGame,
+    /// The opponent must move.
+    NotYourTurn,
+    /// The cell is off the board.
+    OutOfRange,
+    /// The cell is taken.
+    Occupied,
+    /// The cell's small board is not in play.
+    WrongBoard,
+    /// The first word is no command.
+    UnknownCommand,
+    /// The line is past the limit.
+    TooLong,
+    /// The line is not plain UTF-8 text.
+    Encoding,
+    /// The command cannot be used during a game.
+    InGame,
+    /// The room plays another game.
+    Mismatch,
+    /// Somebody else has the name.
+    NameTaken,
+    /// You may not do that.
+    Denied,
+    /// Nothing goes by that name.
+    NotFound,
+    /// A stated limit has been reached.
+    Limit,
+    /// The server cannot do that now.
+    Unavailable,
+}
+
+/// Why a command was refused. It changed nothing.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{code} {text}")]
+#[non_exhaustive]
+pub struct Refusal {
+    /// The kind of mistake.
+    pub code: ErrorCode,
+    /// What to do instead, for people. Its wording may change.
+    pub text: String,
+}
+
+impl Refusal {
+    pub(crate) fn new(code: ErrorCode, text: impl Into<String>) -> Refusal {
+        Refusal { code, text: text.into() }
+    }
+}

@@ -1,0 +1,167 @@
+//! A grid of marks, its text form and the runs on it.
+
+use std::fmt::{self, Write};
+use std::str::FromStr;
+
+use super::{Cell, Direction, Mark, Size};
+
+/// A grid of marks. Its text form is the rows, top first, joined by `/`, with `-` for a free cell.
+///
+/// ```
+/// use noughts::rules::{Board, Mark};
+///
+/// let mut board: Board = "XO-/XO-/X--".parse()?;
+/// assert_eq!(board.winner_by_columns(3), Some(Mark::X));
+/// assert_eq!(board.winner_by_rows(3), None);
+/// board.clear();
+/// assert_eq!(board.to_string(), "---/---/---");
+/// # Ok::<(), noughts::rules::BoardError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Board {
+    size: Size,
+    cells: Box<[Option<Mark>]>,
+}
+
+/// Why a text is not a board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum BoardError {
+    /// A character that is neither a mark nor a free cell.
+    #[error("{0:?} is no mark: a cell is X, O or -")]
+    NotAMark(char),
+    /// The rows differ in length.
+    #[error("every row must have the same number of cells, as in XO-/-X-/--O")]
+    Ragged,
+    /// There are no cells, or too many.
+    #[error("a board has 1 to 255 rows and columns")]
+    Size,
+}
+
+/// An unbroken line of one mark, from its first cell in reading order.
+#[derive(Clone, Copy)]
+pub(super) struct Run {
+    first: Cell,
+    direction: Direction,
+    pub length: u8,
+}
+
+impl Run {
+    pub fn cells(self, size: Size) -> Vec<Cell> {
+        let steps = 0..i16::from(self.length);
+        steps.filter_map(|steps| size.step(self.first, self.direction, steps)).collect()
+    }
+}
+
+impl Board {
+    /// An empty board of this `size`.
+    pub fn new(size: Size) -> Board {
+        Board { size, cells: vec![None; size.area()].into() }
+    }
+
+    /// Erases every mark, in place.
+    pub fn clear(&mut self) {
+        self.cells.fill(None);
+    }
+
+    /// Its rows and columns.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// The mark on `cell`, or `None` if it is free or off the board.
+    pub fn get(&self, cell: Cell) -> Option<Mark> {
+        if self.size.contains(cell) { self.cells[self.size.index_of(cell)] } else { None }
+    }
+
+    /// The cells with no mark, in reading order.
+    pub fn free_cells(&self) -> impl Iterator<Item = Cell> + '_ {
+        self.size.cells().filter(|&cell| self.get(cell).is_none())
+    }
+
+    /// How many cells hold `mark`.
+    pub fn count(&self, mark: Mark) -> usize {
+        self.cells.iter().filter(|&&cell| cell == Some(mark)).count()
+    }
+
+    /// The first mark, in reading order, with `k` or more side by side in a row, if there is one.
+    pub fn winner_by_rows(&self, k: u8) -> Option<Mark> {
+        self.winner_along(&[Direction::ROW], k)
+    }
+
+    /// The first mark, in reading order, with `k` or more down a column, if there is one.
+    pub fn winner_by_columns(&self, k: u8) -> Option<Mark> {
+        self.winner_along(&[Direction::COLUMN], k)
+    }
+
+    /// The first mark, in reading order, with `k` or more along any diagonal, if there is one.
+    pub fn winner_by_diagonals(&self, k: u8) -> Option<Mark> {
+        self.winner_along(&Direction::DIAGONALS, k)
+    }
+
+    fn winner_along(&self, directions: &[Direction], k: u8) -> Option<Mark> {
+        self.marks().find_map(|(cell, mark)| {
+            let is_long = |&direction| self.run_through(cell, mark, direction).length >= k;
+            directions.iter().any(is_long).then_some(mark)
+        })
+    }
+
+    /// Each taken cell with its mark, in reading order.
+    pub(crate) fn marks(&self) -> impl Iterator<Item = (Cell, Mark)> + '_ {
+        self.size.cells().filter_map(|cell| Some((cell, self.get(cell)?)))
+    }
+
+    pub(super) fn set(&mut self, cell: Cell, mark: Mark) {
+        self.cells[self.size.index_of(cell)] = Some(mark);
+    }
+
+    /// The run that `cell` is in, were it to hold `mark`.
+    pub(super) fn run_through(&self, cell: Cell, mark: Mark, direction: Direction) -> Run {
+        let reach = |sign: i16| {
+            (1..=255)
+                .map_while(move |steps| self.size.step(cell, direction, sign * steps))
+                .take_while(|&next| self.get(next) == Some(mark))
+        };
+        let (first, behind) = reach(-1).fold((cell, 0), |(_, count), next| (next, count + 1));
+        Run { first, direction, length: behind + 1 + reach(1).count() as u8 }
+    }
+}
+
+impl FromStr for Board {
+    type Err = BoardError;
+
+    /// Reads the text form. Letter case and spaces do not matter, line ends may stand for `/`,
+    /// and `.` or `_` for `-`.
+    fn from_str(text: &str) -> Result<Board, BoardError> {
+        let read_cell = |letter| match letter {
+            '-' | '.' | '_' => Ok(None),
+            _ => Mark::try_from(letter).map(Some).map_err(|_| BoardError::NotAMark(letter)),
+        };
+        let is_filler =
+            |letter: &char| letter.is_whitespace() || matches!(letter, ',' | '\u{feff}');
+        let mut rows = text
+            .split(['/', '\n', '\r'])
+            .map(|row| row.chars().filter(|letter| !is_filler(letter)).map(read_cell).collect())
+            .collect::<Result<Vec<Vec<_>>, _>>()?;
+        rows.retain(|row| !row.is_empty());
+        let width = rows.first().map_or(0, Vec::len);
+        if rows.iter().any(|row| row.len() != width) {
+            return Err(BoardError::Ragged);
+        }
+        let side = |length| u8::try_from(length).map_err(|_| BoardError::Size);
+        let size = Size::new(side(rows.len())?, side(width)?).map_err(|_| BoardError::Size)?;
+        Ok(Board { size, cells: rows.concat().into() })
+    }
+}
+
+impl fmt::Display for Board {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, row) in self.cells.chunks(self.size.cols().into()).enumerate() {
+            if index > 0 {
+                f.write_char('/')?;
+            }
+            row.iter().try_for_each(|cell| f.write_str(cell.map_or("-", Mark::as_str)))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,284 @@
+//! One game, from its first move to its outcome.
+
+use std::str::FromStr;
+
+use super::ultimate::Ultimate;
+use super::{Board, BoardError, Cell, Direction, Mark, Outcome, Ruleset, Setup};
+
+/// A game in progress or finished. The default is an empty 3x3 board.
+///
+/// ```
+/// use noughts::rules::{Game, Mark};
+///
+/// let game: Game = "XX-/OO-/---".parse()?;
+/// assert_eq!(game.next_player(), Some(Mark::X));
+/// assert!(game.is_legal_number(3) && !game.is_legal_number(1));
+/// # Ok::<(), noughts::rules::PositionError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Game {
+    setup: Setup,
+    board: Board,
+    marks_placed: usize,
+    moves: Vec<Cell>,
+    ultimate: Option<Box<Ultimate>>,
+    outcome: Option<Outcome>,
+}
+
+/// Why a move is refused. A refused move changes nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum MoveError {
+    /// The game has ended.
+    #[error("the game is over")]
+    GameOver,
+    /// The other player must move.
+    #[error("it is the other player's turn")]
+    NotYourTurn,
+    /// There is no such cell.
+    #[error("the cell is off the board")]
+    OffBoard,
+    /// The cell holds this mark.
+    #[error("the cell holds {0}")]
+    Occupied(Mark),
+    /// Under ultimate, the cell is free but its small board is not in play.
+    #[error("the cell is in a small board that is not in play")]
+    WrongBoard,
+}
+
+/// Why a board is not a position of a game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum PositionError {
+    /// The text is not a board.
+    #[error(transparent)]
+    Board(#[from] BoardError),
+    /// The board's size is not the setup's.
+    #[error("the board is not of the game's size")]
+    Size,
+    /// The players cannot have taken turns.
+    #[error("X moves first, so X must have as many marks as O, or one more")]
+    Counts,
+    /// Somebody moved after the game was decided.
+    #[error("a mark was placed after a line had ended play")]
+    PlayedOn,
+}
+
+impl Game {
+    /// A game of this `setup` on an empty board.
+    pub fn new(setup: Setup) -> Game {
+        Game {
+            setup,
+            board: Board::new(setup.size()),
+            marks_placed: 0,
+            moves: Vec::new(),
+            ultimate: (setup.ruleset() == Ruleset::Ultimate)
+                .then(|| Box::new(Ultimate::new(setup))),
+            outcome: None,
+        }
+    }
+
+    /// A game of this `setup` after `moves`, X's first.
+    ///
+    /// # Errors
+    /// The [`MoveError`] of the first move that is not legal.
+    pub fn replay(setup: Setup, moves: &[Cell]) -> Result<Game, MoveError> {
+        let mut game = Game::new(setup);
+        moves.iter().try_for_each(|&cell| game.play(cell))?;
+        Ok(game)
+    }
+
+    /// A game of this `setup` that goes on from `board`. A board does not tell the last move, so
+    /// under ultimate the next player may use any open small board.
+    ///
+    /// # Errors
+    /// A [`PositionError`] if the size or the counts of marks are wrong, or play went on past a line.
+    pub fn from_board(setup: Setup, board: Board) -> Result<Game, PositionError> {
+        if board.size() != setup.size() {
+            return Err(PositionError::Size);
+        }
+        let (crosses, noughts) = (board.count(Mark::X), board.count(Mark::O));
+        if crosses != noughts && crosses != noughts + 1 {
+            return Err(PositionError::Counts);
+        }
+        let mut game = Game { board, marks_placed: crosses + noughts, ..Game::new(setup) };
+        let mover = game.mover();
+        if let Some(ultimate) = &mut game.ultimate {
+            **ultimate = Ultimate::from_board(setup, &game.board, mover)?;
+            game.outcome = ultimate.outcome();
+        } else if game.any_line_of(mover).is_some() {
+            return Err(PositionError::PlayedOn);
+        } else {
+            game.outcome = game.judge(mover.opponent(), game.any_line_of(mover.opponent()));
+        }
+        Ok(game)
+    }
+
+    /// Erases the board in place, so that the same kind of game starts again.
+    pub fn reset(&mut self) {
+        *self = Game::new(self.setup);
+    }
+
+    /// Which game this is.
+    pub fn setup(&self) -> Setup {
+        self.setup
+    }
+
+    /// The marks as they stand.
+    pub fn board(&self) -> &Board {
+        &self.board
+    }
+
+    /// The moves in the order played, since the empty board or [`Game::from_board`].
+    pub fn moves(&self) -> &[Cell] {
+        &self.moves
+    }
+
+    /// Who must move, or `None` once the game is over.
+    pub fn next_player(&self) -> Option<Mark> {
+        self.outcome.is_none().then(|| self.mover())
+    }
+
+    /// Tells whether the next player may take `cell`.
+    ///
+    /// # Errors
+    /// The first that holds of [`MoveError::GameOver`], [`OffBoard`](MoveError::OffBoard),
+    /// [`Occupied`](MoveError::Occupied) and [`WrongBoard`](MoveError::WrongBoard).
+    pub fn check(&self, cell: Cell) -> Result<(), MoveError> {
+        if self.is_over() {
+            Err(MoveError::GameOver)
+        } else if !self.setup.size().contains(cell) {
+            Err(MoveError::OffBoard)
+        } else if let Some(mark) = self.board.get(cell) {
+            Err(MoveError::Occupied(mark))
+        } else if self.ultimate.as_ref().is_some_and(|ultimate| !ultimate.is_in_play(cell)) {
+            Err(MoveError::WrongBoard)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Whether `cell`, by row and column from 0, is a legal move.
+    pub fn is_legal(&self, cell: Cell) -> bool {
+        self.check(cell).is_ok()
+    }
+
+    /// Whether the cell with this `number`, counted from 1 in reading order, is a legal move.
+    pub fn is_legal_number(&self, number: usize) -> bool {
+        self.setup.size().cell_numbered(number).is_some_and(|cell| self.is_legal(cell))
+    }
+
+    /// Every legal move, in reading order. There is none once the game is over.
+    pub fn legal_moves(&self) -> impl Iterator<Item = Cell> + '_ {
+        self.setup.size().cells().filter(|&cell| self.is_legal(cell))
+    }
+
+    /// Places the next player's mark on `cell`.
+    ///
+    /// # Errors
+    /// Those of [`Game::check`].
+    pub fn play(&mut self, cell: Cell) -> Result<(), MoveError> {
+        self.check(cell)?;
+        let mark = self.mover();
+        self.board.set(cell, mark);
+        self.marks_placed += 1;
+        self.moves.push(cell);
+        self.outcome = match &mut self.ultimate {
+            Some(ultimate) => {
+                ultimate.play(cell.into());
+                ultimate.outcome()
+            }
+            None => self.judge(mark, self.line_through(cell, mark)),
+        };
+        Ok(())
+    }
+
+    /// Places `mark` on `cell`.
+    ///
+    /// # Errors
+    /// [`MoveError::NotYourTurn`] if the other player must move, or else those of [`Game::check`].
+    pub fn place(&mut self, mark: Mark, cell: Cell) -> Result<(), MoveError> {
+        if self.next_player() == Some(mark.opponent()) {
+            return Err(MoveError::NotYourTurn);
+        }
+        self.play(cell)
+    }
+
+    /// How the game came out, with the line, or `None` while it goes on.
+    pub fn outcome(&self) -> Option<&Outcome> {
+        self.outcome.as_ref()
+    }
+
+    /// Who has won, or `None` for a draw or a game that goes on.
+    pub fn winner(&self) -> Option<Mark> {
+        self.outcome()?.winner()
+    }
+
+    /// Whether somebody has won.
+    pub fn is_won(&self) -> bool {
+        self.winner().is_some()
+    }
+
+    /// Whether the game has ended with no winner.
+    pub fn is_drawn(&self) -> bool {
+        self.outcome == Some(Outcome::Draw)
+    }
+
+    /// Whether the game is won or drawn.
+    pub fn is_over(&self) -> bool {
+        self.outcome.is_some()
+    }
+
+    /// Who would win at once if `mark` took the free `cell`, whoever's turn it is.
+    pub(crate) fn winner_if_taken(&self, mark: Mark, cell: Cell) -> Option<Mark> {
+        match &self.ultimate {
+            Some(ultimate) => ultimate.winner_if_taken(mark, cell.into()),
+            None => self.line_through(cell, mark).map(|_| self.setup.winner_of_line(mark)),
+        }
+    }
+
+    /// The small boards, if this is an ultimate game.
+    pub(crate) fn ultimate(&self) -> Option<&Ultimate> {
+        self.ultimate.as_deref()
+    }
+
+    fn mover(&self) -> Mark {
+        Mark::BOTH[self.marks_placed % 2]
+    }
+
+    fn line_through(&self, cell: Cell, mark: Mark) -> Option<Vec<Cell>> {
+        let mut runs =
+            Direction::ALL.into_iter().map(|way| self.board.run_through(cell, mark, way));
+        runs.find(|run| self.setup.is_line(run.length)).map(|run| run.cells(self.setup.size()))
+    }
+
+    fn any_line_of(&self, mark: Mark) -> Option<Vec<Cell>> {
+        let mut held = self.board.marks().filter(|&(_, holder)| holder == mark);
+        held.find_map(|(cell, _)| self.line_through(cell, mark))
+    }
+
+    fn judge(&self, last_mover: Mark, line: Option<Vec<Cell>>) -> Option<Outcome> {
+        match line {
+            Some(line) => {
+                Some(Outcome::Line { winner: self.setup.winner_of_line(last_mover), line })
+            }
+            None => (self.marks_placed == self.setup.size().area()).then_some(Outcome::Draw),
+        }
+    }
+}
+
+impl Default for Game {
+    fn default() -> Game {
+        Game::new(Setup::default())
+    }
+}
+
+impl FromStr for Game {
+    type Err = PositionError;
+
+    /// Reads a [`Board`] as a position of the standard game with the usual k for its size.
+    fn from_str(text: &str) -> Result<Game, PositionError> {
+        let board: Board = text.parse()?;
+        Game::from_board(Setup::for_size(board.size()), board)
+    }
+}

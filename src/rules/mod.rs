@@ -1,0 +1,38 @@
+//! What is legal and who won, on any board, with no I/O.
+//!
+//! ```
+//! use noughts::rules::{Cell, Game, Mark, MoveError};
+//!
+//! let mut game = Game::default(); // 3x3, three in a row
+//! for (row, col) in [(1, 0), (0, 0), (1, 1), (0, 1)] {
+//!     game.play(Cell::new(row, col))?;
+//! }
+//! assert_eq!(game.next_player(), Some(Mark::X));
+//! assert_eq!(game.play(Cell::new(0, 0)), Err(MoveError::Occupied(Mark::O)));
+//!
+//! game.play(Cell::new(1, 2))?;
+//! assert_eq!(game.winner(), Some(Mark::X));
+//! assert_eq!(game.board().to_string(), "OO-/XXX/---");
+//! # Ok::<(), MoveError>(())
+//! ```
+//!
+//! A [`Board`] is only a grid of marks. A [`Setup`] says which game is played on it, and a
+//! [`Game`] is one such game from its first move to its [`Outcome`].
+//! [`picture::draw`](crate::picture::draw) draws a game for people.
+
+mod board;
+mod game;
+mod geometry;
+mod mark;
+mod outcome;
+pub(crate) mod packed;
+mod setup;
+pub(crate) mod ultimate;
+
+pub use board::{Board, BoardError};
+pub use game::{Game, MoveError, PositionError};
+pub(crate) use geometry::Direction;
+pub use geometry::{Cell, Size};
+pub use mark::{Mark, NotAMark};
+pub use outcome::Outcome;
+pub use setup::{Ruleset, Setup, SetupError};

@@ -1,0 +1,33 @@
+//! The lines of a small board as bit sets, for searches that visit millions of positions.
+
+use super::{Board, Cell, Mark, Setup};
+
+/// A set of cells, one bit each in reading order. The board has at most 32.
+pub(crate) type Cells = u32;
+
+/// A [`Window`](super::setup::Window) as bit sets.
+#[derive(Clone, Copy)]
+pub(crate) struct PackedWindow {
+    pub cells: Cells,
+    pub spoilers: Cells,
+}
+
+impl PackedWindow {
+    /// The cells that the holder of `own` still needs for a line here, if one is still possible.
+    pub fn missing(self, own: Cells, other: Cells) -> Option<Cells> {
+        (self.cells & other == 0 && self.spoilers & own == 0).then_some(self.cells & !own)
+    }
+}
+
+pub(crate) fn windows(setup: Setup) -> Vec<PackedWindow> {
+    let pack = |cells: &[Cell]| cells.iter().map(|&cell| 1 << setup.size().index_of(cell)).sum();
+    setup
+        .windows()
+        .map(|window| PackedWindow { cells: pack(&window.cells), spoilers: pack(&window.spoilers) })
+        .collect()
+}
+
+pub(crate) fn held_by(board: &Board, mark: Mark) -> Cells {
+    let held = board.marks().filter(|&(_, holder)| holder == mark);
+    held.map(|(cell, _)| 1 << board.size().index_of(cell)).sum()
+}

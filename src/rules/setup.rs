@@ -1,0 +1,179 @@
+//! Which game is played: the size, the length of a line and the ruleset.
+
+use std::fmt;
+
+use super::{Cell, Direction, Mark, Size};
+
+/// What a line means.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::Display,
+    strum::EnumString,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[non_exhaustive]
+pub enum Ruleset {
+    /// A line of k or more wins.
+    #[default]
+    Standard,
+    /// A line of exactly k wins, and a longer one does not.
+    Exact,
+    /// A line of k or more loses.
+    Misere,
+    /// Nine small boards, of which three in a line win. The cell that you take sends your
+    /// opponent to the small board in that place, unless it is won or full.
+    Ultimate,
+}
+
+/// Why there is no such game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SetupError {
+    /// A side is 0, too long or not a number.
+    #[error("a size is one number or two, such as 4 or 4x5, each from 1 to 255")]
+    Size,
+    /// No line of this length fits.
+    #[error("k must be from 1 to the longer side")]
+    LineLength,
+    /// Ultimate has one shape.
+    #[error("ultimate is played on 9x9 with k=3")]
+    UltimateShape,
+    /// Only ultimate has small boards to count.
+    #[error("tiebreak=boards goes only with rules=ultimate")]
+    Tiebreak,
+}
+
+/// A kind of game. The default is 3x3 with three in a row.
+///
+/// ```
+/// use noughts::rules::{Ruleset, Setup, Size};
+///
+/// let gomoku = Setup::new(Size::new(15, 15)?, 5)?.with_ruleset(Ruleset::Exact)?;
+/// assert_eq!(gomoku.to_string(), "size=15x15 k=5 rules=exact");
+/// # Ok::<(), noughts::rules::SetupError>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Setup {
+    size: Size,
+    k: u8,
+    ruleset: Ruleset,
+    counts_boards: bool,
+}
+
+impl Setup {
+    /// Ultimate tic-tac-toe, in which a game with no line is a draw.
+    pub const ULTIMATE: Setup =
+        Setup { size: Size::ULTIMATE, k: 3, ruleset: Ruleset::Ultimate, counts_boards: false };
+
+    /// The standard game on a board of this `size`, won by `k` in a row.
+    ///
+    /// # Errors
+    /// [`SetupError::LineLength`] if `k` is 0 or more than the longer side.
+    pub fn new(size: Size, k: u8) -> Result<Setup, SetupError> {
+        if k == 0 || k > size.rows().max(size.cols()) {
+            return Err(SetupError::LineLength);
+        }
+        Ok(Setup { k, ..Setup::for_size(size) })
+    }
+
+    /// The standard game on this `size` with the usual k: the shorter side or 5, whichever is less.
+    pub fn for_size(size: Size) -> Setup {
+        let k = size.rows().min(size.cols()).min(5);
+        Setup { size, k, ruleset: Ruleset::Standard, counts_boards: false }
+    }
+
+    /// The same size and k under another `ruleset`.
+    ///
+    /// # Errors
+    /// [`SetupError::UltimateShape`] for ultimate on anything but 9x9 with k=3.
+    pub fn with_ruleset(self, ruleset: Ruleset) -> Result<Setup, SetupError> {
+        if ruleset == Ruleset::Ultimate && (self.size, self.k) != (Size::ULTIMATE, 3) {
+            return Err(SetupError::UltimateShape);
+        }
+        Ok(Setup { ruleset, counts_boards: false, ..self })
+    }
+
+    /// The same game, but with no line it goes to whoever won more small boards.
+    ///
+    /// # Errors
+    /// [`SetupError::Tiebreak`] unless the ruleset is ultimate.
+    pub fn with_boards_tiebreak(self) -> Result<Setup, SetupError> {
+        match self.ruleset {
+            Ruleset::Ultimate => Ok(Setup { counts_boards: true, ..self }),
+            _ => Err(SetupError::Tiebreak),
+        }
+    }
+
+    /// The size of the board.
+    pub fn size(self) -> Size {
+        self.size
+    }
+
+    /// How many in a row make a line.
+    pub fn k(self) -> u8 {
+        self.k
+    }
+
+    /// What a line means.
+    pub fn ruleset(self) -> Ruleset {
+        self.ruleset
+    }
+
+    /// Whether small boards decide an ultimate game that has no line.
+    pub fn has_boards_tiebreak(self) -> bool {
+        self.counts_boards
+    }
+
+    /// Whether a run of this length ends the game.
+    pub(super) fn is_line(self, length: u8) -> bool {
+        if self.ruleset == Ruleset::Exact { length == self.k } else { length >= self.k }
+    }
+
+    /// Who wins when `maker` makes a line.
+    pub(crate) fn winner_of_line(self, maker: Mark) -> Mark {
+        if self.ruleset == Ruleset::Misere { maker.opponent() } else { maker }
+    }
+
+    /// Every place where a line could lie. Not for ultimate, whose lines are of small boards.
+    pub(crate) fn windows(self) -> impl Iterator<Item = Window> {
+        let k = i16::from(self.k);
+        self.size.cells().flat_map(move |first| {
+            Direction::ALL.into_iter().filter_map(move |direction| {
+                let at = |steps| self.size.step(first, direction, steps);
+                let spoilers = match self.ruleset {
+                    Ruleset::Exact => [-1, k].into_iter().filter_map(at).collect(),
+                    _ => Vec::new(),
+                };
+                Some(Window { cells: (0..k).map(at).collect::<Option<_>>()?, spoilers })
+            })
+        })
+    }
+}
+
+/// A player has a line when they hold all of a window's `cells` and none of its `spoilers`.
+pub(crate) struct Window {
+    pub cells: Vec<Cell>,
+    /// The cells at either end that would make the run too long.
+    pub spoilers: Vec<Cell>,
+}
+
+impl Default for Setup {
+    fn default() -> Setup {
+        Setup::for_size(Size::CLASSIC)
+    }
+}
+
+impl fmt::Display for Setup {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "size={} k={} rules={}", self.size, self.k, self.ruleset)?;
+        if self.counts_boards { f.write_str(" tiebreak=boards") } else { Ok(()) }
+    }
+}

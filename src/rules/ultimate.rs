@@ -1,0 +1,180 @@
+//! The small boards of ultimate tic-tac-toe, as bit sets that are cheap to copy and play out.
+
+use std::cmp::Ordering;
+
+use super::{Board, Cell, Mark, Outcome, PositionError, Setup, Size};
+
+/// A set of the nine places of a 3x3 grid, one bit each in reading order.
+type Nine = u16;
+
+const ALL: Nine = 0o777;
+const LINES: [Nine; 8] = [0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124];
+
+const HAS_LINE: [bool; 512] = {
+    let mut table = [false; 512];
+    let mut index = 0;
+    while index < 512 * LINES.len() {
+        let (set, line) = (index / LINES.len(), LINES[index % LINES.len()]);
+        table[set] |= set as Nine & line == line;
+        index += 1;
+    }
+    table
+};
+
+fn has_line(set: Nine) -> bool {
+    HAS_LINE[usize::from(set)]
+}
+
+fn members(mut set: Nine) -> impl Iterator<Item = u8> {
+    std::iter::from_fn(move || {
+        let lowest = (set != 0).then(|| set.trailing_zeros() as u8)?;
+        set &= set - 1;
+        Some(lowest)
+    })
+}
+
+/// A cell, as a small board and a place within it, each 0 to 8 in reading order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Spot {
+    board: u8,
+    place: u8,
+}
+
+impl From<Cell> for Spot {
+    fn from(Cell { row, col }: Cell) -> Spot {
+        Spot { board: row / 3 * 3 + col / 3, place: row % 3 * 3 + col % 3 }
+    }
+}
+
+impl From<Spot> for Cell {
+    fn from(Spot { board, place }: Spot) -> Cell {
+        Cell::new(board / 3 * 3 + place / 3, board % 3 * 3 + place % 3)
+    }
+}
+
+/// What has become of a small board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SmallBoard {
+    Open,
+    Won(Mark),
+    Full,
+}
+
+/// A whole position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Ultimate {
+    marks: [[Nine; 9]; 2],
+    won: [Nine; 2],
+    closed: Nine,
+    in_play: Nine,
+    mover: Mark,
+    counts_boards: bool,
+}
+
+impl Ultimate {
+    pub(super) fn new(setup: Setup) -> Ultimate {
+        Ultimate {
+            marks: [[0; 9]; 2],
+            won: [0; 2],
+            closed: 0,
+            in_play: ALL,
+            mover: Mark::X,
+            counts_boards: setup.has_boards_tiebreak(),
+        }
+    }
+
+    pub(super) fn from_board(
+        setup: Setup,
+        board: &Board,
+        mover: Mark,
+    ) -> Result<Ultimate, PositionError> {
+        let mut position = Ultimate { mover, ..Ultimate::new(setup) };
+        board.marks().for_each(|(cell, mark)| position.put(mark, cell.into()));
+        position.in_play = ALL & !position.closed;
+        if position.won[0] & position.won[1] != 0 || has_line(position.won[mover.index()]) {
+            return Err(PositionError::PlayedOn);
+        }
+        Ok(position)
+    }
+
+    pub fn mover(&self) -> Mark {
+        self.mover
+    }
+
+    /// The state of the small board at this row and column of the large one.
+    pub fn small_board(&self, at: Cell) -> SmallBoard {
+        let bit = 1 << Size::CLASSIC.index_of(at);
+        match Mark::BOTH.into_iter().find(|mark| self.won[mark.index()] & bit != 0) {
+            Some(mark) => SmallBoard::Won(mark),
+            None if self.closed & bit != 0 => SmallBoard::Full,
+            None => SmallBoard::Open,
+        }
+    }
+
+    pub(super) fn is_in_play(&self, cell: Cell) -> bool {
+        self.in_play & 1 << Spot::from(cell).board != 0
+    }
+
+    /// The legal moves of a game that is not over.
+    pub fn moves(&self) -> impl Iterator<Item = Spot> + '_ {
+        members(self.in_play).flat_map(|board| {
+            let [crosses, noughts] = self.marks.each_ref().map(|marks| marks[usize::from(board)]);
+            members(ALL & !(crosses | noughts)).map(move |place| Spot { board, place })
+        })
+    }
+
+    /// Makes a move that is known to be legal.
+    pub fn play(&mut self, spot: Spot) {
+        self.put(self.mover, spot);
+        self.mover = self.mover.opponent();
+        let sent_to = 1 << spot.place;
+        self.in_play = if self.closed & sent_to == 0 { sent_to } else { ALL & !self.closed };
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.closed == ALL || has_line(self.won[self.mover.opponent().index()])
+    }
+
+    /// Who has won, if anybody has.
+    pub fn winner(&self) -> Option<Mark> {
+        let by_line = Mark::BOTH.into_iter().find(|mark| has_line(self.won[mark.index()]));
+        if by_line.is_some() || self.closed != ALL || !self.counts_boards {
+            return by_line;
+        }
+        match self.won[0].count_ones().cmp(&self.won[1].count_ones()) {
+            Ordering::Greater => Some(Mark::X),
+            Ordering::Less => Some(Mark::O),
+            Ordering::Equal => None,
+        }
+    }
+
+    pub fn winner_if_taken(&self, mark: Mark, spot: Spot) -> Option<Mark> {
+        let mut after = *self;
+        after.put(mark, spot);
+        after.winner()
+    }
+
+    pub(super) fn outcome(&self) -> Option<Outcome> {
+        let Some(winner) = self.winner() else {
+            return self.is_over().then_some(Outcome::Draw);
+        };
+        Some(match LINES.into_iter().find(|line| line & !self.won[winner.index()] == 0) {
+            Some(line) => {
+                let line = members(line).map(|board| Size::CLASSIC.cell_at(board.into())).collect();
+                Outcome::Line { winner, line }
+            }
+            None => Outcome::Boards { winner },
+        })
+    }
+
+    fn put(&mut self, mark: Mark, spot: Spot) {
+        let (board, bit) = (usize::from(spot.board), 1 << spot.board);
+        self.marks[mark.index()][board] |= 1 << spot.place;
+        if has_line(self.marks[mark.index()][board]) {
+            self.won[mark.index()] |= bit;
+            self.closed |= bit;
+        } else if self.marks[0][board] | self.marks[1][board] == ALL {
+            self.closed |= bit;
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! How many connections there is room for.
+
+use std::collections::HashMap;
+use std::net::IpAddr;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use super::Config;
+
+/// Connections that may be saying goodbye without taking a player's place.
+const MAX_PARTING: usize = 16;
+
+/// Descriptors kept for those, and for listeners, files and the runtime.
+const RESERVED_DESCRIPTORS: usize = MAX_PARTING + 24;
+
+pub struct Admission {
+    max_total: usize,
+    max_per_address: Option<usize>,
+    occupancy: Mutex<Occupancy>,
+    parting: Arc<Semaphore>,
+}
+
+#[derive(Default)]
+struct Occupancy {
+    total: usize,
+    by_address: HashMap<IpAddr, usize>,
+}
+
+/// One connection's place, which is free again when this is dropped.
+pub struct Place {
+    admission: Arc<Admission>,
+    address: IpAddr,
+}
+
+impl Admission {
+    pub fn new(config: &Config) -> Admission {
+        let descriptors =
+            rlimit::Resource::NOFILE.get_soft().map_or(usize::MAX, |limit| limit as usize);
+        let possible = descriptors.saturating_sub(RESERVED_DESCRIPTORS).max(2);
+        if config.max_connections.is_some_and(|wanted| wanted > possible) {
+            tracing::warn!(
+                possible,
+                "descriptors allow fewer connections than asked for; raise ulimit -Hn"
+            );
+        }
+        Admission {
+            max_total: config.max_connections.map_or(possible, |wanted| wanted.min(possible)),
+            max_per_address: config.max_per_address,
+            occupancy: Mutex::default(),
+            parting: Arc::new(Semaphore::new(MAX_PARTING)),
+        }
+    }
+
+    pub fn admit(self: &Arc<Self>, address: IpAddr) -> Option<Place> {
+        let mut occupancy = self.occupancy();
+        let from_there = occupancy.by_address.get(&address).copied().unwrap_or(0);
+        if occupancy.total >= self.max_total
+            || self.max_per_address.is_some_and(|max| from_there >= max)
+        {
+            return None;
+        }
+        occupancy.total += 1;
+        occupancy.by_address.insert(address, from_there + 1);
+        Some(Place { admission: self.clone(), address })
+    }
+
+    /// Leave to keep a descriptor open for a goodbye, if few others are doing so.
+    pub fn leave_to_part(&self) -> Option<OwnedSemaphorePermit> {
+        self.parting.clone().try_acquire_owned().ok()
+    }
+
+    fn occupancy(&self) -> MutexGuard<'_, Occupancy> {
+        self.occupancy.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Place {
+    /// Frees the place for the next client if it can, and returns what covers the descriptor.
+    pub fn give_up(self) -> impl Send {
+        self.admission.leave_to_part().ok_or(self)
+    }
+}
+
+impl Drop for Place {
+    fn drop(&mut self) {
+        let mut occupancy = self.admission.occupancy();
+        occupancy.total -= 1;
+        match occupancy.by_address.get_mut(&self.address) {
+            Some(count) if *count > 1 => *count -= 1,
+            _ => drop(occupancy.by_address.remove(&self.address)),
+        }
+    }
+}

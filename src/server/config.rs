@@ -1,0 +1,70 @@
+//! What an operator may decide.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use crate::hub::{Gauges, Settings};
+use crate::model::GameId;
+use crate::model::notation::MAX_TIME;
+
+/// The port that is used when none is named.
+pub const DEFAULT_PORT: u16 = 3333;
+
+/// A server's settings. Start from the default and change fields. Times count up to 30 days.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Config {
+    /// Where to listen. If empty, [`DEFAULT_PORT`] on each loopback address that the machine has.
+    pub listen: Vec<SocketAddr>,
+    /// How long a connection may take to choose a game before it is queued. `None` never does.
+    pub pair_delay: Option<Duration>,
+    /// The limit for one move.
+    pub turn_time: Duration,
+    /// How long a connection may neither play, wait nor speak.
+    pub idle_time: Duration,
+    /// How long a connection may leave its output unread, once the system's buffers are full.
+    pub stall_time: Duration,
+    /// How long running games have to finish at shutdown.
+    pub grace: Duration,
+    /// The most connections at once. There are never more than descriptors allow.
+    pub max_connections: Option<usize>,
+    /// The most connections at once from one address.
+    pub max_per_address: Option<usize>,
+    pub(crate) gauges: Arc<Gauges>,
+}
+
+impl Default for Config {
+    fn default() -> Config {
+        Config {
+            listen: Vec::new(),
+            pair_delay: Some(Duration::from_millis(500)),
+            turn_time: Duration::from_secs(120),
+            idle_time: Duration::from_secs(900),
+            stall_time: Duration::from_secs(10),
+            grace: Duration::from_secs(10),
+            max_connections: None,
+            max_per_address: None,
+            gauges: Arc::default(),
+        }
+    }
+}
+
+impl Config {
+    /// The default, but on a loopback port that the system picks.
+    pub fn on_free_port() -> Config {
+        Config { listen: vec![(Ipv4Addr::LOCALHOST, 0).into()], ..Config::default() }
+    }
+
+    pub(super) fn hub_settings(&self) -> Settings {
+        Settings {
+            pair_delay: self.pair_delay.map(|delay| delay.min(MAX_TIME)),
+            turn_time: self.turn_time.min(MAX_TIME),
+            idle_time: self.idle_time.clamp(Duration::from_millis(1), MAX_TIME),
+            grace: self.grace.min(MAX_TIME),
+            first_game: GameId::first_at(SystemTime::now()),
+            seed: rand::random(),
+            gauges: self.gauges.clone(),
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! The hub's facts as log events.
+
+use tracing::info;
+
+use crate::hub::Fact;
+
+const TARGET: &str = "noughts::game";
+
+pub fn log(fact: &Fact) {
+    match fact {
+        Fact::Started { game, names: [x, o], setup } => {
+            let (size, k, rules) = (setup.size(), setup.k(), setup.ruleset());
+            info!(target: TARGET, %game, %x, %o, %size, k, %rules, "start");
+        }
+        Fact::Moved { game, player, mark, cell, ply } => {
+            info!(target: TARGET, %game, %player, %mark, row = cell.row, col = cell.col, ply, "move");
+        }
+        Fact::Ended { game, ending, plies } => {
+            info!(target: TARGET, %game, winner = %ending.verdict, reason = %ending.reason, plies, "result");
+        }
+        Fact::ShuttingDown { running, grace } => {
+            let grace_seconds = grace.as_secs_f64();
+            info!(target: "noughts::server", running, grace_seconds, "shutting down; signal again to end games now");
+        }
+    }
+}

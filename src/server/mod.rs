@@ -1,0 +1,120 @@
+//! The daemon: listeners, a task a connection, timers and shutdown, around the hub.
+//!
+//! ```
+//! use noughts::client::Client;
+//! use noughts::server::{Config, Server};
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let server = Server::bind(Config::on_free_port())?;
+//! let (address, handle) = (server.addresses()[0], server.handle());
+//! let running = tokio::spawn(server.run());
+//!
+//! let client = Client::connect(address).await?;
+//! assert_eq!(client.name().as_str(), "guest-1");
+//! # drop(client);
+//!
+//! handle.shut_down();
+//! running.await?;
+//! # Ok(())
+//! # }
+//! ```
+
+mod admission;
+mod config;
+mod connection;
+mod facts;
+mod listener;
+mod socket;
+mod switchboard;
+mod thinkers;
+
+use std::{io, net::SocketAddr, sync::Arc, time::Duration};
+
+use tokio::net::TcpListener;
+use tokio_util::task::TaskTracker;
+
+use self::admission::Admission;
+pub use self::config::{Config, DEFAULT_PORT};
+use self::listener::Door;
+use self::switchboard::{Inbox, Switchboard};
+
+/// How long a stopped server waits for its last goodbyes to be read.
+const GOODBYE_TIME: Duration = Duration::from_millis(1500);
+
+/// Why a server could not start.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum StartError {
+    /// An address could not be listened on.
+    #[error("cannot listen on {address}: {cause}")]
+    Listen {
+        /// The address.
+        address: SocketAddr,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The system refused a thread.
+    #[error("cannot start a thread: {0}")]
+    Thread(io::Error),
+}
+
+/// A daemon that is listening, and serves once it is [run](Server::run).
+pub struct Server {
+    listeners: Vec<TcpListener>,
+    door: Door,
+    inbox: Inbox,
+}
+
+/// Reaches a server from outside while it runs.
+#[derive(Clone)]
+pub struct Handle(Arc<Switchboard>);
+
+impl Server {
+    /// Opens the listeners that `config` names. Call it inside a tokio runtime.
+    ///
+    /// # Errors
+    /// [`StartError::Listen`] if an address is in use or is not this machine's.
+    pub fn bind(config: Config) -> Result<Server, StartError> {
+        let listeners = socket::listen_on(&config.listen)?;
+        let (switchboard, inbox) = Switchboard::new(&config)?;
+        let door = Door {
+            switchboard: Arc::new(switchboard),
+            admission: Arc::new(Admission::new(&config)),
+            connections: TaskTracker::new(),
+        };
+        Ok(Server { listeners, door, inbox })
+    }
+
+    /// Where it listens, with the real port where 0 was asked for.
+    pub fn addresses(&self) -> Vec<SocketAddr> {
+        self.listeners.iter().filter_map(|listener| listener.local_addr().ok()).collect()
+    }
+
+    /// A handle with which to stop it.
+    pub fn handle(&self) -> Handle {
+        Handle(self.door.switchboard.clone())
+    }
+
+    /// Serves until a [shutdown](Handle::shut_down) is complete. A current-thread runtime serves
+    /// connections the most evenly.
+    pub async fn run(self) {
+        let Server { listeners, door, inbox } = self;
+        let mut accepting = tokio::task::JoinSet::new();
+        for listener in listeners {
+            accepting.spawn(door.clone().accept_from(listener));
+        }
+        door.switchboard.drive(inbox).await;
+        accepting.shutdown().await;
+        door.connections.close();
+        let _ = tokio::time::timeout(GOODBYE_TIME, door.connections.wait()).await;
+    }
+}
+
+impl Handle {
+    /// Starts no more games, and stops the server once the running ones have finished or had their
+    /// grace time. A second call ends them at once.
+    pub fn shut_down(&self) {
+        self.0.with_hub(None, |hub, now| hub.shut_down(now));
+    }
+}

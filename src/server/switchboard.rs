@@ -1,0 +1,200 @@
+//! The hub behind its lock, with an outbox a connection, and the carrying out of its effects.
+
+use std::sync::{Mutex, MutexGuard};
+use std::task::Waker;
+use std::time::Duration;
+
+use rustc_hash::FxHashMap;
+use tokio::sync::{Notify, mpsc};
+use tokio::time::{Instant, sleep_until};
+use tokio_util::sync::CancellationToken;
+
+use super::thinkers::{Answer, Thinkers};
+use super::{Config, StartError, facts};
+use crate::hub::{ConnectionId, Effect, Hub, Moment};
+use crate::model::notation::MAX_TIME;
+use crate::protocol::output::Output;
+
+/// Room for the outputs of one move, so that an outbox seldom grows.
+const OUTBOX_CAPACITY: usize = 8;
+
+pub struct Switchboard {
+    state: Mutex<State>,
+    started: Instant,
+    deadline_moved_up: Notify,
+    stopped: CancellationToken,
+    thinkers: Thinkers,
+    pub stall_time: Duration,
+}
+
+/// Where other threads leave the answers to slow work. They never take the lock themselves, as a
+/// thread of low priority could be put aside while it holds it. A connection has one at most.
+pub type Inbox = mpsc::UnboundedReceiver<Answer>;
+
+struct State {
+    hub: Hub,
+    /// An outbox outlives the hub's knowledge of its connection, until the goodbye is collected.
+    outboxes: FxHashMap<ConnectionId, Outbox>,
+    /// When the timer will next tick the hub.
+    alarm: Moment,
+}
+
+/// Its connection empties it at every wake-up, whether or not the socket takes anything.
+#[derive(Default)]
+struct Outbox {
+    mail: Mail,
+    waker: Option<Waker>,
+}
+
+/// What a connection has been sent since it last looked.
+#[derive(Default)]
+pub struct Mail {
+    pub outputs: Vec<Output>,
+    pub is_last: bool,
+}
+
+/// What waits until the lock is released.
+enum Errand {
+    Wake(Waker),
+    Effect(Effect),
+}
+
+/// A panic under the lock ends the process: tokio would keep a daemon that accepts and cannot play.
+struct AbortOnPanic;
+
+impl Drop for AbortOnPanic {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            std::process::abort();
+        }
+    }
+}
+
+impl Switchboard {
+    pub fn new(config: &Config) -> Result<(Switchboard, Inbox), StartError> {
+        let (answers, inbox) = mpsc::unbounded_channel();
+        let state = State {
+            hub: Hub::new(config.hub_settings()),
+            outboxes: FxHashMap::default(),
+            alarm: Moment::MAX,
+        };
+        let switchboard = Switchboard {
+            state: Mutex::new(state),
+            started: Instant::now(),
+            deadline_moved_up: Notify::new(),
+            stopped: CancellationToken::new(),
+            thinkers: Thinkers::start(answers).map_err(StartError::Thread)?,
+            stall_time: config.stall_time,
+        };
+        Ok((switchboard, inbox))
+    }
+
+    pub fn connect(&self) -> ConnectionId {
+        self.with_hub(None, |hub, now| hub.connect(now))
+    }
+
+    /// Gives the hub one input and carries out the effects. The `caller` is not woken, since it
+    /// is about to look in its outbox.
+    pub fn with_hub<T>(
+        &self,
+        caller: Option<ConnectionId>,
+        input: impl FnOnce(&mut Hub, Moment) -> T,
+    ) -> T {
+        let now = self.started.elapsed();
+        let mut errands = Vec::new();
+        let result = {
+            let (mut state, _abort) = (self.lock(), AbortOnPanic);
+            let result = input(&mut state.hub, now);
+            state.sort_effects(caller, &mut errands);
+            if let Some(deadline) =
+                state.hub.next_deadline().filter(|&deadline| deadline < state.alarm)
+            {
+                state.alarm = deadline;
+                self.deadline_moved_up.notify_one();
+            }
+            result
+        };
+        errands.into_iter().for_each(|errand| self.run_errand(errand, caller));
+        result
+    }
+
+    /// Empties a connection's outbox, and has `waker` woken when there is more.
+    pub fn collect(&self, id: ConnectionId, waker: &Waker) -> Mail {
+        let mut state = self.lock();
+        let Some(outbox) = state.outboxes.get_mut(&id) else {
+            return Mail { outputs: Vec::new(), is_last: true };
+        };
+        outbox.waker.get_or_insert_with(|| waker.clone()).clone_from(waker);
+        let mail = std::mem::take(&mut outbox.mail);
+        if mail.is_last {
+            state.outboxes.remove(&id);
+        }
+        mail
+    }
+
+    /// Feeds the hub the time and the answers to slow work, until it has stopped.
+    pub async fn drive(&self, mut inbox: Inbox) {
+        loop {
+            let alarm = {
+                let mut state = self.lock();
+                state.alarm =
+                    state.hub.next_deadline().unwrap_or(self.started.elapsed() + MAX_TIME);
+                state.alarm
+            };
+            tokio::select! {
+                () = self.stopped.cancelled() => return,
+                () = self.deadline_moved_up.notified() => {}
+                () = sleep_until(self.started + alarm) => self.with_hub(None, Hub::tick),
+                Some(answer) = inbox.recv() => self.deliver(answer, None),
+            }
+        }
+    }
+
+    fn deliver(&self, Answer { question, cell }: Answer, caller: Option<ConnectionId>) {
+        self.with_hub(caller, |hub, now| hub.thought(question, cell, now));
+    }
+
+    fn run_errand(&self, errand: Errand, caller: Option<ConnectionId>) {
+        match errand {
+            Errand::Wake(waker) => waker.wake(),
+            Errand::Effect(Effect::Log(fact)) => facts::log(&fact),
+            Errand::Effect(Effect::Think(puzzle)) => {
+                if let Some(answer) = self.thinkers.ask(*puzzle) {
+                    self.deliver(answer, caller);
+                }
+            }
+            Errand::Effect(Effect::StopThinking(question)) => self.thinkers.cancel(question),
+            Errand::Effect(Effect::Stopped) => self.stopped.cancel(),
+            Errand::Effect(Effect::Send(..) | Effect::Close(_)) => {}
+        }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(|_| std::process::abort())
+    }
+}
+
+impl State {
+    /// Fills the outboxes, which must happen under the lock to keep events in order.
+    fn sort_effects(&mut self, caller: Option<ConnectionId>, errands: &mut Vec<Errand>) {
+        for effect in self.hub.take_effects() {
+            let (id, output) = match effect {
+                Effect::Send(id, output) => (id, Some(output)),
+                Effect::Close(id) => (id, None),
+                other => {
+                    errands.push(Errand::Effect(other));
+                    continue;
+                }
+            };
+            let Outbox { mail, waker } = self.outboxes.entry(id).or_default();
+            if mail.outputs.is_empty() {
+                mail.outputs.reserve(OUTBOX_CAPACITY);
+                errands.extend(
+                    waker.as_ref().filter(|_| caller != Some(id)).cloned().map(Errand::Wake),
+                );
+            }
+            mail.is_last |= output.is_none();
+            mail.outputs.extend(output);
+        }
+    }
+}
