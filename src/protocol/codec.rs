@@ -140,9 +140,12 @@ impl Decoder for RequestDecoder {
             return Ok(None);
         }
         while source.has_remaining() {
-            let frame = self.feed(source.get_u8());
-            if self.is_after_cr && source.first() == Some(&b'\n') {
-                self.feed(source.get_u8());
+            let byte = source.get_u8();
+            let frame = self.feed(byte);
+            // Taken with its CR, the LF of a CRLF is not left over as bytes that have no answer.
+            if byte == b'\r' && source.first() == Some(&b'\n') {
+                let after = self.feed(source.get_u8());
+                self.ready.extend(after);
             }
             if !self.has_told_crlf && (self.has_seen_cr || self.telnet.is_in_use()) {
                 self.has_told_crlf = true;

@@ -99,6 +99,7 @@ fn what_is_not_utf8_text_costs_one_error_a_line() {
         "encoding|encoding|encoding|PING|encoding"
     );
     assert_eq!(meaning(b"PING\xff"), "encoding");
+    assert_eq!(meaning(b"\r\xff\n"), "encoding");
     let utf16: Vec<u8> =
         "\u{feff}SOLO\r\n5\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert!(meaning(&utf16).split('|').all(|word| word == "encoding"));
@@ -137,7 +138,7 @@ fn fragment() -> impl Strategy<Value = Vec<u8>> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 2000, ..Default::default() })]
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 2000, ..Default::default() })]
 
     #[test]
     fn how_bytes_are_cut_never_matters(

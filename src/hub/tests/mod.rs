@@ -1,0 +1,7 @@
+//! The hub in virtual time, as transcripts and as a seeded simulation.
+
+mod bench;
+mod endings;
+mod pairing;
+mod referee;
+mod simulation;

@@ -1,0 +1,103 @@
+//! Starting, flags, logs and stopping.
+
+use rustix::process::Signal;
+use serde_json::Value;
+
+use crate::support::{Daemon, Running, Wire, field, noughts, run};
+
+#[test]
+fn the_start_up_message_says_how_to_play_and_how_to_let_others_in() {
+    let mut daemon = Daemon::start("");
+    let (port, finished) = (daemon.port(), daemon.stop());
+    assert!(finished.stdout.contains(&format!("nc localhost {port}")));
+    assert!(finished.stdout.contains("--listen 0.0.0.0:"));
+    assert_eq!(finished.code, Some(0));
+}
+
+#[test]
+fn the_bare_command_serves_and_reads_variables() {
+    let mut command = noughts("");
+    command.env("NOUGHTS_LISTEN", "127.0.0.1:0,127.0.0.1:0").env("NOUGHTS_TURN_TIME", "7.5");
+    let mut daemon = Daemon::from_command(&mut command, None);
+    daemon.process.until("listening on 127.0.0.1:");
+    let mut wire = daemon.client();
+    wire.send("SOLO");
+    assert_eq!(wire.until("TURN"), "TURN X ms=7500");
+}
+
+#[test]
+fn a_port_in_use_or_a_bad_flag_gets_one_clear_line() {
+    let daemon = Daemon::start("");
+    for (arguments, cause) in [
+        (format!("--listen {}", daemon.address).as_str(), "already in use"),
+        ("--listen 127.0.0.1", "HOST:PORT"),
+        ("--lisen 1", "--listen"),
+        ("serve --turn-time 0", "at least"),
+        ("--turn-time 1e300", "seconds"),
+        ("--pair-delay soon", "or off"),
+        ("--log wran", "warn"),
+        ("--log-format xml", "json"),
+        ("--max-connections 0", "1 or more"),
+        ("local --size 2", "3 to 26"),
+        ("local --size 5 --bot perfect", "medium"),
+        ("sevre", "serve"),
+    ] {
+        let finished = run(&mut noughts(arguments), "");
+        assert!(finished.code.is_some_and(|code| code != 0), "{arguments}");
+        assert!(
+            finished.stderr.lines().count() == 1 && finished.stderr.contains(cause),
+            "{finished:?}"
+        );
+    }
+}
+
+#[test]
+fn each_start_move_and_result_is_one_log_event() {
+    for format in ["json", "text"] {
+        let mut daemon = Daemon::start(&format!("--log-format {format}"));
+        let game = field(&Wire::play_to_a_win(&mut daemon.pair("")), "game");
+        let log = daemon.stop().stderr;
+        let event_of_game = |line: &str| match format {
+            "json" => {
+                let event: Value = serde_json::from_str(line).unwrap();
+                (event["game"] == game).then(|| event["message"].as_str().unwrap().to_owned())
+            }
+            _ => Some(line.split_once(&format!(" game={game} "))?.0.rsplit(' ').next()?.to_owned()),
+        };
+        let events: Vec<String> = log.lines().filter_map(event_of_game).collect();
+        assert_eq!(events, ["start", "move", "move", "move", "move", "move", "result"]);
+        assert!(!log.contains('\x1b'));
+    }
+}
+
+#[test]
+fn the_filter_can_silence_the_log() {
+    let mut daemon = Daemon::start("--log WARN");
+    Wire::play_to_a_win(&mut daemon.pair(""));
+    assert_eq!(daemon.stop().stderr, "");
+}
+
+#[test]
+fn a_game_finishes_after_a_signal_and_ids_do_not_come_again() {
+    let ids = [Signal::TERM, Signal::INT].map(|signal| {
+        let mut daemon = Daemon::start("--grace 600");
+        let mut players = daemon.pair("");
+        daemon.process.signal(signal);
+        let result = Wire::play_to_a_win(&mut players);
+        players.iter_mut().for_each(|wire| wire.expect(&["BYE shutdown"]));
+        drop(players);
+        assert_eq!(daemon.process.finish().code, Some(0));
+        field(&result, "game")
+    });
+    assert_ne!(ids[0], ids[1]);
+}
+
+#[test]
+fn help_names_the_subcommands() {
+    let help = Running::start(&mut noughts("--help")).finish();
+    assert!(
+        help.code == Some(0)
+            && help.stdout.contains("local")
+            && help.stdout.contains("NOUGHTS_LISTEN")
+    );
+}

@@ -1,0 +1,10 @@
+//! The real binary, over real sockets, with real clients.
+
+mod command_line;
+mod examples;
+mod faults;
+mod local;
+mod manual;
+mod real_clients;
+mod support;
+mod wire;

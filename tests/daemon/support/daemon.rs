@@ -1,0 +1,80 @@
+//! A daemon on a free loopback port, in a folder of its own.
+
+use std::net::SocketAddr;
+use std::process::{Command, Stdio};
+
+use rustix::process::Signal;
+use tempfile::TempDir;
+
+use super::{Finished, Running, Wire, field, noughts};
+
+pub struct Daemon {
+    pub process: Running,
+    pub address: SocketAddr,
+    _folder: TempDir,
+}
+
+impl Daemon {
+    /// A daemon that pairs nobody unasked, so that a slow test is not raced.
+    pub fn start(flags: &str) -> Daemon {
+        Daemon::from_command(&mut Daemon::command(flags), None)
+    }
+
+    pub fn command(flags: &str) -> Command {
+        let mut command = noughts(&format!("serve --listen 127.0.0.1:0 {flags}"));
+        command.env("NOUGHTS_PAIR_DELAY", "off");
+        command
+    }
+
+    pub fn from_command(command: &mut Command, stderr: Option<Stdio>) -> Daemon {
+        let folder = TempDir::new().unwrap();
+        let mut process = Running::with_stderr(command.current_dir(&folder), stderr);
+        assert_eq!(process.until("listening on "), "listening on ");
+        let address = process.until("\n").trim().parse().unwrap();
+        Daemon { process, address, _folder: folder }
+    }
+
+    pub fn port(&self) -> String {
+        self.address.port().to_string()
+    }
+
+    /// A connection whose greeting is still to be read.
+    pub fn dial(&self) -> Wire {
+        Wire::connect(self.address)
+    }
+
+    pub fn client(&self) -> Wire {
+        let mut wire = self.dial();
+        wire.expect(&["HELLO noughts 1 "]);
+        wire
+    }
+
+    /// X, who has read `TURN`, and O, who has read the first board.
+    pub fn pair(&self, options: &str) -> [Wire; 2] {
+        let [mut x, mut o] = [self.client(), self.client()];
+        x.exchange(&format!("PLAY {options}"), &["OK PLAY", "WAITING"]);
+        o.exchange(&format!("PLAY {options}"), &["OK PLAY", "START", "BOARD"]);
+        x.expect(&["START", "BOARD", "TURN X"]);
+        [x, o]
+    }
+
+    /// One count of `STATS`, in which the connection that asks is counted too.
+    pub fn count(&self, key: &str) -> u64 {
+        let mut wire = self.client();
+        let count = field(&wire.ask("STATS"), key).parse().unwrap();
+        wire.exchange("QUIT", &["OK QUIT", "BYE quit"]);
+        count
+    }
+
+    /// Resident memory, where the system tells it.
+    pub fn memory_kib(&self) -> Option<u64> {
+        let status =
+            std::fs::read_to_string(format!("/proc/{}/status", self.process.child.id())).ok()?;
+        status.split_once("VmRSS:")?.1.split_whitespace().next()?.parse().ok()
+    }
+
+    pub fn stop(&mut self) -> Finished {
+        self.process.signal(Signal::TERM);
+        self.process.finish()
+    }
+}

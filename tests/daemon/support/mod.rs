@@ -1,0 +1,22 @@
+//! What the tests share.
+
+mod daemon;
+mod program;
+mod wire;
+
+pub use daemon::Daemon;
+pub use program::{Finished, Running, is_installed, noughts, project_file, run};
+pub use wire::{Wire, field};
+
+/// How long anything may take before a test gives up on it. No test waits this long to pass.
+pub const PATIENCE: std::time::Duration = std::time::Duration::from_secs(60);
+
+/// Waits for something that another process does in its own time.
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let began = std::time::Instant::now();
+    while !holds() {
+        assert!(began.elapsed() < PATIENCE, "gave up waiting until {what}");
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+}

@@ -1,0 +1,123 @@
+//! Child processes that end with their test.
+
+use std::io::{Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use super::{PATIENCE, eventually};
+
+/// The binary with these arguments, split at spaces, and none of the caller's settings.
+pub fn noughts(arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_noughts"));
+    for (name, _) in
+        std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"NOUGHTS_"))
+    {
+        command.env_remove(name);
+    }
+    command.args(arguments.split_whitespace()).current_dir(env!("CARGO_TARGET_TMPDIR"));
+    command
+}
+
+pub fn project_file(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// Whether `program` is on the path. Where it is not, says that the test is skipped, or in CI fails.
+pub fn is_installed(program: &str) -> bool {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let is_there = std::env::split_paths(&path).any(|folder| folder.join(program).is_file());
+    if !is_there {
+        assert!(std::env::var_os("CI").is_none(), "{program} is not installed");
+        // Written directly, since the test runner hides what a passing test prints.
+        writeln!(std::io::stderr(), "skipped: {program} is not installed").unwrap();
+    }
+    is_there
+}
+
+#[derive(Debug)]
+pub struct Finished {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+pub fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Finished {
+    let mut running = Running::start(command);
+    // The program may exit without reading.
+    let _ = running.child.stdin.take().unwrap().write_all(input.as_ref());
+    running.finish()
+}
+
+pub struct Running {
+    pub child: Child,
+    chunks: Receiver<Vec<u8>>,
+    unread: String,
+    stderr: tempfile::NamedTempFile,
+}
+
+impl Running {
+    pub fn start(command: &mut Command) -> Running {
+        Running::with_stderr(command, None)
+    }
+
+    pub fn with_stderr(command: &mut Command, elsewhere: Option<Stdio>) -> Running {
+        let stderr = tempfile::NamedTempFile::new().unwrap();
+        command.stderr(elsewhere.unwrap_or_else(|| stderr.reopen().unwrap().into()));
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let (mut stdout, (sender, chunks)) = (child.stdout.take().unwrap(), channel());
+        std::thread::spawn(move || {
+            let mut buffer = [0; 4096];
+            while let Ok(length @ 1..) = stdout.read(&mut buffer) {
+                let _ = sender.send(buffer[..length].to_vec());
+            }
+        });
+        Running { child, chunks, unread: String::new(), stderr }
+    }
+
+    pub fn type_in(&mut self, text: &str) {
+        self.child.stdin.as_mut().unwrap().write_all(text.as_bytes()).unwrap();
+    }
+
+    /// The output up to and including `text`.
+    #[track_caller]
+    pub fn until(&mut self, text: &str) -> String {
+        loop {
+            if let Some(start) = self.unread.find(text) {
+                return self.unread.drain(..start + text.len()).collect();
+            }
+            match self.chunks.recv_timeout(PATIENCE) {
+                Ok(chunk) => self.unread += &String::from_utf8_lossy(&chunk),
+                Err(_) => panic!("wanted {text:?}, got {:?} and {:?}", self.unread, self.stderr()),
+            }
+        }
+    }
+
+    pub fn stderr(&self) -> String {
+        let (mut file, mut bytes) = (self.stderr.reopen().unwrap(), Vec::new());
+        file.rewind().and_then(|()| file.read_to_end(&mut bytes)).unwrap();
+        String::from_utf8_lossy(&bytes).into()
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.child), signal).unwrap();
+    }
+
+    pub fn finish(&mut self) -> Finished {
+        eventually("the program exits", || self.child.try_wait().unwrap().is_some());
+        let status: ExitStatus = self.child.wait().unwrap();
+        let rest: Vec<u8> =
+            std::iter::from_fn(|| self.chunks.recv_timeout(PATIENCE).ok()).flatten().collect();
+        let stdout = std::mem::take(&mut self.unread) + &String::from_utf8_lossy(&rest);
+        Finished { code: status.code(), stdout, stderr: self.stderr() }
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
