@@ -87,7 +87,8 @@ async fn serve(config: Config) -> anyhow::Result<()> {
             }
         }
     });
-    server.run().await;
+    // As a task it takes its turn among the connections, which the main future does not.
+    tokio::spawn(server.run()).await?;
     Ok(())
 }
 

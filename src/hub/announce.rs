@@ -30,25 +30,25 @@ pub fn moved(stage: &mut Stage, table: &Table, mark: Mark, cell: Cell) {
 
 /// Shows a player the position, and whose turn it is.
 pub fn situation(stage: &mut Stage, table: &Table, player: PlayerId) {
-    stage.tell(player, Note::Picture(table.position().clone()));
+    stage.note(player, || Note::Picture(table.position().clone()));
     let mark = table.mover();
     if table.mark_of(player) == mark {
         turn(stage, table, player);
     } else {
-        stage.tell(player, Note::TheirMove { name: table.name(mark).clone(), mark });
+        stage.note(player, || Note::TheirMove { name: table.name(mark).clone(), mark });
     }
 }
 
 pub fn turn(stage: &mut Stage, table: &Table, player: PlayerId) {
     let turn = table.turn(stage.now);
-    let prompt = Note::YourMove { game: table.position().clone(), time: turn.time };
+    let time = turn.time;
     stage.tell(player, Event::Turn(Box::new(turn)));
-    stage.tell(player, prompt);
+    stage.note(player, || Note::YourMove { game: table.position().clone(), time });
 }
 
 pub fn result(stage: &mut Stage, player: PlayerId, last: &LastGame) {
     if last.ending.reason != Reason::Aborted {
-        stage.tell(player, Note::Picture(last.position.clone()));
+        stage.note(player, || Note::Picture(last.position.clone()));
     }
     stage.tell(player, Event::Result(Box::new(result_fields(last))));
 }

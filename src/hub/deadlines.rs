@@ -30,6 +30,13 @@ impl Deadlines {
         self.in_order.insert((due, timer));
     }
 
+    /// Keeps an earlier deadline, for a timer whose owner sets it again if it fires too soon.
+    pub fn set_no_later_than(&mut self, timer: Timer, due: Moment) {
+        if self.by_timer.get(&timer).is_none_or(|&earlier| due < earlier) {
+            self.set(timer, due);
+        }
+    }
+
     pub fn cancel(&mut self, timer: Timer) {
         if let Some(due) = self.by_timer.remove(&timer) {
             self.in_order.remove(&(due, timer));

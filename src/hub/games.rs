@@ -1,7 +1,8 @@
 //! The desk that runs games, from their start to their one ending.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::deadlines::Timer;
 use super::players::{Activity, LastGame, PlayerId};
@@ -14,7 +15,7 @@ use crate::protocol::{ErrorCode, Refusal, Target, Verb};
 use crate::rules::{Cell, Game, Mark};
 
 pub struct Games {
-    tables: BTreeMap<GameId, Box<Table>>,
+    tables: FxHashMap<GameId, Box<Table>>,
     next_id: GameId,
 }
 
@@ -24,7 +25,7 @@ pub fn no_game() -> Refusal {
 
 impl Games {
     pub fn new(first_id: GameId) -> Games {
-        Games { tables: BTreeMap::new(), next_id: first_id }
+        Games { tables: FxHashMap::default(), next_id: first_id }
     }
 
     pub fn running_count(&self) -> usize {
@@ -53,7 +54,7 @@ impl Games {
         let names = Mark::BOTH.map(|mark| table.name(mark).clone());
         stage.log(Fact::Started { game: id, names, setup: table.position().setup() });
         for (player, side) in table.players() {
-            stage.note_choice(player);
+            stage.stop_pairing(player);
             stage.players[player].activity = Activity::Playing(id);
             announce::start(stage, &table, player, side);
         }
@@ -126,13 +127,19 @@ impl Games {
     }
 
     pub fn check_clock(&mut self, stage: &mut Stage, id: GameId) {
-        if let Some(table) = self.tables.get(&id) {
-            self.end(stage, id, Ending::lost_by(table.mover(), Reason::Timeout));
+        match self.tables.get(&id) {
+            Some(table) if table.deadline() > stage.now => {
+                stage.deadlines.set(Timer::Turn(id), table.deadline())
+            }
+            Some(table) => self.end(stage, id, Ending::lost_by(table.mover(), Reason::Timeout)),
+            None => {}
         }
     }
 
     pub fn end_all(&mut self, stage: &mut Stage, ending: Ending) {
-        while let Some(&id) = self.tables.keys().next() {
+        let mut ids: Vec<GameId> = self.tables.keys().copied().collect();
+        ids.sort();
+        for id in ids {
             self.end(stage, id, ending);
         }
     }
@@ -201,7 +208,8 @@ fn begin_turn(stage: &mut Stage, table: &Table) {
             seed,
         })));
     } else {
-        stage.deadlines.set(timer, table.deadline());
+        // Most games never reach their first deadline, so most moves leave the timers alone.
+        stage.deadlines.set_no_later_than(timer, table.deadline());
         table.players().for_each(|(player, _)| announce::situation(stage, table, player));
     }
 }

@@ -40,7 +40,7 @@ impl Matchmaker {
     ) -> Handled {
         ensure_free(stage, games, player)?;
         let options = self.game_for(player, &choice)?;
-        stage.note_choice(player);
+        stage.stop_pairing(player);
         stage.accept(player, verb);
         self.vacate(stage, games, player);
         choice.options.game = Some(options.clone());
@@ -82,7 +82,7 @@ impl Matchmaker {
     }
 
     pub fn leave(&mut self, stage: &mut Stage, games: &mut Games, player: PlayerId) {
-        stage.note_choice(player);
+        stage.stop_pairing(player);
         stage.accept(player, Verb::Leave);
         self.vacate(stage, games, player);
         games.forfeit(stage, player, Reason::Resign);

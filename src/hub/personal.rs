@@ -39,6 +39,7 @@ pub fn rename(stage: &mut Stage, player: PlayerId, name: Name) -> Handled {
 }
 
 pub fn set_mode(stage: &mut Stage, player: PlayerId, mode: Mode) {
+    stage.players[player].reads_notes = mode != Mode::Bot;
     stage.tell(player, Output::Mode(mode));
     stage.accept_with(player, Verb::Mode, mode.to_string());
 }

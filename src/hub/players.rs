@@ -41,6 +41,8 @@ pub struct Player {
     pub activity: Activity,
     /// Until then, the player is paired without asking.
     pub has_chosen: bool,
+    /// Lets the hub skip, on every move, the notes that bot mode would not show.
+    pub reads_notes: bool,
     pub last_active: Moment,
     pub last_choice: Option<Choice>,
     pub last_game: Option<LastGame>,
@@ -85,6 +87,7 @@ impl Players {
             connection: self.connections.insert(id),
             activity: Activity::Idle,
             has_chosen: false,
+            reads_notes: true,
             last_active: now,
             last_choice: None,
             last_game: None,

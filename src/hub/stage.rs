@@ -4,7 +4,7 @@ use super::counts::Totals;
 use super::deadlines::{Deadlines, Timer};
 use super::players::{Activity, PlayerId, Players};
 use super::{Effect, Fact, Moment, Settings};
-use crate::protocol::output::Output;
+use crate::protocol::output::{Note, Output};
 use crate::protocol::{Event, Refusal, Verb};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,6 +54,13 @@ impl Stage {
         self.emit(Effect::Send(self.players[player].connection(), output.into()));
     }
 
+    /// Tells a player something that is for people alone, if they read such things.
+    pub fn note(&mut self, player: PlayerId, note: impl FnOnce() -> Note) {
+        if self.players[player].reads_notes {
+            self.tell(player, note());
+        }
+    }
+
     /// Answers a command with a bare `OK`.
     pub fn accept(&mut self, player: PlayerId, verb: Verb) {
         self.accept_with(player, verb, String::new());
@@ -81,7 +88,7 @@ impl Stage {
     }
 
     /// Ends automatic pairing for a player, for good.
-    pub fn note_choice(&mut self, player: PlayerId) {
+    pub fn stop_pairing(&mut self, player: PlayerId) {
         if !std::mem::replace(&mut self.players[player].has_chosen, true) {
             self.deadlines.cancel(Timer::Pairing(player));
         }

@@ -2,6 +2,8 @@
 
 use std::{fmt, time::Duration};
 
+use itoa::Buffer as Digits;
+
 use super::{Refusal, VERSION, Verb};
 use crate::model::notation::CellList;
 use crate::model::{Ending, GameId, Name, Verdict};
@@ -147,26 +149,48 @@ impl Side {
     }
 }
 
-impl fmt::Display for Event {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Event {
+    /// Prints the line. Those of every move do without `write!`, which costs more than the move.
+    pub(super) fn write_to(&self, out: &mut impl fmt::Write) -> fmt::Result {
+        let mut words = |words: &[&str]| words.iter().try_for_each(|word| out.write_str(word));
         match self {
-            Event::Hello(name) => write!(f, "HELLO noughts {VERSION} {name}"),
-            Event::Ok(verb, detail) if detail.is_empty() => write!(f, "OK {verb}"),
-            Event::Ok(verb, detail) => write!(f, "OK {verb} {detail}"),
-            Event::Err(refusal) => write!(f, "ERR {refusal}"),
-            Event::Waiting => f.write_str("WAITING"),
-            Event::Start(start) => write!(f, "START {start}"),
-            Event::Moved(mark, cell) => write!(f, "MOVED {mark} {cell}"),
-            Event::Board(board) => write!(f, "BOARD {board}"),
-            Event::Turn(turn) => write!(f, "TURN {turn}"),
-            Event::Result(result) => write!(f, "RESULT {result}"),
-            Event::Bye(farewell) => write!(f, "BYE {farewell}"),
-            Event::Other(line) => f.write_str(line),
+            Event::Hello(name) => write!(out, "HELLO noughts {VERSION} {name}"),
+            Event::Ok(verb, detail) if detail.is_empty() => words(&["OK ", verb.into()]),
+            Event::Ok(verb, detail) => words(&["OK ", verb.into(), " ", detail]),
+            Event::Err(refusal) => write!(out, "ERR {refusal}"),
+            Event::Waiting => words(&["WAITING"]),
+            Event::Start(start) => write!(out, "START {start}"),
+            Event::Moved(mark, Cell { row, col }) => words(&[
+                "MOVED ",
+                mark.as_str(),
+                " ",
+                Digits::new().format(*row),
+                " ",
+                Digits::new().format(*col),
+            ]),
+            Event::Board(board) => words(&["BOARD "]).and_then(|()| board.write_to(out)),
+            Event::Turn(turn) => {
+                let millis = turn.time.as_millis() as u64;
+                words(&["TURN ", turn.mark.as_str(), " ms=", Digits::new().format(millis)])?;
+                if let Some(left) = turn.left {
+                    write!(out, " left={}", left.as_millis())?;
+                }
+                write_cells(out, "legal", turn.legal.as_deref().unwrap_or_default())
+            }
+            Event::Result(result) => write!(out, "RESULT {result}"),
+            Event::Bye(farewell) => write!(out, "BYE {farewell}"),
+            Event::Other(line) => words(&[line]),
         }
     }
 }
 
-fn write_cells(f: &mut fmt::Formatter<'_>, key: &str, cells: &[Cell]) -> fmt::Result {
+impl fmt::Display for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write_to(f)
+    }
+}
+
+fn write_cells(f: &mut impl fmt::Write, key: &str, cells: &[Cell]) -> fmt::Result {
     if cells.is_empty() { Ok(()) } else { write!(f, " {key}={}", CellList(cells)) }
 }
 
@@ -175,16 +199,6 @@ impl fmt::Display for Start {
         let side = self.side.mark().map_or("BOTH", Mark::as_str);
         write!(f, "{} {side} {} {}", self.game, self.opponent, self.setup)?;
         write_cells(f, "moves", &self.moves)
-    }
-}
-
-impl fmt::Display for Turn {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} ms={}", self.mark, self.time.as_millis())?;
-        if let Some(left) = self.left {
-            write!(f, " left={}", left.as_millis())?;
-        }
-        write_cells(f, "legal", self.legal.as_deref().unwrap_or_default())
     }
 }
 

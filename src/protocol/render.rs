@@ -42,7 +42,7 @@ impl Renderer {
         if self.mode == Mode::Human {
             return self.render_prose(prose::instead_of_event(event), bytes);
         }
-        let _ = write!(Appender(bytes), "{event}");
+        let _ = event.write_to(&mut Appender(bytes));
         bytes.extend_from_slice(if self.uses_crlf { b"\r\n" } else { b"\n" });
         if self.mode == Mode::Mixed {
             self.render_prose(prose::beside_event(event), bytes);

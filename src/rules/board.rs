@@ -111,6 +111,17 @@ impl Board {
         self.size.cells().filter_map(|cell| Some((cell, self.get(cell)?)))
     }
 
+    /// Prints the text form, without the cost of a `Formatter`.
+    pub(crate) fn write_to(&self, out: &mut impl Write) -> fmt::Result {
+        for (index, row) in self.cells.chunks(self.size.cols().into()).enumerate() {
+            if index > 0 {
+                out.write_str("/")?;
+            }
+            row.iter().try_for_each(|cell| out.write_str(cell.map_or("-", Mark::as_str)))?;
+        }
+        Ok(())
+    }
+
     pub(super) fn set(&mut self, cell: Cell, mark: Mark) {
         self.cells[self.size.index_of(cell)] = Some(mark);
     }
@@ -156,12 +167,6 @@ impl FromStr for Board {
 
 impl fmt::Display for Board {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (index, row) in self.cells.chunks(self.size.cols().into()).enumerate() {
-            if index > 0 {
-                f.write_char('/')?;
-            }
-            row.iter().try_for_each(|cell| f.write_str(cell.map_or("-", Mark::as_str)))?;
-        }
-        Ok(())
+        self.write_to(f)
     }
 }

@@ -101,9 +101,16 @@ impl Connection {
             Some(request) => self.submit(request, context),
             None => self.collect(context),
         }
+        let had_nothing_to_send = self.unsent.is_empty();
         let has_more_to_read = self.read(context)?;
         if self.is_dismissed {
             return Ok(Some(Pause::Dismissed));
+        }
+        if had_nothing_to_send && !self.unsent.is_empty() {
+            // Writes after the other connections that are ready have read. A run of reads and
+            // then a run of writes keeps caches warm, and wakes a busy client far less often.
+            context.waker().wake_by_ref();
+            return Ok(None);
         }
         if self.interrupt.is_none() && self.write(context)? {
             self.dismiss(Farewell::Slow, context);

@@ -1,5 +1,6 @@
 //! The hub behind its lock, with an outbox a connection, and the carrying out of its effects.
 
+use std::pin::pin;
 use std::sync::{Mutex, MutexGuard};
 use std::task::Waker;
 use std::time::Duration;
@@ -11,17 +12,17 @@ use tokio_util::sync::CancellationToken;
 
 use super::thinkers::{Answer, Thinkers};
 use super::{Config, StartError, facts};
-use crate::hub::{ConnectionId, Effect, Hub, Moment};
+use crate::hub::{ConnectionId, Effect, Fact, Hub, Moment};
 use crate::model::notation::MAX_TIME;
 use crate::protocol::output::Output;
 
 /// Room for the outputs of one move, so that an outbox seldom grows.
-const OUTBOX_CAPACITY: usize = 8;
+const OUTBOX_CAPACITY: usize = 6;
 
 pub struct Switchboard {
     state: Mutex<State>,
     started: Instant,
-    deadline_moved_up: Notify,
+    needs_driver: Notify,
     stopped: CancellationToken,
     thinkers: Thinkers,
     pub stall_time: Duration,
@@ -35,6 +36,8 @@ struct State {
     hub: Hub,
     /// An outbox outlives the hub's knowledge of its connection, until the goodbye is collected.
     outboxes: FxHashMap<ConnectionId, Outbox>,
+    /// Logged in a batch once the connections that are ready have had their turn.
+    facts: Vec<Fact>,
     /// When the timer will next tick the hub.
     alarm: Moment,
 }
@@ -76,12 +79,13 @@ impl Switchboard {
         let state = State {
             hub: Hub::new(config.hub_settings()),
             outboxes: FxHashMap::default(),
+            facts: Vec::new(),
             alarm: Moment::MAX,
         };
         let switchboard = Switchboard {
             state: Mutex::new(state),
             started: Instant::now(),
-            deadline_moved_up: Notify::new(),
+            needs_driver: Notify::new(),
             stopped: CancellationToken::new(),
             thinkers: Thinkers::start(answers).map_err(StartError::Thread)?,
             stall_time: config.stall_time,
@@ -105,12 +109,16 @@ impl Switchboard {
         let result = {
             let (mut state, _abort) = (self.lock(), AbortOnPanic);
             let result = input(&mut state.hub, now);
+            let had_no_facts = state.facts.is_empty();
             state.sort_effects(caller, &mut errands);
+            if had_no_facts && !state.facts.is_empty() {
+                self.needs_driver.notify_one();
+            }
             if let Some(deadline) =
                 state.hub.next_deadline().filter(|&deadline| deadline < state.alarm)
             {
                 state.alarm = deadline;
-                self.deadline_moved_up.notify_one();
+                self.needs_driver.notify_one();
             }
             result
         };
@@ -132,19 +140,27 @@ impl Switchboard {
         mail
     }
 
-    /// Feeds the hub the time and the answers to slow work, until it has stopped.
+    /// Feeds the hub the time and the answers to slow work, and logs its facts, until it has stopped.
     pub async fn drive(&self, mut inbox: Inbox) {
+        let mut facts = Vec::new();
+        let mut timer = pin!(sleep_until(self.started));
         loop {
             let alarm = {
                 let mut state = self.lock();
+                std::mem::swap(&mut facts, &mut state.facts);
                 state.alarm =
                     state.hub.next_deadline().unwrap_or(self.started.elapsed() + MAX_TIME);
-                state.alarm
+                self.started + state.alarm
             };
+            facts.drain(..).for_each(|fact| facts::log(&fact));
+            if self.stopped.is_cancelled() {
+                return;
+            }
+            timer.as_mut().reset(alarm);
             tokio::select! {
-                () = self.stopped.cancelled() => return,
-                () = self.deadline_moved_up.notified() => {}
-                () = sleep_until(self.started + alarm) => self.with_hub(None, Hub::tick),
+                () = self.stopped.cancelled() => {}
+                () = self.needs_driver.notified() => {}
+                () = &mut timer => self.with_hub(None, Hub::tick),
                 Some(answer) = inbox.recv() => self.deliver(answer, None),
             }
         }
@@ -157,7 +173,6 @@ impl Switchboard {
     fn run_errand(&self, errand: Errand, caller: Option<ConnectionId>) {
         match errand {
             Errand::Wake(waker) => waker.wake(),
-            Errand::Effect(Effect::Log(fact)) => facts::log(&fact),
             Errand::Effect(Effect::Think(puzzle)) => {
                 if let Some(answer) = self.thinkers.ask(*puzzle) {
                     self.deliver(answer, caller);
@@ -165,7 +180,7 @@ impl Switchboard {
             }
             Errand::Effect(Effect::StopThinking(question)) => self.thinkers.cancel(question),
             Errand::Effect(Effect::Stopped) => self.stopped.cancel(),
-            Errand::Effect(Effect::Send(..) | Effect::Close(_)) => {}
+            Errand::Effect(Effect::Send(..) | Effect::Close(_) | Effect::Log(_)) => {}
         }
     }
 
@@ -181,6 +196,10 @@ impl State {
             let (id, output) = match effect {
                 Effect::Send(id, output) => (id, Some(output)),
                 Effect::Close(id) => (id, None),
+                Effect::Log(fact) => {
+                    self.facts.push(fact);
+                    continue;
+                }
                 other => {
                     errands.push(Errand::Effect(other));
                     continue;
