@@ -22,6 +22,7 @@ mod ai;
 mod cli;
 mod console;
 mod hub;
+mod load;
 
 #[doc(hidden)]
 pub use cli::main as run_command_line;

@@ -40,6 +40,31 @@ impl BoardArgs {
     }
 }
 
+/// A game over the wire, which also has limits of time.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Game")]
+#[group(id = "limits", args = ["turn", "clock", "strict"])]
+pub struct GameArgs {
+    #[command(flatten)]
+    board: BoardArgs,
+    /// The limit for one move
+    #[arg(long, value_name = "SECONDS")]
+    turn: Option<String>,
+    /// The limit for the whole game, and what each move adds to it, as in 60+1
+    #[arg(long, value_name = "SECONDS+INCREMENT")]
+    clock: Option<String>,
+    /// The first refused move loses
+    #[arg(long)]
+    strict: bool,
+}
+
+impl GameArgs {
+    pub fn options(&self) -> Result<GameOptions, TextError> {
+        let limits = words(&[("turn", &self.turn), ("clock", &self.clock)]);
+        Ok(GameOptions { strict: self.strict, ..(self.board.words() + &limits).parse()? })
+    }
+}
+
 fn words(flags: &[(&str, &Option<String>)]) -> String {
     let word = |(key, value): &(&str, &Option<String>)| {
         Some(format!("{key}={} ", value.as_ref()?.replace(' ', "")))

@@ -1,10 +1,15 @@
 //! The command line: a file a subcommand.
 
+mod child_daemon;
 mod game_args;
+mod load;
 mod local;
 mod log_writer;
 mod logging;
+mod output;
 mod serve;
+mod signals;
+mod text_file;
 mod values;
 
 use std::io::{self, Write};
@@ -29,6 +34,8 @@ enum Action {
     Serve(Box<serve::Args>),
     /// Play at this keyboard, with no network
     Local(local::Args),
+    /// Put a daemon under load, referee it, and report its speed
+    Load(Box<load::Args>),
 }
 
 /// The status for a mistake in the command line.
@@ -48,6 +55,7 @@ pub fn main() -> ExitCode {
     let ending = match cli.action.unwrap_or(Action::Serve(Box::new(cli.serve))) {
         Action::Serve(args) => serve::run(*args),
         Action::Local(args) => local::run(args),
+        Action::Load(args) => load::run(*args),
     };
     match ending {
         Ok(status) => status,
@@ -77,9 +85,16 @@ fn in_one_line(error: &clap::Error) -> String {
     format!("{} (see --help)", lines.collect::<Vec<_>>().join(" ").replace(" tip: ", "; "))
 }
 
+/// Every connection is a descriptor, and the usual soft limit is 1,024. Call this before any thread
+/// starts: after that, Linux stops the process for some 15 ms each time its table of them doubles.
+fn make_room_for_connections() {
+    const TABLE_SIZE: u64 = 65_536;
+    if let Ok(limit) = rlimit::increase_nofile_limit(u64::MAX) {
+        let _ = rustix::io::fcntl_dupfd_cloexec(io::stderr(), limit.min(TABLE_SIZE) as i32 - 1);
+    }
+}
+
 /// One thread serves connections more evenly than several, and needs no more for its system calls.
 fn runtime() -> io::Result<tokio::runtime::Runtime> {
-    // Every connection is a descriptor, and the usual soft limit is 1,024.
-    let _ = rlimit::increase_nofile_limit(u64::MAX);
     tokio::runtime::Builder::new_current_thread().enable_all().build()
 }

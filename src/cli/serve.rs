@@ -6,9 +6,9 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::anyhow;
-use tokio::signal::unix::{SignalKind, signal};
 
 use super::logging::{self, LogArgs};
+use super::signals;
 use super::values::{self, Delay};
 use crate::model::notation::{parse_seconds, parse_time_limit};
 use crate::server::{Config, Server, StartError};
@@ -44,6 +44,9 @@ pub struct Args {
     /// The most connections at once from one address [default: no limit]
     #[arg(long, env = "NOUGHTS_MAX_PER_ADDRESS", value_name = "N", value_parser = values::count)]
     max_per_address: Option<usize>,
+    /// Shut down at the end of standard input, so as never to outlive a parent
+    #[arg(long, hide = true)]
+    stop_with_stdin: bool,
     #[command(flatten)]
     log: LogArgs,
 }
@@ -66,27 +69,26 @@ impl Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    super::make_room_for_connections();
     let config = args.config();
     let _log = logging::start(&args.log, config.gauges.clone())?;
-    super::runtime()?.block_on(serve(config))?;
+    super::runtime()?.block_on(serve(config, args.stop_with_stdin))?;
     Ok(ExitCode::SUCCESS)
 }
 
-async fn serve(config: Config) -> anyhow::Result<()> {
-    let mut terminate = signal(SignalKind::terminate())?;
-    let mut interrupt = signal(SignalKind::interrupt())?;
+async fn serve(config: Config, stops_with_stdin: bool) -> anyhow::Result<()> {
     let server = Server::bind(config).map_err(with_remedy)?;
+    let handle = server.handle();
+    signals::on_stop(move || handle.shut_down())?;
+    if stops_with_stdin {
+        let handle = server.handle();
+        std::thread::Builder::new().spawn(move || {
+            let _ = io::copy(&mut io::stdin(), &mut io::sink());
+            handle.shut_down();
+        })?;
+    }
     // Nobody need be reading.
     let _ = io::stdout().write_all(welcome(&server.addresses()).as_bytes());
-    let handle = server.handle();
-    tokio::spawn(async move {
-        loop {
-            tokio::select! {
-                _ = terminate.recv() => handle.shut_down(),
-                _ = interrupt.recv() => handle.shut_down(),
-            }
-        }
-    });
     // As a task it takes its turn among the connections, which the main future does not.
     tokio::spawn(server.run()).await?;
     Ok(())

@@ -84,6 +84,13 @@ impl From<&Outcome> for Ending {
     }
 }
 
+impl Reason {
+    /// Whether the position itself ended the game.
+    pub(crate) fn is_on_the_board(self) -> bool {
+        matches!(self, Reason::Line | Reason::Full | Reason::Boards)
+    }
+}
+
 impl Verdict {
     pub(crate) fn as_str(self) -> &'static str {
         match self {

@@ -150,6 +150,10 @@ impl Side {
 }
 
 impl Event {
+    /// The words with which a machine line can start.
+    pub(crate) const KEYWORDS: &[&str] =
+        &["HELLO", "OK", "ERR", "WAITING", "START", "MOVED", "BOARD", "TURN", "RESULT", "BYE"];
+
     /// Prints the line. Those of every move do without `write!`, which costs more than the move.
     pub(super) fn write_to(&self, out: &mut impl fmt::Write) -> fmt::Result {
         let mut words = |words: &[&str]| words.iter().try_for_each(|word| out.write_str(word));

@@ -19,6 +19,7 @@ mod event_reader;
 mod help;
 pub(crate) mod output;
 mod prose;
+pub(crate) mod referee;
 mod refusal;
 pub(crate) mod render;
 mod telnet;

@@ -188,7 +188,7 @@ impl Game {
                 ultimate.play(cell.into());
                 ultimate.outcome()
             }
-            None => self.judge(mark, self.line_through(cell, mark)),
+            None => self.judge(mark, self.lines_through(cell, mark).next()),
         };
         Ok(())
     }
@@ -233,7 +233,17 @@ impl Game {
     pub(crate) fn winner_if_taken(&self, mark: Mark, cell: Cell) -> Option<Mark> {
         match &self.ultimate {
             Some(ultimate) => ultimate.winner_if_taken(mark, cell.into()),
-            None => self.line_through(cell, mark).map(|_| self.setup.winner_of_line(mark)),
+            None => self.lines_through(cell, mark).next().map(|_| self.setup.winner_of_line(mark)),
+        }
+    }
+
+    /// Whether the last move made `line`. It may have made several, and the outcome names one.
+    pub(crate) fn ends_on(&self, line: &[Cell]) -> bool {
+        let Some(&last) = self.moves.last() else { return false };
+        let mark = self.mover().opponent();
+        match &self.ultimate {
+            Some(ultimate) => ultimate.lines_of(mark).any(|made| made == line),
+            None => self.lines_through(last, mark).any(|made| made == line),
         }
     }
 
@@ -246,15 +256,15 @@ impl Game {
         Mark::BOTH[self.marks_placed % 2]
     }
 
-    fn line_through(&self, cell: Cell, mark: Mark) -> Option<Vec<Cell>> {
-        let mut runs =
-            Direction::ALL.into_iter().map(|way| self.board.run_through(cell, mark, way));
-        runs.find(|run| self.setup.is_line(run.length)).map(|run| run.cells(self.setup.size()))
+    fn lines_through(&self, cell: Cell, mark: Mark) -> impl Iterator<Item = Vec<Cell>> {
+        let runs =
+            Direction::ALL.into_iter().map(move |way| self.board.run_through(cell, mark, way));
+        runs.filter(|run| self.setup.is_line(run.length)).map(|run| run.cells(self.setup.size()))
     }
 
     fn any_line_of(&self, mark: Mark) -> Option<Vec<Cell>> {
         let mut held = self.board.marks().filter(|&(_, holder)| holder == mark);
-        held.find_map(|(cell, _)| self.line_through(cell, mark))
+        held.find_map(|(cell, _)| self.lines_through(cell, mark).next())
     }
 
     fn judge(&self, last_mover: Mark, line: Option<Vec<Cell>>) -> Option<Outcome> {

@@ -158,13 +158,16 @@ impl Ultimate {
         let Some(winner) = self.winner() else {
             return self.is_over().then_some(Outcome::Draw);
         };
-        Some(match LINES.into_iter().find(|line| line & !self.won[winner.index()] == 0) {
-            Some(line) => {
-                let line = members(line).map(|board| Size::CLASSIC.cell_at(board.into())).collect();
-                Outcome::Line { winner, line }
-            }
+        Some(match self.lines_of(winner).next() {
+            Some(line) => Outcome::Line { winner, line },
             None => Outcome::Boards { winner },
         })
+    }
+
+    /// Each line of small boards that `mark` has won.
+    pub(super) fn lines_of(&self, mark: Mark) -> impl Iterator<Item = Vec<Cell>> {
+        let won = LINES.into_iter().filter(move |line| line & !self.won[mark.index()] == 0);
+        won.map(|line| members(line).map(|board| Size::CLASSIC.cell_at(board.into())).collect())
     }
 
     fn put(&mut self, mark: Mark, spot: Spot) {

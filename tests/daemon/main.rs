@@ -3,6 +3,7 @@
 mod command_line;
 mod examples;
 mod faults;
+mod load;
 mod local;
 mod manual;
 mod real_clients;

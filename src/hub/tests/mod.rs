@@ -3,5 +3,4 @@
 mod bench;
 mod endings;
 mod pairing;
-mod referee;
 mod simulation;

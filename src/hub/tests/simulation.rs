@@ -11,9 +11,9 @@ use rand_pcg::Pcg64Mcg;
 use strum::VariantArray;
 
 use super::bench::{Bench, settings};
-use super::referee::Referee;
 use crate::hub::{ConnectionId, Hub, Settings};
 use crate::model::{Ending, GameId, Reason};
+use crate::protocol::referee::Referee;
 use crate::protocol::{Event, Farewell, Request};
 
 const HISTORIES: u64 = 3000;
@@ -88,10 +88,8 @@ impl Simulation {
     }
 
     fn make_a_move(&mut self) {
-        let seats =
-            self.referees.iter().filter_map(|(&id, referee)| Some((id, referee.seat.as_ref()?)));
-        if let Some((id, seat)) = seats.filter(|(_, seat)| seat.is_to_move()).choose(&mut self.rng)
-        {
+        let seats = self.referees.iter().filter_map(|(&id, referee)| Some((id, referee.seat()?)));
+        if let Some((id, seat)) = seats.filter(|(_, seat)| seat.has_turn).choose(&mut self.rng) {
             let cell = seat.game.legal_moves().choose(&mut self.rng).unwrap();
             self.submit(id, Request::read(&cell.to_string()).unwrap());
         }
@@ -121,17 +119,18 @@ impl Simulation {
             let events: Vec<Event> = self.bench.link(id).unread.drain(..).collect();
             events.iter().for_each(|event| self.record(format!("{id:?} < {event}")));
             let (link, referee) = (self.bench.link(id), self.referees.entry(id).or_default());
-            events.iter().for_each(|event| referee.received(event));
-            referee.at_rest(
-                link.unheard.iter().filter(|&request| *request != Request::EndOfInput).count(),
-            );
-            for (game, ending) in referee.results.drain(..) {
-                assert_eq!(
-                    *self.endings.entry(game).or_insert(ending),
-                    ending,
-                    "two endings of one game"
-                );
+            for event in &events {
+                assert_eq!(referee.received(event), Ok(()), "{event}");
+                assert_eq!(event.to_string().parse().as_ref(), Ok(event));
+                if let Event::Result(result) = event {
+                    let first = *self.endings.entry(result.game).or_insert(result.ending);
+                    assert_eq!(first, result.ending, "two endings of one game");
+                }
             }
+            let held =
+                link.unheard.iter().filter(|&request| *request != Request::EndOfInput).count();
+            assert!(link.is_closed || referee.unanswered() == held, "a command got no answer");
+            assert_eq!(referee.owed(), None);
             if link.is_closed {
                 assert!(matches!(events.last(), Some(Event::Bye(_))), "closed with no BYE");
                 self.bench.links.remove(&id);
@@ -139,7 +138,7 @@ impl Simulation {
             }
         }
         let running: BTreeSet<GameId> =
-            self.referees.values().filter_map(|referee| Some(referee.seat.as_ref()?.id)).collect();
+            self.referees.values().filter_map(|referee| Some(referee.seat()?.id)).collect();
         assert!(
             running.iter().all(|game| !self.endings.contains_key(game)),
             "only one player got the RESULT"

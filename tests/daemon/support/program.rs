@@ -32,7 +32,9 @@ pub fn is_installed(program: &str) -> bool {
     if !is_there {
         assert!(std::env::var_os("CI").is_none(), "{program} is not installed");
         // Written directly, since the test runner hides what a passing test prints.
-        writeln!(std::io::stderr(), "skipped: {program} is not installed").unwrap();
+        std::io::stderr()
+            .write_all(format!("skipped: {program} is not installed\n").as_bytes())
+            .unwrap();
     }
     is_there
 }

@@ -1,0 +1,40 @@
+//! The figures of `docs/performance.md`. `cargo bench` gives all, and `cargo bench -- cpu` one.
+//!
+//! Linux, two cores: a server is pinned to the first and its clients to the second.
+
+mod baseline;
+mod crowd;
+mod process;
+mod speed;
+
+const BENCHMARKS: &[(&str, fn())] = &[
+    ("cpu", speed::cpu_beside_the_baseline),
+    ("memory", speed::memory_a_connection),
+    ("rooms", speed::joining_among_many_rooms),
+    ("soak", speed::memory_over_a_million_games),
+];
+
+fn main() {
+    let wanted: Vec<String> =
+        std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    rlimit::increase_nofile_limit(u64::MAX).unwrap();
+    if wanted == ["serve-baseline"] {
+        return baseline::serve().unwrap();
+    }
+    for (name, benchmark) in BENCHMARKS {
+        if wanted.is_empty() || wanted.iter().any(|word| word == name) {
+            println!("\n{name}");
+            // On a thread of its own, so that its pinning ends with it.
+            std::thread::spawn(benchmark).join().unwrap();
+        }
+    }
+}
+
+fn median(values: impl IntoIterator<Item = f64>) -> f64 {
+    quantile(values.into_iter().collect(), 0.5)
+}
+
+fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[(values.len() as f64 * share) as usize]
+}

@@ -1,0 +1,112 @@
+//! A server under measurement, and a plain connection to it.
+
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::net::{SocketAddr, TcpStream};
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+use rustix::thread::{CpuSet, sched_setaffinity};
+use tempfile::TempDir;
+
+pub const NOUGHTS: &str = env!("CARGO_BIN_EXE_noughts");
+
+/// Keeps this thread, and whatever it starts, to one core.
+fn pin_to(core: usize) {
+    let mut cores = CpuSet::new();
+    cores.set(core);
+    sched_setaffinity(None, &cores).expect("the benchmarks need two cores");
+}
+
+pub struct Server {
+    process: Child,
+    pub address: SocketAddr,
+    pub stdout: Lines<BufReader<ChildStdout>>,
+    _folder: TempDir,
+}
+
+impl Server {
+    pub fn baseline() -> Server {
+        Server::pinned(Command::new(std::env::current_exe().unwrap()).arg("serve-baseline"))
+    }
+
+    pub fn daemon(flags: &str) -> Server {
+        Server::pinned(&mut Server::command(flags))
+    }
+
+    pub fn command(flags: &str) -> Command {
+        let mut command = Command::new(NOUGHTS);
+        command.args(["--listen", "127.0.0.1:0"]).args(flags.split_whitespace());
+        command
+    }
+
+    fn pinned(command: &mut Command) -> Server {
+        pin_to(0);
+        let server = Server::start(command);
+        pin_to(1);
+        server
+    }
+
+    /// Starts a server in a new folder, with its log going to a file there.
+    pub fn start(command: &mut Command) -> Server {
+        let folder = TempDir::new().unwrap();
+        let log = std::fs::File::create(folder.path().join("log")).unwrap();
+        let mut process =
+            command.current_dir(&folder).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
+        let mut stdout = BufReader::new(process.stdout.take().unwrap()).lines();
+        let address =
+            stdout.next().unwrap().unwrap().trim_start_matches("listening on ").parse().unwrap();
+        Server { process, address, stdout, _folder: folder }
+    }
+
+    /// The CPU time of all its threads, the kernel's work for them included.
+    pub fn cpu_seconds(&self) -> f64 {
+        let threads =
+            std::fs::read_dir(format!("/proc/{}/task", self.process.id())).unwrap().flatten();
+        let times = threads
+            .filter_map(|thread| std::fs::read_to_string(thread.path().join("schedstat")).ok());
+        times.map(|line| line.split(' ').next().unwrap().parse::<f64>().unwrap() / 1e9).sum()
+    }
+
+    pub fn memory_kib(&self) -> f64 {
+        let status =
+            std::fs::read_to_string(format!("/proc/{}/status", self.process.id())).unwrap();
+        status.split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
+    }
+
+    pub fn connect(&self) -> Connection {
+        let stream = TcpStream::connect(self.address).unwrap();
+        stream.set_nodelay(true).unwrap();
+        let mut connection = Connection(BufReader::new(stream));
+        connection.ask("MODE bot\nLEAVE", "OK LEAVE");
+        connection
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
+
+pub struct Connection(BufReader<TcpStream>);
+
+impl Connection {
+    /// Sends lines, and returns the next one that has this `start`.
+    pub fn ask(&mut self, lines: &str, start: &str) -> String {
+        self.0.get_mut().write_all(format!("{lines}\n").as_bytes()).unwrap();
+        let lines = (&mut self.0).lines().map(Result::unwrap);
+        lines
+            .inspect(|line| assert!(!line.starts_with("ERR"), "{line}"))
+            .find(|line| line.starts_with(start))
+            .unwrap()
+    }
+
+    /// The median time of that, in microseconds.
+    pub fn time(&mut self, lines: &str, start: &str, tries: usize) -> f64 {
+        crate::median((0..tries).map(|_| {
+            let began = std::time::Instant::now();
+            self.ask(lines, start);
+            began.elapsed().as_secs_f64() * 1e6
+        }))
+    }
+}

@@ -1,0 +1,28 @@
+//! What the subcommands that report have in common.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+/// Prints a report as text or as one line of JSON. The status tells whether it passed, even if
+/// nobody reads it.
+pub fn report(
+    report: &(impl Display + serde::Serialize),
+    as_json: bool,
+    has_passed: bool,
+) -> anyhow::Result<ExitCode> {
+    let text = if as_json { serde_json::to_string(report)? + "\n" } else { report.to_string() };
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(if has_passed { ExitCode::SUCCESS } else { ExitCode::FAILURE }),
+    }
+}
+
+/// A bar on standard error, which is drawn only on a terminal and cleared when dropped.
+pub fn progress_bar(length: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("[{bar:30}] {wide_msg}")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::new(length).with_style(style.progress_chars("=> "))
+}

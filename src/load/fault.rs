@@ -1,0 +1,87 @@
+//! What can go wrong in a run, and whose doing it is.
+
+use std::io::{self, ErrorKind};
+use std::net::SocketAddr;
+
+use rustix::io::Errno;
+
+use crate::client::ClientError;
+
+/// What stops the generator itself. The run then says nothing about the server.
+#[derive(Debug, thiserror::Error)]
+pub enum Obstacle {
+    #[error(
+        "out of file descriptors: the limit is {}, and each connection needs one. \
+         Use fewer connections, or raise the hard limit (ulimit -Hn)",
+        rlimit::Resource::NOFILE.get_soft().unwrap_or_default()
+    )]
+    Descriptors,
+    #[error(
+        "out of local ports. Use fewer connections or reconnect less, widen \
+         net.ipv4.ip_local_port_range, or set net.ipv4.tcp_tw_reuse=1"
+    )]
+    Ports,
+    #[error("cannot connect to {0}: {1}. Is a daemon listening there?")]
+    Unreachable(SocketAddr, io::Error),
+    #[error("cannot start a thread: {0}")]
+    Thread(io::Error),
+}
+
+/// Why a connection gave up.
+#[derive(Debug)]
+pub enum Fault {
+    Ours(Obstacle),
+    Theirs { kind: &'static str, detail: String },
+}
+
+impl Fault {
+    pub fn new(kind: &'static str, detail: impl ToString) -> Fault {
+        Fault::Theirs { kind, detail: detail.to_string() }
+    }
+
+    /// A failure to connect. Before any connection has been made, it means a wrong address.
+    pub fn of_dialling(error: ClientError, address: SocketAddr, is_first: bool) -> Fault {
+        let ClientError::Io(error) = error else { return error.into() };
+        match Errno::from_io_error(&error) {
+            Some(Errno::MFILE | Errno::NFILE) => Fault::Ours(Obstacle::Descriptors),
+            _ if is_first && error.kind() != ErrorKind::ConnectionReset => {
+                Fault::Ours(Obstacle::Unreachable(address, error))
+            }
+            Some(Errno::ADDRNOTAVAIL | Errno::ADDRINUSE) => Fault::Ours(Obstacle::Ports),
+            _ => Fault::new("connect", error),
+        }
+    }
+}
+
+impl From<ClientError> for Fault {
+    fn from(error: ClientError) -> Fault {
+        let kind = match error {
+            ClientError::Io(_) | ClientError::Closed => "disconnected",
+            ClientError::Dismissed(_) => "dismissed",
+            ClientError::Refused(_) => "refused",
+            ClientError::Protocol(_) => "garbled",
+        };
+        Fault::new(kind, error)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn running_out_of_something_names_the_remedy() {
+        for (errno, remedy) in
+            [(Errno::MFILE, "ulimit"), (Errno::ADDRNOTAVAIL, "ip_local_port_range")]
+        {
+            let fault = Fault::of_dialling(
+                io::Error::from(errno).into(),
+                ([127, 0, 0, 1], 0).into(),
+                false,
+            );
+            assert!(
+                matches!(fault, Fault::Ours(obstacle) if obstacle.to_string().contains(remedy))
+            );
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! The built-in clients: one that plays at random, and one that only stays connected.
+
+use std::time::Duration;
+
+use rand::Rng;
+use rand::seq::IteratorRandom;
+use tokio::time::Instant;
+
+use super::{Fault, Run, Session};
+use crate::client::ClientError;
+use crate::protocol::{Command, Event, Mode};
+
+/// How often an idle connection shows that it is alive.
+const PING_INTERVAL: Duration = Duration::from_secs(30);
+
+pub async fn stay_idle(run: &Run) -> Result<(), Fault> {
+    let Some(mut session) = Session::open(run).await? else { return Ok(()) };
+    stand_by(&mut session).await?;
+    while listen_until(&mut session, tokio::time::sleep(PING_INTERVAL)).await?.is_some() {
+        session.send(Command::Ping(None)).await?;
+    }
+    session.quit().await
+}
+
+/// Plays until the run is over, or for one game if each has its own connection.
+pub async fn play_games(session: &mut Session<'_>, rng: &mut impl Rng) -> Result<(), Fault> {
+    let run = session.run;
+    stand_by(session).await?;
+    listen_until(session, run.has_begun.cancelled()).await?;
+    let mut choice = run.plan.choice.clone();
+    while !run.is_over.is_cancelled() {
+        session.send(std::mem::replace(&mut choice, Command::Again)).await?;
+        play_one_game(session, rng).await?;
+        if run.plan.reconnects {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// Keeps a connection out of automatic pairing.
+async fn stand_by(session: &mut Session<'_>) -> Result<(), Fault> {
+    session.send(Command::Mode(Mode::Bot)).await?;
+    session.send(Command::Leave).await?;
+    while session.referee.unanswered() > 0 || session.referee.seat().is_some() {
+        session.hear().await?;
+    }
+    Ok(())
+}
+
+/// Moves at random until a `RESULT`, whose line it returns, or until the run is over.
+pub async fn play_one_game(
+    session: &mut Session<'_>,
+    rng: &mut impl Rng,
+) -> Result<Option<String>, Fault> {
+    let run = session.run;
+    let mut owed = session.referee.seat().filter(|seat| seat.has_turn).map(|_| Instant::now());
+    let mut over = std::pin::pin!(run.is_over.cancelled());
+    loop {
+        let (line, event) = tokio::select! {
+            biased;
+            () = &mut over => return Ok(None),
+            intended = run.pacer.next_move(rng), if owed.is_some() => {
+                let ready = owed.take().unwrap_or(intended).max(intended);
+                run.tally.borrow_mut().sent_late_by(ready.elapsed());
+                if let Some(cell) = session.referee.seat().and_then(|seat| seat.game.legal_moves().choose(rng)) {
+                    session.send_as_of(Command::move_to(cell), intended).await?;
+                }
+                continue;
+            }
+            heard = session.hear() => heard?,
+        };
+        match expected(event)? {
+            Event::Turn(_) => owed = Some(Instant::now()),
+            Event::Result(result) if result.ending.reason.is_on_the_board() => {
+                return Ok(Some(line));
+            }
+            // The opponent or the server is at fault, and this connection can go on.
+            Event::Result(_) => {
+                run.note(Err(Fault::new("unfinished-game", &line)));
+                return Ok(Some(line));
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Hears what comes until `signal`, and returns its output unless the run is over first.
+async fn listen_until<T>(
+    session: &mut Session<'_>,
+    signal: impl Future<Output = T>,
+) -> Result<Option<T>, Fault> {
+    let mut signal = std::pin::pin!(session.run.is_over.run_until_cancelled(signal));
+    loop {
+        tokio::select! {
+            output = &mut signal => return Ok(output),
+            heard = session.hear() => drop(expected(heard?.1)?),
+        }
+    }
+}
+
+/// Passes any event but a refusal or a goodbye.
+pub fn expected(event: Event) -> Result<Event, ClientError> {
+    match event {
+        Event::Err(refusal) => Err(ClientError::Refused(refusal)),
+        Event::Bye(farewell) => Err(ClientError::Dismissed(farewell)),
+        other => Ok(other),
+    }
+}

@@ -1,0 +1,235 @@
+//! What a run found, as text and as JSON.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::Serialize;
+
+use super::tally::{Faults, Tally, Times};
+use super::{Pace, Plan};
+
+/// Past this share of one core, the generator rather than the server may have set the pace.
+const BUSY: f64 = 0.9;
+/// A fixed rate is kept if no more than this share of its moves went unsent.
+const MAX_UNSENT_SHARE: f64 = 0.02;
+/// Past this, the generator's own delay is a large part of the latency.
+const MAX_SEND_LAG_MS: f64 = 5.0;
+const BAR_WIDTH: f64 = 40.0;
+
+#[derive(Serialize)]
+pub struct Report {
+    passed: bool,
+    seconds: f64,
+    connections: usize,
+    idle_connections: usize,
+    seed: u64,
+    moves: u64,
+    games: u64,
+    moves_per_second: f64,
+    games_per_second: f64,
+    latency_ms: Spread,
+    connect_ms: Spread,
+    histogram: Vec<Bucket>,
+    timeline: Vec<Moment>,
+    rate: Option<Rate>,
+    generator_cpu_share: f64,
+    fault_count: u64,
+    faults: BTreeMap<&'static str, Faults>,
+    max_p99_ms: Option<f64>,
+    warnings: Vec<String>,
+    #[serde(skip)]
+    has_ramp: bool,
+}
+
+#[derive(Serialize)]
+struct Spread {
+    count: u64,
+    p50: f64,
+    p99: f64,
+    p999: f64,
+    max: f64,
+}
+
+#[derive(Serialize)]
+struct Bucket {
+    up_to_ms: f64,
+    count: u64,
+}
+
+#[derive(Serialize)]
+struct Moment {
+    until_second: f64,
+    connections: usize,
+    moves_per_second: f64,
+    p99_ms: f64,
+}
+
+#[derive(Serialize)]
+struct Rate {
+    wanted: f64,
+    kept: bool,
+    unsent: u64,
+    send_lag_ms: Spread,
+}
+
+fn millis(micros: u64) -> f64 {
+    micros as f64 / 1000.0
+}
+
+impl Spread {
+    fn of(times: &Times) -> Spread {
+        let [p50, p99, p999] =
+            [0.5, 0.99, 0.999].map(|quantile| millis(times.value_at_quantile(quantile)));
+        Spread { count: times.len(), p50, p99, p999, max: millis(times.max()) }
+    }
+}
+
+impl Report {
+    pub(super) fn new(plan: &Plan, tally: &mut Tally, busy_share: f64) -> Report {
+        if tally.latency.is_empty() && tally.faults.is_empty() {
+            tally.fault("nothing-measured", "no move was answered during the run".into());
+        }
+        let seconds = tally.length.unwrap_or_default().as_secs_f64().max(f64::MIN_POSITIVE);
+        let buckets = tally
+            .latency
+            .iter_log(16, 2.0)
+            .skip_while(|bucket| bucket.count_since_last_iteration() == 0);
+        let slice_seconds = tally.slice_length.as_secs_f64();
+        let timeline = (0..).zip(&tally.slices).map(|(index, slice)| {
+            let from = f64::from(index) * slice_seconds;
+            let until_second = (from + slice_seconds).min(seconds);
+            let moves_per_second = slice.moves as f64 / (until_second - from);
+            Moment {
+                until_second,
+                connections: slice.connections,
+                moves_per_second,
+                p99_ms: Spread::of(&slice.latency).p99,
+            }
+        });
+        let mut report = Report {
+            passed: false,
+            seconds,
+            connections: plan.connections,
+            idle_connections: plan.idle,
+            seed: plan.seed,
+            moves: tally.moves,
+            games: tally.games,
+            moves_per_second: tally.moves as f64 / seconds,
+            games_per_second: tally.games as f64 / seconds,
+            latency_ms: Spread::of(&tally.latency),
+            connect_ms: Spread::of(&tally.connect),
+            histogram: buckets
+                .map(|bucket| Bucket {
+                    up_to_ms: millis(bucket.value_iterated_to() + 1),
+                    count: bucket.count_since_last_iteration(),
+                })
+                .collect(),
+            timeline: timeline.collect(),
+            rate: match plan.pace {
+                Pace::Rate(wanted) => Some(Rate {
+                    wanted,
+                    kept: tally.unsent as f64 <= 1.0 + MAX_UNSENT_SHARE * tally.moves as f64,
+                    unsent: tally.unsent,
+                    send_lag_ms: Spread::of(&tally.send_lag),
+                }),
+                _ => None,
+            },
+            generator_cpu_share: busy_share,
+            fault_count: tally.progress().faults,
+            faults: tally.faults.clone(),
+            max_p99_ms: plan.max_p99.map(|limit| limit.as_secs_f64() * 1000.0),
+            warnings: Vec::new(),
+            has_ramp: !plan.ramp.is_zero(),
+        };
+        report.warnings = report.doubts();
+        report.passed = report.fault_count == 0 && report.missed_p99().is_none();
+        report
+    }
+
+    pub fn has_passed(&self) -> bool {
+        self.passed
+    }
+
+    fn missed_p99(&self) -> Option<f64> {
+        self.max_p99_ms.filter(|&limit| self.latency_ms.p99 > limit)
+    }
+
+    /// What a reader must know before trusting the figures.
+    fn doubts(&self) -> Vec<String> {
+        let mut doubts = Vec::new();
+        let is_busy = self.generator_cpu_share > BUSY;
+        if let Some(Rate { wanted, kept, unsent, send_lag_ms }) = &self.rate {
+            let is_lagging = send_lag_ms.p99 > MAX_SEND_LAG_MS;
+            if !kept {
+                let cause = match is_busy || is_lagging {
+                    true => "the generator could not keep up",
+                    false => "every player was waiting for the server; more --connections may help",
+                };
+                doubts.push(format!(
+                    "The rate of {wanted} was not kept: {unsent} moves went unsent, as {cause}."
+                ));
+            } else if is_lagging {
+                doubts.push(format!(
+                    "The generator itself sent late (p99 {:.1} ms), which adds to latency.",
+                    send_lag_ms.p99
+                ));
+            }
+        }
+        if is_busy {
+            let percent = self.generator_cpu_share * 100.0;
+            doubts.push(format!(
+                "The generator used {percent:.0}% of a core, so the server may be faster than this."
+            ));
+        }
+        doubts
+    }
+
+    fn write_histogram(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let tallest = self.histogram.iter().map(|bucket| bucket.count).max().unwrap_or(1);
+        self.histogram.iter().try_for_each(|Bucket { up_to_ms, count }| {
+            let bar = "#".repeat((*count as f64 / tallest as f64 * BAR_WIDTH).ceil() as usize);
+            writeln!(f, "{}", format!("  < {up_to_ms:>9.3} ms {count:>9} {bar}").trim_end())
+        })
+    }
+}
+
+impl fmt::Display for Spread {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Spread { p50, p99, p999, max, .. } = self;
+        write!(f, "p50 {p50:.2} ms, p99 {p99:.2} ms, p99.9 {p999:.2} ms, max {max:.2} ms")
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Report { seconds, connections, idle_connections, seed, .. } = self;
+        let idle = if *idle_connections > 0 {
+            format!(" and {idle_connections} idle")
+        } else {
+            String::new()
+        };
+        writeln!(f, "{connections} connections{idle} for {seconds:.1} s, seed {seed}\n")?;
+        writeln!(f, "moves    {:.0} a second ({})", self.moves_per_second, self.moves)?;
+        writeln!(f, "games    {:.0} a second ({})", self.games_per_second, self.games)?;
+        writeln!(f, "connect  {}\nlatency  {}", self.connect_ms, self.latency_ms)?;
+        self.write_histogram(f)?;
+        if self.has_ramp {
+            writeln!(f, "\n  second  connections  moves a second    p99 ms")?;
+            for Moment { until_second, connections, moves_per_second, p99_ms } in &self.timeline {
+                writeln!(
+                    f,
+                    "{until_second:>8.1}{connections:>13}{moves_per_second:>16.0}{p99_ms:>10.2}"
+                )?;
+            }
+        }
+        writeln!(f, "\nfaults   {}", self.fault_count)?;
+        for (kind, Faults { count, first }) in &self.faults {
+            writeln!(f, "  {count} {kind}, first: {}", first.replace(char::is_control, "?"))?;
+        }
+        self.warnings.iter().try_for_each(|warning| writeln!(f, "{warning}"))?;
+        match self.missed_p99() {
+            Some(limit) => writeln!(f, "FAILED: p99 is above the limit of {limit} ms"),
+            None => writeln!(f, "{}", if self.passed { "PASSED" } else { "FAILED" }),
+        }
+    }
+}
