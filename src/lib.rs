@@ -19,6 +19,7 @@ pub mod rules;
 pub mod server;
 
 mod ai;
+mod arena;
 mod cli;
 mod console;
 mod hub;

@@ -1,34 +1,64 @@
 //! The house bots: a position in, a move out.
 
+mod lines;
 mod solver;
+mod tree_search;
+
+use std::time::Duration;
 
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use crate::model::Level;
-use crate::rules::{Cell, Game};
+pub use self::solver::Solver;
+use crate::model::{Advice, Level, Value};
+use crate::rules::{Cell, Game, Ruleset};
 
-pub use solver::Solver;
+/// Tells a search what share of its time is spent. At 1 it stops.
+pub type Budget<'a> = &'a dyn Fn() -> f64;
 
-/// Tells a search that its answer is no longer wanted, or is wanted now.
-pub type ShouldStop<'a> = &'a dyn Fn() -> bool;
+/// The share of its time in which `hard` tries to solve a small board outright.
+const SOLVING_SHARE: f64 = 0.7;
 
-/// Whether [`choose`] takes only microseconds here.
-pub fn is_instant(level: Level, game: &Game) -> bool {
-    level != Level::Perfect || game.board().free_cells().count() <= 9
+/// What a [`Budget`] says when `spent` of the time `allowed` has gone.
+pub fn share_of(allowed: Duration, spent: Duration) -> f64 {
+    if spent >= allowed { 1.0 } else { spent.div_duration_f64(allowed) }
 }
 
-/// The move of `level` in a game that passes [`Level::check`]. The same `seed` gives the same choice.
-/// There is none if the game is over, or if a proof was stopped before its end.
-pub fn choose(level: Level, game: &Game, seed: u64, should_stop: ShouldStop) -> Option<Cell> {
-    let rng = &mut Pcg64Mcg::seed_from_u64(seed);
-    match level {
+/// A generator that gives the same numbers in every release.
+pub fn rng(seed: u64) -> Pcg64Mcg {
+    Pcg64Mcg::seed_from_u64(seed)
+}
+
+/// Whether [`advise`] takes only microseconds here.
+pub fn is_instant(level: Level, game: &Game) -> bool {
+    let is_tiny = || Level::Perfect.check(game.setup()).is_ok() && game.legal_moves().count() <= 9;
+    !matches!(level, Level::Hard | Level::Perfect) || is_tiny()
+}
+
+/// The move of `level` in a game that passes [`Level::check`]. The same `seed` gives the same
+/// choice, as far as time does not decide it. There is none if the game is over, or if `perfect`
+/// was stopped before the end of its proof.
+pub fn advise(level: Level, game: &Game, seed: u64, budget: Budget) -> Option<Advice> {
+    let rng = &mut rng(seed);
+    let cell = match level {
         Level::Random => game.legal_moves().collect::<Vec<_>>().choose(rng).copied(),
         Level::Easy => one_move_ahead(game, false, rng),
         Level::Medium => one_move_ahead(game, true, rng),
-        Level::Perfect => Some(Solver::new(game, should_stop)?.best_move(rng)?.0),
-    }
+        Level::Hard => return search(game, budget, rng),
+        Level::Perfect => return Solver::new(game, budget)?.best_move(rng),
+    };
+    Some(Advice { cell: cell?, value: None })
+}
+
+fn search(game: &Game, budget: Budget, rng: &mut impl Rng) -> Option<Advice> {
+    let solving = || budget() / SOLVING_SHARE;
+    let solved = Solver::new(game, &solving).and_then(|mut solver| solver.best_move(rng));
+    solved.or_else(|| match game.ultimate() {
+        Some(ultimate) => tree_search::search(ultimate, budget, rng),
+        None if game.setup().ruleset() == Ruleset::Misere => tree_search::search(game, budget, rng),
+        None => lines::search(game, budget, rng),
+    })
 }
 
 /// Takes a win. One that `blocks` also stops the opponent's, and makes no move that loses at once.

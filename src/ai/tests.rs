@@ -1,11 +1,20 @@
 use std::collections::{HashMap, HashSet};
 
-use super::solver::Value;
 use super::*;
 use crate::model::GameOptions;
 use crate::rules::{Board, Mark, Setup};
 
-const NEVER: ShouldStop = &|| false;
+const NEVER: Budget = &|| 0.0;
+
+fn choose(level: Level, game: &Game, seed: u64, budget: Budget) -> Option<Cell> {
+    Some(advise(level, game, seed, budget)?.cell)
+}
+
+/// A budget that counts looks at the time, so that no test depends on the machine's speed.
+fn looks(allowed: u32) -> impl Fn() -> f64 {
+    let taken = std::cell::Cell::new(0);
+    move || f64::from(taken.replace(taken.get() + 1)) / f64::from(allowed)
+}
 
 fn setup(options: &str) -> Setup {
     options.parse::<GameOptions>().unwrap().setup
@@ -95,7 +104,7 @@ fn perfect_agrees_with_plain_minimax_on_how_soon() {
                 let known = &mut HashMap::new();
                 while !game.is_over() {
                     if game.legal_moves().count() <= 9 {
-                        let (cell, value) =
+                        let Advice { cell, value } =
                             Solver::new(&game, NEVER).unwrap().best_move(rng).unwrap();
                         let best = game
                             .legal_moves()
@@ -109,7 +118,7 @@ fn perfect_agrees_with_plain_minimax_on_how_soon() {
                             game.setup(),
                             game.board()
                         );
-                        assert_eq!(value.cmp(&Value::Draw), best.cmp(&0));
+                        assert_eq!(value.unwrap().cmp(&Value::Draw), best.cmp(&0));
                     }
                     game.play(one_move_ahead(&game, true, rng).unwrap()).unwrap();
                 }
@@ -134,14 +143,142 @@ fn empty_boards_have_their_known_values() {
     ] {
         let found =
             Solver::new(&Game::new(setup(options)), NEVER).unwrap().best_move(&mut rand::rng());
-        assert_eq!(found.unwrap().1, value, "{options}");
+        assert_eq!(found.unwrap().value, Some(value), "{options}");
     }
 }
 
 #[test]
 fn a_stopped_proof_gives_no_move() {
     assert_eq!(
-        choose(Level::Perfect, &Game::new(setup("size=4x5 rules=misere")), 1, &|| true),
+        choose(Level::Perfect, &Game::new(setup("size=4x5 rules=misere")), 1, &|| 1.0),
         None
     );
+}
+
+/// OEIS A061530.
+#[test]
+fn the_3x3_games_that_keep_their_value_have_their_known_count() {
+    fn count(game: &Game) -> usize {
+        let Some(mut solver) = Solver::new(game, NEVER) else { return 1 };
+        let keeps = |&cell: &Cell| solver.value_of_move(cell) == Some(Value::Draw);
+        game.legal_moves().filter(keeps).map(|cell| count(&after(game, cell))).sum()
+    }
+    assert_eq!(count(&Game::default()), 3584);
+}
+
+#[test]
+fn hard_beats_medium_at_every_kind_of_game() {
+    for options in [
+        "rules=ultimate",
+        "rules=ultimate tiebreak=boards",
+        "size=15",
+        "size=9x12 rules=exact",
+        "size=7 k=4",
+        "size=5 k=3 rules=misere",
+        "size=19 k=6",
+    ] {
+        for (seed, hard) in (0..).zip(Mark::BOTH) {
+            let mut game = Game::new(setup(options));
+            while let Some(mark) = game.next_player() {
+                let level = if mark == hard { Level::Hard } else { Level::Medium };
+                let budget = looks(if options.contains("misere") { 5000 } else { 60 });
+                game.play(choose(level, &game, seed + game.moves().len() as u64, &budget).unwrap())
+                    .unwrap();
+            }
+            assert_eq!(game.winner(), Some(hard), "{options}: {}", game.board());
+        }
+    }
+}
+
+#[test]
+fn hard_with_no_time_still_plays_any_board_to_its_end() {
+    for options in [
+        "size=26 k=26",
+        "size=3x26 k=3",
+        "size=4x5",
+        "size=8 rules=misere",
+        "rules=ultimate",
+        "size=5 rules=exact",
+    ] {
+        let mut game = Game::new(setup(options));
+        while !game.is_over() {
+            game.play(choose(Level::Hard, &game, 1, &|| 1.0).unwrap()).unwrap();
+        }
+        assert_eq!(choose(Level::Hard, &game, 1, NEVER), None);
+    }
+}
+
+/// X to move on 15x15, with O's marks far away where they are not given.
+fn gomoku(crosses: &str, noughts: &str) -> Game {
+    let cells = |text| crate::model::notation::parse_cells(text).unwrap();
+    let far = (0..).map(|index| Cell::new(14 * (index % 2), index / 2 * 5));
+    let pairs = cells(crosses).into_iter().zip(cells(noughts).into_iter().chain(far));
+    Game::replay(setup("size=15"), &pairs.flat_map(<[Cell; 2]>::from).collect::<Vec<_>>()).unwrap()
+}
+
+#[test]
+fn hard_finds_wins_by_fours_and_by_threes_and_wins_them_against_itself() {
+    let by_fours = gomoku("7,4;7,5;7,6;4,7;5,7;6,8;5,9", "7,3;3,7");
+    let by_threes = gomoku("7,5;7,6;5,7;6,7", "");
+    assert_eq!(advise(Level::Hard, &by_fours, 1, &looks(100)).unwrap().value, Some(Value::Win));
+    for mut game in [by_fours, by_threes] {
+        for _ in 0..9 {
+            choose(Level::Hard, &game, 1, &looks(200))
+                .into_iter()
+                .for_each(|cell| game.play(cell).unwrap());
+        }
+        assert_eq!(game.winner(), Some(Mark::X), "{}", game.board());
+    }
+}
+
+#[test]
+fn hard_blocks_an_open_three_and_a_fork() {
+    let three = gomoku("0,0;0,7;14,14", "7,6;7,7;7,8");
+    assert!(
+        [Cell::new(7, 5), Cell::new(7, 9)]
+            .contains(&choose(Level::Hard, &three, 1, &looks(200)).unwrap())
+    );
+    let fork = gomoku("7,3;0,7;14,14;0,0;14,0", "7,4;7,5;7,6;5,7;6,7");
+    let blocked = after(&fork, choose(Level::Hard, &fork, 1, &looks(200)).unwrap());
+    assert_eq!(advise(Level::Hard, &blocked, 1, &looks(200)).unwrap().value, None);
+}
+
+#[test]
+fn a_value_that_a_search_claims_is_the_true_one() {
+    let (rng, mut claims) = (&mut rng(1), 0);
+    for round in 0..300 {
+        let options = [
+            "size=4x5 k=4",
+            "size=4x5 k=3",
+            "size=3x6 k=3 rules=exact",
+            "size=4x5 k=3 rules=misere",
+        ][round % 4];
+        let mut game = Game::new(setup(options));
+        while let Some(cell) = one_move_ahead(&game, true, rng) {
+            if game.moves().len() >= 6 {
+                let searched = match round % 4 {
+                    3 => tree_search::search(&game, &looks(300), rng),
+                    _ => lines::search(&game, &looks(2), rng),
+                };
+                if let Some(Advice { cell, value: Some(value) }) = searched {
+                    let mut solver = Solver::new(&game, NEVER).unwrap();
+                    assert_eq!(
+                        solver.best_move(rng).unwrap().value,
+                        Some(value),
+                        "{options} {}",
+                        game.board()
+                    );
+                    assert_eq!(
+                        solver.value_of_move(cell),
+                        Some(value),
+                        "{options} {}",
+                        game.board()
+                    );
+                    claims += 1;
+                }
+            }
+            game.play(cell).unwrap();
+        }
+    }
+    assert!(claims > 200);
 }

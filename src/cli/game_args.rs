@@ -1,6 +1,7 @@
 //! The flags that choose a game. Each is the wire's option of the same name.
 
 use crate::model::{GameOptions, TextError};
+use crate::rules::Size;
 
 /// What is played on the board.
 #[derive(clap::Args)]
@@ -24,6 +25,10 @@ pub struct BoardArgs {
 }
 
 impl BoardArgs {
+    pub fn with_default_size(self, size: Size) -> BoardArgs {
+        BoardArgs { size: self.size.or(Some(size.to_string())), ..self }
+    }
+
     pub fn options(&self) -> Result<GameOptions, TextError> {
         self.words().parse()
     }
@@ -43,7 +48,7 @@ impl BoardArgs {
 /// A game over the wire, which also has limits of time.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Game")]
-#[group(id = "limits", args = ["turn", "clock", "strict"])]
+#[group(id = "limits", args = ["turn", "clock", "warmup", "strict"])]
 pub struct GameArgs {
     #[command(flatten)]
     board: BoardArgs,
@@ -53,15 +58,31 @@ pub struct GameArgs {
     /// The limit for the whole game, and what each move adds to it, as in 60+1
     #[arg(long, value_name = "SECONDS+INCREMENT")]
     clock: Option<String>,
+    /// Time on top for each player's first move
+    #[arg(long, value_name = "SECONDS")]
+    warmup: Option<String>,
     /// The first refused move loses
     #[arg(long)]
     strict: bool,
 }
 
 impl GameArgs {
+    pub fn with_default_size(self, size: Option<Size>) -> GameArgs {
+        match size {
+            Some(size) => GameArgs { board: self.board.with_default_size(size), ..self },
+            None => self,
+        }
+    }
+
     pub fn options(&self) -> Result<GameOptions, TextError> {
-        let limits = words(&[("turn", &self.turn), ("clock", &self.clock)]);
-        Ok(GameOptions { strict: self.strict, ..(self.board.words() + &limits).parse()? })
+        self.named_options().map(Option::unwrap_or_default)
+    }
+
+    /// `None` if no flag names any.
+    pub fn named_options(&self) -> Result<Option<GameOptions>, TextError> {
+        let limits = [("turn", &self.turn), ("clock", &self.clock), ("warmup", &self.warmup)];
+        let text = self.board.words() + &words(&limits) + if self.strict { "strict" } else { "" };
+        if text.is_empty() { Ok(None) } else { text.parse().map(Some) }
     }
 }
 

@@ -16,7 +16,7 @@ pub struct Args {
     /// How cells are shown and asked for
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     style: Dialogue,
-    /// A house bot plays O: random, easy, medium or perfect
+    /// A house bot plays O: random, easy, medium, hard or perfect
     #[arg(long, value_name = "LEVEL", value_parser = values::level)]
     bot: Option<Level>,
     /// Makes the bot's choices repeatable

@@ -1,6 +1,9 @@
 //! The command line: a file a subcommand.
 
+mod bot;
+mod check;
 mod child_daemon;
+mod engine_args;
 mod game_args;
 mod load;
 mod local;
@@ -9,6 +12,7 @@ mod logging;
 mod output;
 mod serve;
 mod signals;
+mod solve;
 mod text_file;
 mod values;
 
@@ -34,6 +38,12 @@ enum Action {
     Serve(Box<serve::Args>),
     /// Play at this keyboard, with no network
     Local(local::Args),
+    /// Seat a program that speaks on standard input and output
+    Bot(Box<bot::Args>),
+    /// Test such a program: is it right, and how good is it?
+    Check(Box<check::Args>),
+    /// Print the value of a position and of each move
+    Solve(solve::Args),
     /// Put a daemon under load, referee it, and report its speed
     Load(Box<load::Args>),
 }
@@ -55,6 +65,9 @@ pub fn main() -> ExitCode {
     let ending = match cli.action.unwrap_or(Action::Serve(Box::new(cli.serve))) {
         Action::Serve(args) => serve::run(*args),
         Action::Local(args) => local::run(args),
+        Action::Bot(args) => bot::run(*args),
+        Action::Check(args) => check::run(*args),
+        Action::Solve(args) => solve::run(args),
         Action::Load(args) => load::run(*args),
     };
     match ending {

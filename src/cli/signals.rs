@@ -20,10 +20,12 @@ pub fn on_stop(react: impl Fn() + Send + 'static) -> io::Result<()> {
     Ok(())
 }
 
-/// A token that the first signal to stop cancels.
+/// A token that the first signal to stop cancels, as does the loss of the terminal.
 pub fn stop_token() -> io::Result<CancellationToken> {
     let token = CancellationToken::new();
     let stop = token.clone();
     on_stop(move || stop.cancel())?;
+    let (mut hangup, stop) = (signal(SignalKind::hangup())?, token.clone());
+    tokio::spawn(async move { hangup.recv().await.map(|()| stop.cancel()) });
     Ok(token)
 }

@@ -5,6 +5,7 @@ mod numbers;
 mod terminal;
 
 use std::io::{self, BufRead, ErrorKind, Write};
+use std::time::{Duration, Instant};
 
 use self::terminal::Terminal;
 use crate::ai;
@@ -34,7 +35,9 @@ impl Sitting {
     fn bot_move(&mut self, game: &Game) -> Option<Cell> {
         let level = self.bot.filter(|_| game.next_player() == Some(Mark::O))?;
         self.seed = self.seed.wrapping_add(1);
-        ai::choose(level, game, self.seed, &|| false)
+        let began = Instant::now();
+        let time = if level == Level::Hard { Level::USUAL_THINK } else { Duration::MAX };
+        Some(ai::advise(level, game, self.seed, &|| ai::share_of(time, began.elapsed()))?.cell)
     }
 }
 

@@ -22,19 +22,21 @@ pub enum Effect {
 }
 
 /// Names one position of one game, so that a late answer finds nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Question {
     pub game: GameId,
     pub ply: usize,
 }
 
-/// A position for a house bot.
+/// A position for a house bot, or for a hint.
 #[derive(Debug)]
 pub struct Puzzle {
     pub question: Question,
     pub position: Arc<Game>,
     pub level: Level,
     pub seed: u64,
+    /// How long a timed search may take, waiting included.
+    pub time: Duration,
 }
 
 /// Something that happened, for the log.

@@ -7,11 +7,11 @@ use rustc_hash::FxHashMap;
 use super::deadlines::Timer;
 use super::players::{Activity, LastGame, PlayerId};
 use super::stage::{Phase, Stage};
-use super::table::{Pairing, Table};
-use super::{Effect, Fact, Handled, Puzzle, Question, announce};
-use crate::model::{Ending, GameId, Reason};
+use super::table::{House, Pairing, Table};
+use super::{Effect, Fact, Handled, Question, announce};
+use crate::model::{Advice, Ending, GameId, Level, Reason};
 use crate::protocol::output::Note;
-use crate::protocol::{ErrorCode, Refusal, Target, Verb};
+use crate::protocol::{ErrorCode, Refusal, Request, Target, Verb};
 use crate::rules::{Cell, Game, Mark};
 
 pub struct Games {
@@ -42,9 +42,14 @@ impl Games {
         self.table_of(stage, player).is_some_and(|table| !table.is_tentative())
     }
 
-    /// Whether a player's next request must wait for a house bot's move.
-    pub fn holds_back(&self, stage: &Stage, player: PlayerId) -> bool {
-        self.table_of(stage, player).is_some_and(|table| table.thinker().is_some())
+    /// Whether a player's next request must wait for a house bot's move or a hint. The end of
+    /// their input does not wait for a long search.
+    pub fn holds_back(&self, stage: &Stage, player: PlayerId, request: &Request) -> bool {
+        let is_long = |house: House| house.level == Level::Hard && house.think > Level::USUAL_THINK;
+        self.table_of(stage, player).is_some_and(|table| {
+            table.is_thinking()
+                && !(*request == Request::EndOfInput && table.thinker().is_some_and(is_long))
+        })
     }
 
     pub fn start(&mut self, stage: &mut Stage, pairing: Pairing) {
@@ -90,10 +95,38 @@ impl Games {
         }
     }
 
-    pub fn house_moves(&mut self, stage: &mut Stage, question: Question, cell: Cell) {
-        let Some(table) = self.tables.get_mut(&question.game) else { return };
-        if table.question() != question || table.thinker().is_none() {
+    pub fn ask_for_hint(&mut self, stage: &mut Stage, player: PlayerId) -> Handled {
+        let table = self.table_of_mut(stage, player).ok_or_else(no_game)?;
+        if table.players().count() > 1 {
+            return Err(Refusal::new(
+                ErrorCode::Denied,
+                "Hints are for BOT and SOLO games. Type your own move.",
+            ));
+        }
+        let level =
+            Level::Perfect.check(table.position().setup()).map_or(Level::Hard, |()| Level::Perfect);
+        table.hint_for = Some(player);
+        stage.emit(Effect::Think(
+            table.puzzle(House { level, seed: 0, think: Level::USUAL_THINK }, stage.now),
+        ));
+        Ok(())
+    }
+
+    /// Takes a house bot's move or a hint, unless its game has gone.
+    pub fn take_advice(
+        &mut self,
+        stage: &mut Stage,
+        question: Question,
+        Advice { cell, value }: Advice,
+    ) {
+        let table = self.tables.get_mut(&question.game);
+        let Some(table) = table.filter(|table| table.question() == question && table.is_thinking())
+        else {
             return;
+        };
+        if let Some(player) = table.hint_for.take() {
+            let value = value.map_or("unknown".into(), |value| value.to_string());
+            return stage.accept_with(player, Verb::Hint, format!("{cell} value={value}"));
         }
         let mark = table.mover();
         let ending = match table.play(mark, cell.into(), stage.now) {
@@ -153,8 +186,14 @@ impl Games {
     fn end_as(&mut self, stage: &mut Stage, id: GameId, ending: Ending, leaver: Option<PlayerId>) {
         let Some(table) = self.tables.remove(&id) else { return };
         stage.deadlines.cancel(Timer::Turn(id));
-        if table.thinker().is_some() {
+        if table.is_thinking() {
             stage.emit(Effect::StopThinking(table.question()));
+        }
+        if let Some(player) = table.hint_for {
+            stage.refuse(
+                player,
+                Refusal::new(ErrorCode::NoGame, "The game ended before the hint was ready."),
+            );
         }
         stage.totals.games += 1;
         stage.log(Fact::Ended { game: id, ending, plies: table.position().moves().len() });
@@ -198,15 +237,7 @@ fn begin_turn(stage: &mut Stage, table: &Table) {
     if let Some(house) = table.thinker() {
         // A house bot is not timed out: any wait for its move is the server's own.
         stage.deadlines.cancel(timer);
-        let question = table.question();
-        let seed = house.seed ^ (question.ply as u64) << 48;
-        let position = table.position().clone();
-        stage.emit(Effect::Think(Box::new(Puzzle {
-            question,
-            position,
-            level: house.level,
-            seed,
-        })));
+        stage.emit(Effect::Think(table.puzzle(house, stage.now)));
     } else {
         // Most games never reach their first deadline, so most moves leave the timers alone.
         stage.deadlines.set_no_later_than(timer, table.deadline());

@@ -10,7 +10,7 @@ use super::lobby::{Lobby, Waiter};
 use super::players::{Activity, PlayerId, Players};
 use super::stage::{Phase, Stage};
 use super::table::{House, Occupant, Pairing};
-use crate::model::{GameOptions, Reason};
+use crate::model::{GameOptions, Level, Reason};
 use crate::protocol::output::Note;
 use crate::protocol::{ErrorCode, Event, Refusal, Verb};
 use crate::rules::Mark;
@@ -53,11 +53,12 @@ impl Matchmaker {
             Opponent::Yourself => Some(Pairing::new([me; 2], options, room)),
             Opponent::House(level) => {
                 let seed = choice.options.seed.unwrap_or_else(|| self.house_seeds.next_u64());
+                let think = choice.options.think.unwrap_or(Level::USUAL_THINK);
                 let last = stage.players[player].last_game.as_ref().filter(|_| verb == Verb::Again);
                 let mark =
                     side.or(last.and_then(|last| last.mark).map(Mark::opponent)).unwrap_or(Mark::X);
                 Some(Pairing::new(
-                    seated(mark, me, Occupant::House(House { level, seed })),
+                    seated(mark, me, Occupant::House(House { level, seed, think })),
                     options,
                     room,
                 ))

@@ -31,10 +31,9 @@ pub use self::players::ConnectionId;
 use self::players::{Activity, PlayerId};
 pub use self::settings::Settings;
 use self::stage::{Phase, Stage};
-use crate::model::{Ending, Reason};
+use crate::model::{Advice, Ending, Reason};
 use crate::protocol::output::Note;
 use crate::protocol::{Command, ErrorCode, Event, Farewell, Refusal, Request, Verb};
-use crate::rules::Cell;
 
 /// A point in the hub's time, measured from its start.
 pub type Moment = Duration;
@@ -112,7 +111,7 @@ impl Hub {
     ) -> Option<Request> {
         self.tick(now);
         let player = self.stage.players.behind(connection)?;
-        if self.games.holds_back(&self.stage, player) {
+        if self.games.holds_back(&self.stage, player, &request) {
             return Some(request);
         }
         self.stage.players[player].last_active = self.stage.now;
@@ -133,9 +132,9 @@ impl Hub {
     }
 
     /// Takes the answer to an [`Effect::Think`].
-    pub fn thought(&mut self, question: Question, cell: Cell, now: Moment) {
+    pub fn thought(&mut self, question: Question, advice: Advice, now: Moment) {
         self.tick(now);
-        self.games.house_moves(&mut self.stage, question, cell);
+        self.games.take_advice(&mut self.stage, question, advice);
         self.settle();
     }
 
@@ -197,6 +196,7 @@ impl Hub {
             }
             Command::Leave => matchmaker.leave(stage, games, player),
             Command::Move(target) => games.play(stage, player, target),
+            Command::Hint => games.ask_for_hint(stage, player)?,
             Command::Resign => games.resign(stage, player)?,
             Command::Board => {
                 personal::show_board(stage, player, games.position_of(stage, player))?

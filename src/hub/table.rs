@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use super::clock::Clock;
 use super::players::Players;
-use super::{Moment, PlayerId, Question};
+use super::{Moment, PlayerId, Puzzle, Question};
 use crate::model::{Ending, GameId, GameOptions, Level, Name};
 use crate::protocol::{ErrorCode, Refusal, Side, Target, Turn};
 use crate::rules::{Cell, Game, Mark, MoveError, Ruleset};
@@ -16,6 +16,7 @@ const MAX_REFUSALS: u16 = 1000;
 pub struct House {
     pub level: Level,
     pub seed: u64,
+    pub think: Duration,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +63,8 @@ pub struct Table {
     position: Arc<Game>,
     seats: [Seat; 2],
     clock: Clock,
+    /// Who is waiting for a hint.
+    pub hint_for: Option<PlayerId>,
 }
 
 impl Table {
@@ -81,8 +84,8 @@ impl Table {
             Seat { occupant, name, refusals: 0, is_tentative }
         });
         let position = Arc::new(options.start().expect("an opening is checked when it is read"));
-        let clock = Clock::new(options.turn.unwrap_or(turn_time), options.clock, now);
-        Table { id, options, position, seats, clock }
+        let clock = Clock::new(&options, turn_time, now);
+        Table { id, options, position, seats, clock, hint_for: None }
     }
 
     pub fn id(&self) -> GameId {
@@ -133,6 +136,23 @@ impl Table {
 
     pub fn question(&self) -> Question {
         Question { game: self.id, ply: self.position.moves().len() }
+    }
+
+    /// The position, as a question for `house`.
+    pub fn puzzle(&self, house: House, now: Moment) -> Box<Puzzle> {
+        let question = self.question();
+        Box::new(Puzzle {
+            question,
+            position: self.position.clone(),
+            level: house.level,
+            seed: house.seed ^ (question.ply as u64) << 48,
+            time: self.clock.affordable(self.mover(), house.think, now),
+        })
+    }
+
+    /// Whether a house bot's move or a hint is being worked out.
+    pub fn is_thinking(&self) -> bool {
+        self.hint_for.is_some() || self.thinker().is_some()
     }
 
     /// Whether either player may still walk away.

@@ -1,5 +1,7 @@
 //! The house bots.
 
+use std::time::Duration;
+
 use super::TextError;
 use crate::rules::Setup;
 
@@ -26,6 +28,8 @@ pub enum Level {
     /// Takes a win, or else blocks one.
     #[default]
     Medium,
+    /// Searches for as long as it is allowed, on any board.
+    Hard,
     /// Plays a proven best move, on boards that are small enough.
     Perfect,
 }
@@ -34,13 +38,19 @@ impl Level {
     /// The largest board on which every position is solved in a moment.
     pub(crate) const MAX_PERFECT_CELLS: usize = 20;
 
+    /// How long [`Level::Hard`] thinks unless it is told, and the most that it may be told.
+    pub(crate) const USUAL_THINK: Duration = Duration::from_millis(500);
+    pub(crate) const MAX_THINK: Duration = Duration::from_secs(10);
+
     /// Tells whether this level can keep its promise in this kind of game.
     ///
     /// # Errors
     /// For [`Level::Perfect`] on a board of more than 20 cells, naming the levels that do work.
     pub fn check(self, setup: Setup) -> Result<(), TextError> {
         if self == Level::Perfect && setup.size().area() > Level::MAX_PERFECT_CELLS {
-            return Err(TextError::new("perfect plays up to 20 cells. Use random, easy or medium"));
+            return Err(TextError::new(
+                "perfect plays up to 20 cells. Use random, easy, medium or hard",
+            ));
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! Plain data that the server, its clients and its records share.
 
+mod advice;
 mod ending;
 mod game_id;
 mod level;
@@ -8,6 +9,7 @@ pub(crate) mod notation;
 mod options;
 mod options_text;
 
+pub(crate) use advice::{Advice, Value};
 pub use ending::{Ending, Reason, Verdict};
 pub use game_id::GameId;
 pub use level::Level;

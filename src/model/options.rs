@@ -24,6 +24,8 @@ pub struct GameOptions {
     pub turn: Option<Duration>,
     /// The limit for the whole game.
     pub clock: Option<TimeControl>,
+    /// Time on top of both limits for each player's first move, for programs that start slowly.
+    pub warmup: Option<Duration>,
     /// Moves made before the players take over.
     pub opening: Vec<Cell>,
     /// Whether the first refused move loses.
@@ -50,6 +52,8 @@ pub struct PlayOptions {
     pub room: Option<Name>,
     /// Makes a house bot's choices repeatable.
     pub seed: Option<u64>,
+    /// How long the house bot `hard` thinks about a move.
+    pub think: Option<Duration>,
 }
 
 impl From<Setup> for GameOptions {

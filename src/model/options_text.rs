@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::{fmt, str::FromStr};
 
 use super::notation::{CellList, excerpt, parse_cells, parse_seconds, parse_time_limit};
-use super::{GameOptions, PlayOptions, TextError, TimeControl};
+use super::{GameOptions, Level, PlayOptions, TextError, TimeControl};
 use crate::rules::{Game, Ruleset, Setup, Size};
 
 /// The sides that a served board may have. A row of the largest fits on an 80-column screen.
@@ -34,6 +34,10 @@ impl Draft {
                 self.options.seed =
                     Some(value.parse().map_err(|_| advise("use a whole number, as in seed=7"))?)
             }
+            "think" => {
+                let time = parse_time_limit(value).ok().filter(|&time| time <= Level::MAX_THINK);
+                self.options.think = Some(time.ok_or_else(|| advise("give 0.001 to 10 seconds"))?);
+            }
             _ => self.set_game_option(key, value)?,
         }
         Ok(())
@@ -62,6 +66,7 @@ impl Draft {
             "tiebreak" if value.eq_ignore_ascii_case("boards") => self.counts_boards = true,
             "tiebreak" => return Err(advise("use tiebreak=boards")),
             "turn" => game.turn = Some(parse_time_limit(value)?),
+            "warmup" => game.warmup = Some(parse_time_limit(value)?),
             "clock" => game.clock = Some(value.parse()?),
             "opening" if value.is_empty() => {
                 return Err(advise("name moves, as in opening=1,1;0,2"));
@@ -194,6 +199,9 @@ impl fmt::Display for GameOptions {
         if let Some(clock) = self.clock {
             write!(f, " clock={clock}")?;
         }
+        if let Some(warmup) = self.warmup {
+            write!(f, " warmup={}", warmup.as_secs_f64())?;
+        }
         if !self.opening.is_empty() {
             write!(f, " opening={}", CellList(&self.opening))?;
         }
@@ -208,6 +216,7 @@ impl fmt::Display for PlayOptions {
             self.side.map(|side| format!("side={side}")),
             self.room.as_ref().map(|room| format!("room={room}")),
             self.seed.map(|seed| format!("seed={seed}")),
+            self.think.map(|time| format!("think={}", time.as_secs_f64())),
         ];
         f.write_str(&words.into_iter().flatten().collect::<Vec<_>>().join(" "))
     }
@@ -236,8 +245,8 @@ mod tests {
 
     #[test]
     fn every_option_survives_printing() {
-        let text = "size=9x9 k=3 rules=ultimate tiebreak=boards turn=0.5 clock=60+0.1 \
-                    opening=4,4;3,3 strict side=X room=Den seed=7";
+        let text = "size=9x9 k=3 rules=ultimate tiebreak=boards turn=0.5 clock=60+0.1 warmup=1 \
+                    opening=4,4;3,3 strict side=X room=Den seed=7 think=0.02";
         assert_eq!(read(text).unwrap(), text);
     }
 

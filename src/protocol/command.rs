@@ -67,6 +67,8 @@ pub enum Command {
     Leave,
     /// Gives up the game.
     Resign,
+    /// Asks for a good move.
+    Hint,
     /// Asks for the board.
     Board,
     /// Asks for the last result.
@@ -103,6 +105,7 @@ impl Command {
             Command::Again => Verb::Again,
             Command::Leave => Verb::Leave,
             Command::Resign => Verb::Resign,
+            Command::Hint => Verb::Hint,
             Command::Board => Verb::Board,
             Command::Result => Verb::Result,
             Command::Stats => Verb::Stats,

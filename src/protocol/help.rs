@@ -21,6 +21,7 @@ Options, as in size=4x5 k=4 room=den:
   clock=60+1           seconds for the whole game, plus seconds a move
   opening=1,1;0,0      moves that are made before you start
   strict               the first refused move loses
+  think=SECONDS        how long BOT hard thinks
   seed=N               makes a house bot repeat its choices
 ";
 

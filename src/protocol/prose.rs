@@ -68,6 +68,10 @@ fn acceptance(verb: Verb, detail: &str) -> Option<String> {
         Verb::Mode => Some("Prose and pictures only. MODE mixed brings the rest back.".into()),
         Verb::Style => Some(format!("The board is drawn in the {detail} style.")),
         Verb::Leave => Some("You have left. PLAY or BOT starts a game.".into()),
+        Verb::Hint => Some(match detail.split_once(" value=")? {
+            (cell, "unknown") => format!("Try {cell}."),
+            (cell, value) => format!("Try {cell}. With best play this is a {value}."),
+        }),
         Verb::Ping => Some(format!("Pong {detail}")),
         Verb::Stats => Some(detail.replace(' ', ", ").replace('=', ": ").replace('_', " ")),
         Verb::Result => beside_event(&format!("RESULT {detail}").parse().ok()?),

@@ -40,6 +40,8 @@ pub enum Verb {
     Mode,
     /// See [`Command::Quit`].
     Quit,
+    /// See [`Command::Hint`].
+    Hint,
     /// See [`Command::Leave`].
     Leave,
     /// See [`Command::Board`].
@@ -84,7 +86,7 @@ impl Verb {
         let entry = |usage, summary, read| Entry { usage, summary, read };
         match self {
             Verb::Move => entry("MOVE row col", "Take a cell. Just 1 1 will do, or its number: 5.", read_move),
-            Verb::Bot => entry("BOT [level] [options]", "Play the computer: random, easy, medium or perfect.", read_bot),
+            Verb::Bot => entry("BOT [level] [options]", "Play the house: random, easy, medium, hard or perfect.", read_bot),
             Verb::Play => entry("PLAY [options]", "Play somebody else. PLAY room=den meets a friend.", |text| Ok(Command::Play(options(text)?))),
             Verb::Solo => entry("SOLO [options]", "Play both sides at this keyboard.", |text| Ok(Command::Solo(options(text)?))),
             Verb::Again => entry("AGAIN", "Play the same game again.", |text| bare(text, Command::Again)),
@@ -92,6 +94,7 @@ impl Verb {
             Verb::Name => entry("NAME name", "Choose what others call you.", |text| Ok(Command::Name(some(text)?.parse()?))),
             Verb::Mode => entry("MODE human|mixed|bot", "MODE human hides the lines meant for programs.", |text| word(text).map(Command::Mode)),
             Verb::Quit => entry("QUIT", "Hang up.", |text| bare(text, Command::Quit)),
+            Verb::Hint => entry("HINT", "Ask for a good move, in a BOT or SOLO game.", |text| bare(text, Command::Hint)),
             Verb::Leave => entry("LEAVE", "Stop waiting. In a game, resign.", |text| bare(text, Command::Leave)),
             Verb::Board => entry("BOARD", "Show the board of this game, or of your last.", |text| bare(text, Command::Board)),
             Verb::Result => entry("RESULT", "Show how your last game ended.", |text| bare(text, Command::Result)),

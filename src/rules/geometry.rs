@@ -99,6 +99,10 @@ impl Size {
         self.contains(cell).then(|| self.index_of(cell) + 1)
     }
 
+    pub(crate) fn centre(self) -> Cell {
+        Cell::new(self.rows / 2, self.cols / 2)
+    }
+
     pub(crate) fn index_of(self, cell: Cell) -> usize {
         usize::from(cell.row) * usize::from(self.cols) + usize::from(cell.col)
     }

@@ -1,6 +1,6 @@
 //! The lines of a small board as bit sets, for searches that visit millions of positions.
 
-use super::{Board, Cell, Mark, Setup};
+use super::{Board, Cell, Mark, Setup, Size};
 
 /// A set of cells, one bit each in reading order. The board has at most 32.
 pub(crate) type Cells = u32;
@@ -25,6 +25,13 @@ pub(crate) fn windows(setup: Setup) -> Vec<PackedWindow> {
         .windows()
         .map(|window| PackedWindow { cells: pack(&window.cells), spoilers: pack(&window.spoilers) })
         .collect()
+}
+
+/// The windows of one line of `length` cells, in order along it.
+pub(crate) fn windows_along(setup: Setup, length: u8) -> Vec<PackedWindow> {
+    let line = Size::new(1, length)
+        .and_then(|size| Setup::new(size, setup.k())?.with_ruleset(setup.ruleset()));
+    line.map(windows).unwrap_or_default()
 }
 
 pub(crate) fn held_by(board: &Board, mark: Mark) -> Cells {

@@ -10,19 +10,29 @@ type Nine = u16;
 const ALL: Nine = 0o777;
 const LINES: [Nine; 8] = [0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124];
 
-const HAS_LINE: [bool; 512] = {
-    let mut table = [false; 512];
+/// For each set, the places with which it would hold a line. If it has one, that is all of them.
+const FINISHERS: [Nine; 512] = {
+    let mut table = [0; 512];
     let mut index = 0;
     while index < 512 * LINES.len() {
-        let (set, line) = (index / LINES.len(), LINES[index % LINES.len()]);
-        table[set] |= set as Nine & line == line;
+        let set = index / LINES.len();
+        let missing = LINES[index % LINES.len()] & !(set as Nine);
+        table[set] |= match missing.count_ones() {
+            0 => ALL,
+            1 => missing,
+            _ => 0,
+        };
         index += 1;
     }
     table
 };
 
+fn finishers(set: Nine) -> Nine {
+    FINISHERS[usize::from(set)]
+}
+
 fn has_line(set: Nine) -> bool {
-    HAS_LINE[usize::from(set)]
+    finishers(set) == ALL
 }
 
 fn members(mut set: Nine) -> impl Iterator<Item = u8> {
@@ -146,6 +156,16 @@ impl Ultimate {
             Ordering::Less => Some(Mark::O),
             Ordering::Equal => None,
         }
+    }
+
+    /// A move that makes a line of small boards, if there is one.
+    pub fn winning_move(&self) -> Option<Spot> {
+        let mover = self.mover.index();
+        members(self.in_play & finishers(self.won[mover])).find_map(|board| {
+            let [own, other] =
+                [mover, 1 - mover].map(|player| self.marks[player][usize::from(board)]);
+            members(finishers(own) & !other).next().map(|place| Spot { board, place })
+        })
     }
 
     pub fn winner_if_taken(&self, mark: Mark, spot: Spot) -> Option<Mark> {

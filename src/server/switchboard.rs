@@ -87,7 +87,7 @@ impl Switchboard {
             started: Instant::now(),
             needs_driver: Notify::new(),
             stopped: CancellationToken::new(),
-            thinkers: Thinkers::start(answers).map_err(StartError::Thread)?,
+            thinkers: Thinkers::start(&answers).map_err(StartError::Thread)?,
             stall_time: config.stall_time,
         };
         Ok((switchboard, inbox))
@@ -166,8 +166,8 @@ impl Switchboard {
         }
     }
 
-    fn deliver(&self, Answer { question, cell }: Answer, caller: Option<ConnectionId>) {
-        self.with_hub(caller, |hub, now| hub.thought(question, cell, now));
+    fn deliver(&self, Answer { question, advice }: Answer, caller: Option<ConnectionId>) {
+        self.with_hub(caller, |hub, now| hub.thought(question, advice, now));
     }
 
     fn run_errand(&self, errand: Errand, caller: Option<ConnectionId>) {

@@ -1,5 +1,7 @@
 //! The real binary, over real sockets, with real clients.
 
+mod bridge;
+mod check;
 mod command_line;
 mod examples;
 mod faults;

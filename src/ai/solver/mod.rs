@@ -8,79 +8,91 @@ use rand::seq::SliceRandom;
 
 use self::survey::{Position, Survey, Surveyor};
 use self::table::{Bounds, Table};
-use super::ShouldStop;
+use super::{Advice, Budget, Value};
 use crate::model::Level;
 use crate::rules::packed::{self, Cells};
 use crate::rules::{Cell, Game, Size};
 
 const MAX_CELLS: usize = Level::MAX_PERFECT_CELLS;
 
-const NODES_BETWEEN_STOP_CHECKS: u32 = 4096;
-
-/// What perfect play yields the player to move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Value {
-    Loss,
-    Draw,
-    Win,
-}
+const NODES_BETWEEN_STOP_CHECKS: u64 = 1024;
+/// Who wins is always proven. How soon can cost ten times as much early in a large misere game.
+const MAX_NODES_FOR_LENGTH: u64 = 500_000;
 
 /// 0 for a draw. A win is worth one more than the cells left free at its end, so that a sooner
 /// win is a better one, and a loss is the negative of the opponent's win.
 type Score = i8;
 
-/// A search from one position. Its questions answer `None` once it has been told to stop.
+/// A search from one position. Its questions answer `None` once it has spent its time.
 pub struct Solver<'a> {
     size: Size,
     root: Position,
     surveyor: Surveyor,
     table: Table,
-    nodes: u32,
-    should_stop: ShouldStop<'a>,
+    nodes: u64,
+    node_limit: u64,
+    budget: Budget<'a>,
 }
 
 impl<'a> Solver<'a> {
     /// A solver for `game`, unless it is over or too large.
-    pub fn new(game: &Game, should_stop: ShouldStop<'a>) -> Option<Solver<'a>> {
+    pub fn new(game: &Game, budget: Budget<'a>) -> Option<Solver<'a>> {
         let mover = game.next_player().filter(|_| Level::Perfect.check(game.setup()).is_ok())?;
         let held_by = |mark| packed::held_by(game.board(), mark);
         let root = Position { own: held_by(mover), other: held_by(mover.opponent()) };
         let (size, surveyor) = (game.setup().size(), Surveyor::new(game.setup()));
         let table = Table::new(size, surveyor.free(root).count_ones());
-        Some(Solver { size, root, surveyor, table, nodes: 0, should_stop })
+        Some(Solver { size, root, surveyor, table, nodes: 0, node_limit: u64::MAX, budget })
     }
 
     /// One of the best moves, at random: the soonest win, or else a draw, or else the latest loss.
-    pub fn best_move(&mut self, rng: &mut impl Rng) -> Option<(Cell, Value)> {
+    pub fn best_move(&mut self, rng: &mut impl Rng) -> Option<Advice> {
         let score = self.root_score()?;
         let mut moves: Vec<Cells> = survey::each_cell(self.surveyor.free(self.root)).collect();
         moves.shuffle(rng);
         for cell in moves {
             if self.move_reaches(cell, score)? {
                 let value = [Value::Loss, Value::Draw, Value::Win][(score.signum() + 1) as usize];
-                return Some((self.size.cell_at(cell.trailing_zeros() as usize), value));
+                return Some(Advice {
+                    cell: self.size.cell_at(cell.trailing_zeros() as usize),
+                    value: Some(value),
+                });
             }
         }
         None
     }
 
+    /// What taking the free `cell` yields.
+    pub fn value_of_move(&mut self, cell: Cell) -> Option<Value> {
+        let cell = 1 << self.size.index_of(cell);
+        Some(match self.move_reaches(cell, 0)? {
+            false => Value::Loss,
+            true if self.move_reaches(cell, 1)? => Value::Win,
+            true => Value::Draw,
+        })
+    }
+
+    /// A score that the best moves reach: the exact one, unless only its sign is cheap to find.
     fn root_score(&mut self) -> Option<Score> {
         let free = self.surveyor.free(self.root).count_ones() as Score;
+        let is_won = self.reaches(self.root, 1)?;
+        if !is_won && self.reaches(self.root, 0)? {
+            return Some(0);
+        }
+        self.node_limit = self.nodes + MAX_NODES_FOR_LENGTH;
         // A bound far from 0 limits the depth, so working inwards keeps each search cheap.
-        if self.reaches(self.root, 1)? {
-            for score in (1..=free).rev() {
-                if self.reaches(self.root, score)? {
-                    return Some(score);
-                }
+        let mut score = if is_won { free } else { -free };
+        if is_won {
+            while score > 1 && self.reaches(self.root, score) != Some(true) {
+                score -= 1;
             }
-        } else if !self.reaches(self.root, 0)? {
-            for score in -free..0 {
-                if !self.reaches(self.root, score + 1)? {
-                    return Some(score);
-                }
+        } else {
+            while self.reaches(self.root, score + 1) == Some(true) {
+                score += 1;
             }
         }
-        Some(0)
+        self.node_limit = u64::MAX;
+        Some(score)
     }
 
     fn move_reaches(&mut self, cell: Cells, goal: Score) -> Option<bool> {
@@ -92,8 +104,10 @@ impl<'a> Solver<'a> {
 
     /// Whether the player to move can force a score of `goal` or more.
     fn reaches(&mut self, position: Position, goal: Score) -> Option<bool> {
-        self.nodes = self.nodes.wrapping_add(1);
-        if self.nodes.is_multiple_of(NODES_BETWEEN_STOP_CHECKS) && (self.should_stop)() {
+        self.nodes += 1;
+        let is_time_up =
+            self.nodes.is_multiple_of(NODES_BETWEEN_STOP_CHECKS) && (self.budget)() >= 1.0;
+        if is_time_up || self.nodes > self.node_limit {
             return None;
         }
         let survey: Survey = self.surveyor.survey(position);

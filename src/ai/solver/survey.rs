@@ -104,9 +104,15 @@ impl Surveyor {
         // Dead cells are all alike, so one stands for the rest.
         let distinct = free & !dead | each_cell(free & dead).next().unwrap_or(0);
         let (bounds, candidates) = if !self.line_wins {
+            // Lu: a player can avoid every line whose potential is this low. Moving last doubles it.
+            let risk = |prospects: &Prospects, moves_last: bool, line: Score| {
+                if prospects.potential << u32::from(moves_last) < CERTAIN { 0 } else { line }
+            };
+            let (lower, upper) =
+                (-risk(&mine, count % 2 == 1, my_line), risk(&theirs, count % 2 == 0, their_line));
             match distinct & !mine.finishers {
                 0 => (Bounds::exactly(-count), 0),
-                safe => (Bounds { lower: -my_line, upper: their_line }, safe),
+                safe => (Bounds { lower, upper }, safe),
             }
         } else if mine.finishers != 0 {
             (Bounds::exactly(count), 0)
@@ -135,12 +141,10 @@ impl Surveyor {
         candidates: Cells,
     ) -> impl Iterator<Item = Cells> + use<> {
         let mut promise = [0i32; MAX_CELLS];
-        let (for_own, for_other) = if self.line_wins { (1, 1) } else { (-1, -1) };
+        let sign = if self.line_wins { 1 } else { -1 };
         for window in &self.windows {
-            let own = window.missing(position.own, position.other).map(|cells| (cells, for_own));
-            let other =
-                window.missing(position.other, position.own).map(|cells| (cells, for_other));
-            for (missing, sign) in own.into_iter().chain(other) {
+            let own = window.missing(position.own, position.other);
+            for missing in own.into_iter().chain(window.missing(position.other, position.own)) {
                 let weight = sign * (CERTAIN >> missing.count_ones()) as i32;
                 each_cell(missing & candidates)
                     .for_each(|cell| promise[cell.trailing_zeros() as usize] += weight);

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::ai;
 use crate::hub::{ConnectionId, Effect, Hub, Moment, Puzzle, Settings};
-use crate::model::GameId;
+use crate::model::{GameId, Level};
 use crate::protocol::output::Output;
 use crate::protocol::{Event, Request};
 
@@ -148,9 +148,10 @@ impl Bench {
     }
 
     pub fn answer_puzzle(&mut self, index: usize) {
-        let Puzzle { question, position, level, seed } = self.puzzles.remove(index);
-        let cell = ai::choose(level, &position, seed, &|| false).unwrap();
-        self.input(|hub, now| hub.thought(question, cell, now));
+        let Puzzle { question, position, level, seed, .. } = self.puzzles.remove(index);
+        let budget = if level == Level::Hard { 1.0 } else { 0.0 };
+        let advice = ai::advise(level, &position, seed, &|| budget).unwrap();
+        self.input(|hub, now| hub.thought(question, advice, now));
     }
 
     pub fn read(&mut self, id: ConnectionId) -> Vec<String> {

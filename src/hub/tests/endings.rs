@@ -199,3 +199,35 @@ fn the_end_of_grace_or_a_second_signal_cuts_games_short() {
         assert!(bench.has_stopped);
     }
 }
+
+#[test]
+fn a_hint_is_for_games_with_nobody_to_wrong_and_always_gets_its_answer() {
+    let mut bench = Bench::new();
+    let [x, _] = bench.pair("");
+    bench.exchange(x, "HINT", &["ERR denied"]);
+    let [ann] = bench.greeted();
+    bench.exchange(ann, "HINT", &["ERR no-game"]);
+    for (options, hint) in [
+        ("opening=0,0;1,0;0,1;1,1", "OK HINT 0 2 value=win"),
+        ("size=15", "OK HINT 7 7 value=unknown"),
+    ] {
+        bench.send(ann, &format!("LEAVE\nSOLO {options}\nHINT\nPING"));
+        bench.last(ann, "TURN");
+        bench.answer_puzzle(0);
+        bench.expect(ann, &[hint, "OK PING"]);
+    }
+    bench.send(ann, "HINT");
+    bench.wait(120.0);
+    bench.answer_puzzle(0);
+    bench.expect(ann, &["ERR no-game", "RESULT O timeout"]);
+}
+
+#[test]
+fn hard_is_given_no_more_time_than_its_clock_can_bear() {
+    let mut bench = Bench::new();
+    for (options, most) in [("think=3", 3.0), ("think=3 turn=0.3", 0.2), ("clock=1.6", 0.1)] {
+        let [ann] = bench.greeted();
+        bench.send(ann, &format!("BOT hard side=O {options}"));
+        assert_eq!(bench.puzzles.remove(0).time, Duration::from_secs_f64(most));
+    }
+}

@@ -25,6 +25,7 @@ const LINES: &[&str] = &[
     "PLAY strict", "PLAY clock=5+1", "PLAY rules=misere", "BOT", "BOT random side=O", "BOT perfect opening=1,1",
     "SOLO", "SOLO rules=ultimate", "LEAVE", "RESIGN", "QUIT", "BOARD", "RESULT", "STATS", "NAME ann", "NAME guest-9",
     "MODE bot", "STYLE grid", "PING", "HELP", "5", "1 1", "0", "MOVE x", "PLAY size=2", "garbage",
+    "HINT", "BOT hard think=2",
 ];
 
 struct Simulation {
@@ -115,6 +116,7 @@ impl Simulation {
     }
 
     fn judge(&mut self) {
+        let has_slow_work = !self.bench.puzzles.is_empty();
         for id in self.bench.links.keys().copied().collect::<Vec<_>>() {
             let events: Vec<Event> = self.bench.link(id).unread.drain(..).collect();
             events.iter().for_each(|event| self.record(format!("{id:?} < {event}")));
@@ -129,7 +131,11 @@ impl Simulation {
             }
             let held =
                 link.unheard.iter().filter(|&request| *request != Request::EndOfInput).count();
-            assert!(link.is_closed || referee.unanswered() == held, "a command got no answer");
+            let allowed = held..=held + usize::from(has_slow_work);
+            assert!(
+                link.is_closed || allowed.contains(&referee.unanswered()),
+                "a command got no answer"
+            );
             assert_eq!(referee.owed(), None);
             if link.is_closed {
                 assert!(matches!(events.last(), Some(Event::Bye(_))), "closed with no BYE");

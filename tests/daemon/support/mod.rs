@@ -5,7 +5,9 @@ mod program;
 mod wire;
 
 pub use daemon::Daemon;
-pub use program::{Finished, Running, is_installed, noughts, project_file, run};
+pub use program::{
+    Finished, Running, has_ended, is_installed, noughts, project_file, run, with_program,
+};
 pub use wire::{Wire, field};
 
 /// How long anything may take before a test gives up on it. No test waits this long to pass.

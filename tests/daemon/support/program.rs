@@ -17,12 +17,32 @@ pub fn noughts(arguments: &str) -> Command {
     {
         command.env_remove(name);
     }
+    command.env_remove("PYTHONUNBUFFERED");
     command.args(arguments.split_whitespace()).current_dir(env!("CARGO_TARGET_TMPDIR"));
     command
 }
 
 pub fn project_file(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// The command that runs a file of `programs/`, given with its arguments.
+pub fn program_words(program: &str) -> Vec<String> {
+    let mut words: Vec<String> = program.split(' ').map(String::from).collect();
+    let interpreter = if words[0].ends_with(".py") { "python3" } else { "sh" };
+    words[0] = project_file("tests/daemon/programs").join(&words[0]).display().to_string();
+    [vec![interpreter.into()], words].concat()
+}
+
+pub fn with_program(arguments: &str, program: &str) -> Command {
+    let mut command = noughts(arguments);
+    command.arg("--").args(program_words(program));
+    command
+}
+
+/// Whether a process is gone, or dead and not yet reaped.
+pub fn has_ended(pid: i32) -> bool {
+    std::fs::read_to_string(format!("/proc/{pid}/stat")).map_or(true, |stat| stat.contains(") Z "))
 }
 
 /// Whether `program` is on the path. Where it is not, says that the test is skipped, or in CI fails.

@@ -1,0 +1,272 @@
+//! Carries one game at a time between a daemon and an [`Engine`].
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep_until};
+
+use super::dialect::{Dialect, Said};
+use super::engine::Engine;
+use super::trouble::Trouble;
+use crate::client::{Client, ClientError};
+use crate::model::{GameOptions, Reason, TextError};
+use crate::protocol::{Command, Event, GameResult, Refusal, Standpoint, Start, Verb};
+use crate::rules::{Game, Setup};
+
+/// More unanswered commands than this are a flood.
+const MAX_UNANSWERED: usize = 50;
+/// How long a program that may ask for the next game itself, or hang up, is given to do so.
+const ASKING_TIME: Duration = Duration::from_millis(50);
+/// After this long with no move, the user is told what may be wrong.
+const SUSPICIOUS_TIME: Duration = Duration::from_secs(5);
+
+/// The symptom of a program that has lost on time.
+pub const NO_MOVE: &str = "no move came in time";
+
+/// What the bridge adds to the server's lines, to see whether a program bears it.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Noise {
+    #[default]
+    None,
+    UnknownLinesAndFields,
+    RepeatedBoards,
+}
+
+/// Whom an answer is for, in the order in which they asked.
+enum Asker {
+    Bridge,
+    Program(Verb),
+    /// The program, for a command that the server was not sent.
+    Nobody(Verb),
+}
+
+pub struct Played {
+    pub start: Start,
+    pub game: Game,
+    pub result: GameResult,
+}
+
+pub struct Bridge {
+    pub client: Client,
+    pub engine: Engine,
+    pub noise: Noise,
+    /// Whether the first refused or unasked move is a [`Trouble`].
+    pub is_exacting: bool,
+    pub warn: fn(&str),
+    askers: VecDeque<Asker>,
+    running: Option<(Start, Game)>,
+    /// When the move that the program owes was asked for, and is due.
+    owed: Option<(Instant, Instant)>,
+    refusal: Option<Refusal>,
+    has_moved_unasked: bool,
+    has_been_warned: bool,
+    /// Until it lets a chance go by, a program may be one that says `AGAIN` itself.
+    may_ask_itself: bool,
+    has_asked: bool,
+}
+
+impl Bridge {
+    pub fn new(client: Client, engine: Engine) -> Bridge {
+        Bridge {
+            may_ask_itself: engine.dialect() == Dialect::Noughts,
+            client,
+            engine,
+            noise: Noise::None,
+            is_exacting: false,
+            warn: |_| {},
+            askers: VecDeque::new(),
+            running: None,
+            owed: None,
+            refusal: None,
+            has_moved_unasked: false,
+            has_been_warned: false,
+            has_asked: false,
+        }
+    }
+
+    /// Readies the program, and only then asks for a game, so that its start-up costs it no time.
+    pub async fn ask_for_game(
+        &mut self,
+        choice: &Command,
+        setup: Option<Setup>,
+    ) -> Result<(), Trouble> {
+        self.engine.get_ready(setup).await?;
+        self.askers.push_back(Asker::Bridge);
+        Ok(self.client.send(choice).await?)
+    }
+
+    /// Relays until a game has ended.
+    pub async fn play(&mut self) -> Result<Played, Trouble> {
+        loop {
+            let alarm = self
+                .owed
+                .filter(|_| !self.has_been_warned)
+                .map(|(asked, _)| asked + SUSPICIOUS_TIME);
+            tokio::select! {
+                biased;
+                line = self.client.next_line() => {
+                    if let Some(played) = self.relay_from_server(&line?).await? {
+                        return self.judge(played).await;
+                    }
+                }
+                said = self.engine.hear() => self.relay_from_program(said?).await?,
+                () = sleep_until(alarm.unwrap_or_else(Instant::now)), if alarm.is_some() => {
+                    self.has_been_warned = true;
+                    (self.warn)("no move yet. If the program is not thinking, it hangs or forgets to flush its output");
+                }
+            }
+        }
+    }
+
+    /// Lets the program finish with the last game, so that no move of it lands in the next.
+    pub async fn settle(&mut self) -> Result<(), Trouble> {
+        // Its process ends with its game.
+        if self.engine.dialect() == Dialect::Codingame {
+            self.owed = None;
+        }
+        let asking_ends = Instant::now() + ASKING_TIME;
+        loop {
+            let deadline = match self.owed {
+                Some((_, due)) => due,
+                None if self.may_ask_itself && !self.has_asked => asking_ends,
+                None => return Ok(()),
+            };
+            match tokio::time::timeout_at(deadline, self.engine.hear()).await {
+                Ok(said) => self.relay_from_program(said?).await?,
+                Err(_) if self.owed.is_some() => {
+                    return Err(self.engine.explain_silence(NO_MOVE).await);
+                }
+                Err(_) => self.may_ask_itself = false,
+            }
+        }
+    }
+
+    async fn relay_from_program(&mut self, said: Said) -> Result<(), Trouble> {
+        if self.askers.len() > MAX_UNANSWERED {
+            return Err(Trouble::Flooded("it sends commands without waiting for a TURN"));
+        }
+        match said {
+            Said::Nothing => Ok(()),
+            Said::Taken(verb) => {
+                self.has_asked |= verb != Verb::Mode;
+                self.askers.push_back(Asker::Nobody(verb));
+                self.acknowledge().await
+            }
+            Said::Command(Verb::Quit, _) => Err(Trouble::Exited),
+            Said::Command(verb, line) => {
+                let was_owed = verb == Verb::Move && self.owed.take().is_some();
+                self.has_moved_unasked |= verb == Verb::Move && !was_owed;
+                if was_owed && self.running.is_none() {
+                    return Ok(());
+                }
+                self.askers.push_back(Asker::Program(verb));
+                Ok(self.client.send_line(&line).await?)
+            }
+        }
+    }
+
+    /// Answers the commands that the server was not sent, once their turn has come.
+    async fn acknowledge(&mut self) -> Result<(), Trouble> {
+        let is_for_program = |asker: &Asker| !matches!(asker, Asker::Bridge);
+        while let Some(index) = self.askers.iter().position(is_for_program)
+            && let Asker::Nobody(verb) = self.askers[index]
+        {
+            self.askers.remove(index);
+            let answer = Event::Ok(verb, String::new());
+            self.engine.tell(&answer.to_string(), &answer, None).await?;
+        }
+        Ok(())
+    }
+
+    async fn relay_from_server(&mut self, line: &str) -> Result<Option<Played>, Trouble> {
+        let event: Event = line.parse().map_err(ClientError::from)?;
+        let is_for_program = self.follow(&event).await?;
+        if is_for_program {
+            let text = match (self.noise, &event) {
+                (Noise::UnknownLinesAndFields, _) => {
+                    format!("WEATHER fine 1 1 wind=3\n{line} future=yes")
+                }
+                (Noise::RepeatedBoards, Event::Board(_)) => format!("{line}\n{line}"),
+                _ => line.into(),
+            };
+            self.engine.tell(&text, &event, self.running.as_ref().map(|(_, game)| game)).await?;
+            self.acknowledge().await?;
+        }
+        // Only the wire's own dialect can be told of a refusal, and so try another move.
+        let is_fatal = self.is_exacting || self.engine.dialect() != Dialect::Noughts;
+        match event {
+            Event::Err(refusal) if is_fatal && self.refusal.is_some() => {
+                Err(Trouble::Illegal(refusal))
+            }
+            Event::Bye(farewell) => Err(ClientError::Dismissed(farewell).into()),
+            Event::Result(result) => {
+                Ok(self.running.take().map(|(start, game)| Played { start, game, result: *result }))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// Keeps up with the game, and tells whether the program should hear of `event`.
+    async fn follow(&mut self, event: &Event) -> Result<bool, Trouble> {
+        let broken = |error| ClientError::from(TextError::new(error));
+        match event {
+            Event::Ok(..) | Event::Err(_) => match (self.askers.pop_front(), event) {
+                (Some(Asker::Bridge), Event::Err(refusal)) => {
+                    return Err(ClientError::Refused(refusal.clone()).into());
+                }
+                (Some(Asker::Bridge), _) => return Ok(false),
+                (Some(Asker::Program(Verb::Move)), Event::Err(refusal)) => {
+                    self.note_refusal(refusal)
+                }
+                _ => {}
+            },
+            Event::Start(start) => {
+                if self.running.as_ref().is_none_or(|(known, _)| known.game != start.game) {
+                    let options =
+                        GameOptions { opening: start.moves.clone(), ..start.setup.into() };
+                    self.engine.dialect().check(&options)?;
+                    self.engine.get_ready(Some(start.setup)).await?;
+                }
+                self.running = Some((
+                    *start.clone(),
+                    Game::replay(start.setup, &start.moves).map_err(broken)?,
+                ));
+                self.has_asked = false;
+            }
+            Event::Moved(mark, cell) => {
+                self.running
+                    .iter_mut()
+                    .try_for_each(|(_, game)| game.place(*mark, *cell))
+                    .map_err(broken)?;
+            }
+            Event::Turn(turn) => self.owed = Some((Instant::now(), Instant::now() + turn.time)),
+            _ => {}
+        }
+        Ok(true)
+    }
+
+    fn note_refusal(&mut self, refusal: &Refusal) {
+        // A move can cross the opponent's resignation on the way, through no fault of the program.
+        if self.running.is_some() || self.has_moved_unasked {
+            if self.refusal.is_none() && !self.is_exacting {
+                (self.warn)(&Trouble::Illegal(refusal.clone()).to_string());
+            }
+            self.refusal = Some(refusal.clone());
+        }
+    }
+
+    /// A game that the program lost by its own fault is a trouble.
+    async fn judge(&mut self, played: Played) -> Result<Played, Trouble> {
+        let (refusal, has_moved_unasked) =
+            (self.refusal.take(), std::mem::take(&mut self.has_moved_unasked));
+        match (played.result.you, played.result.ending.reason, refusal) {
+            (Standpoint::Loss, Reason::Illegal, Some(refusal)) => Err(Trouble::Illegal(refusal)),
+            (Standpoint::Loss, Reason::Timeout, _) if self.owed.take().is_some() => {
+                Err(self.engine.explain_silence(NO_MOVE).await)
+            }
+            (Standpoint::Loss, Reason::Timeout, _) => Err(Trouble::Late),
+            _ if has_moved_unasked && self.is_exacting => Err(Trouble::OutOfTurn),
+            _ => Ok(played),
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! Whether a program keeps to the protocol.
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use serde::Serialize;
+use strum::VariantArray;
+
+use super::{Exam, Sparring};
+use crate::ai;
+use crate::arena::Dialect;
+use crate::arena::bridge::{NO_MOVE, Noise};
+use crate::arena::trouble::Trouble;
+use crate::client::ClientError;
+use crate::model::Level;
+use crate::protocol::ErrorCode;
+use crate::rules::Mark;
+
+/// Long enough for a move that is made out of turn to arrive out of turn.
+const OPPONENT_PAUSE: Duration = Duration::from_millis(10);
+
+#[derive(Clone, Copy, PartialEq, Serialize, strum::Display, VariantArray)]
+#[serde(rename_all = "kebab-case")]
+pub enum Rule {
+    #[strum(to_string = "plays X")]
+    PlaysX,
+    #[strum(to_string = "plays O")]
+    PlaysO,
+    #[strum(to_string = "plays only free cells")]
+    FreeCells,
+    #[strum(to_string = "moves only on TURN")]
+    OnlyOnTurn,
+    #[strum(to_string = "answers in time")]
+    InTime,
+    #[strum(to_string = "starts a second game cleanly")]
+    SecondGame,
+    #[strum(to_string = "survives unknown lines and fields")]
+    UnknownLines,
+}
+
+#[derive(Serialize)]
+pub struct Failure {
+    pub trouble: &'static str,
+    pub explanation: String,
+    /// The server's word for it, where it has one.
+    pub code: Option<&'static str>,
+    pub exchange: Vec<String>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "status", rename_all = "kebab-case")]
+pub enum Status {
+    Passed,
+    Failed(Failure),
+    NotTried,
+    NotApplicable,
+}
+
+#[derive(Serialize)]
+pub struct Finding {
+    pub rule: Rule,
+    #[serde(flatten)]
+    pub status: Status,
+}
+
+#[derive(Serialize)]
+pub struct Conformance(pub Vec<Finding>);
+
+impl Conformance {
+    /// Each trial has a new process, so that one failure does not pass for several.
+    pub async fn examine(address: SocketAddr, exam: &Exam) -> Result<Conformance, ClientError> {
+        let untried = |&rule| Finding { rule, status: Status::NotTried };
+        let mut findings = Conformance(Rule::VARIANTS.iter().map(untried).collect());
+        let trials: [(Rule, &[Mark], Noise); 5] = [
+            (Rule::PlaysX, &[Mark::X], Noise::None),
+            (Rule::PlaysO, &[Mark::O], Noise::None),
+            (Rule::SecondGame, &[Mark::X, Mark::O], Noise::None),
+            (Rule::OnlyOnTurn, &[Mark::O], Noise::RepeatedBoards),
+            (Rule::UnknownLines, &[Mark::O], Noise::UnknownLinesAndFields),
+        ];
+        for (rule, sides, noise) in trials {
+            if noise != Noise::None && exam.engine.dialect != Dialect::Noughts {
+                findings.set(
+                    rule,
+                    if rule == Rule::OnlyOnTurn { Status::Passed } else { Status::NotApplicable },
+                );
+                continue;
+            }
+            let mut sparring = Sparring::new(address, exam).await?;
+            (sparring.bridge.noise, sparring.pause) = (noise, OPPONENT_PAUSE);
+            match trial(&mut sparring, sides, exam.seed).await {
+                Ok(()) => findings.set(rule, Status::Passed),
+                // The plain games show the faults that would fail every other trial too.
+                Err(trouble) if matches!(rule, Rule::PlaysX | Rule::PlaysO) => {
+                    findings.fail(rule_broken_by(&trouble).unwrap_or(rule), trouble, &sparring)?;
+                    return Ok(findings);
+                }
+                Err(trouble) => findings.fail(rule, trouble, &sparring)?,
+            }
+        }
+        [Rule::FreeCells, Rule::InTime]
+            .into_iter()
+            .for_each(|rule| findings.set(rule, Status::Passed));
+        Ok(findings)
+    }
+
+    pub fn has_passed(&self) -> bool {
+        !self.0.iter().any(|finding| matches!(finding.status, Status::Failed(_)))
+    }
+
+    /// Adds a failure that came up while strength was measured.
+    pub fn add_later_failure(
+        &mut self,
+        trouble: Trouble,
+        sparring: &Sparring,
+    ) -> Result<(), ClientError> {
+        let side = if sparring.side == Mark::X { Rule::PlaysX } else { Rule::PlaysO };
+        self.fail(rule_broken_by(&trouble).unwrap_or(side), trouble, sparring)
+    }
+
+    fn set(&mut self, rule: Rule, status: Status) {
+        self.0[rule as usize].status = status;
+    }
+
+    fn fail(
+        &mut self,
+        rule: Rule,
+        trouble: Trouble,
+        sparring: &Sparring,
+    ) -> Result<(), ClientError> {
+        let code = match trouble {
+            Trouble::Link(error) => return Err(error),
+            Trouble::Illegal(ref refusal) => Some(refusal.code.into()),
+            Trouble::Garbage { .. } if sparring.bridge.engine.dialect() == Dialect::Noughts => {
+                sparring.bridge.engine.exchange().last().and_then(|line| code_for(&line[2..]))
+            }
+            Trouble::Late | Trouble::Unflushed | Trouble::Hung(NO_MOVE) => Some("timeout"),
+            _ => None,
+        };
+        let (explanation, exchange) = (trouble.to_string(), sparring.bridge.engine.exchange());
+        self.set(
+            rule,
+            Status::Failed(Failure { trouble: trouble.into(), explanation, code, exchange }),
+        );
+        Ok(())
+    }
+}
+
+/// The code with which the server refuses a line that is no command.
+fn code_for(line: &str) -> Option<&'static str> {
+    line.parse::<crate::protocol::Command>().err().map(|refusal| refusal.code.into())
+}
+
+async fn trial(sparring: &mut Sparring, sides: &[Mark], seed: u64) -> Result<(), Trouble> {
+    for &side in sides {
+        let seed_at = |ply: usize| seed.wrapping_add(ply as u64);
+        let advise = |game: &crate::rules::Game| {
+            ai::advise(Level::Easy, game, seed_at(game.moves().len()), &|| 0.0)
+        };
+        sparring.against(side, |game| Some(advise(game)?.cell)).await?;
+    }
+    Ok(())
+}
+
+fn rule_broken_by(trouble: &Trouble) -> Option<Rule> {
+    match trouble {
+        Trouble::Illegal(refusal)
+            if matches!(refusal.code, ErrorCode::NotYourTurn | ErrorCode::NoGame) =>
+        {
+            Some(Rule::OnlyOnTurn)
+        }
+        Trouble::OutOfTurn => Some(Rule::OnlyOnTurn),
+        Trouble::Illegal(_) => Some(Rule::FreeCells),
+        Trouble::Late | Trouble::Unflushed | Trouble::Hung(_) => Some(Rule::InTime),
+        _ => None,
+    }
+}

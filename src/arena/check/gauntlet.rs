@@ -1,0 +1,48 @@
+//! Strength on larger boards: games against each house level.
+
+use serde::Serialize;
+use strum::VariantArray;
+use tokio::time::Instant;
+
+use super::report::Score;
+use super::{Exam, Sparring};
+use crate::arena::trouble::Trouble;
+use crate::model::Level;
+use crate::rules::Mark;
+
+#[derive(Serialize)]
+pub struct Bout {
+    pub level: String,
+    #[serde(flatten)]
+    pub score: Score,
+}
+
+#[derive(Serialize)]
+pub struct Gauntlet {
+    pub levels: Vec<Bout>,
+}
+
+/// Goes round the levels, a game on each side, so that all have had as many when the time is up.
+pub async fn run(sparring: &mut Sparring, exam: &Exam) -> Result<Gauntlet, Trouble> {
+    let levels =
+        Level::VARIANTS.iter().copied().filter(|level| level.check(exam.options.setup).is_ok());
+    let mut scores: Vec<(Level, Score)> = levels.map(|level| (level, Score::default())).collect();
+    let began = Instant::now();
+    for game in 0..exam.games {
+        for (level, score) in &mut scores {
+            let played = sparring
+                .against_house(Mark::BOTH[game % 2], *level, exam.seed.wrapping_add(game as u64))
+                .await?;
+            score.add(played.result.you);
+        }
+        if game % 2 == 1 && began.elapsed() > exam.time / 2 {
+            break;
+        }
+    }
+    Ok(Gauntlet {
+        levels: scores
+            .into_iter()
+            .map(|(level, score)| Bout { level: level.to_string(), score })
+            .collect(),
+    })
+}

@@ -1,0 +1,58 @@
+//! `noughts check`: whether a program keeps to the protocol, and how well it plays.
+
+mod conformance;
+mod gauntlet;
+mod report;
+mod sparring;
+mod walk;
+
+use std::time::Duration;
+
+use self::conformance::Conformance;
+pub use self::report::Report;
+use self::report::Strength;
+use self::sparring::Sparring;
+use super::EngineSpec;
+use crate::client::ClientError;
+use crate::model::GameOptions;
+use crate::rules::Size;
+use crate::server::{Config, StartError};
+
+pub struct Exam {
+    pub engine: EngineSpec,
+    pub options: GameOptions,
+    /// About how long strength is measured for, at most.
+    pub time: Duration,
+    /// Against each house level, on boards larger than 3x3.
+    pub games: usize,
+    pub seed: u64,
+    pub requires_no_loss: bool,
+}
+
+/// A failure of the checker's own, which says nothing about the program.
+#[derive(Debug, thiserror::Error)]
+pub enum CheckError {
+    #[error(transparent)]
+    Start(#[from] StartError),
+    #[error("the checker's own daemon failed: {0}")]
+    Link(#[from] ClientError),
+}
+
+pub async fn run(exam: Exam) -> Result<Report, CheckError> {
+    let (address, _) = super::private_daemon(Config::on_free_port())?;
+    let mut conformance = Conformance::examine(address, &exam).await?;
+    let mut strength = None;
+    if conformance.has_passed() {
+        let mut sparring = Sparring::new(address, &exam).await?;
+        let measured = match exam.options.setup.size() {
+            Size::CLASSIC => walk::explore(&mut sparring, &exam).await.map(Strength::Walk),
+            _ => gauntlet::run(&mut sparring, &exam).await.map(Strength::Gauntlet),
+        };
+        match measured {
+            Ok(measured) => strength = Some(measured),
+            Err(trouble) => conformance.add_later_failure(trouble, &sparring)?,
+        }
+        sparring.bridge.engine.retire().await;
+    }
+    Ok(Report::new(&exam, conformance, strength))
+}

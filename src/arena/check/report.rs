@@ -1,0 +1,172 @@
+//! What the checker found, in plain words and as JSON.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::Exam;
+use super::conformance::{Conformance, Finding, Status};
+use super::gauntlet::{Bout, Gauntlet};
+use super::sparring::HOUSE_THINK;
+use super::walk::{Coverage, LostGame, Mistake, Walk};
+use crate::protocol::Standpoint;
+
+#[derive(Default, Serialize)]
+pub struct Score {
+    wins: usize,
+    draws: usize,
+    losses: usize,
+}
+
+impl Score {
+    pub fn add(&mut self, standpoint: Standpoint) {
+        match standpoint {
+            Standpoint::Win => self.wins += 1,
+            Standpoint::Loss => self.losses += 1,
+            Standpoint::Draw | Standpoint::None => self.draws += 1,
+        }
+    }
+
+    pub fn games(&self) -> usize {
+        self.wins + self.draws + self.losses
+    }
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Strength {
+    Walk(Walk),
+    Gauntlet(Gauntlet),
+}
+
+#[derive(Serialize)]
+pub struct Report {
+    pub passed: bool,
+    game: String,
+    conforms: bool,
+    /// Whether it lost none of the games that were played, where strength was measured.
+    never_lost: Option<bool>,
+    conformance: Conformance,
+    strength: Option<Strength>,
+}
+
+impl Report {
+    pub(super) fn new(exam: &Exam, conformance: Conformance, strength: Option<Strength>) -> Report {
+        let never_lost = strength.as_ref().map(|strength| match strength {
+            Strength::Walk(walk) => walk.score.losses == 0,
+            Strength::Gauntlet(gauntlet) => {
+                gauntlet.levels.iter().all(|bout| bout.score.losses == 0)
+            }
+        });
+        let is_cut_short =
+            matches!(&strength, Some(Strength::Walk(walk)) if walk.coverage == Coverage::OutOfTime);
+        let conforms = conformance.has_passed();
+        let passed =
+            conforms && (!exam.requires_no_loss || (never_lost == Some(true) && !is_cut_short));
+        Report {
+            passed,
+            game: exam.options.to_string(),
+            conforms,
+            never_lost,
+            conformance,
+            strength,
+        }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "Conformance, on {}", self.game)?;
+        self.conformance.0.iter().try_for_each(|finding| finding.fmt(f))?;
+        match &self.strength {
+            Some(Strength::Walk(walk)) => write!(f, "\nStrength\n{walk}")?,
+            Some(Strength::Gauntlet(gauntlet)) => write!(f, "\nStrength\n{gauntlet}")?,
+            None => {}
+        }
+        let verdict = match (self.passed, self.conforms, self.never_lost) {
+            (true, ..) => "PASSED",
+            (_, false, _) => "FAILED: it does not keep to the protocol",
+            (_, _, Some(true)) => "FAILED: the time ran out before it was shown never to lose",
+            _ => "FAILED: it was required never to lose",
+        };
+        writeln!(f, "\n{verdict}")
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let failure = match &self.status {
+            Status::Passed => return writeln!(f, "  ok    {}", self.rule),
+            Status::NotTried => return writeln!(f, "  --    {} (not tried)", self.rule),
+            Status::NotApplicable => {
+                return writeln!(f, "  --    {} (not in this dialect)", self.rule);
+            }
+            Status::Failed(failure) => failure,
+        };
+        let code = failure.code.map(|code| format!(" ({code})")).unwrap_or_default();
+        writeln!(f, "  FAIL  {}{code}\n        {}", self.rule, failure.explanation)?;
+        failure.exchange.iter().try_for_each(|line| writeln!(f, "          {line}"))
+    }
+}
+
+impl fmt::Display for Score {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} won, {} drawn, {} lost", self.wins, self.draws, self.losses)
+    }
+}
+
+impl fmt::Display for Walk {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (games, score) = (self.score.games(), &self.score);
+        match self.coverage {
+            Coverage::Exhaustive => writeln!(f, "  Every line of play, in {games} games: {score}."),
+            Coverage::Sampled => {
+                writeln!(f, "  It varies its answers, so {games} games were sampled: {score}.")
+            }
+            Coverage::OutOfTime => {
+                writeln!(f, "  Only {games} games were sampled, for lack of --time: {score}.")
+            }
+        }?;
+        match (&self.shortest_loss, self.coverage) {
+            (Some(loss), _) => loss.fmt(f),
+            (None, Coverage::Exhaustive) => writeln!(
+                f,
+                "  It never loses: a proof, if it always answers a position the same way."
+            ),
+            (None, _) => writeln!(f, "  It lost none of them, which is not a proof."),
+        }?;
+        match self.missed_win_count {
+            0 => writeln!(f, "  It missed no forced win."),
+            count => writeln!(
+                f,
+                "  It missed a forced win in {count} position{}, such as:",
+                if count == 1 { "" } else { "s" }
+            ),
+        }?;
+        self.missed_wins.iter().try_for_each(|Mistake { board, played, better, .. }| {
+            writeln!(f, "    on {board} it played {played}, where {better} wins")
+        })
+    }
+}
+
+impl fmt::Display for LostGame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "  The shortest game that it loses, as {}: {}", self.side, self.moves)?;
+        self.board
+            .split('/')
+            .try_for_each(|row| writeln!(f, "     {}", row.replace("", " ").trim_end()))?;
+        self.thrown_away_by.iter().try_for_each(|Mistake { board, move_number, played, better }| {
+            writeln!(f, "  Move {move_number} threw it away: on {board} it played {played}, where {better} does not lose.")
+        })
+    }
+}
+
+impl fmt::Display for Gauntlet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for Bout { level, score } in &self.levels {
+            let percent = (100 * score.wins + 50 * score.draws) / score.games().max(1);
+            writeln!(f, "  against {level:8}{percent:>4}%  {score}")?;
+        }
+        writeln!(f, "  Sides alternate, and hard thinks {} ms a move.", HOUSE_THINK.as_millis())
+    }
+}

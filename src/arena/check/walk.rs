@@ -1,0 +1,196 @@
+//! Strength on 3x3: every line of play that an opponent can choose.
+
+use std::collections::{HashMap, HashSet};
+
+use rand::seq::IteratorRandom;
+use serde::Serialize;
+use tokio::time::Instant;
+
+use super::{Exam, Sparring};
+use crate::ai::{self, Solver};
+use crate::arena::Dialect;
+use crate::arena::bridge::Played;
+use crate::arena::trouble::Trouble;
+use crate::model::Value;
+use crate::model::notation::CellList;
+use crate::protocol::Standpoint;
+use crate::rules::{Board, Cell, Game, Mark};
+
+/// How many games a side are sampled of a program that varies its answers.
+const SAMPLED_GAMES: usize = 1000;
+const SHOWN_MISSES: usize = 3;
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Coverage {
+    Exhaustive,
+    /// The program answered one position in two ways.
+    Sampled,
+    OutOfTime,
+}
+
+/// A move that was worse than the best.
+#[derive(Clone, Serialize)]
+pub struct Mistake {
+    pub board: String,
+    /// Counted from 1 over both players.
+    pub move_number: usize,
+    pub played: String,
+    pub better: String,
+}
+
+#[derive(Serialize)]
+pub struct LostGame {
+    pub side: String,
+    pub moves: String,
+    pub board: String,
+    /// `None` if it was lost from the start, or given up.
+    pub thrown_away_by: Option<Mistake>,
+    #[serde(skip)]
+    length: usize,
+}
+
+#[derive(Serialize)]
+pub struct Walk {
+    pub coverage: Coverage,
+    #[serde(flatten)]
+    pub score: super::report::Score,
+    pub shortest_loss: Option<LostGame>,
+    /// The positions with a forced win in which the program let it go.
+    pub missed_win_count: usize,
+    pub missed_wins: Vec<Mistake>,
+    #[serde(skip)]
+    answers: HashMap<Board, Vec<Cell>>,
+}
+
+pub async fn explore(sparring: &mut Sparring, exam: &Exam) -> Result<Walk, Trouble> {
+    let mut walk = Walk {
+        coverage: Coverage::Exhaustive,
+        score: Default::default(),
+        shortest_loss: None,
+        missed_win_count: 0,
+        missed_wins: Vec::new(),
+        answers: HashMap::new(),
+    };
+    let (began, rng) = (Instant::now(), &mut ai::rng(exam.seed));
+    for (side, deadline) in [(Mark::X, began + exam.time / 3), (Mark::O, began + exam.time)] {
+        // A process a game is slow, so for those a position is walked by only one of its paths.
+        let mut tree =
+            Tree { merges_paths: exam.engine.dialect == Dialect::Codingame, ..Tree::default() };
+        let mut samples = 0..SAMPLED_GAMES;
+        loop {
+            let is_sampling = walk.coverage == Coverage::Sampled;
+            let choose = |game: &Game| match is_sampling {
+                true => winning_move(game)
+                    .filter(|_| walk.score.games().is_multiple_of(2))
+                    .or_else(|| game.legal_moves().choose(rng)),
+                false => tree.choose(game),
+            };
+            let played = sparring.against(side, choose).await?;
+            walk.study(&played, side);
+            let is_complete = tree.finish_path();
+            if if walk.coverage == Coverage::Sampled {
+                samples.next().is_none()
+            } else {
+                is_complete
+            } {
+                break;
+            }
+            if Instant::now() > deadline {
+                walk.coverage = if is_sampling { Coverage::Sampled } else { Coverage::OutOfTime };
+                break;
+            }
+        }
+    }
+    walk.missed_win_count = walk.missed_wins.len();
+    walk.missed_wins.sort_by_key(|miss| std::cmp::Reverse(miss.move_number));
+    walk.missed_wins.truncate(SHOWN_MISSES);
+    Ok(walk)
+}
+
+fn winning_move(game: &Game) -> Option<Cell> {
+    let advice = Solver::new(game, &|| 0.0)?.best_move(&mut ai::rng(0))?;
+    (advice.value == Some(Value::Win)).then_some(advice.cell)
+}
+
+/// What `cell` is worth, if it is worse than the best move, with what that is worth.
+fn fault_in(game: &Game, cell: Cell) -> Option<(Value, Value, Mistake)> {
+    let mut solver = Solver::new(game, &|| 0.0)?;
+    let (best, value) = (solver.best_move(&mut ai::rng(0))?, solver.value_of_move(cell)?);
+    let (board, move_number) = (game.board().to_string(), game.moves().len() + 1);
+    let mistake =
+        Mistake { board, move_number, played: cell.to_string(), better: best.cell.to_string() };
+    (Some(value) < best.value).then_some((best.value?, value, mistake))
+}
+
+impl Walk {
+    fn study(&mut self, played: &Played, side: Mark) {
+        self.score.add(played.result.you);
+        let (moves, mut last_blunder) = (played.game.moves(), None);
+        for ply in played.start.moves.len()..moves.len() {
+            let before = Game::replay(played.start.setup, &moves[..ply]).unwrap_or_default();
+            if before.next_player() != Some(side) {
+                continue;
+            }
+            let answers = self.answers.entry(before.board().clone()).or_default();
+            let is_first_miss = |misses: &[Mistake], new: &Mistake| {
+                misses.iter().all(|miss| miss.board != new.board)
+            };
+            if !answers.contains(&moves[ply]) {
+                answers.push(moves[ply]);
+                self.coverage = if answers.len() > 1 { Coverage::Sampled } else { self.coverage };
+            }
+            let Some((best, value, mistake)) = fault_in(&before, moves[ply]) else { continue };
+            if best == Value::Win && is_first_miss(&self.missed_wins, &mistake) {
+                self.missed_wins.push(mistake.clone());
+            }
+            last_blunder = if value == Value::Loss { Some(mistake) } else { last_blunder };
+        }
+        if played.result.you == Standpoint::Loss
+            && self.shortest_loss.as_ref().is_none_or(|loss| moves.len() < loss.length)
+        {
+            self.shortest_loss = Some(LostGame {
+                side: side.to_string(),
+                moves: CellList(moves).to_string(),
+                board: played.game.board().to_string(),
+                thrown_away_by: last_blunder,
+                length: moves.len(),
+            });
+        }
+    }
+}
+
+/// The opponent's choices, depth first, over as many games as it takes.
+#[derive(Default)]
+struct Tree {
+    merges_paths: bool,
+    /// At each choice of the path being walked, the moves still to try, of which the last is current.
+    path: Vec<Vec<Cell>>,
+    depth: usize,
+    seen: HashSet<Board>,
+}
+
+impl Tree {
+    fn choose(&mut self, game: &Game) -> Option<Cell> {
+        if self.depth == self.path.len() {
+            let is_new = !self.merges_paths || self.seen.insert(game.board().clone());
+            self.path.push(game.legal_moves().take(if is_new { usize::MAX } else { 1 }).collect());
+        }
+        self.depth += 1;
+        // A program that has varied can have taken the cell.
+        self.path[self.depth - 1]
+            .last()
+            .copied()
+            .filter(|&cell| game.is_legal(cell))
+            .or(game.legal_moves().next())
+    }
+
+    /// Moves on to the next path, and tells whether there is none.
+    fn finish_path(&mut self) -> bool {
+        self.path.truncate(std::mem::take(&mut self.depth));
+        while self.path.last_mut().is_some_and(|moves| moves.pop().is_some() && moves.is_empty()) {
+            self.path.pop();
+        }
+        self.path.is_empty()
+    }
+}

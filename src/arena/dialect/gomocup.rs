@@ -1,0 +1,112 @@
+//! Piskvork's brain protocol. Its `x,y` is our column, then our row.
+
+use std::time::Duration;
+
+use crate::arena::trouble::Trouble;
+use crate::model::notation::parse_whole;
+use crate::protocol::{Target, Turn};
+use crate::rules::{Game, Ruleset, Size};
+
+pub const RESTART: &str = "RESTART\r\n";
+pub const END: &str = "END\r\n";
+
+/// What the protocol says for a game with no clock.
+const UNLIMITED_MILLIS: u128 = i32::MAX as u128;
+
+#[derive(Debug, PartialEq)]
+pub enum Reply {
+    Remark,
+    Ok,
+    Unknown,
+    Move(Target),
+    /// A move that the engine makes only once it is told to `PLAY` it.
+    Suggestion(Target),
+}
+
+pub fn start(size: Size) -> String {
+    match (size.cols(), size.rows()) {
+        (width, height) if width == height => format!("START {width}\r\n"),
+        (width, height) => format!("RECTSTART {width},{height}\r\n"),
+    }
+}
+
+pub fn play(target: Target) -> String {
+    match target {
+        Target::RowCol(row, col) => format!("PLAY {col},{row}\r\n"),
+        Target::Number(_) => String::new(),
+    }
+}
+
+/// Asks for a move of an engine that knows `known` of the game's moves, and may `think` so long.
+pub fn ask(game: &Game, turn: &Turn, known: usize, think: Duration) -> String {
+    // Engines run a little over, and the way to the server takes time too.
+    let time = think.min(turn.time.mul_f64(0.8).saturating_sub(Duration::from_millis(10)));
+    let mut lines = vec![format!("INFO timeout_turn {}", time.as_millis())];
+    if known == 0 {
+        lines.push(format!("INFO timeout_match {}", turn.left.unwrap_or_default().as_millis()));
+        lines.push(format!("INFO rule {}", u8::from(game.setup().ruleset() == Ruleset::Exact)));
+    }
+    let left = turn.left.map_or(UNLIMITED_MILLIS, |left| left.as_millis().min(UNLIMITED_MILLIS));
+    lines.push(format!("INFO time_left {left}"));
+    match game.moves() {
+        [] => lines.push("BEGIN".into()),
+        [earlier @ .., last] if earlier.len() == known => {
+            lines.push(format!("TURN {},{}", last.col, last.row))
+        }
+        moves => {
+            let owner = |&cell| if game.board().get(cell) == Some(turn.mark) { 1 } else { 2 };
+            lines.push("BOARD".into());
+            lines.extend(
+                moves.iter().map(|cell| format!("{},{},{}", cell.col, cell.row, owner(cell))),
+            );
+            lines.push("DONE".into());
+        }
+    }
+    lines.join("\r\n") + "\r\n"
+}
+
+pub fn read(line: &str) -> Result<Reply, Trouble> {
+    let target = |text: &str| {
+        let (x, y) = text.split_once(',')?;
+        Some(Target::RowCol(parse_whole(y.trim())?, parse_whole(x.trim())?))
+    };
+    let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+    let reply = match word.to_ascii_uppercase().as_str() {
+        "MESSAGE" | "DEBUG" => Some(Reply::Remark),
+        "OK" => Some(Reply::Ok),
+        "UNKNOWN" => Some(Reply::Unknown),
+        "ERROR" => return Err(Trouble::Declined(line.chars().take(200).collect())),
+        "SUGGEST" => target(rest).map(Reply::Suggestion),
+        _ => target(line).map(Reply::Move),
+    };
+    reply.ok_or_else(|| Trouble::Garbage {
+        line: line.chars().take(60).collect(),
+        wanted: "a move such as 7,7",
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::GameOptions;
+    use crate::protocol::Event;
+
+    fn asked(options: &str, turn: &str, known: usize) -> String {
+        let Ok(Event::Turn(turn)) = turn.parse() else { panic!() };
+        let game = options.parse::<GameOptions>().unwrap().start().unwrap();
+        ask(&game, &turn, known, Duration::from_secs(5)).replace("\r\n", "|")
+    }
+
+    #[test]
+    fn an_engine_is_told_what_it_has_not_seen_with_x_first() {
+        let first = "INFO timeout_turn 790|INFO timeout_match 0|INFO rule 0|INFO time_left 2147483647|BEGIN|";
+        assert_eq!(asked("size=15", "TURN X ms=1000", 0), first);
+        let later = asked("size=15 opening=1,2;3,4;5,6", "TURN O ms=9000 left=9000", 2);
+        assert_eq!(later, "INFO timeout_turn 5000|INFO time_left 9000|TURN 6,5|");
+        let opening = asked("size=15 rules=exact opening=1,2;3,4;5,6", "TURN O ms=1000", 0);
+        assert!(
+            opening.contains("INFO rule 1|") && opening.ends_with("BOARD|2,1,2|4,3,1|6,5,2|DONE|")
+        );
+        assert_eq!(read("6, 5").unwrap(), Reply::Move(Target::RowCol(5, 6)));
+    }
+}

@@ -1,0 +1,98 @@
+//! The languages that programs speak, as text to and from the wire's terms. No I/O.
+
+pub mod codingame;
+pub mod gomocup;
+
+use std::time::Duration;
+
+use crate::model::GameOptions;
+use crate::protocol::{Command, Request, Verb};
+use crate::rules::{Ruleset, Setup, Size};
+
+use super::trouble::Trouble;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, strum::EnumString)]
+#[strum(ascii_case_insensitive)]
+pub enum Dialect {
+    /// The wire's own lines
+    #[default]
+    Noughts,
+    /// Piskvork's brain protocol, for five in a row
+    Gomocup,
+    /// CodinGame's, for 3x3 and ultimate
+    Codingame,
+}
+
+/// What a line from a program means.
+#[derive(Debug, PartialEq)]
+pub enum Said {
+    Nothing,
+    /// A line for the server, with its verb.
+    Command(Verb, String),
+    /// A command that the bridge sees to itself, and only acknowledges.
+    Taken(Verb),
+}
+
+impl From<Command> for Said {
+    fn from(command: Command) -> Said {
+        Said::Command(command.verb(), command.to_string())
+    }
+}
+
+impl Dialect {
+    /// The board that is meant when none is named.
+    pub fn usual_size(self) -> Option<Size> {
+        Size::new(15, 15).ok().filter(|_| self == Dialect::Gomocup)
+    }
+
+    /// What its programs need on top for their first move, as they cannot be started beforehand.
+    pub fn warmup(self) -> Option<Duration> {
+        (self == Dialect::Codingame).then_some(codingame::WARMUP)
+    }
+
+    /// Tells whether programs of this dialect can be told of such a game.
+    pub fn check(self, options: &GameOptions) -> Result<(), Trouble> {
+        let setup = options.setup;
+        let why_not = match self {
+            Dialect::Gomocup
+                if setup.k() != 5
+                    || !matches!(setup.ruleset(), Ruleset::Standard | Ruleset::Exact) =>
+            {
+                "gomocup engines play only five in a row, standard or exact; try --size 15"
+            }
+            Dialect::Codingame
+                if setup != Setup::default() && setup.ruleset() != Ruleset::Ultimate =>
+            {
+                "codingame bots play only 3x3 and --rules ultimate"
+            }
+            Dialect::Codingame if !options.opening.is_empty() => {
+                "codingame bots cannot be told an opening"
+            }
+            _ => return Ok(()),
+        };
+        Err(Trouble::Unsuited(why_not))
+    }
+}
+
+/// Reads a line in the wire's own dialect.
+pub fn read_native(line: &str) -> Result<Said, Trouble> {
+    let garbage = || Trouble::Garbage {
+        line: line.chars().take(60).collect(),
+        wanted: "a command such as MOVE 1 1",
+    };
+    let verb = match Request::read(line) {
+        None => return Ok(Said::Nothing),
+        Some(Request::Command(command)) => command.verb(),
+        Some(Request::Reply(true)) => Verb::Again,
+        // The server has the right words for a move that is badly formed.
+        Some(Request::Malformed(Some(Verb::Move), _)) if line.starts_with(['M', 'm']) => Verb::Move,
+        Some(_) => return Err(garbage()),
+    };
+    Ok(match verb {
+        Verb::Again | Verb::Play | Verb::Bot | Verb::Solo | Verb::Mode => Said::Taken(verb),
+        _ if line.contains(|letter: char| letter.is_control() && letter != '\t') => {
+            return Err(garbage());
+        }
+        _ => Said::Command(verb, line.into()),
+    })
+}

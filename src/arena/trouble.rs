@@ -1,0 +1,60 @@
+//! What can go wrong with a program, each with its likely remedy.
+
+use std::io;
+use std::process::ExitStatus;
+
+use crate::client::ClientError;
+use crate::protocol::Refusal;
+
+#[derive(Debug, thiserror::Error, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Trouble {
+    #[error("cannot run {program:?}: {cause}. {}", starting_remedy(cause))]
+    Missing { program: String, cause: io::Error },
+    #[error("the program crashed ({0}). Its standard error should say why")]
+    Crashed(ExitStatus),
+    #[error(
+        "the program exited, or closed its output, too soon. It should read until its input ends"
+    )]
+    Exited,
+    #[error(
+        "the program hangs: {0}. It may be stuck, too slow, or waiting for a line that never comes"
+    )]
+    Hung(&'static str),
+    #[error(
+        "the program forgets to flush: its answer came only once its input was closed. \
+         Flush after each line, as with print(..., flush=True) or fflush(stdout)"
+    )]
+    Unflushed,
+    #[error(
+        "the program is too slow: its move came after the time was up. Think less, or allow more with --turn"
+    )]
+    Late,
+    #[error(
+        "the program floods its output: {0}. Print one line a move, and send the rest to standard error"
+    )]
+    Flooded(&'static str),
+    #[error(
+        "the program printed garbage: {line:?} is not {wanted}. Send debugging to standard error, and check --dialect"
+    )]
+    Garbage { line: String, wanted: &'static str },
+    #[error("the program declined: {0:?}. Check that it plays this game and size")]
+    Declined(String),
+    #[error("the program's move was refused: ERR {0}")]
+    Illegal(Refusal),
+    #[error("the program moved with no TURN. Move once for each TURN, and never for a BOARD")]
+    OutOfTurn,
+    #[error("{0}")]
+    Unsuited(&'static str),
+    #[error(transparent)]
+    Link(#[from] ClientError),
+}
+
+fn starting_remedy(cause: &io::Error) -> &'static str {
+    match cause.kind() {
+        io::ErrorKind::NotFound => {
+            "It is missing: check the name, write ./ before a file here, and do not quote the whole command"
+        }
+        _ => "Make it executable, or name its interpreter first, as in python3 bot.py",
+    }
+}

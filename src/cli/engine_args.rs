@@ -1,0 +1,34 @@
+//! The flags that name a program and how it speaks.
+
+use std::time::Duration;
+
+use crate::arena::{Dialect, EngineSpec, Stderr};
+use crate::model::notation::parse_time_limit;
+
+#[derive(clap::Args)]
+pub struct EngineArgs {
+    /// What the program speaks on its standard input and output
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub dialect: Dialect,
+    /// The most that a gomocup engine is told it may think [default: 1 for bot, 0.02 for check]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_time_limit)]
+    engine_time: Option<Duration>,
+    /// Show each line that the program reads (<) and writes (>)
+    #[arg(long)]
+    trace: bool,
+    /// The program and its arguments, which are run with no shell
+    #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
+    command: Vec<String>,
+}
+
+impl EngineArgs {
+    pub fn spec(&self, usual_time: Duration, stderr: Stderr) -> EngineSpec {
+        EngineSpec {
+            command: self.command.clone(),
+            dialect: self.dialect,
+            think: self.engine_time.unwrap_or(usual_time),
+            stderr: if self.trace { Stderr::Shown } else { stderr },
+            is_traced: self.trace,
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! `noughts check` and `noughts solve`
+
+use noughts::rules::{Cell, Game, Mark, Setup};
+use serde_json::{Value, json};
+
+use crate::support::{is_installed, noughts, run, with_program};
+
+fn check(flags: &str, program: &str) -> Option<Value> {
+    is_installed("python3").then(|| {
+        let finished = run(&mut with_program(&format!("check --json {flags}"), program), "");
+        let report: Value =
+            serde_json::from_str(&finished.stdout).unwrap_or_else(|_| panic!("{finished:?}"));
+        assert_eq!(finished.code, Some(i32::from(report["passed"] != true)));
+        report
+    })
+}
+
+#[test]
+fn a_perfect_bot_is_proven_never_to_lose() {
+    let Some(report) = check("--require never-loses --turn 30 --time 600", "native.py perfect")
+    else {
+        return;
+    };
+    let strength = &report["strength"];
+    assert_eq!(
+        [&report["passed"], &strength["coverage"], &strength["missed_win_count"]],
+        [&json!(true), &json!("exhaustive"), &json!(0)]
+    );
+}
+
+/// The wins, draws and losses of a bot that takes the first free cell, over every line of play.
+fn first_free_score(game: &Game, side: Mark, score: &mut [u64; 3]) {
+    if game.is_over() {
+        score[game.winner().map_or(1, |winner| if winner == side { 0 } else { 2 })] += 1;
+    }
+    for cell in game.legal_moves().take(if game.next_player() == Some(side) { 1 } else { 9 }) {
+        let mut next = game.clone();
+        next.play(cell).unwrap();
+        first_free_score(&next, side, score);
+    }
+}
+
+#[test]
+fn a_weak_bot_passes_and_is_shown_its_shortest_loss() {
+    let Some(report) = check("--time 600", "native.py first") else { return };
+    let (strength, mut score) = (&report["strength"], [0; 3]);
+    Mark::BOTH.into_iter().for_each(|side| first_free_score(&Game::default(), side, &mut score));
+    assert_eq!(["wins", "draws", "losses"].map(|key| strength[key].as_u64().unwrap()), score);
+    assert!(report["passed"] == true && strength["missed_win_count"].as_u64() > Some(0));
+
+    let loss = &strength["shortest_loss"];
+    let cell = |pair: &str| Cell::new(pair[..1].parse().unwrap(), pair[2..].parse().unwrap());
+    let moves: Vec<Cell> = loss["moves"].as_str().unwrap().split(';').map(cell).collect();
+    assert_eq!(
+        (moves.len(), Game::replay(Setup::default(), &moves).unwrap().winner()),
+        (5, Some(Mark::X))
+    );
+    assert!(
+        loss["side"] == "O" && loss["thrown_away_by"]["move_number"].as_u64().unwrap() % 2 == 0
+    );
+
+    let in_words = run(&mut with_program("check --require never-loses", "native.py first"), "");
+    assert!(
+        in_words.code == Some(1)
+            && in_words.stdout.contains("threw it away")
+            && in_words.stdout.contains("missed a forced win")
+    );
+}
+
+#[test]
+fn a_bot_that_varies_is_said_to_have_been_sampled() {
+    let Some(report) = check("--time 1", "native.py random") else { return };
+    assert_eq!(report["strength"]["coverage"], "sampled");
+}
+
+#[test]
+fn each_failure_is_laid_to_its_rule_with_the_exchange_and_the_code() {
+    for (habit, rule, code) in [
+        ("stubborn", "free-cells", json!("occupied")),
+        ("hasty", "only-on-turn", json!("not-your-turn")),
+        ("unflushed", "in-time", json!("timeout")),
+        ("hang", "in-time", json!("timeout")),
+        ("garbage", "plays-x", json!("unknown-command")),
+        ("crash", "plays-x", json!(null)),
+        ("tired", "second-game", json!(null)),
+        ("brittle", "unknown-lines", json!(null)),
+    ] {
+        let Some(report) = check("--turn 1", &format!("native.py {habit}")) else { return };
+        let failures: Vec<_> = report["conformance"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|rule| rule["status"] == "failed")
+            .collect();
+        assert!(
+            failures.len() == 1 && failures[0]["rule"] == rule && failures[0]["code"] == code,
+            "{habit}: {report}"
+        );
+        assert!(
+            report["passed"] == false && !failures[0]["exchange"].as_array().unwrap().is_empty()
+        );
+    }
+}
+
+#[test]
+fn other_dialects_are_checked_and_larger_games_scored_by_level() {
+    let Some(report) = check("--dialect gomocup --size 8 --games 2", "gomocup.py") else { return };
+    let levels = report["strength"]["levels"].as_array().unwrap();
+    assert_eq!(
+        levels.iter().map(|bout| bout["level"].as_str().unwrap()).collect::<Vec<_>>(),
+        ["random", "easy", "medium", "hard"]
+    );
+    assert_eq!(levels[3]["losses"], 2);
+    let report = check("--dialect codingame --time 600", "codingame.sh").unwrap();
+    assert!(report["passed"] == true && report["strength"]["coverage"] == "exhaustive");
+}
+
+#[test]
+fn solve_draws_the_value_of_each_move() {
+    let solve = |arguments: &str| run(&mut noughts(&format!("solve {arguments}")), "");
+    let shown = solve("---/-X-/---").stdout;
+    assert!(
+        shown.contains("O to move: a draw") && shown.contains("0 D L D\n1 L X L\n2 D L D\n"),
+        "{shown}"
+    );
+    assert!(solve("--rules misere").stdout.contains("0 L L L\n1 L D L\n"));
+    assert!(solve("--k 3 ----/----/----").stdout.contains("X to move: a win"));
+    assert!(solve("--size 15 --think 0.01 --opening 7,7").stdout.contains("O to move: unknown"));
+    assert!(solve("xxx/oo-/---").stdout.contains("X has won"));
+    let impossible = solve("XX-/---/---");
+    assert!(impossible.code == Some(1) && impossible.stderr.contains("as many marks"));
+}

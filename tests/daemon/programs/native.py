@@ -1,0 +1,66 @@
+"""Speaks the wire's lines, with the habit that its first argument names."""
+
+import functools
+import os
+import random
+import subprocess
+import sys
+import time
+
+habit = sys.argv[1]
+LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
+
+
+def say(line):
+    print(line, flush=habit != "unflushed")
+
+
+@functools.cache
+def worth(cells, cell):
+    mark = "O" if cells.count("X") > cells.count("O") else "X"
+    cells = cells[:cell] + mark + cells[cell + 1 :]
+    if any(all(cells[at] == mark for at in line) for line in LINES):
+        return 1
+    return -max((worth(cells, at) for at in range(9) if cells[at] == "-"), default=0)
+
+
+def move(cells):
+    free = [at for at, mark in enumerate(cells) if mark == "-"]
+    if habit == "perfect":
+        free.sort(key=lambda at: -worth(cells, at))
+    if habit == "random":
+        random.shuffle(free)
+    say(f"MOVE {1 if habit == 'stubborn' or not free else free[0] + 1}")
+
+
+if habit == "sleepy":
+    time.sleep(1.5)
+if habit == "parent":
+    child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(100)"])
+    print("pids", os.getpid(), child.pid, file=sys.stderr, flush=True)
+if habit == "eager":
+    say("MODE bot\nPLAY room=elsewhere\n# a comment")
+games = 0
+for line in sys.stdin:
+    word, *rest = line.split()
+    if habit == "brittle" and word == "WEATHER":
+        sys.exit("what is that?")
+    if word == "BOARD":
+        cells = rest[0].replace("/", "")
+        if habit == "hasty":
+            move(cells)
+    elif word == "TURN":
+        if habit == "crash" or (habit == "tired" and games):
+            sys.exit("something broke")
+        if habit in ("hang", "parent"):
+            time.sleep(100)
+        if habit == "garbage":
+            say("thinking hard")
+        while habit in ("flood", "stderr-flood"):
+            print("# thinking" * 9, file=sys.stdout if habit == "flood" else sys.stderr)
+        if habit != "hasty":
+            move(cells)
+    elif word == "RESULT":
+        games += 1
+        if habit == "eager":
+            say("AGAIN")
