@@ -146,6 +146,10 @@ impl Client {
         }
     }
 
+    pub(crate) fn has_kept_events(&self) -> bool {
+        !self.kept.is_empty()
+    }
+
     async fn read_event(&mut self) -> Result<Event, ClientError> {
         Ok(self.read_line().await?.parse()?)
     }

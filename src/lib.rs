@@ -24,6 +24,7 @@ mod cli;
 mod console;
 mod hub;
 mod load;
+mod store;
 
 #[doc(hidden)]
 pub use cli::main as run_command_line;

@@ -9,14 +9,15 @@ use super::dialect::{Dialect, Said};
 use super::engine::Engine;
 use super::trouble::Trouble;
 use crate::client::{Client, ClientError};
-use crate::model::{GameOptions, Reason, TextError};
-use crate::protocol::{Command, Event, GameResult, Refusal, Standpoint, Start, Verb};
+use crate::model::{GameOptions, Name, Reason, TextError};
+use crate::protocol::{Command, ErrorCode, Event, GameResult, Refusal, Standpoint, Start, Verb};
 use crate::rules::{Game, Setup};
 
 /// More unanswered commands than this are a flood.
 const MAX_UNANSWERED: usize = 50;
 /// How long a program that may ask for the next game itself, or hang up, is given to do so.
-const ASKING_TIME: Duration = Duration::from_millis(50);
+/// One that lets this time pass is not waited for again.
+const ASKING_TIME: Duration = Duration::from_millis(400);
 /// After this long with no move, the user is told what may be wrong.
 const SUSPICIOUS_TIME: Duration = Duration::from_secs(5);
 
@@ -46,6 +47,12 @@ pub struct Played {
     pub result: GameResult,
 }
 
+pub enum Ended {
+    Game(Box<Played>),
+    /// With the program's place in it.
+    Tournament(Name, usize),
+}
+
 pub struct Bridge {
     pub client: Client,
     pub engine: Engine,
@@ -53,6 +60,7 @@ pub struct Bridge {
     /// Whether the first refused or unasked move is a [`Trouble`].
     pub is_exacting: bool,
     pub warn: fn(&str),
+    pub games_begun: usize,
     askers: VecDeque<Asker>,
     running: Option<(Start, Game)>,
     /// When the move that the program owes was asked for, and is due.
@@ -74,6 +82,7 @@ impl Bridge {
             noise: Noise::None,
             is_exacting: false,
             warn: |_| {},
+            games_begun: 0,
             askers: VecDeque::new(),
             running: None,
             owed: None,
@@ -90,13 +99,24 @@ impl Bridge {
         choice: &Command,
         setup: Option<Setup>,
     ) -> Result<(), Trouble> {
-        self.engine.get_ready(setup).await?;
+        if self.running.is_none() {
+            self.engine.get_ready(setup).await?;
+        }
         self.askers.push_back(Asker::Bridge);
         Ok(self.client.send(choice).await?)
     }
 
     /// Relays until a game has ended.
     pub async fn play(&mut self) -> Result<Played, Trouble> {
+        loop {
+            if let Ended::Game(played) = self.play_on().await? {
+                return Ok(*played);
+            }
+        }
+    }
+
+    /// Relays until a game or the tournament has ended.
+    pub async fn play_on(&mut self) -> Result<Ended, Trouble> {
         loop {
             let alarm = self
                 .owed
@@ -105,8 +125,10 @@ impl Bridge {
             tokio::select! {
                 biased;
                 line = self.client.next_line() => {
-                    if let Some(played) = self.relay_from_server(&line?).await? {
-                        return self.judge(played).await;
+                    match self.relay_from_server(&line?).await? {
+                        Some(Ended::Game(played)) => return self.judge(&played).await.map(|()| Ended::Game(played)),
+                        Some(over) => return Ok(over),
+                        None => {}
                     }
                 }
                 said = self.engine.hear() => self.relay_from_program(said?).await?,
@@ -132,6 +154,9 @@ impl Bridge {
                 None => return Ok(()),
             };
             match tokio::time::timeout_at(deadline, self.engine.hear()).await {
+                Ok(Err(Trouble::Exited) | Ok(Said::Command(Verb::Quit, _))) => {
+                    return Err(Trouble::HungUp);
+                }
                 Ok(said) => self.relay_from_program(said?).await?,
                 Err(_) if self.owed.is_some() => {
                     return Err(self.engine.explain_silence(NO_MOVE).await);
@@ -139,6 +164,45 @@ impl Bridge {
                 Err(_) => self.may_ask_itself = false,
             }
         }
+    }
+
+    /// Waits for a move that can no longer be sent, as the server will ask for it again.
+    pub async fn drop_owed_move(&mut self) -> Result<(), Trouble> {
+        while let Some((_, due)) = self.owed {
+            let said = tokio::time::timeout_at(due, self.engine.hear())
+                .await
+                .map_err(|_| Trouble::Hung(NO_MOVE))?;
+            self.owed = self.owed.filter(|_| !matches!(said, Ok(Said::Command(Verb::Move, _))));
+            said?;
+        }
+        Ok(())
+    }
+
+    /// Goes on over a new connection.
+    pub fn relink(&mut self, client: Client) {
+        self.client = client;
+        self.askers.clear();
+    }
+
+    /// Kills the program, loses any game for this `reason`, and stops waiting for another.
+    pub async fn give_up(&mut self, reason: Reason) -> Result<(), ClientError> {
+        self.engine.kill();
+        self.may_ask_itself = self.engine.dialect() == Dialect::Noughts;
+        (self.running, self.owed, self.refusal, self.has_moved_unasked) = (None, None, None, false);
+        self.client.send(&Command::Resign(Some(reason))).await?;
+        self.client.send(&Command::Leave).await?;
+        let mut answers_due = std::mem::take(&mut self.askers)
+            .iter()
+            .filter(|asker| !matches!(asker, Asker::Nobody(_)))
+            .count()
+            + 2;
+        while answers_due > 0 {
+            answers_due -= usize::from(matches!(
+                self.client.next_event().await?,
+                Event::Ok(..) | Event::Err(_)
+            ));
+        }
+        Ok(())
     }
 
     async fn relay_from_program(&mut self, said: Said) -> Result<(), Trouble> {
@@ -178,7 +242,7 @@ impl Bridge {
         Ok(())
     }
 
-    async fn relay_from_server(&mut self, line: &str) -> Result<Option<Played>, Trouble> {
+    async fn relay_from_server(&mut self, line: &str) -> Result<Option<Ended>, Trouble> {
         let event: Event = line.parse().map_err(ClientError::from)?;
         let is_for_program = self.follow(&event).await?;
         if is_for_program {
@@ -200,8 +264,12 @@ impl Bridge {
             }
             Event::Bye(farewell) => Err(ClientError::Dismissed(farewell).into()),
             Event::Result(result) => {
-                Ok(self.running.take().map(|(start, game)| Played { start, game, result: *result }))
+                let own = self.running.take_if(|(start, _)| start.game == result.game);
+                Ok(own.map(|(start, game)| {
+                    Ended::Game(Box::new(Played { start, game, result: *result }))
+                }))
             }
+            Event::Finished(name, place) => Ok(Some(Ended::Tournament(name, place))),
             _ => Ok(None),
         }
     }
@@ -211,7 +279,8 @@ impl Bridge {
         let broken = |error| ClientError::from(TextError::new(error));
         match event {
             Event::Ok(..) | Event::Err(_) => match (self.askers.pop_front(), event) {
-                (Some(Asker::Bridge), Event::Err(refusal)) => {
+                // A seat that has been taken back is as good as the game that was asked for.
+                (Some(Asker::Bridge), Event::Err(refusal)) if refusal.code != ErrorCode::InGame => {
                     return Err(ClientError::Refused(refusal.clone()).into());
                 }
                 (Some(Asker::Bridge), _) => return Ok(false),
@@ -224,6 +293,7 @@ impl Bridge {
                 if self.running.as_ref().is_none_or(|(known, _)| known.game != start.game) {
                     let options =
                         GameOptions { opening: start.moves.clone(), ..start.setup.into() };
+                    self.games_begun += 1;
                     self.engine.dialect().check(&options)?;
                     self.engine.get_ready(Some(start.setup)).await?;
                 }
@@ -256,7 +326,7 @@ impl Bridge {
     }
 
     /// A game that the program lost by its own fault is a trouble.
-    async fn judge(&mut self, played: Played) -> Result<Played, Trouble> {
+    async fn judge(&mut self, played: &Played) -> Result<(), Trouble> {
         let (refusal, has_moved_unasked) =
             (self.refusal.take(), std::mem::take(&mut self.has_moved_unasked));
         match (played.result.you, played.result.ending.reason, refusal) {
@@ -266,7 +336,7 @@ impl Bridge {
             }
             (Standpoint::Loss, Reason::Timeout, _) => Err(Trouble::Late),
             _ if has_moved_unasked && self.is_exacting => Err(Trouble::OutOfTurn),
-            _ => Ok(played),
+            _ => Ok(()),
         }
     }
 }

@@ -1,7 +1,8 @@
-//! Programs as players: the bridge that seats one, and the checker.
+//! Programs as players: the bridge that seats one, the checker and the tournament runner.
 
 mod bridge;
 pub mod check;
+pub mod contest;
 mod dialect;
 mod engine;
 mod program;
@@ -13,14 +14,5 @@ pub use engine::EngineSpec;
 pub use program::Stderr;
 pub use trouble::Trouble;
 
-use std::net::SocketAddr;
-
-use crate::server::{Config, Handle, Server, StartError};
-
-/// Starts a daemon in this process, for programs alone, which ends with the runtime.
-fn private_daemon(config: Config) -> Result<(SocketAddr, Handle), StartError> {
-    let server = Server::bind(Config { pair_delay: None, ..config })?;
-    let reach = (server.addresses()[0], server.handle());
-    tokio::spawn(server.run());
-    Ok(reach)
-}
+/// Where `noughts bot` finds its key. No program is shown it.
+pub const KEY_VARIABLE: &str = "NOUGHTS_KEY";

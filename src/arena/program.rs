@@ -91,6 +91,7 @@ impl Program {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .process_group(0);
+        command.env_remove(super::KEY_VARIABLE);
         if let Stderr::Bounded(_) = stderr {
             command.stderr(Stdio::piped());
         }

@@ -17,6 +17,8 @@ pub enum Trouble {
         "the program exited, or closed its output, too soon. It should read until its input ends"
     )]
     Exited,
+    #[error("the program hung up after its game. For another, it should read until its input ends")]
+    HungUp,
     #[error(
         "the program hangs: {0}. It may be stuck, too slow, or waiting for a line that never comes"
     )]

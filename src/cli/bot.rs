@@ -2,19 +2,20 @@
 
 use std::io::{self, Write};
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::anyhow;
+use anyhow::{Context, anyhow, ensure};
 
 use super::engine_args::EngineArgs;
 use super::game_args::GameArgs;
-use super::{signals, values};
-use crate::arena::runner::{self, Errand, Played};
-use crate::arena::{Stderr, Trouble};
+use super::{signals, text_file, values};
+use crate::arena::runner::{self, Ended, Errand, Played};
+use crate::arena::{KEY_VARIABLE, Stderr, Trouble};
 use crate::client::ClientError;
 use crate::model::notation::parse_time_limit;
-use crate::model::{Level, Name, PlayOptions};
+use crate::model::{Level, Name, PlayOptions, Secret};
 use crate::protocol::Command;
 use crate::rules::Mark;
 
@@ -22,14 +23,24 @@ use crate::rules::Mark;
 #[command(after_help = "Examples:
   noughts bot -- python3 mybot.py                        play whoever comes, until Ctrl-C
   noughts bot --against perfect --games 10 -- ./mybot
+  noughts bot --name ann --key-file ann.key --rated -- ./mybot
   noughts bot --dialect gomocup --room den -- ./pbrain-mine")]
 pub struct Args {
     /// The daemon
     #[arg(long, value_name = "ADDR", default_value = "localhost:3333", value_parser = values::address)]
     connect: SocketAddr,
     /// The name to play under
-    #[arg(long)]
+    #[arg(long, env = "NOUGHTS_NAME")]
     name: Option<Name>,
+    /// Log in as --name with the key in this file [default: the variable NOUGHTS_KEY, if it is set]
+    #[arg(long, value_name = "FILE", requires = "name")]
+    key_file: Option<PathBuf>,
+    /// Play rated games, which needs a login
+    #[arg(long, conflicts_with = "against")]
+    rated: bool,
+    /// Play through this tournament
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["against", "room", "side", "rated", "BoardArgs", "limits"])]
+    enter: Option<Name>,
     /// Stop after this many games [default: go on until Ctrl-C]
     #[arg(long, value_name = "N", value_parser = values::count)]
     games: Option<usize>,
@@ -54,9 +65,47 @@ pub struct Args {
     game: GameArgs,
 }
 
+impl Args {
+    /// A key is never a flag, which other users of the machine could see.
+    fn key(&self) -> anyhow::Result<Option<Secret>> {
+        let text = match (&self.key_file, std::env::var(KEY_VARIABLE)) {
+            (Some(path), _) => text_file::read(path)?,
+            (None, Ok(key)) if !key.trim().is_empty() => key,
+            _ => return Ok(None),
+        };
+        let name = self.name.as_ref().context("a key needs --name")?;
+        // The key alone, or a line with the name and then the key, as `accounts` and REGISTER print.
+        let lines = text
+            .trim_start_matches('\u{feff}')
+            .lines()
+            .map(|line| line.split_whitespace().collect::<Vec<_>>());
+        let key = lines.into_iter().find_map(|words| match words[..] {
+            [key] => Some(key),
+            [.., owner, key] if owner.eq_ignore_ascii_case(name.as_str()) => Some(key),
+            _ => None,
+        });
+        Ok(Some(
+            key.with_context(|| format!("no key for {name} is there"))?
+                .trim_start_matches("key=")
+                .parse()?,
+        ))
+    }
+}
+
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let key = args.key()?;
+    ensure!(
+        key.is_some() || !args.rated,
+        "--rated needs --name, and a key in {KEY_VARIABLE} or --key-file"
+    );
     let dialect = args.engine.dialect;
-    let game = args.game.with_default_size(dialect.usual_size()).named_options()?;
+    let mut game = args
+        .game
+        .with_default_size(dialect.usual_size().filter(|_| args.enter.is_none()))
+        .named_options()?;
+    if args.rated {
+        game.get_or_insert_default().rated = true;
+    }
     game.iter().try_for_each(|game| dialect.check(game))?;
     let setup = game.as_ref().map(|game| game.setup);
     let options = Box::new(PlayOptions {
@@ -70,19 +119,16 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         address: args.connect,
         engine: args.engine.spec(Duration::from_secs(1), Stderr::Shown),
         name: args.name,
-        choice: match args.against {
-            Some(level) => Command::Bot(level, options),
-            None => Command::Play(options),
+        key,
+        choice: match (args.enter, args.against) {
+            (Some(tournament), _) => Command::Enter(tournament),
+            (_, Some(level)) => Command::Bot(level, options),
+            _ => Command::Play(options),
         },
         setup,
         games: args.games,
     };
-    let show = |Played { start, result, .. }: &Played| {
-        let side = start.side.mark().map_or("both", Mark::as_str);
-        let (game, you, reason) = (result.game, result.you, result.ending.reason);
-        let _ =
-            writeln!(io::stdout(), "{game}: {you} as {side} against {} ({reason})", start.opponent);
-    };
+    let show = |ended: &Ended| drop(writeln!(io::stdout(), "{}", in_words(ended)));
     let warn = |warning: &str| drop(writeln!(io::stderr(), "noughts: {warning}"));
     super::runtime()?.block_on(async {
         match signals::stop_token()?.run_until_cancelled(runner::run(errand, show, warn)).await {
@@ -93,4 +139,18 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             _ => Ok(ExitCode::SUCCESS),
         }
     })
+}
+
+fn in_words(ended: &Ended) -> String {
+    let Played { start, result, .. } = match ended {
+        Ended::Game(played) => &**played,
+        Ended::Tournament(name, 0) => return format!("{name} was called off"),
+        Ended::Tournament(name, place) => return format!("{name} is over: place {place}"),
+    };
+    let side = start.side.mark().map_or("both", Mark::as_str);
+    let rating = result.rating.map(|points| format!(", rating {points}")).unwrap_or_default();
+    format!(
+        "{}: {} as {side} against {} ({}){rating}",
+        result.game, result.you, start.opponent, result.ending.reason
+    )
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use crate::hub::Gauges;
+use crate::model::Gauges;
 
 /// Lines that would take the queue past this are dropped and counted.
 const MAX_QUEUED_BYTES: usize = 8 * 1024 * 1024;
@@ -54,9 +54,9 @@ impl LogWriter {
             std::thread::sleep(BATCH_TIME);
             std::mem::swap(&mut batch, &mut self.queue().bytes);
             let unwritten = write_as_much(sink, &batch);
-            self.gauges.add_dropped_log_lines(
-                unwritten.iter().filter(|&&byte| byte == b'\n').count() as u64,
-            );
+            self.gauges
+                .dropped_log_lines
+                .add(unwritten.iter().filter(|&&byte| byte == b'\n').count());
             batch.clear();
             let mut queue = self.queue();
             queue.is_busy = !queue.bytes.is_empty();
@@ -85,7 +85,7 @@ impl Write for &LogWriter {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
         let mut queue = self.queue();
         if queue.bytes.len() + line.len() > MAX_QUEUED_BYTES {
-            self.gauges.add_dropped_log_lines(1);
+            self.gauges.dropped_log_lines.add(1);
         } else {
             queue.bytes.extend_from_slice(line);
             if !std::mem::replace(&mut queue.is_busy, true) {
@@ -122,7 +122,7 @@ mod tests {
         let line = [[b'a'; 1023].as_slice(), b"\n"].concat();
         (0..3 * MAX_QUEUED_BYTES / line.len())
             .for_each(|_| writer.as_ref().write_all(&line).unwrap());
-        assert!(gauges.dropped_log_lines() > 0);
+        assert!(gauges.dropped_log_lines.get() > 0);
         assert!(writer.queue().bytes.len() <= MAX_QUEUED_BYTES);
     }
 }

@@ -7,7 +7,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use super::log_writer::LogWriter;
-use crate::hub::Gauges;
+use crate::model::Gauges;
 use crate::model::TextError;
 
 #[derive(clap::Args)]

@@ -1,19 +1,28 @@
 //! The command line: a file a subcommand.
 
+mod accounts;
+mod backup;
 mod bot;
 mod check;
 mod child_daemon;
+mod db_arg;
 mod engine_args;
+mod export;
 mod game_args;
+mod game_rows;
+mod house;
 mod load;
 mod local;
 mod log_writer;
 mod logging;
 mod output;
+mod roster;
 mod serve;
 mod signals;
 mod solve;
+mod table_file;
 mod text_file;
+mod tournament;
 mod values;
 
 use std::io::{self, Write};
@@ -42,10 +51,20 @@ enum Action {
     Bot(Box<bot::Args>),
     /// Test such a program: is it right, and how good is it?
     Check(Box<check::Args>),
+    /// Rank programs in a round robin
+    Tournament(Box<tournament::Args>),
+    #[command(hide = true)]
+    House(house::Args),
     /// Print the value of a position and of each move
     Solve(solve::Args),
     /// Put a daemon under load, referee it, and report its speed
     Load(Box<load::Args>),
+    /// Make accounts from a list of names, or replace a lost key
+    Accounts(accounts::Args),
+    /// Write the stored games as JSON Lines or CSV
+    Export(export::Args),
+    /// Copy the database, even while the daemon runs
+    Backup(backup::Args),
 }
 
 /// The status for a mistake in the command line.
@@ -65,6 +84,11 @@ pub fn main() -> ExitCode {
     let ending = match cli.action.unwrap_or(Action::Serve(Box::new(cli.serve))) {
         Action::Serve(args) => serve::run(*args),
         Action::Local(args) => local::run(args),
+        Action::Tournament(args) => tournament::run(*args),
+        Action::House(args) => house::run(args),
+        Action::Accounts(args) => accounts::run(args),
+        Action::Export(args) => export::run(args),
+        Action::Backup(args) => backup::run(args),
         Action::Bot(args) => bot::run(*args),
         Action::Check(args) => check::run(*args),
         Action::Solve(args) => solve::run(args),

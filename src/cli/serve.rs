@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::anyhow;
 
+use super::db_arg::DbArg;
 use super::logging::{self, LogArgs};
 use super::signals;
 use super::values::{self, Delay};
@@ -44,6 +45,14 @@ pub struct Args {
     /// The most connections at once from one address [default: no limit]
     #[arg(long, env = "NOUGHTS_MAX_PER_ADDRESS", value_name = "N", value_parser = values::count)]
     max_per_address: Option<usize>,
+    #[command(flatten)]
+    db: DbArg,
+    /// How many of the newest unrated games are kept [default: 1000000]
+    #[arg(long, env = "NOUGHTS_KEEP_GAMES", value_name = "N", value_parser = values::count)]
+    keep_games: Option<usize>,
+    /// How long the players of a rated game have to come back after a restart [default: 120]
+    #[arg(long, env = "NOUGHTS_RETURN_TIME", value_name = "SECONDS", value_parser = parse_time_limit)]
+    return_time: Option<Duration>,
     /// Shut down at the end of standard input, so as never to outlive a parent
     #[arg(long, hide = true)]
     stop_with_stdin: bool,
@@ -63,6 +72,9 @@ impl Args {
             grace: self.grace.unwrap_or(default.grace),
             max_connections: self.max_connections,
             max_per_address: self.max_per_address,
+            db: self.db.path().map(Into::into),
+            keep_games: self.keep_games.map_or(default.keep_games, |count| count as u64),
+            return_time: self.return_time.unwrap_or(default.return_time),
             ..default
         }
     }
@@ -77,6 +89,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 async fn serve(config: Config, stops_with_stdin: bool) -> anyhow::Result<()> {
+    let keeping = match &config.db {
+        Some(path) => format!("Accounts and games are kept in {}\n", path.display()),
+        None => "Nothing is kept on disk (--db none)\n".into(),
+    };
     let server = Server::bind(config).map_err(with_remedy)?;
     let handle = server.handle();
     signals::on_stop(move || handle.shut_down())?;
@@ -88,7 +104,7 @@ async fn serve(config: Config, stops_with_stdin: bool) -> anyhow::Result<()> {
         })?;
     }
     // Nobody need be reading.
-    let _ = io::stdout().write_all(welcome(&server.addresses()).as_bytes());
+    let _ = io::stdout().write_all((welcome(&server.addresses()) + &keeping).as_bytes());
     // As a task it takes its turn among the connections, which the main future does not.
     tokio::spawn(server.run()).await?;
     Ok(())

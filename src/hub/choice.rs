@@ -1,13 +1,15 @@
 //! The game that a player has asked for.
 
-use crate::model::{Level, PlayOptions};
+use crate::model::{Level, Name, PlayOptions};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Opponent {
     #[default]
     Anyone,
     House(Level),
     Yourself,
+    /// Those of the tournament of this name.
+    Entrants(Name),
 }
 
 #[derive(Clone, Debug, Default)]

@@ -27,6 +27,24 @@ impl Clock {
         }
     }
 
+    /// A clock that goes on from before a restart.
+    pub fn with_banks(self, banks: Option<[Duration; 2]>) -> Clock {
+        Clock { banks: banks.or(self.banks), ..self }
+    }
+
+    /// Starts the turn afresh, charging nobody for the time so far.
+    pub fn restart_turn(&mut self, now: Moment) {
+        self.turn_began = now;
+    }
+
+    /// Both players' time for the rest of the game, if that is limited: `now`, or as the turn began.
+    pub fn banks(&self, mover: Mark, now: Option<Moment>) -> Option<[Duration; 2]> {
+        let mut banks = self.banks?;
+        banks[mover.index()] =
+            banks[mover.index()].min(self.bank(mover, now.unwrap_or(self.turn_began))?);
+        Some(banks)
+    }
+
     /// When `mover` loses on time.
     pub fn deadline(&self, mover: Mark) -> Moment {
         let bank = self.banks.map_or(Duration::MAX, |banks| banks[mover.index()]);

@@ -1,30 +1,24 @@
-//! The numbers behind `STATS`.
+//! The numbers behind `STATS` and the metrics.
 
+use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::Arc;
 
-/// Numbers that the shell keeps and the hub reports.
-#[derive(Debug, Default)]
-pub struct Gauges {
-    dropped_log_lines: AtomicU64,
-}
-
-impl Gauges {
-    pub fn add_dropped_log_lines(&self, count: u64) {
-        self.dropped_log_lines.fetch_add(count, Ordering::Relaxed);
-    }
-
-    pub fn dropped_log_lines(&self) -> u64 {
-        self.dropped_log_lines.load(Ordering::Relaxed)
-    }
-}
+use crate::model::{Gauges, Reason};
+use crate::protocol::ErrorCode;
 
 /// What has happened since the start.
 #[derive(Clone, Debug, Default)]
 pub struct Totals {
     pub moves: u64,
-    pub games: u64,
-    pub refusals: u64,
+    pub endings: BTreeMap<Reason, u64>,
+    pub refusals: BTreeMap<ErrorCode, u64>,
+}
+
+impl Totals {
+    pub fn games(&self) -> u64 {
+        self.endings.values().sum()
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -33,17 +27,23 @@ pub struct Counts {
     pub waiting: usize,
     pub playing: usize,
     pub totals: Totals,
-    pub dropped_log_lines: u64,
+    pub gauges: Arc<Gauges>,
 }
 
 impl fmt::Display for Counts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Counts { connections, waiting, playing, totals, dropped_log_lines } = self;
-        let Totals { moves, games, refusals } = totals;
+        let Counts { connections, waiting, playing, totals, gauges } = self;
         write!(
             f,
-            "connections={connections} waiting={waiting} playing={playing} finished={games} \
-             moves={moves} errors={refusals} log_dropped={dropped_log_lines}"
+            "connections={connections} waiting={waiting} playing={playing} finished={}",
+            totals.games()
+        )?;
+        write!(f, " moves={} errors={}", totals.moves, totals.refusals.values().sum::<u64>())?;
+        write!(
+            f,
+            " log_dropped={} records_dropped={}",
+            gauges.dropped_log_lines.get(),
+            gauges.dropped_records.get()
         )
     }
 }

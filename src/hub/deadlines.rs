@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Moment, PlayerId};
 use crate::model::GameId;
+use crate::model::ledger::{Ticket, TournamentId};
 
 /// What a deadline is for. Each has at most one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -13,6 +14,9 @@ pub enum Timer {
     Turn(GameId),
     Pairing(PlayerId),
     Idle(PlayerId),
+    Gallery(GameId),
+    Errand(Ticket),
+    Tournament(TournamentId),
     Grace,
 }
 

@@ -3,9 +3,10 @@
 use std::{sync::Arc, time::Duration};
 
 use super::ConnectionId;
-use crate::model::{Ending, GameId, Level, Name};
+use crate::model::ledger::{Order, TournamentState};
+use crate::model::{Ending, GameHeading, GameId, Level, Name};
 use crate::protocol::output::Output;
-use crate::rules::{Cell, Game, Mark, Setup};
+use crate::rules::{Cell, Game, Mark};
 
 #[derive(Debug)]
 pub enum Effect {
@@ -16,6 +17,8 @@ pub enum Effect {
     Think(Box<Puzzle>),
     /// The answer to this question is no longer wanted.
     StopThinking(Question),
+    /// Answered, where the order says so, by [`Hub::stored`](super::Hub::stored).
+    Store(Order),
     Log(Fact),
     /// Shutdown is complete.
     Stopped,
@@ -42,8 +45,9 @@ pub struct Puzzle {
 /// Something that happened, for the log.
 #[derive(Debug)]
 pub enum Fact {
-    Started { game: GameId, names: [Name; 2], setup: Setup },
+    Started(GameHeading),
     Moved { game: GameId, player: Name, mark: Mark, cell: Cell, ply: usize },
     Ended { game: GameId, ending: Ending, plies: usize },
+    Tournament { name: Name, state: TournamentState, entrants: usize },
     ShuttingDown { running: usize, grace: Duration },
 }

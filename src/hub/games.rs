@@ -1,22 +1,34 @@
 //! The desk that runs games, from their start to their one ending.
 
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::deadlines::Timer;
+use super::galleries::Galleries;
+use super::pairing::{House, Pairing};
 use super::players::{Activity, LastGame, PlayerId};
-use super::stage::{Phase, Stage};
-use super::table::{House, Pairing, Table};
+use super::stage::Stage;
+use super::table::Table;
 use super::{Effect, Fact, Handled, Question, announce};
+use crate::model::ledger::{Commitment, FinishedGame, Order, RunningGame};
 use crate::model::{Advice, Ending, GameId, Level, Reason};
-use crate::protocol::output::Note;
 use crate::protocol::{ErrorCode, Refusal, Request, Target, Verb};
 use crate::rules::{Cell, Game, Mark};
 
+/// How many of the latest games outside rooms are remembered for the page.
+const RECENT_GAMES: usize = 200;
+
+#[derive(Default)]
 pub struct Games {
     tables: FxHashMap<GameId, Box<Table>>,
-    next_id: GameId,
+    /// The running games outside rooms.
+    listed: BTreeSet<GameId>,
+    recent: VecDeque<Arc<FinishedGame>>,
+    pub galleries: Galleries,
+    /// Games of tournaments that have ended, for the hub to pass on.
+    pub finished_fixtures: Vec<Arc<FinishedGame>>,
 }
 
 pub fn no_game() -> Refusal {
@@ -24,47 +36,90 @@ pub fn no_game() -> Refusal {
 }
 
 impl Games {
-    pub fn new(first_id: GameId) -> Games {
-        Games { tables: FxHashMap::default(), next_id: first_id }
-    }
-
     pub fn running_count(&self) -> usize {
         self.tables.len()
     }
 
-    /// The position of a player's running game.
+    pub fn table(&self, id: GameId) -> Option<&Table> {
+        self.tables.get(&id).map(Box::as_ref)
+    }
+
+    pub fn table_of(&self, stage: &Stage, player: PlayerId) -> Option<&Table> {
+        self.table(stage.players[player].running_game()?)
+    }
+
+    /// The running games outside rooms, oldest first.
+    pub fn listed(&self) -> impl DoubleEndedIterator<Item = &Table> + ExactSizeIterator {
+        self.listed.iter().map(|id| &*self.tables[id])
+    }
+
+    /// The latest finished games outside rooms, newest first.
+    pub fn recent(&self) -> impl Iterator<Item = &Arc<FinishedGame>> {
+        self.recent.iter()
+    }
+
+    /// The position of the game that a player is in or watches.
     pub fn position_of(&self, stage: &Stage, player: PlayerId) -> Option<Arc<Game>> {
-        Some(self.table_of(stage, player)?.position().clone())
+        let (Activity::Playing(id) | Activity::Watching(id)) = stage.players[player].activity
+        else {
+            return None;
+        };
+        Some(self.table(id)?.position().clone())
     }
 
-    /// Whether a player is in a game that they cannot walk away from.
-    pub fn binds(&self, stage: &Stage, player: PlayerId) -> bool {
-        self.table_of(stage, player).is_some_and(|table| !table.is_tentative())
+    /// Refuses a player who is in a game that they cannot walk away from.
+    pub fn ensure_unbound(&self, stage: &Stage, player: PlayerId) -> Handled {
+        match self.table_of(stage, player) {
+            Some(table) if !table.is_tentative() => {
+                Err(Refusal::new(ErrorCode::InGame, "Finish this game first, or RESIGN."))
+            }
+            _ => Ok(()),
+        }
     }
 
-    /// Whether a player's next request must wait for a house bot's move or a hint. The end of
-    /// their input does not wait for a long search.
+    /// Whether a player's next request must wait for a house bot's move, a hint or the saving of a
+    /// result. The end of their input does not wait for a long search.
     pub fn holds_back(&self, stage: &Stage, player: PlayerId, request: &Request) -> bool {
         let is_long = |house: House| house.level == Level::Hard && house.think > Level::USUAL_THINK;
         self.table_of(stage, player).is_some_and(|table| {
-            table.is_thinking()
-                && !(*request == Request::EndOfInput && table.thinker().is_some_and(is_long))
+            let is_excused =
+                *request == Request::EndOfInput && table.thinker().is_some_and(is_long);
+            table.saving.is_some() || (table.is_thinking() && !is_excused)
         })
     }
 
     pub fn start(&mut self, stage: &mut Stage, pairing: Pairing) {
-        let id = self.next_id;
-        self.next_id = id.next();
-        let table = Table::new(id, pairing, &stage.players, stage.settings.turn_time, stage.now);
-        let names = Mark::BOTH.map(|mark| table.name(mark).clone());
-        stage.log(Fact::Started { game: id, names, setup: table.position().setup() });
-        for (player, side) in table.players() {
-            stage.stop_pairing(player);
-            stage.players[player].activity = Activity::Playing(id);
-            announce::start(stage, &table, player, side);
-        }
+        let table = Table::new(
+            stage.draw_id(),
+            pairing,
+            &stage.players,
+            stage.settings.turn_time,
+            stage.now,
+        );
+        stage.log(Fact::Started(table.heading()));
+        table
+            .players()
+            .for_each(|(player, side)| announce::start(stage, &table, player, side, false));
         begin_turn(stage, &table);
-        self.tables.insert(id, Box::new(table));
+        self.seat(stage, table);
+    }
+
+    /// Sets up a game from before a restart, to wait for its players.
+    pub fn restore(&mut self, stage: &mut Stage, saved: RunningGame) {
+        let players = saved.names.each_ref().map(|name| stage.await_account(name));
+        let table = Table::restored(saved, players, stage);
+        stage.deadlines.set(Timer::Turn(table.id()), table.deadline());
+        self.seat(stage, table);
+    }
+
+    fn seat(&mut self, stage: &mut Stage, table: Table) {
+        for (player, _) in table.players() {
+            stage.stop_pairing(player);
+            stage.occupy(player, Activity::Playing(table.id()));
+            stage.players[player].unconfirmed.clear();
+        }
+        self.listed.extend(table.room().is_none().then_some(table.id()));
+        self.tables.insert(table.id(), Box::new(table));
     }
 
     pub fn play(&mut self, stage: &mut Stage, player: PlayerId, target: Target) {
@@ -75,9 +130,7 @@ impl Games {
         match table.play(mark, target, stage.now) {
             Ok(cell) => {
                 stage.accept(player, Verb::Move);
-                if let Some(ending) = follow_move(stage, table, mark, cell) {
-                    self.end(stage, id, ending);
-                }
+                self.follow_move(stage, id, mark, cell);
             }
             Err(refusal) => self.refuse_move(stage, player, refusal),
         }
@@ -89,7 +142,7 @@ impl Games {
         let Some(table) = self.table_of_mut(stage, player) else { return };
         let (id, mark) = (table.id(), table.mark_of(player));
         if table.count_refusal(mark) {
-            self.end(stage, id, Ending::lost_by(mark, Reason::Illegal));
+            self.end(stage, id, Ending::lost_by(mark, Reason::Illegal), None);
         } else if mark == table.mover() {
             announce::turn(stage, table, player);
         }
@@ -129,33 +182,61 @@ impl Games {
             return stage.accept_with(player, Verb::Hint, format!("{cell} value={value}"));
         }
         let mark = table.mover();
-        let ending = match table.play(mark, cell.into(), stage.now) {
-            Ok(cell) => follow_move(stage, table, mark, cell),
-            Err(_) => Some(Ending::lost_by(mark, Reason::Illegal)),
-        };
-        if let Some(ending) = ending {
-            self.end(stage, question.game, ending);
+        match table.play(mark, cell.into(), stage.now) {
+            Ok(cell) => self.follow_move(stage, question.game, mark, cell),
+            Err(_) => self.end(stage, question.game, Ending::lost_by(mark, Reason::Illegal), None),
         }
     }
 
-    pub fn resign(&mut self, stage: &mut Stage, player: PlayerId) -> Handled {
+    pub fn resign(&mut self, stage: &mut Stage, player: PlayerId, reason: Reason) -> Handled {
         let table = self.table_of(stage, player).ok_or_else(no_game)?;
         stage.accept(player, Verb::Resign);
-        self.end(stage, table.id(), Ending::lost_by(table.mark_of(player), Reason::Resign));
+        self.end(stage, table.id(), Ending::lost_by(table.mark_of(player), reason), None);
         Ok(())
     }
 
     /// Ends the game of a player who walks out, if they have one, as their loss.
     pub fn forfeit(&mut self, stage: &mut Stage, player: PlayerId, reason: Reason) {
         if let Some(table) = self.table_of(stage, player) {
-            let ending = Ending::lost_by(table.mark_of(player), reason);
-            self.end_as(stage, table.id(), ending, Some(player));
+            self.end(
+                stage,
+                table.id(),
+                Ending::lost_by(table.mark_of(player), reason),
+                Some(player),
+            );
         }
     }
 
     pub fn call_off_if_tentative(&mut self, stage: &mut Stage, player: PlayerId) {
         if let Some(table) = self.table_of(stage, player).filter(|table| table.is_tentative()) {
-            self.end_as(stage, table.id(), Ending::void(Reason::Aborted), Some(player));
+            self.end(stage, table.id(), Ending::void(Reason::Aborted), Some(player));
+        }
+    }
+
+    /// Drops a hint that was asked for by a connection that has gone.
+    pub fn cancel_hint(&mut self, stage: &mut Stage, player: PlayerId) {
+        let Some(table) = self.table_of_mut(stage, player) else { return };
+        if table.hint_for.take().is_some() {
+            stage.emit(Effect::StopThinking(table.question()));
+        }
+    }
+
+    /// Shows a player who has come back where their game stands.
+    pub fn give_seat_back(&mut self, stage: &mut Stage, player: PlayerId) {
+        let Some(table) = self.table_of_mut(stage, player) else { return };
+        table.note_return(player, stage.now);
+        for (_, side) in table.players().filter(|&(seated, _)| seated == player) {
+            announce::start(stage, table, player, side, true);
+        }
+        if table.saving.is_none() && table.thinker().is_none() {
+            stage.deadlines.set_no_later_than(Timer::Turn(table.id()), table.deadline());
+            announce::situation(stage, table, player);
+        }
+    }
+
+    pub fn admit_watcher(&mut self, stage: &mut Stage, id: GameId, player: PlayerId) {
+        if let Some(table) = self.tables.get(&id) {
+            self.galleries.admit(stage, table, player);
         }
     }
 
@@ -164,54 +245,102 @@ impl Games {
             Some(table) if table.deadline() > stage.now => {
                 stage.deadlines.set(Timer::Turn(id), table.deadline())
             }
-            Some(table) => self.end(stage, id, Ending::lost_by(table.mover(), Reason::Timeout)),
+            Some(table) => self.end(stage, id, table.ending_on_time(&stage.players), None),
             None => {}
         }
     }
 
-    pub fn end_all(&mut self, stage: &mut Stage, ending: Ending) {
-        let mut ids: Vec<GameId> = self.tables.keys().copied().collect();
-        ids.sort();
-        for id in ids {
-            self.end(stage, id, ending);
+    /// Ends at shutdown the games that `is_cut`. One that goes on after a restart gets no result.
+    pub fn cut_short(&mut self, stage: &mut Stage, is_cut: impl Fn(&Stage, &Table) -> bool) {
+        let cut =
+            self.tables.values().filter(|table| table.saving.is_none() && is_cut(stage, table));
+        for (id, is_durable) in
+            cut.map(|table| (table.id(), table.is_durable())).collect::<BTreeSet<_>>()
+        {
+            if !is_durable {
+                self.end(stage, id, Ending::void(Reason::Shutdown), None);
+            } else if let Some(table) = self.remove(stage, id) {
+                stage.emit(Effect::Store(Order::Checkpoint(table.snapshot(stage.now))));
+                table.players().for_each(|(player, _)| stage.release(player));
+            }
         }
     }
 
-    fn end(&mut self, stage: &mut Stage, id: GameId, ending: Ending) {
-        self.end_as(stage, id, ending, None);
+    /// Makes a move known, and begins the next turn or ends the game.
+    fn follow_move(&mut self, stage: &mut Stage, id: GameId, mark: Mark, cell: Cell) {
+        let Some(table) = self.tables.get(&id) else { return };
+        let (player, ply) = (table.name(mark).clone(), table.position().moves().len());
+        stage.totals.moves += 1;
+        stage.log(Fact::Moved { game: id, player, mark, cell, ply });
+        announce::moved(stage, table, mark, cell);
+        self.galleries.note_move(stage, table, mark, cell);
+        match table.ending() {
+            Some(ending) => self.end(stage, id, ending, None),
+            None => begin_turn(stage, table),
+        }
     }
 
-    /// The one way in which a game ends. A `leaver` has somewhere else to be, and is not asked
-    /// whether to play again.
-    fn end_as(&mut self, stage: &mut Stage, id: GameId, ending: Ending, leaver: Option<PlayerId>) {
-        let Some(table) = self.tables.remove(&id) else { return };
-        stage.deadlines.cancel(Timer::Turn(id));
+    /// The one way in which a game ends. If its record must be durable, the result waits for that.
+    /// A `leaver` has somewhere else to be, and is not asked whether to play again.
+    fn end(&mut self, stage: &mut Stage, id: GameId, ending: Ending, leaver: Option<PlayerId>) {
+        let Some(table) = self.tables.get_mut(&id).filter(|table| table.saving.is_none()) else {
+            return;
+        };
         if table.is_thinking() {
             stage.emit(Effect::StopThinking(table.question()));
         }
-        if let Some(player) = table.hint_for {
+        if let Some(player) = table.hint_for.take() {
             stage.refuse(
                 player,
                 Refusal::new(ErrorCode::NoGame, "The game ended before the hint was ready."),
             );
         }
-        stage.totals.games += 1;
-        stage.log(Fact::Ended { game: id, ending, plies: table.position().moves().len() });
-        for (player, side) in table.players() {
-            let mark = side.mark();
+        let finished = Arc::new(table.finish(ending));
+        table.saving = Some((finished.clone(), leaver));
+        if table.is_durable() {
+            stage.deadlines.cancel(Timer::Turn(id));
+            stage.emit(Effect::Store(Order::Commit(finished)));
+        } else {
+            stage.store(|| Order::Save(finished));
+            self.conclude(stage, id, Ok(None));
+        }
+    }
+
+    /// Announces the result of a game that has ended, now that the store has had its say.
+    pub fn conclude(&mut self, stage: &mut Stage, id: GameId, commitment: Commitment) {
+        let Some(mut table) = self.remove(stage, id) else { return };
+        let Some((mut finished, leaver)) = table.saving.take() else { return };
+        let (ending, position) = (finished.record.ending, table.position());
+        if commitment.is_err() {
+            Arc::make_mut(&mut finished).record.rated = false;
+        }
+        *stage.totals.endings.entry(ending.reason).or_default() += 1;
+        stage.log(Fact::Ended { game: id, ending, plies: position.moves().len() });
+        let as_seen_by = |mark: Option<Mark>| {
             let opponent = mark.and_then(|mark| table.occupant(mark.opponent()).player());
-            let last = LastGame { id, position: table.position().clone(), ending, mark, opponent };
+            LastGame { id, position: position.clone(), ending, commitment, mark, opponent }
+        };
+        for (player, side) in table.players() {
+            let last = as_seen_by(side.mark());
             announce::result(stage, player, &last);
-            if stage.phase == Phase::Open && leaver != Some(player) {
-                stage.tell(player, Note::PlayAgain);
+            if leaver != Some(player) {
+                announce::invitation(stage, player);
             }
             stage.players[player].last_game = Some(last);
             stage.release(player);
         }
+        self.galleries.note_result(stage, id, || as_seen_by(None));
+        self.finished_fixtures.extend(finished.fixture.map(|_| finished.clone()));
+        if finished.room.is_none() {
+            self.recent.truncate(RECENT_GAMES - 1);
+            self.recent.push_front(finished);
+        }
     }
 
-    fn table_of(&self, stage: &Stage, player: PlayerId) -> Option<&Table> {
-        self.tables.get(&stage.players[player].running_game()?).map(Box::as_ref)
+    fn remove(&mut self, stage: &mut Stage, id: GameId) -> Option<Box<Table>> {
+        stage.deadlines.cancel(Timer::Turn(id));
+        self.listed.remove(&id);
+        self.tables.remove(&id)
     }
 
     fn table_of_mut(&mut self, stage: &Stage, player: PlayerId) -> Option<&mut Table> {
@@ -219,21 +348,11 @@ impl Games {
     }
 }
 
-/// Makes a move known, and begins the next turn unless the move has ended the game.
-fn follow_move(stage: &mut Stage, table: &Table, mark: Mark, cell: Cell) -> Option<Ending> {
-    let (player, ply) = (table.name(mark).clone(), table.position().moves().len());
-    stage.totals.moves += 1;
-    stage.log(Fact::Moved { game: table.id(), player, mark, cell, ply });
-    announce::moved(stage, table, mark, cell);
-    let ending = table.ending();
-    if ending.is_none() {
-        begin_turn(stage, table);
-    }
-    ending
-}
-
 fn begin_turn(stage: &mut Stage, table: &Table) {
     let timer = Timer::Turn(table.id());
+    if table.is_durable() {
+        stage.emit(Effect::Store(Order::Checkpoint(table.snapshot(stage.now))));
+    }
     if let Some(house) = table.thinker() {
         // A house bot is not timed out: any wait for its move is the server's own.
         stage.deadlines.cancel(timer);

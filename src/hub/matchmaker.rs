@@ -1,15 +1,18 @@
 //! The desk that turns a choice of game into a game: who plays whom, and on which side.
 
+use std::time::Duration;
+
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use super::Handled;
 use super::choice::{Choice, Opponent};
+use super::deadlines::Timer;
 use super::games::Games;
 use super::lobby::{Lobby, Waiter};
+use super::pairing::{House, Occupant, Pairing};
 use super::players::{Activity, PlayerId, Players};
 use super::stage::{Phase, Stage};
-use super::table::{House, Occupant, Pairing};
 use crate::model::{GameOptions, Level, Reason};
 use crate::protocol::output::Note;
 use crate::protocol::{ErrorCode, Event, Refusal, Verb};
@@ -38,7 +41,17 @@ impl Matchmaker {
         verb: Verb,
         mut choice: Choice,
     ) -> Handled {
-        ensure_free(stage, games, player)?;
+        games.ensure_unbound(stage, player)?;
+        stage.ensure_open()?;
+        if choice.options.game.as_ref().is_some_and(|game| game.rated) {
+            if choice.opponent != Opponent::Anyone {
+                return Err(Refusal::new(
+                    ErrorCode::BadArgument,
+                    "Only games between accounts are rated. Type PLAY rated.",
+                ));
+            }
+            stage.ensure_may_be_rated(player)?;
+        }
         let options = self.game_for(player, &choice)?;
         stage.stop_pairing(player);
         stage.accept(player, verb);
@@ -47,7 +60,7 @@ impl Matchmaker {
         let (side, room) = (choice.options.side, choice.options.room.clone());
         let me = Occupant::Player(player);
         let pairing = match choice.opponent {
-            Opponent::Anyone => {
+            Opponent::Anyone | Opponent::Entrants(_) => {
                 self.queue(stage, Waiter { player, side }, Pairing::new([me; 2], options, room))
             }
             Opponent::Yourself => Some(Pairing::new([me; 2], options, room)),
@@ -73,8 +86,14 @@ impl Matchmaker {
 
     /// Puts a player who has chosen nothing in the public queue.
     pub fn pair_unasked(&mut self, stage: &mut Stage, games: &mut Games, player: PlayerId) {
-        if stage.phase != Phase::Open {
+        let Some(link) = stage.players.link(player).filter(|_| stage.phase == Phase::Open) else {
             return;
+        };
+        // A command that is with the store may yet turn out to be a choice.
+        if link.is_awaiting {
+            let delay =
+                stage.settings.pair_delay.unwrap_or_default().max(Duration::from_millis(10));
+            return stage.deadlines.set(Timer::Pairing(player), stage.now + delay);
         }
         let wanted = Pairing::new([Occupant::Player(player); 2], GameOptions::default(), None);
         if let Some(pairing) = self.queue(stage, Waiter { player, side: None }, wanted) {
@@ -90,26 +109,35 @@ impl Matchmaker {
     }
 
     pub fn stop_waiting(&mut self, stage: &mut Stage, player: PlayerId) {
-        if stage.players[player].activity == Activity::Waiting {
+        if matches!(stage.players[player].activity, Activity::Waiting | Activity::Ready) {
             self.lobby.leave(player);
             stage.release(player);
         }
     }
 
-    /// Drops whatever a new choice replaces.
-    fn vacate(&mut self, stage: &mut Stage, games: &mut Games, player: PlayerId) {
+    /// Ends a player's waiting or watching.
+    pub fn stand_down(&mut self, stage: &mut Stage, games: &mut Games, player: PlayerId) {
         self.stop_waiting(stage, player);
+        games.galleries.see_out(stage, player);
+    }
+
+    /// Drops whatever a new choice replaces.
+    pub fn vacate(&mut self, stage: &mut Stage, games: &mut Games, player: PlayerId) {
+        self.stand_down(stage, games, player);
         games.call_off_if_tentative(stage, player);
     }
 
     /// The game that `choice` comes to, if it can be had.
     fn game_for(&self, player: PlayerId, choice: &Choice) -> Result<GameOptions, Refusal> {
         let named = choice.options.game.as_ref();
-        if let (Opponent::Anyone, Some(room)) = (choice.opponent, &choice.options.room)
+        if let (Opponent::Anyone, Some(room)) = (&choice.opponent, &choice.options.room)
             && let Some(theirs) = self.lobby.game_in(room, player)
         {
-            if named.is_some_and(|mine| mine != theirs) {
-                let text = format!("That room plays {theirs}. Type PLAY room={room} to join it.");
+            // Nobody is put in a rated game without asking for one.
+            if named.map_or(theirs.rated, |mine| mine != theirs) {
+                let same = if theirs.rated { " and the same options" } else { "" };
+                let text =
+                    format!("That room plays {theirs}. Type PLAY room={room}{same} to join it.");
                 return Err(Refusal::new(ErrorCode::Mismatch, text));
             }
             return Ok(theirs.clone());
@@ -125,7 +153,7 @@ impl Matchmaker {
     /// Finds the newcomer an opponent for the game `wanted`, or has them wait.
     fn queue(&mut self, stage: &mut Stage, newcomer: Waiter, wanted: Pairing) -> Option<Pairing> {
         let Some(waiter) = self.lobby.join(newcomer, wanted.room.as_ref(), &wanted.options) else {
-            stage.players[newcomer.player].activity = Activity::Waiting;
+            stage.occupy(newcomer.player, Activity::Waiting);
             stage.tell(newcomer.player, Event::Waiting);
             stage.tell(newcomer.player, Note::Waiting { room: wanted.room });
             return None;
@@ -135,20 +163,6 @@ impl Matchmaker {
             seated(mark, Occupant::Player(waiter.player), Occupant::Player(newcomer.player));
         Some(Pairing { occupants, ..wanted })
     }
-}
-
-/// Refuses a player who may not choose a game now.
-fn ensure_free(stage: &Stage, games: &Games, player: PlayerId) -> Handled {
-    if games.binds(stage, player) {
-        return Err(Refusal::new(ErrorCode::InGame, "Finish this game first, or RESIGN."));
-    }
-    if stage.phase != Phase::Open {
-        return Err(Refusal::new(
-            ErrorCode::Unavailable,
-            "The server is shutting down. Try again later.",
-        ));
-    }
-    Ok(())
 }
 
 fn side_of_waiter(players: &Players, waiter: Waiter, newcomer: Waiter) -> Mark {

@@ -2,7 +2,8 @@
 //!
 //! Each input comes with the time and leaves [`Effect`]s for the shell to carry out. The hub only
 //! routes: a request goes to the desk that owns its subject ([`Matchmaker`], [`Games`],
-//! [`personal`]), and the desks share a [`Stage`] of players, deadlines and effects.
+//! [`Registry`], [`Tournaments`], [`Presence`], [`watching`], [`personal`]), and the desks share a
+//! [`Stage`] of players, deadlines and effects.
 
 mod announce;
 mod choice;
@@ -10,30 +11,43 @@ mod clock;
 mod counts;
 mod deadlines;
 mod effect;
+mod galleries;
 mod games;
 mod lobby;
 mod matchmaker;
+mod pairing;
 mod personal;
 mod players;
+mod presence;
+mod registry;
+mod round_robin;
 mod settings;
 mod stage;
 mod table;
+mod tournament;
+mod tournaments;
+mod watching;
 
+use std::net::IpAddr;
 use std::time::Duration;
 
 use self::choice::{Choice, Opponent};
-pub use self::counts::{Counts, Gauges};
+pub use self::counts::Counts;
 use self::deadlines::Timer;
 pub use self::effect::{Effect, Fact, Puzzle, Question};
 use self::games::Games;
 use self::matchmaker::Matchmaker;
 pub use self::players::ConnectionId;
-use self::players::{Activity, PlayerId};
+use self::players::{Credential, PlayerId};
+use self::presence::Presence;
+use self::registry::Registry;
 pub use self::settings::Settings;
 use self::stage::{Phase, Stage};
-use crate::model::{Advice, Ending, Reason};
+use self::tournaments::Tournaments;
+use crate::model::ledger::{Query, Receipt, Recovery};
+use crate::model::{Advice, Reason};
 use crate::protocol::output::Note;
-use crate::protocol::{Command, ErrorCode, Event, Farewell, Refusal, Request, Verb};
+use crate::protocol::{Command, ErrorCode, Farewell, Refusal, Request, Verb};
 
 /// A point in the hub's time, measured from its start.
 pub type Moment = Duration;
@@ -45,15 +59,25 @@ pub struct Hub {
     stage: Stage,
     matchmaker: Matchmaker,
     games: Games,
+    registry: Registry,
+    tournaments: Tournaments,
 }
 
 impl Hub {
-    pub fn new(settings: Settings) -> Hub {
-        Hub {
+    pub fn new(settings: Settings, recovery: Recovery) -> Hub {
+        let mut hub = Hub {
             matchmaker: Matchmaker::new(settings.seed),
-            games: Games::new(settings.first_game),
-            stage: Stage::new(settings),
+            games: Games::default(),
+            registry: Registry::new(settings.token_seed),
+            tournaments: Tournaments::default(),
+            stage: Stage::new(settings, recovery.first_game),
+        };
+        for (record, results) in recovery.tournaments {
+            hub.tournaments.restore(&mut hub.stage, record, &results, &recovery.games);
         }
+        recovery.games.into_iter().for_each(|game| hub.games.restore(&mut hub.stage, game));
+        hub.settle();
+        hub
     }
 
     /// The effects of the inputs so far, in the order in which they must happen.
@@ -72,7 +96,7 @@ impl Hub {
             waiting: self.matchmaker.waiting_count(),
             playing: self.games.running_count(),
             totals: self.stage.totals.clone(),
-            dropped_log_lines: self.stage.settings.gauges.dropped_log_lines(),
+            gauges: self.stage.settings.gauges.clone(),
         }
     }
 
@@ -80,28 +104,31 @@ impl Hub {
     pub fn tick(&mut self, now: Moment) {
         self.stage.now = self.stage.now.max(now);
         while let Some(timer) = self.stage.deadlines.pop_due(self.stage.now) {
+            let Hub { stage, matchmaker, games, registry, tournaments } = self;
             match timer {
-                Timer::Pairing(player) => {
-                    self.matchmaker.pair_unasked(&mut self.stage, &mut self.games, player)
-                }
-                Timer::Idle(player) => self.check_idleness(player),
-                Timer::Turn(game) => self.games.check_clock(&mut self.stage, game),
-                Timer::Grace => self.games.end_all(&mut self.stage, Ending::void(Reason::Shutdown)),
+                Timer::Turn(game) => games.check_clock(stage, game),
+                Timer::Pairing(player) => matchmaker.pair_unasked(stage, games, player),
+                Timer::Idle(player) => Presence { stage, matchmaker, games }
+                    .check_idleness(player, tournaments.awaits_host(player)),
+                Timer::Gallery(game) => games.galleries.step(stage, game),
+                Timer::Errand(ticket) => registry.dispatch(stage, ticket),
+                Timer::Tournament(id) => tournaments.check_timer(stage, id),
+                Timer::Grace => games.cut_short(stage, |_, _| true),
             }
             self.settle();
         }
     }
 
-    pub fn connect(&mut self, now: Moment) -> ConnectionId {
+    pub fn connect(&mut self, address: IpAddr, now: Moment) -> ConnectionId {
         self.tick(now);
-        let connection = personal::greet(&mut self.stage);
+        let connection = personal::greet(&mut self.stage, address);
         if self.stage.phase == Phase::Stopped {
             self.dismiss(connection, Farewell::Shutdown, now);
         }
         connection
     }
 
-    /// Carries out a request, or hands it back if the connection is waiting for slow work. The end
+    /// Carries out a request, or hands one back if the connection is waiting for slow work. The end
     /// of that work always sends the connection something, which is the time to try again.
     pub fn request(
         &mut self,
@@ -110,16 +137,21 @@ impl Hub {
         now: Moment,
     ) -> Option<Request> {
         self.tick(now);
-        let player = self.stage.players.behind(connection)?;
-        if self.games.holds_back(&self.stage, player, &request) {
+        let Hub { stage, games, .. } = self;
+        let player = stage.players.behind(connection)?;
+        if stage.players.link(player)?.is_awaiting || games.holds_back(stage, player, &request) {
             return Some(request);
         }
-        self.stage.players[player].last_active = self.stage.now;
-        if let Err(refusal) = self.route(player, request) {
+        stage.players[player].last_active = stage.now;
+        stage.players[player].unconfirmed.clear();
+        games.galleries.catch_up(stage, player);
+        let is_quitting = self.route(player, request).unwrap_or_else(|refusal| {
             self.stage.refuse(player, refusal);
-        }
+            false
+        });
         self.settle();
-        None
+        // The goodbye may have to wait for the result of the game that was resigned.
+        is_quitting.then(|| self.request(connection, Request::EndOfInput, now))?
     }
 
     /// Ends a connection for a reason that only the shell can see.
@@ -138,71 +170,111 @@ impl Hub {
         self.settle();
     }
 
-    /// Starts no more games and gives the running ones their grace time. A second call ends them.
-    pub fn shut_down(&mut self, now: Moment) {
+    /// Takes the answer to an [`Effect::Store`].
+    pub fn stored(&mut self, receipt: Receipt, now: Moment) {
         self.tick(now);
-        if self.stage.phase == Phase::Open {
-            self.stage.phase = Phase::Draining;
-            let grace = self.stage.settings.grace;
-            self.stage.log(Fact::ShuttingDown { running: self.games.running_count(), grace });
-            self.stage.deadlines.set(Timer::Grace, self.stage.now + grace);
-            for player in self.stage.players.ids() {
-                self.matchmaker.stop_waiting(&mut self.stage, player);
-                if self.games.running_count() > 0 {
-                    self.stage.tell(player, Note::ShuttingDown { grace });
-                }
+        let Hub { stage, matchmaker, games, registry, .. } = self;
+        match receipt {
+            Receipt::Committed(game, commitment) => games.conclude(stage, game, commitment),
+            Receipt::Answered(ticket, answer) => {
+                registry.take_answer(Presence { stage, matchmaker, games }, ticket, answer)
             }
-        } else {
-            self.games.end_all(&mut self.stage, Ending::void(Reason::Shutdown));
         }
         self.settle();
     }
 
-    fn route(&mut self, player: PlayerId, request: Request) -> Handled {
-        match request {
-            Request::Command(command) => return self.obey(player, command),
-            Request::Reply(is_yes) => {
-                if self.stage.players[player].finished_game().is_none() {
-                    let text =
-                        "There is nothing to say yes or no to. Type a move, such as 1 1, or HELP.";
-                    return Err(Refusal::new(ErrorCode::UnknownCommand, text));
+    /// Starts no more games and gives the running ones their grace time. A second call ends them.
+    pub fn shut_down(&mut self, now: Moment) {
+        self.tick(now);
+        let Hub { stage, matchmaker, games, .. } = self;
+        if stage.phase == Phase::Open {
+            let grace = stage.settings.grace;
+            stage.phase = Phase::Draining;
+            stage.deadlines.set(Timer::Grace, stage.now + grace);
+            games.cut_short(stage, |stage, table| {
+                table.players().all(|(player, _)| stage.players[player].connection().is_none())
+            });
+            stage.log(Fact::ShuttingDown { running: games.running_count(), grace });
+            for player in stage.players.ids() {
+                matchmaker.stop_waiting(stage, player);
+                if games.running_count() > 0 {
+                    stage.tell(player, Note::ShuttingDown { grace });
                 }
-                return self.obey(player, if is_yes { Command::Again } else { Command::Quit });
             }
-            Request::Malformed(Some(Verb::Move), refusal) => {
-                self.games.refuse_move(&mut self.stage, player, refusal);
-            }
-            Request::Malformed(_, refusal) => return Err(refusal),
-            Request::Http => self.part_with(player, Farewell::WrongProtocol),
-            Request::EndOfInput => self.part_with(player, Farewell::Quit),
+        } else {
+            games.cut_short(stage, |_, _| true);
         }
-        Ok(())
+        self.settle();
     }
 
-    fn obey(&mut self, player: PlayerId, command: Command) -> Handled {
+    /// Tells whether the request was to quit.
+    fn route(&mut self, player: PlayerId, request: Request) -> Result<bool, Refusal> {
+        let command = match request {
+            Request::Command(command) => command,
+            Request::Reply(_) if self.stage.players[player].finished_game().is_none() => {
+                let text =
+                    "There is nothing to say yes or no to. Type a move, such as 1 1, or HELP.";
+                return Err(Refusal::new(ErrorCode::UnknownCommand, text));
+            }
+            Request::Reply(true) => Command::Again,
+            Request::Reply(false) => Command::Quit,
+            Request::Malformed(Some(Verb::Move), refusal) => {
+                self.games.refuse_move(&mut self.stage, player, refusal);
+                return Ok(false);
+            }
+            Request::Malformed(_, refusal) => return Err(refusal),
+            Request::Http | Request::EndOfInput => {
+                self.part_with(
+                    player,
+                    if request == Request::Http { Farewell::WrongProtocol } else { Farewell::Quit },
+                );
+                return Ok(false);
+            }
+        };
         let verb = command.verb();
-        let Hub { stage, matchmaker, games } = self;
-        let mut choose =
-            |stage: &mut Stage, choice| matchmaker.choose(stage, games, player, verb, choice);
+        self.obey(player, verb, command)?;
+        if matches!(
+            verb,
+            Verb::Play | Verb::Bot | Verb::Solo | Verb::Leave | Verb::Watch | Verb::Quit
+        ) {
+            self.tournaments.withdraw(&mut self.stage, player);
+        }
+        Ok(verb == Verb::Quit)
+    }
+
+    fn obey(&mut self, player: PlayerId, verb: Verb, command: Command) -> Handled {
+        let Hub { stage, matchmaker, games, registry, tournaments } = self;
+        let own_name = |stage: &Stage| stage.players[player].name().clone();
+        let mut choose = |stage: &mut Stage, choice: Choice| match &choice.opponent {
+            Opponent::Entrants(name) => {
+                tournaments.enter(stage, matchmaker, games, player, verb, name)
+            }
+            _ => matchmaker.choose(stage, games, player, verb, choice),
+        };
         match command {
+            Command::Move(target) => games.play(stage, player, target),
             Command::Play(options) => choose(stage, Choice::new(Opponent::Anyone, *options))?,
             Command::Bot(level, options) => {
                 choose(stage, Choice::new(Opponent::House(level), *options))?
             }
             Command::Solo(options) => choose(stage, Choice::new(Opponent::Yourself, *options))?,
+            Command::Enter(name) => {
+                choose(stage, Choice::new(Opponent::Entrants(name), Default::default()))?
+            }
             Command::Again => {
                 let choice = stage.players[player].last_choice.clone().unwrap_or_default();
                 choose(stage, choice)?;
             }
             Command::Leave => matchmaker.leave(stage, games, player),
-            Command::Move(target) => games.play(stage, player, target),
             Command::Hint => games.ask_for_hint(stage, player)?,
-            Command::Resign => games.resign(stage, player)?,
+            Command::Resign(fault) => {
+                games.resign(stage, player, fault.unwrap_or(Reason::Resign))?
+            }
+
             Command::Board => {
                 personal::show_board(stage, player, games.position_of(stage, player))?
             }
             Command::Result => personal::show_result(stage, player)?,
-            Command::Name(name) => personal::rename(stage, player, name)?,
             Command::Mode(mode) => personal::set_mode(stage, player, mode),
             Command::Style(style) => {
                 personal::set_style(stage, player, style, games.position_of(stage, player))
@@ -216,39 +288,81 @@ impl Hub {
             Command::Quit => {
                 stage.accept(player, verb);
                 games.forfeit(stage, player, Reason::Resign);
-                self.part_with(player, Farewell::Quit);
+                if stage.players[player].account().is_none() {
+                    stage.players.set_credential(player, Credential::None);
+                }
+            }
+
+            Command::Name(name) => registry.rename(stage, player, name)?,
+            Command::Register(name) => registry.register(stage, player, name)?,
+            Command::Login(name, key) => registry.log_in(stage, player, name, &key)?,
+            Command::Token => registry.give_token(stage, player)?,
+            Command::Resume(token) => {
+                Presence { stage, matchmaker, games }.resume(player, &token)?
+            }
+            Command::Rating(name) => registry.ask(
+                stage,
+                player,
+                Query::Ratings(name.unwrap_or_else(|| own_name(stage))),
+            )?,
+            Command::History(name) => registry.ask(
+                stage,
+                player,
+                Query::History(name.unwrap_or_else(|| own_name(stage))),
+            )?,
+            Command::Top(pool) => registry.ask(stage, player, Query::Top(pool))?,
+            Command::Record(game, room) => registry.find_record(stage, player, game, room)?,
+
+            Command::Games => watching::list(stage, games, player),
+            Command::Watch(game, room) => {
+                watching::watch(stage, matchmaker, games, player, game, room.as_ref())?
+            }
+            Command::Host(name, plan) => {
+                games.ensure_unbound(stage, player)?;
+                tournaments.host(stage, player, name, *plan)?;
+                if stage.players[player].tournament.is_none() {
+                    matchmaker.vacate(stage, games, player);
+                }
+            }
+            Command::Begin(name) => tournaments.begin(stage, player, &name)?,
+            Command::Standings(name) => {
+                match tournaments.records().find(|record| record.name == name) {
+                    Some(record) => tournaments::show_standings(stage, player, record)?,
+                    None if stage.settings.has_store => {
+                        registry.ask(stage, player, Query::Tournament(name))?
+                    }
+                    None => return Err(tournaments::no_such_tournament()),
+                }
             }
         }
         Ok(())
     }
 
-    fn check_idleness(&mut self, player: PlayerId) {
-        let Stage { now, players, settings, deadlines, .. } = &mut self.stage;
-        let idle_since = match players[player].activity {
-            Activity::Idle => players[player].last_active,
-            _ => *now,
-        };
-        if idle_since + settings.idle_time <= *now {
-            self.part_with(player, Farewell::Idle);
-        } else {
-            deadlines.set(Timer::Idle(player), idle_since + settings.idle_time);
-        }
-    }
-
-    /// The one way in which a connection ends.
     fn part_with(&mut self, player: PlayerId, farewell: Farewell) {
-        self.matchmaker.stop_waiting(&mut self.stage, player);
-        self.games.forfeit(&mut self.stage, player, Reason::Disconnect);
-        self.stage.tell(player, Event::Bye(farewell));
-        self.stage.remove(player);
+        let Hub { stage, matchmaker, games, tournaments, .. } = self;
+        Presence { stage, matchmaker, games }.part_with(
+            player,
+            farewell,
+            tournaments.awaits_host(player),
+        );
     }
 
     /// Follows up on what an input has changed.
     fn settle(&mut self) {
-        if self.stage.phase == Phase::Draining && self.games.running_count() == 0 {
-            self.stage.phase = Phase::Stopped;
-            self.stage.deadlines.cancel(Timer::Grace);
-            for player in self.stage.players.ids() {
+        let Hub { stage, games, registry, tournaments, .. } = self;
+        games.finished_fixtures.drain(..).for_each(|game| tournaments.count_result(stage, &game));
+        while let Some(id) = stage.stirred.pop() {
+            stage.stirred.retain(|&other| other != id);
+            tournaments.advance(stage, games, id);
+        }
+        if stage.phase == Phase::Draining
+            && games.running_count() == 0
+            && !registry.is_registering()
+        {
+            stage.phase = Phase::Stopped;
+            stage.deadlines.cancel(Timer::Grace);
+            tournaments.suspend_all(stage);
+            for player in stage.players.ids() {
                 self.part_with(player, Farewell::Shutdown);
             }
             self.stage.emit(Effect::Stopped);

@@ -1,5 +1,6 @@
 //! The desk for what concerns one player alone: the greeting, their name, and what they see.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use super::deadlines::Timer;
@@ -13,8 +14,8 @@ use crate::protocol::output::{Note, Output};
 use crate::protocol::{ErrorCode, Event, Mode, Refusal, Verb};
 use crate::rules::Game;
 
-pub fn greet(stage: &mut Stage) -> ConnectionId {
-    let player = stage.players.admit(stage.now);
+pub fn greet(stage: &mut Stage, address: IpAddr) -> ConnectionId {
+    let (player, connection) = stage.players.admit(address, stage.next_id, stage.now);
     stage.tell(player, Event::Hello(stage.players[player].name().clone()));
     let note = match stage.phase {
         Phase::Open => Note::Welcome { pairs_by_itself: stage.settings.pair_delay.is_some() },
@@ -23,18 +24,24 @@ pub fn greet(stage: &mut Stage) -> ConnectionId {
     stage.tell(player, note);
     stage.postpone_pairing(player);
     stage.deadlines.set(Timer::Idle(player), stage.now + stage.settings.idle_time);
-    stage.players[player].connection()
+    connection
 }
 
-pub fn rename(stage: &mut Stage, player: PlayerId, name: Name) -> Handled {
-    if name.is_house() || stage.players.named(&name).is_some_and(|holder| holder != player) {
+pub fn ensure_name_is_free(stage: &Stage, player: PlayerId, name: &Name) -> Handled {
+    if name.is_house() || stage.players.named(name).is_some_and(|holder| holder != player) {
         return Err(Refusal::new(
             ErrorCode::NameTaken,
-            format!("{name} is taken. Type NAME and another."),
+            format!("{name} is taken. Pick another name."),
         ));
     }
+    Ok(())
+}
+
+/// Gives a guest a name that no account has.
+pub fn rename(stage: &mut Stage, player: PlayerId, name: Name) -> Handled {
+    ensure_name_is_free(stage, player, &name)?;
     stage.accept_with(player, Verb::Name, name.to_string());
-    stage.players.rename(player, name);
+    stage.players.rename(player, name, stage.next_id);
     Ok(())
 }
 

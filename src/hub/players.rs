@@ -1,6 +1,7 @@
-//! Who is here: players, their names and their connections.
+//! Who is here: players, their names and their connections. A player can outlast a connection.
 
 use std::collections::HashMap;
+use std::net::IpAddr;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
@@ -8,7 +9,9 @@ use slotmap::{SlotMap, new_key_type};
 
 use super::Moment;
 use super::choice::Choice;
-use crate::model::{Ending, GameId, Name};
+use crate::model::ledger::{Commitment, TournamentId};
+use crate::model::{Digest, Ending, GameId, Name, Secret};
+use crate::protocol::Event;
 use crate::rules::{Game, Mark};
 
 new_key_type! {
@@ -21,31 +24,59 @@ new_key_type! {
 pub enum Activity {
     Idle,
     Waiting,
+    /// Waiting for their next game in a tournament.
+    Ready,
     Playing(GameId),
+    Watching(GameId),
 }
 
-/// A finished game, as one of its players remembers it.
+/// What lets a player take their seat back.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Credential {
+    None,
+    Token(Secret),
+    Account,
+}
+
+/// A finished game, as one of its players or watchers remembers it.
 pub struct LastGame {
     pub id: GameId,
     pub position: Arc<Game>,
     pub ending: Ending,
-    /// `None` for somebody who played both sides.
+    pub commitment: Commitment,
+    /// `None` for somebody who played both sides, or watched.
     pub mark: Option<Mark>,
     /// `None` for a house bot.
     pub opponent: Option<PlayerId>,
 }
 
+/// What belongs to one connection, and is not taken over by the next.
+pub struct Link {
+    player: PlayerId,
+    pub address: IpAddr,
+    /// A command is with the store, and the next must wait.
+    pub is_awaiting: bool,
+    pub failed_logins: u8,
+}
+
 pub struct Player {
     name: Name,
-    connection: ConnectionId,
+    /// The first game that can have been played under this name by this player.
+    named_since: GameId,
+    connection: Option<ConnectionId>,
+    credential: Credential,
+    /// Lets the hub skip, on every move, the notes that bot mode would not show.
+    pub reads_notes: bool,
     pub activity: Activity,
     /// Until then, the player is paired without asking.
     pub has_chosen: bool,
-    /// Lets the hub skip, on every move, the notes that bot mode would not show.
-    pub reads_notes: bool,
     pub last_active: Moment,
     pub last_choice: Option<Choice>,
     pub last_game: Option<LastGame>,
+    /// The unfinished tournament that they have entered.
+    pub tournament: Option<TournamentId>,
+    /// A `RESULT` or `FINISHED` that they may not have had, to be told again if they come back.
+    pub unconfirmed: Vec<Event>,
 }
 
 impl Player {
@@ -53,8 +84,20 @@ impl Player {
         &self.name
     }
 
-    pub fn connection(&self) -> ConnectionId {
+    pub fn connection(&self) -> Option<ConnectionId> {
         self.connection
+    }
+
+    pub fn credential(&self) -> &Credential {
+        &self.credential
+    }
+
+    pub fn account(&self) -> Option<&Name> {
+        (self.credential == Credential::Account).then_some(&self.name)
+    }
+
+    pub fn can_come_back(&self) -> bool {
+        self.credential != Credential::None
     }
 
     pub fn running_game(&self) -> Option<GameId> {
@@ -68,53 +111,129 @@ impl Player {
     pub fn finished_game(&self) -> Option<&LastGame> {
         self.last_game.as_ref().filter(|_| self.running_game().is_none())
     }
+
+    /// Whether this very player was one of those `names` in that game.
+    pub fn has_played(&self, game: GameId, names: &[Name]) -> bool {
+        (game >= self.named_since && names.contains(&self.name))
+            || self.last_game.as_ref().is_some_and(|last| last.id == game)
+    }
 }
 
 #[derive(Default)]
 pub struct Players {
     players: SlotMap<PlayerId, Player>,
-    connections: SlotMap<ConnectionId, PlayerId>,
+    links: SlotMap<ConnectionId, Link>,
     by_name: HashMap<Name, PlayerId>,
+    /// By digest, so that the time of a look-up tells nothing about a token.
+    by_token: HashMap<Digest, PlayerId>,
     guests_seen: u64,
 }
 
 impl Players {
     /// Adds a guest on a new connection.
-    pub fn admit(&mut self, now: Moment) -> PlayerId {
+    pub fn admit(
+        &mut self,
+        address: IpAddr,
+        next_game: GameId,
+        now: Moment,
+    ) -> (PlayerId, ConnectionId) {
         let name = self.free_guest_name();
-        let id = self.players.insert_with_key(|id| Player {
+        let player = self.add(name, Credential::None, next_game, now);
+        let connection =
+            self.links.insert(Link { player, address, is_awaiting: false, failed_logins: 0 });
+        self.players[player].connection = Some(connection);
+        (player, connection)
+    }
+
+    /// Adds a player with no connection.
+    pub fn add(
+        &mut self,
+        name: Name,
+        credential: Credential,
+        next_game: GameId,
+        now: Moment,
+    ) -> PlayerId {
+        let id = self.players.insert(Player {
             name: name.clone(),
-            connection: self.connections.insert(id),
+            named_since: next_game,
+            connection: None,
+            credential,
+            reads_notes: true,
             activity: Activity::Idle,
             has_chosen: false,
-            reads_notes: true,
             last_active: now,
             last_choice: None,
             last_game: None,
+            tournament: None,
+            unconfirmed: Vec::new(),
         });
         self.by_name.insert(name, id);
         id
     }
 
+    /// Forgets a player who has no connection.
     pub fn remove(&mut self, id: PlayerId) {
+        self.set_credential(id, Credential::None);
         if let Some(player) = self.players.remove(id) {
-            self.connections.remove(player.connection);
             self.by_name.remove(&player.name);
         }
     }
 
+    /// Forgets a player's connection, and tells which it was.
+    pub fn disconnect(&mut self, id: PlayerId) -> Option<ConnectionId> {
+        let connection = self.players[id].connection.take()?;
+        self.links.remove(connection);
+        Some(connection)
+    }
+
+    /// Hands a connection over to a player who has none.
+    pub fn hand_over(&mut self, from: PlayerId, to: PlayerId) {
+        let connection = self.players[from].connection.take();
+        (self.players[to].connection, self.players[to].reads_notes) =
+            (connection, self.players[from].reads_notes);
+        if let Some(connection) = connection {
+            self.links[connection].player = to;
+        }
+    }
+
     pub fn behind(&self, connection: ConnectionId) -> Option<PlayerId> {
-        self.connections.get(connection).copied()
+        Some(self.links.get(connection)?.player)
+    }
+
+    pub fn link(&mut self, id: PlayerId) -> Option<&mut Link> {
+        self.links.get_mut(self.players[id].connection?)
+    }
+
+    pub fn get(&self, id: PlayerId) -> Option<&Player> {
+        self.players.get(id)
     }
 
     pub fn named(&self, name: &Name) -> Option<PlayerId> {
         self.by_name.get(name).copied()
     }
 
+    pub fn with_token(&self, token: &Secret) -> Option<PlayerId> {
+        self.by_token.get(&token.digest()).copied()
+    }
+
     /// Gives a player a name that nobody else has.
-    pub fn rename(&mut self, id: PlayerId, name: Name) {
-        self.by_name.remove(&std::mem::replace(&mut self.players[id].name, name.clone()));
+    pub fn rename(&mut self, id: PlayerId, name: Name, next_game: GameId) {
+        let player = &mut self.players[id];
+        if player.name != name {
+            player.named_since = next_game;
+        }
+        self.by_name.remove(&std::mem::replace(&mut player.name, name.clone()));
         self.by_name.insert(name, id);
+    }
+
+    pub fn set_credential(&mut self, id: PlayerId, credential: Credential) {
+        if let Credential::Token(old) = &self.players[id].credential {
+            self.by_token.remove(&old.digest());
+        }
+        if let Credential::Token(new) = &credential {
+            self.by_token.insert(new.digest(), id);
+        }
+        self.players[id].credential = credential;
     }
 
     pub fn ids(&self) -> Vec<PlayerId> {
@@ -122,10 +241,14 @@ impl Players {
     }
 
     pub fn connection_count(&self) -> usize {
-        self.connections.len()
+        self.links.len()
     }
 
-    fn free_guest_name(&mut self) -> Name {
+    pub fn away_count(&self) -> usize {
+        self.players.len() - self.links.len()
+    }
+
+    pub fn free_guest_name(&mut self) -> Name {
         loop {
             self.guests_seen += 1;
             let name = Name::guest(self.guests_seen);

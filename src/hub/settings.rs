@@ -2,8 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::Gauges;
-use crate::model::GameId;
+use crate::model::Gauges;
 
 pub struct Settings {
     /// How long a connection may take to choose before it is queued. `None` leaves it alone.
@@ -12,8 +11,12 @@ pub struct Settings {
     pub idle_time: Duration,
     /// How long running games have to finish at shutdown.
     pub grace: Duration,
-    pub first_game: GameId,
+    /// How long the players of a game from before a restart have to come back.
+    pub return_time: Duration,
+    pub has_store: bool,
     /// Every random choice follows from this, so that a history can be replayed.
     pub seed: u64,
+    /// As `seed`, but secret, since tokens follow from it.
+    pub token_seed: [u8; 32],
     pub gauges: Arc<Gauges>,
 }

@@ -3,50 +3,17 @@
 use std::{sync::Arc, time::Duration};
 
 use super::clock::Clock;
+use super::pairing::{House, Occupant, Pairing};
 use super::players::Players;
+use super::stage::Stage;
 use super::{Moment, PlayerId, Puzzle, Question};
-use crate::model::{Ending, GameId, GameOptions, Level, Name};
+use crate::model::ledger::{FinishedGame, Fixture, RunningGame};
+use crate::model::{Ending, GameHeading, GameId, GameOptions, GameRecord, Name, Reason, Verdict};
 use crate::protocol::{ErrorCode, Refusal, Side, Target, Turn};
 use crate::rules::{Cell, Game, Mark, MoveError, Ruleset};
 
 /// This many refused moves in one turn lose the game.
 const MAX_REFUSALS: u16 = 1000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct House {
-    pub level: Level,
-    pub seed: u64,
-    pub think: Duration,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Occupant {
-    Player(PlayerId),
-    House(House),
-}
-
-impl Occupant {
-    pub fn player(self) -> Option<PlayerId> {
-        match self {
-            Occupant::Player(player) => Some(player),
-            Occupant::House(_) => None,
-        }
-    }
-}
-
-/// A game that is ready to start.
-pub struct Pairing {
-    /// X, then O.
-    pub occupants: [Occupant; 2],
-    pub options: GameOptions,
-    pub room: Option<Name>,
-}
-
-impl Pairing {
-    pub fn new(occupants: [Occupant; 2], options: GameOptions, room: Option<Name>) -> Pairing {
-        Pairing { occupants, options, room }
-    }
-}
 
 struct Seat {
     occupant: Occupant,
@@ -54,17 +21,24 @@ struct Seat {
     refusals: u16,
     /// The player was paired without asking, and has yet to move.
     is_tentative: bool,
+    /// After a restart, when the player must be back. Until they are, their clock stands still.
+    due_back: Option<Moment>,
 }
 
 pub struct Table {
     id: GameId,
     options: GameOptions,
+    room: Option<Name>,
+    fixture: Option<Fixture>,
+    is_durable: bool,
     /// Shared with outboxes, and copied only if one still holds it at the next move.
     position: Arc<Game>,
     seats: [Seat; 2],
     clock: Clock,
     /// Who is waiting for a hint.
     pub hint_for: Option<PlayerId>,
+    /// Once it has ended: its record, and the player who walked out, if one did.
+    pub saving: Option<(Arc<FinishedGame>, Option<PlayerId>)>,
 }
 
 impl Table {
@@ -75,17 +49,98 @@ impl Table {
         turn_time: Duration,
         now: Moment,
     ) -> Table {
-        let Pairing { occupants, options, .. } = pairing;
+        let Pairing { occupants, options, room, fixture, is_durable } = pairing;
         let seats = occupants.map(|occupant| {
             let (name, is_tentative) = match occupant {
                 Occupant::Player(id) => (players[id].name().clone(), !players[id].has_chosen),
                 Occupant::House(house) => (Name::house(house.level), false),
             };
-            Seat { occupant, name, refusals: 0, is_tentative }
+            Seat { occupant, name, refusals: 0, is_tentative, due_back: None }
         });
         let position = Arc::new(options.start().expect("an opening is checked when it is read"));
         let clock = Clock::new(&options, turn_time, now);
-        Table { id, options, position, seats, clock, hint_for: None }
+        Table {
+            id,
+            options,
+            room,
+            fixture,
+            is_durable,
+            position,
+            seats,
+            clock,
+            hint_for: None,
+            saving: None,
+        }
+    }
+
+    pub fn restored(saved: RunningGame, players: [PlayerId; 2], stage: &Stage) -> Table {
+        let RunningGame { id, options, room, fixture, moves, banks, .. } = saved;
+        let options = GameOptions { opening: moves, ..options };
+        let pairing = Pairing {
+            occupants: players.map(Occupant::Player),
+            options,
+            room,
+            fixture,
+            is_durable: true,
+        };
+        let mut table =
+            Table::new(id, pairing, &stage.players, stage.settings.turn_time, stage.now);
+        table.options.opening.clear();
+        table
+            .seats
+            .iter_mut()
+            .for_each(|seat| seat.due_back = Some(stage.now + stage.settings.return_time));
+        Table { clock: table.clock.with_banks(banks), ..table }
+    }
+
+    /// All that [`Table::restored`] needs.
+    pub fn snapshot(&self, now: Moment) -> Box<RunningGame> {
+        let is_clock_running = self.seats[self.mover().index()].due_back.is_none();
+        Box::new(RunningGame {
+            id: self.id,
+            names: self.heading().names,
+            options: self.options.clone(),
+            room: self.room.clone(),
+            fixture: self.fixture,
+            moves: self.position.moves().to_vec(),
+            banks: self.clock.banks(self.mover(), is_clock_running.then_some(now)),
+        })
+    }
+
+    pub fn finish(&self, ending: Ending) -> FinishedGame {
+        let rated = self.options.rated && ending.verdict != Verdict::Void;
+        let record = GameRecord {
+            heading: self.heading(),
+            ending,
+            moves: self.position.moves().to_vec(),
+            rated,
+        };
+        FinishedGame {
+            record,
+            room: self.room.clone(),
+            fixture: self.fixture,
+            is_kept: self.is_durable,
+        }
+    }
+
+    pub fn heading(&self) -> GameHeading {
+        GameHeading {
+            id: self.id,
+            names: Mark::BOTH.map(|mark| self.name(mark).clone()),
+            setup: self.options.setup,
+        }
+    }
+
+    pub fn room(&self) -> Option<&Name> {
+        self.room.as_ref()
+    }
+
+    pub fn fixture(&self) -> Option<Fixture> {
+        self.fixture
+    }
+
+    pub fn is_durable(&self) -> bool {
+        self.is_durable
     }
 
     pub fn id(&self) -> GameId {
@@ -161,7 +216,31 @@ impl Table {
     }
 
     pub fn deadline(&self) -> Moment {
-        self.clock.deadline(self.mover())
+        self.seats[self.mover().index()]
+            .due_back
+            .unwrap_or_else(|| self.clock.deadline(self.mover()))
+    }
+
+    /// How the game ends when its deadline passes.
+    pub fn ending_on_time(&self, players: &Players) -> Ending {
+        let is_away = self
+            .occupant(self.mover())
+            .player()
+            .is_some_and(|player| players[player].connection().is_none());
+        match self.seats.iter().all(|seat| seat.due_back.is_some()) {
+            true => Ending::void(Reason::Aborted),
+            false => Ending::lost_by(
+                self.mover(),
+                if is_away { Reason::Disconnect } else { Reason::Timeout },
+            ),
+        }
+    }
+
+    pub fn note_return(&mut self, player: PlayerId, now: Moment) {
+        let mark = self.mark_of(player);
+        if self.seats[mark.index()].due_back.take().is_some() && mark == self.mover() {
+            self.clock.restart_turn(now);
+        }
     }
 
     pub fn turn(&self, now: Moment) -> Turn {

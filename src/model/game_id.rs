@@ -19,6 +19,14 @@ impl GameId {
         GameId(time.duration_since(start_of_2026).unwrap_or_default().as_micros() as u64)
     }
 
+    pub(crate) fn from_number(number: u64) -> GameId {
+        GameId(number)
+    }
+
+    pub(crate) fn number(self) -> u64 {
+        self.0
+    }
+
     pub(crate) fn next(self) -> GameId {
         GameId(self.0 + 1)
     }

@@ -6,7 +6,8 @@ use std::{fmt, str::FromStr, sync::Arc};
 use super::{Level, TextError};
 
 /// 1 to 32 ASCII letters, digits, `_`, `-` and `.`. Names compare without case and print as typed.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+#[serde(try_from = "String", into = "String")]
 pub struct Name(Arc<str>);
 
 impl Name {
@@ -30,6 +31,15 @@ impl Name {
         self.after_prefix("house-").is_some_and(|level| level.parse::<Level>().is_ok())
     }
 
+    pub(crate) fn is_guest(&self) -> bool {
+        self.after_prefix("guest-").is_some()
+    }
+
+    /// Whether no account may have this name.
+    pub(crate) fn is_reserved(&self) -> bool {
+        self.is_guest() || self.is_house()
+    }
+
     pub(crate) fn allows(letter: char) -> bool {
         letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-' | '.')
     }
@@ -49,6 +59,20 @@ impl FromStr for Name {
         } else {
             Err(TextError::new("a name is 1 to 32 of A-Z, a-z, 0-9, _, - and ., such as ann_2"))
         }
+    }
+}
+
+impl TryFrom<String> for Name {
+    type Error = TextError;
+
+    fn try_from(text: String) -> Result<Name, TextError> {
+        text.parse()
+    }
+}
+
+impl From<Name> for String {
+    fn from(name: Name) -> String {
+        name.as_str().into()
     }
 }
 

@@ -59,9 +59,36 @@ pub fn parse_time_limit(text: &str) -> Result<Duration, TextError> {
     }
 }
 
-/// A user's word, cut short and made safe to show in a message.
+/// Splits options into keys in lower case and their values, which are empty for a bare word.
+pub fn option_words(text: &str) -> Result<Vec<(String, String)>, TextError> {
+    // People put spaces round the equals sign, and commas between options.
+    let text = text.split('=').map(str::trim).collect::<Vec<_>>().join("=");
+    let mut options: Vec<(String, String)> = Vec::new();
+    for word in text
+        .split_whitespace()
+        .map(|word| word.trim_end_matches(','))
+        .filter(|word| !word.is_empty())
+    {
+        let (key, value) = word.split_once('=').unwrap_or((word, ""));
+        let key = key.to_ascii_lowercase();
+        if options
+            .iter()
+            .any(|(other, earlier)| *other == key && !earlier.eq_ignore_ascii_case(value))
+        {
+            return Err(TextError::new(format!("name {} only once", excerpt(&key))));
+        }
+        options.push((key, value.into()));
+    }
+    Ok(options)
+}
+
+/// A user's word, made safe to show in a message. Of one as long as a key, little is shown.
 pub fn excerpt(word: &str) -> String {
-    const SHOWN: usize = 20;
-    let shown: String = word.chars().take(SHOWN).flat_map(char::escape_debug).collect();
-    if word.chars().count() > SHOWN { shown + "..." } else { shown }
+    let (shown, end) = if word.chars().count() < 32 { (usize::MAX, "") } else { (6, "...") };
+    let is_plain = |letter: &char| !letter.is_control();
+    word.chars()
+        .take(shown)
+        .map(|letter| Some(letter).filter(is_plain).unwrap_or('?'))
+        .chain(end.chars())
+        .collect()
 }

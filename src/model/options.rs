@@ -30,6 +30,8 @@ pub struct GameOptions {
     pub opening: Vec<Cell>,
     /// Whether the first refused move loses.
     pub strict: bool,
+    /// Whether the game changes the ratings of its players, who must be logged in.
+    pub rated: bool,
 }
 
 /// Everything that may follow `PLAY`, `BOT` or `SOLO`.

@@ -3,7 +3,9 @@
 use std::ops::RangeInclusive;
 use std::{fmt, str::FromStr};
 
-use super::notation::{CellList, excerpt, parse_cells, parse_seconds, parse_time_limit};
+use super::notation::{
+    CellList, excerpt, option_words, parse_cells, parse_seconds, parse_time_limit,
+};
 use super::{GameOptions, Level, PlayOptions, TextError, TimeControl};
 use crate::rules::{Game, Ruleset, Setup, Size};
 
@@ -72,6 +74,7 @@ impl Draft {
                 return Err(advise("name moves, as in opening=1,1;0,2"));
             }
             "opening" => game.opening = parse_cells(value)?,
+            "rated" => game.rated = parse_switch(value)?,
             "strict" => game.strict = parse_switch(value)?,
             _ => return Err(advise("no such option. Try size=4, room=den or HELP PLAY")),
         }
@@ -99,6 +102,9 @@ impl Draft {
         if let Some(game) = &mut self.options.game {
             game.setup = setup;
             game.start()?;
+            if game.rated && !game.opening.is_empty() {
+                return Err(TextError::new("a rated game has no opening. Leave out one of them"));
+            }
         }
         Ok(self.options)
     }
@@ -135,23 +141,14 @@ impl FromStr for PlayOptions {
     type Err = TextError;
 
     fn from_str(text: &str) -> Result<PlayOptions, TextError> {
-        // People put spaces round the equals sign, and commas between options.
-        let text = text.split('=').map(str::trim).collect::<Vec<_>>().join("=");
-        let words = text.split_whitespace().map(|word| word.trim_end_matches(','));
         let mut draft = Draft::default();
-        let mut seen: Vec<(String, &str)> = Vec::new();
-        for word in words.filter(|word| !word.is_empty()) {
-            let (key, value) = word.split_once('=').unwrap_or((word, ""));
-            let key = key.to_ascii_lowercase();
-            let blame = |error| TextError::new(format!("{}: {error}", excerpt(word)));
-            if seen
-                .iter()
-                .any(|(other, earlier)| *other == key && !earlier.eq_ignore_ascii_case(value))
-            {
-                return Err(blame(TextError::new(format!("name {key} only once"))));
-            }
-            draft.set(&key, value).map_err(blame)?;
-            seen.push((key, value));
+        for (key, value) in option_words(text)? {
+            let word = if value.is_empty() {
+                excerpt(&key)
+            } else {
+                format!("{}={}", excerpt(&key), excerpt(&value))
+            };
+            draft.set(&key, &value).map_err(|error| TextError::new(format!("{word}: {error}")))?;
         }
         draft.finish()
     }
@@ -204,6 +201,9 @@ impl fmt::Display for GameOptions {
         }
         if !self.opening.is_empty() {
             write!(f, " opening={}", CellList(&self.opening))?;
+        }
+        if self.rated {
+            f.write_str(" rated")?;
         }
         if self.strict { f.write_str(" strict") } else { Ok(()) }
     }

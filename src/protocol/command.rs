@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use super::{ErrorCode, Refusal, Verb};
 use crate::model::notation::excerpt;
-use crate::model::{Level, Name, PlayOptions};
+use crate::model::{GameId, Level, Name, PlayOptions, Pool, Reason, Secret, TournamentPlan};
 use crate::picture::Style;
 use crate::rules::{Cell, Size};
 
@@ -65,8 +65,8 @@ pub enum Command {
     Again,
     /// Stops waiting, or resigns.
     Leave,
-    /// Gives up the game.
-    Resign,
+    /// Gives up the game. A bridge may name the fault for which its program cannot go on.
+    Resign(Option<Reason>),
     /// Asks for a good move.
     Hint,
     /// Asks for the board.
@@ -87,6 +87,34 @@ pub enum Command {
     Help(Option<Verb>),
     /// Hangs up.
     Quit,
+    /// Makes an account and logs in to it.
+    Register(Name),
+    /// Logs in, taking back any seat of that account.
+    Login(Name, Secret),
+    /// Asks for a token with which a guest can come back.
+    Token,
+    /// Takes a guest's seat back.
+    Resume(Secret),
+    /// Asks for an account's ratings.
+    Rating(Option<Name>),
+    /// Asks for the best in a pool.
+    Top(Pool),
+    /// Asks for a player's latest games.
+    History(Option<Name>),
+    /// Asks for a finished game, with its room if it had one.
+    Record(GameId, Option<Name>),
+    /// Asks for the running games.
+    Games,
+    /// Follows a running game, with its room if it has one.
+    Watch(GameId, Option<Name>),
+    /// Opens a tournament.
+    Host(Name, Box<TournamentPlan>),
+    /// Joins a tournament, or asks for the next game in it.
+    Enter(Name),
+    /// Starts a tournament that you host.
+    Begin(Name),
+    /// Asks for a tournament's table.
+    Standings(Name),
 }
 
 impl Command {
@@ -104,7 +132,7 @@ impl Command {
             Command::Solo(_) => Verb::Solo,
             Command::Again => Verb::Again,
             Command::Leave => Verb::Leave,
-            Command::Resign => Verb::Resign,
+            Command::Resign(_) => Verb::Resign,
             Command::Hint => Verb::Hint,
             Command::Board => Verb::Board,
             Command::Result => Verb::Result,
@@ -115,6 +143,20 @@ impl Command {
             Command::Ping(_) => Verb::Ping,
             Command::Help(_) => Verb::Help,
             Command::Quit => Verb::Quit,
+            Command::Register(..) => Verb::Register,
+            Command::Login(..) => Verb::Login,
+            Command::Token => Verb::Token,
+            Command::Resume(..) => Verb::Resume,
+            Command::Rating(..) => Verb::Rating,
+            Command::Top(..) => Verb::Top,
+            Command::History(..) => Verb::History,
+            Command::Record(..) => Verb::Record,
+            Command::Games => Verb::Games,
+            Command::Watch(..) => Verb::Watch,
+            Command::Host(..) => Verb::Host,
+            Command::Enter(..) => Verb::Enter,
+            Command::Begin(..) => Verb::Begin,
+            Command::Standings(..) => Verb::Standings,
         }
     }
 }
@@ -130,7 +172,22 @@ impl fmt::Display for Command {
             Command::Move(Target::Number(number)) => write!(f, " {number}"),
             Command::Play(chosen) | Command::Solo(chosen) => options(f, chosen),
             Command::Bot(level, chosen) => write!(f, " {level}").and_then(|()| options(f, chosen)),
-            Command::Name(name) => write!(f, " {name}"),
+            Command::Name(name)
+            | Command::Register(name)
+            | Command::Rating(Some(name))
+            | Command::History(Some(name))
+            | Command::Enter(name)
+            | Command::Begin(name)
+            | Command::Standings(name) => write!(f, " {name}"),
+            Command::Resign(Some(reason)) => write!(f, " {reason}"),
+            Command::Login(name, key) => write!(f, " {name} {}", key.reveal()),
+            Command::Resume(token) => write!(f, " {}", token.reveal()),
+            Command::Top(pool) => write!(f, " {pool}"),
+            Command::Record(game, None) | Command::Watch(game, None) => write!(f, " {game}"),
+            Command::Record(game, Some(room)) | Command::Watch(game, Some(room)) => {
+                write!(f, " {game} room={room}")
+            }
+            Command::Host(name, plan) => write!(f, " {name} {plan}"),
             Command::Mode(mode) => write!(f, " {mode}"),
             Command::Style(style) => write!(f, " {style}"),
             Command::Ping(Some(word)) => write!(f, " {word}"),
@@ -244,7 +301,7 @@ mod tests {
 
         #[test]
         fn any_line_is_a_command_that_survives_printing_or_a_one_line_refusal(
-            line in "(?i-u:move|play|bot|solo|name|help|ping|mode|)( (size=|k=|room=|turn=|clock=|opening=|rules=|strict|easy|)([0-9x,;.+-]{0,4}|\\PC{0,3})){0,3}",
+            line in "(?i-u:move|play|bot|solo|name|help|ping|mode|host a|top|login|watch|resign|)( (size=|k=|room=|turn=|clock=|opening=|rules=|games=|openings=|rated|strict|easy|)([0-9x,;.+-]{0,4}|\\PC{0,3})){0,3}",
         ) {
             match line.parse::<Command>() {
                 Ok(command) => prop_assert_eq!(command.to_string().parse(), Ok(command)),

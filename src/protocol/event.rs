@@ -1,12 +1,9 @@
-//! What the server says to programs, and how it is printed.
+//! What the server says to programs.
 
-use std::{fmt, time::Duration};
+use std::time::Duration;
 
-use itoa::Buffer as Digits;
-
-use super::{Refusal, VERSION, Verb};
-use crate::model::notation::CellList;
-use crate::model::{Ending, GameId, Name, Verdict};
+use super::{Refusal, Verb};
+use crate::model::{Ending, GameHeading, GameId, GameRecord, Name, Rating, Standing, Verdict};
 use crate::rules::{Board, Cell, Mark, Setup};
 
 /// One machine line from the server. `protocol.md` describes each.
@@ -31,6 +28,20 @@ pub enum Event {
     Turn(Box<Turn>),
     /// The game is over.
     Result(Box<GameResult>),
+    /// The player of this mark has lost their connection, and may come back.
+    Away(Mark),
+    /// They have come back.
+    Back(Mark),
+    /// A running game.
+    Game(Box<GameHeading>),
+    /// A finished game.
+    Record(Box<GameRecord>),
+    /// An account's rating in one pool.
+    Rating(Box<Rating>),
+    /// One line of a tournament's table.
+    Standing(Box<Standing>),
+    /// Your tournament is over, with your place in it, which is 0 if it never began.
+    Finished(Name, usize),
     /// The server is about to close the connection.
     Bye(Farewell),
     /// A line that this version does not know, which is safe to ignore.
@@ -60,6 +71,8 @@ pub struct Start {
     pub setup: Setup,
     /// The moves already made.
     pub moves: Vec<Cell>,
+    /// Whether you are taking a seat back.
+    pub resumed: bool,
 }
 
 /// The fields of `TURN`.
@@ -114,6 +127,10 @@ pub struct GameResult {
     pub game: GameId,
     /// The line that ended it, which is empty if none did.
     pub line: Vec<Cell>,
+    /// Your new rating, if the game was rated.
+    pub rating: Option<i64>,
+    /// Why the game could not be saved, and so is not rated, if that is the case.
+    pub unsaved: Option<String>,
 }
 
 /// Why the server closes a connection.
@@ -146,69 +163,5 @@ impl Side {
             Side::One(mark) => Some(mark),
             Side::Both => None,
         }
-    }
-}
-
-impl Event {
-    /// The words with which a machine line can start.
-    pub(crate) const KEYWORDS: &[&str] =
-        &["HELLO", "OK", "ERR", "WAITING", "START", "MOVED", "BOARD", "TURN", "RESULT", "BYE"];
-
-    /// Prints the line. Those of every move do without `write!`, which costs more than the move.
-    pub(super) fn write_to(&self, out: &mut impl fmt::Write) -> fmt::Result {
-        let mut words = |words: &[&str]| words.iter().try_for_each(|word| out.write_str(word));
-        match self {
-            Event::Hello(name) => write!(out, "HELLO noughts {VERSION} {name}"),
-            Event::Ok(verb, detail) if detail.is_empty() => words(&["OK ", verb.into()]),
-            Event::Ok(verb, detail) => words(&["OK ", verb.into(), " ", detail]),
-            Event::Err(refusal) => write!(out, "ERR {refusal}"),
-            Event::Waiting => words(&["WAITING"]),
-            Event::Start(start) => write!(out, "START {start}"),
-            Event::Moved(mark, Cell { row, col }) => words(&[
-                "MOVED ",
-                mark.as_str(),
-                " ",
-                Digits::new().format(*row),
-                " ",
-                Digits::new().format(*col),
-            ]),
-            Event::Board(board) => words(&["BOARD "]).and_then(|()| board.write_to(out)),
-            Event::Turn(turn) => {
-                let millis = turn.time.as_millis() as u64;
-                words(&["TURN ", turn.mark.as_str(), " ms=", Digits::new().format(millis)])?;
-                if let Some(left) = turn.left {
-                    write!(out, " left={}", left.as_millis())?;
-                }
-                write_cells(out, "legal", turn.legal.as_deref().unwrap_or_default())
-            }
-            Event::Result(result) => write!(out, "RESULT {result}"),
-            Event::Bye(farewell) => write!(out, "BYE {farewell}"),
-            Event::Other(line) => words(&[line]),
-        }
-    }
-}
-
-impl fmt::Display for Event {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.write_to(f)
-    }
-}
-
-fn write_cells(f: &mut impl fmt::Write, key: &str, cells: &[Cell]) -> fmt::Result {
-    if cells.is_empty() { Ok(()) } else { write!(f, " {key}={}", CellList(cells)) }
-}
-
-impl fmt::Display for Start {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let side = self.side.mark().map_or("BOTH", Mark::as_str);
-        write!(f, "{} {side} {} {}", self.game, self.opponent, self.setup)?;
-        write_cells(f, "moves", &self.moves)
-    }
-}
-
-impl fmt::Display for GameResult {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} you={} game={}", self.ending, self.you, self.game)?;
-        write_cells(f, "line", &self.line)
     }
 }

@@ -1,10 +1,11 @@
 //! Lines back to events, for clients.
 
+use std::collections::BTreeMap;
 use std::{str::FromStr, time::Duration};
 
 use super::{Event, GameResult, Refusal, Side, Start, Turn};
 use crate::model::notation::parse_cells;
-use crate::model::{Ending, TextError};
+use crate::model::{Ending, GameHeading, GameRecord, Rating, Reason, Score, Standing, TextError};
 use crate::rules::{Cell, Ruleset, Setup};
 
 /// What follows a line's first word: positional words, then `key=value` fields.
@@ -32,6 +33,23 @@ impl<'a> Fields<'a> {
 
     fn cells(&self, key: &str) -> Option<Vec<Cell>> {
         parse_cells(self.raw(key).unwrap_or_default()).ok()
+    }
+
+    fn heading(&mut self) -> Option<GameHeading> {
+        Some(GameHeading {
+            id: self.next()?,
+            names: [self.next()?, self.next()?],
+            setup: self.setup()?,
+        })
+    }
+
+    fn forfeits(&self) -> Option<BTreeMap<Reason, u32>> {
+        let pairs = self
+            .raw("forfeits")
+            .into_iter()
+            .flat_map(|list| list.split(','))
+            .map(|pair| pair.split_once(':'));
+        pairs.map(|pair| Some((pair?.0.parse().ok()?, pair?.1.parse().ok()?))).collect()
     }
 
     fn setup(&self) -> Option<Setup> {
@@ -79,6 +97,7 @@ fn read(line: &str) -> Option<Event> {
             opponent: fields.next()?,
             setup: fields.setup()?,
             moves: fields.cells("moves")?,
+            resumed: fields.raw("resumed") == Some("yes"),
         })),
         "MOVED" => Event::Moved(fields.next()?, Cell::new(fields.next()?, fields.next()?)),
         "BOARD" => Event::Board(fields.next()?),
@@ -93,7 +112,36 @@ fn read(line: &str) -> Option<Event> {
             you: fields.get("you")?,
             game: fields.get("game")?,
             line: fields.cells("line")?,
+            rating: fields.get("rating"),
+            unsaved: fields.get("cause"),
         })),
+        "AWAY" => Event::Away(fields.next()?),
+        "BACK" => Event::Back(fields.next()?),
+        "GAME" => Event::Game(Box::new(fields.heading()?)),
+        "RECORD" => Event::Record(Box::new(GameRecord {
+            heading: fields.heading()?,
+            ending: Ending { verdict: fields.get("result")?, reason: fields.get("reason")? },
+            moves: fields.cells("moves")?,
+            rated: fields.raw("rated") == Some("yes"),
+        })),
+        "RATING" => Event::Rating(Box::new(Rating {
+            name: fields.next()?,
+            points: fields.next()?,
+            deviation: fields.get("rd")?,
+            games: fields.get("games")?,
+            pool: fields.get("pool")?,
+        })),
+        "STANDING" => Event::Standing(Box::new(Standing {
+            place: fields.next()?,
+            name: fields.next()?,
+            score: Score {
+                wins: fields.get("wins")?,
+                draws: fields.get("draws")?,
+                losses: fields.get("losses")?,
+            },
+            forfeits: fields.forfeits()?,
+        })),
+        "FINISHED" => Event::Finished(fields.next()?, fields.get("place")?),
         "BYE" => Event::Bye(fields.next()?),
         _ => other(),
     })
@@ -117,6 +165,11 @@ mod tests {
             "TURN X ms=1200 left=60000 legal=0,0;0,1",
             "RESULT X line you=win game=42 line=1,0;1,1;1,2",
             "RESULT NONE aborted you=none game=42",
+            "RESULT DRAW full you=draw game=42 rated=no cause=disk-full",
+            "RECORD 42 ann ben size=3x3 k=3 rules=standard result=O reason=resign moves=1,1 rated=yes",
+            "RATING ann 1662 rd=290 games=1 pool=9x9-k3-ultimate-boards",
+            "STANDING 2 ann points=1.5 games=5 wins=1 draws=1 losses=3 forfeits=timeout:2,illegal:1",
+            "FINISHED cup place=2",
             "BYE wrong-protocol",
         ] {
             let event: Event = line.parse().unwrap();

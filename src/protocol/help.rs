@@ -22,6 +22,7 @@ Options, as in size=4x5 k=4 room=den:
   opening=1,1;0,0      moves that are made before you start
   strict               the first refused move loses
   think=SECONDS        how long BOT hard thinks
+  rated                counts for your rating; REGISTER or LOGIN first
   seed=N               makes a house bot repeat its choices
 ";
 

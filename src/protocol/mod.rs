@@ -11,11 +11,13 @@
 //! assert_eq!(turn.time.as_millis(), 1500);
 //! ```
 
+mod arguments;
 pub(crate) mod codec;
 mod command;
 mod editor;
 mod event;
 mod event_reader;
+mod event_writer;
 mod help;
 pub(crate) mod output;
 mod prose;

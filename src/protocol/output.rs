@@ -19,14 +19,32 @@ pub enum Output {
 /// Something said to people alone. It costs nothing to word until a connection wants it.
 #[derive(Clone, Debug)]
 pub enum Note {
-    Welcome { pairs_by_itself: bool },
-    Waiting { room: Option<Name> },
+    Welcome {
+        pairs_by_itself: bool,
+    },
+    Waiting {
+        room: Option<Name>,
+    },
     Picture(Arc<Game>),
-    YourMove { game: Arc<Game>, time: Duration },
-    TheirMove { name: Name, mark: Mark },
+    YourMove {
+        game: Arc<Game>,
+        time: Duration,
+    },
+    TheirMove {
+        name: Name,
+        mark: Mark,
+    },
     PlayAgain,
+    /// A guest's name has gone to the account that owns it.
+    Renamed(Name),
+    Entered {
+        tournament: Name,
+    },
+    NextTournamentGame,
     Help(Option<Verb>),
-    ShuttingDown { grace: Duration },
+    ShuttingDown {
+        grace: Duration,
+    },
 }
 
 impl From<Event> for Output {

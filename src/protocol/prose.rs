@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use super::output::Note;
 use super::{Event, Farewell, GameResult, Side, Standpoint, Start, Verb, help};
-use crate::model::{Reason, Verdict};
+use crate::model::notation::CellList;
+use crate::model::{Ending, GameHeading, Pool, Rating, Reason, Standing, Verdict};
 use crate::picture::{self, Style};
 use crate::rules::{Game, Ruleset, Setup};
 
@@ -31,6 +32,15 @@ pub fn of_note(note: &Note, style: Option<Style>) -> String {
         Note::YourMove { game, time } => prompt(game, *time, style_of(game, style)),
         Note::TheirMove { name, mark } => format!("Waiting for {name} ({mark}) to move."),
         Note::PlayAgain => "Play again? (y or n)".into(),
+        Note::Renamed(name) => {
+            format!("An account owns the name that you had. You are now {name}.")
+        }
+        Note::Entered { tournament } => format!(
+            "Waiting for your next game in {tournament}. STANDINGS {tournament} shows the table."
+        ),
+        Note::NextTournamentGame => {
+            "Type AGAIN, or y, when you are ready for your next game.".into()
+        }
         Note::Help(topic) => help::text(*topic),
         Note::ShuttingDown { grace } => {
             format!(
@@ -46,6 +56,21 @@ pub fn beside_event(event: &Event) -> Option<String> {
     match event {
         Event::Start(start) => Some(opening_words(start)),
         Event::Result(result) => Some(closing_words(result)),
+        Event::Away(mark) => {
+            Some(format!("{mark} has lost the connection, and loses if not back in time to move."))
+        }
+        Event::Back(mark) => Some(format!("{mark} is back.")),
+        Event::Finished(name, 0) => Some(format!("{name} is called off.")),
+        Event::Finished(name, place) => Some(format!("{name} is over. You are in place {place}.")),
+        Event::Ok(Verb::Register, detail) => {
+            let (name, key) = detail.split_once(" key=")?;
+            Some(format!(
+                "Keep this, as it is shown only once. Next time, type:\nLOGIN {name} {key}"
+            ))
+        }
+        Event::Ok(Verb::Token, token) => {
+            Some(format!("If your link drops, connect again and type:\nRESUME {token}"))
+        }
         _ => None,
     }
 }
@@ -54,7 +79,33 @@ pub fn beside_event(event: &Event) -> Option<String> {
 pub fn instead_of_event(event: &Event) -> Option<String> {
     match event {
         Event::Hello(name) => Some(format!("Hello, {name}.")),
-        Event::Ok(verb, detail) => acceptance(*verb, detail),
+        Event::Ok(verb, detail) => acceptance(*verb, detail).or_else(|| beside_event(event)),
+        Event::Game(game) => Some(format!(
+            "{}: {} against {}, {}",
+            game.id,
+            game.names[0],
+            game.names[1],
+            Pool(game.setup)
+        )),
+        Event::Record(record) => {
+            let (GameHeading { id, names: [x, o], .. }, Ending { verdict, reason }) =
+                (&record.heading, record.ending);
+            Some(format!(
+                "{id}: {x} against {o}, {verdict} ({reason}) after {}",
+                CellList(&record.moves)
+            ))
+        }
+        Event::Rating(rating) => {
+            let Rating { name, points, deviation, games, pool } = &**rating;
+            Some(format!(
+                "{name}: {points}, give or take {}, after {games} games of {pool}",
+                2 * deviation
+            ))
+        }
+        Event::Standing(standing) => {
+            let Standing { place, name, score, .. } = &**standing;
+            Some(format!("{place:>3}. {name}: {} of {}", score.points(), score.games()))
+        }
         Event::Err(refusal) => Some(refusal.text.clone()),
         Event::Moved(mark, cell) => Some(format!("{mark} takes {cell}.")),
         Event::Bye(farewell) => Some(goodbye(*farewell).into()),
@@ -64,7 +115,7 @@ pub fn instead_of_event(event: &Event) -> Option<String> {
 
 fn acceptance(verb: Verb, detail: &str) -> Option<String> {
     match verb {
-        Verb::Name => Some(format!("You are now {detail}.")),
+        Verb::Name | Verb::Login | Verb::Resume => Some(format!("You are now {detail}.")),
         Verb::Mode => Some("Prose and pictures only. MODE mixed brings the rest back.".into()),
         Verb::Style => Some(format!("The board is drawn in the {detail} style.")),
         Verb::Leave => Some("You have left. PLAY or BOT starts a game.".into()),
@@ -73,7 +124,14 @@ fn acceptance(verb: Verb, detail: &str) -> Option<String> {
             (cell, value) => format!("Try {cell}. With best play this is a {value}."),
         }),
         Verb::Ping => Some(format!("Pong {detail}")),
-        Verb::Stats => Some(detail.replace(' ', ", ").replace('=', ": ").replace('_', " ")),
+        Verb::Host => {
+            Some(format!("Others join with ENTER {detail}, and BEGIN {detail} starts it."))
+        }
+        Verb::Begin => Some("It has begun.".into()),
+        Verb::Rating | Verb::Top | Verb::History => Some("That is all.".into()),
+        Verb::Stats | Verb::Games | Verb::Standings => {
+            Some(detail.replace(' ', ", ").replace('=', ": ").replace('_', " "))
+        }
         Verb::Result => beside_event(&format!("RESULT {detail}").parse().ok()?),
         _ => None,
     }
@@ -130,6 +188,15 @@ fn aim(setup: Setup) -> String {
 }
 
 fn closing_words(result: &GameResult) -> String {
+    let rating = match (result.rating, &result.unsaved) {
+        (Some(points), _) => format!(" Your rating is {points}."),
+        (_, Some(cause)) => format!(" It could not be saved ({cause}), so it is not rated."),
+        _ => String::new(),
+    };
+    verdict_in_words(result) + &rating
+}
+
+fn verdict_in_words(result: &GameResult) -> String {
     let winner = match result.ending.verdict {
         Verdict::Won(winner) => winner,
         Verdict::Draw => return "It is a draw.".into(),

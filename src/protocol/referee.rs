@@ -55,6 +55,11 @@ pub struct Referee {
     has_chosen: bool,
     /// A choice has been accepted and has not yet led to a game.
     is_seeking: bool,
+    /// It may be told of a game that it has no seat in.
+    is_watching: bool,
+    /// It may be told of a game that began, or ended, on an earlier connection.
+    has_come_back: bool,
+    keeps_seats: bool,
 }
 
 impl Referee {
@@ -88,7 +93,16 @@ impl Referee {
 
     pub fn received(&mut self, event: &Event) -> Judgement {
         let is_due = match (self.owed(), event) {
-            (None, _) | (_, Event::Other(_)) | (Some("BOARD"), Event::Board(_)) => true,
+            (None, _)
+            | (
+                _,
+                Event::Other(_)
+                | Event::Away(_)
+                | Event::Back(_)
+                | Event::Bye(_)
+                | Event::Finished(..),
+            )
+            | (Some("BOARD"), Event::Board(_)) => true,
             (Some("TURN"), Event::Turn(_)) | (Some("TURN" | "RESULT"), Event::Result(_)) => true,
             (Some(_), _) => false,
         };
@@ -102,6 +116,10 @@ impl Referee {
             Event::Ok(verb, _) => self.answered(Some(*verb)),
             Event::Err(_) => self.answered(None),
             Event::Start(start) => self.started(start),
+            Event::Moved(..) | Event::Result(_) if self.seat.is_none() && self.is_watching => {
+                Ok(())
+            }
+            Event::Result(_) if self.seat.is_none() && self.has_come_back => Ok(()),
             Event::Moved(mark, cell) => {
                 let seat = self
                     .seat
@@ -124,9 +142,12 @@ impl Referee {
             }
             Event::Turn(turn) => self.turned(turn),
             Event::Result(result) => self.ended(result),
-            Event::Bye(_) => {
-                ensure(self.seat.is_none(), Breach::MissingLine, "the game had no RESULT")
-            }
+            // A seat that can be taken back outlasts the connection.
+            Event::Bye(_) => ensure(
+                self.seat.is_none() || self.keeps_seats,
+                Breach::MissingLine,
+                "the game had no RESULT",
+            ),
             _ => Ok(()),
         }
     }
@@ -146,10 +167,17 @@ impl Referee {
                 self.owes_turn =
                     asked == Some(Verb::Move) && self.seat().is_some_and(Seat::is_to_move)
             }
-            Some(Verb::Play | Verb::Bot | Verb::Solo | Verb::Again) => {
+            Some(Verb::Play | Verb::Bot | Verb::Solo | Verb::Again | Verb::Enter) => {
                 (self.is_seeking, self.has_chosen) = (true, true)
             }
-            Some(Verb::Leave) => (self.is_seeking, self.has_chosen) = (false, true),
+            Some(Verb::Leave | Verb::Watch) => {
+                (self.is_seeking, self.has_chosen) = (false, true);
+                self.is_watching |= accepted == Some(Verb::Watch);
+            }
+            Some(Verb::Login | Verb::Resume) => {
+                (self.has_come_back, self.keeps_seats) = (true, true)
+            }
+            Some(Verb::Register | Verb::Token) => self.keeps_seats = true,
             Some(Verb::Move) => self.seat.iter_mut().for_each(|seat| seat.has_turn = false),
             Some(_) => {}
         }
@@ -162,7 +190,11 @@ impl Referee {
 
     fn started(&mut self, start: &Start) -> Judgement {
         ensure(self.seat.is_none(), Breach::WrongStart, "the last game had no RESULT")?;
-        ensure(self.is_seeking || !self.has_chosen, Breach::WrongStart, "no game was asked for")?;
+        ensure(
+            self.is_seeking || !self.has_chosen || self.has_come_back,
+            Breach::WrongStart,
+            "no game was asked for",
+        )?;
         (self.is_seeking, self.has_chosen) = (false, true);
         let game = Game::replay(start.setup, &start.moves)
             .map_err(|error| (Breach::WrongStart, error.to_string()))?;

@@ -2,9 +2,8 @@
 
 use strum::VariantArray;
 
-use super::{Command, ErrorCode, Refusal, Target};
-use crate::model::notation::{excerpt, parse_whole};
-use crate::model::{Level, PlayOptions, TextError};
+use super::arguments::*;
+use super::{Command, ErrorCode, Refusal};
 
 /// The word that begins a command, in the order in which `HELP` lists them.
 #[derive(
@@ -56,22 +55,35 @@ pub enum Verb {
     Ping,
     /// See [`Command::Help`].
     Help,
+    /// See [`Command::Register`].
+    Register,
+    /// See [`Command::Login`].
+    Login,
+    /// See [`Command::Token`].
+    Token,
+    /// See [`Command::Resume`].
+    Resume,
+    /// See [`Command::Rating`].
+    Rating,
+    /// See [`Command::Top`].
+    Top,
+    /// See [`Command::History`].
+    History,
+    /// See [`Command::Record`].
+    Record,
+    /// See [`Command::Games`].
+    Games,
+    /// See [`Command::Watch`].
+    Watch,
+    /// See [`Command::Host`].
+    Host,
+    /// See [`Command::Enter`].
+    Enter,
+    /// See [`Command::Begin`].
+    Begin,
+    /// See [`Command::Standings`].
+    Standings,
 }
-
-/// What is wrong with a command's arguments.
-enum Mistake {
-    /// They do not have the shape that the usage shows.
-    Shape,
-    Value(TextError),
-}
-
-impl From<TextError> for Mistake {
-    fn from(error: TextError) -> Mistake {
-        Mistake::Value(error)
-    }
-}
-
-type Reading = Result<Command, Mistake>;
 
 /// One row of the table.
 pub(super) struct Entry {
@@ -90,18 +102,32 @@ impl Verb {
             Verb::Play => entry("PLAY [options]", "Play somebody else. PLAY room=den meets a friend.", |text| Ok(Command::Play(options(text)?))),
             Verb::Solo => entry("SOLO [options]", "Play both sides at this keyboard.", |text| Ok(Command::Solo(options(text)?))),
             Verb::Again => entry("AGAIN", "Play the same game again.", |text| bare(text, Command::Again)),
-            Verb::Resign => entry("RESIGN", "Give up this game.", |text| bare(text, Command::Resign)),
-            Verb::Name => entry("NAME name", "Choose what others call you.", |text| Ok(Command::Name(some(text)?.parse()?))),
+            Verb::Resign => entry("RESIGN", "Give up this game.", read_resign),
+            Verb::Name => entry("NAME name", "Choose what others call you.", |text| Ok(Command::Name(name(text)?))),
             Verb::Mode => entry("MODE human|mixed|bot", "MODE human hides the lines meant for programs.", |text| word(text).map(Command::Mode)),
             Verb::Quit => entry("QUIT", "Hang up.", |text| bare(text, Command::Quit)),
             Verb::Hint => entry("HINT", "Ask for a good move, in a BOT or SOLO game.", |text| bare(text, Command::Hint)),
-            Verb::Leave => entry("LEAVE", "Stop waiting. In a game, resign.", |text| bare(text, Command::Leave)),
+            Verb::Leave => entry("LEAVE", "Stop waiting or watching. In a game, resign.", |text| bare(text, Command::Leave)),
             Verb::Board => entry("BOARD", "Show the board of this game, or of your last.", |text| bare(text, Command::Board)),
             Verb::Result => entry("RESULT", "Show how your last game ended.", |text| bare(text, Command::Result)),
             Verb::Style => entry("STYLE grid|numbers|both", "Choose how the board is drawn.", |text| word(text).map(Command::Style)),
             Verb::Stats => entry("STATS", "Count the server's connections and games.", |text| bare(text, Command::Stats)),
             Verb::Ping => entry("PING [word]", "Check that the server answers.", read_ping),
             Verb::Help => entry("HELP [command]", "List the commands, or explain one.", read_help),
+            Verb::Register => entry("REGISTER name", "Make an account, for rated games. Keep the key that you are sent.", |text| Ok(Command::Register(name(text)?))),
+            Verb::Login => entry("LOGIN name key", "Log in, and take back your game if one is running.", read_login),
+            Verb::Token => entry("TOKEN", "Get a token with which to come back if your link drops.", |text| bare(text, Command::Token)),
+            Verb::Resume => entry("RESUME token", "Take your seat back.", |text| word(text).map(Command::Resume)),
+            Verb::Rating => entry("RATING [name]", "Show your ratings, or another account's.", |text| Ok(Command::Rating(maybe_name(text)?))),
+            Verb::Top => entry("TOP [pool]", "Show the best at a kind of game, as in TOP size=4.", |text| Ok(Command::Top(text.parse()?))),
+            Verb::History => entry("HISTORY [name]", "List your latest games, or another player's.", |text| Ok(Command::History(maybe_name(text)?))),
+            Verb::Record => entry("RECORD game [room=NAME]", "Show a finished game, with its moves.", |text| read_game(text, Command::Record)),
+            Verb::Games => entry("GAMES", "List the newest running games.", |text| bare(text, Command::Games)),
+            Verb::Watch => entry("WATCH game [room=NAME]", "Follow a running game. GAMES lists them.", |text| read_game(text, Command::Watch)),
+            Verb::Host => entry("HOST name [options]", "Open a round robin, with games=N a pair. At players=N it begins.", read_host),
+            Verb::Enter => entry("ENTER name", "Join a tournament. After each game, AGAIN asks for the next.", |text| Ok(Command::Enter(name(text)?))),
+            Verb::Begin => entry("BEGIN name", "Start the tournament that you host.", |text| Ok(Command::Begin(name(text)?))),
+            Verb::Standings => entry("STANDINGS name", "Show a tournament's table.", |text| Ok(Command::Standings(name(text)?))),
         }
     }
 
@@ -144,66 +170,5 @@ impl Verb {
             };
             Refusal::new(ErrorCode::BadArgument, text)
         })
-    }
-}
-
-fn bare(text: &str, command: Command) -> Reading {
-    if text.is_empty() { Ok(command) } else { Err(Mistake::Shape) }
-}
-
-fn some(text: &str) -> Result<&str, Mistake> {
-    if text.is_empty() { Err(Mistake::Shape) } else { Ok(text) }
-}
-
-fn word<T: std::str::FromStr>(text: &str) -> Result<T, Mistake> {
-    text.parse().map_err(|_| Mistake::Shape)
-}
-
-fn options(text: &str) -> Result<Box<PlayOptions>, TextError> {
-    text.parse().map(Box::new)
-}
-
-fn read_move(text: &str) -> Reading {
-    let text =
-        text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).unwrap_or(text).trim();
-    let number = |text: &str| parse_whole(text.trim());
-    let target = match text.split_once(',').or_else(|| text.split_once(char::is_whitespace)) {
-        Some((row, col)) => number(row).zip(number(col)).map(|(row, col)| Target::RowCol(row, col)),
-        None => number(text).map(Target::Number),
-    };
-    let advice = || TextError::new("Type a row and a column (1 1) or a cell's number (5)");
-    Ok(Command::Move(target.ok_or_else(advice)?))
-}
-
-fn read_bot(text: &str) -> Reading {
-    let (first, rest) =
-        text.split_once(|c: char| c.is_whitespace() || c == ',').unwrap_or((text, ""));
-    if let Ok(level) = first.parse() {
-        return Ok(Command::Bot(level, options(rest)?));
-    }
-    let is_bare_word = !first.contains('=') && !rest.trim_start().starts_with('=');
-    if is_bare_word && options(first).is_err() {
-        let levels: Vec<_> = Level::VARIANTS.iter().map(Level::to_string).collect();
-        let advice =
-            format!("\"{}\" is no level. Use one of {}", excerpt(first), levels.join(", "));
-        return Err(TextError::new(advice).into());
-    }
-    Ok(Command::Bot(Level::default(), options(text)?))
-}
-
-fn read_ping(text: &str) -> Reading {
-    if text.contains(char::is_whitespace) {
-        return Err(Mistake::Shape);
-    }
-    Ok(Command::Ping(some(text).ok().map(String::from)))
-}
-
-fn read_help(text: &str) -> Reading {
-    match Verb::named(text) {
-        None if !text.is_empty() => {
-            Err(TextError::new(format!("\"{}\" is no command. Type HELP alone", excerpt(text)))
-                .into())
-        }
-        topic => Ok(Command::Help(topic)),
     }
 }

@@ -30,7 +30,7 @@ struct Occupancy {
 /// One connection's place, which is free again when this is dropped.
 pub struct Place {
     admission: Arc<Admission>,
-    address: IpAddr,
+    pub address: IpAddr,
 }
 
 impl Admission {

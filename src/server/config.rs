@@ -1,11 +1,12 @@
 //! What an operator may decide.
 
 use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
-use crate::hub::{Gauges, Settings};
-use crate::model::GameId;
+use crate::hub::Settings;
+use crate::model::Gauges;
 use crate::model::notation::MAX_TIME;
 
 /// The port that is used when none is named.
@@ -31,6 +32,12 @@ pub struct Config {
     pub max_connections: Option<usize>,
     /// The most connections at once from one address.
     pub max_per_address: Option<usize>,
+    /// The SQLite file of accounts and games, made if need be. With `None`, nothing is kept.
+    pub db: Option<PathBuf>,
+    /// How many of the newest games are kept, besides those that are kept for good.
+    pub keep_games: u64,
+    /// How long the players of a rated game have to come back after a restart.
+    pub return_time: Duration,
     pub(crate) gauges: Arc<Gauges>,
 }
 
@@ -45,6 +52,9 @@ impl Default for Config {
             grace: Duration::from_secs(10),
             max_connections: None,
             max_per_address: None,
+            db: None,
+            keep_games: 1_000_000,
+            return_time: Duration::from_secs(120),
             gauges: Arc::default(),
         }
     }
@@ -62,7 +72,9 @@ impl Config {
             turn_time: self.turn_time.min(MAX_TIME),
             idle_time: self.idle_time.clamp(Duration::from_millis(1), MAX_TIME),
             grace: self.grace.min(MAX_TIME),
-            first_game: GameId::first_at(SystemTime::now()),
+            return_time: self.return_time.min(MAX_TIME),
+            has_store: self.db.is_some(),
+            token_seed: rand::random(),
             seed: rand::random(),
             gauges: self.gauges.clone(),
         }

@@ -57,7 +57,7 @@ enum Pause {
 impl Connection {
     pub fn open(stream: TcpStream, place: Place, switchboard: Arc<Switchboard>) -> Connection {
         Connection {
-            id: switchboard.connect(),
+            id: switchboard.connect(place.address),
             switchboard,
             place,
             frames: FramedRead::with_capacity(stream, RequestDecoder::default(), READ_BYTES),

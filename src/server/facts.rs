@@ -3,12 +3,13 @@
 use tracing::info;
 
 use crate::hub::Fact;
+use crate::model::GameHeading;
 
 const TARGET: &str = "noughts::game";
 
 pub fn log(fact: &Fact) {
     match fact {
-        Fact::Started { game, names: [x, o], setup } => {
+        Fact::Started(GameHeading { id: game, names: [x, o], setup }) => {
             let (size, k, rules) = (setup.size(), setup.k(), setup.ruleset());
             info!(target: TARGET, %game, %x, %o, %size, k, %rules, "start");
         }
@@ -17,6 +18,9 @@ pub fn log(fact: &Fact) {
         }
         Fact::Ended { game, ending, plies } => {
             info!(target: TARGET, %game, winner = %ending.verdict, reason = %ending.reason, plies, "result");
+        }
+        Fact::Tournament { name, state, entrants } => {
+            info!(target: "noughts::tournament", %name, %state, entrants, "tournament");
         }
         Fact::ShuttingDown { running, grace } => {
             let grace_seconds = grace.as_secs_f64();

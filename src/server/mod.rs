@@ -25,6 +25,7 @@ mod config;
 mod connection;
 mod facts;
 mod listener;
+mod slow_work;
 mod socket;
 mod switchboard;
 mod thinkers;
@@ -54,6 +55,9 @@ pub enum StartError {
         /// What the system said.
         cause: io::Error,
     },
+    /// The database was refused. The text says why, and what to do.
+    #[error("{0}")]
+    Store(String),
     /// The system refused a thread.
     #[error("cannot start a thread: {0}")]
     Thread(io::Error),
@@ -74,7 +78,8 @@ impl Server {
     /// Opens the listeners that `config` names. Call it inside a tokio runtime.
     ///
     /// # Errors
-    /// [`StartError::Listen`] if an address is in use or is not this machine's.
+    /// [`StartError::Listen`] if an address is in use or is not this machine's, and
+    /// [`StartError::Store`] if the database cannot be used.
     pub fn bind(config: Config) -> Result<Server, StartError> {
         let listeners = socket::listen_on(&config.listen)?;
         let (switchboard, inbox) = Switchboard::new(&config)?;
@@ -107,7 +112,8 @@ impl Server {
         door.switchboard.drive(inbox).await;
         accepting.shutdown().await;
         door.connections.close();
-        let _ = tokio::time::timeout(GOODBYE_TIME, door.connections.wait()).await;
+        let saving = tokio::task::spawn_blocking(move || door.switchboard.close_store());
+        let _ = tokio::join!(saving, tokio::time::timeout(GOODBYE_TIME, door.connections.wait()));
     }
 }
 

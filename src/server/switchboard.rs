@@ -1,5 +1,6 @@
 //! The hub behind its lock, with an outbox a connection, and the carrying out of its effects.
 
+use std::net::IpAddr;
 use std::pin::pin;
 use std::sync::{Mutex, MutexGuard};
 use std::task::Waker;
@@ -10,11 +11,13 @@ use tokio::sync::{Notify, mpsc};
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
-use super::thinkers::{Answer, Thinkers};
+use super::slow_work::{Answer, open_store};
+use super::thinkers::Thinkers;
 use super::{Config, StartError, facts};
 use crate::hub::{ConnectionId, Effect, Fact, Hub, Moment};
 use crate::model::notation::MAX_TIME;
 use crate::protocol::output::Output;
+use crate::store::Clerk;
 
 /// Room for the outputs of one move, so that an outbox seldom grows.
 const OUTBOX_CAPACITY: usize = 6;
@@ -25,6 +28,7 @@ pub struct Switchboard {
     needs_driver: Notify,
     stopped: CancellationToken,
     thinkers: Thinkers,
+    clerk: Option<Clerk>,
     pub stall_time: Duration,
 }
 
@@ -76,25 +80,29 @@ impl Drop for AbortOnPanic {
 impl Switchboard {
     pub fn new(config: &Config) -> Result<(Switchboard, Inbox), StartError> {
         let (answers, inbox) = mpsc::unbounded_channel();
-        let state = State {
-            hub: Hub::new(config.hub_settings()),
-            outboxes: FxHashMap::default(),
-            facts: Vec::new(),
-            alarm: Moment::MAX,
-        };
+        let (clerk, recovery) = open_store(config, answers.clone())?;
+        let hub = Hub::new(config.hub_settings(), recovery);
+        let state =
+            State { hub, outboxes: FxHashMap::default(), facts: Vec::new(), alarm: Moment::MAX };
         let switchboard = Switchboard {
             state: Mutex::new(state),
             started: Instant::now(),
             needs_driver: Notify::new(),
             stopped: CancellationToken::new(),
             thinkers: Thinkers::start(&answers).map_err(StartError::Thread)?,
+            clerk,
             stall_time: config.stall_time,
         };
         Ok((switchboard, inbox))
     }
 
-    pub fn connect(&self) -> ConnectionId {
-        self.with_hub(None, |hub, now| hub.connect(now))
+    pub fn connect(&self, address: IpAddr) -> ConnectionId {
+        self.with_hub(None, |hub, now| hub.connect(address, now))
+    }
+
+    /// Blocks until everything has been saved.
+    pub fn close_store(&self) {
+        self.clerk.iter().for_each(Clerk::close);
     }
 
     /// Gives the hub one input and carries out the effects. The `caller` is not woken, since it
@@ -110,7 +118,7 @@ impl Switchboard {
             let (mut state, _abort) = (self.lock(), AbortOnPanic);
             let result = input(&mut state.hub, now);
             let had_no_facts = state.facts.is_empty();
-            state.sort_effects(caller, &mut errands);
+            state.sort_effects(caller, self.clerk.as_ref(), &mut errands);
             if had_no_facts && !state.facts.is_empty() {
                 self.needs_driver.notify_one();
             }
@@ -142,6 +150,8 @@ impl Switchboard {
 
     /// Feeds the hub the time and the answers to slow work, and logs its facts, until it has stopped.
     pub async fn drive(&self, mut inbox: Inbox) {
+        // Carries out what the hub had to say when it was made.
+        self.with_hub(None, Hub::tick);
         let mut facts = Vec::new();
         let mut timer = pin!(sleep_until(self.started));
         loop {
@@ -166,8 +176,11 @@ impl Switchboard {
         }
     }
 
-    fn deliver(&self, Answer { question, advice }: Answer, caller: Option<ConnectionId>) {
-        self.with_hub(caller, |hub, now| hub.thought(question, advice, now));
+    fn deliver(&self, answer: Answer, caller: Option<ConnectionId>) {
+        self.with_hub(caller, |hub, now| match answer {
+            Answer::Thought(question, advice) => hub.thought(question, advice, now),
+            Answer::Stored(receipt) => hub.stored(receipt, now),
+        });
     }
 
     fn run_errand(&self, errand: Errand, caller: Option<ConnectionId>) {
@@ -180,7 +193,9 @@ impl Switchboard {
             }
             Errand::Effect(Effect::StopThinking(question)) => self.thinkers.cancel(question),
             Errand::Effect(Effect::Stopped) => self.stopped.cancel(),
-            Errand::Effect(Effect::Send(..) | Effect::Close(_) | Effect::Log(_)) => {}
+            Errand::Effect(
+                Effect::Send(..) | Effect::Close(_) | Effect::Log(_) | Effect::Store(_),
+            ) => {}
         }
     }
 
@@ -190,14 +205,25 @@ impl Switchboard {
 }
 
 impl State {
-    /// Fills the outboxes, which must happen under the lock to keep events in order.
-    fn sort_effects(&mut self, caller: Option<ConnectionId>, errands: &mut Vec<Errand>) {
+    /// Fills the outboxes and the store's tray, which must happen under the lock to keep their order.
+    fn sort_effects(
+        &mut self,
+        caller: Option<ConnectionId>,
+        clerk: Option<&Clerk>,
+        errands: &mut Vec<Errand>,
+    ) {
         for effect in self.hub.take_effects() {
             let (id, output) = match effect {
                 Effect::Send(id, output) => (id, Some(output)),
                 Effect::Close(id) => (id, None),
                 Effect::Log(fact) => {
                     self.facts.push(fact);
+                    continue;
+                }
+                Effect::Store(order) => {
+                    if let Some(clerk) = clerk {
+                        clerk.order(order);
+                    }
                     continue;
                 }
                 other => {

@@ -10,16 +10,12 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::mpsc::UnboundedSender;
 
+use super::slow_work::Answer;
 use crate::ai;
 use crate::hub::{Puzzle, Question};
-use crate::model::{Advice, Level};
+use crate::model::Level;
 
 const MAX_THREADS_A_POOL: usize = 8;
-
-pub struct Answer {
-    pub question: Question,
-    pub advice: Advice,
-}
 
 pub struct Thinkers {
     proofs: Arc<Pool>,
@@ -135,7 +131,7 @@ impl Pool {
 
 fn solve(puzzle: &Puzzle, budget: ai::Budget) -> Option<Answer> {
     let advice = ai::advise(puzzle.level, &puzzle.position, puzzle.seed, budget)?;
-    Some(Answer { question: puzzle.question, advice })
+    Some(Answer::Thought(puzzle.question, advice))
 }
 
 #[cfg(test)]
@@ -159,7 +155,9 @@ mod tests {
             || (1..=2 * MAX_THREADS_A_POOL).map(|ply| puzzle(ply, Duration::from_secs(100_000)));
         assert!(endless().all(|puzzle| thinkers.ask(puzzle).is_none()));
         thinkers.ask(puzzle(0, Duration::from_millis(10)));
-        while inbox.blocking_recv().unwrap().question.ply != 0 {}
+        while !matches!(inbox.blocking_recv().unwrap(), Answer::Thought(Question { ply: 0, .. }, _))
+        {
+        }
         endless().for_each(|puzzle| thinkers.cancel(puzzle.question));
         assert!(thinkers.searches.work().by_urgency.is_empty());
         drop(thinkers);

@@ -1,13 +1,13 @@
 //! `noughts load`
 
-use std::io::{BufRead, BufReader, Write};
-use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
+use std::net::SocketAddr;
 use std::process::Command;
+use std::sync::Arc;
 
 use rustix::process::Signal;
 use serde_json::Value;
 
-use crate::support::{Daemon, Finished, Running, eventually, noughts, project_file, run};
+use crate::support::{Daemon, Finished, Running, eventually, noughts, project_file, relay, run};
 
 fn report_of(finished: &Finished) -> Value {
     let report: Value =
@@ -72,25 +72,7 @@ fn its_counts_are_the_daemons_own() {
 
 /// A server that is a real daemon but for what `distort` does to its lines.
 fn wrong_server(daemon: SocketAddr, distort: fn(&str) -> String) -> SocketAddr {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let address = listener.local_addr().unwrap();
-    std::thread::spawn(move || {
-        for mut client in listener.incoming().take(6).flatten() {
-            client.set_nodelay(true).unwrap();
-            let server = TcpStream::connect(daemon).unwrap();
-            let (mut from, mut to) = (client.try_clone().unwrap(), server.try_clone().unwrap());
-            std::thread::spawn(move || {
-                std::io::copy(&mut from, &mut to).and(to.shutdown(Shutdown::Both))
-            });
-            std::thread::spawn(move || {
-                let mut lines = BufReader::new(server).lines().map_while(Result::ok);
-                let _ =
-                    lines.try_for_each(|line| client.write_all((distort(&line) + "\n").as_bytes()));
-                client.shutdown(Shutdown::Both)
-            });
-        }
-    });
-    address
+    relay(Arc::new(daemon.into()), distort)
 }
 
 #[test]

@@ -1,13 +1,17 @@
 //! The real binary, over real sockets, with real clients.
 
+mod accounts;
 mod bridge;
 mod check;
 mod command_line;
+mod crashes;
 mod examples;
 mod faults;
 mod load;
 mod local;
 mod manual;
 mod real_clients;
+mod store;
 mod support;
+mod tournament;
 mod wire;

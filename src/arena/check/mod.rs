@@ -16,7 +16,7 @@ use super::EngineSpec;
 use crate::client::ClientError;
 use crate::model::GameOptions;
 use crate::rules::Size;
-use crate::server::{Config, StartError};
+use crate::server::{Config, Server, StartError};
 
 pub struct Exam {
     pub engine: EngineSpec,
@@ -39,13 +39,17 @@ pub enum CheckError {
 }
 
 pub async fn run(exam: Exam) -> Result<Report, CheckError> {
-    let (address, _) = super::private_daemon(Config::on_free_port())?;
+    let server = Server::bind(Config { pair_delay: None, ..Config::on_free_port() })?;
+    let address = server.addresses()[0];
+    tokio::spawn(server.run());
     let mut conformance = Conformance::examine(address, &exam).await?;
     let mut strength = None;
     if conformance.has_passed() {
         let mut sparring = Sparring::new(address, &exam).await?;
         let measured = match exam.options.setup.size() {
-            Size::CLASSIC => walk::explore(&mut sparring, &exam).await.map(Strength::Walk),
+            Size::CLASSIC => {
+                walk::explore(&mut sparring, &exam).await.map(Box::new).map(Strength::Walk)
+            }
             _ => gauntlet::run(&mut sparring, &exam).await.map(Strength::Gauntlet),
         };
         match measured {

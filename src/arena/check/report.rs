@@ -35,7 +35,7 @@ impl Score {
 #[derive(Serialize)]
 #[serde(untagged)]
 pub enum Strength {
-    Walk(Walk),
+    Walk(Box<Walk>),
     Gauntlet(Gauntlet),
 }
 

@@ -81,7 +81,7 @@ impl Sparring {
                             tokio::time::sleep(*pause).await;
                         }
                         opponent
-                            .send(&choose(&game).map_or(Command::Resign, Command::move_to))
+                            .send(&choose(&game).map_or(Command::Resign(None), Command::move_to))
                             .await?;
                     }
                     Event::Result(_) => return Ok(()),

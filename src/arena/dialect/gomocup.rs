@@ -49,7 +49,7 @@ pub fn ask(game: &Game, turn: &Turn, known: usize, think: Duration) -> String {
     let left = turn.left.map_or(UNLIMITED_MILLIS, |left| left.as_millis().min(UNLIMITED_MILLIS));
     lines.push(format!("INFO time_left {left}"));
     match game.moves() {
-        [] => lines.push("BEGIN".into()),
+        [] if known == 0 => lines.push("BEGIN".into()),
         [earlier @ .., last] if earlier.len() == known => {
             lines.push(format!("TURN {},{}", last.col, last.row))
         }

@@ -89,7 +89,9 @@ pub fn read_native(line: &str) -> Result<Said, Trouble> {
         Some(_) => return Err(garbage()),
     };
     Ok(match verb {
-        Verb::Again | Verb::Play | Verb::Bot | Verb::Solo | Verb::Mode => Said::Taken(verb),
+        Verb::Again | Verb::Play | Verb::Bot | Verb::Solo | Verb::Enter | Verb::Mode => {
+            Said::Taken(verb)
+        }
         _ if line.contains(|letter: char| letter.is_control() && letter != '\t') => {
             return Err(garbage());
         }

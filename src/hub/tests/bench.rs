@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
+use super::fake_store::FakeStore;
 use crate::ai;
 use crate::hub::{ConnectionId, Effect, Hub, Moment, Puzzle, Settings};
-use crate::model::{GameId, Level};
+use crate::model::Level;
+use crate::model::ledger::Recovery;
 use crate::protocol::output::Output;
-use crate::protocol::{Event, Request};
+use crate::protocol::{Event, Farewell, Request};
 
 pub fn settings() -> Settings {
     Settings {
@@ -15,7 +17,9 @@ pub fn settings() -> Settings {
         turn_time: Duration::from_secs(120),
         idle_time: Duration::from_secs(900),
         grace: Duration::from_secs(10),
-        first_game: GameId::default(),
+        return_time: Duration::from_secs(60),
+        has_store: false,
+        token_seed: [0; 32],
         seed: 1,
         gauges: Default::default(),
     }
@@ -34,6 +38,9 @@ pub struct Bench {
     pub now: Moment,
     pub links: BTreeMap<ConnectionId, Link>,
     pub puzzles: Vec<Puzzle>,
+    pub store: FakeStore,
+    /// Whether the store answers only when the test says.
+    pub is_store_slow: bool,
     pub has_stopped: bool,
 }
 
@@ -43,12 +50,28 @@ impl Bench {
     }
 
     pub fn with(settings: Settings) -> Bench {
-        let hub = Hub::new(settings);
+        Bench::recovering(settings, FakeStore::default())
+    }
+
+    pub fn with_store() -> Bench {
+        Bench::with(Settings { has_store: true, ..settings() })
+    }
+
+    /// A new hub on what this one's store holds, as after a kill.
+    pub fn restarted(self) -> Bench {
+        Bench::recovering(Settings { has_store: true, ..settings() }, self.store)
+    }
+
+    fn recovering(settings: Settings, mut store: FakeStore) -> Bench {
+        let recovery: Recovery = store.recover();
+        let (hub, links, puzzles) = (Hub::new(settings, recovery), BTreeMap::new(), Vec::new());
         Bench {
             hub,
             now: Moment::ZERO,
-            links: BTreeMap::new(),
-            puzzles: Vec::new(),
+            links,
+            puzzles,
+            store,
+            is_store_slow: false,
             has_stopped: false,
         }
     }
@@ -56,11 +79,25 @@ impl Bench {
     /// Gives the hub an input, then whatever requests it had held back and now takes.
     pub fn input<T>(&mut self, input: impl FnOnce(&mut Hub, Moment) -> T) -> T {
         let result = input(&mut self.hub, self.now);
-        let mut woken = self.carry_out_effects();
+        let woken = self.carry_out_effects();
+        self.wake(woken);
+        result
+    }
+
+    fn wake(&mut self, mut woken: Vec<ConnectionId>) {
         while let Some(id) = woken.pop() {
             woken.extend(self.offer(id));
         }
-        result
+        if !self.is_store_slow {
+            while self.let_store_work() {}
+        }
+    }
+
+    /// Has the store carry out one order, and tells whether there was one.
+    pub fn let_store_work(&mut self) -> bool {
+        let Some(receipt) = self.store.work() else { return false };
+        receipt.into_iter().for_each(|receipt| self.input(|hub, now| hub.stored(receipt, now)));
+        true
     }
 
     fn offer(&mut self, id: ConnectionId) -> Vec<ConnectionId> {
@@ -89,6 +126,7 @@ impl Bench {
                 }
                 Effect::Close(id) => self.link(id).is_closed = true,
                 Effect::Think(puzzle) => self.puzzles.push(*puzzle),
+                Effect::Store(order) => self.store.orders.push_back(order),
                 Effect::Stopped => self.has_stopped = true,
                 // An answer may already be on its way, so the hub must bear a late one.
                 Effect::StopThinking(_) | Effect::Log(_) => {}
@@ -102,7 +140,7 @@ impl Bench {
     }
 
     pub fn connect(&mut self) -> ConnectionId {
-        self.input(Hub::connect)
+        self.input(|hub, now| hub.connect([127, 0, 0, 1].into(), now))
     }
 
     /// Connections whose greetings have been read.
@@ -112,6 +150,23 @@ impl Bench {
             self.read(id);
             id
         })
+    }
+
+    /// A connection that is logged in, with nothing unread. The fake store's keys are names.
+    pub fn account(&mut self, name: &str) -> ConnectionId {
+        let [id] = self.greeted();
+        self.exchange(id, &format!("REGISTER {name}"), &["OK REGISTER"]);
+        id
+    }
+
+    pub fn log_in(&mut self, name: &str) -> ConnectionId {
+        let [id] = self.greeted();
+        self.send(id, &format!("LOGIN {name} {name}"));
+        id
+    }
+
+    pub fn lose_link(&mut self, id: ConnectionId) {
+        self.input(|hub, now| hub.dismiss(id, Farewell::Quit, now));
     }
 
     /// X and O at the start of a game, with nothing unread.
@@ -124,10 +179,7 @@ impl Bench {
 
     pub fn submit(&mut self, id: ConnectionId, request: Request) {
         self.link(id).unheard.push_back(request);
-        let mut woken = vec![id];
-        while let Some(id) = woken.pop() {
-            woken.extend(self.offer(id));
-        }
+        self.wake(vec![id]);
     }
 
     pub fn send(&mut self, id: ConnectionId, lines: &str) {

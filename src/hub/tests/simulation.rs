@@ -12,9 +12,10 @@ use strum::VariantArray;
 
 use super::bench::{Bench, settings};
 use crate::hub::{ConnectionId, Hub, Settings};
+use crate::model::ledger::{TournamentRecord, TournamentState};
 use crate::model::{Ending, GameId, Reason};
 use crate::protocol::referee::Referee;
-use crate::protocol::{Event, Farewell, Request};
+use crate::protocol::{Event, Farewell, Request, Verb};
 
 const HISTORIES: u64 = 3000;
 const STEPS: usize = 250;
@@ -25,7 +26,9 @@ const LINES: &[&str] = &[
     "PLAY strict", "PLAY clock=5+1", "PLAY rules=misere", "BOT", "BOT random side=O", "BOT perfect opening=1,1",
     "SOLO", "SOLO rules=ultimate", "LEAVE", "RESIGN", "QUIT", "BOARD", "RESULT", "STATS", "NAME ann", "NAME guest-9",
     "MODE bot", "STYLE grid", "PING", "HELP", "5", "1 1", "0", "MOVE x", "PLAY size=2", "garbage",
-    "HINT", "BOT hard think=2",
+    "HINT", "BOT hard think=2", "TOKEN", "TOKEN", "REGISTER ann", "REGISTER ben", "REGISTER cy", "LOGIN ann ann", "LOGIN ben ben",
+    "LOGIN cy cy", "LOGIN ann wrong", "PLAY rated", "PLAY rated", "PLAY rated clock=9", "RATING", "GAMES", "HOST cup players=2",
+    "HOST cup games=1", "ENTER cup", "ENTER cup", "ENTER cup", "BEGIN cup", "STANDINGS cup",
 ];
 
 struct Simulation {
@@ -33,6 +36,8 @@ struct Simulation {
     bench: Bench,
     referees: BTreeMap<ConnectionId, Referee>,
     endings: BTreeMap<GameId, Ending>,
+    /// Commands with words that the hub has given out: `RESUME`s and `WATCH`es.
+    learnt: Vec<String>,
     transcript: Vec<String>,
 }
 
@@ -42,6 +47,7 @@ impl Simulation {
             turn_time: Duration::from_secs(30),
             idle_time: Duration::from_secs(200),
             seed,
+            has_store: !seed.is_multiple_of(5),
             ..settings()
         };
         let mut simulation = Simulation {
@@ -49,8 +55,10 @@ impl Simulation {
             bench: Bench::with(settings),
             referees: BTreeMap::new(),
             endings: BTreeMap::new(),
+            learnt: Vec::new(),
             transcript: Vec::new(),
         };
+        simulation.bench.is_store_slow = true;
         for step in 0..STEPS {
             if seed.is_multiple_of(4) && step == STEPS - 30 {
                 simulation.bench.input(Hub::shut_down);
@@ -67,12 +75,19 @@ impl Simulation {
         let Some(&anyone) = open.choose(&mut self.rng) else { return self.connect() };
         match self.rng.random_range(0..100) {
             0..10 if open.len() < 8 => self.connect(),
-            0..50 => self.make_a_move(),
-            50..78 => {
+            0..38 => self.make_a_move(),
+            38..68 => {
                 let line = LINES.choose(&mut self.rng).unwrap();
                 self.submit(anyone, Request::read(line).unwrap());
             }
-            78..88 => self.finish_slow_work(),
+            68..72 => {
+                let latest = self.learnt.iter().rev().take(4).choose(&mut self.rng);
+                self.submit(
+                    anyone,
+                    Request::read(latest.map_or("RESUME none", String::as_str)).unwrap(),
+                );
+            }
+            72..88 => self.finish_slow_work(),
             88..94 => self.bench.wait(*[0.1, 0.5, 4.0].choose(&mut self.rng).unwrap()),
             // The timer is late, and the next input finds deadlines overdue.
             94..96 => {
@@ -86,6 +101,13 @@ impl Simulation {
     fn connect(&mut self) {
         let id = self.bench.connect();
         self.record(format!("{id:?} connects"));
+        if self.rng.random_ratio(1, 3) {
+            let name = ["ann", "ben", "cy"].choose(&mut self.rng).unwrap();
+            let choice = ["PLAY rated", "ENTER cup"].choose(&mut self.rng).unwrap();
+            for line in [&format!("REGISTER {name}"), &format!("LOGIN {name} {name}"), *choice] {
+                self.submit(id, Request::read(line).unwrap());
+            }
+        }
     }
 
     fn make_a_move(&mut self) {
@@ -97,6 +119,8 @@ impl Simulation {
     }
 
     fn finish_slow_work(&mut self) {
+        self.bench.store.is_failing = self.rng.random_ratio(1, 8);
+        while self.rng.random_ratio(9, 10) && self.bench.let_store_work() {}
         if let Some(index) = (0..self.bench.puzzles.len()).choose(&mut self.rng) {
             self.bench.answer_puzzle(index);
         }
@@ -115,8 +139,15 @@ impl Simulation {
         self.transcript.push(line);
     }
 
+    /// A slowed login counts too.
+    fn has_slow_work(&self) -> bool {
+        !self.bench.puzzles.is_empty()
+            || !self.bench.store.orders.is_empty()
+            || self.bench.hub.registry.is_waiting()
+    }
+
     fn judge(&mut self) {
-        let has_slow_work = !self.bench.puzzles.is_empty();
+        let (has_slow_work, rated) = (self.has_slow_work(), self.bench.store.rated.clone());
         for id in self.bench.links.keys().copied().collect::<Vec<_>>() {
             let events: Vec<Event> = self.bench.link(id).unread.drain(..).collect();
             events.iter().for_each(|event| self.record(format!("{id:?} < {event}")));
@@ -124,9 +155,23 @@ impl Simulation {
             for event in &events {
                 assert_eq!(referee.received(event), Ok(()), "{event}");
                 assert_eq!(event.to_string().parse().as_ref(), Ok(event));
-                if let Event::Result(result) = event {
-                    let first = *self.endings.entry(result.game).or_insert(result.ending);
-                    assert_eq!(first, result.ending, "two endings of one game");
+                match event {
+                    Event::Result(result) => {
+                        let first = *self.endings.entry(result.game).or_insert(result.ending);
+                        assert_eq!(first, result.ending, "two endings of one game");
+                        let is_committed = rated.contains(&result.game);
+                        assert!(
+                            result.rating.is_none() || is_committed,
+                            "a rating that is not durable"
+                        );
+                        assert!(
+                            result.unsaved.is_none() || !is_committed,
+                            "rated=no for a rated game"
+                        );
+                    }
+                    Event::Ok(Verb::Token, token) => self.learnt.push(format!("RESUME {token}")),
+                    Event::Start(start) => self.learnt.push(format!("WATCH {}", start.game)),
+                    _ => {}
                 }
             }
             let held =
@@ -136,7 +181,12 @@ impl Simulation {
                 link.is_closed || allowed.contains(&referee.unanswered()),
                 "a command got no answer"
             );
-            assert_eq!(referee.owed(), None);
+            let is_saving = has_slow_work && referee.owed().is_some();
+            assert!(
+                link.is_closed || is_saving || referee.owed().is_none(),
+                "{:?} is owed",
+                referee.owed()
+            );
             if link.is_closed {
                 assert!(matches!(events.last(), Some(Event::Bye(_))), "closed with no BYE");
                 self.bench.links.remove(&id);
@@ -150,21 +200,41 @@ impl Simulation {
             "only one player got the RESULT"
         );
         let counts = self.bench.hub.counts();
-        assert_eq!((counts.connections, counts.playing), (self.referees.len(), running.len()));
-        assert_eq!(counts.totals.games, self.endings.len() as u64);
+        assert_eq!(counts.connections, self.referees.len());
+        assert!(
+            counts.playing >= running.len() && counts.totals.games() >= self.endings.len() as u64
+        );
     }
 
     fn wind_down(&mut self) {
         for id in self.referees.keys().copied().collect::<Vec<_>>() {
             self.submit(id, Request::EndOfInput);
         }
-        while !self.bench.puzzles.is_empty() {
-            self.finish_slow_work();
+        // Held seats run out of time, tournaments end, and those who are away are forgotten.
+        for _ in 0..6 {
+            while self.has_slow_work() {
+                self.finish_slow_work();
+                self.bench.wait(0.3);
+            }
+            self.judge();
+            self.bench.wait(4000.0);
         }
-        self.judge();
+        let stage = &self.bench.hub.stage;
+        assert!(stage.players.ids().is_empty() || self.bench.has_stopped);
+        let is_over = |record: &TournamentRecord| {
+            matches!(record.state, TournamentState::Finished | TournamentState::Abandoned)
+        };
+        for record in self.bench.hub.tournaments.records() {
+            let planned = record.plan.total_games(record.scoreboard.names().len());
+            assert!(
+                is_over(record)
+                    && (record.state != TournamentState::Finished
+                        || record.scoreboard.games_played() == planned)
+            );
+        }
         let counts = self.bench.hub.counts();
         assert_eq!((counts.connections, counts.waiting, counts.playing), (0, 0, 0));
-        assert_eq!(self.bench.hub.next_deadline(), None);
+        assert!(self.bench.hub.next_deadline().is_none() || self.bench.has_stopped);
     }
 }
 
@@ -176,13 +246,18 @@ fn chosen_seed() -> Option<u64> {
 
 #[test]
 fn every_history_keeps_the_promises() {
-    let mut reasons = BTreeSet::new();
+    let (mut reasons, mut unseen) = (
+        BTreeSet::new(),
+        vec!["resumed=yes", "rating=", "rated=no", "BYE replaced", "< GAME", "place=1"],
+    );
     for seed in chosen_seed().map_or(0..HISTORIES, |seed| seed..seed + 1) {
         let simulation = std::panic::catch_unwind(|| Simulation::run(seed)).unwrap_or_else(|_| {
             panic!("replay with: SEED={seed} cargo test simulation -- --nocapture")
         });
+        unseen.retain(|word| !simulation.transcript.iter().any(|line| line.contains(word)));
         reasons.extend(simulation.endings.values().map(|ending| ending.reason));
     }
+    assert!(chosen_seed().is_some() || unseen.is_empty(), "no history had {unseen:?}");
     let missed = Reason::VARIANTS
         .iter()
         .find(|&reason| *reason != Reason::Boards && !reasons.contains(reason));

@@ -54,12 +54,16 @@ for line in sys.stdin:
             sys.exit("something broke")
         if habit in ("hang", "parent"):
             time.sleep(100)
+        if habit == "slow":
+            time.sleep(0.02)
         if habit == "garbage":
             say("thinking hard")
         while habit in ("flood", "stderr-flood"):
             print("# thinking" * 9, file=sys.stdout if habit == "flood" else sys.stderr)
         if habit != "hasty":
             move(cells)
+    elif word == "RESULT" and habit == "once":
+        break
     elif word == "RESULT":
         games += 1
         if habit == "eager":

@@ -1,6 +1,7 @@
 //! A daemon on a free loopback port, in a folder of its own.
 
 use std::net::SocketAddr;
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use rustix::process::Signal;
@@ -34,6 +35,18 @@ impl Daemon {
         Daemon { process, address, _folder: folder }
     }
 
+    /// A daemon on a database that outlasts it.
+    pub fn on(db: &Path, flags: &str) -> Daemon {
+        Daemon::from_command(Daemon::command(flags).arg("--db").arg(db), None)
+    }
+
+    /// A connection that has registered `name`, and the line that logs in to it.
+    pub fn account(&self, name: &str) -> (Wire, String) {
+        let mut wire = self.client();
+        let key = field(&wire.ask(&format!("REGISTER {name}")), "key");
+        (wire, format!("LOGIN {name} {key}"))
+    }
+
     pub fn port(&self) -> String {
         self.address.port().to_string()
     }
@@ -51,11 +64,7 @@ impl Daemon {
 
     /// X, who has read `TURN`, and O, who has read the first board.
     pub fn pair(&self, options: &str) -> [Wire; 2] {
-        let [mut x, mut o] = [self.client(), self.client()];
-        x.exchange(&format!("PLAY {options}"), &["OK PLAY", "WAITING"]);
-        o.exchange(&format!("PLAY {options}"), &["OK PLAY", "START", "BOARD"]);
-        x.expect(&["START", "BOARD", "TURN X"]);
-        [x, o]
+        Wire::meet([self.client(), self.client()], options)
     }
 
     /// One count of `STATS`, in which the connection that asks is counted too.

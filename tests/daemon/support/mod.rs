@@ -2,12 +2,15 @@
 
 mod daemon;
 mod program;
+mod relay;
 mod wire;
 
 pub use daemon::Daemon;
 pub use program::{
-    Finished, Running, has_ended, is_installed, noughts, project_file, run, with_program,
+    Finished, Running, has_ended, is_installed, noughts, program_words, project_file, run,
+    with_program,
 };
+pub use relay::relay;
 pub use wire::{Wire, field};
 
 /// How long anything may take before a test gives up on it. No test waits this long to pass.

@@ -85,6 +85,14 @@ impl Wire {
         String::from_utf8_lossy(&self.rest()).into()
     }
 
+    /// X, who has then read `TURN`, and O, who has read the first board.
+    pub fn meet([mut x, mut o]: [Wire; 2], options: &str) -> [Wire; 2] {
+        x.exchange(&format!("PLAY {options}"), &["OK PLAY", "WAITING"]);
+        o.exchange(&format!("PLAY {options}"), &["OK PLAY", "START", "BOARD"]);
+        x.expect(&["START", "BOARD", "TURN X"]);
+        [x, o]
+    }
+
     /// Plays moves by number, X's first.
     #[track_caller]
     pub fn play(players: &mut [Wire; 2], moves: &str) {

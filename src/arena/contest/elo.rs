@@ -1,0 +1,155 @@
+//! Elo ratings by maximum likelihood (the Bradley-Terry model), with their uncertainty.
+
+const POINTS_A_LOGIT: f64 = 400.0 / std::f64::consts::LN_10;
+/// Standard errors on each side that hold the truth 95 times in 100.
+const Z: f64 = 1.96;
+const NEWTON_STEPS: usize = 25;
+
+/// Two players, and what the first scored: 1, a half or 0.
+pub type Encounter = ([usize; 2], f64);
+
+pub struct Elo {
+    logits: Vec<f64>,
+    covariance: Vec<Vec<f64>>,
+}
+
+fn expectation(lead: f64) -> f64 {
+    1.0 / (1.0 + (-lead).exp())
+}
+
+impl Elo {
+    pub fn fit(players: usize, games: &[Encounter]) -> Elo {
+        let (mut logits, mut covariance) = (vec![0.0; players], Vec::new());
+        for _ in 0..NEWTON_STEPS {
+            let (mut slope, mut information) =
+                (vec![0.0; players], vec![vec![0.0; players]; players]);
+            // Each also draws once with an average player, which keeps a perfect score finite.
+            for (player, &logit) in logits.iter().enumerate() {
+                let expected = expectation(logit);
+                slope[player] = 0.5 - expected;
+                information[player][player] = expected * (1.0 - expected);
+            }
+            for &([one, other], score) in games {
+                let expected = expectation(logits[one] - logits[other]);
+                for (me, them, surprise) in
+                    [(one, other, score - expected), (other, one, expected - score)]
+                {
+                    slope[me] += surprise;
+                    information[me][me] += expected * (1.0 - expected);
+                    information[me][them] -= expected * (1.0 - expected);
+                }
+            }
+            covariance = inverse(information);
+            for (logit, row) in logits.iter_mut().zip(&covariance) {
+                *logit += row.iter().zip(&slope).map(|(a, b)| a * b).sum::<f64>().clamp(-1.0, 1.0);
+            }
+        }
+        // Draws vary less than the coin tosses of the model. Each player's worth of doubt counts as
+        // two tosses, so that a few games cannot claim much.
+        let doubt = players as f64 / 2.0;
+        let (mut seen, mut modelled) = (doubt, doubt / 2.0);
+        for &([one, other], score) in games {
+            let expected = expectation(logits[one] - logits[other]);
+            seen += (score - expected).powi(2);
+            modelled += expected * (1.0 - expected);
+        }
+        covariance.iter_mut().flatten().for_each(|value| *value *= (seen / modelled).min(1.0));
+        Elo { logits, covariance }
+    }
+
+    /// A player's points above the average of all, and the margin of that.
+    pub fn rating(&self, player: usize) -> (f64, f64) {
+        let share = 1.0 / self.logits.len() as f64;
+        self.estimate(|other| f64::from(other == player) - share)
+    }
+
+    pub fn can_tell_apart(&self, one: usize, other: usize) -> bool {
+        let (lead, margin) =
+            self.estimate(|player| f64::from(player == one) - f64::from(player == other));
+        lead.abs() > margin
+    }
+
+    /// A weighted sum of the ratings, and its margin.
+    fn estimate(&self, weight: impl Fn(usize) -> f64) -> (f64, f64) {
+        let weigh = |values: &[f64]| {
+            values.iter().enumerate().map(|(player, value)| weight(player) * value).sum::<f64>()
+        };
+        let variance = weigh(&self.covariance.iter().map(|row| weigh(row)).collect::<Vec<_>>());
+        (POINTS_A_LOGIT * weigh(&self.logits), POINTS_A_LOGIT * Z * variance.max(0.0).sqrt())
+    }
+}
+
+/// Gauss-Jordan in place. The matrix is positive definite, so no pivot is 0.
+fn inverse(mut matrix: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
+    for step in 0..matrix.len() {
+        let pivot = std::mem::replace(&mut matrix[step][step], 1.0);
+        matrix[step].iter_mut().for_each(|value| *value /= pivot);
+        let pivot_row = matrix[step].clone();
+        for (_, row) in matrix.iter_mut().enumerate().filter(|&(index, _)| index != step) {
+            let factor = std::mem::take(&mut row[step]);
+            row.iter_mut().zip(&pivot_row).for_each(|(value, above)| *value -= factor * above);
+        }
+    }
+    matrix
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{Rng, RngExt};
+
+    use super::*;
+
+    /// A round robin among players of known strength, in which `drawishness` is the share of draws
+    /// between equals.
+    fn simulate(
+        strengths: &[f64],
+        games_a_pair: usize,
+        drawishness: f64,
+        rng: &mut impl Rng,
+    ) -> Elo {
+        let pairs = (0..strengths.len()).flat_map(|one| (0..one).map(move |other| [one, other]));
+        let play = |[one, other]: [usize; 2]| {
+            let expected = expectation((strengths[one] - strengths[other]) / POINTS_A_LOGIT);
+            let (half_draws, roll) =
+                (drawishness * expected.min(1.0 - expected), rng.random::<f64>());
+            (
+                [one, other],
+                (f64::from(roll < expected - half_draws) + f64::from(roll < expected + half_draws))
+                    / 2.0,
+            )
+        };
+        Elo::fit(
+            strengths.len(),
+            &pairs
+                .flat_map(|pair| std::iter::repeat_n(pair, games_a_pair))
+                .map(play)
+                .collect::<Vec<_>>(),
+        )
+    }
+
+    #[test]
+    fn the_bars_hold_the_true_strength_about_95_times_in_100() {
+        let (strengths, rng) = ([-250.0, -100.0, 0.0, 0.0, 100.0, 250.0], &mut crate::ai::rng(1));
+        for (games, drawishness) in [(4, 0.0), (20, 0.0), (20, 0.7), (100, 0.4)] {
+            let (mut held, mut told_apart, rounds) = (0, 0, 300);
+            for _ in 0..rounds {
+                let elo = simulate(&strengths, games, drawishness, rng);
+                let holds = |&player: &usize| {
+                    (elo.rating(player).0 - strengths[player]).abs() <= elo.rating(player).1
+                };
+                held += (0..strengths.len()).filter(holds).count();
+                told_apart += usize::from(elo.can_tell_apart(2, 3));
+            }
+            let coverage = held as f64 / (rounds * strengths.len()) as f64;
+            assert!((0.92..0.985).contains(&coverage), "{games} games, {drawishness}: {coverage}");
+            assert!(told_apart < rounds / 10, "equals were told apart {told_apart} times");
+        }
+    }
+
+    #[test]
+    fn a_perfect_score_is_finite_and_two_games_prove_nothing() {
+        let (few, many) = (Elo::fit(2, &[([0, 1], 1.0); 2]), Elo::fit(2, &[([0, 1], 1.0); 50]));
+        assert!(!few.can_tell_apart(0, 1) && many.can_tell_apart(0, 1));
+        assert!((100.0..1000.0).contains(&many.rating(0).0));
+    }
+}

@@ -1,0 +1,27 @@
+//! The `--db` flag.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+
+use crate::store::{Access, Database};
+
+#[derive(clap::Args)]
+pub struct DbArg {
+    /// The SQLite file of accounts and games; with `none`, the daemon keeps nothing on disk
+    #[arg(long, env = "NOUGHTS_DB", value_name = "PATH|none", default_value = "noughts.db")]
+    db: PathBuf,
+}
+
+impl DbArg {
+    pub fn path(&self) -> Option<&Path> {
+        (!self.db.as_os_str().eq_ignore_ascii_case("none")).then_some(&self.db)
+    }
+
+    pub fn open(&self, access: Access) -> anyhow::Result<Database> {
+        Ok(Database::open(
+            self.path().context("this command needs a database; name one with --db")?,
+            access,
+        )?)
+    }
+}

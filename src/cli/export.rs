@@ -1,0 +1,44 @@
+//! `noughts export`
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use super::db_arg::DbArg;
+use super::game_rows::{self, GameRow};
+use crate::store::Access;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  noughts export > games.jsonl
+  noughts export --format csv --db class.db > games.csv")]
+pub struct Args {
+    /// JSON Lines or CSV
+    #[arg(long, value_enum, default_value = "jsonl", ignore_case = true)]
+    format: Format,
+    #[command(flatten)]
+    db: DbArg,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    #[value(alias = "json")]
+    Jsonl,
+    Csv,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let database = args.db.open(Access::Read)?;
+    let mut out = BufWriter::new(io::stdout().lock());
+    match args.format {
+        Format::Jsonl => {
+            database.for_each_game(|game| anyhow::Ok(GameRow::from(&game).write_json(&mut out)?))?
+        }
+        Format::Csv => {
+            let mut csv = game_rows::csv_writer(&mut out, GameRow::COLUMNS)?;
+            database.for_each_game(|game| anyhow::Ok(GameRow::from(&game).write_csv(&mut csv)?))?;
+            csv.flush()?;
+        }
+    }
+    out.flush()?;
+    Ok(ExitCode::SUCCESS)
+}

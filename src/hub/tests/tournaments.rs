@@ -1,0 +1,221 @@
+//! Round robins and watchers.
+
+use super::bench::Bench;
+use super::coming_back::resume_line;
+use crate::hub::ConnectionId;
+use crate::protocol::Event;
+
+/// Runs the contract's whole bot, which takes the first free cell, until nothing more happens or
+/// `moves` have been made. Returns each one's last `FINISHED` line.
+fn run_bots(bench: &mut Bench, bots: &[ConnectionId], mut moves: usize) -> Vec<String> {
+    let (mut free, mut finished) = (vec![None; bots.len()], vec![String::new(); bots.len()]);
+    while let Some(index) = bots.iter().position(|&id| !bench.link(id).unread.is_empty()) {
+        match bench.link(bots[index]).unread.remove(0) {
+            Event::Board(board) => free[index] = board.free_cells().next(),
+            Event::Turn(_) if moves == 0 => break,
+            Event::Turn(_) => {
+                moves -= 1;
+                bench.send(bots[index], &free[index].unwrap().to_string());
+            }
+            Event::Result(_) => bench.send(bots[index], "AGAIN"),
+            event @ Event::Finished(..) => finished[index] = event.to_string(),
+            _ => {}
+        }
+    }
+    finished
+}
+
+fn hosted<const N: usize>(bench: &mut Bench, options: &str) -> [ConnectionId; N] {
+    let [host] = bench.greeted();
+    bench.exchange(
+        host,
+        &format!("HOST cup players={N} {options}\nQUIT"),
+        &["OK HOST cup", "OK QUIT", "BYE"],
+    );
+    let entrants = bench.greeted();
+    entrants.into_iter().for_each(|id| bench.send(id, "ENTER cup"));
+    entrants
+}
+
+fn standings(bench: &mut Bench) -> Vec<String> {
+    let [asker] = bench.greeted();
+    bench.send(asker, "STANDINGS cup\nLEAVE");
+    bench.read(asker)
+}
+
+#[test]
+fn whole_bots_play_each_opening_from_both_sides_side_by_side() {
+    let mut bench = Bench::with_store();
+    let bots: [_; 4] = hosted(&mut bench, "openings=/1,1");
+    assert_eq!(bench.hub.counts().playing, 2);
+    assert_eq!(run_bots(&mut bench, &bots, usize::MAX), ["FINISHED cup place=1"; 4]);
+    let games: std::collections::HashSet<_> = bench
+        .store
+        .games
+        .values()
+        .map(|game| (game.record.heading.names.clone(), game.record.moves[0]))
+        .collect();
+    assert_eq!(games.len(), 4 * 3 * 2);
+    bench.exchange(bots[0], "AGAIN", &["ERR not-found"]);
+    let lines = standings(&mut bench);
+    assert!(lines[0].starts_with("STANDING 1 guest-2 points=6 games=12 "), "{lines:?}");
+    assert_eq!(lines[4], "OK STANDINGS cup state=finished played=24 games=24");
+}
+
+#[test]
+fn only_its_host_begins_it_and_may_come_back_to_do_so() {
+    let mut bench = Bench::new();
+    let [host, ann, ben, cy] = bench.greeted();
+    let resume = resume_line(&mut bench, host);
+    bench.exchange(
+        host,
+        "HOST cup concurrency=1\nHOST Cup\nBEGIN cup",
+        &["OK HOST", "ERR name-taken", "ERR denied"],
+    );
+    bench.lose_link(host);
+    for id in [ann, ben, cy] {
+        bench.exchange(id, "ENTER cup\nBEGIN cup", &["OK ENTER", "WAITING", "ERR denied"]);
+    }
+    bench.exchange(cy, "LEAVE", &["OK LEAVE"]);
+    bench.wait(3000.0);
+    let [back, late] = bench.greeted();
+    bench.exchange(back, &format!("{resume}\nBEGIN cup"), &["OK RESUME", "OK BEGIN"]);
+    bench.exchange(late, "ENTER cup\nENTER other", &["ERR denied", "ERR not-found"]);
+    assert_eq!(run_bots(&mut bench, &[ann, ben], usize::MAX), ["FINISHED cup place=1"; 2]);
+}
+
+#[test]
+fn one_that_never_begins_expires_and_an_address_opens_only_so_many() {
+    let mut bench = Bench::new();
+    let [host, ann] = bench.greeted();
+    (0..20).for_each(|number| {
+        bench.exchange(host, &format!("HOST t{number} games=50000"), &["OK HOST"])
+    });
+    bench.exchange(
+        host,
+        "HOST more\nHOST big players=200 games=6",
+        &["ERR limit", "ERR bad-argument"],
+    );
+    bench.send(ann, "ENTER t0");
+    bench.send(host, "ENTER t0");
+    let [third] = bench.greeted();
+    bench.exchange(third, "ENTER t0", &["ERR limit"]);
+    bench.wait(3600.0);
+    assert_eq!(bench.last(ann, "FINISHED"), "FINISHED t0 place=0");
+}
+
+#[test]
+fn those_who_fail_forfeit_with_their_reason_and_hold_nobody_up() {
+    let mut bench = Bench::new();
+    let [ann, ben, silent, illegal, lazy, gone] = hosted(&mut bench, "turn=1 strict");
+    bench.lose_link(gone);
+    let mut finished = Vec::new();
+    while finished.first().is_none_or(String::is_empty) {
+        assert!(bench.now.as_secs() < 12);
+        finished = run_bots(&mut bench, &[ann, ben], usize::MAX);
+        for (id, start, answer) in
+            [(illegal, "TURN", "0"), (illegal, "RESULT", "AGAIN"), (silent, "RESULT", "AGAIN")]
+        {
+            let unread = &mut bench.link(id).unread;
+            if unread.extract_if(.., |event| event.to_string().starts_with(start)).count() > 0 {
+                bench.send(id, answer);
+            }
+        }
+        bench.wait(0.05);
+    }
+    let lines = standings(&mut bench);
+    let line_of = |name: &str| lines.iter().find(|line| line.contains(name)).unwrap();
+    assert!(line_of("guest-2").contains("points=9 games=10"), "{lines:#?}");
+    for (name, reason) in [
+        ("guest-4", "timeout"),
+        ("guest-5", "illegal"),
+        ("guest-6", "timeout"),
+        ("guest-7", "disconnect"),
+    ] {
+        assert!(line_of(name).contains(&format!("{reason}:")), "{lines:#?}");
+    }
+    assert!(bench.last(lazy, "FINISHED").contains("place="));
+}
+
+#[test]
+fn an_entrant_who_comes_back_plays_what_is_left() {
+    let mut bench = Bench::new();
+    let [ann, ben, cy] = hosted(&mut bench, "");
+    let resume = resume_line(&mut bench, cy);
+    bench.lose_link(cy);
+    assert_eq!(run_bots(&mut bench, &[ann, ben], usize::MAX), ["", ""]);
+    bench.wait(29.0);
+    let [back] = bench.greeted();
+    bench.send(back, &resume);
+    assert_eq!(run_bots(&mut bench, &[ann, ben, back], usize::MAX), ["FINISHED cup place=1"; 3]);
+}
+
+#[test]
+fn one_among_accounts_goes_on_after_a_kill_at_any_move() {
+    for moves in 0..42 {
+        let mut bench = Bench::with_store();
+        let bots = ["ann", "ben", "cy"].map(|name| bench.account(name));
+        bench.send(bots[0], "HOST cup players=3");
+        bots.into_iter().for_each(|id| bench.send(id, "ENTER cup"));
+        run_bots(&mut bench, &bots, moves.max(1) - 1);
+        bench.is_store_slow = true;
+        run_bots(&mut bench, &bots, 3);
+
+        let mut bench = bench.restarted();
+        bench.wait(80.0 * f64::from(bench.hub.counts().playing == 0));
+        let bots = ["ann", "ben", "cy"].map(|name| bench.log_in(name));
+        assert_eq!(run_bots(&mut bench, &bots, usize::MAX), ["FINISHED cup place=1"; 3], "{moves}");
+        assert_eq!(bench.store.games.len(), 6);
+    }
+}
+
+#[test]
+fn watchers_are_told_everything_in_order_after_the_players() {
+    let mut bench = Bench::new();
+    let [x, o] = bench.pair("");
+    bench.pair("room=den");
+    bench.play([x, o], "14");
+    let watchers: [_; 100] = bench.greeted();
+    bench.exchange(
+        watchers[0],
+        "GAMES\nWATCH 1",
+        &["GAME 0 guest-1 guest-2 size=3x3", "OK GAMES running=1", "ERR not-found"],
+    );
+    bench.exchange(watchers[0], "WATCH 1 room=den", &["OK WATCH", "GAME 1", "BOARD"]);
+    watchers
+        .into_iter()
+        .for_each(|id| bench.exchange(id, "WATCH 0", &["OK WATCH", "GAME 0", "BOARD X--/O--/---"]));
+    bench.play([x, o], "25");
+    bench.expect(watchers[0], &[]);
+    bench.exchange(
+        watchers[0],
+        "BOARD\n3\nLEAVE",
+        &[
+            "MOVED X",
+            "BOARD",
+            "MOVED O",
+            "BOARD",
+            "BOARD XX-/OO-/---",
+            "OK",
+            "ERR no-game",
+            "OK LEAVE",
+        ],
+    );
+    bench.send(x, "3");
+    (0..30).for_each(|_| bench.wait(0.001));
+    bench.expect(watchers[0], &[]);
+    for id in &watchers[1..] {
+        bench.expect(
+            *id,
+            &[
+                "MOVED X 0 1",
+                "BOARD",
+                "MOVED O",
+                "BOARD",
+                "MOVED X",
+                "BOARD",
+                "RESULT X line you=none game=0",
+            ],
+        );
+    }
+}

@@ -1,0 +1,165 @@
+//! The results of a round robin, and the standings that follow from them.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Ending, Name, Reason, Verdict};
+use crate::rules::Mark;
+
+/// Wins, draws and losses.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Score {
+    /// Worth a point each.
+    pub wins: u32,
+    /// Worth half a point each.
+    pub draws: u32,
+    /// Forfeits included.
+    pub losses: u32,
+}
+
+/// One line of a tournament's table.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Standing {
+    /// From 1. Entrants whom the tie-breaks leave level share one.
+    pub place: usize,
+    /// The entrant.
+    pub name: Name,
+    /// Over all their games so far.
+    #[serde(flatten)]
+    pub score: Score,
+    /// The losses that did not come on the board, by their reason.
+    pub forfeits: BTreeMap<Reason, u32>,
+}
+
+impl Score {
+    /// How many games it counts.
+    pub fn games(self) -> u32 {
+        self.wins + self.draws + self.losses
+    }
+
+    /// One for a win and a half for a draw.
+    pub fn points(self) -> f64 {
+        f64::from(self.half_points()) / 2.0
+    }
+
+    fn half_points(self) -> u32 {
+        2 * self.wins + self.draws
+    }
+}
+
+impl Standing {
+    /// Such as "2 timeout, 1 illegal".
+    pub(crate) fn forfeits_in_words(&self) -> String {
+        let counts: Vec<String> =
+            self.forfeits.iter().map(|(reason, count)| format!("{count} {reason}")).collect();
+        if counts.is_empty() { "none".into() } else { counts.join(", ") }
+    }
+}
+
+impl std::iter::Sum for Score {
+    fn sum<I: Iterator<Item = Score>>(scores: I) -> Score {
+        scores.fold(Score::default(), |sum, score| Score {
+            wins: sum.wins + score.wins,
+            draws: sum.draws + score.draws,
+            losses: sum.losses + score.losses,
+        })
+    }
+}
+
+/// Entrants are numbered in the order in which they entered. The store keeps this as JSON.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Scoreboard {
+    names: Vec<Name>,
+    /// Each entrant's score against each other.
+    scores: Vec<Vec<Score>>,
+    forfeits: Vec<BTreeMap<Reason, u32>>,
+}
+
+impl Scoreboard {
+    pub fn new(names: Vec<Name>) -> Scoreboard {
+        let count = names.len();
+        Scoreboard {
+            names,
+            scores: vec![vec![Score::default(); count]; count],
+            forfeits: vec![BTreeMap::new(); count],
+        }
+    }
+
+    pub fn names(&self) -> &[Name] {
+        &self.names
+    }
+
+    pub fn score(&self, of: usize, against: usize) -> Score {
+        self.scores[of][against]
+    }
+
+    /// Counts a game between X and O. A void one is a game that both forfeited.
+    pub fn add(&mut self, [x, o]: [usize; 2], Ending { verdict, reason }: Ending) {
+        for (mark, me, other) in [(Mark::X, x, o), (Mark::O, o, x)] {
+            let score = &mut self.scores[me][other];
+            match verdict {
+                Verdict::Won(winner) if winner == mark => score.wins += 1,
+                Verdict::Draw => score.draws += 1,
+                _ if reason.is_on_the_board() => score.losses += 1,
+                _ => {
+                    score.losses += 1;
+                    *self.forfeits[me].entry(reason).or_default() += 1;
+                }
+            }
+        }
+    }
+
+    pub fn games_played(&self) -> usize {
+        self.scores.iter().flatten().map(|score| score.games() as usize).sum::<usize>() / 2
+    }
+
+    /// Each entrant's number and standing, best first: by points, then by Sonneborn-Berger (the
+    /// points taken from each opponent, times that opponent's total), then by wins.
+    pub fn standings(&self) -> Vec<(usize, Standing)> {
+        let totals: Vec<Score> = self.scores.iter().map(|row| row.iter().copied().sum()).collect();
+        let merit = |(row, total): (&Vec<Score>, &Score)| {
+            let taken = row.iter().zip(&totals).map(|(score, other)| {
+                u64::from(score.half_points()) * u64::from(other.half_points())
+            });
+            (total.half_points(), taken.sum::<u64>(), total.wins)
+        };
+        let merits: Vec<_> = self.scores.iter().zip(&totals).map(merit).collect();
+        let standing = |index: usize| Standing {
+            place: 1 + merits.iter().filter(|&&other| other > merits[index]).count(),
+            name: self.names[index].clone(),
+            score: totals[index],
+            forfeits: self.forfeits[index].clone(),
+        };
+        let mut standings: Vec<_> =
+            (0..self.names.len()).map(|index| (index, standing(index))).collect();
+        standings.sort_by_key(|(_, standing)| standing.place);
+        standings
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tie_goes_to_whoever_beat_the_stronger_opponents() {
+        let mut board =
+            Scoreboard::new(["a", "b", "c", "d"].map(|name| name.parse().unwrap()).into());
+        assert!(board.standings().iter().all(|(_, standing)| standing.place == 1));
+        for pair in [[1, 0], [0, 2], [0, 3], [1, 2], [3, 1], [2, 3]] {
+            board.add(
+                pair,
+                Ending::lost_by(Mark::O, if pair[1] == 3 { Reason::Timeout } else { Reason::Line }),
+            );
+        }
+        let standings = board.standings();
+        assert_eq!(
+            standings.iter().map(|(index, standing)| (*index, standing.place)).collect::<Vec<_>>(),
+            [(1, 1), (0, 2), (3, 3), (2, 4)]
+        );
+        assert_eq!(standings[2].1.forfeits, [(Reason::Timeout, 2)].into());
+    }
+}

@@ -1,0 +1,120 @@
+//! The options of `HOST`.
+
+use std::{fmt, str::FromStr, time::Duration};
+
+use super::notation::{CellList, option_words, parse_cells, parse_time_limit};
+use super::{GameOptions, Name, PlayOptions, TextError};
+use crate::rules::Cell;
+
+/// What a round robin is to be. The text form is what follows the name in `HOST`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TournamentPlan {
+    /// What every game is.
+    pub game: GameOptions,
+    /// How many games each pair plays.
+    pub games: usize,
+    /// With this many entrants it begins by itself.
+    pub players: Option<usize>,
+    /// Each pair plays each in turn, from both sides.
+    pub openings: Vec<Vec<Cell>>,
+    /// The most games at once.
+    pub concurrency: Option<usize>,
+    /// How long an entrant may stay away before its games are forfeited.
+    pub wait: Option<Duration>,
+    /// Keeps it and its games off every list.
+    pub room: Option<Name>,
+}
+
+impl TournamentPlan {
+    pub(crate) const MAX_ENTRANTS: usize = 200;
+    pub(crate) const MAX_GAMES: usize = 100_000;
+
+    /// How many games this many entrants play.
+    pub(crate) fn total_games(&self, entrants: usize) -> usize {
+        entrants * entrants.saturating_sub(1) / 2 * self.games
+    }
+
+    pub(crate) fn has_room_for(&self, entrants: usize) -> bool {
+        entrants <= Self::MAX_ENTRANTS && self.total_games(entrants) <= Self::MAX_GAMES
+    }
+
+    /// The options of a pair's game, counted from 0.
+    pub(crate) fn game_for(&self, round: usize) -> GameOptions {
+        let opening = self.openings.get(round / 2 % self.openings.len().max(1));
+        GameOptions { opening: opening.unwrap_or(&self.game.opening).clone(), ..self.game.clone() }
+    }
+}
+
+impl FromStr for TournamentPlan {
+    type Err = TextError;
+
+    fn from_str(text: &str) -> Result<TournamentPlan, TextError> {
+        let (mut games, mut players, mut concurrency, mut wait) = (None, None, None, None);
+        let (mut openings, mut others) = (Vec::new(), Vec::new());
+        for (key, value) in option_words(text)? {
+            let count = |least: usize, most: usize| {
+                let count = value.parse().ok().filter(|count| (least..=most).contains(count));
+                count.map(Some).ok_or_else(|| {
+                    TextError::new(format!("{key} is a whole number from {least} to {most}"))
+                })
+            };
+            match key.as_str() {
+                "games" => games = count(1, Self::MAX_GAMES)?,
+                "players" => players = count(2, Self::MAX_ENTRANTS)?,
+                "concurrency" => concurrency = count(1, Self::MAX_ENTRANTS)?,
+                "wait" => wait = Some(parse_time_limit(&value)?),
+                "openings" => {
+                    openings = value.split('/').map(parse_cells).collect::<Result<_, _>>()?
+                }
+                "side" => {
+                    return Err(TextError::new("sides take turns in a tournament. Leave out side"));
+                }
+                _ => others.push(format!("{key}={value},")),
+            }
+        }
+        let PlayOptions { game, room, .. } = others.join(" ").parse()?;
+        let games = games.unwrap_or(2 * openings.len().max(1));
+        let plan = TournamentPlan {
+            game: game.unwrap_or_default(),
+            games,
+            players,
+            openings,
+            concurrency,
+            wait,
+            room,
+        };
+        if !plan.openings.is_empty() && (plan.game.rated || !plan.game.opening.is_empty()) {
+            return Err(TextError::new("openings goes with neither opening nor rated"));
+        }
+        (0..plan.openings.len())
+            .try_for_each(|index| plan.game_for(2 * index).start().map(drop))?;
+        if !plan.has_room_for(plan.players.unwrap_or(2)) {
+            return Err(TextError::new(
+                "a tournament has up to 100000 games. Name fewer games or players",
+            ));
+        }
+        Ok(plan)
+    }
+}
+
+impl fmt::Display for TournamentPlan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let openings: Vec<String> =
+            self.openings.iter().map(|moves| CellList(moves).to_string()).collect();
+        let words = [
+            self.players.map(|count| format!(" players={count}")),
+            (!openings.is_empty()).then(|| format!(" openings={}", openings.join("/"))),
+            self.concurrency.map(|count| format!(" concurrency={count}")),
+            self.wait.map(|time| format!(" wait={}", time.as_secs_f64())),
+            self.room.as_ref().map(|room| format!(" room={room}")),
+        ];
+        write!(
+            f,
+            "{} games={}{}",
+            self.game,
+            self.games,
+            words.into_iter().flatten().collect::<String>()
+        )
+    }
+}

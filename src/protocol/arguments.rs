@@ -1,0 +1,128 @@
+//! Readers for what follows a command's word.
+
+use strum::VariantArray;
+
+use super::{Command, Target, Verb};
+use crate::model::notation::{excerpt, parse_whole};
+use crate::model::{GameId, Level, Name, PlayOptions, Reason, TextError};
+
+/// What is wrong with a command's arguments.
+pub enum Mistake {
+    /// They do not have the shape that the usage shows.
+    Shape,
+    Value(TextError),
+}
+
+impl From<TextError> for Mistake {
+    fn from(error: TextError) -> Mistake {
+        Mistake::Value(error)
+    }
+}
+
+pub type Reading = Result<Command, Mistake>;
+
+pub fn bare(text: &str, command: Command) -> Reading {
+    if text.is_empty() { Ok(command) } else { Err(Mistake::Shape) }
+}
+
+fn some(text: &str) -> Result<&str, Mistake> {
+    if text.is_empty() { Err(Mistake::Shape) } else { Ok(text) }
+}
+
+pub fn word<T: std::str::FromStr>(text: &str) -> Result<T, Mistake> {
+    text.parse().map_err(|_| Mistake::Shape)
+}
+
+pub fn options(text: &str) -> Result<Box<PlayOptions>, TextError> {
+    text.parse().map(Box::new)
+}
+
+pub fn read_move(text: &str) -> Reading {
+    let text =
+        text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).unwrap_or(text).trim();
+    let number = |text: &str| parse_whole(text.trim());
+    let target = match text.split_once(',').or_else(|| text.split_once(char::is_whitespace)) {
+        Some((row, col)) => number(row).zip(number(col)).map(|(row, col)| Target::RowCol(row, col)),
+        None => number(text).map(Target::Number),
+    };
+    let advice = || TextError::new("Type a row and a column (1 1) or a cell's number (5)");
+    Ok(Command::Move(target.ok_or_else(advice)?))
+}
+
+pub fn read_bot(text: &str) -> Reading {
+    let (first, rest) = first_word(text);
+    if let Ok(level) = first.parse() {
+        return Ok(Command::Bot(level, options(rest)?));
+    }
+    let is_bare_word = !first.contains('=') && !rest.trim_start().starts_with('=');
+    if is_bare_word && options(first).is_err() {
+        let levels: Vec<_> = Level::VARIANTS.iter().map(Level::to_string).collect();
+        let advice =
+            format!("\"{}\" is no level. Use one of {}", excerpt(first), levels.join(", "));
+        return Err(TextError::new(advice).into());
+    }
+    Ok(Command::Bot(Level::default(), options(text)?))
+}
+
+pub fn read_ping(text: &str) -> Reading {
+    if text.contains(char::is_whitespace) {
+        return Err(Mistake::Shape);
+    }
+    Ok(Command::Ping(some(text).ok().map(String::from)))
+}
+
+pub fn read_help(text: &str) -> Reading {
+    match Verb::named(text) {
+        None if !text.is_empty() => {
+            Err(TextError::new(format!("\"{}\" is no command. Type HELP alone", excerpt(text)))
+                .into())
+        }
+        topic => Ok(Command::Help(topic)),
+    }
+}
+
+pub fn name(text: &str) -> Result<Name, Mistake> {
+    Ok(some(text)?.parse()?)
+}
+
+pub fn maybe_name(text: &str) -> Result<Option<Name>, Mistake> {
+    some(text).ok().map(name).transpose()
+}
+
+fn first_word(text: &str) -> (&str, &str) {
+    let (first, rest) =
+        text.split_once(|c: char| c.is_whitespace() || c == ',').unwrap_or((text, ""));
+    (first, rest.trim_start())
+}
+
+pub fn read_resign(text: &str) -> Reading {
+    match text.to_ascii_lowercase().parse() {
+        Ok(fault @ (Reason::Disconnect | Reason::Illegal | Reason::Timeout)) => {
+            Ok(Command::Resign(Some(fault)))
+        }
+        _ => bare(text, Command::Resign(None)),
+    }
+}
+
+pub fn read_login(text: &str) -> Reading {
+    let (account, key) = first_word(text);
+    // People paste what follows OK REGISTER.
+    Ok(Command::Login(name(account)?, word(key.trim_start_matches("key="))?))
+}
+
+pub fn read_game(text: &str, command: fn(GameId, Option<Name>) -> Command) -> Reading {
+    let (game, rest) = first_word(text);
+    let mut options = options(rest)?;
+    let room = options.room.take();
+    if *options != PlayOptions::default() {
+        return Err(Mistake::Shape);
+    }
+    // Any word may be asked for. One that is no id of ours names no game.
+    let unused = GameId::from_number(u64::MAX);
+    Ok(command(some(game)?.trim_start_matches("game=").parse().unwrap_or(unused), room))
+}
+
+pub fn read_host(text: &str) -> Reading {
+    let (tournament, plan) = first_word(text);
+    Ok(Command::Host(name(tournament)?, Box::new(plan.parse()?)))
+}

@@ -1,0 +1,113 @@
+//! Events as lines.
+
+use std::fmt;
+
+use itoa::Buffer as Digits;
+
+use super::{Event, GameResult, Start, VERSION};
+use crate::model::notation::CellList;
+use crate::model::{Ending, GameRecord, Rating, Score, Standing};
+use crate::rules::{Cell, Mark};
+
+impl Event {
+    /// The words with which a machine line can start.
+    pub(crate) const KEYWORDS: &[&str] = &[
+        "HELLO", "OK", "ERR", "WAITING", "START", "MOVED", "BOARD", "TURN", "RESULT", "BYE",
+        "AWAY", "BACK", "GAME", "RECORD", "RATING", "STANDING", "FINISHED",
+    ];
+
+    /// Prints the line. Those of every move do without `write!`, which costs more than the move.
+    pub(super) fn write_to(&self, out: &mut impl fmt::Write) -> fmt::Result {
+        let mut words = |words: &[&str]| words.iter().try_for_each(|word| out.write_str(word));
+        match self {
+            Event::Hello(name) => write!(out, "HELLO noughts {VERSION} {name}"),
+            Event::Ok(verb, detail) if detail.is_empty() => words(&["OK ", verb.into()]),
+            Event::Ok(verb, detail) => words(&["OK ", verb.into(), " ", detail]),
+            Event::Err(refusal) => write!(out, "ERR {refusal}"),
+            Event::Waiting => words(&["WAITING"]),
+            Event::Start(start) => write!(out, "START {start}"),
+            Event::Moved(mark, Cell { row, col }) => words(&[
+                "MOVED ",
+                mark.as_str(),
+                " ",
+                Digits::new().format(*row),
+                " ",
+                Digits::new().format(*col),
+            ]),
+            Event::Board(board) => words(&["BOARD "]).and_then(|()| board.write_to(out)),
+            Event::Turn(turn) => {
+                let millis = turn.time.as_millis() as u64;
+                words(&["TURN ", turn.mark.as_str(), " ms=", Digits::new().format(millis)])?;
+                if let Some(left) = turn.left {
+                    write!(out, " left={}", left.as_millis())?;
+                }
+                write_cells(out, "legal", turn.legal.as_deref().unwrap_or_default())
+            }
+            Event::Result(result) => write!(out, "RESULT {result}"),
+            Event::Away(mark) => write!(out, "AWAY {mark}"),
+            Event::Back(mark) => write!(out, "BACK {mark}"),
+            Event::Game(heading) => write!(out, "GAME {heading}"),
+            Event::Record(record) => {
+                let GameRecord { heading, ending: Ending { verdict, reason }, moves, rated } =
+                    &**record;
+                let rated = if *rated { " rated=yes" } else { "" };
+                write!(
+                    out,
+                    "RECORD {heading} result={verdict} reason={reason} moves={}{rated}",
+                    CellList(moves)
+                )
+            }
+            Event::Rating(rating) => {
+                let Rating { name, points, deviation, games, pool } = &**rating;
+                write!(out, "RATING {name} {points} rd={deviation} games={games} pool={pool}")
+            }
+            Event::Standing(standing) => write!(out, "STANDING {standing}"),
+            Event::Finished(name, place) => write!(out, "FINISHED {name} place={place}"),
+            Event::Bye(farewell) => write!(out, "BYE {farewell}"),
+            Event::Other(line) => words(&[line]),
+        }
+    }
+}
+
+impl fmt::Display for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write_to(f)
+    }
+}
+
+fn write_cells(f: &mut impl fmt::Write, key: &str, cells: &[Cell]) -> fmt::Result {
+    if cells.is_empty() { Ok(()) } else { write!(f, " {key}={}", CellList(cells)) }
+}
+
+impl fmt::Display for Start {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let side = self.side.mark().map_or("BOTH", Mark::as_str);
+        write!(f, "{} {side} {} {}", self.game, self.opponent, self.setup)?;
+        write_cells(f, "moves", &self.moves)?;
+        if self.resumed { f.write_str(" resumed=yes") } else { Ok(()) }
+    }
+}
+
+impl fmt::Display for GameResult {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} you={} game={}", self.ending, self.you, self.game)?;
+        write_cells(f, "line", &self.line)?;
+        self.rating.iter().try_for_each(|rating| write!(f, " rating={rating}"))?;
+        self.unsaved.iter().try_for_each(|cause| write!(f, " rated=no cause={cause}"))
+    }
+}
+
+impl fmt::Display for Standing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Standing { place, name, score: score @ Score { wins, draws, losses }, forfeits } = self;
+        let (points, games) = (score.points(), score.games());
+        write!(
+            f,
+            "{place} {name} points={points} games={games} wins={wins} draws={draws} losses={losses}"
+        )?;
+        let mut separator = " forfeits=";
+        forfeits.iter().try_for_each(|(reason, count)| {
+            write!(f, "{}{reason}:{count}", std::mem::replace(&mut separator, ","))
+        })
+    }
+}

@@ -1,0 +1,78 @@
+//! The model's values as SQLite's.
+
+use std::{fmt::Display, str::FromStr};
+
+use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, ValueRef};
+use rusqlite::{Row, RowIndex};
+
+use super::Result;
+use crate::model::ledger::Fixture;
+use crate::model::notation::parse_cells;
+use crate::model::{GameId, Name};
+use crate::rules::Cell;
+
+/// A value that is stored in its text form.
+pub struct Text<T>(pub T);
+
+impl<T: FromStr<Err: Display>> FromSql for Text<T> {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        value
+            .as_str()?
+            .parse()
+            .map(Text)
+            .map_err(|error: T::Err| FromSqlError::Other(error.to_string().into()))
+    }
+}
+
+impl<T: Display> ToSql for Text<T> {
+    fn to_sql(&self, slot: Assign) -> Result<()> {
+        self.0.to_string().to_sql(slot)
+    }
+}
+
+pub fn text<T: FromStr<Err: Display>>(row: &Row, column: impl RowIndex) -> Result<T> {
+    row.get(column).map(|Text(value)| value)
+}
+
+pub fn name_or_null(row: &Row, column: &str) -> Result<Option<Name>> {
+    Ok(row.get::<_, Option<Text<Name>>>(column)?.map(|Text(name)| name))
+}
+
+pub fn moves(row: &Row) -> Result<Vec<Cell>> {
+    parse_cells(row.get_ref("moves")?.as_str()?)
+        .map_err(|error| FromSqlError::Other(error.into()).into())
+}
+
+pub fn json<T: serde::de::DeserializeOwned>(row: &Row, column: &str) -> Result<T> {
+    serde_json::from_str(row.get_ref(column)?.as_str()?)
+        .map_err(|error| FromSqlError::Other(error.into()).into())
+}
+
+pub fn to_json(value: &impl serde::Serialize) -> Result<String> {
+    serde_json::to_string(value)
+        .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
+}
+
+pub fn fixture(row: &Row) -> Result<Option<Fixture>> {
+    let both =
+        row.get::<_, Option<GameId>>("tournament")?.zip(row.get::<_, Option<u32>>("fixture")?);
+    Ok(both.map(|(tournament, number)| Fixture { tournament, number: number as usize }))
+}
+
+impl ToSql for Name {
+    fn to_sql(&self, slot: Assign) -> Result<()> {
+        self.as_str().to_sql(slot)
+    }
+}
+
+impl ToSql for GameId {
+    fn to_sql(&self, slot: Assign) -> Result<()> {
+        (self.number() as i64).to_sql(slot)
+    }
+}
+
+impl FromSql for GameId {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<GameId> {
+        Ok(GameId::from_number(value.as_i64()? as u64))
+    }
+}

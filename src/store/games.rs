@@ -1,0 +1,151 @@
+//! Finished games.
+
+use std::sync::Arc;
+
+use rusqlite::{Connection, OptionalExtension, Row, params};
+
+use super::columns::{self, Text, text};
+use super::{Database, Result, unix_millis};
+use crate::model::ledger::{FinishedGame, TournamentId};
+use crate::model::notation::CellList;
+use crate::model::{Ending, GameHeading, GameId, GameRecord, Name, Pool};
+
+const HISTORY_LENGTH: u32 = 20;
+/// Numbered guests have no index, so their history is looked for among this many newest games.
+const GUEST_HISTORY_REACH: u32 = 1000;
+/// A lowered limit is reached in steps of this many, so that no one write takes long.
+const MAX_EXTRA_PRUNED: i64 = 20_000;
+
+pub struct StoredGame {
+    pub game: FinishedGame,
+    pub ended_millis: i64,
+}
+
+/// Adds games, and tells how many were new.
+pub fn insert<'a>(
+    sql: &Connection,
+    games: impl IntoIterator<Item = &'a Arc<FinishedGame>>,
+    limit: u64,
+) -> Result<usize> {
+    let mut insert = sql.prepare_cached(
+        "INSERT OR IGNORE INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    )?;
+    let (now, mut added, mut passing) = (unix_millis(), 0, 0);
+    for game in games {
+        let FinishedGame { record, room, fixture, is_kept } = &**game;
+        let GameHeading { id, names: [x, o], setup } = &record.heading;
+        let count = insert.execute(params![
+            id,
+            x,
+            o,
+            Text(Pool(*setup)),
+            record.ending.verdict.as_str(),
+            <&str>::from(record.ending.reason),
+            Text(CellList(&record.moves)),
+            record.rated,
+            room,
+            fixture.map(|fixture| fixture.tournament),
+            fixture.map(|fixture| fixture.number as i64),
+            is_kept,
+            now,
+        ])?;
+        added += count;
+        match is_kept {
+            true => sql
+                .prepare_cached("DELETE FROM running_games WHERE id = ?")?
+                .execute([id])
+                .map(drop)?,
+            false => passing += count as i64,
+        }
+    }
+    if passing > 0 {
+        prune(sql, passing, limit.try_into().unwrap_or(i64::MAX))?;
+    }
+    Ok(added)
+}
+
+/// Counts the games just `added` that are not kept for good, and drops the oldest past the `limit`.
+fn prune(sql: &Connection, added: i64, limit: i64) -> Result<()> {
+    let mut count = sql.prepare_cached(
+        "UPDATE counters SET value = value + ? WHERE name = 'passing_games' RETURNING value",
+    )?;
+    let excess = count.query_row([added], |row| row.get::<_, i64>(0))? - limit;
+    if excess > 0 {
+        let delete = "DELETE FROM games WHERE id IN (SELECT id FROM games INDEXED BY passing_games WHERE kept = 0 ORDER BY id LIMIT ?)";
+        let deleted =
+            sql.prepare_cached(delete)?.execute([excess.min(added + MAX_EXTRA_PRUNED)])?;
+        count.query_row([-(deleted as i64)], |_| Ok(()))?;
+    }
+    Ok(())
+}
+
+fn read(row: &Row) -> Result<StoredGame> {
+    let Pool(setup) = text(row, "pool")?;
+    let record = GameRecord {
+        heading: GameHeading {
+            id: row.get("id")?,
+            names: [text(row, "x")?, text(row, "o")?],
+            setup,
+        },
+        ending: Ending { verdict: text(row, "result")?, reason: text(row, "reason")? },
+        moves: columns::moves(row)?,
+        rated: row.get("rated")?,
+    };
+    let (room, fixture) = (columns::name_or_null(row, "room")?, columns::fixture(row)?);
+    Ok(StoredGame {
+        game: FinishedGame { record, room, fixture, is_kept: row.get("kept")? },
+        ended_millis: row.get("ended_ms")?,
+    })
+}
+
+impl Database {
+    pub fn game(&self, id: GameId) -> Result<Option<StoredGame>> {
+        self.sql
+            .prepare_cached("SELECT * FROM games WHERE id = ?")?
+            .query_row([id], read)
+            .optional()
+    }
+
+    /// The newest games of `name` outside rooms. A guest's number is new from `first_of_this_run`.
+    pub fn history(&self, name: &Name, first_of_this_run: GameId) -> Result<Vec<GameRecord>> {
+        let as_side = |side| {
+            format!(
+                "SELECT * FROM (SELECT id FROM games WHERE {side} = ?1 AND room IS NULL AND {side} NOT LIKE 'guest-%'
+                 AND ?2 IS NOT NULL ORDER BY id DESC LIMIT {HISTORY_LENGTH})"
+            )
+        };
+        let ids = match name.is_guest() {
+            false => format!("{} UNION {}", as_side("x"), as_side("o")),
+            true => format!(
+                "SELECT id FROM (SELECT id, x, o, room FROM games WHERE id >= ?2 ORDER BY id DESC LIMIT {GUEST_HISTORY_REACH})
+                 WHERE room IS NULL AND (x = ?1 OR o = ?1)"
+            ),
+        };
+        let query = format!(
+            "SELECT * FROM games WHERE id IN ({ids}) ORDER BY id DESC LIMIT {HISTORY_LENGTH}"
+        );
+        let mut select = self.sql.prepare_cached(&query)?;
+        select
+            .query_map(params![name, first_of_this_run], |row| Ok(read(row)?.game.record))?
+            .collect()
+    }
+
+    /// A tournament's games, in the order of its schedule.
+    pub fn games_of(&self, tournament: TournamentId) -> Result<Vec<StoredGame>> {
+        self.sql
+            .prepare("SELECT * FROM games WHERE tournament = ? ORDER BY fixture")?
+            .query_map([tournament], read)?
+            .collect()
+    }
+
+    /// Shows `visit` every game, oldest first, as the file stood at the first.
+    pub fn for_each_game<E: From<rusqlite::Error>>(
+        &self,
+        mut visit: impl FnMut(StoredGame) -> std::result::Result<(), E>,
+    ) -> std::result::Result<(), E> {
+        self.sql
+            .prepare("SELECT * FROM games ORDER BY id")?
+            .query_map([], read)?
+            .try_for_each(|game| visit(game?))
+    }
+}

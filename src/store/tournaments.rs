@@ -1,0 +1,60 @@
+//! Tournaments, with their standings.
+
+use rusqlite::{Connection, OptionalExtension, Row, params};
+
+use super::columns::{self, Text, text, to_json};
+use super::{Database, Result};
+use crate::model::Name;
+use crate::model::ledger::{TournamentId, TournamentRecord};
+
+/// How many are kept of those that had a guest among their entrants, or never began.
+const MAX_PASSING: u32 = 1000;
+
+pub fn save(sql: &Connection, record: &TournamentRecord) -> Result<()> {
+    let TournamentRecord { id, name, plan, state, host, accounts, scoreboard } = record;
+    let (accounts, scoreboard) = (to_json(accounts)?, to_json(scoreboard)?);
+    sql.prepare_cached("INSERT OR REPLACE INTO tournaments VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?
+        .execute(params![
+            id,
+            name,
+            Text(plan),
+            Text(state),
+            host,
+            record.is_kept(),
+            accounts,
+            scoreboard
+        ])?;
+    let prune = "DELETE FROM tournaments WHERE state <> 'open' AND id IN
+        (SELECT id FROM tournaments WHERE kept = 0 ORDER BY id DESC LIMIT -1 OFFSET ?)";
+    sql.prepare_cached(prune)?.execute([MAX_PASSING]).map(drop)
+}
+
+pub fn read(row: &Row) -> Result<TournamentRecord> {
+    Ok(TournamentRecord {
+        id: row.get("id")?,
+        name: text(row, "name")?,
+        plan: text(row, "plan")?,
+        state: text(row, "state")?,
+        host: columns::name_or_null(row, "host")?,
+        accounts: columns::json(row, "accounts_json")?,
+        scoreboard: columns::json(row, "scoreboard_json")?,
+    })
+}
+
+impl Database {
+    /// The latest tournament of this name. The scores of one that is running may lag its games.
+    pub fn tournament(&self, name: &Name) -> Result<Option<TournamentRecord>> {
+        let mut select = self
+            .sql
+            .prepare_cached("SELECT * FROM tournaments WHERE name = ? ORDER BY id DESC LIMIT 1")?;
+        select.query_row([name], read).optional()
+    }
+
+    /// Has the games that a tournament was in the middle of played again from their start.
+    pub fn forget_running_games(&mut self, tournament: TournamentId) -> Result<()> {
+        self.write(true, |sql| {
+            sql.execute("DELETE FROM running_games WHERE tournament = ?", [tournament])
+        })
+        .map(drop)
+    }
+}

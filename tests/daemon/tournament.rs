@@ -1,0 +1,259 @@
+//! `noughts tournament`, and tournaments and watchers on a daemon.
+
+use std::process::Command;
+
+use rustix::process::Signal;
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::support::{
+    Daemon, Running, Wire, eventually, has_ended, is_installed, noughts, program_words, run,
+    with_program,
+};
+
+fn command_of(program: &str) -> String {
+    shell_words::join(program_words(program))
+}
+
+fn tournament(flags: &str, bots: &[(&str, &str)]) -> Command {
+    let mut command = noughts(&format!("tournament {flags}"));
+    command
+        .args(bots.iter().map(|(name, program)| format!("--bot={name}={}", command_of(program))));
+    command
+}
+
+fn row<'a>(report: &'a Value, name: &str) -> &'a Value {
+    report["standings"].as_array().unwrap().iter().find(|row| row["name"] == name).unwrap()
+}
+
+#[test]
+fn entries_that_fail_are_listed_with_their_reasons_and_hold_nobody_up() {
+    if !is_installed("python3") {
+        return;
+    }
+    let folder = TempDir::new().unwrap();
+    let bots = [
+        ("-1", "native.py sleepy"),
+        ("once", "native.py once"),
+        ("silent", "native.py stderr-flood"),
+        ("illegal", "native.py stubborn"),
+        ("crashing", "native.py crash"),
+    ];
+    let finished = run(
+        tournament("--games 4 --house perfect --bot missing=./nothing --out", &[])
+            .arg(folder.path())
+            .args(tournament("", &bots).get_args().skip(1)),
+        "",
+    );
+    assert_eq!(finished.code, Some(0), "{finished:?}");
+    for part in [
+        "84 of 84 games",
+        "distinct",
+        "Sonneborn-Berger",
+        "Crosstable",
+        "±",
+        "cannot be told apart",
+        "crashed",
+        "cannot run",
+    ] {
+        assert!(finished.stdout.contains(part), "{part}: {}", finished.stdout);
+    }
+    let read = |file: &str| std::fs::read_to_string(folder.path().join(file)).unwrap();
+    let report: Value = serde_json::from_str(&read("standings.json")).unwrap();
+    assert_eq!(row(&report, "house-perfect")["place"], 1);
+    for (name, reason) in [
+        ("silent", "timeout"),
+        ("illegal", "illegal"),
+        ("crashing", "disconnect"),
+        ("missing", "disconnect"),
+    ] {
+        assert!(
+            row(&report, name)["forfeits"][reason].as_u64() >= Some(8),
+            "{name}: {}",
+            finished.stdout
+        );
+    }
+    assert!(
+        row(&report, "-1")["forfeits"] == serde_json::json!({})
+            && row(&report, "once")["wins"].as_u64() > Some(8),
+        "{}",
+        finished.stdout
+    );
+    assert!(read("standings.csv").contains(",'-1,") && read("games.jsonl").lines().count() == 84);
+    assert!(
+        read("stderr/crashing.txt").contains("something broke")
+            && read("stderr/silent.txt").len() < 1_100_000
+    );
+}
+
+#[test]
+fn repeated_games_do_not_pass_for_evidence_and_dialects_mix() {
+    if !is_installed("python3") {
+        return;
+    }
+    let play = |flags: &str, bots| {
+        serde_json::from_str::<Value>(
+            &run(&mut tournament(&format!("--json --turn 30 {flags}"), bots), "").stdout,
+        )
+        .unwrap()
+    };
+    let repeated = play(
+        "--games 40 --dialect b=codingame",
+        &[("a", "native.py perfect"), ("b", "codingame.sh")],
+    );
+    assert!(
+        repeated["distinct_games"] == 2
+            && repeated["cannot_be_told_apart"][0][0] == "a"
+            && row(&repeated, "a")["points"] == 40.0,
+        "{repeated}"
+    );
+    let varied = play("--games 40", &[("a", "native.py perfect"), ("b", "native.py first")]);
+    assert!(
+        varied["distinct_games"].as_u64() > Some(35) && varied["cannot_be_told_apart"][0].is_null(),
+        "{varied}"
+    );
+    let gomoku = play(
+        "--games 4 --dialect gomocup --house easy",
+        &[("a", "gomocup.py"), ("b", "gomocup.py minimal")],
+    );
+    assert!(
+        gomoku["standings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|row| row["games"] == 8 && row["forfeits"] == serde_json::json!({})),
+        "{gomoku}"
+    );
+}
+
+#[test]
+fn a_roster_is_read_as_people_save_it() {
+    let house = shell_words::join([env!("CARGO_BIN_EXE_noughts"), "house", "easy"]);
+    let with_roster =
+        |text: String| run(&mut noughts("tournament --json --games 1 --turn 30 --roster -"), text);
+    for text in [
+        format!("José Ruiz,{house}\nann,{house},noughts\n"),
+        format!(
+            "\u{feff}Class 4b;;\r\nCommand;Name;Notes\r\n{house};\"José Ruiz\";good, mostly\r\n;;\r\n{house} ; ann;\r\n"
+        ),
+        format!("# bots\nJosé Ruiz\t{house}\rann\t{house}"),
+        format!("José Ruiz = {house}\nann={house}\n"),
+    ] {
+        let finished = with_roster(text);
+        let report: Value =
+            serde_json::from_str(&finished.stdout).unwrap_or_else(|_| panic!("{finished:?}"));
+        assert!(
+            ["Jose_Ruiz", "ann"]
+                .iter()
+                .all(|name| row(&report, name)["troubles"] == serde_json::json!({}))
+        );
+    }
+    for (text, cause) in [
+        ("a,x\nA,y", "line 2: \"A\" becomes A, as does"),
+        ("a,x\nb", "line 2: there is no command"),
+        ("a,'x", "line 1"),
+        ("a,x,klingon", "no dialect"),
+        ("a,x", "two entrants"),
+    ] {
+        let finished = with_roster(text.into());
+        assert!(finished.code == Some(1) && finished.stderr.contains(cause), "{finished:?}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_interrupted_run_shows_its_standings_leaves_no_child_and_is_resumed() {
+    if !is_installed("python3") {
+        return;
+    }
+    let folder = TempDir::new().unwrap();
+    let command = |flags: &str| {
+        let mut command = tournament(
+            &format!("--turn 30 {flags}"),
+            &[("a", "native.py slow"), ("b", "native.py slow"), ("c", "native.py first")],
+        );
+        command.arg("--out").arg(folder.path());
+        command
+    };
+    let mut running = Running::start(&mut command(""));
+    let exported =
+        || run(noughts("export --db").arg(folder.path().join("tournament.db")), "").stdout;
+    eventually("some games are done", || exported().lines().count() >= 3);
+    let pid = running.child.id();
+    let children =
+        std::fs::read_to_string(format!("/proc/{pid}/task/{pid}/children")).unwrap_or_default();
+    running.signal(Signal::INT);
+    let (stopped, done) = (running.finish(), exported());
+    assert!(
+        stopped.code == Some(130)
+            && stopped.stdout.starts_with("Standings so far")
+            && stopped.stderr.contains("--resume"),
+        "{stopped:?}"
+    );
+    children
+        .split_whitespace()
+        .for_each(|child| eventually("a bot has ended", || has_ended(child.parse().unwrap())));
+
+    assert!(run(&mut command(""), "").stderr.contains("add --resume"));
+    assert!(run(&mut command("--resume --size 4"), "").stderr.contains("same command"));
+    for _ in 0..2 {
+        let resumed = run(&mut command("--resume"), "");
+        assert!(
+            resumed.code == Some(0)
+                && resumed.stdout.starts_with("30 of 30")
+                && resumed.stdout.contains("Forfeits: none"),
+            "{resumed:?}"
+        );
+    }
+    assert!(exported().starts_with(&done));
+}
+
+#[test]
+fn bots_play_through_a_hosted_tournament_whose_standings_are_stored() {
+    if !is_installed("python3") {
+        return;
+    }
+    let folder = TempDir::new().unwrap();
+    let db = folder.path().join("test.db");
+    let mut daemon = Daemon::on(&db, "");
+    daemon.client().exchange("HOST cup players=2 games=4", &["OK HOST cup"]);
+    let enter = |name: &str, program| {
+        Running::start(&mut with_program(
+            &format!("bot --connect {} --name {name} --enter cup", daemon.address),
+            program,
+        ))
+    };
+    let mut bots = [enter("good", "native.py perfect"), enter("weak", "native.py eager")];
+    for (bot, place) in bots.iter_mut().zip(1..) {
+        let finished = bot.finish();
+        assert!(
+            finished.code == Some(0)
+                && finished.stdout.ends_with(&format!("cup is over: place {place}\n")),
+            "{finished:?}"
+        );
+    }
+    daemon.stop();
+    Daemon::on(&db, "").client().exchange(
+        "STANDINGS cup",
+        &["STANDING 1 good points=4", "STANDING 2 weak", "OK STANDINGS cup state=finished"],
+    );
+}
+
+#[test]
+fn a_watcher_sees_the_pictures_and_one_that_does_not_read_stops_nobody() {
+    let daemon = Daemon::start("");
+    let mut players = daemon.pair("");
+    let [mut watcher, mut deaf] = [daemon.client(), daemon.client()];
+    watcher.send("GAMES");
+    let watch = format!("WATCH {}", watcher.until("GAME ").split(' ').nth(1).unwrap());
+    watcher.exchange(&watch, &["OK GAMES", "OK WATCH", "GAME", "BOARD"]);
+    deaf.write(format!("{watch}\n{}", "HELP\n".repeat(5000)));
+    Wire::play_to_a_win(&mut players);
+    let shown = watcher.pipe("");
+    assert!(
+        shown.matches("MOVED").count() == 5
+            && shown.contains("X | X | X")
+            && shown.contains("RESULT X line you=none"),
+        "{shown}"
+    );
+}
