@@ -25,6 +25,7 @@ mod console;
 mod hub;
 mod load;
 mod store;
+mod web;
 
 #[doc(hidden)]
 pub use cli::main as run_command_line;

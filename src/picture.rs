@@ -9,7 +9,7 @@
 //! # Ok::<(), noughts::rules::PositionError>(())
 //! ```
 
-use crate::rules::ultimate::{SmallBoard, Ultimate};
+use crate::rules::ultimate::Ultimate;
 use crate::rules::{Cell, Game, Size};
 
 /// How a board is drawn.
@@ -42,7 +42,7 @@ pub fn draw(game: &Game, style: Style) -> String {
         Style::Both => beside(plain_grid(), [vec![String::new()], numbers(game, false)].concat()),
     };
     if let Some(ultimate) = game.ultimate() {
-        lines = beside(lines, small_boards(game, ultimate));
+        lines = beside(lines, small_boards(ultimate));
     }
     text(lines)
 }
@@ -120,16 +120,9 @@ fn rule_under(row: &str) -> String {
     row.chars().map(|above| if above == '|' { '+' } else { '-' }).collect()
 }
 
-fn small_boards(game: &Game, ultimate: &Ultimate) -> Vec<String> {
-    let in_play =
-        |at: Cell| game.legal_moves().any(|cell| Cell::new(cell.row / 3, cell.col / 3) == at);
-    let symbol = |at| match ultimate.small_board(at) {
-        SmallBoard::Won(mark) => mark.as_str(),
-        SmallBoard::Full => "=",
-        SmallBoard::Open if in_play(at) => "*",
-        SmallBoard::Open => ".",
-    };
-    let row = |row| [0, 1, 2].map(|col| symbol(Cell::new(row, col))).join(" ");
+fn small_boards(ultimate: &Ultimate) -> Vec<String> {
+    let row =
+        |row| [0, 1, 2].map(|col| ultimate.small_board(Cell::new(row, col)).symbol()).join(" ");
     ["Boards", &row(0), &row(1), &row(2), "", "* in play", "= full"].map(String::from).into()
 }
 

@@ -47,9 +47,9 @@ impl Crowd {
     pub fn play_for(&mut self, seconds: f64) -> Round {
         let (began, mut round, mut events) =
             (Instant::now(), Round::default(), Events::with_capacity(1024));
-        let mut buffer = [0; 4096];
+        let mut buffer = vec![0; 1 << 18];
         while began.elapsed().as_secs_f64() < seconds {
-            self.poll.poll(&mut events, Some(Duration::from_millis(10))).unwrap();
+            self.poll.poll(&mut events, Some(Duration::from_millis(2))).unwrap();
             for event in &events {
                 let player = &mut self.players[event.token().0];
                 let Ok(length) = player.stream.read(&mut buffer) else { continue };
@@ -72,7 +72,7 @@ impl Crowd {
 impl Player {
     fn hear(&mut self, line: &[u8], rng: &mut Pcg64Mcg, round: &mut Round) {
         if let Some(board) = line.strip_prefix(b"BOARD ") {
-            self.board.copy_from_slice(board);
+            self.board.copy_from_slice(&board[..11]);
         } else if line.starts_with(b"TURN") {
             let from = rng.random_range(0..11);
             let cell = (from..from + 11)

@@ -3,8 +3,11 @@
 //! Linux, two cores: a server is pinned to the first and its clients to the second.
 
 mod baseline;
+mod bots;
+mod company;
 mod crowd;
 mod process;
+mod records;
 mod speed;
 
 const BENCHMARKS: &[(&str, fn())] = &[
@@ -12,6 +15,13 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("memory", speed::memory_a_connection),
     ("rooms", speed::joining_among_many_rooms),
     ("soak", speed::memory_over_a_million_games),
+    ("durable", records::durable_results),
+    ("stored", records::with_a_million_games_stored),
+    ("thinkers", company::beside_200_thinking_bots),
+    ("watchers", company::under_1000_watchers),
+    ("pages", company::with_200_pages_open),
+    ("solver", bots::slowest_proofs),
+    ("tournament", bots::tournaments),
 ];
 
 fn main() {

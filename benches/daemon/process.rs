@@ -7,7 +7,11 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use rustix::thread::{CpuSet, sched_setaffinity};
 use tempfile::TempDir;
 
-pub const NOUGHTS: &str = env!("CARGO_BIN_EXE_noughts");
+pub fn noughts(arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_noughts"));
+    command.args(arguments.split_whitespace());
+    command
+}
 
 /// Keeps this thread, and whatever it starts, to one core.
 fn pin_to(core: usize) {
@@ -33,9 +37,7 @@ impl Server {
     }
 
     pub fn command(flags: &str) -> Command {
-        let mut command = Command::new(NOUGHTS);
-        command.args(["--listen", "127.0.0.1:0"]).args(flags.split_whitespace());
-        command
+        noughts(&format!("--listen 127.0.0.1:0 {flags}"))
     }
 
     fn pinned(command: &mut Command) -> Server {

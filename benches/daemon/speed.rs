@@ -4,7 +4,7 @@ use crate::crowd::Crowd;
 use crate::process::Server;
 use crate::{median, quantile};
 
-const QUIET: &str = "--log warn";
+const QUIET: &str = "--log warn --db none";
 const ROUNDS: usize = 5;
 
 pub struct Figures {

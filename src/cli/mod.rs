@@ -5,6 +5,7 @@ mod backup;
 mod bot;
 mod check;
 mod child_daemon;
+mod completions;
 mod db_arg;
 mod engine_args;
 mod export;
@@ -65,6 +66,8 @@ enum Action {
     Export(export::Args),
     /// Copy the database, even while the daemon runs
     Backup(backup::Args),
+    /// Print a script that completes this command in your shell
+    Completions(completions::Args),
 }
 
 /// The status for a mistake in the command line.
@@ -84,6 +87,7 @@ pub fn main() -> ExitCode {
     let ending = match cli.action.unwrap_or(Action::Serve(Box::new(cli.serve))) {
         Action::Serve(args) => serve::run(*args),
         Action::Local(args) => local::run(args),
+        Action::Completions(args) => completions::run(args),
         Action::Tournament(args) => tournament::run(*args),
         Action::House(args) => house::run(args),
         Action::Accounts(args) => accounts::run(args),

@@ -2,28 +2,35 @@
 
 use std::io::{self, Write};
 use std::net::SocketAddr;
+use std::path::Path;
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::anyhow;
+use anyhow::{Context, anyhow};
 
 use super::db_arg::DbArg;
 use super::logging::{self, LogArgs};
 use super::signals;
 use super::values::{self, Delay};
 use crate::model::notation::{parse_seconds, parse_time_limit};
-use crate::server::{Config, Server, StartError};
+use crate::server::{Config, MoveTimer, Server, StartError};
+use crate::web::{self, Metrics};
 
 #[derive(clap::Args)]
 #[group(id = "serve")]
 #[command(after_help = "Examples:
   noughts                                  then: nc localhost 3333
   noughts --listen 0.0.0.0:3333            let other machines in
+  noughts --http 8080                      then open http://localhost:8080
   noughts --turn-time 5 --log-format json")]
 pub struct Args {
     /// Where to listen; may be repeated [default: port 3333 on loopback]
     #[arg(long, env = "NOUGHTS_LISTEN", value_name = "ADDR", value_delimiter = ',', value_parser = values::address)]
     listen: Vec<SocketAddr>,
+    /// Serve the live page, its JSON, /healthz and /metrics here [default: off]
+    #[arg(long, env = "NOUGHTS_HTTP", value_name = "ADDR", value_parser = values::address)]
+    http: Option<SocketAddr>,
     /// How long a connection may take to choose a game before it is queued [default: 0.5]
     #[arg(long, env = "NOUGHTS_PAIR_DELAY", value_name = "SECONDS|off", value_parser = values::delay)]
     pair_delay: Option<Delay>,
@@ -84,19 +91,33 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     super::make_room_for_connections();
     let config = args.config();
     let _log = logging::start(&args.log, config.gauges.clone())?;
-    super::runtime()?.block_on(serve(config, args.stop_with_stdin))?;
+    super::runtime()?.block_on(serve(config, &args))?;
     Ok(ExitCode::SUCCESS)
 }
 
-async fn serve(config: Config, stops_with_stdin: bool) -> anyhow::Result<()> {
-    let keeping = match &config.db {
-        Some(path) => format!("Accounts and games are kept in {}\n", path.display()),
-        None => "Nothing is kept on disk (--db none)\n".into(),
+async fn serve(mut config: Config, args: &Args) -> anyhow::Result<()> {
+    let bind = |address| {
+        std::net::TcpListener::bind(address)
+            .with_context(|| format!("cannot listen on {address} for --http"))
     };
+    let http =
+        args.http.map(|address| anyhow::Ok((bind(address)?, Metrics::new()?))).transpose()?;
+    if let Some((_, metrics)) = &http {
+        config.move_timer = Some(MoveTimer(Arc::new(metrics.move_timer())));
+        config.spare_descriptors = web::max_connections();
+    }
     let server = Server::bind(config).map_err(with_remedy)?;
+    let addresses = server.addresses();
+    let mut greeting = welcome(&addresses, args.db.path());
+    if let (Some((listener, metrics)), Some(&widest)) =
+        (http, addresses.iter().min_by_key(|address| address.ip().is_loopback()))
+    {
+        greeting += &format!("The live page is at http://{}/\n", listener.local_addr()?);
+        web::start(listener, server.handle(), metrics, widest, args.db.path())?;
+    }
     let handle = server.handle();
     signals::on_stop(move || handle.shut_down())?;
-    if stops_with_stdin {
+    if args.stop_with_stdin {
         let handle = server.handle();
         std::thread::Builder::new().spawn(move || {
             let _ = io::copy(&mut io::stdin(), &mut io::sink());
@@ -104,7 +125,7 @@ async fn serve(config: Config, stops_with_stdin: bool) -> anyhow::Result<()> {
         })?;
     }
     // Nobody need be reading.
-    let _ = io::stdout().write_all((welcome(&server.addresses()) + &keeping).as_bytes());
+    let _ = io::stdout().write_all(greeting.as_bytes());
     // As a task it takes its turn among the connections, which the main future does not.
     tokio::spawn(server.run()).await?;
     Ok(())
@@ -122,7 +143,7 @@ fn with_remedy(error: StartError) -> anyhow::Error {
     }
 }
 
-fn welcome(addresses: &[SocketAddr]) -> String {
+fn welcome(addresses: &[SocketAddr], db: Option<&Path>) -> String {
     let mut text: String =
         addresses.iter().map(|address| format!("listening on {address}\n")).collect();
     let Some(first) = addresses.first() else { return text };
@@ -133,5 +154,8 @@ fn welcome(addresses: &[SocketAddr]) -> String {
     if addresses.iter().all(|address| address.ip().is_loopback()) {
         text += &format!("To let other machines in, start with: --listen 0.0.0.0:{port}\n");
     }
-    text
+    match db {
+        Some(path) => text + &format!("Accounts and games are kept in {}\n", path.display()),
+        None => text + "Nothing is kept on disk (--db none)\n",
+    }
 }

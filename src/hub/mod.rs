@@ -26,6 +26,7 @@ mod stage;
 mod table;
 mod tournament;
 mod tournaments;
+mod view;
 mod watching;
 
 use std::net::IpAddr;
@@ -44,6 +45,7 @@ use self::registry::Registry;
 pub use self::settings::Settings;
 use self::stage::{Phase, Stage};
 use self::tournaments::Tournaments;
+pub use self::view::{LiveGame, View};
 use crate::model::ledger::{Query, Receipt, Recovery};
 use crate::model::{Advice, Reason};
 use crate::protocol::output::Note;
@@ -98,6 +100,10 @@ impl Hub {
             totals: self.stage.totals.clone(),
             gauges: self.stage.settings.gauges.clone(),
         }
+    }
+
+    pub fn view(&self, now: Moment) -> View<'_> {
+        View { games: &self.games, tournaments: &self.tournaments, now: now.max(self.stage.now) }
     }
 
     /// Lets time pass. Every other input does this first, so a late move is always late.

@@ -25,7 +25,7 @@ pub use name::Name;
 pub(crate) use name_list::NameMapper;
 pub use options::{GameOptions, PlayOptions, TimeControl};
 pub use record::{GameHeading, GameRecord, Pool, Rating};
-pub(crate) use scoreboard::Scoreboard;
+pub(crate) use scoreboard::{Crossing, Scoreboard};
 pub use scoreboard::{Score, Standing};
 pub(crate) use secret::Digest;
 pub use secret::Secret;

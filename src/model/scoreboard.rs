@@ -69,6 +69,13 @@ impl std::iter::Sum for Score {
     }
 }
 
+/// What one entrant has taken from another.
+#[derive(Clone, Copy, Serialize)]
+pub(crate) struct Crossing {
+    pub points: f64,
+    pub games: u32,
+}
+
 /// Entrants are numbered in the order in which they entered. The store keeps this as JSON.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Scoreboard {
@@ -92,10 +99,6 @@ impl Scoreboard {
         &self.names
     }
 
-    pub fn score(&self, of: usize, against: usize) -> Score {
-        self.scores[of][against]
-    }
-
     /// Counts a game between X and O. A void one is a game that both forfeited.
     pub fn add(&mut self, [x, o]: [usize; 2], Ending { verdict, reason }: Ending) {
         for (mark, me, other) in [(Mark::X, x, o), (Mark::O, o, x)] {
@@ -114,6 +117,18 @@ impl Scoreboard {
 
     pub fn games_played(&self) -> usize {
         self.scores.iter().flatten().map(|score| score.games() as usize).sum::<usize>() / 2
+    }
+
+    /// The standings, each with its results against the others in that same order.
+    pub fn crosstable(&self) -> Vec<(usize, Standing, Vec<Option<Crossing>>)> {
+        let standings = self.standings();
+        let order: Vec<usize> = standings.iter().map(|&(index, _)| index).collect();
+        let crossing = |score: Score| {
+            (score.games() > 0).then(|| Crossing { points: score.points(), games: score.games() })
+        };
+        let against =
+            |index: usize| order.iter().map(|&other| crossing(self.scores[index][other])).collect();
+        standings.into_iter().map(|(index, standing)| (index, standing, against(index))).collect()
     }
 
     /// Each entrant's number and standing, best first: by points, then by Sonneborn-Berger (the

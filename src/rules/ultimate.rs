@@ -65,9 +65,22 @@ impl From<Spot> for Cell {
 /// What has become of a small board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum SmallBoard {
-    Open,
+    InPlay,
+    /// Open, but the next move cannot be made in it.
+    Waiting,
     Won(Mark),
     Full,
+}
+
+impl SmallBoard {
+    pub fn symbol(self) -> &'static str {
+        match self {
+            SmallBoard::InPlay => "*",
+            SmallBoard::Waiting => ".",
+            SmallBoard::Won(mark) => mark.as_str(),
+            SmallBoard::Full => "=",
+        }
+    }
 }
 
 /// A whole position.
@@ -117,7 +130,8 @@ impl Ultimate {
         match Mark::BOTH.into_iter().find(|mark| self.won[mark.index()] & bit != 0) {
             Some(mark) => SmallBoard::Won(mark),
             None if self.closed & bit != 0 => SmallBoard::Full,
-            None => SmallBoard::Open,
+            None if self.in_play & bit != 0 && !self.is_over() => SmallBoard::InPlay,
+            None => SmallBoard::Waiting,
         }
     }
 

@@ -37,7 +37,8 @@ impl Admission {
     pub fn new(config: &Config) -> Admission {
         let descriptors =
             rlimit::Resource::NOFILE.get_soft().map_or(usize::MAX, |limit| limit as usize);
-        let possible = descriptors.saturating_sub(RESERVED_DESCRIPTORS).max(2);
+        let possible =
+            descriptors.saturating_sub(RESERVED_DESCRIPTORS + config.spare_descriptors).max(2);
         if config.max_connections.is_some_and(|wanted| wanted > possible) {
             tracing::warn!(
                 possible,

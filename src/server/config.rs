@@ -39,6 +39,19 @@ pub struct Config {
     /// How long the players of a rated game have to come back after a restart.
     pub return_time: Duration,
     pub(crate) gauges: Arc<Gauges>,
+    pub(crate) move_timer: Option<MoveTimer>,
+    /// Descriptors that the rest of the process needs.
+    pub(crate) spare_descriptors: usize,
+}
+
+/// Is told how long each move took to serve.
+#[derive(Clone)]
+pub(crate) struct MoveTimer(pub Arc<dyn Fn(Duration) + Send + Sync>);
+
+impl std::fmt::Debug for MoveTimer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("MoveTimer")
+    }
 }
 
 impl Default for Config {
@@ -56,6 +69,8 @@ impl Default for Config {
             keep_games: 1_000_000,
             return_time: Duration::from_secs(120),
             gauges: Arc::default(),
+            move_timer: None,
+            spare_descriptors: 0,
         }
     }
 }

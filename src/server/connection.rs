@@ -5,7 +5,7 @@ use std::io;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::io::AsyncWrite;
 use tokio::net::TcpStream;
@@ -45,6 +45,8 @@ pub struct Connection {
     stall: Option<Pin<Box<Sleep>>>,
     /// Runs from telnet's Ctrl-C to its timing mark.
     interrupt: Option<Pin<Box<Sleep>>>,
+    /// When the first of the moves whose answers are unsent was read, and how many there are.
+    timed_moves: Option<(Instant, u32)>,
     is_dismissed: bool,
 }
 
@@ -66,6 +68,7 @@ impl Connection {
             held: None,
             stall: None,
             interrupt: None,
+            timed_moves: None,
             is_dismissed: false,
         }
     }
@@ -82,7 +85,8 @@ impl Connection {
         }
     }
 
-    async fn close(self) {
+    async fn close(mut self) {
+        self.report_timed_moves();
         tracing::debug!("closing");
         let _cover = self.place.give_up();
         socket::close_gently(self.frames.into_inner(), &self.unsent).await;
@@ -172,7 +176,13 @@ impl Connection {
 
     fn submit(&mut self, request: Request, context: &mut Context) {
         let id = self.id;
+        let is_timed = self.switchboard.move_timer.is_some()
+            && matches!(request, Request::Command(Command::Move(_)));
+        let read_at = is_timed.then(Instant::now);
         self.held = self.switchboard.with_hub(Some(id), |hub, now| hub.request(id, request, now));
+        if let (Some(read_at), None) = (read_at, &self.held) {
+            self.timed_moves.get_or_insert((read_at, 0)).1 += 1;
+        }
         self.collect(context);
     }
 
@@ -186,6 +196,15 @@ impl Connection {
         let mail = self.switchboard.collect(self.id, context.waker());
         mail.outputs.iter().for_each(|output| self.renderer.render(output, &mut self.unsent));
         self.is_dismissed = mail.is_last;
+    }
+
+    fn report_timed_moves(&mut self) {
+        if let (Some((read_at, count)), Some(timer)) =
+            (self.timed_moves.take(), &self.switchboard.move_timer)
+        {
+            let time = read_at.elapsed();
+            (0..count).for_each(|_| timer.0(time));
+        }
     }
 
     /// Writes what the socket takes, and tells whether the client has proved too slow.
@@ -205,6 +224,7 @@ impl Connection {
                 }
             }
         }
+        self.report_timed_moves();
         if self.unsent.capacity() > KEPT_BUFFER_BYTES {
             self.unsent = Vec::new();
         }

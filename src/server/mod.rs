@@ -36,9 +36,13 @@ use tokio::net::TcpListener;
 use tokio_util::task::TaskTracker;
 
 use self::admission::Admission;
+pub(crate) use self::config::MoveTimer;
 pub use self::config::{Config, DEFAULT_PORT};
 use self::listener::Door;
+pub(crate) use self::socket::close_at_once;
 use self::switchboard::{Inbox, Switchboard};
+use crate::hub::View;
+pub(crate) use crate::hub::{Counts, LiveGame};
 
 /// How long a stopped server waits for its last goodbyes to be read.
 const GOODBYE_TIME: Duration = Duration::from_millis(1500);
@@ -122,5 +126,14 @@ impl Handle {
     /// grace time. A second call ends them at once.
     pub fn shut_down(&self) {
         self.0.with_hub(None, |hub, now| hub.shut_down(now));
+    }
+
+    pub(crate) fn counts(&self) -> Counts {
+        self.0.with_hub(None, |hub, _| hub.counts())
+    }
+
+    /// No move is served meanwhile, so `look` should only copy.
+    pub(crate) fn look<T>(&self, look: impl FnOnce(View) -> T) -> T {
+        self.0.with_hub(None, |hub, now| look(hub.view(now)))
     }
 }

@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::slow_work::{Answer, open_store};
 use super::thinkers::Thinkers;
-use super::{Config, StartError, facts};
+use super::{Config, MoveTimer, StartError, facts};
 use crate::hub::{ConnectionId, Effect, Fact, Hub, Moment};
 use crate::model::notation::MAX_TIME;
 use crate::protocol::output::Output;
@@ -30,6 +30,7 @@ pub struct Switchboard {
     thinkers: Thinkers,
     clerk: Option<Clerk>,
     pub stall_time: Duration,
+    pub move_timer: Option<MoveTimer>,
 }
 
 /// Where other threads leave the answers to slow work. They never take the lock themselves, as a
@@ -92,6 +93,7 @@ impl Switchboard {
             thinkers: Thinkers::start(&answers).map_err(StartError::Thread)?,
             clerk,
             stall_time: config.stall_time,
+            move_timer: config.move_timer.clone(),
         };
         Ok((switchboard, inbox))
     }

@@ -60,6 +60,13 @@ impl Database {
         self.ratings("pool = ? ORDER BY rating DESC", [Text(pool)])
     }
 
+    /// The pools in which anybody is rated.
+    pub fn pools(&self) -> Result<Vec<Pool>> {
+        let mut select =
+            self.sql.prepare_cached("SELECT DISTINCT pool FROM ratings ORDER BY pool LIMIT ?")?;
+        select.query_map([MAX_LISTED], |row| text(row, 0))?.collect()
+    }
+
     fn ratings(&self, choice: &'static str, params: impl Params) -> Result<Vec<Rating>> {
         let query = format!(
             "SELECT name, rating, deviation, games, pool FROM ratings WHERE {choice} LIMIT {MAX_LISTED}"

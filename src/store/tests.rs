@@ -43,7 +43,10 @@ fn clerk(database: Database, limit: u64) -> (Clerk, Receiver<Receipt>, Arc<Gauge
 fn ids(database: &Database) -> Vec<u64> {
     let mut ids = Vec::new();
     database
-        .for_each_game(|stored| Result::Ok(ids.push(stored.game.record.heading.id.number())))
+        .for_each_game(|stored| {
+            ids.push(stored.game.record.heading.id.number());
+            Result::Ok(())
+        })
         .unwrap();
     ids
 }

@@ -50,6 +50,12 @@ impl Database {
         select.query_row([name], read).optional()
     }
 
+    /// The latest that were played to their end, newest first.
+    pub fn finished_tournaments(&self, count: u32) -> Result<Vec<TournamentRecord>> {
+        let latest = "SELECT * FROM tournaments WHERE state = 'finished' ORDER BY id DESC LIMIT ?";
+        self.sql.prepare(latest)?.query_map([count], read)?.collect()
+    }
+
     /// Has the games that a tournament was in the middle of played again from their start.
     pub fn forget_running_games(&mut self, tournament: TournamentId) -> Result<()> {
         self.write(true, |sql| {

@@ -101,3 +101,38 @@ fn help_names_the_subcommands() {
             && help.stdout.contains("NOUGHTS_LISTEN")
     );
 }
+
+#[test]
+fn every_subcommand_has_examples_and_a_closed_pipe_is_no_error() {
+    for name in [
+        "serve",
+        "local",
+        "bot",
+        "check",
+        "tournament",
+        "solve",
+        "load",
+        "accounts",
+        "export",
+        "backup",
+        "completions",
+    ] {
+        let help = run(
+            noughts(&format!("{name} --help")).env("CLICOLOR_FORCE", "1").env("NO_COLOR", "1"),
+            "",
+        )
+        .stdout;
+        assert!(help.contains("Examples:") && !help.contains('\x1b'), "{help}");
+    }
+    assert_eq!(
+        run(&mut noughts("--version"), "").stdout,
+        concat!("noughts ", env!("CARGO_PKG_VERSION"), "\n")
+    );
+    assert!(run(&mut noughts("completions bash"), "").stdout.contains("--turn-time"));
+    for arguments in ["--help", "completions zsh", "solve", "local", "load --duration 0.2"] {
+        let closed = std::io::pipe().unwrap().1;
+        let output =
+            noughts(arguments).stdin(std::process::Stdio::null()).stdout(closed).output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty(), "{arguments}: {output:?}");
+    }
+}

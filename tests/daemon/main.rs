@@ -14,4 +14,5 @@ mod real_clients;
 mod store;
 mod support;
 mod tournament;
+mod web;
 mod wire;

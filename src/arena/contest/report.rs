@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::Contest;
 use super::elo::Elo;
 use super::entrant::Troubles;
-use crate::model::{Name, Scoreboard, Standing, Verdict};
+use crate::model::{Crossing, Name, Scoreboard, Standing, Verdict};
 use crate::rules::Mark;
 use crate::store::StoredGame;
 
@@ -24,7 +24,7 @@ pub struct Row {
     pub elo: i64,
     pub elo_margin: i64,
     /// Points against each bot, in the order of the standings.
-    against: Vec<Option<f64>>,
+    against: Vec<Option<Crossing>>,
     troubles: BTreeMap<&'static str, Troubles>,
 }
 
@@ -70,21 +70,14 @@ impl Report {
             }
         }
         let (elo, standings, troubles) =
-            (Elo::fit(names.len(), &evidence), scoreboard.standings(), Vec::from_iter(troubles));
-        let order: Vec<usize> = standings.iter().map(|&(index, _)| index).collect();
-        let row = |(index, standing): (usize, Standing)| Row {
+            (Elo::fit(names.len(), &evidence), scoreboard.crosstable(), Vec::from_iter(troubles));
+        let order: Vec<usize> = standings.iter().map(|&(index, ..)| index).collect();
+        let row = |(index, standing, against): (usize, Standing, _)| Row {
             points: standing.score.points(),
             games: standing.score.games(),
             elo: elo.rating(index).0.round() as i64,
             elo_margin: elo.rating(index).1.round() as i64,
-            against: order
-                .iter()
-                .map(|&other| {
-                    Some(scoreboard.score(index, other))
-                        .filter(|score| score.games() > 0)
-                        .map(|score| score.points())
-                })
-                .collect(),
+            against,
             troubles: troubles[index].clone(),
             standing,
         };
@@ -137,7 +130,9 @@ impl Report {
     }
 
     fn write_crosstable(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let text = |points: &Option<f64>| points.map_or(".".into(), |points| points.to_string());
+        let text = |crossing: &Option<Crossing>| {
+            crossing.map_or(".".into(), |crossing| crossing.points.to_string())
+        };
         let longest =
             self.standings.iter().flat_map(|row| &row.against).map(|points| text(points).len());
         let (width, column) = (self.name_width(), 1 + longest.fold(3, usize::max));

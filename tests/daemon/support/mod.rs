@@ -1,10 +1,13 @@
 //! What the tests share.
 
+mod browser;
 mod daemon;
+pub mod http;
 mod program;
 mod relay;
 mod wire;
 
+pub use browser::Browser;
 pub use daemon::Daemon;
 pub use program::{
     Finished, Running, has_ended, is_installed, noughts, program_words, project_file, run,

@@ -1,0 +1,55 @@
+//! The solver, and tournaments among programs.
+
+use std::time::Instant;
+
+use serde_json::Value;
+
+use crate::process::{Server, noughts};
+
+/// Every hint starts from an empty table.
+pub fn slowest_proofs() {
+    let server = Server::start(&mut Server::command(""));
+    let mut asker = server.connect();
+    for sizes in [&[(3, 3), (3, 4), (3, 5), (4, 4)][..], &[(3, 6), (4, 5)]] {
+        let mut slowest = (0.0, String::new());
+        for &(rows, cols) in sizes {
+            let corner =
+                (0..2).flat_map(|row| (0..3).map(move |col| format!("opening={row},{col}")));
+            for opening in corner.chain([String::new()]) {
+                for (k, rules) in
+                    (3..=cols).flat_map(|k| ["standard", "exact", "misere"].map(|rules| (k, rules)))
+                {
+                    let game = format!("size={rows}x{cols} k={k} rules={rules} {opening}");
+                    asker.ask(&format!("LEAVE\nSOLO {game}"), "TURN");
+                    let millis = asker.time("HINT", "OK HINT", 1) / 1e3;
+                    slowest = if millis > slowest.0 { (millis, game) } else { slowest };
+                }
+            }
+        }
+        println!("{:.0} ms, on {}", slowest.0, slowest.1);
+    }
+}
+
+fn tournament(bots: usize, flags: &str) {
+    let program = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/stdio_bot.py");
+    let mut command = noughts(&format!("tournament --json {flags}"));
+    command.args((0..bots).map(|number| format!("--bot=bot{number}=python3 '{program}'")));
+    let began = Instant::now();
+    let report: Value = serde_json::from_slice(&command.output().unwrap().stdout).unwrap();
+    let forfeits = report["standings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|row| row["forfeits"].as_object().unwrap().values());
+    let (seconds, forfeits) =
+        (began.elapsed().as_secs_f64(), forfeits.flat_map(Value::as_u64).sum::<u64>());
+    println!(
+        "{bots} Python bots, {flags}: {} games in {seconds:.1} s, {forfeits} forfeited",
+        report["games_decided"]
+    );
+}
+
+pub fn tournaments() {
+    tournament(30, "--games 2");
+    tournament(5, "--games 2000 --turn 0.1");
+}

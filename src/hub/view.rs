@@ -1,0 +1,59 @@
+//! What an onlooker may see of the hub. Nothing in a room is in it.
+
+use std::{sync::Arc, time::Duration};
+
+use super::Moment;
+use super::games::Games;
+use super::table::Table;
+use super::tournaments::Tournaments;
+use crate::model::ledger::{FinishedGame, TournamentRecord};
+use crate::model::{GameHeading, GameId};
+use crate::rules::Game;
+
+pub struct View<'a> {
+    pub(super) games: &'a Games,
+    pub(super) tournaments: &'a Tournaments,
+    pub(super) now: Moment,
+}
+
+/// A running game at one moment.
+pub struct LiveGame {
+    pub heading: GameHeading,
+    pub position: Arc<Game>,
+    pub is_rated: bool,
+    /// The time left for this move.
+    pub time: Duration,
+    /// Each player's time for the rest of the game, if that is limited.
+    pub banks: Option<[Duration; 2]>,
+}
+
+impl View<'_> {
+    /// The longest running games first, so that a sample of them stays put.
+    pub fn running(&self) -> impl ExactSizeIterator<Item = LiveGame> {
+        self.games.listed().map(|table| self.live(table))
+    }
+
+    pub fn running_game(&self, id: GameId) -> Option<LiveGame> {
+        self.games.table(id).filter(|table| table.room().is_none()).map(|table| self.live(table))
+    }
+
+    /// The latest finished games, newest first.
+    pub fn finished(&self) -> impl Iterator<Item = &Arc<FinishedGame>> {
+        self.games.recent()
+    }
+
+    pub fn tournaments(&self) -> impl Iterator<Item = &TournamentRecord> {
+        self.tournaments.records().filter(|record| record.plan.room.is_none())
+    }
+
+    fn live(&self, table: &Table) -> LiveGame {
+        let saved = table.snapshot(self.now);
+        LiveGame {
+            heading: table.heading(),
+            position: table.position().clone(),
+            is_rated: saved.options.rated,
+            time: table.deadline().saturating_sub(self.now),
+            banks: saved.banks,
+        }
+    }
+}

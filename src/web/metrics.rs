@@ -1,0 +1,98 @@
+//! `/metrics`, in Prometheus's text format. Every label comes from a fixed list.
+
+use prometheus::core::Collector;
+use prometheus::{
+    Histogram, HistogramOpts, IntCounter, IntCounterVec, IntGauge, Opts, Registry, TextEncoder,
+};
+use strum::VariantArray;
+
+use crate::model::Reason;
+use crate::protocol::ErrorCode;
+use crate::server::Counts;
+
+#[derive(Clone)]
+pub struct Metrics {
+    move_seconds: Histogram,
+}
+
+impl Metrics {
+    pub fn new() -> prometheus::Result<Metrics> {
+        let options = HistogramOpts::new(
+            "noughts_move_duration_seconds",
+            "From reading a MOVE to writing its answer.",
+        );
+        Ok(Metrics {
+            move_seconds: Histogram::with_opts(
+                options.buckets(prometheus::exponential_buckets(16e-6, 2.0, 17)?),
+            )?,
+        })
+    }
+
+    /// What the server calls with the time of each move.
+    pub fn move_timer(&self) -> impl Fn(std::time::Duration) + Send + Sync + use<> {
+        let histogram = self.move_seconds.clone();
+        move |time| histogram.observe(time.as_secs_f64())
+    }
+
+    pub(super) fn render(&self, counts: &Counts) -> String {
+        self.try_render(counts).unwrap_or_else(|error| format!("# {error}\n"))
+    }
+
+    /// The hub keeps the numbers, so they are only copied here.
+    fn try_render(
+        &self,
+        Counts { connections, waiting, playing, totals, gauges }: &Counts,
+    ) -> prometheus::Result<String> {
+        let registry = Registry::new();
+        let add = |metric: Box<dyn Collector>| registry.register(metric);
+        for (name, help, value) in [
+            ("noughts_connections", "Open game connections.", *connections as u64),
+            ("noughts_waiting_players", "Players waiting for an opponent.", *waiting as u64),
+            ("noughts_running_games", "Games under way.", *playing as u64),
+            (
+                "noughts_store_backlog_games",
+                "Finished games that are not yet saved.",
+                gauges.store_backlog.get(),
+            ),
+        ] {
+            let gauge = IntGauge::new(name, help)?;
+            gauge.set(value as i64);
+            add(Box::new(gauge))?;
+        }
+        for (name, help, value) in [
+            ("noughts_moves_total", "Moves made.", totals.moves),
+            (
+                "noughts_dropped_log_lines_total",
+                "Log lines that could not be written.",
+                gauges.dropped_log_lines.get(),
+            ),
+            (
+                "noughts_dropped_records_total",
+                "Unrated games that could not be saved.",
+                gauges.dropped_records.get(),
+            ),
+        ] {
+            let counter = IntCounter::new(name, help)?;
+            counter.inc_by(value);
+            add(Box::new(counter))?;
+        }
+        let results =
+            IntCounterVec::new(Opts::new("noughts_results_total", "Games ended."), &["reason"])?;
+        for reason in Reason::VARIANTS {
+            results
+                .with_label_values(&[<&str>::from(reason)])
+                .inc_by(totals.endings.get(reason).copied().unwrap_or(0));
+        }
+        let errors =
+            IntCounterVec::new(Opts::new("noughts_errors_total", "Commands refused."), &["code"])?;
+        for code in ErrorCode::VARIANTS {
+            errors
+                .with_label_values(&[<&str>::from(code)])
+                .inc_by(totals.refusals.get(code).copied().unwrap_or(0));
+        }
+        add(Box::new(results))
+            .and(add(Box::new(errors)))
+            .and(add(Box::new(self.move_seconds.clone())))?;
+        TextEncoder::new().encode_to_string(&registry.gather())
+    }
+}

@@ -1,0 +1,111 @@
+//! The JSON of games, tournaments and ratings. It says all that the rules decide, so the page
+//! only draws.
+
+use serde_json::{Value, json};
+
+use crate::model::ledger::TournamentRecord;
+use crate::model::{GameHeading, GameRecord, Pool, Rating};
+use crate::rules::{Cell, Game, Mark, Outcome, Setup, Size};
+use crate::server::LiveGame;
+
+fn cells(cells: &[Cell]) -> Value {
+    cells.iter().map(|cell| json!([cell.row, cell.col])).collect()
+}
+
+fn setup(setup: Setup) -> Value {
+    json!({
+        "rows": setup.size().rows(),
+        "cols": setup.size().cols(),
+        "k": setup.k(),
+        "rules": setup.ruleset().to_string(),
+        "tiebreak": setup.has_boards_tiebreak().then_some("boards"),
+    })
+}
+
+fn merged(mut object: Value, more: Value) -> Value {
+    if let (Some(fields), Value::Object(more)) = (object.as_object_mut(), more) {
+        fields.extend(more);
+    }
+    object
+}
+
+fn game(heading: &GameHeading, position: &Game, is_rated: bool) -> Value {
+    json!({
+        "id": heading.id.to_string(),
+        "x": heading.names[0],
+        "o": heading.names[1],
+        "setup": setup(heading.setup),
+        "rated": is_rated,
+        "board": position.board().to_string(),
+        "moves": cells(position.moves()),
+        "line": cells(position.outcome().map(Outcome::line).unwrap_or_default()),
+        "small_boards": position.ultimate().map(|_| small_boards(position)),
+    })
+}
+
+/// For the start and after each move, nine letters: `X`, `O`, `=` for full, `*` for in play, or `.`.
+fn small_boards(position: &Game) -> Vec<String> {
+    let letters = |game: &Game| {
+        Size::CLASSIC
+            .cells()
+            .filter_map(|at| Some(game.ultimate()?.small_board(at).symbol()))
+            .collect()
+    };
+    let mut game = Game::new(position.setup());
+    let start = letters(&game);
+    [start]
+        .into_iter()
+        .chain(
+            position
+                .moves()
+                .iter()
+                .map_while(|&cell| game.play(cell).ok().map(|()| letters(&game))),
+        )
+        .collect()
+}
+
+pub fn live_game(live: &LiveGame) -> Value {
+    let left =
+        live.banks.map(|[x, o]| json!({ "X": x.as_millis() as u64, "O": o.as_millis() as u64 }));
+    let turn = live.position.next_player().map(Mark::as_str);
+    let more = json!({ "state": "running", "turn": turn, "ms": live.time.as_millis() as u64, "left": left });
+    merged(game(&live.heading, &live.position, live.is_rated), more)
+}
+
+pub fn finished_game(record: &GameRecord) -> Value {
+    let position = Game::replay(record.heading.setup, &record.moves)
+        .unwrap_or_else(|_| Game::new(record.heading.setup));
+    let more = json!({ "state": "finished", "result": record.ending.verdict.as_str(), "reason": record.ending.reason });
+    merged(game(&record.heading, &position, record.rated), more)
+}
+
+pub fn tournament_summary(record: &TournamentRecord) -> Value {
+    let entrants = record.scoreboard.names().len();
+    json!({
+        "name": record.name,
+        "state": record.state,
+        "setup": setup(record.plan.game.setup),
+        "entrants": entrants,
+        "played": record.scoreboard.games_played(),
+        "games": record.plan.total_games(entrants),
+    })
+}
+
+pub fn tournament(record: &TournamentRecord) -> Value {
+    let rows = record.scoreboard.crosstable().into_iter().map(|(_, standing, against)| {
+        let more = json!({ "points": standing.score.points(), "games": standing.score.games(), "against": against });
+        merged(json!(standing), more)
+    });
+    merged(
+        tournament_summary(record),
+        json!({ "games_a_pair": record.plan.games, "standings": rows.collect::<Vec<_>>() }),
+    )
+}
+
+pub fn pool(pool: Pool) -> Value {
+    json!({ "name": pool.to_string(), "setup": setup(pool.0) })
+}
+
+pub fn rating(rating: &Rating) -> Value {
+    json!({ "name": rating.name, "rating": rating.points, "rd": rating.deviation, "games": rating.games })
+}

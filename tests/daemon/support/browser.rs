@@ -1,0 +1,100 @@
+//! Headless Chromium, driven over WebDriver.
+
+use std::net::SocketAddr;
+use std::process::Command;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::{Running, eventually, http, is_installed};
+
+pub struct Browser {
+    address: SocketAddr,
+    session: String,
+    _driver: Running,
+    _profile: TempDir,
+}
+
+impl Browser {
+    /// `None` where it is not installed.
+    pub fn start() -> Option<Browser> {
+        if !is_installed("chromium") || !is_installed("chromedriver") {
+            return None;
+        }
+        let mut driver = Running::start(Command::new("chromedriver").arg("--port=0"));
+        driver.until("successfully on port ");
+        let address = SocketAddr::from((
+            [127, 0, 0, 1],
+            driver.until(".").trim_end_matches('.').parse().unwrap(),
+        ));
+        let profile = TempDir::new().unwrap();
+        let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
+                     --disable-component-update --disable-sync --disable-dev-shm-usage";
+        let mut args: Vec<String> = flags.split_whitespace().map(String::from).collect();
+        args.push(format!("--user-data-dir={}", profile.path().display()));
+        // Chromium will not start as root with its sandbox.
+        args.extend(rustix::process::geteuid().is_root().then(|| "--no-sandbox".into()));
+        let wanted = json!({ "capabilities": { "alwaysMatch": { "goog:chromeOptions": { "args": args } } } });
+        let answer = http::request(address, "POST", "/session", &wanted.to_string()).json();
+        let session = format!(
+            "/session/{}",
+            answer["value"]["sessionId"].as_str().unwrap_or_else(|| panic!("{answer}"))
+        );
+        Some(Browser { address, session, _driver: driver, _profile: profile })
+    }
+
+    fn post(&self, path: &str, body: Value) -> Value {
+        let response = http::request(
+            self.address,
+            "POST",
+            &format!("{}/{path}", self.session),
+            &body.to_string(),
+        );
+        assert_eq!(response.status, 200, "{}", response.body);
+        response.json()["value"].take()
+    }
+
+    pub fn open(&self, site: SocketAddr, path: &str) {
+        self.post("url", json!({ "url": format!("http://{site}{path}") }));
+    }
+
+    pub fn evaluate(&self, expression: &str) -> Value {
+        self.post("execute/sync", json!({ "script": format!("return {expression}"), "args": [] }))
+    }
+
+    /// Presses keys, with WebDriver's codes for the special ones.
+    pub fn press(&self, keys: &str) {
+        let strokes = keys
+            .chars()
+            .flat_map(|key| ["keyDown", "keyUp"].map(|kind| json!({ "type": kind, "value": key })));
+        self.post("actions", json!({ "actions": [{ "type": "key", "id": "keys", "actions": strokes.collect::<Vec<_>>() }] }));
+    }
+
+    pub fn emulate(&self, command: &str, params: Value) {
+        self.post(
+            "goog/cdp/execute",
+            json!({ "cmd": format!("Emulation.{command}"), "params": params }),
+        );
+    }
+
+    #[track_caller]
+    pub fn await_text(&self, text: &str) {
+        eventually(&format!("the page says {text}"), || {
+            self.evaluate("document.body.innerText").as_str().unwrap().contains(text)
+        });
+    }
+
+    #[track_caller]
+    pub fn await_count(&self, selector: &str, count: usize) {
+        let counting = format!("document.querySelectorAll({selector:?}).length");
+        eventually(&format!("the page has {count} of {selector}"), || {
+            self.evaluate(&counting) == count
+        });
+    }
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        http::request(self.address, "DELETE", &self.session, "");
+    }
+}
