@@ -41,8 +41,14 @@ fn imports_run_one_way_and_the_core_has_no_io() {
             assert!(import == module || (is_above && is_listed), "{module} imports {import:?}");
         }
         if ["rules", "model", "picture", "ai", "protocol", "hub"].contains(&module) {
-            let io =
-                ["tokio::", "std::fs", "std::thread", "Instant::now", "SystemTime::now", ".await"];
+            let io = [
+                "tokio::",
+                "std::fs",
+                "std::thread",
+                "Instant::now",
+                "SystemTime::now",
+                "async fn",
+            ];
             assert_eq!(io.into_iter().find(|word| source.contains(word)), None, "{module}");
         }
     }

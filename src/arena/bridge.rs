@@ -61,6 +61,8 @@ pub struct Bridge {
     pub is_exacting: bool,
     pub warn: fn(&str),
     pub games_begun: usize,
+    /// Whether the server has taken a choice of ours on this connection, for `AGAIN` to repeat.
+    pub has_chosen: bool,
     askers: VecDeque<Asker>,
     running: Option<(Start, Game)>,
     /// When the move that the program owes was asked for, and is due.
@@ -83,6 +85,7 @@ impl Bridge {
             is_exacting: false,
             warn: |_| {},
             games_begun: 0,
+            has_chosen: false,
             askers: VecDeque::new(),
             running: None,
             owed: None,
@@ -180,7 +183,7 @@ impl Bridge {
 
     /// Goes on over a new connection.
     pub fn relink(&mut self, client: Client) {
-        self.client = client;
+        (self.client, self.has_chosen) = (client, false);
         self.askers.clear();
     }
 
@@ -219,6 +222,9 @@ impl Bridge {
             Said::Command(Verb::Quit, _) => Err(Trouble::Exited),
             Said::Command(verb, line) => {
                 let was_owed = verb == Verb::Move && self.owed.take().is_some();
+                if matches!(verb, Verb::Resign | Verb::Leave) {
+                    self.owed = None;
+                }
                 self.has_moved_unasked |= verb == Verb::Move && !was_owed;
                 if was_owed && self.running.is_none() {
                     return Ok(());
@@ -283,7 +289,10 @@ impl Bridge {
                 (Some(Asker::Bridge), Event::Err(refusal)) if refusal.code != ErrorCode::InGame => {
                     return Err(ClientError::Refused(refusal.clone()).into());
                 }
-                (Some(Asker::Bridge), _) => return Ok(false),
+                (Some(Asker::Bridge), answer) => {
+                    self.has_chosen |= matches!(answer, Event::Ok(..));
+                    return Ok(false);
+                }
                 (Some(Asker::Program(Verb::Move)), Event::Err(refusal)) => {
                     self.note_refusal(refusal)
                 }

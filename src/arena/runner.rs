@@ -52,12 +52,11 @@ pub async fn run(
     let mut token = None;
     let mut bridge = Bridge::new(errand.sign_in(&mut token).await?, engine);
     bridge.warn = warn;
-    let (mut choice, mut games_left) = (errand.choice.clone(), errand.games.unwrap_or(usize::MAX));
+    let mut games_left = errand.games.unwrap_or(usize::MAX);
     while games_left > 0 {
         let round = async {
-            bridge
-                .ask_for_game(&std::mem::replace(&mut choice, Command::Again), errand.setup)
-                .await?;
+            let choice = if bridge.has_chosen { &Command::Again } else { &errand.choice };
+            bridge.ask_for_game(choice, errand.setup).await?;
             let ended = bridge.play_on().await?;
             report(&ended);
             games_left = if let Ended::Game(_) = ended { games_left - 1 } else { 0 };
@@ -75,7 +74,6 @@ pub async fn run(
                 warn(&format!("{error}; reconnecting"));
                 bridge.drop_owed_move().await?;
                 bridge.relink(errand.reconnect(&mut token).await?);
-                choice = errand.choice.clone();
             }
             Err(trouble) => return Err(trouble),
         }

@@ -68,7 +68,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     let lines: String =
         accounts.iter().map(|(name, key)| format!("{name} {}\n", key.reveal())).collect();
-    io::stdout().write_all(lines.as_bytes())?;
+    let lost = |error| {
+        anyhow!("the keys were made but cannot be printed ({error}); replace each with rekey")
+    };
+    io::stdout().write_all(lines.as_bytes()).map_err(lost)?;
     Ok(ExitCode::SUCCESS)
 }
 

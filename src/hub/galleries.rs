@@ -110,6 +110,7 @@ impl Galleries {
         }
         if let Some(result) = &gallery.result {
             announce::result(stage, player, result);
+            stage.players[player].last_game = Some(result.clone());
             self.see_out(stage, player);
         } else if told < gallery.moves.len() {
             stage.note(player, || Note::Picture(gallery.position.clone()));

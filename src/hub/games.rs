@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::choice::{Choice, Opponent};
 use super::deadlines::Timer;
 use super::galleries::Galleries;
 use super::pairing::{House, Pairing};
@@ -13,8 +14,8 @@ use super::stage::Stage;
 use super::table::Table;
 use super::{Effect, Fact, Handled, Question, announce};
 use crate::model::ledger::{Commitment, FinishedGame, Order, RunningGame};
-use crate::model::{Advice, Ending, GameId, Level, Reason};
-use crate::protocol::{ErrorCode, Refusal, Request, Target, Verb};
+use crate::model::{Advice, Ending, GameId, Level, PlayOptions, Reason};
+use crate::protocol::{ErrorCode, Farewell, Refusal, Request, Target, Verb};
 use crate::rules::{Cell, Game, Mark};
 
 /// How many of the latest games outside rooms are remembered for the page.
@@ -107,6 +108,13 @@ impl Games {
     /// Sets up a game from before a restart, to wait for its players.
     pub fn restore(&mut self, stage: &mut Stage, saved: RunningGame) {
         let players = saved.names.each_ref().map(|name| stage.await_account(name));
+        if saved.fixture.is_none() {
+            let options = PlayOptions { room: saved.room.clone(), ..saved.options.clone().into() };
+            let choice = Choice::new(Opponent::Anyone, options);
+            players
+                .into_iter()
+                .for_each(|player| stage.players[player].last_choice = Some(choice.clone()));
+        }
         let table = Table::restored(saved, players, stage);
         stage.deadlines.set(Timer::Turn(table.id()), table.deadline());
         self.seat(stage, table);
@@ -117,6 +125,7 @@ impl Games {
             stage.stop_pairing(player);
             stage.occupy(player, Activity::Playing(table.id()));
             stage.players[player].unconfirmed.clear();
+            stage.players[player].wants_next_game = false;
         }
         self.listed.extend(table.room().is_none().then_some(table.id()));
         self.tables.insert(table.id(), Box::new(table));
@@ -261,7 +270,10 @@ impl Games {
                 self.end(stage, id, Ending::void(Reason::Shutdown), None);
             } else if let Some(table) = self.remove(stage, id) {
                 stage.emit(Effect::Store(Order::Checkpoint(table.snapshot(stage.now))));
-                table.players().for_each(|(player, _)| stage.release(player));
+                for (player, _) in table.players() {
+                    stage.release(player);
+                    stage.hang_up(player, Farewell::Shutdown);
+                }
             }
         }
     }

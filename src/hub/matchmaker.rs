@@ -123,6 +123,7 @@ impl Matchmaker {
 
     /// Drops whatever a new choice replaces.
     pub fn vacate(&mut self, stage: &mut Stage, games: &mut Games, player: PlayerId) {
+        stage.players[player].wants_next_game = false;
         self.stand_down(stage, games, player);
         games.call_off_if_tentative(stage, player);
     }
@@ -135,7 +136,7 @@ impl Matchmaker {
         {
             // Nobody is put in a rated game without asking for one.
             if named.map_or(theirs.rated, |mine| mine != theirs) {
-                let same = if theirs.rated { " and the same options" } else { "" };
+                let same = if theirs.rated { format!(" {theirs}") } else { String::new() };
                 let text =
                     format!("That room plays {theirs}. Type PLAY room={room}{same} to join it.");
                 return Err(Refusal::new(ErrorCode::Mismatch, text));

@@ -149,7 +149,10 @@ impl Hub {
             return Some(request);
         }
         stage.players[player].last_active = stage.now;
-        stage.players[player].unconfirmed.clear();
+        // A move may have crossed the result on its way. Anything else shows that it arrived.
+        if !matches!(request, Request::Command(Command::Move(_))) {
+            stage.players[player].unconfirmed.clear();
+        }
         games.galleries.catch_up(stage, player);
         let is_quitting = self.route(player, request).unwrap_or_else(|refusal| {
             self.stage.refuse(player, refusal);
@@ -301,10 +304,16 @@ impl Hub {
 
             Command::Name(name) => registry.rename(stage, player, name)?,
             Command::Register(name) => registry.register(stage, player, name)?,
-            Command::Login(name, key) => registry.log_in(stage, player, name, &key)?,
+            Command::Login(name, key) => {
+                if stage.players.named(&name).is_some_and(|holder| holder != player) {
+                    tournaments.ensure_not_hosting(player)?;
+                }
+                registry.log_in(stage, player, name, &key)?;
+            }
             Command::Token => registry.give_token(stage, player)?,
             Command::Resume(token) => {
-                Presence { stage, matchmaker, games }.resume(player, &token)?
+                tournaments.ensure_not_hosting(player)?;
+                Presence { stage, matchmaker, games }.resume(player, &token)?;
             }
             Command::Rating(name) => registry.ask(
                 stage,

@@ -39,6 +39,7 @@ pub enum Credential {
 }
 
 /// A finished game, as one of its players or watchers remembers it.
+#[derive(Clone)]
 pub struct LastGame {
     pub id: GameId,
     pub position: Arc<Game>,
@@ -75,6 +76,8 @@ pub struct Player {
     pub last_game: Option<LastGame>,
     /// The unfinished tournament that they have entered.
     pub tournament: Option<TournamentId>,
+    /// They have asked for a game in it. Unlike their readiness, this outlasts a connection.
+    pub wants_next_game: bool,
     /// A `RESULT` or `FINISHED` that they may not have had, to be told again if they come back.
     pub unconfirmed: Vec<Event>,
 }
@@ -165,6 +168,7 @@ impl Players {
             last_choice: None,
             last_game: None,
             tournament: None,
+            wants_next_game: false,
             unconfirmed: Vec::new(),
         });
         self.by_name.insert(name, id);

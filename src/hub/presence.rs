@@ -126,8 +126,7 @@ impl Presence<'_> {
             announce::to_opponent(stage, games, owner, Event::Back);
         }
         games.give_seat_back(stage, owner);
-        // A RESULT calls for an AGAIN. With none, an entrant is back where it had asked for a game.
-        if missed.is_empty() && !is_playing && stage.players[owner].tournament.is_some() {
+        if stage.players[owner].wants_next_game && stage.players[owner].tournament.is_some() {
             stage.occupy(owner, Activity::Ready);
         }
         for event in missed {

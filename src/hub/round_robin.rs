@@ -115,6 +115,15 @@ impl RoundRobin {
         bout
     }
 
+    /// Counts results from before a restart, each fixture once.
+    pub fn replay(&mut self, results: &[(usize, Ending)], scoreboard: &mut Scoreboard) {
+        for &(number, ending) in results {
+            if self.take(number).is_some() {
+                self.finish(number, ending, scoreboard);
+            }
+        }
+    }
+
     /// Notes a game in which the players made `plies` moves, and tells who has now been silent too long.
     pub fn note_silence(&mut self, bout: Bout, ending: Ending, plies: usize) -> Option<usize> {
         let mut silent = None;

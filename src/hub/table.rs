@@ -299,7 +299,7 @@ impl Table {
             ),
             MoveError::WrongBoard => (
                 ErrorCode::WrongBoard,
-                format!("That small board is not in play. Try {}.", example()),
+                format!("Not in play. Choose from legal=, such as {}.", example()),
             ),
         };
         Refusal::new(code, text)

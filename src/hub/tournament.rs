@@ -96,11 +96,7 @@ impl Tournament {
             entrant.absent_since = Some(stage.now + stage.settings.return_time)
         });
         let Some(schedule) = &mut self.schedule else { return };
-        for &(number, ending) in results {
-            if schedule.take(number).is_some() {
-                schedule.finish(number, ending, &mut self.record.scoreboard);
-            }
-        }
+        schedule.replay(results, &mut self.record.scoreboard);
         for &number in running {
             schedule.take(number);
         }

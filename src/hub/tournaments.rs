@@ -10,6 +10,7 @@ use super::games::Games;
 use super::matchmaker::Matchmaker;
 use super::players::{Activity, PlayerId};
 use super::registry::party_of;
+use super::round_robin::RoundRobin;
 use super::stage::Stage;
 use super::tournament::Tournament;
 use crate::model::ledger::{
@@ -75,6 +76,12 @@ impl Tournaments {
         self.unfinished.values().any(|tournament| {
             !tournament.has_begun() && tournament.host.is_some_and(|(host, _)| host == player)
         })
+    }
+
+    /// Refuses to let a host become another player, who could not begin what they have opened.
+    pub fn ensure_not_hosting(&self, player: PlayerId) -> Handled {
+        let text = "You host a tournament. BEGIN it first, or use another connection.";
+        if self.awaits_host(player) { Err(Refusal::new(ErrorCode::Denied, text)) } else { Ok(()) }
     }
 
     fn named(&mut self, name: &Name) -> Result<&mut Tournament, Refusal> {
@@ -160,6 +167,7 @@ impl Tournaments {
             tournament.save(stage);
         }
         stage.players[player].last_choice = Some(choice_of(name));
+        stage.players[player].wants_next_game = true;
         stage.occupy(player, Activity::Ready);
         if is_new && tournament.record.plan.players == Some(tournament.entrant_count()) {
             tournament.begin(stage);
@@ -245,14 +253,13 @@ impl Tournaments {
     pub fn restore(
         &mut self,
         stage: &mut Stage,
-        mut record: TournamentRecord,
+        record: TournamentRecord,
         results: &[(usize, Ending)],
         running: &[RunningGame],
     ) {
         let (id, has_begun) = (record.id, record.state == TournamentState::Running);
         if !(if has_begun { record.is_kept() } else { record.host.is_some() }) {
-            record.state = TournamentState::Abandoned;
-            return stage.store(|| Order::Tournament(Box::new(record)));
+            return abandon(stage, record, results);
         }
         let (accounts, choice) = (record.accounts.clone(), choice_of(&record.name));
         let mut tournament =
@@ -260,6 +267,7 @@ impl Tournaments {
         for name in &accounts {
             let player = stage.await_account(name);
             stage.players[player].last_choice = Some(choice.clone());
+            stage.players[player].wants_next_game = true;
             tournament.admit(stage, player);
         }
         if has_begun {
@@ -284,6 +292,22 @@ impl Tournaments {
             self.recent.push_front(tournament.close(stage, state));
         }
     }
+}
+
+/// Gives up a tournament that cannot go on after a restart, with the scores as they stood.
+fn abandon(stage: &mut Stage, mut record: TournamentRecord, results: &[(usize, Ending)]) {
+    // After a crash its games are newer than its scores; but old games may have been dropped.
+    if results.len() > record.scoreboard.games_played() {
+        record.scoreboard = Scoreboard::new(record.scoreboard.names().to_vec());
+        RoundRobin::new(record.scoreboard.names().len(), record.plan.games)
+            .replay(results, &mut record.scoreboard);
+    }
+    for name in &record.accounts {
+        let player = stage.await_account(name);
+        stage.tell_for_sure(player, Event::Finished(record.name.clone(), 0));
+    }
+    record.state = TournamentState::Abandoned;
+    stage.store(|| Order::Tournament(Box::new(record)));
 }
 
 fn ensure_may_enter(stage: &Stage, tournament: &Tournament, player: PlayerId) -> Handled {

@@ -106,7 +106,8 @@ impl Database {
             .optional()
     }
 
-    /// The newest games of `name` outside rooms. A guest's number is new from `first_of_this_run`.
+    /// The newest games of `name` outside rooms. An account's begin with its making, and a numbered
+    /// guest's with `first_of_this_run`, as others may have had the name before.
     pub fn history(&self, name: &Name, first_of_this_run: GameId) -> Result<Vec<GameRecord>> {
         let as_side = |side| {
             format!(
@@ -122,7 +123,9 @@ impl Database {
             ),
         };
         let query = format!(
-            "SELECT * FROM games WHERE id IN ({ids}) ORDER BY id DESC LIMIT {HISTORY_LENGTH}"
+            "SELECT * FROM games WHERE id IN ({ids})
+             AND ended_ms >= coalesce((SELECT created_ms FROM accounts WHERE name = ?1), 0)
+             ORDER BY id DESC LIMIT {HISTORY_LENGTH}"
         );
         let mut select = self.sql.prepare_cached(&query)?;
         select

@@ -62,7 +62,8 @@ fn the_operator_makes_accounts_and_replaces_a_key_while_the_daemon_runs() {
         run(noughts(&format!("accounts {action}")).arg("--db").arg(&db), list)
     };
     let mut squatter = daemon.client();
-    squatter.exchange("NAME Jose_Ruiz", &["OK NAME"]);
+    squatter.send("NAME Jose_Ruiz\nSOLO\nRESIGN\nHISTORY");
+    squatter.until("RECORD");
 
     let made =
         accounts("create -", "\u{feff}Name;\r\n José  Ruiz ;\r\n\r\n;\r\n\"O'Neil, Siobhán\";\r\n")
@@ -72,7 +73,9 @@ fn the_operator_makes_accounts_and_replaces_a_key_while_the_daemon_runs() {
         lines.iter().map(|line| line.split(' ').next().unwrap()).collect::<Vec<_>>(),
         ["Jose_Ruiz", "ONeil_Siobhan"]
     );
-    daemon.client().exchange(&format!("LOGIN {}", lines[0]), &["OK LOGIN Jose_Ruiz"]);
+    daemon
+        .client()
+        .exchange(&format!("LOGIN {}\nHISTORY", lines[0]), &["OK LOGIN Jose_Ruiz", "OK HISTORY"]);
     assert!(squatter.pipe("").contains("You are now guest-"));
 
     for (list, cause) in [

@@ -19,6 +19,7 @@ fn every_dialect_plays_whole_games_with_no_refusal() {
     for (flags, program) in [
         ("--name ann", "native.py first"),
         ("", "native.py eager"),
+        ("", "native.py quitter"),
         ("--rules ultimate", "../../../examples/stdio_bot.py"),
         ("--turn 1", "native.py sleepy"),
         ("--dialect gomocup --size 8x11 --clock 60+1", "gomocup.py"),
@@ -31,7 +32,7 @@ fn every_dialect_plays_whole_games_with_no_refusal() {
         assert_eq!(finished.stdout.matches("against house-random").count(), 3);
         assert!(finished.stdout.contains(" as O "));
     }
-    assert_eq!([daemon.count("finished"), daemon.count("errors")], [24, 0]);
+    assert_eq!([daemon.count("finished"), daemon.count("errors")], [27, 0]);
 }
 
 #[test]

@@ -123,12 +123,13 @@ fn unless_over(error: ClientError) -> Result<(), ClientError> {
     }
 }
 
-/// Stands in for a program that cannot run, so that nobody waits for it.
+/// Stands in for a program that cannot run, so that nobody waits for it. It gives up on its turn,
+/// so two such programs lose as often as each other.
 async fn forfeit_the_rest(client: &mut Client, enter: &Command) -> Result<(), ClientError> {
     client.send(enter).await?;
     loop {
         match client.next_event().await? {
-            Event::Start(_) => client.send(&Command::Resign(Some(Reason::Disconnect))).await?,
+            Event::Turn(_) => client.send(&Command::Resign(Some(Reason::Disconnect))).await?,
             Event::Result(_) => client.send(enter).await?,
             Event::Finished(..) => return Ok(()),
             Event::Err(refusal) if refusal.code == ErrorCode::NotFound => return Ok(()),

@@ -64,6 +64,7 @@ fn a_result_is_told_again_only_if_it_may_have_been_lost() {
     let [x, o] = rated_pair(&mut bench, "");
     bench.send(x, "RESIGN");
     bench.submit(x, Request::EndOfInput);
+    bench.send(o, "5");
     bench.lose_link(o);
     let [ann, ben] = ["ann", "ben"].map(|name| bench.log_in(name));
     bench.expect(ann, &["OK LOGIN"]);
@@ -111,6 +112,9 @@ fn a_rated_game_goes_on_after_a_shutdown_with_no_time_charged_meanwhile() {
     assert_eq!(bench.last(o, "TURN"), "TURN O ms=100000 left=100000");
     bench.send(o, "RESIGN");
     assert!(bench.last(x, "RESULT X resign").ends_with("rating=1510"));
+    bench.send(x, "AGAIN");
+    bench.send(o, "PLAY rated clock=100");
+    assert_eq!(bench.side(o), "X");
 }
 
 #[test]

@@ -16,7 +16,7 @@ pub struct FakeStore {
     pub games: BTreeMap<GameId, FinishedGame>,
     accounts: Vec<Name>,
     running: BTreeMap<GameId, RunningGame>,
-    tournaments: BTreeMap<GameId, TournamentRecord>,
+    pub tournaments: BTreeMap<GameId, TournamentRecord>,
     starts: u64,
 }
 

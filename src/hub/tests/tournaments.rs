@@ -217,5 +217,34 @@ fn watchers_are_told_everything_in_order_after_the_players() {
                 "RESULT X line you=none game=0",
             ],
         );
+        bench.exchange(*id, "RESULT", &["OK RESULT X line"]);
     }
+}
+
+#[test]
+fn an_entrant_who_had_not_asked_for_a_game_is_given_none_on_coming_back() {
+    let mut bench = Bench::new();
+    let [ann, ben] = hosted(&mut bench, "");
+    let resume = resume_line(&mut bench, ann);
+    bench.send(ben, "RESIGN\nAGAIN");
+    bench.submit(ann, crate::protocol::Request::EndOfInput);
+    let [back] = bench.greeted();
+    bench.exchange(back, &resume, &["OK RESUME"]);
+    bench.exchange(back, "AGAIN", &["OK AGAIN", "START", "BOARD"]);
+}
+
+#[test]
+fn a_restart_abandons_one_with_a_guest_but_keeps_its_scores_and_tells_its_accounts() {
+    let mut bench = Bench::with_store();
+    let ([guest], ann) = (bench.greeted(), bench.account("ann"));
+    bench.exchange(
+        guest,
+        "HOST cup players=2\nLOGIN ann ann\nENTER cup",
+        &["OK HOST", "ERR denied", "OK", "WAITING"],
+    );
+    bench.send(ann, "ENTER cup\nRESIGN");
+    let mut bench = bench.restarted();
+    let ann = bench.log_in("ann");
+    bench.expect(ann, &["OK LOGIN", "FINISHED cup place=0"]);
+    assert_eq!(bench.store.tournaments.values().next().unwrap().scoreboard.games_played(), 1);
 }

@@ -58,7 +58,7 @@ export function board(game, ply = game.moves.length) {
     svg("g", {}, moves.map((cell, index) => mark("XO"[index % 2], cell))),
     svg("g", {}, small.filter(({ letter }) => "XO=".includes(letter)).map(({ at }) => square(at, 3, "closed"))),
     svg("g", {}, small.filter(({ letter }) => "XO".includes(letter)).map(({ letter, at }) => mark(letter, at, 3, "claim"))),
-    scale > 1 && grid(game.setup, 3, "grid bold"),
+    scale > 1 && grid(game.setup, 3, "grid bold wall"),
     line.length > 0 && svg("path", { class: "line", d: `M${ends[0]}L${ends[1]}`, "stroke-width": 0.06 * scale ** 0.8 + cols / 300 }),
   );
 }

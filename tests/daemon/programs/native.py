@@ -56,6 +56,9 @@ for line in sys.stdin:
             time.sleep(100)
         if habit == "slow":
             time.sleep(0.02)
+        if habit == "quitter":
+            say("RESIGN")
+            continue
         if habit == "garbage":
             say("thinking hard")
         while habit in ("flood", "stderr-flood"):
