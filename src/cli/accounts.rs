@@ -7,12 +7,11 @@ use std::process::ExitCode;
 use anyhow::{Context, anyhow, bail, ensure};
 
 use super::db_arg::DbArg;
-use super::table_file::{self, Row};
+use super::table_file::{self, Row, Table};
 use crate::model::{Name, NameMapper, Secret};
 use crate::store::Access;
 
-const HEADINGS: &[&str] =
-    &["name", "names", "full name", "student", "students", "player", "players", "account"];
+const HEADINGS: &[&str] = &["name", "names", "full name", "student name", "student", "students"];
 
 #[derive(clap::Args)]
 #[command(
@@ -47,8 +46,9 @@ enum Action {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let accounts: Vec<(Name, Secret)> = match &args.action {
         Action::Create { file } => {
-            let rows = table_file::read(file, HEADINGS)?.rows;
-            let names = names_in(&rows).with_context(|| file.display().to_string())?;
+            let table = table_file::read(file, HEADINGS)?;
+            let rows = &table.rows;
+            let names = names_in(&table).with_context(|| file.display().to_string())?;
             let keys = args.db.open(Access::Edit)?.create_accounts(&names)?.map_err(|index| {
                 anyhow!(
                     "{}: line {}: {} is already registered; no account was made",
@@ -75,18 +75,25 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn names_in(rows: &[Row]) -> anyhow::Result<Vec<Name>> {
-    ensure!(!rows.is_empty(), "there are no names in it; write one a line");
-    let mut mapper = NameMapper::default();
-    let name_in = |Row { line, cells, .. }: &Row| match &cells
-        .iter()
-        .filter(|cell| !cell.is_empty())
-        .collect::<Vec<_>>()[..]
-    {
-        [name] => Ok(mapper.map(name, format!("line {line}"))?),
-        _ => bail!(
-            "line {line} has several columns; write one name a line, in quotes if it has a comma"
-        ),
+/// The names under their heading, where there are other headings too, or else alone on their lines.
+fn names_in(table: &Table) -> anyhow::Result<Vec<Name>> {
+    ensure!(!table.rows.is_empty(), "there are no names in it; write one a line");
+    let has_others =
+        table.headings.iter().flatten().filter(|heading| !heading.is_empty()).count() > 1;
+    let (column, mut mapper) =
+        (table.column(HEADINGS).filter(|_| has_others), NameMapper::default());
+    let name_in = |Row { line, cells, .. }: &Row| {
+        let name = match (
+            column,
+            &cells.iter().filter(|cell| !cell.is_empty()).collect::<Vec<_>>()[..],
+        ) {
+            (Some(column), _) => cells.get(column).map_or("", String::as_str),
+            (None, [name]) => name,
+            _ => bail!(
+                "line {line} has several columns; write one name a line, in quotes if it has a comma"
+            ),
+        };
+        Ok(mapper.map(name, format!("line {line}"))?)
     };
-    rows.iter().map(name_in).collect()
+    table.rows.iter().map(name_in).collect()
 }

@@ -41,20 +41,17 @@ impl Roster {
     /// Adds rows of a name, a command and perhaps a dialect, in that order or under those headings.
     pub fn add_file(&mut self, path: &Path) -> anyhow::Result<()> {
         let table = table_file::read(path, COMMAND)?;
-        let under = |words: &[&str]| {
-            table.headings.as_ref()?.iter().position(|heading| words.contains(&heading.as_str()))
-        };
-        let columns = match table.headings {
-            Some(_) => [
-                Some(
-                    under(NAME)
-                        .with_context(|| format!("{}: no column is headed name", path.display()))?,
-                ),
-                under(COMMAND),
-                under(&["dialect"]),
-            ],
-            None => [0, 1, 2].map(Some),
-        };
+        let columns =
+            match table.headings {
+                Some(_) => [
+                    Some(table.column(NAME).with_context(|| {
+                        format!("{}: no column is headed name", path.display())
+                    })?),
+                    table.column(COMMAND),
+                    table.column(&["dialect"]),
+                ],
+                None => [0, 1, 2].map(Some),
+            };
         for Row { line, text, cells } in &table.rows {
             let source = format!("{}: line {line}", path.display());
             let [name, command, dialect] = columns

@@ -19,6 +19,13 @@ pub struct Table {
     pub rows: Vec<Row>,
 }
 
+impl Table {
+    /// The first column that has one of these headings.
+    pub fn column(&self, words: &[&str]) -> Option<usize> {
+        self.headings.as_ref()?.iter().position(|heading| words.contains(&heading.as_str()))
+    }
+}
+
 /// Reads rows of cells that are parted by tabs, semicolons or commas. Empty rows and comments are
 /// left out. So is a row near the top with one of `headings` in it, and any title above that.
 pub fn read(path: &Path, headings: &[&str]) -> anyhow::Result<Table> {
@@ -38,6 +45,8 @@ pub fn read(path: &Path, headings: &[&str]) -> anyhow::Result<Table> {
     let separator = [b',', b';', b'\t'].into_iter().max_by_key(in_lines).unwrap_or(b',');
     let mut rows = Vec::new();
     for (line, text) in lines {
+        let is_closed = text.matches('"').count().is_multiple_of(2);
+        ensure!(is_closed, "{}: line {line}: a quote is not closed on its line", path.display());
         let mut reader = csv::ReaderBuilder::new()
             .has_headers(false)
             .delimiter(separator)

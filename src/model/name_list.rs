@@ -16,6 +16,9 @@ impl NameMapper {
     pub fn map(&mut self, written: &str, source: String) -> Result<Name, TextError> {
         let refuse =
             |why: String| TextError::new(format!("{source}: \"{}\" {why}", excerpt(written)));
+        if written.trim().contains(char::is_control) {
+            return Err(refuse("has a control character; remove it".into()));
+        }
         let ascii = deunicode::deunicode(written).replace(['\'', '`'], "");
         let words: Vec<&str> =
             ascii.split(|letter| !Name::allows(letter)).filter(|word| !word.is_empty()).collect();

@@ -83,6 +83,9 @@ fn the_operator_makes_accounts_and_replaces_a_key_while_the_daemon_runs() {
         ("ann\njose ruiz\n", "line 2: jose_ruiz is already registered"),
         ("ann\nRuiz, Eva\n", "line 2 has several columns"),
         ("ann\n???\n", "line 2"),
+        ("id,Name\n7,ann\n8,Jose Ruiz\n", "line 3: Jose_Ruiz is already registered"),
+        ("\"Ann\nLee\"\n", "line 1: a quote is not closed"),
+        ("\x1b[32mAnn\n", "control character"),
         ("\n", "no names"),
     ] {
         let refused = accounts("create -", list);

@@ -85,7 +85,10 @@ async fn every_promise_outlives_a_kill() {
     for round in 0..rounds {
         let daemon = Daemon::on(&db, "");
         let (address, life) = (daemon.address, Duration::from_millis(rng.random_range(20..500)));
-        let killer = std::thread::spawn(move || (std::thread::sleep(life), drop(daemon)));
+        let killer = std::thread::spawn(move || {
+            std::thread::sleep(life);
+            drop(daemon);
+        });
         let [a, b, c, d, registrar] = &mut promises;
         let play = |index: usize, promises| {
             play_rated(address, &logins[index], round * 4 + index as u64, promises)

@@ -39,12 +39,8 @@ fn entries_that_fail_are_listed_with_their_reasons_and_hold_nobody_up() {
         ("illegal", "native.py stubborn"),
         ("crashing", "native.py crash"),
     ];
-    let finished = run(
-        tournament("--games 4 --house perfect --bot missing=./nothing --out", &[])
-            .arg(folder.path())
-            .args(tournament("", &bots).get_args().skip(1)),
-        "",
-    );
+    let mut command = tournament("--games 4 --house perfect --bot missing=./nothing", &bots);
+    let finished = run(command.arg("--out").arg(folder.path()), "");
     assert_eq!(finished.code, Some(0), "{finished:?}");
     for part in [
         "84 of 84 games",
