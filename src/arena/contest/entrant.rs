@@ -47,12 +47,14 @@ impl Entrant {
         self.troubles.borrow().clone()
     }
 
-    fn note(&self, trouble: &Trouble) {
+    /// Counts a trouble, and tells for which reason it loses a game.
+    fn note(&self, trouble: &Trouble) -> Reason {
         let mut troubles = self.troubles.borrow_mut();
         troubles
             .entry(trouble.into())
             .or_insert_with(|| Troubles { count: 0, first: trouble.to_string() })
             .count += 1;
+        reason_for(trouble)
     }
 
     pub async fn take_part(
@@ -70,10 +72,9 @@ impl Entrant {
         let mut client = dial(address).await?;
         client.request(&Command::Login(self.entry.name.clone(), self.key.clone())).await?;
         let (mut bridge, enter) = (Bridge::new(client, engine), Command::Enter(tournament));
-        let mut false_starts = if started.inspect_err(|trouble| self.note(trouble)).is_ok() {
-            0
-        } else {
-            MAX_FALSE_STARTS
+        let (mut false_starts, mut reason) = match started {
+            Ok(()) => (0, Reason::Disconnect),
+            Err(trouble) => (MAX_FALSE_STARTS, self.note(&trouble)),
         };
         while false_starts < MAX_FALSE_STARTS {
             let games_before = bridge.games_begun;
@@ -92,15 +93,15 @@ impl Entrant {
                 // It has ended after its game, and is started again for the next.
                 Err(Trouble::HungUp) => bridge.give_up(Reason::Disconnect).await?,
                 Err(trouble) => {
-                    self.note(&trouble);
+                    reason = self.note(&trouble);
                     false_starts =
                         if bridge.games_begun > games_before { 0 } else { false_starts + 1 };
-                    bridge.give_up(reason_for(&trouble)).await?;
+                    bridge.give_up(reason).await?;
                 }
             }
         }
         bridge.engine.kill();
-        forfeit_the_rest(&mut bridge.client, &enter).await.or_else(unless_over)
+        forfeit_the_rest(&mut bridge.client, &enter, reason).await.or_else(unless_over)
     }
 }
 
@@ -125,11 +126,15 @@ fn unless_over(error: ClientError) -> Result<(), ClientError> {
 
 /// Stands in for a program that cannot run, so that nobody waits for it. It gives up on its turn,
 /// so two such programs lose as often as each other.
-async fn forfeit_the_rest(client: &mut Client, enter: &Command) -> Result<(), ClientError> {
+async fn forfeit_the_rest(
+    client: &mut Client,
+    enter: &Command,
+    reason: Reason,
+) -> Result<(), ClientError> {
     client.send(enter).await?;
     loop {
         match client.next_event().await? {
-            Event::Turn(_) => client.send(&Command::Resign(Some(Reason::Disconnect))).await?,
+            Event::Turn(_) => client.send(&Command::Resign(Some(reason))).await?,
             Event::Result(_) => client.send(enter).await?,
             Event::Finished(..) => return Ok(()),
             Event::Err(refusal) if refusal.code == ErrorCode::NotFound => return Ok(()),
