@@ -137,5 +137,12 @@ fn make_room_for_connections() {
 
 /// One thread serves connections more evenly than several, and needs no more for its system calls.
 fn runtime() -> io::Result<tokio::runtime::Runtime> {
-    tokio::runtime::Builder::new_current_thread().enable_all().build()
+    // Each batch of ready sockets is read and answered before the next is fetched, so that it
+    // stays in the cache however many more are ready.
+    const SOCKETS_A_BATCH: u32 = 128;
+    tokio::runtime::Builder::new_current_thread()
+        .max_io_events_per_tick(SOCKETS_A_BATCH as usize)
+        .event_interval(4 * SOCKETS_A_BATCH)
+        .enable_all()
+        .build()
 }
