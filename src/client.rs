@@ -63,7 +63,8 @@ pub enum ClientError {
 pub struct Client {
     lines: FramedRead<TcpStream, LinesCodec>,
     name: Name,
-    kept: VecDeque<Event>,
+    /// The lines that came while [`Client::request`] waited for its answer.
+    kept: VecDeque<String>,
 }
 
 impl Client {
@@ -77,7 +78,7 @@ impl Client {
         let codec = LinesCodec::new_with_max_length(MAX_LINE_BYTES);
         let lines = FramedRead::with_capacity(stream, codec, READ_BYTES);
         let mut client = Client { lines, name: Name::guest(0), kept: VecDeque::new() };
-        match client.read_event().await? {
+        match client.next_event().await? {
             Event::Hello(name) => Ok(Client { name, ..client }),
             Event::Bye(farewell) => Err(ClientError::Dismissed(farewell)),
             other => Err(TextError::new(format!("greeted with {:?}", other.to_string())).into()),
@@ -114,11 +115,12 @@ impl Client {
     pub async fn request(&mut self, command: &Command) -> Result<String, ClientError> {
         self.send(command).await?;
         while self.kept.len() < MAX_KEPT_EVENTS {
-            match self.read_event().await? {
+            let line = self.read_line().await?;
+            match line.parse()? {
                 Event::Ok(_, detail) => return Ok(detail),
                 Event::Err(refusal) => return Err(ClientError::Refused(refusal)),
                 Event::Bye(farewell) => return Err(ClientError::Dismissed(farewell)),
-                event => self.kept.push_back(event),
+                _ => self.kept.push_back(line),
             }
         }
         Err(TextError::new("too many unread events came before an answer").into())
@@ -129,10 +131,7 @@ impl Client {
     /// # Errors
     /// [`ClientError::Closed`] at the end, and [`ClientError::Protocol`] for a garbled line.
     pub async fn next_event(&mut self) -> Result<Event, ClientError> {
-        match self.kept.pop_front() {
-            Some(event) => Ok(event),
-            None => self.read_event().await,
-        }
+        Ok(self.next_line().await?.parse()?)
     }
 
     /// As [`Client::next_event`], but as text, with any fields that [`Event`] does not know.
@@ -141,17 +140,13 @@ impl Client {
     /// [`ClientError::Closed`] at the end, and [`ClientError::Protocol`] for an endless line.
     pub async fn next_line(&mut self) -> Result<String, ClientError> {
         match self.kept.pop_front() {
-            Some(event) => Ok(event.to_string()),
+            Some(line) => Ok(line),
             None => self.read_line().await,
         }
     }
 
     pub(crate) fn has_kept_events(&self) -> bool {
         !self.kept.is_empty()
-    }
-
-    async fn read_event(&mut self) -> Result<Event, ClientError> {
-        Ok(self.read_line().await?.parse()?)
     }
 
     async fn read_line(&mut self) -> Result<String, ClientError> {

@@ -29,7 +29,6 @@ pub enum Verdict {
     strum::Display,
     strum::EnumString,
     strum::IntoStaticStr,
-    strum::VariantArray,
     serde::Serialize,
     serde::Deserialize,
 )]
@@ -55,6 +54,17 @@ pub enum Reason {
     Aborted,
     /// The server stopped.
     Shutdown,
+    /// A later server gave a reason that this version does not know.
+    Unknown,
+}
+
+impl strum::VariantArray for Reason {
+    /// Those that this version gives.
+    #[rustfmt::skip]
+    const VARIANTS: &[Reason] = &[
+        Self::Line, Self::Full, Self::Boards, Self::Resign, Self::Timeout, Self::Disconnect,
+        Self::Illegal, Self::Aborted, Self::Shutdown,
+    ];
 }
 
 /// Who won and why.

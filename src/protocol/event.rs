@@ -44,7 +44,8 @@ pub enum Event {
     Finished(Name, usize),
     /// The server is about to close the connection.
     Bye(Farewell),
-    /// A line that this version does not know, which is safe to ignore.
+    /// A line that this version does not know, or one about a kind of game that it does not know.
+    /// It is safe to ignore: `BOARD`, `TURN` and `RESULT` are enough to play any game.
     Other(String),
 }
 
@@ -134,9 +135,7 @@ pub struct GameResult {
 }
 
 /// Why the server closes a connection.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Farewell {
@@ -154,6 +153,17 @@ pub enum Farewell {
     Shutdown,
     /// You spoke HTTP.
     WrongProtocol,
+    /// A later server gave a goodbye that this version does not know.
+    Unknown,
+}
+
+impl strum::VariantArray for Farewell {
+    /// Those that this version gives.
+    #[rustfmt::skip]
+    const VARIANTS: &[Farewell] = &[
+        Self::Quit, Self::Full, Self::Idle, Self::Slow, Self::Replaced, Self::Shutdown,
+        Self::WrongProtocol,
+    ];
 }
 
 impl Side {

@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 use std::{str::FromStr, time::Duration};
 
-use super::{Event, GameResult, Refusal, Side, Start, Turn};
+use super::{ErrorCode, Event, Farewell, GameResult, Refusal, Side, Standpoint, Start, Turn};
 use crate::model::notation::parse_cells;
-use crate::model::{Ending, GameHeading, GameRecord, Rating, Reason, Score, Standing, TextError};
-use crate::rules::{Cell, Ruleset, Setup};
+use crate::model::{
+    Ending, GameHeading, GameRecord, Pool, Rating, Reason, Score, Standing, TextError, Verdict,
+};
+use crate::rules::{Cell, Setup};
 
 /// What follows a line's first word: positional words, then `key=value` fields.
 struct Fields<'a> {
@@ -15,6 +17,10 @@ struct Fields<'a> {
 }
 
 impl<'a> Fields<'a> {
+    fn new(text: &'a str) -> Fields<'a> {
+        Fields { text, words: text.split_ascii_whitespace() }
+    }
+
     fn next<T: FromStr>(&mut self) -> Option<T> {
         self.words.next()?.parse().ok()
     }
@@ -35,40 +41,73 @@ impl<'a> Fields<'a> {
         parse_cells(self.raw(key).unwrap_or_default()).ok()
     }
 
-    fn heading(&mut self) -> Option<GameHeading> {
-        Some(GameHeading {
-            id: self.next()?,
-            names: [self.next()?, self.next()?],
-            setup: self.setup()?,
+    fn heading(&mut self, setup: Setup) -> Option<GameHeading> {
+        Some(GameHeading { id: self.next()?, names: [self.next()?, self.next()?], setup })
+    }
+
+    fn start(&mut self, setup: Setup) -> Option<Start> {
+        Some(Start {
+            game: self.next()?,
+            side: match self.words.next()? {
+                "BOTH" => Side::Both,
+                mark => Side::One(mark.parse().ok()?),
+            },
+            opponent: self.next()?,
+            setup,
+            moves: self.cells("moves")?,
+            resumed: self.raw("resumed") == Some("yes"),
         })
     }
 
     fn forfeits(&self) -> Option<BTreeMap<Reason, u32>> {
-        let pairs = self
-            .raw("forfeits")
-            .into_iter()
-            .flat_map(|list| list.split(','))
-            .map(|pair| pair.split_once(':'));
-        pairs.map(|pair| Some((pair?.0.parse().ok()?, pair?.1.parse().ok()?))).collect()
+        let mut forfeits = BTreeMap::new();
+        for pair in self.raw("forfeits").unwrap_or_default().split_terminator(',') {
+            let (reason, count) = pair.split_once(':')?;
+            let total: &mut u32 =
+                forfeits.entry(reason.parse().unwrap_or(Reason::Unknown)).or_default();
+            *total = total.saturating_add(count.parse().ok()?);
+        }
+        Some(forfeits)
     }
 
+    /// `None` for a kind of game that this version does not know.
     fn setup(&self) -> Option<Setup> {
-        let ruleset: Ruleset = self.get("rules")?;
-        let setup =
-            Setup::new(self.get("size")?, self.get("k")?).ok()?.with_ruleset(ruleset).ok()?;
-        if self.raw("tiebreak") == Some("boards") {
-            setup.with_boards_tiebreak().ok()
-        } else {
-            Some(setup)
+        let setup = Setup::new(self.get("size")?, self.get("k")?).ok()?;
+        let setup = setup.with_ruleset(self.get("rules")?).ok()?;
+        match self.raw("tiebreak") {
+            None => Some(setup),
+            Some("boards") => setup.with_boards_tiebreak().ok(),
+            Some(_) => None,
         }
+    }
+
+    /// Whether they describe a game, and one that this version does not know.
+    fn name_unknown_game(&self) -> bool {
+        let is_described = ["size", "k", "rules"].iter().all(|key| self.raw(key).is_some());
+        is_described && self.setup().is_none()
+    }
+}
+
+fn ending(verdict: &str, reason: &str) -> Ending {
+    Ending {
+        verdict: verdict.parse().unwrap_or(Verdict::Void),
+        reason: reason.parse().unwrap_or(Reason::Unknown),
+    }
+}
+
+impl Start {
+    /// Reads a `START` that was taken for [`Event::Other`]. Its `setup` is only a stand-in.
+    pub(crate) fn of_unknown_game(line: &str) -> Option<Start> {
+        Fields::new(line.strip_prefix("START ")?).start(Setup::default())
     }
 }
 
 impl FromStr for Event {
     type Err = TextError;
 
-    /// Reads a line without its end. Unknown fields are ignored, and a line with an unknown first
-    /// word is [`Event::Other`]; a known line that lacks a field is an error.
+    /// Reads a line without its end. Unknown fields are ignored, and an unknown reason, error code
+    /// or goodbye is that type's `Unknown`. A line with an unknown first word or kind of game is
+    /// [`Event::Other`]. A known line that lacks a field is an error.
     fn from_str(line: &str) -> Result<Event, TextError> {
         read(line).ok_or_else(|| TextError::new(format!("cannot read {line:?}")))
     }
@@ -80,25 +119,17 @@ fn split_word(text: &str) -> (&str, &str) {
 
 fn read(line: &str) -> Option<Event> {
     let (keyword, text) = split_word(line);
-    let mut fields = Fields { text, words: text.split_ascii_whitespace() };
+    let mut fields = Fields::new(text);
     let (second, rest) = split_word(text);
     let other = || Event::Other(line.into());
     Some(match keyword {
         "HELLO" => Event::Hello(fields.words.nth(2)?.parse().ok()?),
         "OK" => second.parse().map_or_else(|_| other(), |verb| Event::Ok(verb, rest.into())),
-        "ERR" => Event::Err(Refusal::new(second.parse().ok()?, rest)),
+        "ERR" if second.is_empty() => return None,
+        "ERR" => Event::Err(Refusal::new(second.parse().unwrap_or(ErrorCode::Unknown), rest)),
         "WAITING" => Event::Waiting,
-        "START" => Event::Start(Box::new(Start {
-            game: fields.next()?,
-            side: match fields.words.next()? {
-                "BOTH" => Side::Both,
-                mark => Side::One(mark.parse().ok()?),
-            },
-            opponent: fields.next()?,
-            setup: fields.setup()?,
-            moves: fields.cells("moves")?,
-            resumed: fields.raw("resumed") == Some("yes"),
-        })),
+        "START" | "GAME" | "RECORD" if fields.name_unknown_game() => other(),
+        "START" => Event::Start(Box::new(fields.start(fields.setup()?)?)),
         "MOVED" => Event::Moved(fields.next()?, Cell::new(fields.next()?, fields.next()?)),
         "BOARD" => Event::Board(fields.next()?),
         "TURN" => Event::Turn(Box::new(Turn {
@@ -108,8 +139,8 @@ fn read(line: &str) -> Option<Event> {
             legal: Some(fields.cells("legal")?).filter(|legal| !legal.is_empty()),
         })),
         "RESULT" => Event::Result(Box::new(GameResult {
-            ending: Ending { verdict: fields.next()?, reason: fields.next()? },
-            you: fields.get("you")?,
+            ending: ending(fields.words.next()?, fields.words.next()?),
+            you: fields.raw("you")?.parse().unwrap_or(Standpoint::None),
             game: fields.get("game")?,
             line: fields.cells("line")?,
             rating: fields.get("rating"),
@@ -117,13 +148,14 @@ fn read(line: &str) -> Option<Event> {
         })),
         "AWAY" => Event::Away(fields.next()?),
         "BACK" => Event::Back(fields.next()?),
-        "GAME" => Event::Game(Box::new(fields.heading()?)),
+        "GAME" => Event::Game(Box::new(fields.heading(fields.setup()?)?)),
         "RECORD" => Event::Record(Box::new(GameRecord {
-            heading: fields.heading()?,
-            ending: Ending { verdict: fields.get("result")?, reason: fields.get("reason")? },
+            heading: fields.heading(fields.setup()?)?,
+            ending: ending(fields.raw("result")?, fields.raw("reason")?),
             moves: fields.cells("moves")?,
             rated: fields.raw("rated") == Some("yes"),
         })),
+        "RATING" if fields.raw("pool")?.parse::<Pool>().is_err() => other(),
         "RATING" => Event::Rating(Box::new(Rating {
             name: fields.next()?,
             points: fields.next()?,
@@ -142,7 +174,7 @@ fn read(line: &str) -> Option<Event> {
             forfeits: fields.forfeits()?,
         })),
         "FINISHED" => Event::Finished(fields.next()?, fields.get("place")?),
-        "BYE" => Event::Bye(fields.next()?),
+        "BYE" => Event::Bye(fields.words.next()?.parse().unwrap_or(Farewell::Unknown)),
         _ => other(),
     })
 }
@@ -182,6 +214,29 @@ mod tests {
     fn the_protocol_may_grow() {
         assert_eq!("TURN X ms=5 mood=calm".parse::<Event>(), "TURN X ms=5".parse());
         assert_eq!("WEATHER fine".parse(), Ok(Event::Other("WEATHER fine".into())));
-        assert!("TURN X".parse::<Event>().is_err());
+        for (line, understood) in [
+            ("RESULT O forbidden you=loss game=a", "RESULT O unknown you=loss game=a"),
+            ("RESULT BOTH full you=split game=a", "RESULT NONE full you=none game=a"),
+            ("ERR too-soon Wait.", "ERR unknown Wait."),
+            ("BYE banned until=never", "BYE unknown"),
+            (
+                "STANDING 1 ann points=0 games=3 wins=0 draws=0 losses=3 forfeits=late:1,rude:2",
+                "STANDING 1 ann points=0 games=3 wins=0 draws=0 losses=3 forfeits=unknown:3",
+            ),
+        ] {
+            assert_eq!(line.parse::<Event>().unwrap().to_string(), understood);
+        }
+        for line in [
+            "START a X ann size=15x15 k=5 rules=renju",
+            "START a X ann size=9x9 k=3 rules=ultimate tiebreak=centre",
+            "GAME a ann ben size=3x3x3 k=3 rules=standard",
+            "RECORD a ann ben size=3x3 k=3 rules=wild result=X reason=line moves=",
+            "RATING ann 1500 rd=50 games=9 pool=15x15-k5-renju",
+        ] {
+            assert_eq!(line.parse(), Ok(Event::Other(line.into())));
+        }
+        for line in ["TURN X", "RESULT X", "START a X ann", "ERR", "BYE"] {
+            assert!(line.parse::<Event>().is_err(), "{line}");
+        }
     }
 }

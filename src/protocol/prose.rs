@@ -130,7 +130,11 @@ fn acceptance(verb: Verb, detail: &str) -> Option<String> {
         Verb::Begin => Some("It has begun.".into()),
         Verb::Rating | Verb::Top | Verb::History => Some("That is all.".into()),
         Verb::Stats | Verb::Games | Verb::Standings => {
-            Some(detail.replace(' ', ", ").replace('=', ": ").replace('_', " "))
+            let in_words = |word: &str| match word.split_once('=') {
+                Some((key, value)) => format!("{}: {value}", key.replace('_', " ")),
+                None => word.into(),
+            };
+            Some(detail.split(' ').map(in_words).collect::<Vec<_>>().join(", "))
         }
         Verb::Result => beside_event(&format!("RESULT {detail}").parse().ok()?),
         _ => None,
@@ -139,11 +143,13 @@ fn acceptance(verb: Verb, detail: &str) -> Option<String> {
 
 fn goodbye(farewell: Farewell) -> &'static str {
     match farewell {
-        Farewell::Quit => "Goodbye.",
+        Farewell::Quit | Farewell::Unknown => "Goodbye.",
         Farewell::Full => "The server is full. Try again later.",
         Farewell::Idle => "You have been idle for a long time. Goodbye.",
         Farewell::Slow => "You are not reading what the server sends. Goodbye.",
-        Farewell::Replaced => "A newer connection has taken your seat. Goodbye.",
+        Farewell::Replaced => {
+            "A newer connection has taken your seat, or your key has been withdrawn. Goodbye."
+        }
         Farewell::Shutdown => "The server has shut down. Goodbye.",
         Farewell::WrongProtocol => "This is not a web server. Connect with nc or telnet.",
     }

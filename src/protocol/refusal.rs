@@ -13,7 +13,6 @@
     strum::Display,
     strum::EnumString,
     strum::IntoStaticStr,
-    strum::VariantArray,
 )]
 #[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
@@ -50,6 +49,18 @@ pub enum ErrorCode {
     Limit,
     /// The server cannot do that now.
     Unavailable,
+    /// A later server gave a code that this version does not know. The text says what is wrong.
+    Unknown,
+}
+
+impl strum::VariantArray for ErrorCode {
+    /// Those that this version gives.
+    #[rustfmt::skip]
+    const VARIANTS: &[ErrorCode] = &[
+        Self::BadArgument, Self::NoGame, Self::NotYourTurn, Self::OutOfRange, Self::Occupied,
+        Self::WrongBoard, Self::UnknownCommand, Self::TooLong, Self::Encoding, Self::InGame,
+        Self::Mismatch, Self::NameTaken, Self::Denied, Self::NotFound, Self::Limit, Self::Unavailable,
+    ];
 }
 
 /// Why a command was refused. It changed nothing.
