@@ -9,7 +9,7 @@ use super::dialect::{Dialect, Said};
 use super::engine::Engine;
 use super::trouble::Trouble;
 use crate::client::{Client, ClientError};
-use crate::model::{GameOptions, Name, Reason, TextError};
+use crate::model::{GameOptions, Name, Reason};
 use crate::protocol::{Command, ErrorCode, Event, GameResult, Refusal, Standpoint, Start, Verb};
 use crate::rules::{Game, Setup};
 
@@ -43,14 +43,25 @@ enum Asker {
 
 pub struct Played {
     pub start: Start,
-    pub game: Game,
+    /// `None` if this version does not know its rules.
+    pub game: Option<Game>,
     pub result: GameResult,
+    /// The server's word for the reason, which this version may not know.
+    pub reason: String,
 }
 
 pub enum Ended {
     Game(Box<Played>),
     /// With the program's place in it.
     Tournament(Name, usize),
+}
+
+/// The tournament that the bridge has asked to play in.
+struct Entry {
+    tournament: Name,
+    is_accepted: bool,
+    /// From a `FINISHED` that came before that, and so may be of an earlier one of this name.
+    place: Option<usize>,
 }
 
 pub struct Bridge {
@@ -64,7 +75,8 @@ pub struct Bridge {
     /// Whether the server has taken a choice of ours on this connection, for `AGAIN` to repeat.
     pub has_chosen: bool,
     askers: VecDeque<Asker>,
-    running: Option<(Start, Game)>,
+    running: Option<(Start, Option<Game>)>,
+    entry: Option<Entry>,
     /// When the move that the program owes was asked for, and is due.
     owed: Option<(Instant, Instant)>,
     refusal: Option<Refusal>,
@@ -88,6 +100,7 @@ impl Bridge {
             has_chosen: false,
             askers: VecDeque::new(),
             running: None,
+            entry: None,
             owed: None,
             refusal: None,
             has_moved_unasked: false,
@@ -105,6 +118,9 @@ impl Bridge {
         if self.running.is_none() {
             self.engine.get_ready(setup).await?;
         }
+        if let (Command::Enter(name), None) = (choice, &self.entry) {
+            self.entry = Some(Entry { tournament: name.clone(), is_accepted: false, place: None });
+        }
         self.askers.push_back(Asker::Bridge);
         Ok(self.client.send(choice).await?)
     }
@@ -118,8 +134,17 @@ impl Bridge {
         }
     }
 
-    /// Relays until a game or the tournament has ended.
+    /// Relays until a game or the tournament has ended, and judges the program's part in a game.
     pub async fn play_on(&mut self) -> Result<Ended, Trouble> {
+        let ended = self.relay().await?;
+        if let Ended::Game(played) = &ended {
+            self.judge(played).await?;
+        }
+        Ok(ended)
+    }
+
+    /// Relays until a game or the tournament has ended.
+    pub async fn relay(&mut self) -> Result<Ended, Trouble> {
         loop {
             let alarm = self
                 .owed
@@ -128,10 +153,8 @@ impl Bridge {
             tokio::select! {
                 biased;
                 line = self.client.next_line() => {
-                    match self.relay_from_server(&line?).await? {
-                        Some(Ended::Game(played)) => return self.judge(&played).await.map(|()| Ended::Game(played)),
-                        Some(over) => return Ok(over),
-                        None => {}
+                    if let Some(ended) = self.relay_from_server(&line?).await? {
+                        return Ok(ended);
                     }
                 }
                 said = self.engine.hear() => self.relay_from_program(said?).await?,
@@ -161,7 +184,7 @@ impl Bridge {
                     return Err(Trouble::HungUp);
                 }
                 Ok(said) => self.relay_from_program(said?).await?,
-                Err(_) if self.owed.is_some() => {
+                Err(_) if self.owed.take().is_some() => {
                     return Err(self.engine.explain_silence(NO_MOVE).await);
                 }
                 Err(_) => self.may_ask_itself = false,
@@ -250,6 +273,9 @@ impl Bridge {
 
     async fn relay_from_server(&mut self, line: &str) -> Result<Option<Ended>, Trouble> {
         let event: Event = line.parse().map_err(ClientError::from)?;
+        if let Some(ended) = self.tournament_that_was_over(&event) {
+            return Ok(Some(ended));
+        }
         let is_for_program = self.follow(&event).await?;
         if is_for_program {
             let text = match (self.noise, &event) {
@@ -259,7 +285,9 @@ impl Bridge {
                 (Noise::RepeatedBoards, Event::Board(_)) => format!("{line}\n{line}"),
                 _ => line.into(),
             };
-            self.engine.tell(&text, &event, self.running.as_ref().map(|(_, game)| game)).await?;
+            self.engine
+                .tell(&text, &event, self.running.as_ref().and_then(|(_, game)| game.as_ref()))
+                .await?;
             self.acknowledge().await?;
         }
         // Only the wire's own dialect can be told of a refusal, and so try another move.
@@ -272,17 +300,26 @@ impl Bridge {
             Event::Result(result) => {
                 let own = self.running.take_if(|(start, _)| start.game == result.game);
                 Ok(own.map(|(start, game)| {
-                    Ended::Game(Box::new(Played { start, game, result: *result }))
+                    let reason = line.split(' ').nth(2).unwrap_or_default().into();
+                    Ended::Game(Box::new(Played { start, game, result: *result, reason }))
                 }))
             }
-            Event::Finished(name, place) => Ok(Some(Ended::Tournament(name, place))),
+            Event::Finished(name, place) if is_for_program => {
+                Ok(Some(Ended::Tournament(name, place)))
+            }
             _ => Ok(None),
         }
     }
 
+    /// The end of the tournament, if `event` shows that it came while the program was stopped.
+    fn tournament_that_was_over(&self, event: &Event) -> Option<Ended> {
+        let Event::Err(Refusal { code: ErrorCode::NotFound, .. }) = event else { return None };
+        let entry = self.entry.as_ref().filter(|entry| !entry.is_accepted)?;
+        Some(Ended::Tournament(entry.tournament.clone(), entry.place?))
+    }
+
     /// Keeps up with the game, and tells whether the program should hear of `event`.
     async fn follow(&mut self, event: &Event) -> Result<bool, Trouble> {
-        let broken = |error| ClientError::from(TextError::new(error));
         match event {
             Event::Ok(..) | Event::Err(_) => match (self.askers.pop_front(), event) {
                 // A seat that has been taken back is as good as the game that was asked for.
@@ -291,6 +328,9 @@ impl Bridge {
                 }
                 (Some(Asker::Bridge), answer) => {
                     self.has_chosen |= matches!(answer, Event::Ok(..));
+                    if let Some(entry) = &mut self.entry {
+                        entry.is_accepted |= self.has_chosen;
+                    }
                     return Ok(false);
                 }
                 (Some(Asker::Program(Verb::Move)), Event::Err(refusal)) => {
@@ -299,29 +339,53 @@ impl Bridge {
                 _ => {}
             },
             Event::Start(start) => {
-                if self.running.as_ref().is_none_or(|(known, _)| known.game != start.game) {
-                    let options =
-                        GameOptions { opening: start.moves.clone(), ..start.setup.into() };
-                    self.games_begun += 1;
-                    self.engine.dialect().check(&options)?;
-                    self.engine.get_ready(Some(start.setup)).await?;
+                self.begin(start, Game::replay(start.setup, &start.moves).ok()).await?
+            }
+            Event::Other(line) => {
+                if let Some(start) = Start::of_unknown_game(line) {
+                    self.begin(&start, None).await?;
                 }
-                self.running = Some((
-                    *start.clone(),
-                    Game::replay(start.setup, &start.moves).map_err(broken)?,
-                ));
-                self.has_asked = false;
             }
             Event::Moved(mark, cell) => {
-                self.running
-                    .iter_mut()
-                    .try_for_each(|(_, game)| game.place(*mark, *cell))
-                    .map_err(broken)?;
+                if let Some((_, position)) = &mut self.running
+                    && position.as_mut().is_some_and(|game| game.place(*mark, *cell).is_err())
+                {
+                    *position = None;
+                    self.engine.dialect().check_unknown_rules()?;
+                }
+            }
+            // A login brings the news of what ended while an earlier run was stopped.
+            Event::Result(result) => {
+                return Ok(self
+                    .running
+                    .as_ref()
+                    .is_some_and(|(start, _)| start.game == result.game));
+            }
+            Event::Finished(name, place) => {
+                let entry = self.entry.as_mut().filter(|entry| entry.tournament == *name);
+                let Some(entry) = entry else { return Ok(false) };
+                entry.place = Some(*place);
+                return Ok(entry.is_accepted || self.games_begun > 0);
             }
             Event::Turn(turn) => self.owed = Some((Instant::now(), Instant::now() + turn.time)),
             _ => {}
         }
         Ok(true)
+    }
+
+    async fn begin(&mut self, start: &Start, position: Option<Game>) -> Result<(), Trouble> {
+        if self.running.as_ref().is_none_or(|(known, _)| known.game != start.game) {
+            self.games_begun += 1;
+            if position.is_none() {
+                self.engine.dialect().check_unknown_rules()?;
+            }
+            let options = GameOptions { opening: start.moves.clone(), ..start.setup.into() };
+            self.engine.dialect().check(&options)?;
+            self.engine.get_ready(Some(start.setup)).await?;
+        }
+        self.running = Some((start.clone(), position));
+        self.has_asked = false;
+        Ok(())
     }
 
     fn note_refusal(&mut self, refusal: &Refusal) {
@@ -335,7 +399,7 @@ impl Bridge {
     }
 
     /// A game that the program lost by its own fault is a trouble.
-    async fn judge(&mut self, played: &Played) -> Result<(), Trouble> {
+    pub async fn judge(&mut self, played: &Played) -> Result<(), Trouble> {
         let (refusal, has_moved_unasked) =
             (self.refusal.take(), std::mem::take(&mut self.has_moved_unasked));
         match (played.result.you, played.result.ending.reason, refusal) {

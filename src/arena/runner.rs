@@ -3,6 +3,9 @@
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+
 use super::bridge::Bridge;
 pub use super::bridge::{Ended, Played};
 use super::engine::{Engine, EngineSpec};
@@ -17,6 +20,8 @@ const PAUSES: [Duration; 2] = [Duration::from_millis(100), Duration::from_secs(5
 const RECONNECTING_TIME: Duration = Duration::from_secs(600);
 /// How long the daemon has to greet and log in.
 const DIALLING_TIME: Duration = Duration::from_secs(10);
+/// How long it has to finish that, or to say goodbye, once the user wants to stop.
+const PARTING_TIME: Duration = Duration::from_secs(2);
 
 pub struct Errand {
     pub address: SocketAddr,
@@ -39,48 +44,46 @@ pub(super) async fn dial(address: SocketAddr) -> Result<Client, ClientError> {
     Ok(client)
 }
 
-/// Plays the games, telling `report` of each ending.
+/// Plays the games until `stop`, telling `report` of each ending.
 pub async fn run(
     errand: Errand,
-    mut report: impl FnMut(&Ended),
+    stop: CancellationToken,
+    report: impl FnMut(&Ended),
     warn: fn(&str),
 ) -> Result<(), Trouble> {
-    let mut engine =
-        Engine::new(errand.engine.clone(), errand.name.clone().unwrap_or(Name::guest(0)));
+    let name = errand.name.clone().unwrap_or(Name::guest(0));
+    let mut engine = Engine::new(errand.engine.clone(), name);
     // Logging in can put it straight back in a game.
-    engine.get_ready(errand.setup).await?;
+    let Some(ready) = stop.run_until_cancelled(engine.get_ready(errand.setup)).await else {
+        return Ok(());
+    };
+    ready?;
+
+    // A guest who has been given a token must get as far as quitting.
     let mut token = None;
-    let mut bridge = Bridge::new(errand.sign_in(&mut token).await?, engine);
+    let client = tokio::select! {
+        client = errand.sign_in(&mut token) => client?,
+        () = async { stop.cancelled().await; sleep(PARTING_TIME).await } => return Ok(()),
+    };
+    let mut bridge = Bridge::new(client, engine);
     bridge.warn = warn;
-    let mut games_left = errand.games.unwrap_or(usize::MAX);
-    while games_left > 0 {
-        let round = async {
-            let choice = if bridge.has_chosen { &Command::Again } else { &errand.choice };
-            bridge.ask_for_game(choice, errand.setup).await?;
-            let ended = bridge.play_on().await?;
-            report(&ended);
-            games_left = if let Ended::Game(_) = ended { games_left - 1 } else { 0 };
-            bridge.settle().await?;
-            Ok(())
-        };
-        match round.await {
-            Ok(()) => {}
-            Err(Trouble::HungUp) => break,
-            Err(Trouble::Late) => {
-                warn(&Trouble::Late.to_string());
-                games_left -= 1;
-            }
-            Err(Trouble::Link(error)) if may_pass(&error) => {
-                warn(&format!("{error}; reconnecting"));
-                bridge.drop_owed_move().await?;
-                bridge.relink(errand.reconnect(&mut token).await?);
-            }
-            Err(trouble) => return Err(trouble),
-        }
+    let outcome = stop.run_until_cancelled(errand.play(&mut bridge, token, report)).await;
+
+    // An account keeps its seat for the next run, but a guest's token ends with this process.
+    let is_done = matches!(outcome, Some(Ok(())));
+    if is_done || errand.key.is_none() {
+        let _ = timeout(errand.longest_answer(), quit(&mut bridge.client)).await;
     }
-    // A guest with a token would otherwise keep its name for a while.
-    let _ = bridge.client.send(&Command::Quit).await;
-    bridge.engine.retire().await;
+    if is_done {
+        bridge.engine.retire().await;
+    }
+    outcome.unwrap_or(Ok(()))
+}
+
+/// Waits for the server to close, as closing first could make it drop the `QUIT` unread.
+async fn quit(client: &mut Client) -> Result<(), ClientError> {
+    client.send(&Command::Quit).await?;
+    while !client.next_line().await?.starts_with("BYE") {}
     Ok(())
 }
 
@@ -95,11 +98,57 @@ fn may_pass(error: &ClientError) -> bool {
 }
 
 impl Errand {
+    async fn play(
+        &self,
+        bridge: &mut Bridge,
+        mut token: Option<Secret>,
+        mut report: impl FnMut(&Ended),
+    ) -> Result<(), Trouble> {
+        let mut games_left = self.games.unwrap_or(usize::MAX);
+        while games_left > 0 {
+            let round = async {
+                let choice = if bridge.has_chosen { &Command::Again } else { &self.choice };
+                bridge.ask_for_game(choice, self.setup).await?;
+                let ended = bridge.relay().await?;
+                report(&ended);
+                match &ended {
+                    Ended::Game(played) => {
+                        games_left -= 1;
+                        bridge.judge(played).await?;
+                    }
+                    Ended::Tournament(..) => games_left = 0,
+                }
+                bridge.settle().await
+            };
+            match round.await {
+                Ok(()) => {}
+                Err(Trouble::HungUp) => break,
+                Err(Trouble::Late) => (bridge.warn)(&Trouble::Late.to_string()),
+                Err(Trouble::Link(_)) if games_left == 0 => {}
+                Err(Trouble::Link(error)) if may_pass(&error) => {
+                    (bridge.warn)(&format!("{error}; reconnecting"));
+                    bridge.drop_owed_move().await?;
+                    bridge.relink(self.reconnect(&mut token).await?);
+                }
+                Err(trouble) => return Err(trouble),
+            }
+        }
+        Ok(())
+    }
+
+    /// A command waits for a house bot's move.
+    fn longest_answer(&self) -> Duration {
+        match &self.choice {
+            Command::Bot(_, options) => PARTING_TIME + options.think.unwrap_or_default(),
+            _ => PARTING_TIME,
+        }
+    }
+
     async fn reconnect(&self, token: &mut Option<Secret>) -> Result<Client, ClientError> {
         let (began, mut pause) = (Instant::now(), PAUSES[0]);
         loop {
             // At random, so that a class of bots does not come back in step.
-            tokio::time::sleep(pause.mul_f64(rand::random_range(0.5..1.0))).await;
+            sleep(pause.mul_f64(rand::random_range(0.5..1.0))).await;
             pause = (pause * 2).min(PAUSES[1]);
             match self.sign_in(token).await {
                 Err(error) if may_pass(&error) && began.elapsed() < RECONNECTING_TIME => {}
@@ -125,9 +174,13 @@ impl Errand {
             if let Some(name) = &self.name {
                 client.request(&Command::Name(name.clone())).await?;
             }
-            *token = Some(client.request(&Command::Token).await?.parse()?);
+            *token = match client.request(&Command::Token).await {
+                // It can play without one.
+                Err(ClientError::Refused(_)) => None,
+                answer => answer?.split(' ').next().and_then(|word| word.parse().ok()),
+            };
             Ok(client)
         };
-        tokio::time::timeout(DIALLING_TIME, signing_in).await.map_err(std::io::Error::from)?
+        timeout(DIALLING_TIME, signing_in).await.map_err(std::io::Error::from)?
     }
 }

@@ -14,7 +14,7 @@ use super::{signals, text_file, values};
 use crate::arena::runner::{self, Ended, Errand, Played};
 use crate::arena::{KEY_VARIABLE, Stderr, Trouble};
 use crate::client::ClientError;
-use crate::model::notation::parse_time_limit;
+use crate::model::notation::{excerpt, parse_time_limit};
 use crate::model::{Level, Name, PlayOptions, Secret};
 use crate::protocol::Command;
 use crate::rules::Mark;
@@ -131,18 +131,18 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let show = |ended: &Ended| drop(writeln!(io::stdout(), "{}", in_words(ended)));
     let warn = |warning: &str| drop(writeln!(io::stderr(), "noughts: {warning}"));
     super::runtime()?.block_on(async {
-        match signals::stop_token()?.run_until_cancelled(runner::run(errand, show, warn)).await {
-            Some(Err(Trouble::Link(ClientError::Io(error)))) => {
+        match runner::run(errand, signals::stop_token()?, show, warn).await {
+            Err(Trouble::Link(ClientError::Io(error))) => {
                 Err(anyhow!("cannot reach {}: {error}. Is the daemon running?", args.connect))
             }
-            Some(Err(trouble)) => Err(anyhow!("{trouble}")),
-            _ => Ok(ExitCode::SUCCESS),
+            Err(trouble) => Err(anyhow!("{trouble}")),
+            Ok(()) => Ok(ExitCode::SUCCESS),
         }
     })
 }
 
 fn in_words(ended: &Ended) -> String {
-    let Played { start, result, .. } = match ended {
+    let Played { start, result, reason, .. } = match ended {
         Ended::Game(played) => &**played,
         Ended::Tournament(name, 0) => return format!("{name} was called off"),
         Ended::Tournament(name, place) => return format!("{name} is over: place {place}"),
@@ -151,6 +151,9 @@ fn in_words(ended: &Ended) -> String {
     let rating = result.rating.map(|points| format!(", rating {points}")).unwrap_or_default();
     format!(
         "{}: {} as {side} against {} ({}){rating}",
-        result.game, result.you, start.opponent, result.ending.reason
+        result.game,
+        result.you,
+        start.opponent,
+        excerpt(reason)
     )
 }

@@ -3,7 +3,7 @@
 use rustix::process::Signal;
 
 use crate::support::{
-    Daemon, Finished, Running, eventually, has_ended, is_installed, run, with_program,
+    Daemon, Finished, Running, eventually, has_ended, is_installed, relay, run, with_program,
 };
 
 fn bot(daemon: &Daemon, flags: &str, program: &str) -> Finished {
@@ -112,5 +112,112 @@ fn no_child_outlives_its_runner() {
                 .unwrap();
         }
         eventually("its child has ended", || has_ended(pids[1]));
+    }
+}
+
+#[test]
+fn it_plays_on_through_words_that_it_does_not_know() {
+    if !is_installed("python3") {
+        return;
+    }
+    let daemon = Daemon::start("");
+    let later_daemon = relay(std::sync::Arc::new(daemon.address.into()), |line| {
+        let line = line.replace(" line you=", " forbidden you=").replace("standard", "renju");
+        if line.starts_with("OK TOKEN") { "ERR no-tokens There are none.".into() } else { line }
+    });
+    let flags = format!("bot --connect {later_daemon} --against perfect --games 2");
+    let finished = run(&mut with_program(&flags, "native.py first"), "");
+    assert_eq!(
+        finished.stdout.matches("against house-perfect (forbidden)").count(),
+        2,
+        "{finished:?}"
+    );
+    let finished =
+        run(&mut with_program(&format!("{flags} --dialect codingame"), "codingame.sh"), "");
+    assert!(finished.code == Some(1) && finished.stderr.contains("upgrade"), "{finished:?}");
+}
+
+#[test]
+fn a_guest_that_stops_frees_its_name_and_its_opponent_and_an_account_keeps_its_seat() {
+    if !is_installed("python3") {
+        return;
+    }
+    let daemon = Daemon::start("");
+    let key = daemon.account("robo").1.replace("LOGIN robo ", "");
+    for (name, key, program, news) in [
+        ("ann", "", "native.py hang", "RESULT X resign"),
+        ("ann", "", "native.py crash", "RESULT X resign"),
+        ("ann", "", "native.py hang", "RESULT X resign"),
+        ("robo", &key, "native.py hang", "AWAY O"),
+    ] {
+        let mut person = daemon.client();
+        person.ask("PLAY");
+        let mut command =
+            with_program(&format!("bot --connect {} --name {name}", daemon.address), program);
+        let mut running = Running::start(command.env("NOUGHTS_KEY", key));
+        person.until("TURN");
+        person.exchange("5", &["OK MOVE", "MOVED", "BOARD"]);
+        if program.ends_with("hang") {
+            running.signal(Signal::INT);
+        }
+        person.expect(&[news]);
+        running.finish();
+    }
+}
+
+#[test]
+fn a_game_counts_once_however_late_its_move() {
+    if !is_installed("python3") {
+        return;
+    }
+    let daemon = Daemon::start("");
+    let finished = bot(&daemon, "--against easy --games 1 --turn 0.8", "native.py late");
+    assert!(
+        finished.stdout.contains("(timeout)") && finished.stderr.contains("too slow"),
+        "{finished:?}"
+    );
+
+    // The opponent resigns while the late move is owed.
+    let mut person = daemon.client();
+    person.ask("PLAY side=O turn=0.8");
+    let flags = format!("bot --connect {} --games 1 --turn 0.8", daemon.address);
+    let mut running = Running::start(&mut with_program(&flags, "native.py late"));
+    person.until("START");
+    person.send("RESIGN");
+    let finished = running.finish();
+    assert_eq!((finished.code, finished.stdout.lines().count()), (Some(0), 1), "{finished:?}");
+}
+
+#[test]
+fn the_end_of_an_earlier_tournament_is_not_taken_for_that_of_the_next() {
+    if !is_installed("python3") {
+        return;
+    }
+    for (hosted, entered, last_line) in [
+        ("final", "final", "final is over: place 1"),
+        ("heat", "heat", "heat is over: place 1"),
+        ("final", "heat", "heat is over: place 2"),
+    ] {
+        let daemon = Daemon::start("");
+        let ((mut robo, login), mut person) = (daemon.account("robo"), daemon.client());
+        person.send("HOST heat players=2 games=1 turn=0.2 wait=0.01\nENTER heat");
+        person.until("WAITING");
+        robo.pipe("ENTER heat\n");
+        if person.until("START").contains(" X ") {
+            person.send("5");
+        }
+        person.until("FINISHED");
+
+        person.send(&format!("HOST {hosted} players=2 games=1\nENTER {hosted}"));
+        person.until("WAITING");
+        let flags = format!("bot --connect {} --name robo --enter {entered}", daemon.address);
+        let mut command = with_program(&flags, "native.py first");
+        let mut running =
+            Running::start(command.env("NOUGHTS_KEY", login.replace("LOGIN robo ", "")));
+        if hosted == entered {
+            person.until("START");
+            person.send("RESIGN");
+        }
+        assert_eq!(running.finish().stdout.lines().last(), Some(last_line));
     }
 }

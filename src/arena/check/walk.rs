@@ -126,7 +126,8 @@ fn fault_in(game: &Game, cell: Cell) -> Option<(Value, Value, Mistake)> {
 impl Walk {
     fn study(&mut self, played: &Played, side: Mark) {
         self.score.add(played.result.you);
-        let (moves, mut last_blunder) = (played.game.moves(), None);
+        let Some(game) = &played.game else { return };
+        let (moves, mut last_blunder) = (game.moves(), None);
         for ply in played.start.moves.len()..moves.len() {
             let before = Game::replay(played.start.setup, &moves[..ply]).unwrap_or_default();
             if before.next_player() != Some(side) {
@@ -152,7 +153,7 @@ impl Walk {
             self.shortest_loss = Some(LostGame {
                 side: side.to_string(),
                 moves: CellList(moves).to_string(),
-                board: played.game.board().to_string(),
+                board: game.board().to_string(),
                 thrown_away_by: last_blunder,
                 length: moves.len(),
             });

@@ -50,6 +50,14 @@ impl Dialect {
         (self == Dialect::Codingame).then_some(codingame::WARMUP)
     }
 
+    /// Tells whether its programs can play by rules that only the server knows.
+    pub fn check_unknown_rules(self) -> Result<(), Trouble> {
+        if self == Dialect::Noughts {
+            return Ok(());
+        }
+        Err(Trouble::Unsuited("this game has rules that this noughts cannot translate; upgrade it"))
+    }
+
     /// Tells whether programs of this dialect can be told of such a game.
     pub fn check(self, options: &GameOptions) -> Result<(), Trouble> {
         let setup = options.setup;

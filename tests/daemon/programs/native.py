@@ -56,6 +56,9 @@ for line in sys.stdin:
             time.sleep(100)
         if habit == "slow":
             time.sleep(0.02)
+        if habit == "late":
+            print("thinking", file=sys.stderr, flush=True)
+            time.sleep(1.3)
         if habit == "quitter":
             say("RESIGN")
             continue
