@@ -104,6 +104,8 @@ impl Referee {
             )
             | (Some("BOARD"), Event::Board(_)) => true,
             (Some("TURN"), Event::Turn(_)) | (Some("TURN" | "RESULT"), Event::Result(_)) => true,
+            // A query that was already with the store may be answered while the result is saved.
+            (Some("RESULT"), _) => self.awaits_store(),
             (Some(_), _) => false,
         };
         if !is_due {
@@ -150,6 +152,14 @@ impl Referee {
             ),
             _ => Ok(()),
         }
+    }
+
+    fn awaits_store(&self) -> bool {
+        use Verb::{History, Login, Name, Rating, Record, Register, Standings, Top};
+        matches!(
+            self.unanswered.front(),
+            Some(Some(Name | Register | Login | Rating | Top | History | Record | Standings))
+        )
     }
 
     fn position_changed(&mut self) {
