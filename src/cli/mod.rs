@@ -17,6 +17,7 @@ mod local;
 mod log_writer;
 mod logging;
 mod output;
+mod parse;
 mod roster;
 mod serve;
 mod signals;
@@ -29,7 +30,6 @@ mod values;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
 
 /// A tic-tac-toe daemon. Run it, then `nc localhost 3333`.
@@ -75,14 +75,10 @@ const USAGE: u8 = 2;
 
 /// Runs the `noughts` command with the process's arguments.
 pub fn main() -> ExitCode {
-    let cli = match Cli::try_parse() {
+    signals::survive_file_size_limit();
+    let cli: Cli = match parse::parse() {
         Ok(cli) => cli,
-        Err(error)
-            if matches!(error.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) =>
-        {
-            error.exit()
-        }
-        Err(error) => return fail(&in_one_line(&error), ExitCode::from(USAGE)),
+        Err(message) => return fail(&message, ExitCode::from(USAGE)),
     };
     let ending = match cli.action.unwrap_or(Action::Serve(Box::new(cli.serve))) {
         Action::Serve(args) => serve::run(*args),
@@ -113,17 +109,6 @@ fn fail(message: &str, status: ExitCode) -> ExitCode {
 /// Whoever reads our output, such as `head`, has seen enough.
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
-}
-
-/// Clap's complaint and its tip, without the usage that follows them.
-fn in_one_line(error: &clap::Error) -> String {
-    let text = error.to_string();
-    let lines = text
-        .lines()
-        .take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
-    let lines =
-        lines.map(|line| line.trim().trim_start_matches("error: ")).filter(|line| !line.is_empty());
-    format!("{} (see --help)", lines.collect::<Vec<_>>().join(" ").replace(" tip: ", "; "))
 }
 
 /// Every connection is a descriptor, and the usual soft limit is 1,024. Call this before any thread

@@ -1,31 +1,55 @@
-//! Ctrl-C and SIGTERM.
+//! The signals that ask a command to stop, and one that should not stop it.
 
 use std::io;
 
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
-/// Calls `react` at each signal to stop, in place of the end of the process.
-pub fn on_stop(react: impl Fn() + Send + 'static) -> io::Result<()> {
-    let mut terminate = signal(SignalKind::terminate())?;
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    tokio::spawn(async move {
-        loop {
-            tokio::select! {
-                _ = terminate.recv() => react(),
-                _ = interrupt.recv() => react(),
+/// Calls `react` at Ctrl-C, SIGTERM and the loss of the terminal, in place of the end of the process.
+pub fn on_stop(react: impl Fn() + Clone + Send + 'static) -> io::Result<()> {
+    for kind in [SignalKind::interrupt(), SignalKind::terminate()] {
+        let (mut signals, react) = (signal(kind)?, react.clone());
+        tokio::spawn(async move {
+            while signals.recv().await.is_some() {
+                react();
             }
-        }
-    });
+        });
+    }
+    // A handler would undo `nohup`.
+    if !is_ignored(libc::SIGHUP) {
+        let mut hangups = signal(SignalKind::hangup())?;
+        // A terminal that closes sends it twice, which is not a second request.
+        tokio::spawn(async move {
+            hangups.recv().await;
+            react();
+        });
+    }
     Ok(())
 }
 
-/// A token that the first signal to stop cancels, as does the loss of the terminal.
+/// A token that the first signal to stop cancels.
 pub fn stop_token() -> io::Result<CancellationToken> {
     let token = CancellationToken::new();
     let stop = token.clone();
     on_stop(move || stop.cancel())?;
-    let (mut hangup, stop) = (signal(SignalKind::hangup())?, token.clone());
-    tokio::spawn(async move { hangup.recv().await.map(|()| stop.cancel()) });
     Ok(token)
+}
+
+/// Makes a write past `ulimit -f` fail like any other, where SIGXFSZ would end the process.
+#[allow(unsafe_code)]
+pub fn survive_file_size_limit() {
+    // Unlike SIG_IGN, a handler is not passed on to the programs that we start.
+    extern "C" fn do_nothing(_: libc::c_int) {}
+    // SAFETY: the handler does nothing, so it may run at any moment.
+    unsafe { libc::signal(libc::SIGXFSZ, do_nothing as *const () as libc::sighandler_t) };
+}
+
+#[allow(unsafe_code)]
+fn is_ignored(signal: libc::c_int) -> bool {
+    // SAFETY: all zeroes are a valid `sigaction`, and with no new action the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0
+            && action.sa_sigaction == libc::SIG_IGN
+    }
 }

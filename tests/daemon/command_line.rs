@@ -26,6 +26,21 @@ fn the_bare_command_serves_and_reads_variables() {
 }
 
 #[test]
+fn an_empty_variable_is_not_set_and_a_bad_one_stops_only_the_command_that_reads_it() {
+    let mut command = Daemon::command("");
+    for name in ["HTTP", "DB", "LOG", "TURN_TIME", "MAX_CONNECTIONS"] {
+        command.env(format!("NOUGHTS_{name}"), "");
+    }
+    assert!(Daemon::from_command(&mut command, None).stop().stdout.contains("kept in noughts.db"));
+
+    assert_eq!(run(noughts("solve").env("NOUGHTS_HTTP", "soon"), "").code, Some(0));
+    for arguments in ["", "serve"] {
+        let refused = run(noughts(arguments).env("NOUGHTS_HTTP", "soon"), "");
+        assert!(refused.stderr.contains("NOUGHTS_HTTP: invalid value 'soon'"), "{refused:?}");
+    }
+}
+
+#[test]
 fn a_port_in_use_or_a_bad_flag_gets_one_clear_line() {
     let daemon = Daemon::start("");
     for (arguments, cause) in [
