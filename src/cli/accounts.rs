@@ -4,23 +4,22 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, anyhow, bail};
 
 use super::db_arg::DbArg;
-use super::table_file::{self, Row, Table};
+use super::{class_list, table_file};
 use crate::model::{Name, NameMapper, Secret};
-use crate::store::Access;
-
-const HEADINGS: &[&str] = &["name", "names", "full name", "student name", "student", "students"];
+use crate::store::{Access, Database, IfRegistered, OpenError};
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Both work while the daemon runs, and print each name and its key, which is shown only once.
+#[command(after_help = "All work while the daemon runs. A key is shown only once.
 
 Examples:
-  noughts accounts create class.txt > keys.txt
-  noughts accounts rekey Jose_Ruiz"
-)]
+  noughts accounts create class.csv --dry-run
+  noughts accounts create class.csv > keys.txt
+  noughts accounts create class.csv --skip-existing >> keys.txt
+  noughts accounts rekey Jose_Ruiz
+  noughts accounts remove Jose_Ruiz")]
 #[command(mut_arg("db", |db| db.global(true)))]
 pub struct Args {
     #[command(subcommand)]
@@ -31,69 +30,116 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Make an account for each line of a file, or none if any line is wrong
-    Create {
-        /// One name a line, in UTF-8; - reads standard input
-        file: PathBuf,
-    },
-    /// Replace an account's lost key
+    /// Make an account for each person in a list, or none if any line is wrong
+    Create(CreateArgs),
+    /// Replace an account's lost key, and end any login with the old one
     Rekey {
+        /// The account, as it is named or as it was written in the list
+        name: String,
+    },
+    /// Remove an account and its ratings. Its games stay, and only `create` gives the name out again
+    Remove {
         /// The account, as it is named or as it was written in the list
         name: String,
     },
 }
 
+#[derive(clap::Args)]
+struct CreateArgs {
+    /// One name a line, or a CSV export of Canvas, Moodle or GitHub Classroom; - reads standard input
+    file: PathBuf,
+    /// The column with the names, by its heading or its number from 1. Repeat it to join several
+    #[arg(long, value_name = "HEADING|N")]
+    column: Vec<String>,
+    /// Leave out those who have an account already, and make the rest
+    #[arg(long)]
+    skip_existing: bool,
+    /// Print the names that would be made, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let accounts: Vec<(Name, Secret)> = match &args.action {
-        Action::Create { file } => {
-            let table = table_file::read(file, HEADINGS)?;
-            let rows = &table.rows;
-            let names = names_in(&table).with_context(|| file.display().to_string())?;
-            let keys = args.db.open(Access::Edit)?.create_accounts(&names)?.map_err(|index| {
-                anyhow!(
-                    "{}: line {}: {} is already registered; no account was made",
-                    file.display(),
-                    rows[index].line,
-                    names[index]
-                )
-            })?;
-            names.into_iter().zip(keys).collect()
-        }
+    match &args.action {
+        Action::Create(list) => create(list, &args.db)?,
         Action::Rekey { name } => {
-            let name = NameMapper::default().map(name, "the name".into())?;
-            args.db.open(Access::Read)?;
-            let key = args.db.open(Access::Edit)?.replace_key(&name)?;
-            vec![(name.clone(), key.with_context(|| format!("no account is named {name}"))?)]
+            let (name, mut database) = open_account(name, &args.db)?;
+            print_keys(&[database.replace_key(&name)?.with_context(|| no_account(&name))?])?;
         }
-    };
-    let lines: String =
-        accounts.iter().map(|(name, key)| format!("{name} {}\n", key.reveal())).collect();
-    let lost = |error| {
-        anyhow!("the keys were made but cannot be printed ({error}); replace each with rekey")
-    };
-    io::stdout().write_all(lines.as_bytes()).map_err(lost)?;
+        Action::Remove { name } => {
+            let (name, mut database) = open_account(name, &args.db)?;
+            let name = database.remove_account(&name)?.with_context(|| no_account(&name))?;
+            writeln!(io::stdout(), "removed {name}")?;
+        }
+    }
     Ok(ExitCode::SUCCESS)
 }
 
-/// The names under their heading, where there are other headings too, or else alone on their lines.
-fn names_in(table: &Table) -> anyhow::Result<Vec<Name>> {
-    ensure!(!table.rows.is_empty(), "there are no names in it; write one a line");
-    let has_others =
-        table.headings.iter().flatten().filter(|heading| !heading.is_empty()).count() > 1;
-    let (column, mut mapper) =
-        (table.column(HEADINGS).filter(|_| has_others), NameMapper::default());
-    let name_in = |Row { line, cells, .. }: &Row| {
-        let name = match (
-            column,
-            &cells.iter().filter(|cell| !cell.is_empty()).collect::<Vec<_>>()[..],
-        ) {
-            (Some(column), _) => cells.get(column).map_or("", String::as_str),
-            (None, [name]) => name,
-            _ => bail!(
-                "line {line} has several columns; write one name a line, in quotes if it has a comma"
-            ),
-        };
-        Ok(mapper.map(name, format!("line {line}"))?)
+fn open_account(written: &str, db: &DbArg) -> anyhow::Result<(Name, Database)> {
+    let name = NameMapper::default().map(written, "the name".into())?;
+    // A wrong --db must not leave a new file behind.
+    db.open(Access::Read)?;
+    Ok((name, db.open(Access::Edit)?))
+}
+
+fn no_account(name: &Name) -> String {
+    format!("no account is named {name}")
+}
+
+fn create(args: &CreateArgs, db: &DbArg) -> anyhow::Result<()> {
+    let file = args.file.display().to_string();
+    let people = class_list::people(table_file::read(&args.file)?, &args.column);
+    let people = people.with_context(|| file.clone())?;
+    let mut mapper = NameMapper::default();
+    let mut names = Vec::new();
+    for person in &people {
+        let name = mapper.map(&person.written, format!("line {}", person.line));
+        names.push(name.map_err(|error| anyhow!("{file}: {error}, or choose another --column"))?);
+    }
+
+    let if_registered =
+        if args.skip_existing { IfRegistered::Skip } else { IfRegistered::MakeNone };
+    let (keys, exists) = if args.dry_run {
+        (Vec::new(), which_exist(&names, db)?)
+    } else {
+        let keys = db.open(Access::Edit)?.create_accounts(&names, if_registered)?;
+        let exists = keys.iter().map(Option::is_none).collect();
+        (keys, exists)
     };
-    table.rows.iter().map(name_in).collect()
+    for ((person, name), _) in people.iter().zip(&names).zip(&exists).filter(|&(_, &exists)| exists)
+    {
+        let finding = format!("{file}: line {}: {name} is already registered", person.line);
+        if !args.skip_existing {
+            bail!("{finding}; no account was made. --skip-existing makes only the new ones");
+        }
+        let _ = writeln!(io::stderr(), "noughts: {finding}, and is skipped");
+    }
+
+    if args.dry_run {
+        for (name, _) in names.iter().zip(&exists).filter(|&(_, &exists)| !exists) {
+            writeln!(io::stdout(), "{name}")?;
+        }
+        return Ok(());
+    }
+    let made: Vec<_> =
+        names.into_iter().zip(keys).filter_map(|(name, key)| Some((name, key?))).collect();
+    print_keys(&made)
+}
+
+fn which_exist(names: &[Name], db: &DbArg) -> anyhow::Result<Vec<bool>> {
+    match db.open(Access::Read) {
+        Ok(database) => names.iter().map(|name| Ok(database.has_account(name)?)).collect(),
+        Err(error) if error.downcast_ref().is_some_and(OpenError::is_missing) => {
+            Ok(vec![false; names.len()])
+        }
+        Err(error) => Err(error),
+    }
+}
+
+fn print_keys(accounts: &[(Name, Secret)]) -> anyhow::Result<()> {
+    let lines: String =
+        accounts.iter().map(|(name, key)| format!("{name} {}\n", key.reveal())).collect();
+    io::stdout().write_all(lines.as_bytes()).map_err(|error| {
+        anyhow!("the keys were made but cannot be printed ({error}); replace each with rekey")
+    })
 }

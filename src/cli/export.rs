@@ -29,16 +29,21 @@ enum Format {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let database = args.db.open(Access::Read)?;
     let mut out = BufWriter::new(io::stdout().lock());
-    match args.format {
+    let left_out = match args.format {
         Format::Jsonl => {
             database.for_each_game(|game| anyhow::Ok(GameRow::from(&game).write_json(&mut out)?))?
         }
         Format::Csv => {
             let mut csv = game_rows::csv_writer(&mut out, GameRow::COLUMNS)?;
-            database.for_each_game(|game| anyhow::Ok(GameRow::from(&game).write_csv(&mut csv)?))?;
+            let left_out = database
+                .for_each_game(|game| anyhow::Ok(GameRow::from(&game).write_csv(&mut csv)?))?;
             csv.flush()?;
+            left_out
         }
-    }
+    };
     out.flush()?;
+    for game in left_out {
+        writeln!(io::stderr(), "noughts: game {game} cannot be read, and is left out")?;
+    }
     Ok(ExitCode::SUCCESS)
 }

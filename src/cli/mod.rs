@@ -5,6 +5,7 @@ mod backup;
 mod bot;
 mod check;
 mod child_daemon;
+mod class_list;
 mod completions;
 mod db_arg;
 mod engine_args;

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use anyhow::{Context, anyhow, bail, ensure};
 
-use super::table_file::{self, Row};
+use super::{class_list, table_file};
 use crate::arena::Dialect;
 use crate::model::{Name, NameMapper};
 
-const NAME: &[&str] = &["name", "bot", "student", "player", "team"];
+const NAME: &[&str] = &["bot", "team"];
 const COMMAND: &[&str] = &["command", "cmd", "program"];
 
 pub struct Listing {
@@ -40,30 +40,42 @@ impl Roster {
 
     /// Adds rows of a name, a command and perhaps a dialect, in that order or under those headings.
     pub fn add_file(&mut self, path: &Path) -> anyhow::Result<()> {
-        let table = table_file::read(path, COMMAND)?;
-        let columns =
-            match table.headings {
-                Some(_) => [
-                    Some(table.column(NAME).with_context(|| {
-                        format!("{}: no column is headed name", path.display())
-                    })?),
-                    table.column(COMMAND),
-                    table.column(&["dialect"]),
-                ],
-                None => [0, 1, 2].map(Some),
-            };
-        for Row { line, text, cells } in &table.rows {
-            let source = format!("{}: line {line}", path.display());
-            let [name, command, dialect] = columns
-                .map(|column| cells.get(column?))
-                .map(|cell| cell.map_or("", String::as_str));
-            let width = table.headings.as_ref().map_or(columns.len(), Vec::len);
-            if table.headings.is_none() && name.contains('=') && !name.starts_with('=') {
-                self.add_pair(text, source)?;
-            } else if cells.iter().skip(width).any(|cell| !cell.is_empty()) {
+        let mut rows = table_file::read(path)?;
+        let headings = table_file::take_headings(&mut rows, |row, _| {
+            row.column(COMMAND)
+                .is_some_and(|column| row.cell(column).chars().all(char::is_alphabetic))
+        });
+        let (name_columns, command, dialect, width) = match &headings {
+            Some(headings) => {
+                class_list::drop_canvas_extras(headings, &mut rows);
+                let columns = match headings.column(NAME) {
+                    Some(column) if headings.column(&["name"]).is_none_or(|name| column < name) => {
+                        Some(vec![column])
+                    }
+                    _ => class_list::headed_columns(headings),
+                };
+                let columns = columns
+                    .with_context(|| format!("{}: no column is headed name", path.display()))?;
+                (
+                    columns,
+                    headings.column(COMMAND),
+                    headings.column(&["dialect"]),
+                    headings.cells.len(),
+                )
+            }
+            None => (vec![0], Some(1), Some(2), 3),
+        };
+        for row in &rows {
+            let source = format!("{}: line {}", path.display(), row.line);
+            let name = class_list::joined(row, &name_columns);
+            let [command, dialect] =
+                [command, dialect].map(|column| column.map_or("", |column| row.cell(column)));
+            if headings.is_none() && name.contains('=') && !name.starts_with('=') {
+                self.add_pair(&row.text, source)?;
+            } else if row.cells.iter().skip(width).any(|cell| !cell.is_empty()) {
                 bail!("{source}: too many columns; put a name or a command with a comma in quotes");
             } else {
-                self.add(name, command, dialect, source)?;
+                self.add(&name, command, dialect, source)?;
             }
         }
         Ok(())

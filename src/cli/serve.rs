@@ -113,7 +113,7 @@ async fn serve(mut config: Config, args: &Args) -> anyhow::Result<()> {
         (http, addresses.iter().min_by_key(|address| address.ip().is_loopback()))
     {
         greeting += &format!("The live page is at http://{}/\n", listener.local_addr()?);
-        web::start(listener, server.handle(), metrics, widest, args.db.path())?;
+        web::start(listener, server.handle(), metrics, widest)?;
     }
     let handle = server.handle();
     signals::on_stop(move || handle.shut_down())?;

@@ -2,72 +2,139 @@
 
 use std::path::Path;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 
 use super::text_file;
 
+/// How many rows of a title may stand above the headings.
+const MAX_ROWS_ABOVE_HEADINGS: usize = 3;
+
 pub struct Row {
-    /// From 1.
+    /// The line on which it starts, from 1.
     pub line: usize,
+    /// As it is written in the file.
     pub text: String,
     pub cells: Vec<String>,
 }
 
-pub struct Table {
-    /// The row of headings, in lower case, if there is one.
-    pub headings: Option<Vec<String>>,
-    pub rows: Vec<Row>,
-}
+impl Row {
+    /// Empty where the row is too short.
+    pub fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", String::as_str)
+    }
 
-impl Table {
-    /// The first column that has one of these headings.
-    pub fn column(&self, words: &[&str]) -> Option<usize> {
-        self.headings.as_ref()?.iter().position(|heading| words.contains(&heading.as_str()))
+    /// The first column that is headed by the first of `headings` that this row has.
+    pub fn column(&self, headings: &[&str]) -> Option<usize> {
+        headings.iter().find_map(|heading| self.columns(heading).next())
+    }
+
+    /// The columns that have this heading, whatever its case, spaces and signs.
+    pub fn columns(&self, heading: &str) -> impl Iterator<Item = usize> {
+        let wanted = fold(heading);
+        (0..self.cells.len()).filter(move |&column| fold(self.cell(column)) == wanted)
     }
 }
 
-/// Reads rows of cells that are parted by tabs, semicolons or commas. Empty rows and comments are
-/// left out. So is a row near the top with one of `headings` in it, and any title above that.
-pub fn read(path: &Path, headings: &[&str]) -> anyhow::Result<Table> {
-    const MAX_ROWS_ABOVE_HEADINGS: usize = 3;
-    let text =
-        text_file::read(path)?.replace('\u{feff}', "").replace("\r\n", "\n").replace('\r', "\n");
-    ensure!(!text.contains('\0'), "{}: not UTF-8 text; save the file as UTF-8", path.display());
-    let is_content = |line: &&str| {
-        !line.trim().is_empty() && !line.trim_start().starts_with('#') && !line.starts_with("sep=")
-    };
-    let lines: Vec<(usize, &str)> =
-        (1..).zip(text.lines()).filter(|(_, line)| is_content(line)).collect();
-    // The separator is the one that the most lines have.
-    let in_lines = |separator: &u8| {
-        lines.iter().filter(|(_, line)| line.as_bytes().contains(separator)).count()
-    };
-    let separator = [b',', b';', b'\t'].into_iter().max_by_key(in_lines).unwrap_or(b',');
-    let mut rows = Vec::new();
-    for (line, text) in lines {
-        let is_closed = text.matches('"').count().is_multiple_of(2);
-        ensure!(is_closed, "{}: line {line}: a quote is not closed on its line", path.display());
-        let mut reader = csv::ReaderBuilder::new()
-            .has_headers(false)
-            .delimiter(separator)
-            .from_reader(text.as_bytes());
-        let record = reader
-            .records()
-            .next()
-            .transpose()
-            .with_context(|| format!("{}: line {line}", path.display()))?;
-        let cells: Vec<String> =
-            record.iter().flatten().map(|cell| cell.trim().to_owned()).collect();
-        rows.extend(cells.iter().any(|cell| !cell.is_empty()).then_some(Row {
-            line,
-            text: text.trim().into(),
-            cells,
-        }));
+/// The letters and digits of `text`, in lower case.
+pub fn fold(text: &str) -> String {
+    text.to_lowercase().chars().filter(|letter| letter.is_alphanumeric()).collect()
+}
+
+/// Takes out and returns a row near the top that `is_heading`, given the rows below it. Any title
+/// above it is dropped.
+pub fn take_headings(
+    rows: &mut Vec<Row>,
+    is_heading: impl Fn(&Row, &[Row]) -> bool,
+) -> Option<Row> {
+    let candidates = rows.len().min(MAX_ROWS_ABOVE_HEADINGS + 1);
+    let index = (0..candidates).find(|&index| is_heading(&rows[index], &rows[index + 1..]))?;
+    rows.drain(..=index).next_back()
+}
+
+/// Reads rows of cells that are separated by commas, semicolons or tabs. Empty rows and comments
+/// are left out.
+pub fn read(path: &Path) -> anyhow::Result<Vec<Row>> {
+    parse(&text_file::read(path)?).with_context(|| path.display().to_string())
+}
+
+pub fn parse(text: &str) -> anyhow::Result<Vec<Row>> {
+    ensure!(!text.contains('\0'), "not UTF-8 text; save the file as UTF-8");
+    let mut text = text.replace('\u{feff}', "").replace("\r\n", "\n").replace('\r', "\n") + "\n";
+    // As a heading, a lone # numbers the rows and starts no comment.
+    if ["#,", "#;", "#\t"].iter().any(|start| text.starts_with(start)) {
+        text.replace_range(..1, "\"#\"");
     }
-    let lowered = |row: &Row| row.cells.iter().map(|cell| cell.to_lowercase()).collect::<Vec<_>>();
-    let is_heading = |row: &Row| lowered(row).iter().any(|cell| headings.contains(&cell.as_str()));
-    let heading = rows.iter().take(MAX_ROWS_ABOVE_HEADINGS + 1).position(is_heading);
-    let headings =
-        heading.and_then(|index| rows.drain(..=index).next_back()).map(|row| lowered(&row));
-    Ok(Table { headings, rows })
+
+    // The separator is the one that splits the most rows, and of those the most evenly.
+    let merit = |rows: &Vec<Row>| {
+        let width = rows.first().map_or(0, |row| row.cells.len());
+        let split = rows.iter().filter(|row| row.cells.len() > 1);
+        (split.clone().count(), split.filter(|row| row.cells.len() == width).count())
+    };
+    let readings = [b',', b';', b'\t'].map(|separator| split(&text, separator));
+    let best = readings.into_iter().max_by_key(|(rows, _)| merit(rows));
+    let (mut rows, unclosed) = best.unwrap_or_default();
+    if let Some(line) = unclosed {
+        bail!("line {line}: a quote is not closed");
+    }
+    rows.retain(|row| row.cells.iter().any(|cell| !cell.is_empty()));
+    Ok(rows)
+}
+
+/// The rows, and the line of a quote that is still open at the end, if one is.
+fn split(text: &str, separator: u8) -> (Vec<Row>, Option<usize>) {
+    // The reader takes the end of input to close a quote, so a last row is added to show that.
+    const END: &str = "\0";
+    let text = [text, END].concat();
+    let mut reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .comment(Some(b'#'))
+        .delimiter(separator)
+        .from_reader(text.as_bytes());
+    let (mut rows, mut record) = (Vec::new(), csv::StringRecord::new());
+    let (mut start, mut next_line) = (0, 1);
+    while let Ok(true) = reader.read_record(&mut record) {
+        let end = reader.position().byte() as usize;
+        let lines: Vec<&str> = text[start..end].lines().collect();
+        let passed_over = lines.iter().take_while(|line| line.is_empty() || line.starts_with('#'));
+        let first = passed_over.count();
+        let (line, written) = (next_line + first, lines[first..].join("\n").trim().to_owned());
+        (start, next_line) = (end, next_line + lines.len());
+
+        if written.ends_with(END) {
+            return (rows, (written != END).then_some(line));
+        }
+        if !written.starts_with('#') && !written.trim_start_matches('"').starts_with("sep=") {
+            let cells = record.iter().map(|cell| cell.trim().to_owned()).collect();
+            rows.push(Row { line, text: written, cells });
+        }
+    }
+    (rows, None)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str) -> String {
+        let row = |row: Row| format!("{}:{}", row.line, row.cells.join("|"));
+        match parse(text) {
+            Ok(rows) => rows.into_iter().map(row).collect::<Vec<_>>().join(" "),
+            Err(error) => error.to_string(),
+        }
+    }
+
+    #[test]
+    fn any_valid_csv_is_read_and_each_row_knows_its_line() {
+        assert_eq!(read("a,\"b\r\n\r\n# c\",d\r\ne,5\" disk"), "1:a|b\n\n# c|d 4:e|5\" disk");
+        assert_eq!(
+            read("# it's \"odd\n\n  # too\n\"a \"\"b\"\"\";c, d\n;\ne;f"),
+            "4:a \"b\"|c, d 6:e|f"
+        );
+        assert_eq!(read("\u{feff}sep=;\r#;x\ra;b"), "3:a|b");
+        assert_eq!(read("#\tName\n1\tAnn"), "1:#|Name 2:1|Ann");
+        assert_eq!(read("a,b\nc,\"d\ne,f\n"), "line 2: a quote is not closed");
+        assert_eq!(read(""), "");
+    }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::abandoned::Abandoned;
 use super::choice::{Choice, Opponent};
 use super::deadlines::Timer;
 use super::galleries::Galleries;
@@ -27,6 +28,7 @@ pub struct Games {
     /// The running games outside rooms.
     listed: BTreeSet<GameId>,
     recent: VecDeque<Arc<FinishedGame>>,
+    abandoned: Abandoned,
     pub galleries: Galleries,
     /// Games of tournaments that have ended, for the hub to pass on.
     pub finished_fixtures: Vec<Arc<FinishedGame>>,
@@ -117,6 +119,7 @@ impl Games {
         }
         let table = Table::restored(saved, players, stage);
         stage.deadlines.set(Timer::Turn(table.id()), table.deadline());
+        self.abandoned.insert(table.id(), table.is_rated());
         self.seat(stage, table);
     }
 
@@ -222,6 +225,35 @@ impl Games {
         }
     }
 
+    /// Ends the game of an account that is no more. Outside a tournament it counts for nobody.
+    pub fn end_for_removal(&mut self, stage: &mut Stage, player: PlayerId) {
+        match self.table_of(stage, player) {
+            Some(table) if table.fixture().is_none() => {
+                self.end(stage, table.id(), Ending::void(Reason::Aborted), Some(player));
+            }
+            _ => self.forfeit(stage, player, Reason::Disconnect),
+        }
+    }
+
+    /// Notes whether a player who has gone away has left nobody at their game.
+    pub fn note_departure(&mut self, stage: &Stage, player: PlayerId) {
+        if let Some(table) = self.table_of(stage, player)
+            && table.saving.is_none()
+            && table.players().all(|(seated, _)| stage.players[seated].connection().is_none())
+        {
+            self.abandoned.insert(table.id(), table.is_rated());
+        }
+    }
+
+    pub fn end_excess_abandoned(&mut self, stage: &mut Stage) {
+        while let Some(id) = self.abandoned.excess() {
+            let table = &self.tables[&id];
+            let mover = table.mover();
+            let loser = if table.thinker().is_some() { mover.opponent() } else { mover };
+            self.end(stage, id, Ending::lost_by(loser, Reason::Disconnect), None);
+        }
+    }
+
     /// Drops a hint that was asked for by a connection that has gone.
     pub fn cancel_hint(&mut self, stage: &mut Stage, player: PlayerId) {
         let Some(table) = self.table_of_mut(stage, player) else { return };
@@ -232,6 +264,8 @@ impl Games {
 
     /// Shows a player who has come back where their game stands.
     pub fn give_seat_back(&mut self, stage: &mut Stage, player: PlayerId) {
+        let Some(id) = stage.players[player].running_game() else { return };
+        self.abandoned.remove(id);
         let Some(table) = self.table_of_mut(stage, player) else { return };
         table.note_return(player, stage.now);
         for (_, side) in table.players().filter(|&(seated, _)| seated == player) {
@@ -298,6 +332,7 @@ impl Games {
         let Some(table) = self.tables.get_mut(&id).filter(|table| table.saving.is_none()) else {
             return;
         };
+        self.abandoned.remove(id);
         if table.is_thinking() {
             stage.emit(Effect::StopThinking(table.question()));
         }
@@ -352,6 +387,7 @@ impl Games {
     fn remove(&mut self, stage: &mut Stage, id: GameId) -> Option<Box<Table>> {
         stage.deadlines.cancel(Timer::Turn(id));
         self.listed.remove(&id);
+        self.abandoned.remove(id);
         self.tables.remove(&id)
     }
 

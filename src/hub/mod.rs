@@ -5,6 +5,7 @@
 //! [`Registry`], [`Tournaments`], [`Presence`], [`watching`], [`personal`]), and the desks share a
 //! [`Stage`] of players, deadlines and effects.
 
+mod abandoned;
 mod announce;
 mod choice;
 mod clock;
@@ -42,6 +43,7 @@ pub use self::players::ConnectionId;
 use self::players::{Credential, PlayerId};
 use self::presence::Presence;
 use self::registry::Registry;
+pub use self::registry::party_of;
 pub use self::settings::Settings;
 use self::stage::{Phase, Stage};
 use self::tournaments::Tournaments;
@@ -184,6 +186,9 @@ impl Hub {
         self.tick(now);
         let Hub { stage, matchmaker, games, registry, .. } = self;
         match receipt {
+            Receipt::Revoked(revocation) => {
+                Presence { stage, matchmaker, games }.revoke(&revocation)
+            }
             Receipt::Committed(game, commitment) => games.conclude(stage, game, commitment),
             Receipt::Answered(ticket, answer) => {
                 registry.take_answer(Presence { stage, matchmaker, games }, ticket, answer)
@@ -365,6 +370,7 @@ impl Hub {
     /// Follows up on what an input has changed.
     fn settle(&mut self) {
         let Hub { stage, games, registry, tournaments, .. } = self;
+        games.end_excess_abandoned(stage);
         games.finished_fixtures.drain(..).for_each(|game| tournaments.count_result(stage, &game));
         while let Some(id) = stage.stirred.pop() {
             stage.stirred.retain(|&other| other != id);

@@ -14,6 +14,9 @@ use crate::model::{Digest, Ending, GameId, Name, Secret};
 use crate::protocol::Event;
 use crate::rules::{Game, Mark};
 
+/// Past this many players who are away, one with nothing under way is not remembered.
+const MAX_AWAY: usize = 50_000;
+
 new_key_type! {
     /// Carries a generation, so that the id of a connection that has gone names no later one.
     pub struct ConnectionId;
@@ -248,8 +251,10 @@ impl Players {
         self.links.len()
     }
 
-    pub fn away_count(&self) -> usize {
-        self.players.len() - self.links.len()
+    /// Whether a player with nothing under way is here, or can come back and has room to wait.
+    pub fn is_worth_keeping(&self, id: PlayerId) -> bool {
+        let has_room = self.players.len() - self.links.len() <= MAX_AWAY;
+        self.players[id].connection.is_some() || (self.players[id].can_come_back() && has_room)
     }
 
     pub fn free_guest_name(&mut self) -> Name {

@@ -6,12 +6,10 @@ use super::matchmaker::Matchmaker;
 use super::players::{Activity, Credential, PlayerId};
 use super::stage::Stage;
 use super::{Handled, announce, tournaments};
+use crate::model::ledger::Revocation;
 use crate::model::{Name, Reason, Secret};
 use crate::protocol::output::Note;
 use crate::protocol::{ErrorCode, Event, Farewell, Refusal, Verb};
-
-/// Past this many players who are away, one who leaves with nothing under way is not remembered.
-const MAX_AWAY: usize = 50_000;
 
 /// The desks that a coming or going can touch.
 pub struct Presence<'a> {
@@ -33,12 +31,14 @@ impl Presence<'_> {
         games.cancel_hint(stage, player);
         announce::to_opponent(stage, games, player, Event::Away);
         stage.hang_up(player, farewell);
-        let has_room = stage.players.away_count() <= MAX_AWAY;
+        games.note_departure(stage, player);
+        let has_room = stage.players.is_worth_keeping(player);
         let state = &mut stage.players[player];
         state.last_active = stage.now;
         let has_seat = state.running_game().is_some() || state.tournament.is_some() || has_duties;
         let is_expected_back = match state.credential() {
-            Credential::None => false,
+            // The result of a removed account's game may still be with the store.
+            Credential::None => state.running_game().is_some(),
             Credential::Token(_) => has_seat || (has_room && farewell != Farewell::Idle),
             Credential::Account => {
                 has_seat
@@ -56,13 +56,32 @@ impl Presence<'_> {
         let state = &stage.players[player];
         let is_busy = state.activity != Activity::Idle || state.tournament.is_some() || has_duties;
         let due = if is_busy { stage.now } else { state.last_active } + stage.settings.idle_time;
-        if due > stage.now {
+        if due > stage.now && (is_busy || stage.players.is_worth_keeping(player)) {
             stage.deadlines.set(Timer::Idle(player), due);
         } else if state.connection().is_some() {
             self.part_with(player, Farewell::Idle, false);
         } else {
             stage.forget(player);
         }
+    }
+
+    /// Ends the login that was made with a key which the operator has withdrawn.
+    pub fn revoke(&mut self, revocation: &Revocation) {
+        let (Revocation::Rekeyed(name) | Revocation::Removed(name)) = revocation;
+        let players = &mut self.stage.players;
+        let Some(player) = players.named(name).filter(|&id| players[id].account().is_some()) else {
+            return;
+        };
+        if let Revocation::Removed(_) = revocation {
+            players.set_credential(player, Credential::None);
+            // The operator may give the name to somebody else at once.
+            let unused = players.free_guest_name();
+            players.rename(player, unused, self.stage.next_id);
+            self.games.end_for_removal(self.stage, player);
+        } else if players[player].connection().is_none() {
+            return;
+        }
+        self.part_with(player, Farewell::Replaced, false);
     }
 
     pub fn resume(&mut self, player: PlayerId, token: &Secret) -> Handled {

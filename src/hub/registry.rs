@@ -23,6 +23,9 @@ const REGISTRATION_PERIOD: Duration = Duration::from_secs(3600);
 const FREE_FAILED_LOGINS: u8 = 5;
 const LOGIN_DELAY: Duration = Duration::from_millis(250);
 
+/// A query outlives a connection that is cut, so the limit of connections does not bound them.
+const MAX_QUERIES: usize = 100_000;
+
 /// A command that is with the store.
 struct Errand {
     connection: ConnectionId,
@@ -85,7 +88,7 @@ impl Registry {
     }
 
     pub fn register(&mut self, stage: &mut Stage, player: PlayerId, name: Name) -> Handled {
-        stage.ensure_store()?;
+        self.ensure_may_ask(stage)?;
         stage.ensure_open()?;
         ensure_may_change_account(stage, player)?;
         if name.is_guest() {
@@ -115,7 +118,7 @@ impl Registry {
         name: Name,
         key: &Secret,
     ) -> Handled {
-        stage.ensure_store()?;
+        self.ensure_may_ask(stage)?;
         if stage.players[player].account() != Some(&name) {
             ensure_may_change_account(stage, player)?;
         }
@@ -153,7 +156,7 @@ impl Registry {
         game: GameId,
         room: Option<Name>,
     ) -> Handled {
-        stage.ensure_store()?;
+        self.ensure_may_ask(stage)?;
         let ticket = self.open(
             stage,
             player,
@@ -165,10 +168,18 @@ impl Registry {
     }
 
     pub fn ask(&mut self, stage: &mut Stage, player: PlayerId, query: Query) -> Handled {
-        stage.ensure_store()?;
+        self.ensure_may_ask(stage)?;
         let ticket = self.open(stage, player, query, None);
         self.dispatch(stage, ticket);
         Ok(())
+    }
+
+    fn ensure_may_ask(&self, stage: &Stage) -> Handled {
+        if self.errands.len() >= MAX_QUERIES {
+            let text = "The store is too far behind. Try again later.";
+            return Err(Refusal::new(ErrorCode::Unavailable, text));
+        }
+        stage.ensure_store()
     }
 
     fn open(

@@ -161,6 +161,9 @@ impl Stage {
     pub fn release(&mut self, player: PlayerId) {
         self.occupy(player, Activity::Idle);
         self.players[player].last_active = self.now;
+        if !self.players.is_worth_keeping(player) {
+            self.deadlines.set(Timer::Idle(player), self.now);
+        }
     }
 
     /// The player of an account that had a seat before a restart.

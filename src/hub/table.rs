@@ -139,6 +139,10 @@ impl Table {
         self.fixture
     }
 
+    pub fn is_rated(&self) -> bool {
+        self.options.rated
+    }
+
     pub fn is_durable(&self) -> bool {
         self.is_durable
     }

@@ -68,6 +68,10 @@ pub struct TournamentRecord {
 }
 
 impl TournamentRecord {
+    pub fn is_over(&self) -> bool {
+        matches!(self.state, TournamentState::Finished | TournamentState::Abandoned)
+    }
+
     /// Whether it has begun among accounts alone, and so outlives a restart and is kept for good.
     pub fn is_kept(&self) -> bool {
         matches!(self.state, TournamentState::Running | TournamentState::Finished)
@@ -137,8 +141,16 @@ pub enum Failure {
 /// The new ratings of X and O, if the game was rated.
 pub type Commitment = Result<Option<[i64; 2]>, Failure>;
 
+/// What the operator has done to an account from outside the daemon.
+#[derive(Debug)]
+pub enum Revocation {
+    Rekeyed(Name),
+    Removed(Name),
+}
+
 #[derive(Debug)]
 pub enum Receipt {
+    Revoked(Revocation),
     Committed(GameId, Commitment),
     Answered(Ticket, Result<Found, Failure>),
 }

@@ -42,6 +42,16 @@ pub fn parse_whole(text: &str) -> Option<i64> {
 /// The longest time that any option or flag may name.
 pub const MAX_TIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
+pub const MIN_TIME_LIMIT: Duration = Duration::from_millis(1);
+
+/// Refuses a limit that [`parse_time_limit`] would not have given.
+pub fn check_time_limit(limit: Option<Duration>) -> Result<(), TextError> {
+    if limit.is_some_and(|time| !(MIN_TIME_LIMIT..=MAX_TIME).contains(&time)) {
+        return Err(TextError::new("a limit of time is from 0.001 seconds to 30 days"));
+    }
+    Ok(())
+}
+
 /// Reads seconds, which may be a fraction or 0.
 pub fn parse_seconds(text: &str) -> Result<Duration, TextError> {
     let seconds =
@@ -54,7 +64,7 @@ pub fn parse_seconds(text: &str) -> Result<Duration, TextError> {
 /// Reads seconds that amount to at least a millisecond.
 pub fn parse_time_limit(text: &str) -> Result<Duration, TextError> {
     match parse_seconds(text)? {
-        time if time.as_millis() == 0 => Err(TextError::new("give at least 0.001 seconds")),
+        time if time < MIN_TIME_LIMIT => Err(TextError::new("give at least 0.001 seconds")),
         time => Ok(time),
     }
 }

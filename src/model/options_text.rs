@@ -4,7 +4,8 @@ use std::ops::RangeInclusive;
 use std::{fmt, str::FromStr};
 
 use super::notation::{
-    CellList, excerpt, option_words, parse_cells, parse_seconds, parse_time_limit,
+    CellList, MIN_TIME_LIMIT, check_time_limit, excerpt, option_words, parse_cells, parse_seconds,
+    parse_time_limit,
 };
 use super::{GameOptions, Level, PlayOptions, TextError, TimeControl};
 use crate::rules::{Game, Ruleset, Setup, Size};
@@ -101,10 +102,7 @@ impl Draft {
         let setup = self.setup()?;
         if let Some(game) = &mut self.options.game {
             game.setup = setup;
-            game.start()?;
-            if game.rated && !game.opening.is_empty() {
-                return Err(TextError::new("a rated game has no opening. Leave out one of them"));
-            }
+            game.check()?;
         }
         Ok(self.options)
     }
@@ -119,6 +117,23 @@ fn parse_switch(value: &str) -> Result<bool, TextError> {
 }
 
 impl GameOptions {
+    /// Refuses options that no text can name, however they were built.
+    pub(crate) fn check(&self) -> Result<(), TextError> {
+        let size = self.setup.size();
+        if !SIDES.contains(&size.rows()) || !SIDES.contains(&size.cols()) || self.setup.k() < 3 {
+            return Err(TextError::new("sides are 3 to 26, and k is at least 3"));
+        }
+        for limit in [self.turn, self.warmup, self.clock.map(|clock| clock.initial)] {
+            check_time_limit(limit)?;
+        }
+        check_time_limit(self.clock.map(|clock| clock.increment.max(MIN_TIME_LIMIT)))?;
+        self.start()?;
+        if self.rated && !self.opening.is_empty() {
+            return Err(TextError::new("a rated game has no opening. Leave out one of them"));
+        }
+        Ok(())
+    }
+
     /// The position from which play starts: the empty board, or the one after the opening.
     ///
     /// # Errors

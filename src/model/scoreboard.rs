@@ -99,6 +99,14 @@ impl Scoreboard {
         &self.names
     }
 
+    /// Whether it has a score for each pair of entrants, as one that was read may not.
+    pub fn is_well_formed(&self) -> bool {
+        let count = self.names.len();
+        self.forfeits.len() == count
+            && self.scores.len() == count
+            && self.scores.iter().all(|row| row.len() == count)
+    }
+
     /// Counts a game between X and O. A void one is a game that both forfeited.
     pub fn add(&mut self, [x, o]: [usize; 2], Ending { verdict, reason }: Ending) {
         for (mark, me, other) in [(Mark::X, x, o), (Mark::O, o, x)] {

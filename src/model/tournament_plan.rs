@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr, time::Duration};
 
-use super::notation::{CellList, option_words, parse_cells, parse_time_limit};
+use super::notation::{CellList, check_time_limit, option_words, parse_cells, parse_time_limit};
 use super::{GameOptions, Name, PlayOptions, TextError};
 use crate::rules::Cell;
 
@@ -37,6 +37,28 @@ impl TournamentPlan {
 
     pub(crate) fn has_room_for(&self, entrants: usize) -> bool {
         entrants <= Self::MAX_ENTRANTS && self.total_games(entrants) <= Self::MAX_GAMES
+    }
+
+    /// Refuses a plan that no text can name, however it was built.
+    pub(crate) fn check(&self) -> Result<(), TextError> {
+        self.game.check()?;
+        check_time_limit(self.wait)?;
+        if !self.openings.is_empty() && (self.game.rated || !self.game.opening.is_empty()) {
+            return Err(TextError::new("openings goes with neither opening nor rated"));
+        }
+        for index in 0..self.openings.len() {
+            self.game_for(2 * index).start()?;
+        }
+        let players = self.players.unwrap_or(2);
+        if self.games == 0 || players < 2 || self.concurrency == Some(0) {
+            return Err(TextError::new("a tournament needs two players and a game"));
+        }
+        if self.games > Self::MAX_GAMES || !self.has_room_for(players) {
+            return Err(TextError::new(
+                "a tournament has up to 100000 games. Name fewer games or players",
+            ));
+        }
+        Ok(())
     }
 
     /// The options of a pair's game, counted from 0.
@@ -75,7 +97,7 @@ impl FromStr for TournamentPlan {
         }
         let PlayOptions { game, room, .. } = others.join(" ").parse()?;
         let games = games.unwrap_or(2 * openings.len().max(1));
-        let plan = TournamentPlan {
+        let mut plan = TournamentPlan {
             game: game.unwrap_or_default(),
             games,
             players,
@@ -84,15 +106,10 @@ impl FromStr for TournamentPlan {
             wait,
             room,
         };
-        if !plan.openings.is_empty() && (plan.game.rated || !plan.game.opening.is_empty()) {
-            return Err(TextError::new("openings goes with neither opening nor rated"));
-        }
-        (0..plan.openings.len())
-            .try_for_each(|index| plan.game_for(2 * index).start().map(drop))?;
-        if !plan.has_room_for(plan.players.unwrap_or(2)) {
-            return Err(TextError::new(
-                "a tournament has up to 100000 games. Name fewer games or players",
-            ));
+        plan.check()?;
+        // The empty board alone is no choice of openings, and has no text of its own.
+        if plan.openings == [[]] {
+            plan.openings.clear();
         }
         Ok(plan)
     }
@@ -104,7 +121,7 @@ impl fmt::Display for TournamentPlan {
             self.openings.iter().map(|moves| CellList(moves).to_string()).collect();
         let words = [
             self.players.map(|count| format!(" players={count}")),
-            (!openings.is_empty()).then(|| format!(" openings={}", openings.join("/"))),
+            (!openings.join("/").is_empty()).then(|| format!(" openings={}", openings.join("/"))),
             self.concurrency.map(|count| format!(" concurrency={count}")),
             self.wait.map(|time| format!(" wait={}", time.as_secs_f64())),
             self.room.as_ref().map(|room| format!(" room={room}")),

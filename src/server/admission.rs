@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::Config;
+use crate::hub::party_of;
 
 /// Connections that may be saying goodbye without taking a player's place.
 const MAX_PARTING: usize = 16;
@@ -55,14 +56,15 @@ impl Admission {
 
     pub fn admit(self: &Arc<Self>, address: IpAddr) -> Option<Place> {
         let mut occupancy = self.occupancy();
-        let from_there = occupancy.by_address.get(&address).copied().unwrap_or(0);
+        let party = party_of(address);
+        let from_there = occupancy.by_address.get(&party).copied().unwrap_or(0);
         if occupancy.total >= self.max_total
             || self.max_per_address.is_some_and(|max| from_there >= max)
         {
             return None;
         }
         occupancy.total += 1;
-        occupancy.by_address.insert(address, from_there + 1);
+        occupancy.by_address.insert(party, from_there + 1);
         Some(Place { admission: self.clone(), address })
     }
 
@@ -87,9 +89,27 @@ impl Drop for Place {
     fn drop(&mut self) {
         let mut occupancy = self.admission.occupancy();
         occupancy.total -= 1;
-        match occupancy.by_address.get_mut(&self.address) {
+        let party = party_of(self.address);
+        match occupancy.by_address.get_mut(&party) {
             Some(count) if *count > 1 => *count -= 1,
-            _ => drop(occupancy.by_address.remove(&self.address)),
+            _ => drop(occupancy.by_address.remove(&party)),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_ipv6_network_counts_as_one_address() {
+        let config = Config { max_per_address: Some(1), ..Config::default() };
+        let admission = Arc::new(Admission::new(&config));
+        let admit = |address: &str| admission.admit(address.parse().unwrap());
+        let first = admit("2001:db8::1");
+        assert!(first.is_some() && admit("2001:db8::ffff:2").is_none());
+        assert!(admit("2001:db8:0:1::1").is_some());
+        drop(first);
+        assert!(admit("2001:db8::ffff:2").is_some());
     }
 }

@@ -14,9 +14,11 @@ use tokio_stream::Stream;
 use tokio_util::codec::FramedRead;
 
 use super::admission::Place;
+use super::input::Input;
 use super::socket;
 use super::switchboard::Switchboard;
-use crate::hub::ConnectionId;
+use crate::hub::{ConnectionId, Moment};
+use crate::model::notation::MAX_TIME;
 use crate::protocol::codec::{Frame, READ_BYTES, RequestDecoder};
 use crate::protocol::render::Renderer;
 use crate::protocol::{Command, Farewell, Request};
@@ -36,18 +38,24 @@ pub struct Connection {
     id: ConnectionId,
     switchboard: Arc<Switchboard>,
     place: Place,
-    frames: FramedRead<TcpStream, RequestDecoder>,
+    frames: FramedRead<Input, RequestDecoder>,
     renderer: Renderer,
     unsent: Vec<u8>,
     /// A request that the hub cannot take yet. Nothing is read past it.
     held: Option<Request>,
     /// Runs while the socket takes nothing.
-    stall: Option<Pin<Box<Sleep>>>,
+    stall: Option<Box<Stall>>,
     /// Runs from telnet's Ctrl-C to its timing mark.
     interrupt: Option<Pin<Box<Sleep>>>,
     /// When the first of the moves whose answers are unsent was read, and how many there are.
     timed_moves: Option<(Instant, u32)>,
     is_dismissed: bool,
+}
+
+struct Stall {
+    /// In the hub's time, so that a pause of the process is not held against the client.
+    deadline: Moment,
+    timer: Pin<Box<Sleep>>,
 }
 
 /// Why a turn of work stopped short of waiting for the socket or the hub.
@@ -62,7 +70,11 @@ impl Connection {
             id: switchboard.connect(place.address),
             switchboard,
             place,
-            frames: FramedRead::with_capacity(stream, RequestDecoder::default(), READ_BYTES),
+            frames: FramedRead::with_capacity(
+                Input::new(stream),
+                RequestDecoder::default(),
+                READ_BYTES,
+            ),
             renderer: Renderer::default(),
             unsent: Vec::new(),
             held: None,
@@ -89,7 +101,7 @@ impl Connection {
         self.report_timed_moves();
         tracing::debug!("closing");
         let _cover = self.place.give_up();
-        socket::close_gently(self.frames.into_inner(), &self.unsent).await;
+        socket::close_gently(self.frames.into_inner().stream, &self.unsent).await;
     }
 
     fn poll_turn(&mut self, context: &mut Context) -> Poll<io::Result<Pause>> {
@@ -140,7 +152,7 @@ impl Connection {
                 }
                 Poll::Pending => {
                     if owes_acknowledgement {
-                        socket::acknowledge_now(self.frames.get_ref());
+                        socket::acknowledge_now(&self.frames.get_ref().stream);
                     }
                     if has_rung(&mut self.interrupt, context) {
                         self.quit_on_interrupt(context);
@@ -207,20 +219,29 @@ impl Connection {
         }
     }
 
+    fn has_stalled(&mut self, context: &mut Context) -> bool {
+        let (now, limit) = (self.switchboard.now(), self.switchboard.stall_time.min(MAX_TIME));
+        let stall = self.stall.get_or_insert_with(|| {
+            Box::new(Stall { deadline: now + limit, timer: Box::pin(sleep(limit)) })
+        });
+        if stall.timer.as_mut().poll(context).is_ready() && now < stall.deadline {
+            stall.timer.set(sleep(stall.deadline - now));
+            context.waker().wake_by_ref();
+        }
+        now >= stall.deadline
+    }
+
     /// Writes what the socket takes, and tells whether the client has proved too slow.
     fn write(&mut self, context: &mut Context) -> io::Result<bool> {
         while !self.unsent.is_empty() {
-            match Pin::new(self.frames.get_mut()).poll_write(context, &self.unsent)? {
+            match Pin::new(&mut self.frames.get_mut().stream).poll_write(context, &self.unsent)? {
                 Poll::Ready(0) => return Err(io::ErrorKind::WriteZero.into()),
                 Poll::Ready(written) => {
                     self.unsent.drain(..written);
                     self.stall = None;
                 }
                 Poll::Pending => {
-                    self.stall.get_or_insert_with(|| Box::pin(sleep(self.switchboard.stall_time)));
-                    return Ok(
-                        has_rung(&mut self.stall, context) || self.unsent.len() > HIGH_MARK_BYTES
-                    );
+                    return Ok(self.has_stalled(context) || self.unsent.len() > HIGH_MARK_BYTES);
                 }
             }
         }

@@ -21,9 +21,11 @@
 //! ```
 
 mod admission;
+mod clock;
 mod config;
 mod connection;
 mod facts;
+mod input;
 mod listener;
 mod slow_work;
 mod socket;
@@ -43,6 +45,7 @@ pub(crate) use self::socket::close_at_once;
 use self::switchboard::{Inbox, Switchboard};
 use crate::hub::View;
 pub(crate) use crate::hub::{Counts, LiveGame};
+use crate::store::Database;
 
 /// How long a stopped server waits for its last goodbyes to be read.
 const GOODBYE_TIME: Duration = Duration::from_millis(1500);
@@ -130,6 +133,21 @@ impl Handle {
 
     pub(crate) fn counts(&self) -> Counts {
         self.0.with_hub(None, |hub, _| hub.counts())
+    }
+
+    pub(crate) fn has_store(&self) -> bool {
+        self.0.clerk.is_some()
+    }
+
+    /// With no store, there is nothing to find.
+    pub(crate) fn read_store<T: Default>(
+        &self,
+        query: impl FnOnce(&Database) -> rusqlite::Result<T>,
+    ) -> rusqlite::Result<T> {
+        match &self.0.clerk {
+            Some(clerk) => clerk.read(query),
+            None => Ok(T::default()),
+        }
     }
 
     /// No move is served meanwhile, so `look` should only copy.

@@ -61,6 +61,9 @@ fn listen(address: SocketAddr, has_ipv4_twin: bool) -> io::Result<TcpListener> {
         socket.set_only_v6(has_ipv4_twin)?;
     }
     socket.set_reuse_address(true)?;
+    // Telnet sends one byte of its "synch" as urgent data, which would otherwise go missing.
+    // Accepted sockets inherit this, so it holds from their first byte.
+    socket.set_out_of_band_inline(true)?;
     socket.set_nonblocking(true)?;
     socket.bind(&address.into())?;
     socket.listen(BACKLOG)?;

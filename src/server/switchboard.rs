@@ -11,11 +11,12 @@ use tokio::sync::{Notify, mpsc};
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
+use super::clock::Clock;
 use super::slow_work::{Answer, open_store};
 use super::thinkers::Thinkers;
 use super::{Config, MoveTimer, StartError, facts};
 use crate::hub::{ConnectionId, Effect, Fact, Hub, Moment};
-use crate::model::notation::MAX_TIME;
+
 use crate::protocol::output::Output;
 use crate::store::Clerk;
 
@@ -24,11 +25,10 @@ const OUTBOX_CAPACITY: usize = 6;
 
 pub struct Switchboard {
     state: Mutex<State>,
-    started: Instant,
     needs_driver: Notify,
     stopped: CancellationToken,
     thinkers: Thinkers,
-    clerk: Option<Clerk>,
+    pub clerk: Option<Clerk>,
     pub stall_time: Duration,
     pub move_timer: Option<MoveTimer>,
 }
@@ -39,6 +39,7 @@ pub type Inbox = mpsc::UnboundedReceiver<Answer>;
 
 struct State {
     hub: Hub,
+    clock: Clock,
     /// An outbox outlives the hub's knowledge of its connection, until the goodbye is collected.
     outboxes: FxHashMap<ConnectionId, Outbox>,
     /// Logged in a batch once the connections that are ready have had their turn.
@@ -68,11 +69,14 @@ enum Errand {
 }
 
 /// A panic under the lock ends the process: tokio would keep a daemon that accepts and cannot play.
-struct AbortOnPanic;
+struct AbortOnPanic {
+    /// A `Drop` may use the hub while a panic that is none of ours unwinds.
+    was_panicking: bool,
+}
 
 impl Drop for AbortOnPanic {
     fn drop(&mut self) {
-        if std::thread::panicking() {
+        if std::thread::panicking() && !self.was_panicking {
             std::process::abort();
         }
     }
@@ -83,11 +87,16 @@ impl Switchboard {
         let (answers, inbox) = mpsc::unbounded_channel();
         let (clerk, recovery) = open_store(config, answers.clone())?;
         let hub = Hub::new(config.hub_settings(), recovery);
-        let state =
-            State { hub, outboxes: FxHashMap::default(), facts: Vec::new(), alarm: Moment::MAX };
+        let state = State {
+            hub,
+            clock: Clock::new(Instant::now()),
+            outboxes: FxHashMap::default(),
+            facts: Vec::new(),
+            alarm: Moment::MAX,
+        };
         let switchboard = Switchboard {
             state: Mutex::new(state),
-            started: Instant::now(),
+
             needs_driver: Notify::new(),
             stopped: CancellationToken::new(),
             thinkers: Thinkers::start(&answers).map_err(StartError::Thread)?,
@@ -102,6 +111,11 @@ impl Switchboard {
         self.with_hub(None, |hub, now| hub.connect(address, now))
     }
 
+    /// The hub's time, which leaves out pauses of the process.
+    pub fn now(&self) -> Moment {
+        self.lock().clock.read(Instant::now())
+    }
+
     /// Blocks until everything has been saved.
     pub fn close_store(&self) {
         self.clerk.iter().for_each(Clerk::close);
@@ -114,10 +128,11 @@ impl Switchboard {
         caller: Option<ConnectionId>,
         input: impl FnOnce(&mut Hub, Moment) -> T,
     ) -> T {
-        let now = self.started.elapsed();
         let mut errands = Vec::new();
         let result = {
-            let (mut state, _abort) = (self.lock(), AbortOnPanic);
+            let mut state = self.lock();
+            let _abort = AbortOnPanic { was_panicking: std::thread::panicking() };
+            let now = state.clock.read(Instant::now());
             let result = input(&mut state.hub, now);
             let had_no_facts = state.facts.is_empty();
             state.sort_effects(caller, self.clerk.as_ref(), &mut errands);
@@ -155,14 +170,15 @@ impl Switchboard {
         // Carries out what the hub had to say when it was made.
         self.with_hub(None, Hub::tick);
         let mut facts = Vec::new();
-        let mut timer = pin!(sleep_until(self.started));
+        let mut timer = pin!(sleep_until(Instant::now()));
         loop {
             let alarm = {
                 let mut state = self.lock();
                 std::mem::swap(&mut facts, &mut state.facts);
-                state.alarm =
-                    state.hub.next_deadline().unwrap_or(self.started.elapsed() + MAX_TIME);
-                self.started + state.alarm
+                let deadline = state.hub.next_deadline();
+                let (alarm, real_alarm) = state.clock.next_reading(deadline);
+                state.alarm = alarm;
+                real_alarm
             };
             facts.drain(..).for_each(|fact| facts::log(&fact));
             if self.stopped.is_cancelled() {

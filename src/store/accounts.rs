@@ -4,27 +4,26 @@ use rusqlite::{Connection, OptionalExtension, params};
 use subtle::ConstantTimeEq;
 
 use super::columns::text;
-use super::{Database, Result, unix_millis};
+use super::database::Durability;
+use super::{Database, Result, unix_millis, unreadable};
+use crate::model::ledger::Revocation;
 use crate::model::{Digest, Name, Secret};
-
-fn new_key() -> Result<Secret> {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes)
-        .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.to_string().into()))?;
-    Ok(Secret::from_random(bytes))
-}
-
-/// The new account's key, or `None` if the name is taken.
-pub fn register(sql: &Connection, name: &Name) -> Result<Option<Secret>> {
-    let key = new_key()?;
-    let mut insert = sql.prepare_cached("INSERT OR IGNORE INTO accounts VALUES (?, ?, ?)")?;
-    Ok((insert.execute(params![name, key.digest(), unix_millis()])? == 1).then_some(key))
-}
 
 pub struct Account {
     pub name: Name,
     pub created_millis: i64,
     digest: Digest,
+}
+
+/// What to do about a name in a list that has an account already.
+#[derive(Clone, Copy, PartialEq)]
+pub enum IfRegistered {
+    MakeNone,
+    Skip,
+}
+
+fn new_key() -> Secret {
+    Secret::from_random(rand::random())
 }
 
 pub fn find(sql: &Connection, name: &Name) -> Result<Option<Account>> {
@@ -35,50 +34,103 @@ pub fn find(sql: &Connection, name: &Name) -> Result<Option<Account>> {
         .optional()
 }
 
+/// Whether an account has this name, or had it until the operator removed it.
+pub fn is_reserved(sql: &Connection, name: &Name) -> Result<bool> {
+    let select = "SELECT 1 FROM accounts WHERE name = ?1 UNION ALL SELECT 1 FROM removed_names WHERE name = ?1";
+    sql.prepare_cached(select)?.exists([name])
+}
+
+/// The new account's key, or `None` if the name is reserved.
+pub fn register(sql: &Connection, name: &Name) -> Result<Option<Secret>> {
+    if is_reserved(sql, name)? {
+        return Ok(None);
+    }
+    create(sql, name).map(Some)
+}
+
+fn create(sql: &Connection, name: &Name) -> Result<Secret> {
+    let key = new_key();
+    let mut insert = sql.prepare_cached("INSERT OR REPLACE INTO accounts VALUES (?, ?, ?)")?;
+    insert.execute(params![name, key.digest(), unix_millis()])?;
+    sql.prepare_cached("DELETE FROM removed_names WHERE name = ?")?.execute([name])?;
+    Ok(key)
+}
+
 /// The name as first typed, if the key is that account's.
 pub fn log_in(sql: &Connection, name: &Name, digest: &Digest) -> Result<Option<Name>> {
-    Ok(find(sql, name)?
-        .filter(|account| account.digest.ct_eq(digest).into())
-        .map(|account| account.name))
+    let account = find(sql, name)?.filter(|account| account.digest.ct_eq(digest).into());
+    Ok(account.map(|account| account.name))
+}
+
+/// The revocations after the one numbered `last`, each with its number.
+pub fn revocations_after(sql: &Connection, last: i64) -> Result<Vec<(i64, Revocation)>> {
+    let mut select = sql.prepare_cached("SELECT * FROM revocations WHERE id > ? ORDER BY id")?;
+    let rows = select.query_map([last], |row| {
+        let name = text(row, "name")?;
+        let is_removal = row.get("is_removal")?;
+        let revocation =
+            if is_removal { Revocation::Removed(name) } else { Revocation::Rekeyed(name) };
+        Ok((row.get("id")?, revocation))
+    })?;
+    unreadable::skipped_in(rows).collect()
+}
+
+pub fn delete_revocations_up_to(sql: &Connection, last: i64) -> Result<()> {
+    sql.prepare_cached("DELETE FROM revocations WHERE id <= ?")?.execute([last])?;
+    Ok(())
 }
 
 impl Database {
-    /// Makes all the accounts and returns their keys, or makes none and returns the index of the
-    /// first name that is taken.
+    pub fn has_account(&self, name: &Name) -> Result<bool> {
+        self.sql.prepare_cached("SELECT 1 FROM accounts WHERE name = ?")?.exists([name])
+    }
+
+    /// Makes accounts, and returns a key for each name, or `None` for one that has an account.
+    /// With [`IfRegistered::MakeNone`], the keys are worthless if there is any such name.
     pub fn create_accounts(
         &mut self,
         names: &[Name],
-    ) -> Result<std::result::Result<Vec<Secret>, usize>> {
-        self.write(true, |sql| {
-            for (index, name) in names.iter().enumerate() {
-                if find(sql, name)?.is_some() {
-                    return Ok(Err(index));
-                }
+        if_registered: IfRegistered,
+    ) -> Result<Vec<Option<Secret>>> {
+        self.write(Durability::Synced, |sql| {
+            sql.execute_batch("SAVEPOINT list")?;
+            let mut keys = Vec::new();
+            for name in names {
+                keys.push(if find(sql, name)?.is_some() { None } else { Some(create(sql, name)?) });
             }
-            names
-                .iter()
-                .filter_map(|name| register(sql, name).transpose())
-                .collect::<Result<_>>()
-                .map(Ok)
+            if if_registered == IfRegistered::MakeNone && keys.contains(&None) {
+                sql.execute_batch("ROLLBACK TO list")?;
+            }
+            Ok(keys)
         })
     }
 
     /// Gives each name a new key, making its account if need be.
     pub fn renew_accounts(&mut self, names: &[Name]) -> Result<Vec<Secret>> {
-        self.write(true, |sql| {
-            let renew = |name| {
-                sql.execute("DELETE FROM accounts WHERE name = ?", [name])
-                    .and_then(|_| register(sql, name))
-            };
-            names.iter().filter_map(|name| renew(name).transpose()).collect()
+        self.write(Durability::Synced, |sql| names.iter().map(|name| create(sql, name)).collect())
+    }
+
+    /// Gives an account a new key, unless there is no such account. Returns its name as first typed.
+    pub fn replace_key(&mut self, name: &Name) -> Result<Option<(Name, Secret)>> {
+        self.write(Durability::Synced, |sql| {
+            let Some(account) = find(sql, name)? else { return Ok(None) };
+            let key = new_key();
+            let update = "UPDATE accounts SET key_sha256 = ? WHERE name = ?";
+            sql.execute(update, params![key.digest(), name])?;
+            sql.execute("INSERT INTO revocations VALUES (NULL, ?, false)", [name])?;
+            Ok(Some((account.name, key)))
         })
     }
 
-    /// Gives an account a new key, unless there is no such account.
-    pub fn replace_key(&mut self, name: &Name) -> Result<Option<Secret>> {
-        let key = new_key()?;
-        let update = "UPDATE accounts SET key_sha256 = ? WHERE name = ?";
-        let count = self.write(true, |sql| sql.execute(update, params![key.digest(), name]))?;
-        Ok((count == 1).then_some(key))
+    /// Removes an account and its ratings, unless there is none. Returns its name as first typed.
+    pub fn remove_account(&mut self, name: &Name) -> Result<Option<Name>> {
+        self.write(Durability::Synced, |sql| {
+            let Some(account) = find(sql, name)? else { return Ok(None) };
+            sql.execute("DELETE FROM accounts WHERE name = ?", [name])?;
+            sql.execute("DELETE FROM ratings WHERE name = ?", [name])?;
+            sql.execute("INSERT OR IGNORE INTO removed_names VALUES (?)", [name])?;
+            sql.execute("INSERT INTO revocations VALUES (NULL, ?, true)", [name])?;
+            Ok(Some(account.name))
+        })
     }
 }

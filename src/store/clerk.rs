@@ -1,69 +1,34 @@
-//! Where the daemon leaves orders for the store's thread, with no waiting.
+//! The store's thread, and how the daemon gives it orders with no waiting.
 
-use std::collections::{BTreeMap, VecDeque};
 use std::io;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
+use std::time::Duration;
 
-use super::Database;
+use super::tray::Tray;
 use super::worker::Worker;
-use crate::model::ledger::{
-    FinishedGame, Order, Query, Receipt, RunningGame, Ticket, TournamentId, TournamentRecord,
-};
+use super::{Database, Result};
+use crate::model::ledger::{Order, Receipt};
 use crate::model::{GameId, Gauges};
 
-/// Past this many unsaved games, further ones that nobody was promised are dropped and counted.
-const MAX_BACKLOG: u64 = 100_000;
-
-/// Orders not yet carried out. Of a running game or a tournament, only the latest state matters.
-#[derive(Default)]
-pub struct Tray {
-    pub saves: VecDeque<Arc<FinishedGame>>,
-    pub checkpoints: BTreeMap<GameId, Box<RunningGame>>,
-    pub tournaments: BTreeMap<TournamentId, Box<TournamentRecord>>,
-    pub commits: Vec<Arc<FinishedGame>>,
-    /// A connection has one at most.
-    pub questions: Vec<(Ticket, Box<Query>)>,
-    pub is_closing: bool,
-}
-
-impl Tray {
-    pub fn is_urgent(&self) -> bool {
-        self.is_closing || !self.commits.is_empty() || !self.questions.is_empty()
-    }
-
-    pub fn has_writes(&self) -> bool {
-        !self.saves.is_empty() || !self.checkpoints.is_empty() || !self.tournaments.is_empty()
-    }
-
-    pub fn take_from(&mut self, newer: &mut Tray) {
-        self.saves.append(&mut newer.saves);
-        self.checkpoints.append(&mut newer.checkpoints);
-        self.tournaments.append(&mut newer.tournaments);
-        self.commits.append(&mut newer.commits);
-        self.questions.append(&mut newer.questions);
-        self.is_closing = newer.is_closing;
-        for game in &self.commits {
-            self.checkpoints.remove(&game.record.heading.id);
-        }
-    }
-}
-
-pub struct Counter {
-    tray: Mutex<Tray>,
-    pub has_changed: Condvar,
-    pub gauges: Arc<Gauges>,
-}
-
-impl Counter {
-    pub fn tray(&self) -> MutexGuard<'_, Tray> {
-        self.tray.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
+/// How long orders that nobody waits for may gather. With none, the file is still looked at so often.
+const BATCH_TIME: Duration = Duration::from_millis(250);
 
 pub struct Clerk {
     counter: Arc<Counter>,
+    gauges: Arc<Gauges>,
+    reader: Mutex<Option<Database>>,
     thread: Mutex<Option<JoinHandle<()>>>,
+}
+
+#[derive(Default)]
+struct Counter {
+    tray: Mutex<Tray>,
+    has_become_urgent: Condvar,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Clerk {
@@ -75,41 +40,38 @@ impl Clerk {
         gauges: Arc<Gauges>,
         deliver: impl Fn(Receipt) + Send + 'static,
     ) -> io::Result<Clerk> {
-        let counter =
-            Arc::new(Counter { tray: Mutex::default(), has_changed: Condvar::new(), gauges });
-        let worker = Worker::new(database, first_game, limit, counter.clone());
-        let thread =
-            std::thread::Builder::new().name("store".into()).spawn(move || worker.work(deliver))?;
-        Ok(Clerk { counter, thread: Mutex::new(Some(thread)) })
+        let reader = Mutex::new(Some(database.reader().map_err(io::Error::other)?));
+        let counter = Arc::new(Counter::default());
+        let worker = Worker::new(database, first_game, limit, gauges.clone());
+        let thread = std::thread::Builder::new().name("store".into()).spawn({
+            let counter = counter.clone();
+            move || counter.feed(worker, deliver)
+        })?;
+        Ok(Clerk { counter, gauges, reader, thread: Mutex::new(Some(thread)) })
     }
 
     /// Never waits for the disk.
     pub fn order(&self, order: Order) {
-        let (mut tray, gauges) = (self.counter.tray(), &self.counter.gauges);
-        let before = (tray.has_writes(), tray.is_urgent());
-        match order {
-            Order::Save(game) if !game.is_kept && gauges.store_backlog.get() >= MAX_BACKLOG => {
-                gauges.dropped_records.add(1);
-            }
-            Order::Save(game) => {
-                gauges.store_backlog.add(1);
-                tray.saves.push_back(game);
-            }
-            Order::Commit(game) => tray.commits.push(game),
-            Order::Checkpoint(game) => drop(tray.checkpoints.insert(game.id, game)),
-            Order::Tournament(record) => drop(tray.tournaments.insert(record.id, record)),
-            Order::Ask(ticket, query) => tray.questions.push((ticket, query)),
+        let mut tray = lock(&self.counter.tray);
+        let was_urgent = tray.is_urgent();
+        tray.add(order, &self.gauges);
+        if tray.is_urgent() && !was_urgent {
+            self.counter.has_become_urgent.notify_one();
         }
-        if (tray.has_writes(), tray.is_urgent()) != before {
-            self.counter.has_changed.notify_one();
-        }
+    }
+
+    /// Reads on the caller's thread, through a connection that holds up no write.
+    pub fn read<T>(&self, query: impl FnOnce(&Database) -> Result<T>) -> Result<T> {
+        query(lock(&self.reader).as_ref().ok_or(rusqlite::Error::InvalidQuery)?)
     }
 
     /// Waits until every order so far has been carried out, or has failed once more.
     pub fn close(&self) {
-        self.counter.tray().is_closing = true;
-        self.counter.has_changed.notify_one();
-        if let Some(thread) = self.thread.lock().unwrap_or_else(PoisonError::into_inner).take() {
+        // The writer must be the last to close, to leave one whole file.
+        *lock(&self.reader) = None;
+        lock(&self.counter.tray).is_closing = true;
+        self.counter.has_become_urgent.notify_one();
+        if let Some(thread) = lock(&self.thread).take() {
             let _ = thread.join();
         }
     }
@@ -118,5 +80,26 @@ impl Clerk {
 impl Drop for Clerk {
     fn drop(&mut self) {
         self.close();
+    }
+}
+
+impl Counter {
+    fn feed(&self, mut worker: Worker, deliver: impl Fn(Receipt)) {
+        loop {
+            let tray = self.next_tray();
+            let is_last = tray.is_closing;
+            worker.carry_out(tray, &deliver);
+            if is_last {
+                return;
+            }
+        }
+    }
+
+    fn next_tray(&self) -> Tray {
+        let (mut tray, _) = self
+            .has_become_urgent
+            .wait_timeout_while(lock(&self.tray), BATCH_TIME, |tray| !tray.is_urgent())
+            .unwrap_or_else(PoisonError::into_inner);
+        std::mem::take(&mut tray)
     }
 }

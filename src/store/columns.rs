@@ -30,6 +30,11 @@ impl<T: Display> ToSql for Text<T> {
     }
 }
 
+/// The error for a value that no row should hold.
+pub fn invalid(cause: impl Display) -> rusqlite::Error {
+    FromSqlError::Other(cause.to_string().into()).into()
+}
+
 pub fn text<T: FromStr<Err: Display>>(row: &Row, column: impl RowIndex) -> Result<T> {
     row.get(column).map(|Text(value)| value)
 }
@@ -39,13 +44,11 @@ pub fn name_or_null(row: &Row, column: &str) -> Result<Option<Name>> {
 }
 
 pub fn moves(row: &Row) -> Result<Vec<Cell>> {
-    parse_cells(row.get_ref("moves")?.as_str()?)
-        .map_err(|error| FromSqlError::Other(error.into()).into())
+    parse_cells(row.get_ref("moves")?.as_str()?).map_err(invalid)
 }
 
 pub fn json<T: serde::de::DeserializeOwned>(row: &Row, column: &str) -> Result<T> {
-    serde_json::from_str(row.get_ref(column)?.as_str()?)
-        .map_err(|error| FromSqlError::Other(error.into()).into())
+    serde_json::from_str(row.get_ref(column)?.as_str()?).map_err(invalid)
 }
 
 pub fn to_json(value: &impl serde::Serialize) -> Result<String> {

@@ -1,19 +1,16 @@
-//! Opening the file: telling whether it is ours and whole, keeping other daemons out, and migrating.
+//! Opening and closing the file, and writing to it in transactions.
 
-use std::fs::{File, TryLockError};
-use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior, ffi};
 
-use super::Result;
-
-/// "NGHT", in the file's header.
-const APPLICATION_ID: i32 = 0x4e47_4854;
-
-/// Each takes the format from the version of its index to the next. A released one never changes.
-const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql")];
+use super::file_watch::{FileChange, FileWatch};
+use super::lock::{self, Lock};
+use super::open_error::{Cause, OpenError};
+use super::{Result, files, migrations};
+use crate::model::GameId;
 
 /// A larger file is only probed at the start, so that starting takes no longer as it grows.
 const MAX_FULLY_CHECKED_BYTES: u64 = 16 * 1024 * 1024;
@@ -24,172 +21,197 @@ pub enum Access {
     Serve,
     /// A command that writes, whether or not a daemon runs. It makes the file if need be.
     Edit,
+    /// A command that reads. An older format stays as it is, with its games and accounts readable.
     Read,
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("{}: {problem}", path.display())]
-pub struct OpenError {
-    path: PathBuf,
-    problem: Problem,
-}
-
-#[derive(Debug, thiserror::Error)]
-enum Problem {
-    #[error("not a noughts database. Name another file with --db")]
-    Foreign,
-    #[error("written by a newer noughts (format {0}). Upgrade, or name another file with --db")]
-    Newer(usize),
-    #[error("in an older format. Start this version's daemon on it once, to upgrade it")]
-    Older,
-    #[error("damaged ({0}). Restore a backup, or move it aside to start afresh")]
-    Damaged(String),
-    #[error(
-        "in use by another daemon. Stop that one, or name another file with --db, or use --db none"
-    )]
-    InUse,
-    #[error("no database is there. Name one with --db")]
-    Missing,
-    #[error(
-        "cannot be used ({0}). Check its folder, rights and free space, or name another file with --db"
-    )]
-    Unusable(String),
-}
-
-impl From<rusqlite::Error> for Problem {
-    fn from(error: rusqlite::Error) -> Problem {
-        match error.sqlite_error_code() {
-            Some(ErrorCode::NotADatabase) => Problem::Foreign,
-            Some(ErrorCode::DatabaseCorrupt | ErrorCode::Unknown) | None => {
-                Problem::Damaged(error.to_string())
-            }
-            _ => Problem::Unusable(error.to_string()),
-        }
-    }
-}
-
-impl From<io::Error> for Problem {
-    fn from(error: io::Error) -> Problem {
-        Problem::Unusable(error.to_string())
-    }
+/// What a write survives once it has returned.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Durability {
+    /// A loss of power.
+    Synced,
+    /// The end of the process.
+    Unsynced,
 }
 
 pub struct Database {
     pub(super) sql: Connection,
+    /// As the user named it.
+    name: PathBuf,
+    /// With symbolic links followed, as SQLite does to find the log.
     path: PathBuf,
-    /// Closed after the connection: closing any descriptor of the file drops SQLite's own locks.
-    _lock: Option<File>,
+    /// Dropped after the connection, as is the lock.
+    watch: Option<FileWatch>,
+    /// What the watch found at its last look.
+    change: Option<FileChange>,
+    _lock: Option<Lock>,
 }
 
 impl Database {
     /// A file that is refused is left as it was.
-    pub fn open(path: &Path, access: Access) -> std::result::Result<Database, OpenError> {
-        Database::try_open(path, access).map_err(|problem| OpenError { path: path.into(), problem })
+    pub fn open(name: &Path, access: Access) -> std::result::Result<Database, OpenError> {
+        Database::try_open(name, access).map_err(|cause| OpenError { path: name.into(), cause })
     }
 
-    fn try_open(given: &Path, access: Access) -> std::result::Result<Database, Problem> {
-        // An absolute path is never taken for a URI or for `:memory:`.
-        let path = &std::path::absolute(given)?;
-        let mut lock = if access == Access::Serve { Some(take_lock(path)?) } else { None };
-        let size = path.metadata().map_or(0, |file| file.len());
-        let version = if size == 0 { 0 } else { inspect(path, size)? };
-        if access == Access::Read && version < MIGRATIONS.len() {
-            return Err(if version == 0 { Problem::Missing } else { Problem::Older });
+    fn try_open(name: &Path, access: Access) -> std::result::Result<Database, Cause> {
+        let path = resolve(name, access)?;
+        let take_lock = || Lock::take(&path)?.ok_or(Cause::InUse);
+        let mut lock = if access == Access::Serve { Some(take_lock()?) } else { None };
+        if files::has_stale_log(&path) {
+            if access != Access::Serve {
+                return Err(Cause::StaleLog);
+            }
+            files::set_log_aside(&path)?;
         }
-        if version < MIGRATIONS.len() && lock.is_none() {
-            lock = Some(take_lock(path)?);
+
+        let version = inspect(&path)?;
+        if access == Access::Read && version == 0 {
+            return Err(Cause::Missing);
         }
-        let flags = if access == Access::Read {
-            OpenFlags::SQLITE_OPEN_READ_ONLY
-        } else {
-            OpenFlags::default()
-        };
-        let mut database = Database {
-            sql: Connection::open_with_flags(path, flags)?,
-            path: given.into(),
-            _lock: lock,
-        };
+        let must_migrate = access != Access::Read && version < migrations::LATEST;
+        if must_migrate && lock.is_none() {
+            lock = Some(take_lock()?);
+        }
+        if must_migrate && version == 1 && lock::is_held_by_format_1_daemon(&path)? {
+            return Err(Cause::InUse);
+        }
+
+        // Even a reader opens it for writing if it may, so that closing leaves one whole file.
+        let sql = Connection::open(&path)?;
         // A daemon answers in good time that it cannot write; a command can wait its turn.
-        database.sql.busy_timeout(Duration::from_secs(if access == Access::Serve {
-            1
-        } else {
-            20
-        }))?;
+        sql.busy_timeout(Duration::from_secs(if access == Access::Serve { 1 } else { 20 }))?;
+        // On macOS, a plain fsync leaves the data in the drive's cache.
+        sql.execute_batch("PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON")?;
         if access != Access::Read {
-            database
-                .sql
-                .execute_batch("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216")?;
-            database.migrate(version)?;
+            sql.execute_batch("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216")?;
+        }
+        let mut database =
+            Database { sql, name: name.into(), path, watch: None, change: None, _lock: lock };
+        if must_migrate {
+            database.write(Durability::Synced, migrations::run)?;
         }
         Ok(database)
     }
 
+    /// A second connection, which only reads. It must be closed before this one.
+    pub(super) fn reader(&self) -> Result<Database> {
+        let sql = Connection::open_with_flags(&self.path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+        let (name, path) = (self.name.clone(), self.path.clone());
+        Ok(Database { sql, name, path, watch: None, change: None, _lock: None })
+    }
+
     /// Describes an error in reading what has just been opened.
-    pub(super) fn blame(&self, error: rusqlite::Error) -> OpenError {
-        OpenError { path: self.path.clone(), problem: error.into() }
+    pub(super) fn refuse(&self, cause: impl Into<Cause>) -> OpenError {
+        OpenError { path: self.name.clone(), cause: cause.into() }
     }
 
-    fn migrate(&mut self, version: usize) -> Result<()> {
-        MIGRATIONS.iter().zip(1..).skip(version).try_for_each(|(migration, next)| {
-            self.write(true, |sql| {
-                sql.execute_batch(migration)?;
-                sql.pragma_update(None, "application_id", APPLICATION_ID)?;
-                sql.pragma_update(None, "user_version", next)
-            })
-        })
+    /// From now on, writes fail unless the file is the one in which ids up to `free_id` were claimed.
+    pub(super) fn start_watch(&mut self, free_id: GameId) -> std::io::Result<()> {
+        self.checkpoint();
+        self.watch = Some(FileWatch::new(&self.path, free_id)?);
+        Ok(())
     }
 
-    /// Does all of `work` or none. If `is_durable`, it is on the disk when this returns; otherwise
-    /// it survives the end of the process, though not a loss of power.
+    /// Fails if the file has been deleted or replaced.
+    pub(super) fn check_file(&mut self) -> Result<()> {
+        let Some(watch) = &mut self.watch else { return Ok(()) };
+        let change = watch.check().err();
+        // Either way, the log must not be applied to whatever now has the file's name.
+        match change {
+            _ if change == self.change => {}
+            Some(FileChange::Moved) if self.change.is_none() => self.checkpoint(),
+            Some(FileChange::Overwritten) => drop(files::set_log_aside(&self.path)),
+            _ => {}
+        }
+        self.change = change;
+        let Some(change) = change else { return Ok(()) };
+        let code = ffi::Error::new(ffi::SQLITE_READONLY_DBMOVED);
+        Err(rusqlite::Error::SqliteFailure(code, Some(format!("{change}; restart the daemon"))))
+    }
+
+    /// Does all of `work` or none.
     pub(super) fn write<T>(
         &mut self,
-        is_durable: bool,
+        durability: Durability,
         work: impl FnOnce(&Transaction) -> Result<T>,
     ) -> Result<T> {
-        self.sql.pragma_update(None, "synchronous", if is_durable { "FULL" } else { "NORMAL" })?;
+        self.check_file()?;
+        let level = if durability == Durability::Synced { "FULL" } else { "NORMAL" };
+        self.sql.pragma_update(None, "synchronous", level)?;
         let transaction = self.sql.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let result = work(&transaction)?;
-        transaction.commit().map(|()| result)
+        transaction.commit()?;
+        Ok(result)
     }
 
     /// Writes a consistent copy to a file that is new or empty.
     pub fn copy_to(&self, path: &Path) -> Result<()> {
-        self.sql.execute("VACUUM INTO ?", [path.to_string_lossy()]).map(drop)
+        self.sql.execute("VACUUM INTO ?", [path.to_string_lossy()])?;
+        Ok(())
+    }
+
+    /// Moves what is in the log into the file, and empties the log, as far as readers allow.
+    fn checkpoint(&self) {
+        let is_blocked = |row: &rusqlite::Row| row.get::<_, bool>(0);
+        match self.sql.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], is_blocked) {
+            Ok(false) => {}
+            Ok(true) => tracing::warn!("a reader keeps the latest changes in the -wal file"),
+            Err(error) => tracing::warn!(%error, "the latest changes stay in the -wal file"),
+        }
     }
 }
 
-fn take_lock(path: &Path) -> std::result::Result<File, Problem> {
-    // Only on Linux are these locks apart from the kind that SQLite takes on the same file.
-    let path = if cfg!(target_os = "linux") { path.into() } else { path.with_extension("lock") };
-    let file = File::options().append(true).create(true).open(path)?;
-    match file.try_lock() {
-        Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => Err(Problem::InUse),
-        Err(TryLockError::Error(error)) => Err(error.into()),
+impl Drop for Database {
+    fn drop(&mut self) {
+        if self.check_file().is_err() {
+            let _ = self.sql.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true);
+        } else if self.watch.is_some() {
+            // Closing does this only if no other program has the file open.
+            self.checkpoint();
+        }
     }
+}
+
+/// The one absolute name of the file, which is never taken for a URI or for `:memory:`.
+fn resolve(name: &Path, access: Access) -> std::result::Result<PathBuf, Cause> {
+    if !name.try_exists()? {
+        if access == Access::Read {
+            return Err(Cause::Missing);
+        }
+        std::fs::File::options().append(true).create(true).open(name)?;
+    }
+    Ok(name.canonicalize()?)
 }
 
 /// The format of a file that may be used, which is 0 if it holds nothing yet.
-fn inspect(path: &Path, size: u64) -> std::result::Result<usize, Problem> {
+fn inspect(path: &Path) -> std::result::Result<usize, Cause> {
+    let size = path.metadata()?.len();
+    if size == 0 {
+        return Ok(0);
+    }
     let sql = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
     let number = |query: &str| sql.query_row(query, [], |row| row.get::<_, i64>(0));
-    let (id, version) = (number("PRAGMA application_id")?, number("PRAGMA user_version")? as usize);
+    let id = number("PRAGMA application_id")?;
+    let version = number("PRAGMA user_version")? as usize;
     // SQLite takes a file of one byte for an empty database.
-    if size > 1 && (id, version, number("SELECT count(*) FROM sqlite_schema")?) == (0, 0, 0) {
+    if size > 1 && id == 0 && version == 0 && number("SELECT count(*) FROM sqlite_schema")? == 0 {
         return Ok(0);
-    } else if id != i64::from(APPLICATION_ID) {
-        return Err(Problem::Foreign);
-    } else if version > MIGRATIONS.len() {
-        return Err(Problem::Newer(version));
     }
+    if id != i64::from(migrations::APPLICATION_ID) {
+        return Err(Cause::Foreign);
+    }
+    if version > migrations::LATEST {
+        return Err(Cause::Newer(version));
+    }
+
     let check = if size <= MAX_FULLY_CHECKED_BYTES {
         "PRAGMA quick_check(1)"
     } else {
         "PRAGMA quick_check(counters)"
     };
-    match sql.query_row(check, [], |row| row.get::<_, String>(0))? {
-        verdict if verdict == "ok" => {}
-        verdict => return Err(Problem::Damaged(verdict.replace('\n', " "))),
+    let verdict: String = sql.query_row(check, [], |row| row.get(0))?;
+    if verdict != "ok" {
+        return Err(Cause::Damaged(verdict.replace('\n', " ")));
     }
     number("SELECT count(*) FROM (SELECT min(id) FROM games UNION ALL SELECT max(id) FROM games)")?;
     Ok(version)

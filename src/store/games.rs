@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::columns::{self, Text, text};
-use super::{Database, Result, unix_millis};
+use super::{Database, Result, unix_millis, unreadable};
 use crate::model::ledger::{FinishedGame, TournamentId};
 use crate::model::notation::CellList;
 use crate::model::{Ending, GameHeading, GameId, GameRecord, Name, Pool};
@@ -79,7 +79,7 @@ fn prune(sql: &Connection, added: i64, limit: i64) -> Result<()> {
     Ok(())
 }
 
-fn read(row: &Row) -> Result<StoredGame> {
+pub fn read(row: &Row) -> Result<StoredGame> {
     let Pool(setup) = text(row, "pool")?;
     let record = GameRecord {
         heading: GameHeading {
@@ -128,27 +128,33 @@ impl Database {
              ORDER BY id DESC LIMIT {HISTORY_LENGTH}"
         );
         let mut select = self.sql.prepare_cached(&query)?;
-        select
-            .query_map(params![name, first_of_this_run], |row| Ok(read(row)?.game.record))?
-            .collect()
+        let rows = select.query_map(params![name, first_of_this_run], read)?;
+        unreadable::skipped_in(rows).map(|stored| Ok(stored?.game.record)).collect()
     }
 
     /// A tournament's games, in the order of its schedule.
     pub fn games_of(&self, tournament: TournamentId) -> Result<Vec<StoredGame>> {
-        self.sql
-            .prepare("SELECT * FROM games WHERE tournament = ? ORDER BY fixture")?
-            .query_map([tournament], read)?
-            .collect()
+        let mut select =
+            self.sql.prepare("SELECT * FROM games WHERE tournament = ? ORDER BY fixture")?;
+        unreadable::skipped_in(select.query_map([tournament], read)?).collect()
     }
 
-    /// Shows `visit` every game, oldest first, as the file stood at the first.
+    /// Shows `visit` every game, oldest first, as the file stood at the first. Returns the ids of
+    /// any that cannot be read.
     pub fn for_each_game<E: From<rusqlite::Error>>(
         &self,
         mut visit: impl FnMut(StoredGame) -> std::result::Result<(), E>,
-    ) -> std::result::Result<(), E> {
-        self.sql
-            .prepare("SELECT * FROM games ORDER BY id")?
-            .query_map([], read)?
-            .try_for_each(|game| visit(game?))
+    ) -> std::result::Result<Vec<GameId>, E> {
+        let mut left_out = Vec::new();
+        let mut select = self.sql.prepare("SELECT * FROM games ORDER BY id")?;
+        let mut rows = select.query([])?;
+        while let Some(row) = rows.next()? {
+            match read(row) {
+                Ok(game) => visit(game)?,
+                Err(error) if unreadable::is_about_row(&error) => left_out.push(row.get("id")?),
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Ok(left_out)
     }
 }

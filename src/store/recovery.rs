@@ -1,102 +1,127 @@
 //! What lets play go on after a restart: running games, unfinished tournaments and unused ids.
 
+use std::collections::HashSet;
 use std::time::{Duration, SystemTime};
 
 use rusqlite::{Connection, Row, params};
 
-use super::columns::{self, Text, text};
-use super::{Database, OpenError, Result, tournaments};
-use crate::model::GameId;
-use crate::model::ledger::{Recovery, RunningGame, TournamentState};
+use super::columns::{self, Text, invalid, text, to_json};
+use super::database::Durability;
+use super::json::StoredOptions;
+use super::unreadable::read_or_set_aside;
+use super::{Database, OpenError, Result, games, tournaments};
+use crate::model::ledger::{Recovery, RunningGame, TournamentRecord, TournamentState};
 use crate::model::notation::CellList;
+use crate::model::{Ending, GameId};
 use crate::rules::Game;
 
 /// Each start claims more ids than it can use, in case the clock is later set back.
-const IDS_A_RUN: u64 = 1 << 38;
-
-pub fn checkpoint(sql: &Connection, game: &RunningGame) -> Result<()> {
-    let RunningGame { id, names: [x, o], options, room, fixture, moves, banks } = game;
-    let [x_left, o_left] = [0, 1].map(|side| banks.map(|banks| banks[side].as_millis() as i64));
-    let (tournament, number) =
-        fixture.map(|fixture| (fixture.tournament, fixture.number as i64)).unzip();
-    sql.prepare_cached(
-        "INSERT OR REPLACE INTO running_games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-    )?
-    .execute(params![
-        id,
-        x,
-        o,
-        Text(options),
-        room,
-        tournament,
-        number,
-        Text(CellList(moves)),
-        x_left,
-        o_left
-    ])
-    .map(drop)
-}
-
-fn read(row: &Row) -> Result<RunningGame> {
-    let left = |column| {
-        Ok::<_, rusqlite::Error>(
-            row.get::<_, Option<i64>>(column)?.map(|ms| Duration::from_millis(ms.max(0) as u64)),
-        )
-    };
-    let game = RunningGame {
-        id: row.get("id")?,
-        names: [text(row, "x")?, text(row, "o")?],
-        options: text(row, "options")?,
-        room: columns::name_or_null(row, "room")?,
-        fixture: columns::fixture(row)?,
-        moves: columns::moves(row)?,
-        banks: left("x_left_ms")?.zip(left("o_left_ms")?).map(Into::into),
-    };
-    match Game::replay(game.options.setup, &game.moves) {
-        Ok(position) if !position.is_over() => Ok(game),
-        _ => {
-            Err(rusqlite::types::FromSqlError::Other("a running game does not replay".into())
-                .into())
-        }
-    }
-}
+const IDS_PER_RUN: u64 = 1 << 38;
 
 impl Database {
     /// Reads what a daemon that starts at `now` takes over, and claims ids for it.
     pub fn recover(&mut self, now: SystemTime) -> std::result::Result<Recovery, OpenError> {
-        self.try_recover(now).map_err(|error| self.blame(error))
+        let recovery = self.write(Durability::Synced, |sql| {
+            Ok(Recovery {
+                first_game: claim_ids(sql, now)?,
+                games: running_games(sql)?,
+                tournaments: unfinished_tournaments(sql)?,
+            })
+        });
+        let recovery = recovery.map_err(|error| self.refuse(error))?;
+        let free_id = first_free_id(&self.sql).map_err(|error| self.refuse(error))?;
+        self.start_watch(free_id).map_err(|error| self.refuse(error))?;
+        Ok(recovery)
     }
+}
 
-    fn try_recover(&mut self, now: SystemTime) -> Result<Recovery> {
-        let games = self
-            .sql
-            .prepare("SELECT * FROM running_games ORDER BY id")?
-            .query_map([], read)?
-            .collect::<Result<_>>()?;
-        let unfinished = "SELECT * FROM tournaments WHERE state IN ('open', 'running') ORDER BY id";
-        let unfinished: Vec<_> = self
-            .sql
-            .prepare(unfinished)?
-            .query_map([], tournaments::read)?
-            .collect::<Result<_>>()?;
-        let mut tournaments = Vec::new();
-        for record in unfinished {
-            let played = if record.state == TournamentState::Running {
-                self.games_of(record.id)?
-            } else {
-                Vec::new()
-            };
-            let results = played.iter().filter_map(|stored| {
-                Some((stored.game.fixture?.number, stored.game.record.ending))
-            });
-            tournaments.push((record, results.collect()));
+pub fn first_free_id(sql: &Connection) -> Result<GameId> {
+    sql.query_row("SELECT value FROM counters WHERE name = 'free_id'", [], |row| row.get(0))
+}
+
+/// Returns the first of the ids claimed.
+fn claim_ids(sql: &Connection, now: SystemTime) -> Result<GameId> {
+    let after_last_game =
+        sql.query_row("SELECT coalesce(max(id), 0) + 1 FROM games", [], |row| row.get(0))?;
+    let first = GameId::first_at(now).max(first_free_id(sql)?).max(after_last_game);
+    let free = GameId::from_number(first.number() + IDS_PER_RUN);
+    sql.execute("UPDATE counters SET value = ? WHERE name = 'free_id'", [free])?;
+    Ok(first)
+}
+
+pub fn checkpoint(sql: &Connection, game: &RunningGame) -> Result<()> {
+    let RunningGame { id, names: [x, o], options, room, fixture, moves, banks } = game;
+    let [x_left, o_left] = [0, 1].map(|side| banks.map(|banks| banks[side].as_millis() as i64));
+    let mut insert = sql.prepare_cached(
+        "INSERT OR REPLACE INTO running_games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    )?;
+    insert.execute(params![
+        id,
+        x,
+        o,
+        to_json(&StoredOptions::from(options))?,
+        room,
+        fixture.map(|fixture| fixture.tournament),
+        fixture.map(|fixture| fixture.number as i64),
+        Text(CellList(moves)),
+        x_left,
+        o_left
+    ])?;
+    Ok(())
+}
+
+/// Oldest first.
+fn running_games(sql: &Connection) -> Result<Vec<RunningGame>> {
+    let mut seated = HashSet::new();
+    let mut games = read_or_set_aside(sql, "running_games", "true ORDER BY id DESC", [], |row| {
+        let game = read_running_game(row)?;
+        let [x, o] = &game.names;
+        if x == o || seated.contains(x) || seated.contains(o) {
+            return Err(invalid("one of its players has another seat"));
         }
-        let first_game = self.write(true, |sql| {
-            let free = "SELECT max(value, (SELECT coalesce(max(id), 0) + 1 FROM games)) FROM counters WHERE name = 'free_id'";
-            let first = GameId::first_at(now).max(sql.query_row(free, [], |row| row.get(0))?);
-            sql.execute("UPDATE counters SET value = ? WHERE name = 'free_id'", [GameId::from_number(first.number() + IDS_A_RUN)])?;
-            Ok(first)
-        })?;
-        Ok(Recovery { first_game, games, tournaments })
+        seated.extend(game.names.clone());
+        Ok(game)
+    })?;
+    games.reverse();
+    Ok(games)
+}
+
+fn read_running_game(row: &Row) -> Result<RunningGame> {
+    let time_left = |column| -> Result<Option<Duration>> {
+        let millis: Option<i64> = row.get(column)?;
+        Ok(millis.map(|millis| Duration::from_millis(millis.max(0) as u64)))
+    };
+    let game = RunningGame {
+        id: row.get("id")?,
+        names: [text(row, "x")?, text(row, "o")?],
+        options: columns::json::<StoredOptions>(row, "options_json")?.load()?,
+        room: columns::name_or_null(row, "room")?,
+        fixture: columns::fixture(row)?,
+        moves: columns::moves(row)?,
+        banks: time_left("x_left_ms")?.zip(time_left("o_left_ms")?).map(Into::into),
+    };
+    if Game::replay(game.options.setup, &game.moves).map_err(invalid)?.is_over() {
+        return Err(invalid("its moves end the game"));
     }
+    Ok(game)
+}
+
+type Results = Vec<(usize, Ending)>;
+
+fn unfinished_tournaments(sql: &Connection) -> Result<Vec<(TournamentRecord, Results)>> {
+    let condition = "state NOT IN ('finished', 'abandoned') ORDER BY id";
+    let mut unfinished = Vec::new();
+    for record in read_or_set_aside(sql, "tournaments", condition, [], tournaments::read)? {
+        let mut results = Vec::new();
+        if record.state == TournamentState::Running {
+            let condition = "tournament = ? ORDER BY fixture";
+            for stored in read_or_set_aside(sql, "games", condition, [record.id], games::read)? {
+                if let Some(fixture) = stored.game.fixture {
+                    results.push((fixture.number, stored.game.record.ending));
+                }
+            }
+        }
+        unfinished.push((record, results));
+    }
+    Ok(unfinished)
 }

@@ -2,11 +2,16 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, channel};
 use std::time::SystemTime;
 
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use tempfile::TempDir;
 
 use super::*;
-use crate::model::ledger::{Failure, FinishedGame, Found, Order, Query, Receipt};
-use crate::model::{Ending, GameHeading, GameId, GameRecord, Gauges, Name, Reason};
+use crate::model::ledger::{
+    Failure, FinishedGame, Found, Order, Query, Receipt, RunningGame, TournamentRecord,
+    TournamentState,
+};
+use crate::model::{Ending, GameHeading, GameId, GameRecord, Gauges, Name, Reason, TournamentPlan};
 use crate::rules::{Cell, Mark, Setup};
 
 fn name(text: &str) -> Name {
@@ -117,7 +122,9 @@ fn no_list_reads_more_as_the_file_grows() {
         let games: Vec<_> = range
             .map(|number| game(number, [if number < 30 { "ann" } else { "cy" }, "guest-2"], false))
             .collect();
-        database.write(false, |sql| games::insert(sql, &games, u64::MAX)).unwrap();
+        database
+            .write(database::Durability::Unsynced, |sql| games::insert(sql, &games, u64::MAX))
+            .unwrap();
         let steps = Arc::new(std::sync::atomic::AtomicU32::new(0));
         let counter = steps.clone();
         database
@@ -136,4 +143,91 @@ fn no_list_reads_more_as_the_file_grows() {
     };
     let (few, many) = (steps_with(0..2000), steps_with(2000..20_000));
     assert!(many <= few + few / 10, "{few} steps, then {many}");
+}
+
+#[test]
+fn it_asks_macos_for_a_real_sync() {
+    let folder = TempDir::new().unwrap();
+    let sql = &open(&folder, Access::Serve).sql;
+    assert!(sql.pragma_query_value(None, "fullfsync", |row| row.get::<_, bool>(0)).unwrap());
+}
+
+#[test]
+fn what_waits_for_a_failing_disk_is_bounded() {
+    let (mut tray, gauges) = (tray::Tray::default(), Gauges::default());
+    let (unrated, rated) = (game(1, ["cy", "di"], false), game(2, ["ann", "ben"], true));
+    for game in [&unrated, &rated] {
+        for _ in 0..1_000_000 {
+            tray.add(Order::Save(game.clone()), &gauges);
+        }
+    }
+    for number in 0..1500 {
+        let record = tournament(number, "".parse().unwrap());
+        tray.add(
+            Order::Tournament(Box::new(TournamentRecord {
+                state: TournamentState::Finished,
+                ..record
+            })),
+            &gauges,
+        );
+    }
+    assert_eq!((tray.saves.len(), tray.tournaments.len()), (1_000_000, 1000));
+    assert_eq!(gauges.dropped_records.get(), 1_000_500);
+}
+
+fn tournament(number: u64, plan: TournamentPlan) -> TournamentRecord {
+    TournamentRecord {
+        id: GameId::from_number(number),
+        name: name("cup"),
+        plan,
+        state: TournamentState::Open,
+        host: None,
+        accounts: Vec::new(),
+        scoreboard: Default::default(),
+    }
+}
+
+/// Options of `HOST`, of which most are right, some only just.
+fn host_options() -> impl Strategy<Value = String> {
+    let seconds = "(0\\.001|2592000|1e-3|[0-9]{1,6}\\.[0-9]{1,12})";
+    let cells = "(;|[0-2],[0-2];?)?";
+    let option = format!(
+        "size=(3|4x26)|k=3|rules=(exact|misere|ultimate( tiebreak=boards)?)|rated=?|strict=?\
+         |(turn|warmup|wait)={seconds}|clock={seconds}(\\+{seconds})?|opening={cells}\
+         |openings={cells}(/{cells}){{0,2}}|(games|players|concurrency)=[1-9][0-9]?|room=[a-zA-Z.-]{{1,3}}"
+    );
+    let option = proptest::string::string_regex(&option).unwrap();
+    proptest::collection::vec(option, 0..5).prop_map(|options| options.join(" "))
+}
+
+#[test]
+fn whatever_parses_survives_saving_loading_and_printing() {
+    let folder = TempDir::new().unwrap();
+    let database = std::cell::RefCell::new(open(&folder, Access::Serve));
+    let config = ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        cases: 600,
+        ..Default::default()
+    };
+    proptest!(config, |(text in host_options())| {
+        let Ok(plan) = text.parse::<TournamentPlan>() else { return Err(TestCaseError::reject("it does not parse")) };
+        prop_assert_eq!(plan.to_string().parse(), Ok(plan.clone()));
+        let game = RunningGame {
+            id: GameId::from_number(2),
+            names: ["ann", "ben"].map(name),
+            options: plan.game_for(0),
+            room: plan.room.clone(),
+            fixture: None,
+            moves: plan.game_for(0).opening,
+            banks: None,
+        };
+        let record = tournament(1, plan);
+        let mut database = database.borrow_mut();
+        tournaments::save(&database.sql, &record).unwrap();
+        recovery::checkpoint(&database.sql, &game).unwrap();
+        let recovery = database.recover(SystemTime::UNIX_EPOCH).unwrap();
+        prop_assert_eq!(recovery.tournaments, [(record, Vec::new())]);
+        prop_assert_eq!(recovery.games, [game]);
+    });
 }

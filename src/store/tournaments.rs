@@ -2,8 +2,10 @@
 
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
-use super::columns::{self, Text, text, to_json};
-use super::{Database, Result};
+use super::columns::{self, Text, invalid, text, to_json};
+use super::database::Durability;
+use super::json::StoredPlan;
+use super::{Database, Result, unreadable};
 use crate::model::Name;
 use crate::model::ledger::{TournamentId, TournamentRecord};
 
@@ -17,7 +19,7 @@ pub fn save(sql: &Connection, record: &TournamentRecord) -> Result<()> {
         .execute(params![
             id,
             name,
-            Text(plan),
+            to_json(&StoredPlan::from(plan))?,
             Text(state),
             host,
             record.is_kept(),
@@ -30,15 +32,20 @@ pub fn save(sql: &Connection, record: &TournamentRecord) -> Result<()> {
 }
 
 pub fn read(row: &Row) -> Result<TournamentRecord> {
-    Ok(TournamentRecord {
+    let record = TournamentRecord {
         id: row.get("id")?,
         name: text(row, "name")?,
-        plan: text(row, "plan")?,
+        plan: columns::json::<StoredPlan>(row, "plan_json")?.load()?,
         state: text(row, "state")?,
         host: columns::name_or_null(row, "host")?,
         accounts: columns::json(row, "accounts_json")?,
         scoreboard: columns::json(row, "scoreboard_json")?,
-    })
+    };
+    let entrants = record.scoreboard.names().len();
+    if !record.scoreboard.is_well_formed() || !record.plan.has_room_for(entrants) {
+        return Err(invalid("its scores do not fit its entrants"));
+    }
+    Ok(record)
 }
 
 impl Database {
@@ -53,12 +60,12 @@ impl Database {
     /// The latest that were played to their end, newest first.
     pub fn finished_tournaments(&self, count: u32) -> Result<Vec<TournamentRecord>> {
         let latest = "SELECT * FROM tournaments WHERE state = 'finished' ORDER BY id DESC LIMIT ?";
-        self.sql.prepare(latest)?.query_map([count], read)?.collect()
+        unreadable::skipped_in(self.sql.prepare(latest)?.query_map([count], read)?).collect()
     }
 
     /// Has the games that a tournament was in the middle of played again from their start.
     pub fn forget_running_games(&mut self, tournament: TournamentId) -> Result<()> {
-        self.write(true, |sql| {
+        self.write(Durability::Synced, |sql| {
             sql.execute("DELETE FROM running_games WHERE tournament = ?", [tournament])
         })
         .map(drop)

@@ -1,7 +1,6 @@
 //! Gathers what the JSON routes show, from the hub and from the store. `docs/web.md` describes it.
 
 use std::net::SocketAddr;
-use std::sync::{Mutex, PoisonError};
 
 use serde_json::{Value, json};
 
@@ -27,7 +26,7 @@ pub struct Api {
     server: Handle,
     metrics: Metrics,
     game_address: SocketAddr,
-    database: Option<Mutex<Database>>,
+
     /// Those that ended before this start, of which the hub knows nothing.
     past_tournaments: Vec<Value>,
     pub cache: Cache,
@@ -38,36 +37,14 @@ impl Api {
         server: Handle,
         metrics: Metrics,
         game_address: SocketAddr,
-        database: Option<Database>,
     ) -> rusqlite::Result<Api> {
-        let past = database
-            .as_ref()
-            .map(|database| database.finished_tournaments(PAST_TOURNAMENTS_SHOWN))
-            .transpose()?;
-        let past_tournaments = past
+        let past_tournaments = server
+            .read_store(|database| database.finished_tournaments(PAST_TOURNAMENTS_SHOWN))?
             .iter()
-            .flatten()
             .filter(|record| record.plan.room.is_none())
             .map(shapes::tournament_summary)
             .collect();
-        Ok(Api {
-            server,
-            metrics,
-            game_address,
-            database: database.map(Mutex::new),
-            past_tournaments,
-            cache: Cache::default(),
-        })
-    }
-
-    /// With no store, there is nothing to find.
-    fn read<T: Default>(
-        &self,
-        query: impl FnOnce(&Database) -> rusqlite::Result<T>,
-    ) -> rusqlite::Result<T> {
-        self.database.as_ref().map_or(Ok(T::default()), |database| {
-            query(&database.lock().unwrap_or_else(PoisonError::into_inner))
-        })
+        Ok(Api { server, metrics, game_address, past_tournaments, cache: Cache::default() })
     }
 
     pub fn metrics(&self) -> String {
@@ -118,7 +95,8 @@ impl Api {
             (_, Some(recent)) => Ok(shapes::finished_game(&recent.record)),
             _ => {
                 let stored = self
-                    .read(|database| database.game(id))?
+                    .server
+                    .read_store(|database| database.game(id))?
                     .filter(|stored| stored.game.room.is_none());
                 Ok(shapes::finished_game(&stored.ok_or_else(missing)?.game.record))
             }
@@ -134,14 +112,15 @@ impl Api {
         {
             Some(record) => Some(record),
             None => self
-                .read(|database| database.tournament(&name))?
+                .server
+                .read_store(|database| database.tournament(&name))?
                 .filter(|record| record.plan.room.is_none()),
         };
         Ok(shapes::tournament(&record.ok_or_else(missing)?))
     }
 
     pub fn ratings(&self, pool: Option<&str>) -> Result<Value, Failure> {
-        let pools = self.read(Database::pools)?;
+        let pools = self.server.read_store(Database::pools)?;
         let usual = pools
             .first()
             .copied()
@@ -149,10 +128,10 @@ impl Api {
             .unwrap_or_default();
         let pool = pool.map_or(Ok(usual), str::parse).map_err(|_| Failure::NotFound("pool"))?;
         Ok(json!({
-            "has_store": self.database.is_some(),
+            "has_store": self.server.has_store(),
             "pool": shapes::pool(pool),
             "pools": pools.into_iter().map(shapes::pool).collect::<Vec<_>>(),
-            "ratings": self.read(|database| database.top(pool))?.iter().map(shapes::rating).collect::<Vec<_>>(),
+            "ratings": self.server.read_store(|database| database.top(pool))?.iter().map(shapes::rating).collect::<Vec<_>>(),
         }))
     }
 }

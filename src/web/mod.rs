@@ -10,21 +10,19 @@ mod shapes;
 
 use std::io;
 use std::net::{SocketAddr, TcpListener};
-use std::path::Path;
+
 use std::sync::Arc;
 
 use self::api::Api;
 pub use self::listener::max_connections;
 pub use self::metrics::Metrics;
 use crate::server::Handle;
-use crate::store::{Access, Database, OpenError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum WebError {
     #[error("cannot serve HTTP: {0}")]
     Io(#[from] io::Error),
-    #[error(transparent)]
-    Open(#[from] OpenError),
+
     #[error("cannot read the store: {0}")]
     Store(#[from] rusqlite::Error),
 }
@@ -35,10 +33,8 @@ pub fn start(
     server: Handle,
     metrics: Metrics,
     game_address: SocketAddr,
-    db: Option<&Path>,
 ) -> Result<(), WebError> {
-    let database = db.map(|path| Database::open(path, Access::Read)).transpose()?;
-    let router = routes::router(Arc::new(Api::new(server, metrics, game_address, database)?));
+    let router = routes::router(Arc::new(Api::new(server, metrics, game_address)?));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     listener.set_nonblocking(true)?;
     let listener = {

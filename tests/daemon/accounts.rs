@@ -1,10 +1,14 @@
 //! Accounts, ratings and records, over the wire and from the command line.
 
+use std::path::Path;
+
 use noughts::protocol::Event;
 use noughts::rules::Game;
 use tempfile::TempDir;
 
-use crate::support::{Daemon, Running, Wire, field, is_installed, noughts, run, with_program};
+use crate::support::{
+    Daemon, Finished, Running, Wire, field, is_installed, noughts, run, with_program,
+};
 
 #[test]
 fn a_rated_game_is_rated_recorded_and_listed_across_a_restart() {
@@ -58,9 +62,7 @@ fn the_operator_makes_accounts_and_replaces_a_key_while_the_daemon_runs() {
     let folder = TempDir::new().unwrap();
     let db = folder.path().join("test.db");
     let daemon = Daemon::on(&db, "");
-    let accounts = |action: &str, list: &str| {
-        run(noughts(&format!("accounts {action}")).arg("--db").arg(&db), list)
-    };
+    let accounts = |action, list| accounts(&db, action, list);
     let mut squatter = daemon.client();
     squatter.send("NAME Jose_Ruiz\nSOLO\nRESIGN\nHISTORY");
     squatter.until("RECORD");
@@ -84,7 +86,7 @@ fn the_operator_makes_accounts_and_replaces_a_key_while_the_daemon_runs() {
         ("ann\nRuiz, Eva\n", "line 2 has several columns"),
         ("ann\n???\n", "line 2"),
         ("id,Name\n7,ann\n8,Jose Ruiz\n", "line 3: Jose_Ruiz is already registered"),
-        ("\"Ann\nLee\"\n", "line 1: a quote is not closed"),
+        ("\"Ann\nLee\n", "line 1: a quote is not closed"),
         ("\x1b[32mAnn\n", "control character"),
         ("\n", "no names"),
     ] {
@@ -100,6 +102,66 @@ fn the_operator_makes_accounts_and_replaces_a_key_while_the_daemon_runs() {
         &["OK NAME", "ERR denied", "OK LOGIN"],
     );
     assert_eq!(accounts("rekey nobody", "").code, Some(1));
+}
+
+fn accounts(db: &Path, action: &str, list: &str) -> Finished {
+    run(noughts(&format!("accounts {action}")).arg("--db").arg(db), list)
+}
+
+#[test]
+fn a_dry_run_changes_nothing_and_a_longer_list_makes_only_the_new_accounts() {
+    let folder = TempDir::new().unwrap();
+    let db = folder.path().join("test.db");
+    let list = "Di Oak,Student\nCy Elm,Teacher\n";
+    assert!(accounts(&db, "create -", list).stderr.contains("   2  Student | Teacher"));
+    assert_eq!(accounts(&db, "create - --column 1 --dry-run", list).stdout, "Di_Oak\nCy_Elm\n");
+    assert!(!db.exists());
+
+    let first = accounts(&db, "create -", "Cy Elm").stdout;
+    assert_eq!(accounts(&db, "create - --column 1 --dry-run", list).code, Some(1));
+    assert!(accounts(&db, "create - --column 1", list).stderr.contains("--skip-existing"));
+    assert_eq!(
+        accounts(&db, "create - --column 1 --skip-existing --dry-run", list).stdout,
+        "Di_Oak\n"
+    );
+    let second = accounts(&db, "create - --column 1 --skip-existing", list).stdout;
+    Daemon::on(&db, "")
+        .client()
+        .exchange(&format!("LOGIN {first}LOGIN {second}"), &["OK LOGIN Cy_Elm", "OK LOGIN Di_Oak"]);
+}
+
+#[test]
+fn a_new_key_or_a_removal_ends_the_old_login() {
+    let folder = TempDir::new().unwrap();
+    let db = folder.path().join("test.db");
+    let daemon = Daemon::on(&db, "");
+    let ((ann, _), (ben, bens_login)) = (daemon.account("ann"), daemon.account("ben"));
+    let mut players = Wire::meet([ann, ben], "rated");
+    let game = field(&Wire::play_to_a_win(&mut players), "game");
+
+    let key = accounts(&db, "rekey ann", "").stdout;
+    let mut ann = daemon.client();
+    ann.exchange(&format!("LOGIN {key}"), &["OK LOGIN ann"]);
+    players[0].expect(&["BYE replaced"]);
+    assert_eq!(accounts(&db, "remove BEN", "").stdout, "removed ben\n");
+    players[1].expect(&["BYE replaced"]);
+    assert_eq!(ann.ask("PING"), "OK PING");
+
+    daemon.client().exchange(
+        &format!("{bens_login}\nNAME ben\nREGISTER ben\nRATING ben\nTOP\nRECORD {game}"),
+        &[
+            "ERR denied",
+            "ERR name-taken",
+            "ERR name-taken",
+            "ERR not-found",
+            "RATING ann",
+            "OK TOP",
+            "RECORD",
+        ],
+    );
+    assert_eq!(accounts(&db, "remove ben", "").code, Some(1));
+    let again = accounts(&db, "create -", "ben").stdout;
+    daemon.client().exchange(&format!("LOGIN {again}RATING"), &["OK LOGIN ben", "OK RATING"]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The database file: which are opened, and what is got out of one.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rusqlite::Connection;
 use serde_json::Value;
@@ -12,11 +12,90 @@ fn on(db: &Path, arguments: &str) -> Finished {
     run(noughts(arguments).arg("--db").arg(db), "")
 }
 
-#[test]
-fn a_version_1_database_opens_whole() {
+/// A database in format 1, after `changes`.
+fn in_format_1(changes: &str) -> (TempDir, PathBuf) {
     let folder = TempDir::new().unwrap();
     let db = folder.path().join("old.db");
-    Connection::open(&db).unwrap().execute_batch(include_str!("formats/1.sql")).unwrap();
+    let sql = Connection::open(&db).unwrap();
+    sql.execute_batch(include_str!("formats/1.sql")).unwrap();
+    sql.execute_batch(changes).unwrap();
+    (folder, db)
+}
+
+#[test]
+fn a_version_1_database_is_read_as_it_is_and_not_migrated_under_its_own_daemon() {
+    let (folder, db) = in_format_1("");
+    let before = std::fs::read(&db).unwrap();
+    assert_eq!(on(&db, "export").stdout.lines().count(), 4);
+    assert_eq!(on(&db, &format!("backup {}/copy", folder.path().display())).code, Some(0));
+    let old_daemon = std::fs::File::open(&db).unwrap();
+    old_daemon.lock().unwrap();
+    assert!(on(&db, "serve --listen 0").stderr.contains("in use"));
+    assert!(before == std::fs::read(&db).unwrap());
+}
+
+#[test]
+fn an_empty_list_of_openings_stops_no_start() {
+    let (_folder, db) = in_format_1(
+        "INSERT INTO tournaments VALUES (9, 'odd', 'size=3x3 k=3 rules=standard games=2 players=4 openings= wait=5',
+         'open', 'ann', 0, '[]', '{\"names\":[],\"scores\":[],\"forfeits\":[]}')",
+    );
+    let mut daemon = Daemon::on(&db, "");
+    daemon.account("cy").0.exchange("HOST new players=4 wait=5 openings=", &["OK HOST"]);
+    daemon.stop();
+    Daemon::on(&db, "").client().exchange(
+        "STANDINGS odd\nSTANDINGS new",
+        &["OK STANDINGS odd state=open", "OK STANDINGS new state=open"],
+    );
+}
+
+#[test]
+fn a_row_that_cannot_be_read_is_set_aside_and_the_rest_opens() {
+    let (_folder, db) = in_format_1(
+        "UPDATE running_games SET moves = '1,1;1,1';
+         UPDATE games SET reason = 'nonsense' WHERE rated;
+         INSERT INTO tournaments VALUES
+            (7, 'a', 'nonsense', 'open', NULL, 0, '[]', '{}'),
+            (8, 'b', 'games=2', 'running', NULL, 0, '[]', '{\"names\":[\"x\",\"y\"],\"scores\":[],\"forfeits\":[]}'),
+            (9, 'c', 'games=2', 'finished', NULL, 0, '[]', 'nonsense')",
+    );
+    let mut daemon = Daemon::on(&db, "--http 127.0.0.1:0");
+    let mut wire = daemon.client();
+    assert_eq!(wire.ask("STANDINGS cup"), "OK STANDINGS cup state=running played=1 games=2");
+    wire.exchange("HISTORY ann", &["RECORD", "OK HISTORY"]);
+    drop(wire);
+    assert_eq!(daemon.stop().stderr.matches("cannot be read, and is set aside").count(), 3);
+
+    let kept =
+        "SELECT group_concat(coalesce(row_json ->> 'name', row_json ->> 'moves')) FROM set_aside";
+    let kept: String =
+        Connection::open(&db).unwrap().query_row(kept, [], |row| row.get(0)).unwrap();
+    assert_eq!(kept, "a,1,1;1,1,b");
+    let export = on(&db, "export");
+    assert!(export.stdout.lines().count() == 3 && export.stderr.contains("is left out"));
+}
+
+#[test]
+fn ratings_that_had_diverged_are_computed_again_from_their_games() {
+    let (_folder, db) = in_format_1(
+        "UPDATE ratings SET rating = -1835353802783, deviation = 1e9, volatility = 1e5 WHERE name = 'ann';
+         UPDATE ratings SET rating = 2900 WHERE name = 'ben';
+         INSERT INTO ratings VALUES ('ann', '4x4-k4-standard', 1777, 80, 0.06, 40)",
+    );
+    Daemon::on(&db, "").client().exchange(
+        "TOP\nTOP size=4",
+        &[
+            "RATING ann 1662 rd=290 games=1",
+            "RATING ben 1338 rd=290",
+            "OK TOP",
+            "RATING ann 1777 rd=80",
+        ],
+    );
+}
+
+#[test]
+fn a_version_1_database_opens_whole() {
+    let (_folder, db) = in_format_1("");
     let daemon = Daemon::on(&db, "");
     let mut wire = daemon.client();
     wire.exchange(

@@ -189,3 +189,24 @@ async fn the_client_keeps_events_that_come_before_an_answer() {
     assert!(matches!(client.next_event().await, Ok(Event::Start(_))));
     assert_eq!(client.next_line().await.unwrap(), "BOARD ---/---/---");
 }
+
+#[test]
+fn telnets_synch_spoils_no_line_wherever_its_urgent_byte_falls() {
+    let daemon = Daemon::start("");
+    for (urgent, rest) in [(&b"\xff"[..], &b"\xf2"[..]), (b"\xff\xf2", b"")] {
+        let mut wire = daemon.client();
+        // All of it has arrived by the time that any is read.
+        daemon.process.signal(rustix::process::Signal::STOP);
+        wire.write("PING before\r\n");
+        socket2::SockRef::from(wire.stream()).send_out_of_band(urgent).unwrap();
+        wire.write([rest, b"PING after\r\n"].concat());
+        daemon.process.signal(rustix::process::Signal::CONT);
+        wire.expect(&["OK PING before", "OK PING after"]);
+    }
+}
+
+#[test]
+fn prose_keeps_the_signs_in_a_name() {
+    let text = Daemon::start("").dial().pipe("MODE human\nHOST my_cup\nSTANDINGS my_cup\nSTATS\n");
+    assert!(text.contains("my_cup, state: open") && text.contains("log dropped: 0"), "{text}");
+}

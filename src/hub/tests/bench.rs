@@ -62,7 +62,7 @@ impl Bench {
         Bench::recovering(Settings { has_store: true, ..settings() }, self.store)
     }
 
-    fn recovering(settings: Settings, mut store: FakeStore) -> Bench {
+    pub fn recovering(settings: Settings, mut store: FakeStore) -> Bench {
         let recovery: Recovery = store.recover();
         let (hub, links, puzzles) = (Hub::new(settings, recovery), BTreeMap::new(), Vec::new());
         Bench {

@@ -7,6 +7,7 @@ use crate::model::ledger::{
     TournamentState,
 };
 use crate::model::{GameId, Name, Secret};
+use crate::store::inline::InlineStore;
 
 #[derive(Default)]
 pub struct FakeStore {
@@ -18,6 +19,8 @@ pub struct FakeStore {
     running: BTreeMap<GameId, RunningGame>,
     pub tournaments: BTreeMap<GameId, TournamentRecord>,
     starts: u64,
+    /// If there is one, it is given every write too, and a restart takes over what it holds.
+    pub sqlite: Option<InlineStore>,
 }
 
 fn key_of(name: &Name) -> Secret {
@@ -42,17 +45,29 @@ impl FakeStore {
         let unfinished = self.tournaments.values().filter(|record| {
             matches!(record.state, TournamentState::Open | TournamentState::Running)
         });
-        Recovery {
+        let expected = Recovery {
             first_game: GameId::from_number((self.starts - 1) * 36 * 36),
             games: self.running.values().cloned().collect(),
             tournaments: unfinished.map(|record| (record.clone(), results(record.id))).collect(),
-        }
+        };
+        let Some(sqlite) = &mut self.sqlite else { return expected };
+        let real = sqlite.restart();
+        assert_eq!(real.games, expected.games);
+        let in_order = |mut tournaments: Vec<(TournamentRecord, Vec<(usize, _)>)>| {
+            for (_, results) in &mut tournaments {
+                results.sort_by_key(|&(number, _)| number);
+            }
+            tournaments
+        };
+        assert_eq!(in_order(real.tournaments.clone()), in_order(expected.tournaments));
+        real
     }
 
     /// Carries out the next order, if there is one, which may have a receipt.
     pub fn work(&mut self) -> Option<Option<Receipt>> {
         let order = self.orders.pop_front()?;
         let outcome = if self.is_failing { Err(Failure::DiskFull) } else { Ok(()) };
+        self.pass_to_sqlite(&order);
         match order {
             Order::Save(game) => self.save(&game),
             Order::Checkpoint(game) => drop(self.running.insert(game.id, *game)),
@@ -72,6 +87,21 @@ impl FakeStore {
             }
         }
         Some(None)
+    }
+
+    fn pass_to_sqlite(&mut self, order: &Order) {
+        let Some(sqlite) = &mut self.sqlite else { return };
+        let receipt = sqlite.carry_out(match order {
+            Order::Save(game) => Order::Save(game.clone()),
+            Order::Commit(game) => Order::Commit(game.clone()),
+            Order::Checkpoint(game) => Order::Checkpoint(game.clone()),
+            Order::Tournament(record) => Order::Tournament(record.clone()),
+            Order::Ask(..) => return,
+        });
+        if let Order::Commit(game) = order {
+            let Some(Receipt::Committed(_, Ok(points))) = receipt else { panic!("{receipt:?}") };
+            assert_eq!(points.is_some(), game.record.rated);
+        }
     }
 
     fn save(&mut self, game: &FinishedGame) {

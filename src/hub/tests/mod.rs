@@ -5,6 +5,7 @@ mod bench;
 mod coming_back;
 mod endings;
 mod fake_store;
+mod limits;
 mod pairing;
 mod simulation;
 mod tournaments;

@@ -11,13 +11,17 @@ use rand_pcg::Pcg64Mcg;
 use strum::VariantArray;
 
 use super::bench::{Bench, settings};
+use super::fake_store::FakeStore;
 use crate::hub::{ConnectionId, Hub, Settings};
 use crate::model::ledger::{TournamentRecord, TournamentState};
 use crate::model::{Ending, GameId, Reason};
 use crate::protocol::referee::Referee;
 use crate::protocol::{Event, Farewell, Request, Verb};
+use crate::store::inline::InlineStore;
 
 const HISTORIES: u64 = 3000;
+/// One history in so many has real SQLite under it, and is killed and restarted now and then.
+const ONE_WITH_SQLITE_IN: u64 = 21;
 const STEPS: usize = 250;
 
 #[rustfmt::skip]
@@ -28,7 +32,7 @@ const LINES: &[&str] = &[
     "MODE bot", "STYLE grid", "PING", "HELP", "5", "1 1", "0", "MOVE x", "PLAY size=2", "garbage",
     "HINT", "BOT hard think=2", "TOKEN", "TOKEN", "REGISTER ann", "REGISTER ben", "REGISTER cy", "LOGIN ann ann", "LOGIN ben ben",
     "LOGIN cy cy", "LOGIN ann wrong", "PLAY rated", "PLAY rated", "PLAY rated clock=9", "RATING", "GAMES", "HOST cup players=2",
-    "HOST cup games=1", "ENTER cup", "ENTER cup", "ENTER cup", "BEGIN cup", "STANDINGS cup",
+    "HOST cup games=1", "HOST cup players=2 wait=5 openings=", "HOST cup players=3 openings=/1,1 clock=9+0.5", "ENTER cup", "ENTER cup", "ENTER cup", "BEGIN cup", "STANDINGS cup",
 ];
 
 struct Simulation {
@@ -36,25 +40,34 @@ struct Simulation {
     bench: Bench,
     referees: BTreeMap<ConnectionId, Referee>,
     endings: BTreeMap<GameId, Ending>,
+    endings_before_restart: usize,
     /// Commands with words that the hub has given out: `RESUME`s and `WATCH`es.
     learnt: Vec<String>,
     transcript: Vec<String>,
 }
 
 impl Simulation {
-    fn run(seed: u64) -> Simulation {
-        let settings = Settings {
+    fn settings(seed: u64) -> Settings {
+        Settings {
             turn_time: Duration::from_secs(30),
             idle_time: Duration::from_secs(200),
             seed,
             has_store: !seed.is_multiple_of(5),
             ..settings()
-        };
+        }
+    }
+
+    fn run(seed: u64) -> Simulation {
+        let settings = Simulation::settings(seed);
+        let has_sqlite = settings.has_store && seed.is_multiple_of(ONE_WITH_SQLITE_IN);
+        let mut store = FakeStore::default();
+        store.sqlite = has_sqlite.then(InlineStore::new);
         let mut simulation = Simulation {
             rng: Pcg64Mcg::seed_from_u64(seed),
-            bench: Bench::with(settings),
+            bench: Bench::recovering(settings, store),
             referees: BTreeMap::new(),
             endings: BTreeMap::new(),
+            endings_before_restart: 0,
             learnt: Vec::new(),
             transcript: Vec::new(),
         };
@@ -63,11 +76,25 @@ impl Simulation {
             if seed.is_multiple_of(4) && step == STEPS - 30 {
                 simulation.bench.input(Hub::shut_down);
             }
+            if has_sqlite && step < STEPS - 30 && simulation.rng.random_ratio(1, 60) {
+                simulation.restart(seed);
+            }
             simulation.step();
             simulation.judge();
         }
         simulation.wind_down();
         simulation
+    }
+
+    /// Kills the daemon, with whatever orders the store has not yet carried out, and starts another.
+    fn restart(&mut self, seed: u64) {
+        let store = std::mem::take(&mut self.bench.store);
+        self.bench = Bench::recovering(Simulation::settings(seed), store);
+        self.bench.is_store_slow = true;
+        self.referees.clear();
+        self.endings_before_restart = self.endings.len();
+        let restored = self.bench.hub.counts().playing;
+        self.record(format!("restarted with {restored} games"));
     }
 
     fn step(&mut self) {
@@ -202,7 +229,9 @@ impl Simulation {
         let counts = self.bench.hub.counts();
         assert_eq!(counts.connections, self.referees.len());
         assert!(
-            counts.playing >= running.len() && counts.totals.games() >= self.endings.len() as u64
+            counts.playing >= running.len()
+                && counts.totals.games()
+                    >= (self.endings.len() - self.endings_before_restart) as u64
         );
     }
 
@@ -248,7 +277,15 @@ fn chosen_seed() -> Option<u64> {
 fn every_history_keeps_the_promises() {
     let (mut reasons, mut unseen) = (
         BTreeSet::new(),
-        vec!["resumed=yes", "rating=", "rated=no", "BYE replaced", "< GAME", "place=1"],
+        vec![
+            "resumed=yes",
+            "rating=",
+            "rated=no",
+            "BYE replaced",
+            "< GAME",
+            "place=1",
+            "restarted with 1",
+        ],
     );
     for seed in chosen_seed().map_or(0..HISTORIES, |seed| seed..seed + 1) {
         let simulation = std::panic::catch_unwind(|| Simulation::run(seed)).unwrap_or_else(|_| {

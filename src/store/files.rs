@@ -1,0 +1,60 @@
+//! A database on disk: its file, and the write-ahead log beside it.
+
+use std::fs::{self, File, Metadata};
+use std::io;
+use std::os::unix::fs::{FileExt, MetadataExt};
+use std::path::{Path, PathBuf};
+
+/// Tells a file from another that has taken its name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct FileId {
+    device: u64,
+    inode: u64,
+}
+
+impl FileId {
+    pub fn of(file: &Metadata) -> FileId {
+        FileId { device: file.dev(), inode: file.ino() }
+    }
+
+    pub fn at(path: &Path) -> Option<FileId> {
+        path.metadata().ok().as_ref().map(FileId::of)
+    }
+}
+
+/// `path` with `suffix` added to its name.
+pub fn sibling(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+pub fn log_of(database: &Path) -> PathBuf {
+    sibling(database, "-wal")
+}
+
+/// Whether a database's header says that it is used with a log. A daemon's is; a backup's is not.
+pub fn expects_log(database: &File) -> bool {
+    const WRITE_VERSION_OFFSET: u64 = 18;
+    const WAL_VERSION: u8 = 2;
+    let mut version = [0];
+    database.read_exact_at(&mut version, WRITE_VERSION_OFFSET).is_ok() && version == [WAL_VERSION]
+}
+
+/// Whether the log beside a database was left by another, as when a backup is restored after a
+/// crash. SQLite would apply it all the same.
+///
+/// This closes a descriptor of the file, which drops any lock that SQLite has on it in this process.
+pub fn has_stale_log(database: &Path) -> bool {
+    log_of(database).metadata().is_ok_and(|log| log.len() > 0)
+        && !File::open(database).is_ok_and(|file| expects_log(&file))
+}
+
+/// Gives a log that belongs to another database a name under which SQLite leaves it alone.
+pub fn set_log_aside(database: &Path) -> io::Result<()> {
+    let aside = sibling(database, "-wal.stale");
+    fs::rename(log_of(database), &aside)?;
+    let _ = fs::remove_file(sibling(database, "-shm"));
+    tracing::warn!(log = ?aside, "a log that belongs to another database is set aside");
+    Ok(())
+}

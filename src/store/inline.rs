@@ -1,0 +1,44 @@
+//! The real store with no thread, for tests that choose when each order is carried out.
+
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use tempfile::TempDir;
+
+use super::tray::Tray;
+use super::worker::Worker;
+use super::{Access, Database};
+use crate::model::Gauges;
+use crate::model::ledger::{Order, Receipt, Recovery};
+
+pub struct InlineStore {
+    worker: Option<Worker>,
+    gauges: Arc<Gauges>,
+    folder: TempDir,
+}
+
+impl InlineStore {
+    pub fn new() -> InlineStore {
+        InlineStore { worker: None, gauges: Arc::default(), folder: TempDir::new().unwrap() }
+    }
+
+    /// Closes the file if it is open, and opens it as a daemon does. Every row must be readable.
+    pub fn restart(&mut self) -> Recovery {
+        self.worker = None;
+        let path = self.folder.path().join("test.db");
+        let mut database = Database::open(&path, Access::Serve).unwrap();
+        let recovery = database.recover(SystemTime::UNIX_EPOCH).unwrap();
+        let set_aside = database.sql.query_row("SELECT cause FROM set_aside", [], |row| row.get(0));
+        assert_eq!(set_aside.ok(), None::<String>);
+        self.worker = Some(Worker::new(database, recovery.first_game, 1000, self.gauges.clone()));
+        recovery
+    }
+
+    pub fn carry_out(&mut self, order: Order) -> Option<Receipt> {
+        let (mut tray, mut receipt) = (Tray::default(), None);
+        tray.add(order, &self.gauges);
+        self.worker.as_mut().unwrap().carry_out(tray, |answer| receipt = Some(answer));
+        assert_eq!(self.gauges.store_backlog.get(), 0, "a write failed");
+        receipt
+    }
+}

@@ -1,0 +1,26 @@
+//! The formats of the file, and the steps from each to the next. A released one never changes.
+
+mod format_2;
+
+use rusqlite::Transaction;
+
+use super::Result;
+
+/// "NGHT", in the file's header.
+pub const APPLICATION_ID: i32 = 0x4e47_4854;
+
+pub const LATEST: usize = 2;
+
+/// Brings a database of any earlier format, or an empty one, to the latest.
+pub fn run(sql: &Transaction) -> Result<()> {
+    let version: i64 = sql.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    if version < 1 {
+        sql.execute_batch(include_str!("1.sql"))?;
+    }
+    if version < 2 {
+        sql.execute_batch(include_str!("2.sql"))?;
+        format_2::convert(sql)?;
+    }
+    sql.pragma_update(None, "application_id", APPLICATION_ID)?;
+    sql.pragma_update(None, "user_version", LATEST as i64)
+}

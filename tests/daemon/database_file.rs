@@ -1,0 +1,166 @@
+//! The database as a file that is stopped, copied, deleted, replaced and limited.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use rusqlite::Connection;
+use tempfile::TempDir;
+
+use crate::support::{Daemon, Wire, eventually, noughts, run};
+
+fn new_database() -> (TempDir, PathBuf) {
+    let folder = TempDir::new().unwrap();
+    let db = folder.path().join("test.db");
+    (folder, db)
+}
+
+fn files_in(folder: &TempDir) -> Vec<String> {
+    let entries = folder.path().read_dir().unwrap();
+    let mut names: Vec<_> =
+        entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+    names
+}
+
+fn back_up(db: &Path) -> PathBuf {
+    let copy = db.with_file_name("copy.db");
+    assert_eq!(run(noughts("backup").arg(&copy).arg("--db").arg(db), "").code, Some(0));
+    copy
+}
+
+#[test]
+fn a_stopped_database_is_one_whole_file() {
+    let (folder, db) = new_database();
+    let mut daemon = Daemon::on(&db, "--http 127.0.0.1:0");
+    let login = daemon.account("ann").1;
+    assert_eq!(daemon.stop().code, Some(0));
+    assert_eq!(files_in(&folder), ["test.db"]);
+    back_up(&db);
+    assert_eq!(files_in(&folder), ["copy.db", "test.db"]);
+    Daemon::on(&db, "").client().exchange(&login, &["OK LOGIN"]);
+}
+
+#[test]
+fn it_is_whole_even_if_another_program_has_it_open() {
+    let (folder, db) = new_database();
+    let mut daemon = Daemon::on(&db, "");
+    let other = Connection::open(&db).unwrap();
+    other.query_row("SELECT count(*) FROM accounts", [], |_| Ok(())).unwrap();
+    let login = daemon.account("ann").1;
+    daemon.stop();
+    fs::copy(&db, folder.path().join("copy.db")).unwrap();
+    Daemon::on(&folder.path().join("copy.db"), "").client().exchange(&login, &["OK LOGIN"]);
+}
+
+#[test]
+fn a_backup_put_in_place_after_a_crash_is_not_mixed_with_the_old_log() {
+    let (_folder, db) = new_database();
+    let daemon = Daemon::on(&db, "");
+    let early = daemon.account("ann").1;
+    let copy = back_up(&db);
+    let late = daemon.account("ben").1;
+    drop(daemon);
+    fs::copy(copy, &db).unwrap();
+    assert!(run(noughts("export --db").arg(&db), "").stderr.contains("left by another database"));
+    Daemon::on(&db, "").client().exchange(&format!("{late}\n{early}"), &["ERR denied", "OK LOGIN"]);
+}
+
+#[test]
+fn a_database_that_is_deleted_or_replaced_is_a_failing_store() {
+    type Change = fn(&Path, &Path);
+    let changes: [(&str, Change, bool); 6] = [
+        ("deleted", |db, _| fs::remove_file(db).unwrap(), false),
+        ("emptied", |db, _| fs::write(db, "").unwrap(), false),
+        ("log deleted", |db, _| fs::remove_file(db.with_extension("db-wal")).unwrap(), true),
+        ("moved over", |db, older| fs::rename(older, db).unwrap(), true),
+        ("copied over", |db, older| fs::write(db, fs::read(older).unwrap()).unwrap(), true),
+        (
+            "backup copied over",
+            |db, _| fs::write(db, fs::read(back_up(db)).unwrap()).unwrap(),
+            true,
+        ),
+    ];
+    for (name, change, has_first_account) in changes {
+        let (folder, db) = new_database();
+        let mut first = Daemon::on(&db, "");
+        let login = first.account("first").1;
+        first.stop();
+        let older = folder.path().join("older.db");
+        fs::copy(&db, &older).unwrap();
+
+        let mut daemon = Daemon::on(&db, "");
+        let mut rated = Wire::meet([daemon.account("ann").0, daemon.account("ben").0], "rated");
+        change(&db, &older);
+        daemon.client().exchange("REGISTER cy", &["ERR unavailable"]);
+        assert!(Wire::play_to_a_win(&mut rated).ends_with("rated=no cause=store-error"), "{name}");
+        Wire::play_to_a_win(&mut daemon.pair(""));
+        drop(rated);
+        assert!(daemon.stop().stderr.contains("the store cannot write"), "{name}");
+
+        let answer = Daemon::on(&db, "").client().ask(&login);
+        assert_eq!(answer == "OK LOGIN first", has_first_account, "{name}: {answer}");
+    }
+}
+
+#[test]
+fn one_that_is_moved_away_is_whole_and_one_that_is_moved_back_is_used_again() {
+    let (folder, db) = new_database();
+    let daemon = Daemon::on(&db, "");
+    let login = daemon.account("ann").1;
+    let (away, copy) = (folder.path().join("away.db"), folder.path().join("copy.db"));
+    fs::rename(&db, &away).unwrap();
+    eventually("it is noticed unasked", || daemon.process.stderr().contains("moved"));
+    fs::copy(&away, &copy).unwrap();
+    Daemon::on(&copy, "").client().exchange(&login, &["OK LOGIN"]);
+    fs::rename(&away, &db).unwrap();
+    daemon.client().exchange("REGISTER ben", &["OK REGISTER"]);
+}
+
+#[test]
+fn checkpoints_by_the_daemon_or_another_program_are_no_failure() {
+    let (_folder, db) = new_database();
+    let daemon = Daemon::on(&db, "");
+    let mut wire = daemon.client();
+    for number in 0..1200 {
+        if number == 10 {
+            let other = Connection::open(&db).unwrap();
+            other.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(())).unwrap();
+        }
+        wire.send(&format!("REGISTER n{number}\nSOLO\nRESIGN\nRECORD x"));
+        assert!(wire.until("OK REGISTER").contains("key="));
+        assert!(wire.until("ERR").starts_with("ERR not-found"));
+        if db.metadata().unwrap().len() > 120_000 {
+            return;
+        }
+    }
+    panic!("the daemon made no checkpoint");
+}
+
+#[test]
+fn a_limit_on_the_size_of_files_is_a_failing_store() {
+    let mut command = Command::new("sh");
+    let script = "ulimit -f 400 && exec \"$0\" --listen 127.0.0.1:0 --pair-delay off --db test.db";
+    command.args(["-c", script, env!("CARGO_BIN_EXE_noughts")]);
+    let mut daemon = Daemon::from_command(&mut command, None);
+    let mut wire = daemon.client();
+    let refusal = (0..500)
+        .map(|number| wire.ask(&format!("REGISTER n{number}")))
+        .find(|answer| answer.starts_with("ERR"));
+    assert!(refusal.unwrap().starts_with("ERR unavailable"));
+    Wire::play_to_a_win(&mut daemon.pair(""));
+    drop(wire);
+    let finished = daemon.stop();
+    assert!(finished.code == Some(0) && finished.stderr.contains("the store cannot write"));
+}
+
+#[test]
+fn the_lock_is_a_file_of_its_own_under_any_name_of_the_database() {
+    let (folder, db) = new_database();
+    let _daemon = Daemon::on(&db, "");
+    #[cfg(target_os = "linux")]
+    fs::File::open(&db).unwrap().try_lock().unwrap();
+    let link = folder.path().join("link.db");
+    std::os::unix::fs::symlink(&db, &link).unwrap();
+    assert!(run(noughts("serve --listen 0 --db").arg(link), "").stderr.contains("in use"));
+}
