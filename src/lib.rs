@@ -22,9 +22,12 @@ mod ai;
 mod arena;
 mod cli;
 mod console;
+mod gauges;
 mod hub;
+mod lists;
 mod load;
 mod store;
+mod tournament;
 mod web;
 
 #[doc(hidden)]

@@ -1,5 +1,6 @@
 //! The house bots: a position in, a move out.
 
+mod advice;
 mod lines;
 mod solver;
 mod tree_search;
@@ -10,9 +11,12 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-pub use self::solver::Solver;
-use crate::model::{Advice, Level, Value};
+use crate::model::Level;
 use crate::rules::{Cell, Game, Ruleset};
+
+pub use self::advice::{Advice, Value};
+
+pub use self::solver::Solver;
 
 /// Tells a search what share of its time is spent. At 1 it stops.
 pub type Budget<'a> = &'a dyn Fn() -> f64;

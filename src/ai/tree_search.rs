@@ -3,7 +3,8 @@
 use rand::seq::SliceRandom;
 use rand::{Rng, RngExt};
 
-use super::{Advice, Budget, Value};
+use super::Budget;
+use super::advice::{Advice, Value};
 use crate::rules::ultimate::{Spot, Ultimate};
 use crate::rules::{Cell, Game, Mark};
 

@@ -6,8 +6,8 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep_until};
 
 use super::dialect::{Dialect, Said};
-use super::engine::Engine;
-use super::trouble::Trouble;
+use super::error::Trouble;
+use super::program::Engine;
 use crate::client::{Client, ClientError};
 use crate::model::{GameOptions, Name, Reason};
 use crate::protocol::{Command, ErrorCode, Event, GameResult, Refusal, Standpoint, Start, Verb};

@@ -1,18 +1,18 @@
 //! Programs as players: the bridge that seats one, the checker and the tournament runner.
 
+pub mod bot;
 mod bridge;
 pub mod check;
-pub mod contest;
 mod dialect;
-mod engine;
+mod error;
 mod program;
-pub mod runner;
-mod trouble;
+pub mod run;
 
+pub use bridge::{Ended, Played};
 pub use dialect::Dialect;
-pub use engine::EngineSpec;
+pub use error::Trouble;
+pub use program::EngineSpec;
 pub use program::Stderr;
-pub use trouble::Trouble;
 
 /// Where `noughts bot` finds its key. No program is shown it.
 pub const KEY_VARIABLE: &str = "NOUGHTS_KEY";

@@ -1,37 +1,19 @@
 //! The command line: a file a subcommand.
 
-mod accounts;
-mod backup;
-mod bot;
-mod check;
-mod child_daemon;
-mod class_list;
-mod completions;
-mod db_arg;
-mod engine_args;
-mod export;
-mod game_args;
-mod game_rows;
-mod house;
-mod load;
-mod local;
-mod log_writer;
-mod logging;
+mod args;
+mod commands;
 mod output;
-mod parse;
-mod roster;
-mod serve;
 mod signals;
-mod solve;
-mod table_file;
-mod text_file;
-mod tournament;
-mod values;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+
+use self::args::parse;
+use self::commands::{
+    accounts, backup, bot, check, completions, export, house, load, local, serve, solve, tournament,
+};
 
 /// A tic-tac-toe daemon. Run it, then `nc localhost 3333`.
 #[derive(Parser)]

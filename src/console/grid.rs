@@ -2,7 +2,8 @@
 
 use std::io;
 
-use super::{Sitting, Terminal};
+use super::Sitting;
+use super::terminal::Terminal;
 use crate::picture::{Style, draw};
 use crate::rules::{Cell, Game, Mark, MoveError};
 

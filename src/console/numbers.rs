@@ -2,7 +2,8 @@
 
 use std::io;
 
-use super::{Sitting, Terminal};
+use super::Sitting;
+use super::terminal::Terminal;
 use crate::model::notation::{excerpt, parse_whole};
 use crate::picture::{Style, draw};
 use crate::rules::{Game, Mark, MoveError};

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::model::{Gauges, Reason};
+use crate::gauges::Gauges;
+use crate::model::Reason;
 use crate::protocol::ErrorCode;
 
 /// What has happened since the start.

@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::{Moment, PlayerId};
+use super::Moment;
+use super::ids::PlayerId;
 use crate::model::GameId;
-use crate::model::ledger::{Ticket, TournamentId};
+use crate::store::api::Ticket;
+use crate::tournament::TournamentId;
 
 /// What a deadline is for. Each has at most one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -1,12 +1,14 @@
 //! What the hub asks of the shell.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
+use std::time::Duration;
 
-use super::ConnectionId;
-use crate::model::ledger::{Order, TournamentState};
+use super::ids::ConnectionId;
 use crate::model::{Ending, GameHeading, GameId, Level, Name};
 use crate::protocol::output::Output;
 use crate::rules::{Cell, Game, Mark};
+use crate::store::api::Order;
+use crate::tournament::TournamentState;
 
 #[derive(Debug)]
 pub enum Effect {

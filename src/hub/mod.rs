@@ -5,53 +5,46 @@
 //! [`Registry`], [`Tournaments`], [`Presence`], [`watching`], [`personal`]), and the desks share a
 //! [`Stage`] of players, deadlines and effects.
 
-mod abandoned;
-mod announce;
-mod choice;
-mod clock;
+mod account;
+mod context;
 mod counts;
 mod deadlines;
 mod effect;
-mod galleries;
-mod games;
-mod lobby;
-mod matchmaker;
-mod pairing;
+mod game;
+mod ids;
+mod matchmaking;
 mod personal;
-mod players;
+mod player;
 mod presence;
-mod registry;
-mod round_robin;
 mod settings;
-mod stage;
-mod table;
 mod tournament;
-mod tournaments;
 mod view;
 mod watching;
 
 use std::net::IpAddr;
 use std::time::Duration;
 
-use self::choice::{Choice, Opponent};
-pub use self::counts::Counts;
+use self::account::Registry;
+use self::context::{Phase, Stage};
 use self::deadlines::Timer;
-pub use self::effect::{Effect, Fact, Puzzle, Question};
-use self::games::Games;
-use self::matchmaker::Matchmaker;
-pub use self::players::ConnectionId;
-use self::players::{Credential, PlayerId};
+use self::game::Games;
+use self::ids::PlayerId;
+use self::matchmaking::Matchmaker;
+use self::player::{Choice, Credential, Opponent};
 use self::presence::Presence;
-use self::registry::Registry;
-pub use self::registry::party_of;
-pub use self::settings::Settings;
-use self::stage::{Phase, Stage};
-use self::tournaments::Tournaments;
-pub use self::view::{LiveGame, View};
-use crate::model::ledger::{Query, Receipt, Recovery};
-use crate::model::{Advice, Reason};
+use self::tournament::Tournaments;
+use crate::ai::Advice;
+use crate::model::Reason;
 use crate::protocol::output::Note;
 use crate::protocol::{Command, ErrorCode, Farewell, Refusal, Request, Verb};
+use crate::store::api::{Query, Receipt, Recovery};
+
+pub use self::account::party_of;
+pub use self::counts::Counts;
+pub use self::effect::{Effect, Fact, Puzzle, Question};
+pub use self::ids::ConnectionId;
+pub use self::settings::Settings;
+pub use self::view::{LiveGame, View};
 
 /// A point in the hub's time, measured from its start.
 pub type Moment = Duration;
@@ -347,11 +340,11 @@ impl Hub {
             Command::Begin(name) => tournaments.begin(stage, player, &name)?,
             Command::Standings(name) => {
                 match tournaments.records().find(|record| record.name == name) {
-                    Some(record) => tournaments::show_standings(stage, player, record)?,
+                    Some(record) => tournament::show_standings(stage, player, record)?,
                     None if stage.settings.has_store => {
                         registry.ask(stage, player, Query::Tournament(name))?
                     }
-                    None => return Err(tournaments::no_such_tournament()),
+                    None => return Err(tournament::no_such_tournament()),
                 }
             }
         }

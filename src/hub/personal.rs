@@ -3,11 +3,11 @@
 use std::net::IpAddr;
 use std::sync::Arc;
 
+use super::Handled;
+use super::context::{Phase, Stage};
 use super::deadlines::Timer;
-use super::games::no_game;
-use super::players::PlayerId;
-use super::stage::{Phase, Stage};
-use super::{ConnectionId, Handled, announce};
+use super::game::{announce, no_game};
+use super::ids::{ConnectionId, PlayerId};
 use crate::model::Name;
 use crate::picture::Style;
 use crate::protocol::output::{Note, Output};

@@ -1,15 +1,16 @@
 //! Coming and going: the end of a connection, and a new one that takes a seat back.
 
+use super::context::Stage;
 use super::deadlines::Timer;
-use super::games::Games;
-use super::matchmaker::Matchmaker;
-use super::players::{Activity, Credential, PlayerId};
-use super::stage::Stage;
-use super::{Handled, announce, tournaments};
-use crate::model::ledger::Revocation;
+use super::game::{Games, announce};
+use super::ids::PlayerId;
+use super::matchmaking::Matchmaker;
+use super::player::{Activity, Credential};
+use super::{Handled, tournament};
 use crate::model::{Name, Reason, Secret};
 use crate::protocol::output::Note;
 use crate::protocol::{ErrorCode, Event, Farewell, Refusal, Verb};
+use crate::store::api::Revocation;
 
 /// The desks that a coming or going can touch.
 pub struct Presence<'a> {
@@ -162,7 +163,7 @@ impl Presence<'_> {
 /// An entrant stays who they are until their tournament ends.
 pub fn ensure_not_entered(stage: &Stage, player: PlayerId) -> Handled {
     match stage.players[player].tournament {
-        Some(_) => Err(tournaments::already_entered()),
+        Some(_) => Err(tournament::already_entered()),
         None => Ok(()),
     }
 }

@@ -1,8 +1,9 @@
 //! What the hub is told once, at its start.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
+use std::time::Duration;
 
-use crate::model::Gauges;
+use crate::gauges::Gauges;
 
 pub struct Settings {
     /// How long a connection may take to choose before it is queued. `None` leaves it alone.

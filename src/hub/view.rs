@@ -1,14 +1,15 @@
 //! What an onlooker may see of the hub. Nothing in a room is in it.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
+use std::time::Duration;
 
 use super::Moment;
-use super::games::Games;
-use super::table::Table;
-use super::tournaments::Tournaments;
-use crate::model::ledger::{FinishedGame, TournamentRecord};
+use super::game::{Games, Table};
+use super::tournament::Tournaments;
 use crate::model::{GameHeading, GameId};
 use crate::rules::Game;
+use crate::store::api::FinishedGame;
+use crate::tournament::TournamentRecord;
 
 pub struct View<'a> {
     pub(super) games: &'a Games,

@@ -1,10 +1,10 @@
 //! The desk for `GAMES` and `WATCH`.
 
 use super::Handled;
-use super::games::Games;
-use super::matchmaker::Matchmaker;
-use super::players::PlayerId;
-use super::stage::Stage;
+use super::context::Stage;
+use super::game::Games;
+use super::ids::PlayerId;
+use super::matchmaking::Matchmaker;
 use crate::model::{GameId, Name};
 use crate::protocol::{ErrorCode, Event, Refusal, Verb};
 

@@ -1,13 +1,14 @@
 //! The load generator: many refereed clients over real sockets, and what they measured.
 
+mod child_daemon;
 mod fault;
 mod pacer;
 mod plan;
 mod player;
+mod refereed_client;
 mod report;
 mod script;
 mod scripted;
-mod session;
 mod tally;
 
 use std::cell::RefCell;
@@ -20,14 +21,15 @@ use tokio::task::{JoinSet, LocalSet};
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
+pub use self::child_daemon::ChildDaemon;
 use self::fault::Fault;
-pub use self::fault::Obstacle;
 use self::pacer::Pacer;
+use self::refereed_client::Session;
+use self::tally::Tally;
+
+pub use self::fault::Obstacle;
 pub use self::plan::{Pace, Plan};
 pub use self::report::Report;
-pub use self::script::Script;
-use self::session::Session;
-use self::tally::Tally;
 
 /// How many connections are being opened at one time, which any listener's backlog can hold.
 const MAX_DIALLING: usize = 64;

@@ -1,14 +1,15 @@
 //! When each move is due.
 
 use std::cell::Cell;
+use std::io;
 use std::sync::Arc;
-use std::{io, time::Duration};
+use std::time::Duration;
 
 use rand::{Rng, RngExt};
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep};
 
-use super::{Pace, Plan};
+use super::plan::{Pace, Plan};
 
 /// The shortest sleep of the thread that keeps the timetable.
 const TICK: Duration = Duration::from_micros(50);

@@ -1,11 +1,12 @@
 //! What a run is to do.
 
-use std::{net::SocketAddr, time::Duration};
+use std::net::SocketAddr;
+use std::time::Duration;
 
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 
-use super::Script;
+use super::script::Script;
 use crate::protocol::Command;
 
 /// When a player who has the turn moves.

@@ -6,7 +6,9 @@ use rand::Rng;
 use rand::seq::IteratorRandom;
 use tokio::time::Instant;
 
-use super::{Fault, Run, Session};
+use super::Run;
+use super::fault::Fault;
+use super::refereed_client::Session;
 use crate::client::ClientError;
 use crate::protocol::{Command, Event, Mode};
 

@@ -5,8 +5,8 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::plan::{Pace, Plan};
 use super::tally::{Faults, Tally, Times};
-use super::{Pace, Plan};
 
 /// Past this share of one core, the generator rather than the server may have set the pace.
 const BUSY: f64 = 0.9;

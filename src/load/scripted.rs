@@ -6,8 +6,10 @@ use std::time::Duration;
 use rand::Rng;
 use tokio::time::{Instant, sleep, timeout_at};
 
+use super::fault::Fault;
+use super::player;
+use super::refereed_client::Session;
 use super::script::{self, Script, Step};
-use super::{Fault, Session, player};
 use crate::protocol::Event;
 
 /// The most lines that are kept during a `sleep` for the `expect`s after it.

@@ -1,9 +1,12 @@
 //! Names of players, rooms and tournaments.
 
+use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::{fmt, str::FromStr, sync::Arc};
+use std::str::FromStr;
+use std::sync::Arc;
 
-use super::{Level, TextError};
+use super::TextError;
+use super::level::Level;
 
 /// 1 to 32 ASCII letters, digits, `_`, `-` and `.`. Names compare without case and print as typed.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]

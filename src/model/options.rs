@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Name;
+use super::name::Name;
 use crate::rules::{Cell, Mark, Setup};
 
 /// A chess clock: time for the whole game, and more for each move made.

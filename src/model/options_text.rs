@@ -1,13 +1,16 @@
 //! Options as `key=value` words, in both directions.
 
+use std::fmt;
 use std::ops::RangeInclusive;
-use std::{fmt, str::FromStr};
+use std::str::FromStr;
 
+use super::TextError;
+use super::level::Level;
 use super::notation::{
     CellList, MIN_TIME_LIMIT, check_time_limit, excerpt, option_words, parse_cells, parse_seconds,
     parse_time_limit,
 };
-use super::{GameOptions, Level, PlayOptions, TextError, TimeControl};
+use super::options::{GameOptions, PlayOptions, TimeControl};
 use crate::rules::{Game, Ruleset, Setup, Size};
 
 /// The sides that a served board may have. A row of the largest fits on an 80-column screen.

@@ -1,8 +1,13 @@
 //! Games and ratings as they are told afterwards.
 
-use std::{fmt, str::FromStr};
+use std::fmt;
+use std::str::FromStr;
 
-use super::{Ending, GameId, GameOptions, Name, TextError};
+use super::TextError;
+use super::ending::Ending;
+use super::game_id::GameId;
+use super::name::Name;
+use super::options::GameOptions;
 use crate::rules::{Cell, Setup};
 
 /// Who plays which game.

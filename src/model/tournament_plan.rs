@@ -1,9 +1,13 @@
 //! The options of `HOST`.
 
-use std::{fmt, str::FromStr, time::Duration};
+use std::fmt;
+use std::str::FromStr;
+use std::time::Duration;
 
+use super::TextError;
+use super::name::Name;
 use super::notation::{CellList, check_time_limit, option_words, parse_cells, parse_time_limit};
-use super::{GameOptions, Name, PlayOptions, TextError};
+use super::options::{GameOptions, PlayOptions};
 use crate::rules::Cell;
 
 /// What a round robin is to be. The text form is what follows the name in `HOST`.

@@ -2,7 +2,8 @@
 
 use strum::VariantArray;
 
-use super::{Command, Target, Verb};
+use super::command::{Command, Target};
+use super::verb::Verb;
 use crate::model::notation::{excerpt, parse_whole};
 use crate::model::{GameId, Level, Name, PlayOptions, Reason, TextError};
 

@@ -1,9 +1,8 @@
 //! What a client says.
 
-use std::{fmt, str::FromStr};
+use std::fmt;
 
-use super::{ErrorCode, Refusal, Verb};
-use crate::model::notation::excerpt;
+use super::verb::Verb;
 use crate::model::{GameId, Level, Name, PlayOptions, Pool, Reason, Secret, TournamentPlan};
 use crate::picture::Style;
 use crate::rules::{Cell, Size};
@@ -193,120 +192,6 @@ impl fmt::Display for Command {
             Command::Ping(Some(word)) => write!(f, " {word}"),
             Command::Help(Some(verb)) => write!(f, " {verb}"),
             _ => Ok(()),
-        }
-    }
-}
-
-impl FromStr for Command {
-    type Err = Refusal;
-
-    fn from_str(line: &str) -> Result<Command, Refusal> {
-        match Request::read(line) {
-            Some(Request::Command(command)) => Ok(command),
-            Some(Request::Malformed(_, refusal)) => Err(refusal),
-            _ => Err(unknown_command(line.trim())),
-        }
-    }
-}
-
-/// Whatever a connection puts to the hub.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Request {
-    Command(Command),
-    /// A bare yes or no, which means something only after a result.
-    Reply(bool),
-    /// A line that is no command, with its verb if that much was right.
-    Malformed(Option<Verb>, Refusal),
-    Http,
-    EndOfInput,
-}
-
-impl Request {
-    /// Reads a line of text. An empty line and a comment are no request.
-    pub fn read(line: &str) -> Option<Request> {
-        let line = line.trim();
-        let first = line.chars().next().filter(|&first| first != '#')?;
-        let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-        let is_one_of = |words: &[&str]| words.iter().any(|known| known.eq_ignore_ascii_case(line));
-        let (verb, arguments) = match Verb::named(word) {
-            Some(verb) => (verb, rest.trim_start()),
-            None if first.is_ascii_digit() || matches!(first, '+' | '-') => (Verb::Move, line),
-            None if is_one_of(&["y", "yes", "o"]) => return Some(Request::Reply(true)),
-            None if is_one_of(&["n", "no"]) => return Some(Request::Reply(false)),
-            None => return Some(Request::Malformed(None, unknown_command(word))),
-        };
-        Some(match verb.read_arguments(arguments) {
-            Ok(command) => Request::Command(command),
-            Err(refusal) => Request::Malformed(Some(verb), refusal),
-        })
-    }
-}
-
-fn unknown_command(word: &str) -> Refusal {
-    let shown = excerpt(word);
-    let text = match Verb::nearest_to(word) {
-        Some(verb) => format!("\"{shown}\" is no command. Did you mean {verb}? HELP lists them."),
-        None => format!("\"{shown}\" is no command. Type a move, such as 1 1, or HELP."),
-    };
-    Refusal::new(ErrorCode::UnknownCommand, text)
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
-    use super::*;
-
-    fn read(line: &str) -> String {
-        line.parse::<Command>().map_or_else(|refusal| refusal.code.to_string(), |c| c.to_string())
-    }
-
-    #[test]
-    fn a_move_is_read_as_people_type_it() {
-        for line in
-            ["MOVE 1 2", "move\t1   2 ", "Move 1,2", "1 2", "1, 2", "+1 , 02", "MOVE (1, 2)"]
-        {
-            assert_eq!(read(line), "MOVE 1 2", "{line}");
-        }
-        assert_eq!(read("7"), "MOVE 7");
-        assert_eq!(read("-1 0"), "MOVE -1 0");
-        assert_eq!(read(&"9".repeat(40)), format!("MOVE {}", i64::MAX));
-    }
-
-    #[test]
-    fn what_is_not_whole_numbers_is_a_bad_argument() {
-        let huge_then_junk = "9".repeat(40) + "x";
-        for line in ["MOVE", "MOVE a b", "2.0", "1 1 1", "-", "1x", "1,,2", "1,", &huge_then_junk] {
-            assert_eq!(read(line), "bad-argument", "{line}");
-        }
-    }
-
-    #[test]
-    fn aliases_and_defaults() {
-        assert_eq!([read("q"), read("Exit")], ["QUIT", "QUIT"]);
-        assert_eq!(read("bot"), "BOT medium");
-        assert_eq!(read("bot PERFECT side=o"), "BOT perfect side=O");
-        assert_eq!(read("bot strict"), "BOT medium size=3x3 k=3 rules=standard strict");
-    }
-
-    #[test]
-    fn a_slip_is_answered_with_what_was_likely_meant() {
-        assert!("mvoe 1 1".parse::<Command>().unwrap_err().text.contains("mean MOVE"));
-        assert!("BOT prefect".parse::<Command>().unwrap_err().text.contains("easy, medium"));
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 3000, ..Default::default() })]
-
-        #[test]
-        fn any_line_is_a_command_that_survives_printing_or_a_one_line_refusal(
-            line in "(?i-u:move|play|bot|solo|name|help|ping|mode|host a|top|login|watch|resign|)( (size=|k=|room=|turn=|clock=|opening=|rules=|games=|openings=|rated|strict|easy|)([0-9x,;.+-]{0,4}|\\PC{0,3})){0,3}",
-        ) {
-            match line.parse::<Command>() {
-                Ok(command) => prop_assert_eq!(command.to_string().parse(), Ok(command)),
-                Err(refusal) => prop_assert!(!refusal.text.is_empty() && !refusal.text.contains(char::is_control)),
-            }
         }
     }
 }

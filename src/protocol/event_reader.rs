@@ -1,9 +1,11 @@
 //! Lines back to events, for clients.
 
 use std::collections::BTreeMap;
-use std::{str::FromStr, time::Duration};
+use std::str::FromStr;
+use std::time::Duration;
 
-use super::{ErrorCode, Event, Farewell, GameResult, Refusal, Side, Standpoint, Start, Turn};
+use super::event::{Event, Farewell, GameResult, Side, Standpoint, Start, Turn};
+use super::refusal::{ErrorCode, Refusal};
 use crate::model::notation::parse_cells;
 use crate::model::{
     Ending, GameHeading, GameRecord, Pool, Rating, Reason, Score, Standing, TextError, Verdict,

@@ -4,7 +4,8 @@ use std::fmt;
 
 use itoa::Buffer as Digits;
 
-use super::{Event, GameResult, Start, VERSION};
+use super::VERSION;
+use super::event::{Event, GameResult, Start};
 use crate::model::notation::CellList;
 use crate::model::{Ending, GameRecord, Rating, Score, Standing};
 use crate::rules::{Cell, Mark};

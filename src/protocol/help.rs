@@ -1,6 +1,6 @@
 //! The text of `HELP`.
 
-use super::Verb;
+use super::verb::Verb;
 
 /// The verbs up to this one are all that a person needs, and are listed in full.
 const LAST_ESSENTIAL: Verb = Verb::Quit;

@@ -12,9 +12,7 @@
 //! ```
 
 mod arguments;
-pub(crate) mod codec;
 mod command;
-mod editor;
 mod event;
 mod event_reader;
 mod event_writer;
@@ -24,14 +22,14 @@ mod prose;
 pub(crate) mod referee;
 mod refusal;
 pub(crate) mod render;
-mod telnet;
-mod verbs;
+mod request;
+mod verb;
 
-pub(crate) use command::Request;
 pub use command::{Command, Mode, Target};
 pub use event::{Event, Farewell, GameResult, Side, Standpoint, Start, Turn};
 pub use refusal::{ErrorCode, Refusal};
-pub use verbs::Verb;
+pub(crate) use request::Request;
+pub use verb::Verb;
 
 /// The number in the greeting.
 pub const VERSION: u32 = 1;

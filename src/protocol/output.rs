@@ -1,8 +1,11 @@
 //! Everything that can stand in a connection's outbox.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
+use std::time::Duration;
 
-use super::{Event, Mode, Verb};
+use super::command::Mode;
+use super::event::Event;
+use super::verb::Verb;
 use crate::model::Name;
 use crate::picture::Style;
 use crate::rules::{Game, Mark};

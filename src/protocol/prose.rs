@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
+use super::event::{Event, Farewell, GameResult, Side, Standpoint, Start};
+use super::help;
 use super::output::Note;
-use super::{Event, Farewell, GameResult, Side, Standpoint, Start, Verb, help};
+use super::verb::Verb;
 use crate::model::notation::CellList;
 use crate::model::{Ending, GameHeading, Pool, Rating, Reason, Standing, Verdict};
 use crate::picture::{self, Style};

@@ -4,7 +4,9 @@
 
 use std::collections::VecDeque;
 
-use super::{Event, GameResult, Request, Side, Standpoint, Start, Turn, Verb};
+use super::event::{Event, GameResult, Side, Standpoint, Start, Turn};
+use super::request::Request;
+use super::verb::Verb;
 use crate::model::GameId;
 use crate::rules::{Game, Outcome};
 

@@ -2,8 +2,10 @@
 
 use std::fmt::{self, Write};
 
+use super::command::Mode;
+use super::event::Event;
 use super::output::Output;
-use super::{Event, Mode, prose};
+use super::prose;
 use crate::picture::Style;
 
 #[derive(Default)]

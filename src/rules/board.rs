@@ -3,7 +3,9 @@
 use std::fmt::{self, Write};
 use std::str::FromStr;
 
-use super::{Cell, Direction, Mark, Size};
+use super::errors::BoardError;
+use super::geometry::{Cell, Direction, Size};
+use super::mark::Mark;
 
 /// A grid of marks. Its text form is the rows, top first, joined by `/`, with `-` for a free cell.
 ///
@@ -21,21 +23,6 @@ use super::{Cell, Direction, Mark, Size};
 pub struct Board {
     size: Size,
     cells: Box<[Option<Mark>]>,
-}
-
-/// Why a text is not a board.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum BoardError {
-    /// A character that is neither a mark nor a free cell.
-    #[error("{0:?} is no mark: a cell is X, O or -")]
-    NotAMark(char),
-    /// The rows differ in length.
-    #[error("every row must have the same number of cells, as in XO-/-X-/--O")]
-    Ragged,
-    /// There are no cells, or too many.
-    #[error("a board has 1 to 255 rows and columns")]
-    Size,
 }
 
 /// An unbroken line of one mark, from its first cell in reading order.

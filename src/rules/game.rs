@@ -2,8 +2,13 @@
 
 use std::str::FromStr;
 
+use super::board::Board;
+use super::errors::{MoveError, PositionError};
+use super::geometry::{Cell, Direction};
+use super::mark::Mark;
+use super::outcome::Outcome;
+use super::setup::{Ruleset, Setup};
 use super::ultimate::Ultimate;
-use super::{Board, BoardError, Cell, Direction, Mark, Outcome, Ruleset, Setup};
 
 /// A game in progress or finished. The default is an empty 3x3 board.
 ///
@@ -23,45 +28,6 @@ pub struct Game {
     moves: Vec<Cell>,
     ultimate: Option<Box<Ultimate>>,
     outcome: Option<Outcome>,
-}
-
-/// Why a move is refused. A refused move changes nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum MoveError {
-    /// The game has ended.
-    #[error("the game is over")]
-    GameOver,
-    /// The other player must move.
-    #[error("it is the other player's turn")]
-    NotYourTurn,
-    /// There is no such cell.
-    #[error("the cell is off the board")]
-    OffBoard,
-    /// The cell holds this mark.
-    #[error("the cell holds {0}")]
-    Occupied(Mark),
-    /// Under ultimate, the cell is free but its small board is not in play.
-    #[error("the cell is in a small board that is not in play")]
-    WrongBoard,
-}
-
-/// Why a board is not a position of a game.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum PositionError {
-    /// The text is not a board.
-    #[error(transparent)]
-    Board(#[from] BoardError),
-    /// The board's size is not the setup's.
-    #[error("the board is not of the game's size")]
-    Size,
-    /// The players cannot have taken turns.
-    #[error("X moves first, so X must have as many marks as O, or one more")]
-    Counts,
-    /// Somebody moved after the game was decided.
-    #[error("a mark was placed after a line had ended play")]
-    PlayedOn,
 }
 
 impl Game {

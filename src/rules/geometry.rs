@@ -1,8 +1,9 @@
 //! Cells, board sizes and the directions in which lines run.
 
-use std::{fmt, str::FromStr};
+use std::fmt;
+use std::str::FromStr;
 
-use super::SetupError;
+use super::errors::SetupError;
 
 /// A place on a board, by row and column from 0. Cells sort in reading order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

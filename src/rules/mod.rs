@@ -21,6 +21,7 @@
 //! [`picture::draw`](crate::picture::draw) draws a game for people.
 
 mod board;
+mod errors;
 mod game;
 mod geometry;
 mod mark;
@@ -29,10 +30,11 @@ pub(crate) mod packed;
 mod setup;
 pub(crate) mod ultimate;
 
-pub use board::{Board, BoardError};
-pub use game::{Game, MoveError, PositionError};
+pub use self::errors::{BoardError, MoveError, PositionError, SetupError};
+pub use board::Board;
+pub use game::Game;
 pub(crate) use geometry::Direction;
 pub use geometry::{Cell, Size};
 pub use mark::{Mark, NotAMark};
 pub use outcome::Outcome;
-pub use setup::{Ruleset, Setup, SetupError};
+pub use setup::{Ruleset, Setup};

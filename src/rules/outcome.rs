@@ -1,6 +1,7 @@
 //! How play on the board ended.
 
-use super::{Cell, Mark};
+use super::geometry::Cell;
+use super::mark::Mark;
 
 /// How a finished game came out.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

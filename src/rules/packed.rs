@@ -1,6 +1,9 @@
 //! The lines of a small board as bit sets, for searches that visit millions of positions.
 
-use super::{Board, Cell, Mark, Setup, Size};
+use super::board::Board;
+use super::geometry::{Cell, Size};
+use super::mark::Mark;
+use super::setup::Setup;
 
 /// A set of cells, one bit each in reading order. The board has at most 32.
 pub(crate) type Cells = u32;

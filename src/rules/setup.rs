@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use super::{Cell, Direction, Mark, Size};
+use super::errors::SetupError;
+use super::geometry::{Cell, Direction, Size};
+use super::mark::Mark;
 
 /// What a line means.
 #[derive(
@@ -31,24 +33,6 @@ pub enum Ruleset {
     /// Nine small boards, of which three in a line win. The cell that you take sends your
     /// opponent to the small board in that place, unless it is won or full.
     Ultimate,
-}
-
-/// Why there is no such game.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum SetupError {
-    /// A side is 0, too long or not a number.
-    #[error("a size is one number or two, such as 4 or 4x5, each from 1 to 255")]
-    Size,
-    /// No line of this length fits.
-    #[error("k must be from 1 to the longer side")]
-    LineLength,
-    /// Ultimate has one shape.
-    #[error("ultimate is played on 9x9 with k=3")]
-    UltimateShape,
-    /// Only ultimate has small boards to count.
-    #[error("tiebreak=boards goes only with rules=ultimate")]
-    Tiebreak,
 }
 
 /// A kind of game. The default is 3x3 with three in a row.

@@ -2,7 +2,12 @@
 
 use std::cmp::Ordering;
 
-use super::{Board, Cell, Mark, Outcome, PositionError, Setup, Size};
+use super::board::Board;
+use super::errors::PositionError;
+use super::geometry::{Cell, Size};
+use super::mark::Mark;
+use super::outcome::Outcome;
+use super::setup::Setup;
 
 /// A set of the nine places of a 3x3 grid, one bit each in reading order.
 type Nine = u16;

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use super::Config;
+use super::config::Config;
 use crate::hub::party_of;
 
 /// Connections that may be saying goodbye without taking a player's place.

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::gauges::Gauges;
 use crate::hub::Settings;
-use crate::model::Gauges;
 use crate::model::notation::MAX_TIME;
 
 /// The port that is used when none is named.

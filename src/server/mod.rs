@@ -23,29 +23,29 @@
 mod admission;
 mod clock;
 mod config;
-mod connection;
-mod facts;
-mod input;
-mod listener;
+mod driver;
+pub(crate) mod log;
+mod search_pool;
 mod slow_work;
-mod socket;
-mod switchboard;
-mod thinkers;
+mod tcp;
 
-use std::{io, net::SocketAddr, sync::Arc, time::Duration};
+use std::io;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::net::TcpListener;
 use tokio_util::task::TaskTracker;
 
 use self::admission::Admission;
+use self::driver::{Inbox, Switchboard};
+use self::tcp::{Door, socket};
+use crate::hub::{Counts, View};
+use crate::store::Database;
+
 pub(crate) use self::config::MoveTimer;
 pub use self::config::{Config, DEFAULT_PORT};
-use self::listener::Door;
-pub(crate) use self::socket::close_at_once;
-use self::switchboard::{Inbox, Switchboard};
-use crate::hub::View;
-pub(crate) use crate::hub::{Counts, LiveGame};
-use crate::store::Database;
+pub(crate) use self::tcp::socket::close_at_once;
 
 /// How long a stopped server waits for its last goodbyes to be read.
 const GOODBYE_TIME: Duration = Duration::from_millis(1500);

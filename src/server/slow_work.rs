@@ -4,10 +4,12 @@ use std::time::SystemTime;
 
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::{Config, StartError};
+use super::StartError;
+use super::config::Config;
+use crate::ai::Advice;
 use crate::hub::Question;
-use crate::model::ledger::{Receipt, Recovery};
-use crate::model::{Advice, GameId};
+use crate::model::GameId;
+use crate::store::api::{Receipt, Recovery};
 use crate::store::{Access, Clerk, Database, OpenError};
 
 pub enum Answer {

@@ -3,10 +3,10 @@
 use rusqlite::{Connection, OptionalExtension, params};
 use subtle::ConstantTimeEq;
 
+use super::api::Revocation;
 use super::columns::text;
-use super::database::Durability;
-use super::{Database, Result, unix_millis, unreadable};
-use crate::model::ledger::Revocation;
+use super::database::{Database, Durability};
+use super::{Result, unix_millis, unreadable};
 use crate::model::{Digest, Name, Secret};
 
 pub struct Account {

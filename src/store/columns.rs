@@ -1,15 +1,17 @@
 //! The model's values as SQLite's.
 
-use std::{fmt::Display, str::FromStr};
+use std::fmt::Display;
+use std::str::FromStr;
 
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, ValueRef};
 use rusqlite::{Row, RowIndex};
 
 use super::Result;
-use crate::model::ledger::Fixture;
+use super::glicko::Glicko;
 use crate::model::notation::parse_cells;
 use crate::model::{GameId, Name};
 use crate::rules::Cell;
+use crate::tournament::Fixture;
 
 /// A value that is stored in its text form.
 pub struct Text<T>(pub T);
@@ -78,4 +80,12 @@ impl FromSql for GameId {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<GameId> {
         Ok(GameId::from_number(value.as_i64()? as u64))
     }
+}
+
+pub fn read_glicko(row: &Row) -> Result<Glicko> {
+    Ok(Glicko {
+        rating: row.get("rating")?,
+        deviation: row.get("deviation")?,
+        volatility: row.get("volatility")?,
+    })
 }

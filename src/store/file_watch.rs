@@ -12,7 +12,7 @@ use std::time::SystemTime;
 use rusqlite::{Connection, OpenFlags};
 
 use super::files::{self, FileId};
-use super::recovery::first_free_id;
+use super::ids::first_free_id;
 use crate::model::GameId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

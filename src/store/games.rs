@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
+use super::api::FinishedGame;
 use super::columns::{self, Text, text};
-use super::{Database, Result, unix_millis, unreadable};
-use crate::model::ledger::{FinishedGame, TournamentId};
+use super::database::Database;
+use super::{Result, unix_millis, unreadable};
 use crate::model::notation::CellList;
 use crate::model::{Ending, GameHeading, GameId, GameRecord, Name, Pool};
+use crate::tournament::TournamentId;
 
 const HISTORY_LENGTH: u32 = 20;
 /// Numbered guests have no index, so their history is looked for among this many newest games.

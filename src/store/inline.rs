@@ -5,11 +5,11 @@ use std::time::SystemTime;
 
 use tempfile::TempDir;
 
-use super::tray::Tray;
+use super::api::{Order, Receipt, Recovery};
+use super::batch::Tray;
+use super::database::{Access, Database};
 use super::worker::Worker;
-use super::{Access, Database};
-use crate::model::Gauges;
-use crate::model::ledger::{Order, Receipt, Recovery};
+use crate::gauges::Gauges;
 
 pub struct InlineStore {
     worker: Option<Worker>,

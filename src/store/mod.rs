@@ -2,13 +2,17 @@
 //! the command line opens the [`Database`] beside it.
 
 mod accounts;
-mod clerk;
+pub mod api;
+mod batch;
 mod columns;
 mod database;
+pub mod export;
 mod file_watch;
 mod files;
 mod games;
 mod glicko;
+mod handle;
+mod ids;
 mod json;
 mod lock;
 mod migrations;
@@ -16,14 +20,13 @@ mod open_error;
 mod ratings;
 mod recovery;
 mod tournaments;
-mod tray;
 mod unreadable;
 mod worker;
 
 pub use accounts::IfRegistered;
-pub use clerk::Clerk;
 pub use database::{Access, Database};
 pub use games::StoredGame;
+pub use handle::Clerk;
 pub use open_error::OpenError;
 
 type Result<T> = rusqlite::Result<T>;

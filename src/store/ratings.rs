@@ -1,21 +1,14 @@
 //! Each account's rating in each pool.
 
-use rusqlite::{Connection, Params, Row, params};
+use rusqlite::{Connection, Params, params};
 
-use super::columns::{Text, text};
+use super::columns::{Text, read_glicko, text};
+use super::database::Database;
 use super::glicko::{self, Glicko};
-use super::{Database, Result, unreadable};
+use super::{Result, unreadable};
 use crate::model::{GameRecord, Name, Pool, Rating};
 
 const MAX_LISTED: u32 = 50;
-
-pub fn read_glicko(row: &Row) -> Result<Glicko> {
-    Ok(Glicko {
-        rating: row.get("rating")?,
-        deviation: row.get("deviation")?,
-        volatility: row.get("volatility")?,
-    })
-}
 
 /// Rates a game, and returns the new points of X and O.
 pub fn apply(sql: &Connection, record: &GameRecord) -> Result<[i64; 2]> {

@@ -5,18 +5,18 @@ use std::time::{Duration, SystemTime};
 
 use rusqlite::{Connection, Row, params};
 
+use super::api::{Recovery, RunningGame};
 use super::columns::{self, Text, invalid, text, to_json};
-use super::database::Durability;
+use super::database::{Database, Durability};
+use super::ids::{claim_ids, first_free_id};
 use super::json::StoredOptions;
+use super::open_error::OpenError;
 use super::unreadable::read_or_set_aside;
-use super::{Database, OpenError, Result, games, tournaments};
-use crate::model::ledger::{Recovery, RunningGame, TournamentRecord, TournamentState};
+use super::{Result, games, tournaments};
+use crate::model::Ending;
 use crate::model::notation::CellList;
-use crate::model::{Ending, GameId};
 use crate::rules::Game;
-
-/// Each start claims more ids than it can use, in case the clock is later set back.
-const IDS_PER_RUN: u64 = 1 << 38;
+use crate::tournament::{TournamentRecord, TournamentState};
 
 impl Database {
     /// Reads what a daemon that starts at `now` takes over, and claims ids for it.
@@ -33,20 +33,6 @@ impl Database {
         self.start_watch(free_id).map_err(|error| self.refuse(error))?;
         Ok(recovery)
     }
-}
-
-pub fn first_free_id(sql: &Connection) -> Result<GameId> {
-    sql.query_row("SELECT value FROM counters WHERE name = 'free_id'", [], |row| row.get(0))
-}
-
-/// Returns the first of the ids claimed.
-fn claim_ids(sql: &Connection, now: SystemTime) -> Result<GameId> {
-    let after_last_game =
-        sql.query_row("SELECT coalesce(max(id), 0) + 1 FROM games", [], |row| row.get(0))?;
-    let first = GameId::first_at(now).max(first_free_id(sql)?).max(after_last_game);
-    let free = GameId::from_number(first.number() + IDS_PER_RUN);
-    sql.execute("UPDATE counters SET value = ? WHERE name = 'free_id'", [free])?;
-    Ok(first)
 }
 
 pub fn checkpoint(sql: &Connection, game: &RunningGame) -> Result<()> {

@@ -6,13 +6,12 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tempfile::TempDir;
 
+use super::api::{Failure, FinishedGame, Found, Order, Query, Receipt, RunningGame};
 use super::*;
-use crate::model::ledger::{
-    Failure, FinishedGame, Found, Order, Query, Receipt, RunningGame, TournamentRecord,
-    TournamentState,
-};
-use crate::model::{Ending, GameHeading, GameId, GameRecord, Gauges, Name, Reason, TournamentPlan};
+use crate::gauges::Gauges;
+use crate::model::{Ending, GameHeading, GameId, GameRecord, Name, Reason, TournamentPlan};
 use crate::rules::{Cell, Mark, Setup};
+use crate::tournament::{TournamentRecord, TournamentState};
 
 fn name(text: &str) -> Name {
     text.parse().unwrap()
@@ -154,7 +153,7 @@ fn it_asks_macos_for_a_real_sync() {
 
 #[test]
 fn what_waits_for_a_failing_disk_is_bounded() {
-    let (mut tray, gauges) = (tray::Tray::default(), Gauges::default());
+    let (mut tray, gauges) = (batch::Tray::default(), Gauges::default());
     let (unrated, rated) = (game(1, ["cy", "di"], false), game(2, ["ann", "ben"], true));
     for game in [&unrated, &rated] {
         for _ in 0..1_000_000 {

@@ -3,11 +3,11 @@
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::columns::{self, Text, invalid, text, to_json};
-use super::database::Durability;
+use super::database::{Database, Durability};
 use super::json::StoredPlan;
-use super::{Database, Result, unreadable};
+use super::{Result, unreadable};
 use crate::model::Name;
-use crate::model::ledger::{TournamentId, TournamentRecord};
+use crate::tournament::{TournamentId, TournamentRecord};
 
 /// How many are kept of those that had a guest among their entrants, or never began.
 const MAX_PASSING: u32 = 1000;

@@ -5,11 +5,12 @@ use std::time::{Duration, Instant};
 
 use rusqlite::{Connection, ErrorCode};
 
-use super::database::Durability;
-use super::tray::Tray;
-use super::{Database, Result, accounts, games, ratings, recovery, tournaments};
-use crate::model::ledger::{Failure, FinishedGame, Found, Query, Receipt, Ticket};
-use crate::model::{GameId, Gauges, Name};
+use super::api::{Failure, FinishedGame, Found, Query, Receipt, Ticket};
+use super::batch::Tray;
+use super::database::{Database, Durability};
+use super::{Result, accounts, games, ratings, recovery, tournaments};
+use crate::gauges::Gauges;
+use crate::model::{GameId, Name};
 
 /// How long a failing store is left alone, unless somebody waits for a write.
 const RETRY_TIME: Duration = Duration::from_secs(1);

@@ -5,7 +5,8 @@ use std::net::SocketAddr;
 use serde_json::{Value, json};
 
 use super::cache::Cache;
-use super::{Metrics, shapes};
+use super::metrics::Metrics;
+use super::shapes;
 use crate::model::{GameId, Name, Pool};
 use crate::server::Handle;
 use crate::store::Database;

@@ -6,9 +6,9 @@ use prometheus::{
 };
 use strum::VariantArray;
 
+use crate::hub::Counts;
 use crate::model::Reason;
 use crate::protocol::ErrorCode;
-use crate::server::Counts;
 
 #[derive(Clone)]
 pub struct Metrics {

@@ -3,10 +3,10 @@
 
 use serde_json::{Value, json};
 
-use crate::model::ledger::TournamentRecord;
+use crate::hub::LiveGame;
 use crate::model::{GameHeading, GameRecord, Pool, Rating};
 use crate::rules::{Cell, Game, Mark, Outcome, Setup, Size};
-use crate::server::LiveGame;
+use crate::tournament::TournamentRecord;
 
 fn cells(cells: &[Cell]) -> Value {
     cells.iter().map(|cell| json!([cell.row, cell.col])).collect()

@@ -9,7 +9,8 @@ use rustc_hash::FxHashMap;
 
 use self::field::Field;
 use self::shape::Threat;
-use super::{Advice, Budget, Value};
+use super::Budget;
+use super::advice::{Advice, Value};
 use crate::rules::Game;
 
 /// A win now. A later one is worth one less for each move on the way.

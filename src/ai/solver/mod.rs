@@ -1,14 +1,17 @@
 //! Exact play on small boards: alpha-beta over bit sets, with a table of proven bounds.
 
+mod bounds;
 mod survey;
 mod table;
 
 use rand::Rng;
 use rand::seq::SliceRandom;
 
+use self::bounds::Bounds;
 use self::survey::{Position, Survey, Surveyor};
-use self::table::{Bounds, Table};
-use super::{Advice, Budget, Value};
+use self::table::Table;
+use super::Budget;
+use super::advice::{Advice, Value};
 use crate::model::Level;
 use crate::rules::packed::{self, Cells};
 use crate::rules::{Cell, Game, Size};

@@ -1,6 +1,6 @@
 //! What can be told of a position without searching: bounds on its score and the moves worth trying.
 
-use super::table::Bounds;
+use super::bounds::Bounds;
 use super::{MAX_CELLS, Score};
 use crate::rules::packed::{self, Cells, PackedWindow};
 use crate::rules::{Mark, Setup};

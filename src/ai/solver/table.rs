@@ -1,27 +1,10 @@
 //! Bounds that a search has proven, shared among positions that mirror each other.
 
 use super::Score;
+use super::bounds::Bounds;
 use super::survey::Position;
 use crate::rules::packed::Cells;
 use crate::rules::{Cell, Size};
-
-/// The score lies from `lower` to `upper`.
-#[derive(Clone, Copy)]
-pub struct Bounds {
-    pub lower: Score,
-    pub upper: Score,
-}
-
-impl Bounds {
-    pub fn exactly(score: Score) -> Bounds {
-        Bounds { lower: score, upper: score }
-    }
-
-    /// Whether the score is `goal` or more, if the bounds settle it.
-    pub fn answer(self, goal: Score) -> Option<bool> {
-        (self.lower >= goal || self.upper < goal).then_some(self.lower >= goal)
-    }
-}
 
 /// The image of each seven cells of a board under one symmetry.
 type Symmetry = [[Cells; 128]; 3];

@@ -6,11 +6,12 @@ use std::time::Duration;
 use serde::Serialize;
 use strum::VariantArray;
 
-use super::{Exam, Sparring};
+use super::Exam;
+use super::sparring::Sparring;
 use crate::ai;
-use crate::arena::Dialect;
 use crate::arena::bridge::{NO_MOVE, Noise};
-use crate::arena::trouble::Trouble;
+use crate::arena::dialect::Dialect;
+use crate::arena::error::Trouble;
 use crate::client::ClientError;
 use crate::model::Level;
 use crate::protocol::ErrorCode;

@@ -4,9 +4,10 @@ use serde::Serialize;
 use strum::VariantArray;
 use tokio::time::Instant;
 
+use super::Exam;
 use super::report::Score;
-use super::{Exam, Sparring};
-use crate::arena::trouble::Trouble;
+use super::sparring::Sparring;
+use crate::arena::error::Trouble;
 use crate::model::Level;
 use crate::rules::Mark;
 

@@ -9,14 +9,15 @@ mod walk;
 use std::time::Duration;
 
 use self::conformance::Conformance;
-pub use self::report::Report;
 use self::report::Strength;
 use self::sparring::Sparring;
-use super::EngineSpec;
+use super::program::EngineSpec;
 use crate::client::ClientError;
 use crate::model::GameOptions;
 use crate::rules::Size;
 use crate::server::{Config, Server, StartError};
+
+pub use self::report::Report;
 
 pub struct Exam {
     pub engine: EngineSpec,

@@ -4,10 +4,10 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use super::Exam;
+use crate::arena::bot::dial;
 use crate::arena::bridge::{Bridge, Played};
-use crate::arena::engine::Engine;
-use crate::arena::runner::dial;
-use crate::arena::trouble::Trouble;
+use crate::arena::error::Trouble;
+use crate::arena::program::Engine;
 use crate::client::{Client, ClientError};
 use crate::model::{GameOptions, Level, PlayOptions};
 use crate::protocol::{Command, Event};

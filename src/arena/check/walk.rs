@@ -6,12 +6,12 @@ use rand::seq::IteratorRandom;
 use serde::Serialize;
 use tokio::time::Instant;
 
-use super::{Exam, Sparring};
-use crate::ai::{self, Solver};
-use crate::arena::Dialect;
+use super::Exam;
+use super::sparring::Sparring;
+use crate::ai::{self, Solver, Value};
 use crate::arena::bridge::Played;
-use crate::arena::trouble::Trouble;
-use crate::model::Value;
+use crate::arena::dialect::Dialect;
+use crate::arena::error::Trouble;
 use crate::model::notation::CellList;
 use crate::protocol::Standpoint;
 use crate::rules::{Board, Cell, Game, Mark};

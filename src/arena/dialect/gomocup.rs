@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::arena::trouble::Trouble;
+use crate::arena::error::Trouble;
 use crate::model::notation::parse_whole;
 use crate::protocol::{Target, Turn};
 use crate::rules::{Game, Ruleset, Size};

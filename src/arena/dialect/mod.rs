@@ -5,11 +5,10 @@ pub mod gomocup;
 
 use std::time::Duration;
 
+use super::error::Trouble;
 use crate::model::GameOptions;
 use crate::protocol::{Command, Request, Verb};
 use crate::rules::{Ruleset, Setup, Size};
-
-use super::trouble::Trouble;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, strum::EnumString)]
 #[strum(ascii_case_insensitive)]

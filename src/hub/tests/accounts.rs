@@ -1,7 +1,7 @@
 //! Accounts, and results that wait for the store.
 
-use super::bench::Bench;
-use crate::hub::ConnectionId;
+use super::harness::Bench;
+use crate::hub::ids::ConnectionId;
 
 /// ann is X and ben is O, with nothing unread.
 pub fn rated_pair(bench: &mut Bench, options: &str) -> [ConnectionId; 2] {

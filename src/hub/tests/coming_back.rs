@@ -1,8 +1,9 @@
 //! Seats that outlast a connection, and games that outlast the daemon.
 
 use super::accounts::rated_pair;
-use super::bench::Bench;
-use crate::hub::{ConnectionId, Hub};
+use super::harness::Bench;
+use crate::hub::Hub;
+use crate::hub::ids::ConnectionId;
 use crate::protocol::Request;
 
 /// The line that takes this guest's seat back.

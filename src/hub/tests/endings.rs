@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::bench::Bench;
+use super::harness::Bench;
 use crate::hub::Hub;
 use crate::protocol::{Farewell, Request};
 

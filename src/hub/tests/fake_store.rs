@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use crate::model::ledger::{
-    Failure, FinishedGame, Found, Order, Query, Receipt, Recovery, RunningGame, TournamentRecord,
-    TournamentState,
-};
 use crate::model::{GameId, Name, Secret};
+use crate::store::api::{
+    Failure, FinishedGame, Found, Order, Query, Receipt, Recovery, RunningGame,
+};
 use crate::store::inline::InlineStore;
+use crate::tournament::{TournamentRecord, TournamentState};
 
 #[derive(Default)]
 pub struct FakeStore {

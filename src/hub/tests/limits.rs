@@ -1,9 +1,9 @@
 //! What outlasts a connection, and the bounds on it.
 
 use super::accounts::rated_pair;
-use super::bench::Bench;
 use super::coming_back::resume_line;
-use crate::model::ledger::{Receipt, Revocation};
+use super::harness::Bench;
+use crate::store::api::{Receipt, Revocation};
 
 /// Starts a game with a month for each move and hangs up. Returns the line that takes it back.
 fn abandon_a_game(bench: &mut Bench, choice: &str) -> String {

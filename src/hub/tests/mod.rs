@@ -1,10 +1,10 @@
 //! The hub in virtual time, as transcripts and as a seeded simulation.
 
 mod accounts;
-mod bench;
 mod coming_back;
 mod endings;
 mod fake_store;
+mod harness;
 mod limits;
 mod pairing;
 mod simulation;

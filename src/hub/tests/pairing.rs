@@ -1,7 +1,7 @@
 //! Who gets which game.
 
-use super::bench::{Bench, settings};
-use crate::hub::Settings;
+use super::harness::{Bench, settings};
+use crate::hub::settings::Settings;
 use crate::protocol::Request;
 
 #[test]

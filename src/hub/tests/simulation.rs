@@ -10,14 +10,16 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use strum::VariantArray;
 
-use super::bench::{Bench, settings};
 use super::fake_store::FakeStore;
-use crate::hub::{ConnectionId, Hub, Settings};
-use crate::model::ledger::{TournamentRecord, TournamentState};
+use super::harness::{Bench, settings};
+use crate::hub::Hub;
+use crate::hub::ids::ConnectionId;
+use crate::hub::settings::Settings;
 use crate::model::{Ending, GameId, Reason};
 use crate::protocol::referee::Referee;
 use crate::protocol::{Event, Farewell, Request, Verb};
 use crate::store::inline::InlineStore;
+use crate::tournament::{TournamentRecord, TournamentState};
 
 const HISTORIES: u64 = 3000;
 /// One history in so many has real SQLite under it, and is killed and restarted now and then.

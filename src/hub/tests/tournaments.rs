@@ -1,8 +1,8 @@
 //! Round robins and watchers.
 
-use super::bench::Bench;
 use super::coming_back::resume_line;
-use crate::hub::ConnectionId;
+use super::harness::Bench;
+use crate::hub::ids::ConnectionId;
 use crate::protocol::Event;
 
 /// Runs the contract's whole bot, which takes the first free cell, until nothing more happens or

@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use rusqlite::{Connection, params};
 
 use crate::model::{GameId, GameOptions, Name, TournamentPlan, Verdict};
-use crate::store::columns::{invalid, text, to_json};
+use crate::store::columns::{invalid, read_glicko, text, to_json};
 use crate::store::glicko::{self, Glicko};
 use crate::store::json::{StoredOptions, StoredPlan};
-use crate::store::{Result, ratings, unreadable};
+use crate::store::{Result, unreadable};
 
 pub fn convert(sql: &Connection) -> Result<()> {
     convert_options(sql)?;
@@ -50,7 +50,7 @@ fn diverged_pools(sql: &Connection) -> Result<Vec<String>> {
     let mut select = sql.prepare("SELECT * FROM ratings ORDER BY pool")?;
     let mut rows = select.query([])?;
     while let Some(row) = rows.next()? {
-        if !ratings::read_glicko(row).is_ok_and(glicko::is_sane) {
+        if !read_glicko(row).is_ok_and(glicko::is_sane) {
             pools.extend(row.get::<_, String>("pool").ok());
         }
     }
@@ -77,7 +77,7 @@ fn rate_again(sql: &Connection, pool: &str) -> Result<()> {
     }
 
     let stored = unreadable::read_or_set_aside(sql, "ratings", "pool = ?", [pool], |row| {
-        let is_sane = ratings::read_glicko(row).is_ok_and(glicko::is_sane);
+        let is_sane = read_glicko(row).is_ok_and(glicko::is_sane);
         Ok((text::<Name>(row, "name")?, row.get::<_, i64>("games")?, is_sane))
     })?;
     for (name, games, is_sane) in stored {

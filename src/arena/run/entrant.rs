@@ -1,0 +1,144 @@
+//! One program's way through a tournament. Whatever it does, its seat is never left empty.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::net::SocketAddr;
+
+use serde::Serialize;
+use tokio::sync::Semaphore;
+
+use crate::arena::bot::dial;
+use crate::arena::bridge::{Bridge, Ended};
+use crate::arena::error::Trouble;
+use crate::arena::program::{Engine, EngineSpec};
+use crate::client::{Client, ClientError};
+use crate::model::{Name, Reason, Secret};
+use crate::protocol::{Command, ErrorCode, Event};
+use crate::rules::Setup;
+
+/// After this many troubles with no game begun, a program is not started again.
+const MAX_FALSE_STARTS: u32 = 3;
+
+#[derive(Clone)]
+pub struct Entry {
+    pub name: Name,
+    pub engine: EngineSpec,
+}
+
+/// How often one kind of trouble came up.
+#[derive(Clone, Serialize)]
+pub struct Troubles {
+    pub count: u32,
+    pub first: String,
+}
+
+pub struct Entrant {
+    entry: Entry,
+    key: Secret,
+    troubles: RefCell<BTreeMap<&'static str, Troubles>>,
+}
+
+impl Entrant {
+    pub fn new(entry: Entry, key: Secret) -> Entrant {
+        Entrant { entry, key, troubles: RefCell::default() }
+    }
+
+    pub fn troubles(&self) -> BTreeMap<&'static str, Troubles> {
+        self.troubles.borrow().clone()
+    }
+
+    /// Counts a trouble, and tells for which reason it loses a game.
+    fn note(&self, trouble: &Trouble) -> Reason {
+        let mut troubles = self.troubles.borrow_mut();
+        troubles
+            .entry(trouble.into())
+            .or_insert_with(|| Troubles { count: 0, first: trouble.to_string() })
+            .count += 1;
+        reason_for(trouble)
+    }
+
+    pub async fn take_part(
+        &self,
+        address: SocketAddr,
+        tournament: Name,
+        setup: Setup,
+        starting: &Semaphore,
+    ) -> Result<(), ClientError> {
+        let mut engine = Engine::new(self.entry.engine.clone(), self.entry.name.clone());
+        let started = {
+            let _turn = starting.acquire().await;
+            engine.get_ready(Some(setup)).await
+        };
+        let mut client = dial(address).await?;
+        client.request(&Command::Login(self.entry.name.clone(), self.key.clone())).await?;
+        let (mut bridge, enter) = (Bridge::new(client, engine), Command::Enter(tournament));
+        let (mut false_starts, mut reason) = match started {
+            Ok(()) => (0, Reason::Disconnect),
+            Err(trouble) => (MAX_FALSE_STARTS, self.note(&trouble)),
+        };
+        while false_starts < MAX_FALSE_STARTS {
+            let games_before = bridge.games_begun;
+            let round = async {
+                bridge.ask_for_game(&enter, Some(setup)).await?;
+                let ended = bridge.play_on().await?;
+                bridge.settle().await.map(|()| ended)
+            };
+            match round.await {
+                Ok(Ended::Game(_)) => {}
+                Ok(Ended::Tournament(..)) => {
+                    bridge.engine.retire().await;
+                    return Ok(());
+                }
+                Err(Trouble::Link(error)) => return unless_over(error),
+                // It has ended after its game, and is started again for the next.
+                Err(Trouble::HungUp) => bridge.give_up(Reason::Disconnect).await?,
+                Err(trouble) => {
+                    reason = self.note(&trouble);
+                    false_starts =
+                        if bridge.games_begun > games_before { 0 } else { false_starts + 1 };
+                    bridge.give_up(reason).await?;
+                }
+            }
+        }
+        bridge.engine.kill();
+        forfeit_the_rest(&mut bridge.client, &enter, reason).await.or_else(unless_over)
+    }
+}
+
+fn reason_for(trouble: &Trouble) -> Reason {
+    match trouble {
+        Trouble::Garbage { .. }
+        | Trouble::Illegal(_)
+        | Trouble::Flooded(_)
+        | Trouble::OutOfTurn => Reason::Illegal,
+        Trouble::Hung(_) | Trouble::Late | Trouble::Unflushed => Reason::Timeout,
+        _ => Reason::Disconnect,
+    }
+}
+
+/// Asking for a game of a tournament that has just finished is no failure.
+fn unless_over(error: ClientError) -> Result<(), ClientError> {
+    match error {
+        ClientError::Refused(refusal) if refusal.code == ErrorCode::NotFound => Ok(()),
+        other => Err(other),
+    }
+}
+
+/// Stands in for a program that cannot run, so that nobody waits for it. It gives up on its turn,
+/// so two such programs lose as often as each other.
+async fn forfeit_the_rest(
+    client: &mut Client,
+    enter: &Command,
+    reason: Reason,
+) -> Result<(), ClientError> {
+    client.send(enter).await?;
+    loop {
+        match client.next_event().await? {
+            Event::Turn(_) => client.send(&Command::Resign(Some(reason))).await?,
+            Event::Result(_) => client.send(enter).await?,
+            Event::Finished(..) => return Ok(()),
+            Event::Err(refusal) if refusal.code == ErrorCode::NotFound => return Ok(()),
+            _ => {}
+        }
+    }
+}

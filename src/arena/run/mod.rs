@@ -1,0 +1,155 @@
+//! `noughts tournament`: programs as the entrants of a `HOST`ed round robin on a private daemon.
+
+mod entrant;
+mod report;
+pub mod roster;
+
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::time::Duration;
+
+use tokio::sync::Semaphore;
+use tokio::task::{JoinSet, LocalSet};
+use tokio_util::sync::CancellationToken;
+
+use self::entrant::Entrant;
+use super::bot::dial;
+use crate::client::{Client, ClientError};
+use crate::model::{Name, Secret, TextError, TournamentPlan};
+use crate::protocol::Command;
+use crate::server::{Config, Server, StartError};
+use crate::store::{Access, Database, OpenError, StoredGame};
+use crate::tournament::{TournamentRecord, TournamentState};
+
+pub use self::entrant::Entry;
+pub use self::report::Report;
+
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+/// How many programs start at once, so that each does so in good time.
+const MAX_STARTING: usize = 8;
+
+pub struct Contest {
+    pub entries: Vec<Entry>,
+    pub plan: TournamentPlan,
+    /// Its own database, in which the entrants are accounts, so that it can be resumed.
+    pub db: PathBuf,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ContestError {
+    #[error(transparent)]
+    Start(#[from] StartError),
+    #[error(transparent)]
+    Open(#[from] OpenError),
+    #[error("the tournament's database failed: {0}")]
+    Store(#[from] rusqlite::Error),
+    #[error("the tournament's own daemon failed: {0}")]
+    Link(#[from] ClientError),
+    #[error(transparent)]
+    Text(#[from] TextError),
+    #[error("that run had other bots or options ({0}); resume it with the same command")]
+    Different(String),
+}
+
+/// Plays what is left of `contest`, until `stop`, showing how many games have been decided.
+pub async fn run(
+    contest: Contest,
+    stop: CancellationToken,
+    show: impl Fn(usize),
+) -> Result<(Report, Vec<StoredGame>), ContestError> {
+    let name: Name = "tournament".parse()?;
+    let (state, keys) = prepare(&contest, &name)?;
+    let entrants: Vec<Rc<Entrant>> = contest
+        .entries
+        .iter()
+        .zip(keys)
+        .map(|(entry, key)| Rc::new(Entrant::new(entry.clone(), key)))
+        .collect();
+    if state != Some(TournamentState::Finished) {
+        let config = Config {
+            db: Some(contest.db.clone()),
+            pair_delay: None,
+            grace: Duration::ZERO,
+            ..Config::on_free_port()
+        };
+        let server = Server::bind(config)?;
+        let (address, handle, running) =
+            (server.addresses()[0], server.handle(), tokio::spawn(server.run()));
+        let playing = async {
+            let mut host = dial(address).await?;
+            if state != Some(TournamentState::Running) {
+                host.request(&Command::Host(name.clone(), Box::new(contest.plan.clone()))).await?;
+            }
+            let (mut tasks, starting) = (JoinSet::new(), Rc::new(Semaphore::new(MAX_STARTING)));
+            for entrant in entrants.clone() {
+                let (name, starting, setup) =
+                    (name.clone(), starting.clone(), contest.plan.game.setup);
+                tasks.spawn_local(async move {
+                    entrant.take_part(address, name, setup, &starting).await
+                });
+            }
+            let mut ticks = tokio::time::interval(PROGRESS_INTERVAL);
+            loop {
+                tokio::select! {
+                    left = tasks.join_next() => match left {
+                        Some(ending) => ending.map_err(std::io::Error::from)??,
+                        None => return Ok::<_, ClientError>(()),
+                    },
+                    _ = ticks.tick() => show(games_decided(&mut host, &name).await?),
+                }
+            }
+        };
+        // The end of the local set drops every entrant, and so kills its program.
+        let ending = LocalSet::new().run_until(stop.run_until_cancelled(playing)).await;
+        handle.shut_down();
+        let _ = running.await;
+        ending.transpose()?;
+    }
+    let database = Database::open(&contest.db, Access::Read)?;
+    let games = database
+        .tournament(&name)?
+        .map(|record| database.games_of(record.id))
+        .transpose()?
+        .unwrap_or_default();
+    Ok((Report::new(&contest, &games, entrants.iter().map(|entrant| entrant.troubles())), games))
+}
+
+async fn games_decided(host: &mut Client, name: &Name) -> Result<usize, ClientError> {
+    let detail = host.request(&Command::Standings(name.clone())).await?;
+    while host.has_kept_events() {
+        host.next_event().await?;
+    }
+    Ok(detail
+        .split(' ')
+        .find_map(|word| word.strip_prefix("played=")?.parse().ok())
+        .unwrap_or_default())
+}
+
+/// Gives each entry an account and a fresh key, and tells how far an earlier run came.
+fn prepare(
+    contest: &Contest,
+    name: &Name,
+) -> Result<(Option<TournamentState>, Vec<Secret>), ContestError> {
+    let mut database = Database::open(&contest.db, Access::Edit)?;
+    let names: Vec<Name> = contest.entries.iter().map(|entry| entry.name.clone()).collect();
+    let earlier = database.tournament(name)?.filter(TournamentRecord::is_kept);
+    if let Some(TournamentRecord { id, plan, accounts, .. }) = &earlier {
+        let same_plan = TournamentPlan { concurrency: contest.plan.concurrency, ..plan.clone() }
+            == contest.plan;
+        if !same_plan
+            || accounts.len() != names.len()
+            || !names.iter().all(|name| accounts.contains(name))
+        {
+            let bots: Vec<&str> = accounts.iter().map(Name::as_str).collect();
+            return Err(ContestError::Different(format!(
+                "{}; {} games={}",
+                bots.join(", "),
+                plan.game,
+                plan.games
+            )));
+        }
+        // A program cannot always be told of a game half played.
+        database.forget_running_games(*id)?;
+    }
+    Ok((earlier.map(|record| record.state), database.renew_accounts(&names)?))
+}

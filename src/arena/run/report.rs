@@ -1,0 +1,181 @@
+//! A tournament's standings, crosstable and ratings, as text and as JSON.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fmt;
+
+use serde::Serialize;
+
+use super::Contest;
+use super::entrant::Troubles;
+use crate::model::{Name, Standing, Verdict};
+use crate::rules::Mark;
+use crate::store::StoredGame;
+use crate::tournament::{Crossing, Elo, Scoreboard};
+
+const TIE_BREAK: &str =
+    "points, then Sonneborn-Berger (points taken from each opponent, times theirs), then wins";
+
+#[derive(Serialize)]
+pub struct Row {
+    #[serde(flatten)]
+    pub standing: Standing,
+    pub points: f64,
+    pub games: u32,
+    pub elo: i64,
+    pub elo_margin: i64,
+    /// Points against each bot, in the order of the standings.
+    against: Vec<Option<Crossing>>,
+    troubles: BTreeMap<&'static str, Troubles>,
+}
+
+#[derive(Serialize)]
+pub struct Report {
+    pub finished: bool,
+    game: String,
+    games_planned: usize,
+    games_decided: usize,
+    distinct_games: usize,
+    tie_break: &'static str,
+    pub standings: Vec<Row>,
+    /// Neighbours in the standings whose difference is within its margin.
+    cannot_be_told_apart: Vec<[Name; 2]>,
+}
+
+impl Report {
+    pub(super) fn new(
+        contest: &Contest,
+        games: &[StoredGame],
+        troubles: impl Iterator<Item = BTreeMap<&'static str, Troubles>>,
+    ) -> Report {
+        let names: Vec<Name> = contest.entries.iter().map(|entry| entry.name.clone()).collect();
+        let (mut scoreboard, mut seen, mut evidence) =
+            (Scoreboard::new(names.clone()), HashSet::new(), Vec::new());
+        for record in games.iter().map(|stored| &stored.game.record) {
+            let [Some(x), Some(o)] = record
+                .heading
+                .names
+                .each_ref()
+                .map(|name| names.iter().position(|own| own == name))
+            else {
+                continue;
+            };
+            scoreboard.add([x, o], record.ending);
+            // The same two playing the same moves again tell nothing new.
+            if seen.insert((x, o, &record.moves, record.ending.verdict)) {
+                evidence.extend(match record.ending.verdict {
+                    Verdict::Won(winner) => Some(([x, o], f64::from(winner == Mark::X))),
+                    Verdict::Draw => Some(([x, o], 0.5)),
+                    Verdict::Void => None,
+                });
+            }
+        }
+        let (elo, standings, troubles) =
+            (Elo::fit(names.len(), &evidence), scoreboard.crosstable(), Vec::from_iter(troubles));
+        let order: Vec<usize> = standings.iter().map(|&(index, ..)| index).collect();
+        let row = |(index, standing, against): (usize, Standing, _)| Row {
+            points: standing.score.points(),
+            games: standing.score.games(),
+            elo: elo.rating(index).0.round() as i64,
+            elo_margin: elo.rating(index).1.round() as i64,
+            against,
+            troubles: troubles[index].clone(),
+            standing,
+        };
+        let close_pairs = order.windows(2).filter(|pair| !elo.can_tell_apart(pair[0], pair[1]));
+        let games_planned = contest.plan.total_games(names.len());
+        Report {
+            finished: games.len() == games_planned,
+            game: contest.plan.game.to_string(),
+            games_planned,
+            games_decided: games.len(),
+            distinct_games: seen.len(),
+            tie_break: TIE_BREAK,
+            standings: standings.into_iter().map(row).collect(),
+            cannot_be_told_apart: close_pairs
+                .map(|pair| [0, 1].map(|side| names[pair[side]].clone()))
+                .collect(),
+        }
+    }
+
+    fn name_width(&self) -> usize {
+        self.standings.iter().map(|row| row.standing.name.as_str().len()).fold(4, usize::max)
+    }
+
+    fn write_standings(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let width = self.name_width();
+        writeln!(f, "  # {:width$}  points  games    won  drawn   lost    Elo", "name")?;
+        for Row {
+            standing: Standing { place, name, score, .. },
+            points,
+            games,
+            elo,
+            elo_margin,
+            ..
+        } in &self.standings
+        {
+            let (wins, draws, losses) = (score.wins, score.draws, score.losses);
+            writeln!(
+                f,
+                "{place:>3} {name:width$}{points:>8.1}{games:>7}{wins:>7}{draws:>7}{losses:>7}{elo:>+7} ± {elo_margin}"
+            )?;
+        }
+        writeln!(f, "\nPlaces go by {}.", self.tie_break)?;
+        writeln!(
+            f,
+            "Elo is against the average, with 95% margins, and counts only the distinct games."
+        )?;
+        self.cannot_be_told_apart
+            .iter()
+            .try_for_each(|[one, other]| writeln!(f, "  {one} and {other} cannot be told apart."))
+    }
+
+    fn write_crosstable(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = |crossing: &Option<Crossing>| {
+            crossing.map_or(".".into(), |crossing| crossing.points.to_string())
+        };
+        let longest =
+            self.standings.iter().flat_map(|row| &row.against).map(|points| text(points).len());
+        let (width, column) = (self.name_width(), 1 + longest.fold(3, usize::max));
+        let numbers: String =
+            (1..=self.standings.len()).map(|number| format!("{number:>column$}")).collect();
+        writeln!(
+            f,
+            "\nCrosstable: the points of each row against each column\n    {:width$}{numbers}",
+            ""
+        )?;
+        for (number, row) in (1..).zip(&self.standings) {
+            let cells: String =
+                row.against.iter().map(|points| format!("{:>column$}", text(points))).collect();
+            writeln!(f, "{number:>3} {:width$}{cells}", row.standing.name)?;
+        }
+        Ok(())
+    }
+
+    fn write_forfeits(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut troubled = self
+            .standings
+            .iter()
+            .filter(|row| !row.standing.forfeits.is_empty() || !row.troubles.is_empty())
+            .peekable();
+        writeln!(f, "\nForfeits{}", if troubled.peek().is_none() { ": none" } else { "" })?;
+        for Row { standing, troubles, .. } in troubled {
+            writeln!(f, "  {}: {}", standing.name, standing.forfeits_in_words())?;
+            troubles.values().try_for_each(|trouble| writeln!(f, "    {}", trouble.first))?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Report { game, games_planned, games_decided, distinct_games, .. } = self;
+        let so_far = if self.finished { "" } else { "Standings so far: " };
+        writeln!(
+            f,
+            "{so_far}{games_decided} of {games_planned} games, {distinct_games} distinct, on {game}\n"
+        )?;
+        self.write_standings(f)?;
+        self.write_crosstable(f)?;
+        self.write_forfeits(f)
+    }
+}

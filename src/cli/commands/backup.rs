@@ -1,0 +1,41 @@
+//! `noughts backup`
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, ensure};
+
+use crate::cli::args::DbArg;
+use crate::store::Access;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "It is safe while the daemon runs. To restore, start the daemon with --db on the copy.
+
+Examples:
+  noughts backup monday.db"
+)]
+pub struct Args {
+    /// A file that does not exist yet
+    destination: PathBuf,
+    #[command(flatten)]
+    db: DbArg,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let (database, name) = (args.db.open(Access::Read)?, args.destination.display());
+    ensure!(!args.destination.exists(), "{name} exists already; name a new file");
+    let destination = std::path::absolute(&args.destination)?;
+    let copy = || {
+        // Made under another name, so that a copy that is cut short is never taken for a backup.
+        let draft =
+            tempfile::NamedTempFile::new_in(destination.parent().unwrap_or(Path::new("/")))?;
+        database.copy_to(draft.path())?;
+        draft.as_file().sync_all()?;
+        anyhow::Ok(draft.persist_noclobber(&destination)?)
+    };
+    copy().with_context(|| format!("cannot write {name}"))?;
+    writeln!(io::stdout(), "backed up to {name}")?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,159 @@
+//! `noughts bot`
+
+use std::io::{self, Write};
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow, ensure};
+
+use crate::arena::bot::Errand;
+use crate::arena::{Ended, KEY_VARIABLE, Played, Stderr, Trouble};
+use crate::cli::args::{EngineArgs, GameArgs, values};
+use crate::cli::{runtime, signals};
+use crate::client::ClientError;
+use crate::lists::text_file;
+use crate::model::notation::{excerpt, parse_time_limit};
+use crate::model::{Level, Name, PlayOptions, Secret};
+use crate::protocol::Command;
+use crate::rules::Mark;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  noughts bot -- python3 mybot.py                        play whoever comes, until Ctrl-C
+  noughts bot --against perfect --games 10 -- ./mybot
+  noughts bot --name ann --key-file ann.key --rated -- ./mybot
+  noughts bot --dialect gomocup --room den -- ./pbrain-mine")]
+pub struct Args {
+    /// The daemon
+    #[arg(long, value_name = "ADDR", default_value = "localhost:3333", value_parser = values::address)]
+    connect: SocketAddr,
+    /// The name to play under
+    #[arg(long, env = "NOUGHTS_NAME")]
+    name: Option<Name>,
+    /// Log in as --name with the key in this file [default: the variable NOUGHTS_KEY, if it is set]
+    #[arg(long, value_name = "FILE", requires = "name")]
+    key_file: Option<PathBuf>,
+    /// Play rated games, which needs a login
+    #[arg(long, conflicts_with = "against")]
+    rated: bool,
+    /// Play through this tournament
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["against", "room", "side", "rated", "BoardArgs", "limits"])]
+    enter: Option<Name>,
+    /// Stop after this many games [default: go on until Ctrl-C]
+    #[arg(long, value_name = "N", value_parser = values::count)]
+    games: Option<usize>,
+    /// Play a house bot, in place of whoever comes
+    #[arg(long, visible_alias = "bot", value_name = "LEVEL", value_parser = values::level)]
+    against: Option<Level>,
+    /// How long the house bot `hard` thinks
+    #[arg(long, value_name = "SECONDS", value_parser = parse_time_limit)]
+    think: Option<Duration>,
+    /// Makes a house bot's choices repeatable
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Meet only those who name this room
+    #[arg(long, value_name = "NAME")]
+    room: Option<Name>,
+    /// Always play this side
+    #[arg(long, value_name = "X|O")]
+    side: Option<Mark>,
+    #[command(flatten)]
+    engine: EngineArgs,
+    #[command(flatten)]
+    game: GameArgs,
+}
+
+impl Args {
+    /// A key is never a flag, which other users of the machine could see.
+    fn key(&self) -> anyhow::Result<Option<Secret>> {
+        let text = match (&self.key_file, std::env::var(KEY_VARIABLE)) {
+            (Some(path), _) => text_file::read(path)?,
+            (None, Ok(key)) if !key.trim().is_empty() => key,
+            _ => return Ok(None),
+        };
+        let name = self.name.as_ref().context("a key needs --name")?;
+        // The key alone, or a line with the name and then the key, as `accounts` and REGISTER print.
+        let lines = text
+            .trim_start_matches('\u{feff}')
+            .lines()
+            .map(|line| line.split_whitespace().collect::<Vec<_>>());
+        let key = lines.into_iter().find_map(|words| match words[..] {
+            [key] => Some(key),
+            [.., owner, key] if owner.eq_ignore_ascii_case(name.as_str()) => Some(key),
+            _ => None,
+        });
+        Ok(Some(
+            key.with_context(|| format!("no key for {name} is there"))?
+                .trim_start_matches("key=")
+                .parse()?,
+        ))
+    }
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let key = args.key()?;
+    ensure!(
+        key.is_some() || !args.rated,
+        "--rated needs --name, and a key in {KEY_VARIABLE} or --key-file"
+    );
+    let dialect = args.engine.dialect;
+    let mut game = args
+        .game
+        .with_default_size(dialect.usual_size().filter(|_| args.enter.is_none()))
+        .named_options()?;
+    if args.rated {
+        game.get_or_insert_default().rated = true;
+    }
+    game.iter().try_for_each(|game| dialect.check(game))?;
+    let setup = game.as_ref().map(|game| game.setup);
+    let options = Box::new(PlayOptions {
+        game,
+        side: args.side,
+        room: args.room,
+        seed: args.seed,
+        think: args.think,
+    });
+    let errand = Errand {
+        address: args.connect,
+        engine: args.engine.spec(Duration::from_secs(1), Stderr::Shown),
+        name: args.name,
+        key,
+        choice: match (args.enter, args.against) {
+            (Some(tournament), _) => Command::Enter(tournament),
+            (_, Some(level)) => Command::Bot(level, options),
+            _ => Command::Play(options),
+        },
+        setup,
+        games: args.games,
+    };
+    let show = |ended: &Ended| drop(writeln!(io::stdout(), "{}", in_words(ended)));
+    let warn = |warning: &str| drop(writeln!(io::stderr(), "noughts: {warning}"));
+    runtime()?.block_on(async {
+        match crate::arena::bot::run(errand, signals::stop_token()?, show, warn).await {
+            Err(Trouble::Link(ClientError::Io(error))) => {
+                Err(anyhow!("cannot reach {}: {error}. Is the daemon running?", args.connect))
+            }
+            Err(trouble) => Err(anyhow!("{trouble}")),
+            Ok(()) => Ok(ExitCode::SUCCESS),
+        }
+    })
+}
+
+fn in_words(ended: &Ended) -> String {
+    let Played { start, result, reason, .. } = match ended {
+        Ended::Game(played) => &**played,
+        Ended::Tournament(name, 0) => return format!("{name} was called off"),
+        Ended::Tournament(name, place) => return format!("{name} is over: place {place}"),
+    };
+    let side = start.side.mark().map_or("both", Mark::as_str);
+    let rating = result.rating.map(|points| format!(", rating {points}")).unwrap_or_default();
+    format!(
+        "{}: {} as {side} against {} ({}){rating}",
+        result.game,
+        result.you,
+        start.opponent,
+        excerpt(reason)
+    )
+}

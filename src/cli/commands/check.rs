@@ -1,0 +1,78 @@
+//! `noughts check`
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::Context;
+
+use crate::arena::Stderr;
+use crate::arena::check::{self, Exam};
+use crate::cli::args::{EngineArgs, GameArgs, values};
+use crate::cli::{output, runtime, signals};
+use crate::model::notation::parse_time_limit;
+
+const TURN_TIME: Duration = Duration::from_secs(2);
+/// A line of debugging a move would bury the report.
+const SHOWN_STDERR_BYTES: usize = 4096;
+
+#[derive(clap::Args)]
+#[command(after_help = "A move has 2 seconds unless --turn says otherwise.
+
+Examples:
+  noughts check -- python3 mybot.py
+  noughts check --require never-loses --json -- ./mybot
+  noughts check --dialect codingame --rules ultimate -- node bot.js")]
+pub struct Args {
+    /// Make strength count towards the exit status too
+    #[arg(long, value_enum, ignore_case = true)]
+    require: Option<Requirement>,
+    /// Games against each house level, on boards larger than 3x3
+    #[arg(long, value_name = "N", default_value = "10", value_parser = values::count)]
+    games: usize,
+    /// About how long strength is measured for, at most
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = parse_time_limit)]
+    time: Duration,
+    /// Seeds the opponents
+    #[arg(long, value_name = "N", default_value = "1")]
+    seed: u64,
+    /// Print the report as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    engine: EngineArgs,
+    #[command(flatten)]
+    game: GameArgs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Requirement {
+    /// It loses none of its games
+    NeverLoses,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let dialect = args.engine.dialect;
+    let mut options = args.game.with_default_size(dialect.usual_size()).options()?;
+    dialect.check(&options)?;
+    options.turn = options.turn.or(Some(TURN_TIME));
+    options.warmup = options.warmup.or(dialect.warmup());
+    let exam = Exam {
+        engine: args
+            .engine
+            .spec(Duration::from_millis(20), Stderr::bounded(None, SHOWN_STDERR_BYTES)),
+        options,
+        time: args.time,
+        games: args.games,
+        seed: args.seed,
+        requires_no_loss: args.require.is_some(),
+    };
+    let report = runtime()?.block_on(async {
+        anyhow::Ok(
+            signals::stop_token()?
+                .run_until_cancelled(check::run(exam))
+                .await
+                .context("interrupted")??,
+        )
+    })?;
+    output::report(&report, args.json, report.passed)
+}

@@ -1,0 +1,35 @@
+//! `noughts local`
+
+use std::io;
+use std::process::ExitCode;
+
+use crate::cli::args::{BoardArgs, values};
+use crate::console::{self, Dialogue, Sitting};
+use crate::model::Level;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  noughts local
+  noughts local --style numbers --bot perfect
+  noughts local --size 6x7 --k 4")]
+pub struct Args {
+    /// How cells are shown and asked for
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    style: Dialogue,
+    /// A house bot plays O: random, easy, medium, hard or perfect
+    #[arg(long, value_name = "LEVEL", value_parser = values::level)]
+    bot: Option<Level>,
+    /// Makes the bot's choices repeatable
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    #[command(flatten)]
+    board: BoardArgs,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let start = args.board.options()?.start()?;
+    args.bot.map_or(Ok(()), |level| level.check(start.setup()))?;
+    let sitting = Sitting { start, bot: args.bot, seed: args.seed.unwrap_or_else(rand::random) };
+    console::play(args.style, sitting, io::stdin().lock(), io::stdout().lock())?;
+    Ok(ExitCode::SUCCESS)
+}

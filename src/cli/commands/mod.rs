@@ -1,0 +1,14 @@
+//! A file for each subcommand: its arguments, one call, and its output.
+
+pub mod accounts;
+pub mod backup;
+pub mod bot;
+pub mod check;
+pub mod completions;
+pub mod export;
+pub mod house;
+pub mod load;
+pub mod local;
+pub mod serve;
+pub mod solve;
+pub mod tournament;

@@ -1,0 +1,161 @@
+//! `noughts serve`
+
+use std::io::{self, Write};
+use std::net::SocketAddr;
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+
+use crate::cli::args::DbArg;
+use crate::cli::args::log::{self, LogArgs};
+use crate::cli::args::values::{self, Delay};
+use crate::cli::{make_room_for_connections, runtime, signals};
+use crate::model::notation::{parse_seconds, parse_time_limit};
+use crate::server::{Config, MoveTimer, Server, StartError};
+use crate::web::{self, Metrics};
+
+#[derive(clap::Args)]
+#[group(id = "serve")]
+#[command(after_help = "Examples:
+  noughts                                  then: nc localhost 3333
+  noughts --listen 0.0.0.0:3333            let other machines in
+  noughts --http 8080                      then open http://localhost:8080
+  noughts --turn-time 5 --log-format json")]
+pub struct Args {
+    /// Where to listen; may be repeated [default: port 3333 on loopback]
+    #[arg(long, env = "NOUGHTS_LISTEN", value_name = "ADDR", value_delimiter = ',', value_parser = values::address)]
+    listen: Vec<SocketAddr>,
+    /// Serve the live page, its JSON, /healthz and /metrics here [default: off]
+    #[arg(long, env = "NOUGHTS_HTTP", value_name = "ADDR", value_parser = values::address)]
+    http: Option<SocketAddr>,
+    /// How long a connection may take to choose a game before it is queued [default: 0.5]
+    #[arg(long, env = "NOUGHTS_PAIR_DELAY", value_name = "SECONDS|off", value_parser = values::delay)]
+    pair_delay: Option<Delay>,
+    /// The limit for one move [default: 120]
+    #[arg(long, env = "NOUGHTS_TURN_TIME", value_name = "SECONDS", value_parser = parse_time_limit)]
+    turn_time: Option<Duration>,
+    /// How long a connection may neither play, wait nor speak [default: 900]
+    #[arg(long, env = "NOUGHTS_IDLE_TIME", value_name = "SECONDS", value_parser = parse_time_limit)]
+    idle_time: Option<Duration>,
+    /// How long a connection may leave a full buffer unread [default: 10]
+    #[arg(long, env = "NOUGHTS_STALL_TIME", value_name = "SECONDS", value_parser = parse_time_limit)]
+    stall_time: Option<Duration>,
+    /// How long running games have to finish at shutdown [default: 10]
+    #[arg(long, env = "NOUGHTS_GRACE", value_name = "SECONDS", value_parser = parse_seconds)]
+    grace: Option<Duration>,
+    /// The most connections at once [default: as many as descriptors allow]
+    #[arg(long, env = "NOUGHTS_MAX_CONNECTIONS", value_name = "N", value_parser = values::count)]
+    max_connections: Option<usize>,
+    /// The most connections at once from one address [default: no limit]
+    #[arg(long, env = "NOUGHTS_MAX_PER_ADDRESS", value_name = "N", value_parser = values::count)]
+    max_per_address: Option<usize>,
+    #[command(flatten)]
+    db: DbArg,
+    /// How many of the newest unrated games are kept [default: 1000000]
+    #[arg(long, env = "NOUGHTS_KEEP_GAMES", value_name = "N", value_parser = values::count)]
+    keep_games: Option<usize>,
+    /// How long the players of a rated game have to come back after a restart [default: 120]
+    #[arg(long, env = "NOUGHTS_RETURN_TIME", value_name = "SECONDS", value_parser = parse_time_limit)]
+    return_time: Option<Duration>,
+    /// Shut down at the end of standard input, so as never to outlive a parent
+    #[arg(long, hide = true)]
+    stop_with_stdin: bool,
+    #[command(flatten)]
+    log: LogArgs,
+}
+
+impl Args {
+    fn config(&self) -> Config {
+        let default = Config::default();
+        Config {
+            listen: self.listen.clone(),
+            pair_delay: self.pair_delay.map_or(default.pair_delay, |Delay(delay)| delay),
+            turn_time: self.turn_time.unwrap_or(default.turn_time),
+            idle_time: self.idle_time.unwrap_or(default.idle_time),
+            stall_time: self.stall_time.unwrap_or(default.stall_time),
+            grace: self.grace.unwrap_or(default.grace),
+            max_connections: self.max_connections,
+            max_per_address: self.max_per_address,
+            db: self.db.path().map(Into::into),
+            keep_games: self.keep_games.map_or(default.keep_games, |count| count as u64),
+            return_time: self.return_time.unwrap_or(default.return_time),
+            ..default
+        }
+    }
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    make_room_for_connections();
+    let config = args.config();
+    let _log = log::start(&args.log, config.gauges.clone())?;
+    runtime()?.block_on(serve(config, &args))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn serve(mut config: Config, args: &Args) -> anyhow::Result<()> {
+    let bind = |address| {
+        std::net::TcpListener::bind(address)
+            .with_context(|| format!("cannot listen on {address} for --http"))
+    };
+    let http =
+        args.http.map(|address| anyhow::Ok((bind(address)?, Metrics::new()?))).transpose()?;
+    if let Some((_, metrics)) = &http {
+        config.move_timer = Some(MoveTimer(Arc::new(metrics.move_timer())));
+        config.spare_descriptors = web::max_connections();
+    }
+    let server = Server::bind(config).map_err(with_remedy)?;
+    let addresses = server.addresses();
+    let mut greeting = welcome(&addresses, args.db.path());
+    if let (Some((listener, metrics)), Some(&widest)) =
+        (http, addresses.iter().min_by_key(|address| address.ip().is_loopback()))
+    {
+        greeting += &format!("The live page is at http://{}/\n", listener.local_addr()?);
+        web::start(listener, server.handle(), metrics, widest)?;
+    }
+    let handle = server.handle();
+    signals::on_stop(move || handle.shut_down())?;
+    if args.stop_with_stdin {
+        let handle = server.handle();
+        std::thread::Builder::new().spawn(move || {
+            let _ = io::copy(&mut io::stdin(), &mut io::sink());
+            handle.shut_down();
+        })?;
+    }
+    // Nobody need be reading.
+    let _ = io::stdout().write_all(greeting.as_bytes());
+    // As a task it takes its turn among the connections, which the main future does not.
+    tokio::spawn(server.run()).await?;
+    Ok(())
+}
+
+fn with_remedy(error: StartError) -> anyhow::Error {
+    match &error {
+        StartError::Listen { address, cause } if cause.kind() == io::ErrorKind::AddrInUse => {
+            let other = SocketAddr::new(address.ip(), address.port().wrapping_add(1));
+            anyhow!(
+                "{address} is already in use. Stop what is listening there, or try --listen {other}"
+            )
+        }
+        _ => error.into(),
+    }
+}
+
+fn welcome(addresses: &[SocketAddr], db: Option<&Path>) -> String {
+    let mut text: String =
+        addresses.iter().map(|address| format!("listening on {address}\n")).collect();
+    let Some(first) = addresses.first() else { return text };
+    let (ip, port) = (first.ip(), first.port());
+    let is_local = ip.is_unspecified() || ip == std::net::Ipv4Addr::LOCALHOST;
+    let host = if is_local { "localhost".into() } else { ip.to_string() };
+    text += &format!("To play, open two terminals and type in each: nc {host} {port}\n");
+    if addresses.iter().all(|address| address.ip().is_loopback()) {
+        text += &format!("To let other machines in, start with: --listen 0.0.0.0:{port}\n");
+    }
+    match db {
+        Some(path) => text + &format!("Accounts and games are kept in {}\n", path.display()),
+        None => text + "Nothing is kept on disk (--db none)\n",
+    }
+}

@@ -1,0 +1,84 @@
+//! `noughts solve`
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, ensure};
+
+use crate::ai::{self, Advice, Solver, Value};
+use crate::cli::args::BoardArgs;
+use crate::model::Level;
+use crate::model::notation::parse_time_limit;
+use crate::picture::{self, Style};
+use crate::rules::{Board, Cell, Game};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  noughts solve X--/-O-/--X
+  noughts solve --size 4 --k 3 --rules misere
+  noughts solve --rules ultimate --opening '4,4;3,3'")]
+pub struct Args {
+    /// Rows joined by /, with - for a free cell [default: the empty board]
+    #[arg(allow_hyphen_values = true)]
+    position: Option<Board>,
+    /// How long to search a board that is too large to solve
+    #[arg(long, value_name = "SECONDS", default_value = "1", value_parser = parse_time_limit)]
+    think: Duration,
+    #[command(flatten)]
+    board: BoardArgs,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let game = match args.position {
+        None => args.board.options()?.start()?,
+        Some(board) => {
+            let options = args.board.with_default_size(board.size()).options()?;
+            ensure!(options.opening.is_empty(), "give a position or --opening, not both");
+            Game::from_board(options.setup, board)?
+        }
+    };
+    let text = match game.next_player() {
+        None => {
+            let verdict =
+                game.winner().map_or("it is a draw".into(), |winner| format!("{winner} has won"));
+            format!("The game is over: {verdict}.\n\n{}", picture::draw(&game, Style::Grid))
+        }
+        Some(mover) => format!(
+            "{mover} to move: {}",
+            analyse(&game, args.think).context("the search found no move")?
+        ),
+    };
+    write!(io::stdout(), "{}\n{text}", game.setup())?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn analyse(game: &Game, think: Duration) -> Option<String> {
+    let (Advice { cell: best, value }, values): (_, Vec<(Cell, Value)>) =
+        match Solver::new(game, &|| 0.0) {
+            Some(mut solver) => {
+                let advice = solver.best_move(&mut ai::rng(0))?;
+                let values =
+                    game.legal_moves().map(|cell| Some((cell, solver.value_of_move(cell)?)));
+                (advice, values.collect::<Option<_>>()?)
+            }
+            None => {
+                let began = Instant::now();
+                let advice =
+                    ai::advise(Level::Hard, game, 0, &|| ai::share_of(think, began.elapsed()))?;
+                (advice, advice.value.map(|value| (advice.cell, value)).into_iter().collect())
+            }
+        };
+    let label = |cell| match values.iter().find(|&&(known, _)| known == cell) {
+        Some((_, value)) => value.to_string()[..1].to_uppercase(),
+        None => "?".into(),
+    };
+    let verdict = match value {
+        Some(value) => format!("a {value} with best play, as by {best}."),
+        None => format!("unknown, as the board is too large to solve. A search prefers {best}."),
+    };
+    Some(format!(
+        "{verdict}\n\n{}\nW wins, D draws, L loses, ? is unknown.\n",
+        picture::draw_labelled(game, label)
+    ))
+}

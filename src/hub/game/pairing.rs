@@ -1,0 +1,46 @@
+//! Who is to play which game.
+
+use std::time::Duration;
+
+use crate::hub::ids::PlayerId;
+use crate::model::{GameOptions, Level, Name};
+use crate::tournament::Fixture;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct House {
+    pub level: Level,
+    pub seed: u64,
+    pub think: Duration,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Occupant {
+    Player(PlayerId),
+    House(House),
+}
+
+impl Occupant {
+    pub fn player(self) -> Option<PlayerId> {
+        match self {
+            Occupant::Player(player) => Some(player),
+            Occupant::House(_) => None,
+        }
+    }
+}
+
+/// A game that is ready to start.
+pub struct Pairing {
+    /// X, then O.
+    pub occupants: [Occupant; 2],
+    pub options: GameOptions,
+    pub room: Option<Name>,
+    pub fixture: Option<Fixture>,
+    /// Whether the game outlives a restart, and its result waits for the store.
+    pub is_durable: bool,
+}
+
+impl Pairing {
+    pub fn new(occupants: [Occupant; 2], options: GameOptions, room: Option<Name>) -> Pairing {
+        Pairing { occupants, is_durable: options.rated, options, room, fixture: None }
+    }
+}

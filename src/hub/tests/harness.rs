@@ -1,0 +1,244 @@
+//! A hub with its shell played by the test.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::time::Duration;
+
+use super::fake_store::FakeStore;
+use crate::ai;
+use crate::hub::effect::{Effect, Puzzle};
+use crate::hub::ids::ConnectionId;
+use crate::hub::settings::Settings;
+use crate::hub::{Hub, Moment};
+use crate::model::Level;
+use crate::protocol::output::Output;
+use crate::protocol::{Event, Farewell, Request};
+use crate::store::api::Recovery;
+
+pub fn settings() -> Settings {
+    Settings {
+        pair_delay: Some(Duration::from_millis(500)),
+        turn_time: Duration::from_secs(120),
+        idle_time: Duration::from_secs(900),
+        grace: Duration::from_secs(10),
+        return_time: Duration::from_secs(60),
+        has_store: false,
+        token_seed: [0; 32],
+        seed: 1,
+        gauges: Default::default(),
+    }
+}
+
+#[derive(Default)]
+pub struct Link {
+    pub unread: Vec<Event>,
+    /// What has been sent and the hub has not yet taken.
+    pub unheard: VecDeque<Request>,
+    pub is_closed: bool,
+}
+
+pub struct Bench {
+    pub hub: Hub,
+    pub now: Moment,
+    pub links: BTreeMap<ConnectionId, Link>,
+    pub puzzles: Vec<Puzzle>,
+    pub store: FakeStore,
+    /// Whether the store answers only when the test says.
+    pub is_store_slow: bool,
+    pub has_stopped: bool,
+}
+
+impl Bench {
+    pub fn new() -> Bench {
+        Bench::with(settings())
+    }
+
+    pub fn with(settings: Settings) -> Bench {
+        Bench::recovering(settings, FakeStore::default())
+    }
+
+    pub fn with_store() -> Bench {
+        Bench::with(Settings { has_store: true, ..settings() })
+    }
+
+    /// A new hub on what this one's store holds, as after a kill.
+    pub fn restarted(self) -> Bench {
+        Bench::recovering(Settings { has_store: true, ..settings() }, self.store)
+    }
+
+    pub fn recovering(settings: Settings, mut store: FakeStore) -> Bench {
+        let recovery: Recovery = store.recover();
+        let (hub, links, puzzles) = (Hub::new(settings, recovery), BTreeMap::new(), Vec::new());
+        Bench {
+            hub,
+            now: Moment::ZERO,
+            links,
+            puzzles,
+            store,
+            is_store_slow: false,
+            has_stopped: false,
+        }
+    }
+
+    /// Gives the hub an input, then whatever requests it had held back and now takes.
+    pub fn input<T>(&mut self, input: impl FnOnce(&mut Hub, Moment) -> T) -> T {
+        let result = input(&mut self.hub, self.now);
+        let woken = self.carry_out_effects();
+        self.wake(woken);
+        result
+    }
+
+    fn wake(&mut self, mut woken: Vec<ConnectionId>) {
+        while let Some(id) = woken.pop() {
+            woken.extend(self.offer(id));
+        }
+        if !self.is_store_slow {
+            while self.let_store_work() {}
+        }
+    }
+
+    /// Has the store carry out one order, and tells whether there was one.
+    pub fn let_store_work(&mut self) -> bool {
+        let Some(receipt) = self.store.work() else { return false };
+        receipt.into_iter().for_each(|receipt| self.input(|hub, now| hub.stored(receipt, now)));
+        true
+    }
+
+    fn offer(&mut self, id: ConnectionId) -> Vec<ConnectionId> {
+        let mut woken = Vec::new();
+        while let Some(request) = self.link(id).unheard.pop_front() {
+            let held = self.hub.request(id, request, self.now);
+            woken.extend(self.carry_out_effects());
+            if let Some(request) = held {
+                self.link(id).unheard.push_front(request);
+                break;
+            }
+        }
+        woken
+    }
+
+    fn carry_out_effects(&mut self) -> Vec<ConnectionId> {
+        let mut woken = Vec::new();
+        for effect in self.hub.take_effects().collect::<Vec<_>>() {
+            match effect {
+                Effect::Send(id, output) => {
+                    assert!(!self.link(id).is_closed, "sent after the close: {output:?}");
+                    if let Output::Event(event) = output {
+                        self.link(id).unread.push(event);
+                    }
+                    woken.push(id);
+                }
+                Effect::Close(id) => self.link(id).is_closed = true,
+                Effect::Think(puzzle) => self.puzzles.push(*puzzle),
+                Effect::Store(order) => self.store.orders.push_back(order),
+                Effect::Stopped => self.has_stopped = true,
+                // An answer may already be on its way, so the hub must bear a late one.
+                Effect::StopThinking(_) | Effect::Log(_) => {}
+            }
+        }
+        woken
+    }
+
+    pub fn link(&mut self, id: ConnectionId) -> &mut Link {
+        self.links.entry(id).or_default()
+    }
+
+    pub fn connect(&mut self) -> ConnectionId {
+        self.input(|hub, now| hub.connect([127, 0, 0, 1].into(), now))
+    }
+
+    /// Connections whose greetings have been read.
+    pub fn greeted<const N: usize>(&mut self) -> [ConnectionId; N] {
+        [(); N].map(|()| {
+            let id = self.connect();
+            self.read(id);
+            id
+        })
+    }
+
+    /// A connection that is logged in, with nothing unread. The fake store's keys are names.
+    pub fn account(&mut self, name: &str) -> ConnectionId {
+        let [id] = self.greeted();
+        self.exchange(id, &format!("REGISTER {name}"), &["OK REGISTER"]);
+        id
+    }
+
+    pub fn log_in(&mut self, name: &str) -> ConnectionId {
+        let [id] = self.greeted();
+        self.send(id, &format!("LOGIN {name} {name}"));
+        id
+    }
+
+    pub fn lose_link(&mut self, id: ConnectionId) {
+        self.input(|hub, now| hub.dismiss(id, Farewell::Quit, now));
+    }
+
+    /// X and O at the start of a game, with nothing unread.
+    pub fn pair(&mut self, options: &str) -> [ConnectionId; 2] {
+        let both = self.greeted();
+        both.into_iter().for_each(|id| self.send(id, &format!("PLAY {options}")));
+        both.into_iter().for_each(|id| drop(self.read(id)));
+        both
+    }
+
+    pub fn submit(&mut self, id: ConnectionId, request: Request) {
+        self.link(id).unheard.push_back(request);
+        self.wake(vec![id]);
+    }
+
+    pub fn send(&mut self, id: ConnectionId, lines: &str) {
+        lines.lines().filter_map(Request::read).for_each(|request| self.submit(id, request));
+    }
+
+    /// Moves by number, X's first, with all but the last one's lines read.
+    pub fn play(&mut self, players: [ConnectionId; 2], moves: &str) {
+        for (ply, number) in moves.chars().enumerate() {
+            players.into_iter().for_each(|id| drop(self.read(id)));
+            self.send(players[ply % 2], &number.to_string());
+        }
+    }
+
+    pub fn wait(&mut self, seconds: f64) {
+        self.now += Duration::from_secs_f64(seconds);
+        self.input(Hub::tick);
+    }
+
+    pub fn answer_puzzle(&mut self, index: usize) {
+        let Puzzle { question, position, level, seed, .. } = self.puzzles.remove(index);
+        let budget = if level == Level::Hard { 1.0 } else { 0.0 };
+        let advice = ai::advise(level, &position, seed, &|| budget).unwrap();
+        self.input(|hub, now| hub.thought(question, advice, now));
+    }
+
+    pub fn read(&mut self, id: ConnectionId) -> Vec<String> {
+        self.link(id).unread.drain(..).map(|event| event.to_string()).collect()
+    }
+
+    /// Asserts that the unread lines are these and no more, each given by how it starts.
+    #[track_caller]
+    pub fn expect(&mut self, id: ConnectionId, starts: &[&str]) {
+        let lines = self.read(id);
+        let is_match = lines.len() == starts.len()
+            && lines.iter().zip(starts).all(|(line, start)| line.starts_with(start));
+        assert!(is_match, "wanted {starts:#?}, got {lines:#?}");
+    }
+
+    #[track_caller]
+    pub fn exchange(&mut self, id: ConnectionId, lines: &str, starts: &[&str]) {
+        self.send(id, lines);
+        self.expect(id, starts);
+    }
+
+    /// Reads everything, and returns the last line that has this start.
+    #[track_caller]
+    pub fn last(&mut self, id: ConnectionId, start: &str) -> String {
+        let lines = self.read(id);
+        let found = lines.iter().rfind(|line| line.starts_with(start));
+        found.unwrap_or_else(|| panic!("wanted {start}, got {lines:#?}")).clone()
+    }
+
+    /// The side in the last unread `START`.
+    #[track_caller]
+    pub fn side(&mut self, id: ConnectionId) -> String {
+        self.last(id, "START").split(' ').nth(2).unwrap().into()
+    }
+}

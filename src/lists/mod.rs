@@ -1,0 +1,8 @@
+//! Lists of people and programs, as users type them or save them from a spreadsheet.
+
+pub mod class_list;
+mod name_mapper;
+pub mod table_file;
+pub mod text_file;
+
+pub use self::name_mapper::NameMapper;

@@ -1,0 +1,144 @@
+//! One refereed, timed connection.
+
+use std::collections::VecDeque;
+
+use tokio::time::{Instant, timeout, timeout_at};
+
+use super::Run;
+use super::fault::Fault;
+use crate::client::{Client, ClientError};
+use crate::protocol::referee::Referee;
+use crate::protocol::{Command, Event, Request, Verb};
+
+pub struct Session<'a> {
+    pub run: &'a Run,
+    pub client: Client,
+    pub referee: Referee,
+    /// For each unanswered command, when it was sent and when it was meant to be.
+    sent: VecDeque<(Instant, Instant)>,
+    last_heard: Instant,
+    has_been_dismissed: bool,
+}
+
+impl<'a> Session<'a> {
+    /// Connects, unless the run is over first.
+    pub async fn open(run: &'a Run) -> Result<Option<Session<'a>>, Fault> {
+        let _turn = run.dialling.acquire().await;
+        if run.is_over.is_cancelled() {
+            return Ok(None);
+        }
+        let (address, began) = (run.plan.address, Instant::now());
+        let attempt = timeout(run.plan.patience, Client::connect(address)).await;
+        let mut tally = run.tally.borrow_mut();
+        tally.dialled += 1;
+        let client = attempt
+            .map_err(|_| Fault::new("connect", "no greeting came in time"))?
+            .map_err(|error| Fault::of_dialling(error, address, tally.connect.is_empty()))?;
+        tally.connected(began.elapsed());
+        let (referee, sent) = (Referee::default(), VecDeque::new());
+        Ok(Some(Session {
+            run,
+            client,
+            referee,
+            sent,
+            last_heard: began,
+            has_been_dismissed: false,
+        }))
+    }
+
+    pub async fn send(&mut self, command: Command) -> Result<(), Fault> {
+        self.send_as_of(command, Instant::now()).await
+    }
+
+    /// Sends a command whose latency counts from the time `intended`.
+    pub async fn send_as_of(&mut self, command: Command, intended: Instant) -> Result<(), Fault> {
+        let line = command.to_string();
+        self.expect_answer(&Request::Command(command), intended);
+        Ok(self.client.send_line(&line).await?)
+    }
+
+    /// Sends any line, be it a command or not.
+    pub async fn send_line(&mut self, line: &str) -> Result<(), Fault> {
+        if let Some(request) = Request::read(line) {
+            self.expect_answer(&request, Instant::now());
+        }
+        let sending = timeout(self.run.plan.patience, self.client.send_line(line));
+        Ok(sending.await.map_err(|_| Fault::new("no-answer", "the server stopped reading"))??)
+    }
+
+    fn expect_answer(&mut self, request: &Request, intended: Instant) {
+        self.referee.sent(request);
+        self.sent.push_back((Instant::now(), intended));
+    }
+
+    /// The next line and its meaning, once the referee has passed it. This may be cancelled.
+    pub async fn hear(&mut self) -> Result<(String, Event), Fault> {
+        let owed = match self.sent.front() {
+            Some(&(sent, _)) => Some((sent, "answer")),
+            None => self.referee.owed().map(|line| (self.last_heard, line)),
+        };
+        let line = match owed {
+            Some((since, what)) => timeout_at(
+                since + self.run.plan.patience,
+                self.client.next_line(),
+            )
+            .await
+            .map_err(|_| {
+                Fault::new("no-answer", format!("no {what} came in {:?}", self.run.plan.patience))
+            })??,
+            None => self.client.next_line().await?,
+        };
+        self.last_heard = Instant::now();
+        let event: Event = line.parse().map_err(ClientError::from)?;
+        let breach = |(breach, what): (_, String)| {
+            Fault::new(Into::into(breach), format!("{line:?}, but {what}"))
+        };
+        let is_shared = self.referee.seat().is_some_and(|seat| seat.is_shared);
+        self.referee.received(&event).map_err(breach)?;
+        self.measure(&event, is_shared);
+        Ok((line, event))
+    }
+
+    fn measure(&mut self, event: &Event, is_shared: bool) {
+        let mut tally = self.run.tally.borrow_mut();
+        match event {
+            Event::Ok(..) | Event::Err(_) => {
+                let is_move = matches!(event, Event::Ok(Verb::Move, _));
+                if let Some((_, intended)) =
+                    self.sent.pop_front().filter(|_| is_move || self.run.plan.script.is_some())
+                {
+                    tally.answered(self.last_heard, intended, is_move);
+                }
+            }
+            Event::Result(result) => tally.finished(result.game, is_shared),
+            Event::Bye(_) => self.has_been_dismissed = true,
+            _ => {}
+        }
+    }
+
+    /// Hangs up, once every command has had its answer.
+    pub async fn quit(mut self) -> Result<(), Fault> {
+        if !self.has_been_dismissed {
+            self.send(Command::Quit).await?;
+        }
+        let patience = self.run.plan.patience;
+        while !self.has_been_dismissed {
+            timeout(patience, self.hear())
+                .await
+                .map_err(|_| Fault::new("no-answer", "no BYE came"))??;
+        }
+        // A script's own QUIT may have been on its way when ours was sent.
+        if self.referee.unanswered() > usize::from(self.run.plan.script.is_some()) {
+            return Err(Fault::new("no-answer", "BYE came before a command's answer"));
+        }
+        // Whoever closes first holds the port for a minute, and only the client can run out.
+        let _ = timeout(patience, self.client.next_line()).await;
+        Ok(())
+    }
+}
+
+impl Drop for Session<'_> {
+    fn drop(&mut self) {
+        self.run.tally.borrow_mut().open -= 1;
+    }
+}

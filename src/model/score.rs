@@ -1,0 +1,70 @@
+//! Wins, draws and losses, and a place in a tournament's table.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::ending::Reason;
+use super::name::Name;
+
+/// Wins, draws and losses.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Score {
+    /// Worth a point each.
+    pub wins: u32,
+    /// Worth half a point each.
+    pub draws: u32,
+    /// Forfeits included.
+    pub losses: u32,
+}
+
+/// One line of a tournament's table.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Standing {
+    /// From 1. Entrants whom the tie-breaks leave level share one.
+    pub place: usize,
+    /// The entrant.
+    pub name: Name,
+    /// Over all their games so far.
+    #[serde(flatten)]
+    pub score: Score,
+    /// The losses that did not come on the board, by their reason.
+    pub forfeits: BTreeMap<Reason, u32>,
+}
+
+impl Score {
+    /// How many games it counts.
+    pub fn games(self) -> u32 {
+        self.wins + self.draws + self.losses
+    }
+
+    /// One for a win and a half for a draw.
+    pub fn points(self) -> f64 {
+        f64::from(self.half_points()) / 2.0
+    }
+
+    pub(crate) fn half_points(self) -> u32 {
+        2 * self.wins + self.draws
+    }
+}
+
+impl Standing {
+    /// Such as "2 timeout, 1 illegal".
+    pub(crate) fn forfeits_in_words(&self) -> String {
+        let counts: Vec<String> =
+            self.forfeits.iter().map(|(reason, count)| format!("{count} {reason}")).collect();
+        if counts.is_empty() { "none".into() } else { counts.join(", ") }
+    }
+}
+
+impl std::iter::Sum for Score {
+    fn sum<I: Iterator<Item = Score>>(scores: I) -> Score {
+        scores.fold(Score::default(), |sum, score| Score {
+            wins: sum.wins + score.wins,
+            draws: sum.draws + score.draws,
+            losses: sum.losses + score.losses,
+        })
+    }
+}

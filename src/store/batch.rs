@@ -1,0 +1,92 @@
+//! Orders that have not been carried out, within limits that hold however long the disk fails.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use super::api::{FinishedGame, Order, Query, RunningGame, Ticket};
+use crate::gauges::Gauges;
+use crate::model::{GameId, Name};
+use crate::tournament::{TournamentId, TournamentRecord};
+
+/// Past this many unsaved games, further ones are dropped and counted.
+const MAX_BACKLOG: u64 = 100_000;
+/// As [`MAX_BACKLOG`], for those that would be kept for good.
+const MAX_KEPT_BACKLOG: u64 = 1_000_000;
+/// Past this many unsaved tournaments, the oldest that is over is dropped.
+const MAX_TOURNAMENTS: usize = 1000;
+
+/// Of a running game or a tournament, only the latest state matters.
+#[derive(Default)]
+pub struct Tray {
+    pub saves: VecDeque<Arc<FinishedGame>>,
+    pub checkpoints: BTreeMap<GameId, Box<RunningGame>>,
+    pub tournaments: BTreeMap<TournamentId, Box<TournamentRecord>>,
+    pub commits: Vec<Arc<FinishedGame>>,
+    pub registrations: Vec<(Ticket, Name)>,
+    pub questions: Vec<(Ticket, Box<Query>)>,
+    pub is_closing: bool,
+}
+
+impl Tray {
+    pub fn add(&mut self, order: Order, gauges: &Gauges) {
+        match order {
+            Order::Save(game) => self.save(game, gauges),
+            Order::Commit(game) => self.commits.push(game),
+            Order::Checkpoint(game) => {
+                self.checkpoints.insert(game.id, game);
+            }
+            Order::Tournament(record) => self.save_tournament(record, gauges),
+            Order::Ask(ticket, query) => match *query {
+                Query::Register(name) => self.registrations.push((ticket, name)),
+                _ => self.questions.push((ticket, query)),
+            },
+        }
+    }
+
+    pub fn save(&mut self, game: Arc<FinishedGame>, gauges: &Gauges) {
+        let limit = if game.is_kept { MAX_KEPT_BACKLOG } else { MAX_BACKLOG };
+        if gauges.store_backlog.get() < limit {
+            gauges.store_backlog.add(1);
+            self.saves.push_back(game);
+        } else {
+            gauges.dropped_records.add(1);
+        }
+    }
+
+    fn save_tournament(&mut self, record: Box<TournamentRecord>, gauges: &Gauges) {
+        self.tournaments.insert(record.id, record);
+        if self.tournaments.len() > MAX_TOURNAMENTS
+            && let Some((&oldest, _)) = self.tournaments.iter().find(|(_, other)| other.is_over())
+        {
+            self.tournaments.remove(&oldest);
+            gauges.dropped_records.add(1);
+        }
+    }
+
+    /// Whether somebody is waiting for it.
+    pub fn is_urgent(&self) -> bool {
+        self.is_closing
+            || !self.commits.is_empty()
+            || !self.registrations.is_empty()
+            || !self.questions.is_empty()
+    }
+
+    pub fn has_writes(&self) -> bool {
+        !self.saves.is_empty() || !self.checkpoints.is_empty() || !self.tournaments.is_empty()
+    }
+
+    pub fn append(&mut self, newer: Tray, gauges: &Gauges) {
+        self.saves.extend(newer.saves);
+        self.checkpoints.extend(newer.checkpoints);
+        for record in newer.tournaments.into_values() {
+            self.save_tournament(record, gauges);
+        }
+        self.commits.extend(newer.commits);
+        self.registrations.extend(newer.registrations);
+        self.questions.extend(newer.questions);
+        self.is_closing = newer.is_closing;
+        for game in &self.commits {
+            self.checkpoints.remove(&game.record.heading.id);
+        }
+    }
+}

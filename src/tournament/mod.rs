@@ -1,0 +1,12 @@
+//! Who plays whom next, and what the results add up to. No I/O.
+
+mod crosstable;
+mod elo;
+pub mod openings;
+mod record;
+mod round_robin;
+
+pub use self::crosstable::{Crossing, Scoreboard};
+pub use self::elo::Elo;
+pub use self::record::{Fixture, TournamentId, TournamentRecord, TournamentState};
+pub use self::round_robin::{Bout, RoundRobin};
