@@ -7,7 +7,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::bridge::{Bridge, Ended};
-use super::error::Trouble;
+use super::error::ProgramError;
 use super::program::{Engine, EngineSpec};
 use crate::client::{Client, ClientError};
 use crate::model::{Name, Secret};
@@ -18,11 +18,11 @@ use crate::rules::Setup;
 const PAUSES: [Duration; 2] = [Duration::from_millis(100), Duration::from_secs(5)];
 const RECONNECTING_TIME: Duration = Duration::from_secs(600);
 /// How long the daemon has to greet and log in.
-const DIALLING_TIME: Duration = Duration::from_secs(10);
+const CONNECTING_TIME: Duration = Duration::from_secs(10);
 /// How long it has to finish that, or to say goodbye, once the user wants to stop.
 const PARTING_TIME: Duration = Duration::from_secs(2);
 
-pub struct Errand {
+pub struct BotConfig {
     pub address: SocketAddr,
     pub engine: EngineSpec,
     pub name: Option<Name>,
@@ -36,7 +36,7 @@ pub struct Errand {
 }
 
 /// Connects in bot mode, and out of the way of automatic pairing.
-pub(super) async fn dial(address: SocketAddr) -> Result<Client, ClientError> {
+pub(super) async fn connect(address: SocketAddr) -> Result<Client, ClientError> {
     let mut client = Client::connect(address).await?;
     client.request(&Command::Mode(Mode::Bot)).await?;
     client.request(&Command::Leave).await?;
@@ -45,15 +45,15 @@ pub(super) async fn dial(address: SocketAddr) -> Result<Client, ClientError> {
 
 /// Plays the games until `stop`, telling `report` of each ending.
 pub async fn run(
-    errand: Errand,
+    config: BotConfig,
     stop: CancellationToken,
     report: impl FnMut(&Ended),
     warn: fn(&str),
-) -> Result<(), Trouble> {
-    let name = errand.name.clone().unwrap_or(Name::guest(0));
-    let mut engine = Engine::new(errand.engine.clone(), name);
+) -> Result<(), ProgramError> {
+    let name = config.name.clone().unwrap_or(Name::guest(0));
+    let mut engine = Engine::new(config.engine.clone(), name);
     // Logging in can put it straight back in a game.
-    let Some(ready) = stop.run_until_cancelled(engine.get_ready(errand.setup)).await else {
+    let Some(ready) = stop.run_until_cancelled(engine.get_ready(config.setup)).await else {
         return Ok(());
     };
     ready?;
@@ -61,17 +61,17 @@ pub async fn run(
     // A guest who has been given a token must get as far as quitting.
     let mut token = None;
     let client = tokio::select! {
-        client = errand.sign_in(&mut token) => client?,
+        client = config.sign_in(&mut token) => client?,
         () = async { stop.cancelled().await; sleep(PARTING_TIME).await } => return Ok(()),
     };
     let mut bridge = Bridge::new(client, engine);
     bridge.warn = warn;
-    let outcome = stop.run_until_cancelled(errand.play(&mut bridge, token, report)).await;
+    let outcome = stop.run_until_cancelled(config.play(&mut bridge, token, report)).await;
 
     // An account keeps its seat for the next run, but a guest's token ends with this process.
     let is_done = matches!(outcome, Some(Ok(())));
-    if is_done || errand.key.is_none() {
-        let _ = timeout(errand.longest_answer(), quit(&mut bridge.client)).await;
+    if is_done || config.key.is_none() {
+        let _ = timeout(config.longest_answer(), quit(&mut bridge.client)).await;
     }
     if is_done {
         bridge.engine.retire().await;
@@ -96,13 +96,13 @@ fn may_pass(error: &ClientError) -> bool {
     }
 }
 
-impl Errand {
+impl BotConfig {
     async fn play(
         &self,
         bridge: &mut Bridge,
         mut token: Option<Secret>,
         mut report: impl FnMut(&Ended),
-    ) -> Result<(), Trouble> {
+    ) -> Result<(), ProgramError> {
         let mut games_left = self.games.unwrap_or(usize::MAX);
         while games_left > 0 {
             let round = async {
@@ -121,10 +121,10 @@ impl Errand {
             };
             match round.await {
                 Ok(()) => {}
-                Err(Trouble::HungUp) => break,
-                Err(Trouble::Late) => (bridge.warn)(&Trouble::Late.to_string()),
-                Err(Trouble::Link(_)) if games_left == 0 => {}
-                Err(Trouble::Link(error)) if may_pass(&error) => {
+                Err(ProgramError::HungUp) => break,
+                Err(ProgramError::Late) => (bridge.warn)(&ProgramError::Late.to_string()),
+                Err(ProgramError::Client(_)) if games_left == 0 => {}
+                Err(ProgramError::Client(error)) if may_pass(&error) => {
                     (bridge.warn)(&format!("{error}; reconnecting"));
                     bridge.drop_owed_move().await?;
                     bridge.relink(self.reconnect(&mut token).await?);
@@ -159,7 +159,7 @@ impl Errand {
     /// Connects as the account, or else as the guest that `token` stands for, or a new one.
     async fn sign_in(&self, token: &mut Option<Secret>) -> Result<Client, ClientError> {
         let signing_in = async {
-            let mut client = dial(self.address).await?;
+            let mut client = connect(self.address).await?;
             if let (Some(name), Some(key)) = (&self.name, &self.key) {
                 client.request(&Command::Login(name.clone(), key.clone())).await?;
                 return Ok(client);
@@ -180,6 +180,6 @@ impl Errand {
             };
             Ok(client)
         };
-        timeout(DIALLING_TIME, signing_in).await.map_err(std::io::Error::from)?
+        timeout(CONNECTING_TIME, signing_in).await.map_err(std::io::Error::from)?
     }
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
 
-use super::dialect::{Dialect, Said};
-use super::error::Trouble;
+use super::dialect::{Dialect, ProgramOutput};
+use super::error::ProgramError;
 use super::program::Engine;
 use crate::client::{Client, ClientError};
 use crate::model::{GameOptions, Name, Reason};
@@ -34,7 +34,7 @@ pub enum Noise {
 }
 
 /// Whom an answer is for, in the order in which they asked.
-enum Asker {
+enum Sender {
     Bridge,
     Program(Verb),
     /// The program, for a command that the server was not sent.
@@ -57,7 +57,7 @@ pub enum Ended {
 }
 
 /// The tournament that the bridge has asked to play in.
-struct Entry {
+struct TournamentEntry {
     tournament: Name,
     is_accepted: bool,
     /// From a `FINISHED` that came before that, and so may be of an earlier one of this name.
@@ -68,15 +68,15 @@ pub struct Bridge {
     pub client: Client,
     pub engine: Engine,
     pub noise: Noise,
-    /// Whether the first refused or unasked move is a [`Trouble`].
+    /// Whether the first refused or unasked move is a [`ProgramError`].
     pub is_exacting: bool,
     pub warn: fn(&str),
     pub games_begun: usize,
     /// Whether the server has taken a choice of ours on this connection, for `AGAIN` to repeat.
     pub has_chosen: bool,
-    askers: VecDeque<Asker>,
+    senders: VecDeque<Sender>,
     running: Option<(Start, Option<Game>)>,
-    entry: Option<Entry>,
+    entry: Option<TournamentEntry>,
     /// When the move that the program owes was asked for, and is due.
     owed: Option<(Instant, Instant)>,
     refusal: Option<Refusal>,
@@ -98,7 +98,7 @@ impl Bridge {
             warn: |_| {},
             games_begun: 0,
             has_chosen: false,
-            askers: VecDeque::new(),
+            senders: VecDeque::new(),
             running: None,
             entry: None,
             owed: None,
@@ -114,19 +114,20 @@ impl Bridge {
         &mut self,
         choice: &Command,
         setup: Option<Setup>,
-    ) -> Result<(), Trouble> {
+    ) -> Result<(), ProgramError> {
         if self.running.is_none() {
             self.engine.get_ready(setup).await?;
         }
         if let (Command::Enter(name), None) = (choice, &self.entry) {
-            self.entry = Some(Entry { tournament: name.clone(), is_accepted: false, place: None });
+            self.entry =
+                Some(TournamentEntry { tournament: name.clone(), is_accepted: false, place: None });
         }
-        self.askers.push_back(Asker::Bridge);
+        self.senders.push_back(Sender::Bridge);
         Ok(self.client.send(choice).await?)
     }
 
     /// Relays until a game has ended.
-    pub async fn play(&mut self) -> Result<Played, Trouble> {
+    pub async fn play(&mut self) -> Result<Played, ProgramError> {
         loop {
             if let Ended::Game(played) = self.play_on().await? {
                 return Ok(*played);
@@ -135,7 +136,7 @@ impl Bridge {
     }
 
     /// Relays until a game or the tournament has ended, and judges the program's part in a game.
-    pub async fn play_on(&mut self) -> Result<Ended, Trouble> {
+    pub async fn play_on(&mut self) -> Result<Ended, ProgramError> {
         let ended = self.relay().await?;
         if let Ended::Game(played) = &ended {
             self.judge(played).await?;
@@ -144,7 +145,7 @@ impl Bridge {
     }
 
     /// Relays until a game or the tournament has ended.
-    pub async fn relay(&mut self) -> Result<Ended, Trouble> {
+    pub async fn relay(&mut self) -> Result<Ended, ProgramError> {
         loop {
             let alarm = self
                 .owed
@@ -167,7 +168,7 @@ impl Bridge {
     }
 
     /// Lets the program finish with the last game, so that no move of it lands in the next.
-    pub async fn settle(&mut self) -> Result<(), Trouble> {
+    pub async fn settle(&mut self) -> Result<(), ProgramError> {
         // Its process ends with its game.
         if self.engine.dialect() == Dialect::Codingame {
             self.owed = None;
@@ -180,8 +181,8 @@ impl Bridge {
                 None => return Ok(()),
             };
             match tokio::time::timeout_at(deadline, self.engine.hear()).await {
-                Ok(Err(Trouble::Exited) | Ok(Said::Command(Verb::Quit, _))) => {
-                    return Err(Trouble::HungUp);
+                Ok(Err(ProgramError::Exited) | Ok(ProgramOutput::Command(Verb::Quit, _))) => {
+                    return Err(ProgramError::HungUp);
                 }
                 Ok(said) => self.relay_from_program(said?).await?,
                 Err(_) if self.owed.take().is_some() => {
@@ -193,12 +194,13 @@ impl Bridge {
     }
 
     /// Waits for a move that can no longer be sent, as the server will ask for it again.
-    pub async fn drop_owed_move(&mut self) -> Result<(), Trouble> {
+    pub async fn drop_owed_move(&mut self) -> Result<(), ProgramError> {
         while let Some((_, due)) = self.owed {
             let said = tokio::time::timeout_at(due, self.engine.hear())
                 .await
-                .map_err(|_| Trouble::Hung(NO_MOVE))?;
-            self.owed = self.owed.filter(|_| !matches!(said, Ok(Said::Command(Verb::Move, _))));
+                .map_err(|_| ProgramError::Hung(NO_MOVE))?;
+            self.owed =
+                self.owed.filter(|_| !matches!(said, Ok(ProgramOutput::Command(Verb::Move, _))));
             said?;
         }
         Ok(())
@@ -207,7 +209,7 @@ impl Bridge {
     /// Goes on over a new connection.
     pub fn relink(&mut self, client: Client) {
         (self.client, self.has_chosen) = (client, false);
-        self.askers.clear();
+        self.senders.clear();
     }
 
     /// Kills the program, loses any game for this `reason`, and stops waiting for another.
@@ -217,9 +219,9 @@ impl Bridge {
         (self.running, self.owed, self.refusal, self.has_moved_unasked) = (None, None, None, false);
         self.client.send(&Command::Resign(Some(reason))).await?;
         self.client.send(&Command::Leave).await?;
-        let mut answers_due = std::mem::take(&mut self.askers)
+        let mut answers_due = std::mem::take(&mut self.senders)
             .iter()
-            .filter(|asker| !matches!(asker, Asker::Nobody(_)))
+            .filter(|sender| !matches!(sender, Sender::Nobody(_)))
             .count()
             + 2;
         while answers_due > 0 {
@@ -231,19 +233,19 @@ impl Bridge {
         Ok(())
     }
 
-    async fn relay_from_program(&mut self, said: Said) -> Result<(), Trouble> {
-        if self.askers.len() > MAX_UNANSWERED {
-            return Err(Trouble::Flooded("it sends commands without waiting for a TURN"));
+    async fn relay_from_program(&mut self, said: ProgramOutput) -> Result<(), ProgramError> {
+        if self.senders.len() > MAX_UNANSWERED {
+            return Err(ProgramError::Flooded("it sends commands without waiting for a TURN"));
         }
         match said {
-            Said::Nothing => Ok(()),
-            Said::Taken(verb) => {
+            ProgramOutput::Nothing => Ok(()),
+            ProgramOutput::Taken(verb) => {
                 self.has_asked |= verb != Verb::Mode;
-                self.askers.push_back(Asker::Nobody(verb));
+                self.senders.push_back(Sender::Nobody(verb));
                 self.acknowledge().await
             }
-            Said::Command(Verb::Quit, _) => Err(Trouble::Exited),
-            Said::Command(verb, line) => {
+            ProgramOutput::Command(Verb::Quit, _) => Err(ProgramError::Exited),
+            ProgramOutput::Command(verb, line) => {
                 let was_owed = verb == Verb::Move && self.owed.take().is_some();
                 if matches!(verb, Verb::Resign | Verb::Leave) {
                     self.owed = None;
@@ -252,26 +254,26 @@ impl Bridge {
                 if was_owed && self.running.is_none() {
                     return Ok(());
                 }
-                self.askers.push_back(Asker::Program(verb));
+                self.senders.push_back(Sender::Program(verb));
                 Ok(self.client.send_line(&line).await?)
             }
         }
     }
 
     /// Answers the commands that the server was not sent, once their turn has come.
-    async fn acknowledge(&mut self) -> Result<(), Trouble> {
-        let is_for_program = |asker: &Asker| !matches!(asker, Asker::Bridge);
-        while let Some(index) = self.askers.iter().position(is_for_program)
-            && let Asker::Nobody(verb) = self.askers[index]
+    async fn acknowledge(&mut self) -> Result<(), ProgramError> {
+        let is_for_program = |sender: &Sender| !matches!(sender, Sender::Bridge);
+        while let Some(index) = self.senders.iter().position(is_for_program)
+            && let Sender::Nobody(verb) = self.senders[index]
         {
-            self.askers.remove(index);
+            self.senders.remove(index);
             let answer = Event::Ok(verb, String::new());
             self.engine.tell(&answer.to_string(), &answer, None).await?;
         }
         Ok(())
     }
 
-    async fn relay_from_server(&mut self, line: &str) -> Result<Option<Ended>, Trouble> {
+    async fn relay_from_server(&mut self, line: &str) -> Result<Option<Ended>, ProgramError> {
         let event: Event = line.parse().map_err(ClientError::from)?;
         if let Some(ended) = self.tournament_that_was_over(&event) {
             return Ok(Some(ended));
@@ -294,7 +296,7 @@ impl Bridge {
         let is_fatal = self.is_exacting || self.engine.dialect() != Dialect::Noughts;
         match event {
             Event::Err(refusal) if is_fatal && self.refusal.is_some() => {
-                Err(Trouble::Illegal(refusal))
+                Err(ProgramError::Illegal(refusal))
             }
             Event::Bye(farewell) => Err(ClientError::Dismissed(farewell).into()),
             Event::Result(result) => {
@@ -319,21 +321,23 @@ impl Bridge {
     }
 
     /// Keeps up with the game, and tells whether the program should hear of `event`.
-    async fn follow(&mut self, event: &Event) -> Result<bool, Trouble> {
+    async fn follow(&mut self, event: &Event) -> Result<bool, ProgramError> {
         match event {
-            Event::Ok(..) | Event::Err(_) => match (self.askers.pop_front(), event) {
+            Event::Ok(..) | Event::Err(_) => match (self.senders.pop_front(), event) {
                 // A seat that has been taken back is as good as the game that was asked for.
-                (Some(Asker::Bridge), Event::Err(refusal)) if refusal.code != ErrorCode::InGame => {
+                (Some(Sender::Bridge), Event::Err(refusal))
+                    if refusal.code != ErrorCode::InGame =>
+                {
                     return Err(ClientError::Refused(refusal.clone()).into());
                 }
-                (Some(Asker::Bridge), answer) => {
+                (Some(Sender::Bridge), answer) => {
                     self.has_chosen |= matches!(answer, Event::Ok(..));
                     if let Some(entry) = &mut self.entry {
                         entry.is_accepted |= self.has_chosen;
                     }
                     return Ok(false);
                 }
-                (Some(Asker::Program(Verb::Move)), Event::Err(refusal)) => {
+                (Some(Sender::Program(Verb::Move)), Event::Err(refusal)) => {
                     self.note_refusal(refusal)
                 }
                 _ => {}
@@ -373,7 +377,7 @@ impl Bridge {
         Ok(true)
     }
 
-    async fn begin(&mut self, start: &Start, position: Option<Game>) -> Result<(), Trouble> {
+    async fn begin(&mut self, start: &Start, position: Option<Game>) -> Result<(), ProgramError> {
         if self.running.as_ref().is_none_or(|(known, _)| known.game != start.game) {
             self.games_begun += 1;
             if position.is_none() {
@@ -392,23 +396,25 @@ impl Bridge {
         // A move can cross the opponent's resignation on the way, through no fault of the program.
         if self.running.is_some() || self.has_moved_unasked {
             if self.refusal.is_none() && !self.is_exacting {
-                (self.warn)(&Trouble::Illegal(refusal.clone()).to_string());
+                (self.warn)(&ProgramError::Illegal(refusal.clone()).to_string());
             }
             self.refusal = Some(refusal.clone());
         }
     }
 
     /// A game that the program lost by its own fault is a trouble.
-    pub async fn judge(&mut self, played: &Played) -> Result<(), Trouble> {
+    pub async fn judge(&mut self, played: &Played) -> Result<(), ProgramError> {
         let (refusal, has_moved_unasked) =
             (self.refusal.take(), std::mem::take(&mut self.has_moved_unasked));
         match (played.result.you, played.result.ending.reason, refusal) {
-            (Standpoint::Loss, Reason::Illegal, Some(refusal)) => Err(Trouble::Illegal(refusal)),
+            (Standpoint::Loss, Reason::Illegal, Some(refusal)) => {
+                Err(ProgramError::Illegal(refusal))
+            }
             (Standpoint::Loss, Reason::Timeout, _) if self.owed.take().is_some() => {
                 Err(self.engine.explain_silence(NO_MOVE).await)
             }
-            (Standpoint::Loss, Reason::Timeout, _) => Err(Trouble::Late),
-            _ if has_moved_unasked && self.is_exacting => Err(Trouble::OutOfTurn),
+            (Standpoint::Loss, Reason::Timeout, _) => Err(ProgramError::Late),
+            _ if has_moved_unasked && self.is_exacting => Err(ProgramError::OutOfTurn),
             _ => Ok(()),
         }
     }

@@ -8,7 +8,7 @@ use crate::protocol::Refusal;
 
 #[derive(Debug, thiserror::Error, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
-pub enum Trouble {
+pub enum ProgramError {
     #[error("cannot run {program:?}: {cause}. {}", starting_remedy(cause))]
     Missing { program: String, cause: io::Error },
     #[error("the program crashed ({0}). Its standard error should say why")]
@@ -49,7 +49,7 @@ pub enum Trouble {
     #[error("{0}")]
     Unsuited(&'static str),
     #[error(transparent)]
-    Link(#[from] ClientError),
+    Client(#[from] ClientError),
 }
 
 fn starting_remedy(cause: &io::Error) -> &'static str {

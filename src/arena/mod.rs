@@ -10,7 +10,7 @@ pub mod run;
 
 pub use bridge::{Ended, Played};
 pub use dialect::Dialect;
-pub use error::Trouble;
+pub use error::ProgramError;
 pub use program::EngineSpec;
 pub use program::Stderr;
 

@@ -2,20 +2,20 @@
 
 use std::io;
 
-use super::Sitting;
+use super::LocalGame;
 use super::terminal::Terminal;
 use crate::picture::{Style, draw};
 use crate::rules::{Cell, Game, Mark, MoveError};
 
-pub fn play(sitting: &mut Sitting, terminal: &mut Terminal) -> io::Result<()> {
+pub fn play(local_game: &mut LocalGame, terminal: &mut Terminal) -> io::Result<()> {
     while matches!(
         terminal.ask("Start a game (O or N): ")?.to_lowercase().as_str(),
         "o" | "y" | "yes"
     ) {
-        let mut game = sitting.start.clone();
+        let mut game = local_game.start.clone();
         while let Some(mark) = game.next_player() {
             terminal.say(draw(&game, Style::Grid))?;
-            match sitting.bot_move(&game) {
+            match local_game.bot_move(&game) {
                 Some(cell) => {
                     game.play(cell).map_err(io::Error::other)?;
                     terminal.say(format_args!("Player {mark} plays {cell}"))?;

@@ -23,14 +23,14 @@ pub enum Dialogue {
 }
 
 /// What is played, and by whom.
-pub struct Sitting {
+pub struct LocalGame {
     pub start: Game,
     /// Plays O.
     pub bot: Option<Level>,
     pub seed: u64,
 }
 
-impl Sitting {
+impl LocalGame {
     /// The house bot's move, if it is its turn.
     fn bot_move(&mut self, game: &Game) -> Option<Cell> {
         let level = self.bot.filter(|_| game.next_player() == Some(Mark::O))?;
@@ -44,14 +44,14 @@ impl Sitting {
 /// Holds the dialogue until it ends, or its input does.
 pub fn play(
     dialogue: Dialogue,
-    mut sitting: Sitting,
+    mut local_game: LocalGame,
     input: impl BufRead,
     output: impl Write,
 ) -> io::Result<()> {
     let terminal = &mut Terminal { input: Box::new(input), output: Box::new(output) };
     let ending = match dialogue {
-        Dialogue::Grid => grid::play(&mut sitting, terminal),
-        Dialogue::Numbers => numbers::play(&mut sitting, terminal),
+        Dialogue::Grid => grid::play(&mut local_game, terminal),
+        Dialogue::Numbers => numbers::play(&mut local_game, terminal),
     };
     match ending {
         Err(error) if error.kind() == ErrorKind::UnexpectedEof => terminal.say(""),

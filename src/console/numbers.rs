@@ -2,19 +2,19 @@
 
 use std::io;
 
-use super::Sitting;
+use super::LocalGame;
 use super::terminal::Terminal;
 use crate::model::notation::{excerpt, parse_whole};
 use crate::picture::{Style, draw};
 use crate::rules::{Game, Mark, MoveError};
 
-pub fn play(sitting: &mut Sitting, terminal: &mut Terminal) -> io::Result<()> {
-    let mut game = sitting.start.clone();
+pub fn play(local_game: &mut LocalGame, terminal: &mut Terminal) -> io::Result<()> {
+    let mut game = local_game.start.clone();
     let size = game.setup().size();
     terminal.say(draw(&game, Style::Numbers))?;
     while let Some(mark) = game.next_player() {
         let player = format!("Player {} ({mark})", number_of(mark));
-        if let Some(cell) = sitting.bot_move(&game) {
+        if let Some(cell) = local_game.bot_move(&game) {
             game.play(cell).map_err(io::Error::other)?;
             terminal
                 .say(format_args!("{player} takes {}", size.number_of(cell).unwrap_or_default()))?;

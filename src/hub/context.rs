@@ -1,8 +1,8 @@
-//! What every desk of the hub works with: the time, the players, the deadlines and the effects.
+//! What every handler of the hub works with: the time, the players, the deadlines and the effects.
 
 use super::counts::Totals;
 use super::deadlines::{Deadlines, Timer};
-use super::effect::{Effect, Fact};
+use super::effect::{Effect, LogEvent};
 use super::ids::PlayerId;
 use super::player::{Activity, Credential, Players};
 use super::settings::Settings;
@@ -10,7 +10,7 @@ use super::{Handled, Moment};
 use crate::model::{GameId, Name};
 use crate::protocol::output::{Note, Output};
 use crate::protocol::{ErrorCode, Event, Farewell, Refusal, Verb};
-use crate::store::api::Order;
+use crate::store::api::StoreRequest;
 use crate::tournament::TournamentId;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,7 +21,7 @@ pub enum Phase {
     Stopped,
 }
 
-pub struct Stage {
+pub struct Context {
     pub now: Moment,
     pub phase: Phase,
     pub settings: Settings,
@@ -31,13 +31,13 @@ pub struct Stage {
     /// The id that the next game or tournament will have.
     pub next_id: GameId,
     /// Tournaments in which an entrant has come, gone or changed what they are doing.
-    pub stirred: Vec<TournamentId>,
+    pub changed: Vec<TournamentId>,
     effects: Vec<Effect>,
 }
 
-impl Stage {
-    pub fn new(settings: Settings, first_id: GameId) -> Stage {
-        Stage {
+impl Context {
+    pub fn new(settings: Settings, first_id: GameId) -> Context {
+        Context {
             now: Moment::ZERO,
             phase: Phase::Open,
             settings,
@@ -45,7 +45,7 @@ impl Stage {
             deadlines: Deadlines::default(),
             totals: Totals::default(),
             next_id: first_id,
-            stirred: Vec::new(),
+            changed: Vec::new(),
             effects: Vec::new(),
         }
     }
@@ -63,12 +63,12 @@ impl Stage {
         self.effects.drain(..)
     }
 
-    pub fn log(&mut self, fact: Fact) {
+    pub fn log(&mut self, fact: LogEvent) {
         self.emit(Effect::Log(fact));
     }
 
     /// Gives the store an order, if there is a store.
-    pub fn store(&mut self, order: impl FnOnce() -> Order) {
+    pub fn store(&mut self, order: impl FnOnce() -> StoreRequest) {
         if self.settings.has_store {
             self.emit(Effect::Store(order()));
         }
@@ -158,7 +158,7 @@ impl Stage {
 
     pub fn occupy(&mut self, player: PlayerId, activity: Activity) {
         self.players[player].activity = activity;
-        self.stirred.extend(self.players[player].tournament);
+        self.changed.extend(self.players[player].tournament);
     }
 
     /// Leaves a player with nothing to do. Idleness counts from now.
@@ -193,7 +193,7 @@ impl Stage {
     pub fn forget(&mut self, player: PlayerId) {
         self.deadlines.cancel(Timer::Pairing(player));
         self.deadlines.cancel(Timer::Idle(player));
-        self.stirred.extend(self.players[player].tournament);
+        self.changed.extend(self.players[player].tournament);
         self.players.remove(player);
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Moment;
 use super::ids::PlayerId;
 use crate::model::GameId;
-use crate::store::api::Ticket;
+use crate::store::api::QueryId;
 use crate::tournament::TournamentId;
 
 /// What a deadline is for. Each has at most one.
@@ -16,8 +16,8 @@ pub enum Timer {
     Turn(GameId),
     Pairing(PlayerId),
     Idle(PlayerId),
-    Gallery(GameId),
-    Errand(Ticket),
+    Audience(GameId),
+    Login(QueryId),
     Tournament(TournamentId),
     Grace,
 }

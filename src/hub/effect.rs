@@ -7,7 +7,7 @@ use super::ids::ConnectionId;
 use crate::model::{Ending, GameHeading, GameId, Level, Name};
 use crate::protocol::output::Output;
 use crate::rules::{Cell, Game, Mark};
-use crate::store::api::Order;
+use crate::store::api::StoreRequest;
 use crate::tournament::TournamentState;
 
 #[derive(Debug)]
@@ -16,27 +16,27 @@ pub enum Effect {
     /// The connection has been sent its `BYE`, and the hub has forgotten it.
     Close(ConnectionId),
     /// Answered by [`Hub::thought`](super::Hub::thought).
-    Think(Box<Puzzle>),
-    /// The answer to this question is no longer wanted.
-    StopThinking(Question),
+    Search(Box<SearchJob>),
+    /// The answer to this search is no longer wanted.
+    CancelSearch(JobId),
     /// Answered, where the order says so, by [`Hub::stored`](super::Hub::stored).
-    Store(Order),
-    Log(Fact),
+    Store(StoreRequest),
+    Log(LogEvent),
     /// Shutdown is complete.
     Stopped,
 }
 
 /// Names one position of one game, so that a late answer finds nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Question {
+pub struct JobId {
     pub game: GameId,
     pub ply: usize,
 }
 
 /// A position for a house bot, or for a hint.
 #[derive(Debug)]
-pub struct Puzzle {
-    pub question: Question,
+pub struct SearchJob {
+    pub job_id: JobId,
     pub position: Arc<Game>,
     pub level: Level,
     pub seed: u64,
@@ -46,7 +46,7 @@ pub struct Puzzle {
 
 /// Something that happened, for the log.
 #[derive(Debug)]
-pub enum Fact {
+pub enum LogEvent {
     Started(GameHeading),
     Moved { game: GameId, player: Name, mark: Mark, cell: Cell, ply: usize },
     Ended { game: GameId, ending: Ending, plies: usize },

@@ -1,9 +1,9 @@
 //! All live state, with no socket, clock, thread or await.
 //!
 //! Each input comes with the time and leaves [`Effect`]s for the shell to carry out. The hub only
-//! routes: a request goes to the desk that owns its subject ([`Matchmaker`], [`Games`],
-//! [`Registry`], [`Tournaments`], [`Presence`], [`watching`], [`personal`]), and the desks share a
-//! [`Stage`] of players, deadlines and effects.
+//! routes: a request goes to the handler that owns its subject ([`Matchmaker`], [`Games`],
+//! [`Accounts`], [`Tournaments`], [`Presence`], [`watching`], [`personal`]), and the handlers share a
+//! [`Context`] of players, deadlines and effects.
 
 mod account;
 mod context;
@@ -24,8 +24,8 @@ mod watching;
 use std::net::IpAddr;
 use std::time::Duration;
 
-use self::account::Registry;
-use self::context::{Phase, Stage};
+use self::account::Accounts;
+use self::context::{Context, Phase};
 use self::deadlines::Timer;
 use self::game::Games;
 use self::ids::PlayerId;
@@ -37,14 +37,14 @@ use crate::ai::Advice;
 use crate::model::Reason;
 use crate::protocol::output::Note;
 use crate::protocol::{Command, ErrorCode, Farewell, Refusal, Request, Verb};
-use crate::store::api::{Query, Receipt, Recovery};
+use crate::store::api::{Query, Recovery, StoreResponse};
 
-pub use self::account::party_of;
+pub use self::account::rate_limit_key;
 pub use self::counts::Counts;
-pub use self::effect::{Effect, Fact, Puzzle, Question};
+pub use self::effect::{Effect, JobId, LogEvent, SearchJob};
 pub use self::ids::ConnectionId;
 pub use self::settings::Settings;
-pub use self::view::{LiveGame, View};
+pub use self::view::{GameView, View};
 
 /// A point in the hub's time, measured from its start.
 pub type Moment = Duration;
@@ -53,10 +53,10 @@ pub type Moment = Duration;
 type Handled = Result<(), Refusal>;
 
 pub struct Hub {
-    stage: Stage,
+    context: Context,
     matchmaker: Matchmaker,
     games: Games,
-    registry: Registry,
+    accounts: Accounts,
     tournaments: Tournaments,
 }
 
@@ -65,56 +65,56 @@ impl Hub {
         let mut hub = Hub {
             matchmaker: Matchmaker::new(settings.seed),
             games: Games::default(),
-            registry: Registry::new(settings.token_seed),
+            accounts: Accounts::new(settings.token_seed),
             tournaments: Tournaments::default(),
-            stage: Stage::new(settings, recovery.first_game),
+            context: Context::new(settings, recovery.first_game),
         };
         for (record, results) in recovery.tournaments {
-            hub.tournaments.restore(&mut hub.stage, record, &results, &recovery.games);
+            hub.tournaments.restore(&mut hub.context, record, &results, &recovery.games);
         }
-        recovery.games.into_iter().for_each(|game| hub.games.restore(&mut hub.stage, game));
+        recovery.games.into_iter().for_each(|game| hub.games.restore(&mut hub.context, game));
         hub.settle();
         hub
     }
 
     /// The effects of the inputs so far, in the order in which they must happen.
     pub fn take_effects(&mut self) -> impl Iterator<Item = Effect> + '_ {
-        self.stage.take_effects()
+        self.context.take_effects()
     }
 
     /// When [`Hub::tick`] next has something to do.
     pub fn next_deadline(&self) -> Option<Moment> {
-        self.stage.deadlines.next()
+        self.context.deadlines.next()
     }
 
     pub fn counts(&self) -> Counts {
         Counts {
-            connections: self.stage.players.connection_count(),
+            connections: self.context.players.connection_count(),
             waiting: self.matchmaker.waiting_count(),
             playing: self.games.running_count(),
-            totals: self.stage.totals.clone(),
-            gauges: self.stage.settings.gauges.clone(),
+            totals: self.context.totals.clone(),
+            gauges: self.context.settings.gauges.clone(),
         }
     }
 
     pub fn view(&self, now: Moment) -> View<'_> {
-        View { games: &self.games, tournaments: &self.tournaments, now: now.max(self.stage.now) }
+        View { games: &self.games, tournaments: &self.tournaments, now: now.max(self.context.now) }
     }
 
     /// Lets time pass. Every other input does this first, so a late move is always late.
     pub fn tick(&mut self, now: Moment) {
-        self.stage.now = self.stage.now.max(now);
-        while let Some(timer) = self.stage.deadlines.pop_due(self.stage.now) {
-            let Hub { stage, matchmaker, games, registry, tournaments } = self;
+        self.context.now = self.context.now.max(now);
+        while let Some(timer) = self.context.deadlines.pop_due(self.context.now) {
+            let Hub { context, matchmaker, games, accounts, tournaments } = self;
             match timer {
-                Timer::Turn(game) => games.check_clock(stage, game),
-                Timer::Pairing(player) => matchmaker.pair_unasked(stage, games, player),
-                Timer::Idle(player) => Presence { stage, matchmaker, games }
+                Timer::Turn(game) => games.check_clock(context, game),
+                Timer::Pairing(player) => matchmaker.pair_unasked(context, games, player),
+                Timer::Idle(player) => Presence { context, matchmaker, games }
                     .check_idleness(player, tournaments.awaits_host(player)),
-                Timer::Gallery(game) => games.galleries.step(stage, game),
-                Timer::Errand(ticket) => registry.dispatch(stage, ticket),
-                Timer::Tournament(id) => tournaments.check_timer(stage, id),
-                Timer::Grace => games.cut_short(stage, |_, _| true),
+                Timer::Audience(game) => games.watchers.step(context, game),
+                Timer::Login(query_id) => accounts.dispatch(context, query_id),
+                Timer::Tournament(id) => tournaments.check_timer(context, id),
+                Timer::Grace => games.cut_short(context, |_, _| true),
             }
             self.settle();
         }
@@ -122,8 +122,8 @@ impl Hub {
 
     pub fn connect(&mut self, address: IpAddr, now: Moment) -> ConnectionId {
         self.tick(now);
-        let connection = personal::greet(&mut self.stage, address);
-        if self.stage.phase == Phase::Stopped {
+        let connection = personal::greet(&mut self.context, address);
+        if self.context.phase == Phase::Stopped {
             self.dismiss(connection, Farewell::Shutdown, now);
         }
         connection
@@ -138,19 +138,20 @@ impl Hub {
         now: Moment,
     ) -> Option<Request> {
         self.tick(now);
-        let Hub { stage, games, .. } = self;
-        let player = stage.players.behind(connection)?;
-        if stage.players.link(player)?.is_awaiting || games.holds_back(stage, player, &request) {
+        let Hub { context, games, .. } = self;
+        let player = context.players.behind(connection)?;
+        if context.players.link(player)?.is_awaiting || games.holds_back(context, player, &request)
+        {
             return Some(request);
         }
-        stage.players[player].last_active = stage.now;
+        context.players[player].last_active = context.now;
         // A move may have crossed the result on its way. Anything else shows that it arrived.
         if !matches!(request, Request::Command(Command::Move(_))) {
-            stage.players[player].unconfirmed.clear();
+            context.players[player].unconfirmed.clear();
         }
-        games.galleries.catch_up(stage, player);
+        games.watchers.catch_up(context, player);
         let is_quitting = self.route(player, request).unwrap_or_else(|refusal| {
-            self.stage.refuse(player, refusal);
+            self.context.refuse(player, refusal);
             false
         });
         self.settle();
@@ -161,30 +162,32 @@ impl Hub {
     /// Ends a connection for a reason that only the shell can see.
     pub fn dismiss(&mut self, connection: ConnectionId, farewell: Farewell, now: Moment) {
         self.tick(now);
-        if let Some(player) = self.stage.players.behind(connection) {
+        if let Some(player) = self.context.players.behind(connection) {
             self.part_with(player, farewell);
             self.settle();
         }
     }
 
-    /// Takes the answer to an [`Effect::Think`].
-    pub fn thought(&mut self, question: Question, advice: Advice, now: Moment) {
+    /// Takes the answer to an [`Effect::Search`].
+    pub fn thought(&mut self, job_id: JobId, advice: Advice, now: Moment) {
         self.tick(now);
-        self.games.take_advice(&mut self.stage, question, advice);
+        self.games.take_advice(&mut self.context, job_id, advice);
         self.settle();
     }
 
     /// Takes the answer to an [`Effect::Store`].
-    pub fn stored(&mut self, receipt: Receipt, now: Moment) {
+    pub fn stored(&mut self, response: StoreResponse, now: Moment) {
         self.tick(now);
-        let Hub { stage, matchmaker, games, registry, .. } = self;
-        match receipt {
-            Receipt::Revoked(revocation) => {
-                Presence { stage, matchmaker, games }.revoke(&revocation)
+        let Hub { context, matchmaker, games, accounts, .. } = self;
+        match response {
+            StoreResponse::Revoked(revocation) => {
+                Presence { context, matchmaker, games }.revoke(&revocation)
             }
-            Receipt::Committed(game, commitment) => games.conclude(stage, game, commitment),
-            Receipt::Answered(ticket, answer) => {
-                registry.take_answer(Presence { stage, matchmaker, games }, ticket, answer)
+            StoreResponse::Committed(game, commit_result) => {
+                games.conclude(context, game, commit_result)
+            }
+            StoreResponse::Answered(query_id, answer) => {
+                accounts.take_answer(Presence { context, matchmaker, games }, query_id, answer)
             }
         }
         self.settle();
@@ -193,23 +196,23 @@ impl Hub {
     /// Starts no more games and gives the running ones their grace time. A second call ends them.
     pub fn shut_down(&mut self, now: Moment) {
         self.tick(now);
-        let Hub { stage, matchmaker, games, .. } = self;
-        if stage.phase == Phase::Open {
-            let grace = stage.settings.grace;
-            stage.phase = Phase::Draining;
-            stage.deadlines.set(Timer::Grace, stage.now + grace);
-            games.cut_short(stage, |stage, table| {
-                table.players().all(|(player, _)| stage.players[player].connection().is_none())
+        let Hub { context, matchmaker, games, .. } = self;
+        if context.phase == Phase::Open {
+            let grace = context.settings.grace;
+            context.phase = Phase::Draining;
+            context.deadlines.set(Timer::Grace, context.now + grace);
+            games.cut_short(context, |context, table| {
+                table.players().all(|(player, _)| context.players[player].connection().is_none())
             });
-            stage.log(Fact::ShuttingDown { running: games.running_count(), grace });
-            for player in stage.players.ids() {
-                matchmaker.stop_waiting(stage, player);
+            context.log(LogEvent::ShuttingDown { running: games.running_count(), grace });
+            for player in context.players.ids() {
+                matchmaker.stop_waiting(context, player);
                 if games.running_count() > 0 {
-                    stage.tell(player, Note::ShuttingDown { grace });
+                    context.tell(player, Note::ShuttingDown { grace });
                 }
             }
         } else {
-            games.cut_short(stage, |_, _| true);
+            games.cut_short(context, |_, _| true);
         }
         self.settle();
     }
@@ -218,7 +221,7 @@ impl Hub {
     fn route(&mut self, player: PlayerId, request: Request) -> Result<bool, Refusal> {
         let command = match request {
             Request::Command(command) => command,
-            Request::Reply(_) if self.stage.players[player].finished_game().is_none() => {
+            Request::Reply(_) if self.context.players[player].finished_game().is_none() => {
                 let text =
                     "There is nothing to say yes or no to. Type a move, such as 1 1, or HELP.";
                 return Err(Refusal::new(ErrorCode::UnknownCommand, text));
@@ -226,7 +229,7 @@ impl Hub {
             Request::Reply(true) => Command::Again,
             Request::Reply(false) => Command::Quit,
             Request::Malformed(Some(Verb::Move), refusal) => {
-                self.games.refuse_move(&mut self.stage, player, refusal);
+                self.games.refuse_move(&mut self.context, player, refusal);
                 return Ok(false);
             }
             Request::Malformed(_, refusal) => return Err(refusal),
@@ -244,105 +247,105 @@ impl Hub {
             verb,
             Verb::Play | Verb::Bot | Verb::Solo | Verb::Leave | Verb::Watch | Verb::Quit
         ) {
-            self.tournaments.withdraw(&mut self.stage, player);
+            self.tournaments.withdraw(&mut self.context, player);
         }
         Ok(verb == Verb::Quit)
     }
 
     fn obey(&mut self, player: PlayerId, verb: Verb, command: Command) -> Handled {
-        let Hub { stage, matchmaker, games, registry, tournaments } = self;
-        let own_name = |stage: &Stage| stage.players[player].name().clone();
-        let mut choose = |stage: &mut Stage, choice: Choice| match &choice.opponent {
+        let Hub { context, matchmaker, games, accounts, tournaments } = self;
+        let own_name = |context: &Context| context.players[player].name().clone();
+        let mut choose = |context: &mut Context, choice: Choice| match &choice.opponent {
             Opponent::Entrants(name) => {
-                tournaments.enter(stage, matchmaker, games, player, verb, name)
+                tournaments.enter(context, matchmaker, games, player, verb, name)
             }
-            _ => matchmaker.choose(stage, games, player, verb, choice),
+            _ => matchmaker.choose(context, games, player, verb, choice),
         };
         match command {
-            Command::Move(target) => games.play(stage, player, target),
-            Command::Play(options) => choose(stage, Choice::new(Opponent::Anyone, *options))?,
+            Command::Move(target) => games.play(context, player, target),
+            Command::Play(options) => choose(context, Choice::new(Opponent::Anyone, *options))?,
             Command::Bot(level, options) => {
-                choose(stage, Choice::new(Opponent::House(level), *options))?
+                choose(context, Choice::new(Opponent::House(level), *options))?
             }
-            Command::Solo(options) => choose(stage, Choice::new(Opponent::Yourself, *options))?,
+            Command::Solo(options) => choose(context, Choice::new(Opponent::Yourself, *options))?,
             Command::Enter(name) => {
-                choose(stage, Choice::new(Opponent::Entrants(name), Default::default()))?
+                choose(context, Choice::new(Opponent::Entrants(name), Default::default()))?
             }
             Command::Again => {
-                let choice = stage.players[player].last_choice.clone().unwrap_or_default();
-                choose(stage, choice)?;
+                let choice = context.players[player].last_choice.clone().unwrap_or_default();
+                choose(context, choice)?;
             }
-            Command::Leave => matchmaker.leave(stage, games, player),
-            Command::Hint => games.ask_for_hint(stage, player)?,
+            Command::Leave => matchmaker.leave(context, games, player),
+            Command::Hint => games.ask_for_hint(context, player)?,
             Command::Resign(fault) => {
-                games.resign(stage, player, fault.unwrap_or(Reason::Resign))?
+                games.resign(context, player, fault.unwrap_or(Reason::Resign))?
             }
 
             Command::Board => {
-                personal::show_board(stage, player, games.position_of(stage, player))?
+                personal::show_board(context, player, games.position_of(context, player))?
             }
-            Command::Result => personal::show_result(stage, player)?,
-            Command::Mode(mode) => personal::set_mode(stage, player, mode),
+            Command::Result => personal::show_result(context, player)?,
+            Command::Mode(mode) => personal::set_mode(context, player, mode),
             Command::Style(style) => {
-                personal::set_style(stage, player, style, games.position_of(stage, player))
+                personal::set_style(context, player, style, games.position_of(context, player))
             }
-            Command::Ping(word) => stage.accept_with(player, verb, word.unwrap_or_default()),
-            Command::Help(topic) => personal::help(stage, player, topic),
+            Command::Ping(word) => context.accept_with(player, verb, word.unwrap_or_default()),
+            Command::Help(topic) => personal::help(context, player, topic),
             Command::Stats => {
                 let counts = self.counts().to_string();
-                self.stage.accept_with(player, verb, counts);
+                self.context.accept_with(player, verb, counts);
             }
             Command::Quit => {
-                stage.accept(player, verb);
-                games.forfeit(stage, player, Reason::Resign);
-                if stage.players[player].account().is_none() {
-                    stage.players.set_credential(player, Credential::None);
+                context.accept(player, verb);
+                games.forfeit(context, player, Reason::Resign);
+                if context.players[player].account().is_none() {
+                    context.players.set_credential(player, Credential::None);
                 }
             }
 
-            Command::Name(name) => registry.rename(stage, player, name)?,
-            Command::Register(name) => registry.register(stage, player, name)?,
+            Command::Name(name) => accounts.rename(context, player, name)?,
+            Command::Register(name) => accounts.register(context, player, name)?,
             Command::Login(name, key) => {
-                if stage.players.named(&name).is_some_and(|holder| holder != player) {
+                if context.players.named(&name).is_some_and(|holder| holder != player) {
                     tournaments.ensure_not_hosting(player)?;
                 }
-                registry.log_in(stage, player, name, &key)?;
+                accounts.log_in(context, player, name, &key)?;
             }
-            Command::Token => registry.give_token(stage, player)?,
+            Command::Token => accounts.give_token(context, player)?,
             Command::Resume(token) => {
                 tournaments.ensure_not_hosting(player)?;
-                Presence { stage, matchmaker, games }.resume(player, &token)?;
+                Presence { context, matchmaker, games }.resume(player, &token)?;
             }
-            Command::Rating(name) => registry.ask(
-                stage,
+            Command::Rating(name) => accounts.ask(
+                context,
                 player,
-                Query::Ratings(name.unwrap_or_else(|| own_name(stage))),
+                Query::Ratings(name.unwrap_or_else(|| own_name(context))),
             )?,
-            Command::History(name) => registry.ask(
-                stage,
+            Command::History(name) => accounts.ask(
+                context,
                 player,
-                Query::History(name.unwrap_or_else(|| own_name(stage))),
+                Query::History(name.unwrap_or_else(|| own_name(context))),
             )?,
-            Command::Top(pool) => registry.ask(stage, player, Query::Top(pool))?,
-            Command::Record(game, room) => registry.find_record(stage, player, game, room)?,
+            Command::Top(pool) => accounts.ask(context, player, Query::Top(pool))?,
+            Command::Record(game, room) => accounts.find_record(context, player, game, room)?,
 
-            Command::Games => watching::list(stage, games, player),
+            Command::Games => watching::list(context, games, player),
             Command::Watch(game, room) => {
-                watching::watch(stage, matchmaker, games, player, game, room.as_ref())?
+                watching::watch(context, matchmaker, games, player, game, room.as_ref())?
             }
             Command::Host(name, plan) => {
-                games.ensure_unbound(stage, player)?;
-                tournaments.host(stage, player, name, *plan)?;
-                if stage.players[player].tournament.is_none() {
-                    matchmaker.vacate(stage, games, player);
+                games.ensure_unbound(context, player)?;
+                tournaments.host(context, player, name, *plan)?;
+                if context.players[player].tournament.is_none() {
+                    matchmaker.vacate(context, games, player);
                 }
             }
-            Command::Begin(name) => tournaments.begin(stage, player, &name)?,
+            Command::Begin(name) => tournaments.begin(context, player, &name)?,
             Command::Standings(name) => {
                 match tournaments.records().find(|record| record.name == name) {
-                    Some(record) => tournament::show_standings(stage, player, record)?,
-                    None if stage.settings.has_store => {
-                        registry.ask(stage, player, Query::Tournament(name))?
+                    Some(record) => tournament::show_standings(context, player, record)?,
+                    None if context.settings.has_store => {
+                        accounts.ask(context, player, Query::Tournament(name))?
                     }
                     None => return Err(tournament::no_such_tournament()),
                 }
@@ -352,8 +355,8 @@ impl Hub {
     }
 
     fn part_with(&mut self, player: PlayerId, farewell: Farewell) {
-        let Hub { stage, matchmaker, games, tournaments, .. } = self;
-        Presence { stage, matchmaker, games }.part_with(
+        let Hub { context, matchmaker, games, tournaments, .. } = self;
+        Presence { context, matchmaker, games }.part_with(
             player,
             farewell,
             tournaments.awaits_host(player),
@@ -362,24 +365,24 @@ impl Hub {
 
     /// Follows up on what an input has changed.
     fn settle(&mut self) {
-        let Hub { stage, games, registry, tournaments, .. } = self;
-        games.end_excess_abandoned(stage);
-        games.finished_fixtures.drain(..).for_each(|game| tournaments.count_result(stage, &game));
-        while let Some(id) = stage.stirred.pop() {
-            stage.stirred.retain(|&other| other != id);
-            tournaments.advance(stage, games, id);
+        let Hub { context, games, accounts, tournaments, .. } = self;
+        games.end_excess_abandoned(context);
+        games.finished_fixtures.drain(..).for_each(|game| tournaments.count_result(context, &game));
+        while let Some(id) = context.changed.pop() {
+            context.changed.retain(|&other| other != id);
+            tournaments.advance(context, games, id);
         }
-        if stage.phase == Phase::Draining
+        if context.phase == Phase::Draining
             && games.running_count() == 0
-            && !registry.is_registering()
+            && !accounts.is_registering()
         {
-            stage.phase = Phase::Stopped;
-            stage.deadlines.cancel(Timer::Grace);
-            tournaments.suspend_all(stage);
-            for player in stage.players.ids() {
+            context.phase = Phase::Stopped;
+            context.deadlines.cancel(Timer::Grace);
+            tournaments.suspend_all(context);
+            for player in context.players.ids() {
                 self.part_with(player, Farewell::Shutdown);
             }
-            self.stage.emit(Effect::Stopped);
+            self.context.emit(Effect::Stopped);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Moment;
-use super::game::{Games, Table};
+use super::game::{Games, LiveGame};
 use super::tournament::Tournaments;
 use crate::model::{GameHeading, GameId};
 use crate::rules::Game;
@@ -18,7 +18,7 @@ pub struct View<'a> {
 }
 
 /// A running game at one moment.
-pub struct LiveGame {
+pub struct GameView {
     pub heading: GameHeading,
     pub position: Arc<Game>,
     pub is_rated: bool,
@@ -30,11 +30,11 @@ pub struct LiveGame {
 
 impl View<'_> {
     /// The longest running games first, so that a sample of them stays put.
-    pub fn running(&self) -> impl ExactSizeIterator<Item = LiveGame> {
+    pub fn running(&self) -> impl ExactSizeIterator<Item = GameView> {
         self.games.listed().map(|table| self.live(table))
     }
 
-    pub fn running_game(&self, id: GameId) -> Option<LiveGame> {
+    pub fn running_game(&self, id: GameId) -> Option<GameView> {
         self.games.table(id).filter(|table| table.room().is_none()).map(|table| self.live(table))
     }
 
@@ -47,9 +47,9 @@ impl View<'_> {
         self.tournaments.records().filter(|record| record.plan.room.is_none())
     }
 
-    fn live(&self, table: &Table) -> LiveGame {
+    fn live(&self, table: &LiveGame) -> GameView {
         let saved = table.snapshot(self.now);
-        LiveGame {
+        GameView {
             heading: table.heading(),
             position: table.position().clone(),
             is_rated: saved.options.rated,

@@ -1,7 +1,7 @@
-//! The desk for `GAMES` and `WATCH`.
+//! The handler for `GAMES` and `WATCH`.
 
 use super::Handled;
-use super::context::Stage;
+use super::context::Context;
 use super::game::Games;
 use super::ids::PlayerId;
 use super::matchmaking::Matchmaker;
@@ -10,34 +10,34 @@ use crate::protocol::{ErrorCode, Event, Refusal, Verb};
 
 const MAX_LISTED: usize = 50;
 
-pub fn list(stage: &mut Stage, games: &Games, player: PlayerId) {
+pub fn list(context: &mut Context, games: &Games, player: PlayerId) {
     for table in games.listed().rev().take(MAX_LISTED) {
-        stage.tell(player, Event::Game(Box::new(table.heading())));
+        context.tell(player, Event::Game(Box::new(table.heading())));
     }
-    stage.accept_with(player, Verb::Games, format!("running={}", games.listed().len()));
+    context.accept_with(player, Verb::Games, format!("running={}", games.listed().len()));
 }
 
 pub fn watch(
-    stage: &mut Stage,
+    context: &mut Context,
     matchmaker: &mut Matchmaker,
     games: &mut Games,
     player: PlayerId,
     id: GameId,
     room: Option<&Name>,
 ) -> Handled {
-    games.ensure_unbound(stage, player)?;
+    games.ensure_unbound(context, player)?;
     // A room's game is as good as not there, and choosing to watch one's own would call it off.
     let is_open =
         games.table(id).is_some_and(|table| table.room().is_none() || table.room() == room);
-    if !is_open || stage.players[player].running_game() == Some(id) {
+    if !is_open || context.players[player].running_game() == Some(id) {
         return Err(Refusal::new(
             ErrorCode::NotFound,
             "No such game is running. GAMES lists them; in a room, add room=NAME.",
         ));
     }
-    stage.stop_pairing(player);
-    stage.accept(player, Verb::Watch);
-    matchmaker.vacate(stage, games, player);
-    games.admit_watcher(stage, id, player);
+    context.stop_pairing(player);
+    context.accept(player, Verb::Watch);
+    matchmaker.vacate(context, games, player);
+    games.admit_watcher(context, id, player);
     Ok(())
 }

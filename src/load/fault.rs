@@ -9,7 +9,7 @@ use crate::client::ClientError;
 
 /// What stops the generator itself. The run then says nothing about the server.
 #[derive(Debug, thiserror::Error)]
-pub enum Obstacle {
+pub enum LoadError {
     #[error(
         "out of file descriptors: the limit is {}, and each connection needs one. \
          Use fewer connections, or raise the hard limit (ulimit -Hn)",
@@ -30,7 +30,7 @@ pub enum Obstacle {
 /// Why a connection gave up.
 #[derive(Debug)]
 pub enum Fault {
-    Ours(Obstacle),
+    Ours(LoadError),
     Theirs { kind: &'static str, detail: String },
 }
 
@@ -40,14 +40,14 @@ impl Fault {
     }
 
     /// A failure to connect. Before any connection has been made, it means a wrong address.
-    pub fn of_dialling(error: ClientError, address: SocketAddr, is_first: bool) -> Fault {
+    pub fn of_connecting(error: ClientError, address: SocketAddr, is_first: bool) -> Fault {
         let ClientError::Io(error) = error else { return error.into() };
         match Errno::from_io_error(&error) {
-            Some(Errno::MFILE | Errno::NFILE) => Fault::Ours(Obstacle::Descriptors),
+            Some(Errno::MFILE | Errno::NFILE) => Fault::Ours(LoadError::Descriptors),
             _ if is_first && error.kind() != ErrorKind::ConnectionReset => {
-                Fault::Ours(Obstacle::Unreachable(address, error))
+                Fault::Ours(LoadError::Unreachable(address, error))
             }
-            Some(Errno::ADDRNOTAVAIL | Errno::ADDRINUSE) => Fault::Ours(Obstacle::Ports),
+            Some(Errno::ADDRNOTAVAIL | Errno::ADDRINUSE) => Fault::Ours(LoadError::Ports),
             _ => Fault::new("connect", error),
         }
     }
@@ -74,14 +74,12 @@ mod tests {
         for (errno, remedy) in
             [(Errno::MFILE, "ulimit"), (Errno::ADDRNOTAVAIL, "ip_local_port_range")]
         {
-            let fault = Fault::of_dialling(
+            let fault = Fault::of_connecting(
                 io::Error::from(errno).into(),
                 ([127, 0, 0, 1], 0).into(),
                 false,
             );
-            assert!(
-                matches!(fault, Fault::Ours(obstacle) if obstacle.to_string().contains(remedy))
-            );
+            assert!(matches!(fault, Fault::Ours(error) if error.to_string().contains(remedy)));
         }
     }
 }

@@ -24,15 +24,15 @@ use tokio_util::sync::CancellationToken;
 pub use self::child_daemon::ChildDaemon;
 use self::fault::Fault;
 use self::pacer::Pacer;
-use self::refereed_client::Session;
+use self::refereed_client::RefereedClient;
 use self::tally::Tally;
 
-pub use self::fault::Obstacle;
+pub use self::fault::LoadError;
 pub use self::plan::{Pace, Plan};
 pub use self::report::Report;
 
 /// How many connections are being opened at one time, which any listener's backlog can hold.
-const MAX_DIALLING: usize = 64;
+const MAX_CONNECTING: usize = 64;
 
 /// The descriptors that the process needs besides its connections.
 const SPARE_DESCRIPTORS: usize = 48;
@@ -43,19 +43,19 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 struct Run {
     plan: Plan,
     tally: RefCell<Tally>,
-    dialling: Semaphore,
+    connecting: Semaphore,
     pacer: Pacer,
     has_begun: CancellationToken,
     is_over: CancellationToken,
-    obstacle: RefCell<Option<Obstacle>>,
+    error: RefCell<Option<LoadError>>,
 }
 
 impl Run {
     fn note(&self, ending: Result<(), Fault>) {
         match ending {
             Ok(()) => {}
-            Err(Fault::Ours(obstacle)) => {
-                self.obstacle.replace(Some(obstacle));
+            Err(Fault::Ours(error)) => {
+                self.error.replace(Some(error));
                 self.is_over.cancel();
             }
             Err(Fault::Theirs { kind, detail }) => self.tally.borrow_mut().fault(kind, detail),
@@ -81,23 +81,23 @@ pub async fn run(
     plan: Plan,
     stop: CancellationToken,
     show: impl Fn(Progress),
-) -> Result<Report, Obstacle> {
+) -> Result<Report, LoadError> {
     let needed = plan.connections + plan.idle + SPARE_DESCRIPTORS;
     if rlimit::Resource::NOFILE.get_soft().is_ok_and(|limit| limit < needed as u64) {
-        return Err(Obstacle::Descriptors);
+        return Err(LoadError::Descriptors);
     }
     let run = Rc::new(Run {
         tally: RefCell::new(Tally::new(plan.duration)),
-        dialling: Semaphore::new(MAX_DIALLING),
+        connecting: Semaphore::new(MAX_CONNECTING),
         pacer: Pacer::new(&plan),
         has_begun: CancellationToken::new(),
         is_over: stop,
-        obstacle: RefCell::new(None),
+        error: RefCell::new(None),
         plan,
     });
     let busy_share = LocalSet::new().run_until(conduct(&run, show)).await;
-    match run.obstacle.take() {
-        Some(obstacle) => Err(obstacle),
+    match run.error.take() {
+        Some(error) => Err(error),
         None => Ok(Report::new(&run.plan, &mut run.tally.borrow_mut(), busy_share)),
     }
 }
@@ -113,16 +113,16 @@ async fn conduct(run: &Rc<Run>, show: impl Fn(Progress)) -> f64 {
         let run = run.clone();
         players.spawn_local(async move { run.note(take_part(&run, number).await) });
     }
-    let early_birds =
+    let connected_beforehand =
         run.plan.idle + if run.plan.connects_beforehand() { run.plan.connections } else { 0 };
-    while run.tally.borrow().dialled < early_birds && !run.is_over.is_cancelled() {
+    while run.tally.borrow().attempts < connected_beforehand && !run.is_over.is_cancelled() {
         show(run.tally.borrow().progress());
         tokio::time::sleep(Duration::from_millis(5)).await;
     }
 
     let (began, work_before) = (Instant::now(), thread_time());
     run.tally.borrow_mut().begin(began);
-    run.note(run.pacer.begin(began).map_err(|error| Fault::Ours(Obstacle::Thread(error))));
+    run.note(run.pacer.begin(began).map_err(|error| Fault::Ours(LoadError::Thread(error))));
     run.has_begun.cancel();
     let mut ticks = tokio::time::interval(PROGRESS_INTERVAL);
     loop {
@@ -151,12 +151,12 @@ async fn take_part(run: &Run, number: usize) -> Result<(), Fault> {
     }
     let mut rng = run.plan.rng_for(number);
     loop {
-        let Some(mut session) = Session::open(run).await? else { return Ok(()) };
+        let Some(mut client) = RefereedClient::open(run).await? else { return Ok(()) };
         match &run.plan.script {
-            Some(script) => scripted::follow(script, &mut session, number, &mut rng).await?,
-            None => player::play_games(&mut session, &mut rng).await?,
+            Some(script) => scripted::follow(script, &mut client, number, &mut rng).await?,
+            None => player::play_games(&mut client, &mut rng).await?,
         }
-        session.quit().await?;
+        client.quit().await?;
         if !run.plan.reconnects || run.is_over.is_cancelled() {
             return Ok(());
         }

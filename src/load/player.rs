@@ -8,7 +8,7 @@ use tokio::time::Instant;
 
 use super::Run;
 use super::fault::Fault;
-use super::refereed_client::Session;
+use super::refereed_client::RefereedClient;
 use crate::client::ClientError;
 use crate::protocol::{Command, Event, Mode};
 
@@ -16,23 +16,23 @@ use crate::protocol::{Command, Event, Mode};
 const PING_INTERVAL: Duration = Duration::from_secs(30);
 
 pub async fn stay_idle(run: &Run) -> Result<(), Fault> {
-    let Some(mut session) = Session::open(run).await? else { return Ok(()) };
-    stand_by(&mut session).await?;
-    while listen_until(&mut session, tokio::time::sleep(PING_INTERVAL)).await?.is_some() {
-        session.send(Command::Ping(None)).await?;
+    let Some(mut client) = RefereedClient::open(run).await? else { return Ok(()) };
+    stand_by(&mut client).await?;
+    while listen_until(&mut client, tokio::time::sleep(PING_INTERVAL)).await?.is_some() {
+        client.send(Command::Ping(None)).await?;
     }
-    session.quit().await
+    client.quit().await
 }
 
 /// Plays until the run is over, or for one game if each has its own connection.
-pub async fn play_games(session: &mut Session<'_>, rng: &mut impl Rng) -> Result<(), Fault> {
-    let run = session.run;
-    stand_by(session).await?;
-    listen_until(session, run.has_begun.cancelled()).await?;
+pub async fn play_games(client: &mut RefereedClient<'_>, rng: &mut impl Rng) -> Result<(), Fault> {
+    let run = client.run;
+    stand_by(client).await?;
+    listen_until(client, run.has_begun.cancelled()).await?;
     let mut choice = run.plan.choice.clone();
     while !run.is_over.is_cancelled() {
-        session.send(std::mem::replace(&mut choice, Command::Again)).await?;
-        play_one_game(session, rng).await?;
+        client.send(std::mem::replace(&mut choice, Command::Again)).await?;
+        play_one_game(client, rng).await?;
         if run.plan.reconnects {
             break;
         }
@@ -41,22 +41,22 @@ pub async fn play_games(session: &mut Session<'_>, rng: &mut impl Rng) -> Result
 }
 
 /// Keeps a connection out of automatic pairing.
-async fn stand_by(session: &mut Session<'_>) -> Result<(), Fault> {
-    session.send(Command::Mode(Mode::Bot)).await?;
-    session.send(Command::Leave).await?;
-    while session.referee.unanswered() > 0 || session.referee.seat().is_some() {
-        session.hear().await?;
+async fn stand_by(client: &mut RefereedClient<'_>) -> Result<(), Fault> {
+    client.send(Command::Mode(Mode::Bot)).await?;
+    client.send(Command::Leave).await?;
+    while client.referee.unanswered() > 0 || client.referee.seat().is_some() {
+        client.hear().await?;
     }
     Ok(())
 }
 
 /// Moves at random until a `RESULT`, whose line it returns, or until the run is over.
 pub async fn play_one_game(
-    session: &mut Session<'_>,
+    client: &mut RefereedClient<'_>,
     rng: &mut impl Rng,
 ) -> Result<Option<String>, Fault> {
-    let run = session.run;
-    let mut owed = session.referee.seat().filter(|seat| seat.has_turn).map(|_| Instant::now());
+    let run = client.run;
+    let mut owed = client.referee.seat().filter(|seat| seat.has_turn).map(|_| Instant::now());
     let mut over = std::pin::pin!(run.is_over.cancelled());
     loop {
         let (line, event) = tokio::select! {
@@ -65,12 +65,12 @@ pub async fn play_one_game(
             intended = run.pacer.next_move(rng), if owed.is_some() => {
                 let ready = owed.take().unwrap_or(intended).max(intended);
                 run.tally.borrow_mut().sent_late_by(ready.elapsed());
-                if let Some(cell) = session.referee.seat().and_then(|seat| seat.game.legal_moves().choose(rng)) {
-                    session.send_as_of(Command::move_to(cell), intended).await?;
+                if let Some(cell) = client.referee.seat().and_then(|seat| seat.game.legal_moves().choose(rng)) {
+                    client.send_as_of(Command::move_to(cell), intended).await?;
                 }
                 continue;
             }
-            heard = session.hear() => heard?,
+            heard = client.hear() => heard?,
         };
         match expected(event)? {
             Event::Turn(_) => owed = Some(Instant::now()),
@@ -89,14 +89,14 @@ pub async fn play_one_game(
 
 /// Hears what comes until `signal`, and returns its output unless the run is over first.
 async fn listen_until<T>(
-    session: &mut Session<'_>,
+    client: &mut RefereedClient<'_>,
     signal: impl Future<Output = T>,
 ) -> Result<Option<T>, Fault> {
-    let mut signal = std::pin::pin!(session.run.is_over.run_until_cancelled(signal));
+    let mut signal = std::pin::pin!(client.run.is_over.run_until_cancelled(signal));
     loop {
         tokio::select! {
             output = &mut signal => return Ok(output),
-            heard = session.hear() => drop(expected(heard?.1)?),
+            heard = client.hear() => drop(expected(heard?.1)?),
         }
     }
 }

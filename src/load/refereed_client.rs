@@ -10,7 +10,7 @@ use crate::client::{Client, ClientError};
 use crate::protocol::referee::Referee;
 use crate::protocol::{Command, Event, Request, Verb};
 
-pub struct Session<'a> {
+pub struct RefereedClient<'a> {
     pub run: &'a Run,
     pub client: Client,
     pub referee: Referee,
@@ -20,23 +20,23 @@ pub struct Session<'a> {
     has_been_dismissed: bool,
 }
 
-impl<'a> Session<'a> {
+impl<'a> RefereedClient<'a> {
     /// Connects, unless the run is over first.
-    pub async fn open(run: &'a Run) -> Result<Option<Session<'a>>, Fault> {
-        let _turn = run.dialling.acquire().await;
+    pub async fn open(run: &'a Run) -> Result<Option<RefereedClient<'a>>, Fault> {
+        let _turn = run.connecting.acquire().await;
         if run.is_over.is_cancelled() {
             return Ok(None);
         }
         let (address, began) = (run.plan.address, Instant::now());
         let attempt = timeout(run.plan.patience, Client::connect(address)).await;
         let mut tally = run.tally.borrow_mut();
-        tally.dialled += 1;
+        tally.attempts += 1;
         let client = attempt
             .map_err(|_| Fault::new("connect", "no greeting came in time"))?
-            .map_err(|error| Fault::of_dialling(error, address, tally.connect.is_empty()))?;
+            .map_err(|error| Fault::of_connecting(error, address, tally.connect.is_empty()))?;
         tally.connected(began.elapsed());
         let (referee, sent) = (Referee::default(), VecDeque::new());
-        Ok(Some(Session {
+        Ok(Some(RefereedClient {
             run,
             client,
             referee,
@@ -137,7 +137,7 @@ impl<'a> Session<'a> {
     }
 }
 
-impl Drop for Session<'_> {
+impl Drop for RefereedClient<'_> {
     fn drop(&mut self) {
         self.run.tally.borrow_mut().open -= 1;
     }

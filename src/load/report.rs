@@ -30,7 +30,7 @@ pub struct Report {
     latency_ms: Spread,
     connect_ms: Spread,
     histogram: Vec<Bucket>,
-    timeline: Vec<Moment>,
+    timeline: Vec<TimelinePoint>,
     rate: Option<Rate>,
     generator_cpu_share: f64,
     fault_count: u64,
@@ -57,7 +57,7 @@ struct Bucket {
 }
 
 #[derive(Serialize)]
-struct Moment {
+struct TimelinePoint {
     until_second: f64,
     connections: usize,
     moves_per_second: f64,
@@ -99,7 +99,7 @@ impl Report {
             let from = f64::from(index) * slice_seconds;
             let until_second = (from + slice_seconds).min(seconds);
             let moves_per_second = slice.moves as f64 / (until_second - from);
-            Moment {
+            TimelinePoint {
                 until_second,
                 connections: slice.connections,
                 moves_per_second,
@@ -215,7 +215,9 @@ impl fmt::Display for Report {
         self.write_histogram(f)?;
         if self.has_ramp {
             writeln!(f, "\n  second  connections  moves a second    p99 ms")?;
-            for Moment { until_second, connections, moves_per_second, p99_ms } in &self.timeline {
+            for TimelinePoint { until_second, connections, moves_per_second, p99_ms } in
+                &self.timeline
+            {
                 writeln!(
                     f,
                     "{until_second:>8.1}{connections:>13}{moves_per_second:>16.0}{p99_ms:>10.2}"

@@ -8,7 +8,7 @@ use tokio::time::{Instant, sleep, timeout_at};
 
 use super::fault::Fault;
 use super::player;
-use super::refereed_client::Session;
+use super::refereed_client::RefereedClient;
 use super::script::{self, Script, Step};
 use crate::protocol::Event;
 
@@ -16,20 +16,20 @@ use crate::protocol::Event;
 const MAX_KEPT_LINES: usize = 10_000;
 
 struct Follower<'a, 'run> {
-    session: &'a mut Session<'run>,
+    client: &'a mut RefereedClient<'run>,
     /// Lines that have come and that no step has looked at.
     kept: VecDeque<(String, Event)>,
 }
 
 pub async fn follow(
     script: &Script,
-    session: &mut Session<'_>,
+    client: &mut RefereedClient<'_>,
     index: usize,
     rng: &mut impl Rng,
 ) -> Result<(), Fault> {
-    let run = session.run;
-    let greeting = Event::Hello(session.client.name().clone());
-    let mut follower = Follower { session, kept: [(greeting.to_string(), greeting)].into() };
+    let run = client.run;
+    let greeting = Event::Hello(client.client.name().clone());
+    let mut follower = Follower { client, kept: [(greeting.to_string(), greeting)].into() };
     let repeated = script.0.iter().skip_while(|(_, step)| *step != Step::Repeat);
     let steps = script.0.iter().chain(repeated.cycle());
     let is_endless = run.plan.reconnects || script.0.iter().any(|(_, step)| *step == Step::Repeat);
@@ -57,7 +57,7 @@ pub async fn follow(
 impl Follower<'_, '_> {
     async fn take(&mut self, step: &Step, index: usize, rng: &mut impl Rng) -> Result<(), Fault> {
         match step {
-            Step::Send(line) => self.session.send_line(&script::fill(line, index)).await,
+            Step::Send(line) => self.client.send_line(&script::fill(line, index)).await,
             Step::Expect(pattern) => self.expect(&script::fill(pattern, index)).await,
             Step::Sleep(time) => self.sleep(*time).await,
             Step::Play => self.play(rng).await,
@@ -67,7 +67,7 @@ impl Follower<'_, '_> {
 
     /// Passes over other lines, but not over an `ERR` or a `BYE`.
     async fn expect(&mut self, pattern: &str) -> Result<(), Fault> {
-        let deadline = Instant::now() + self.session.run.plan.patience;
+        let deadline = Instant::now() + self.client.run.plan.patience;
         let mut last = String::new();
         loop {
             let missed = |last: &str| {
@@ -76,7 +76,7 @@ impl Follower<'_, '_> {
             let (line, event) = match self.kept.pop_front() {
                 Some(kept) => kept,
                 None => {
-                    timeout_at(deadline, self.session.hear()).await.map_err(|_| missed(&last))??
+                    timeout_at(deadline, self.client.hear()).await.map_err(|_| missed(&last))??
                 }
             };
             if script::matches(pattern, &line) {
@@ -95,7 +95,7 @@ impl Follower<'_, '_> {
                 && !matches!(self.kept.back(), Some((_, Event::Bye(_))));
             tokio::select! {
                 () = &mut alarm => return Ok(()),
-                heard = self.session.hear(), if may_read => self.kept.push_back(heard?),
+                heard = self.client.hear(), if may_read => self.kept.push_back(heard?),
             }
         }
     }
@@ -103,10 +103,10 @@ impl Follower<'_, '_> {
     /// Leaves the `RESULT` for an `expect` to look at.
     async fn play(&mut self, rng: &mut impl Rng) -> Result<(), Fault> {
         self.kept.drain(..).try_for_each(|(_, event)| player::expected(event).map(drop))?;
-        while self.session.referee.unanswered() > 0 {
-            player::expected(self.session.hear().await?.1)?;
+        while self.client.referee.unanswered() > 0 {
+            player::expected(self.client.hear().await?.1)?;
         }
-        if let Some(line) = player::play_one_game(self.session, rng).await? {
+        if let Some(line) = player::play_one_game(self.client, rng).await? {
             self.kept.extend(line.parse().map(|event| (line, event)));
         }
         Ok(())

@@ -8,30 +8,30 @@ use crate::model::notation::{excerpt, parse_whole};
 use crate::model::{GameId, Level, Name, PlayOptions, Reason, TextError};
 
 /// What is wrong with a command's arguments.
-pub enum Mistake {
+pub enum ArgumentError {
     /// They do not have the shape that the usage shows.
     Shape,
     Value(TextError),
 }
 
-impl From<TextError> for Mistake {
-    fn from(error: TextError) -> Mistake {
-        Mistake::Value(error)
+impl From<TextError> for ArgumentError {
+    fn from(error: TextError) -> ArgumentError {
+        ArgumentError::Value(error)
     }
 }
 
-pub type Reading = Result<Command, Mistake>;
+pub type Reading = Result<Command, ArgumentError>;
 
 pub fn bare(text: &str, command: Command) -> Reading {
-    if text.is_empty() { Ok(command) } else { Err(Mistake::Shape) }
+    if text.is_empty() { Ok(command) } else { Err(ArgumentError::Shape) }
 }
 
-fn some(text: &str) -> Result<&str, Mistake> {
-    if text.is_empty() { Err(Mistake::Shape) } else { Ok(text) }
+fn some(text: &str) -> Result<&str, ArgumentError> {
+    if text.is_empty() { Err(ArgumentError::Shape) } else { Ok(text) }
 }
 
-pub fn word<T: std::str::FromStr>(text: &str) -> Result<T, Mistake> {
-    text.parse().map_err(|_| Mistake::Shape)
+pub fn word<T: std::str::FromStr>(text: &str) -> Result<T, ArgumentError> {
+    text.parse().map_err(|_| ArgumentError::Shape)
 }
 
 pub fn options(text: &str) -> Result<Box<PlayOptions>, TextError> {
@@ -67,7 +67,7 @@ pub fn read_bot(text: &str) -> Reading {
 
 pub fn read_ping(text: &str) -> Reading {
     if text.contains(char::is_whitespace) {
-        return Err(Mistake::Shape);
+        return Err(ArgumentError::Shape);
     }
     Ok(Command::Ping(some(text).ok().map(String::from)))
 }
@@ -82,11 +82,11 @@ pub fn read_help(text: &str) -> Reading {
     }
 }
 
-pub fn name(text: &str) -> Result<Name, Mistake> {
+pub fn name(text: &str) -> Result<Name, ArgumentError> {
     Ok(some(text)?.parse()?)
 }
 
-pub fn maybe_name(text: &str) -> Result<Option<Name>, Mistake> {
+pub fn maybe_name(text: &str) -> Result<Option<Name>, ArgumentError> {
     some(text).ok().map(name).transpose()
 }
 
@@ -116,7 +116,7 @@ pub fn read_game(text: &str, command: fn(GameId, Option<Name>) -> Command) -> Re
     let mut options = options(rest)?;
     let room = options.room.take();
     if *options != PlayOptions::default() {
-        return Err(Mistake::Shape);
+        return Err(ArgumentError::Shape);
     }
     // Any word may be asked for. One that is no id of ours names no game.
     let unused = GameId::from_number(u64::MAX);

@@ -164,10 +164,10 @@ impl Verb {
 
     pub(super) fn read_arguments(self, text: &str) -> Result<Command, Refusal> {
         let entry = self.entry();
-        (entry.read)(text).map_err(|mistake| {
-            let text = match mistake {
-                Mistake::Shape => format!("Type {}.", entry.usage),
-                Mistake::Value(error) => format!("{error}."),
+        (entry.read)(text).map_err(|error| {
+            let text = match error {
+                ArgumentError::Shape => format!("Type {}.", entry.usage),
+                ArgumentError::Value(error) => format!("{error}."),
             };
             Refusal::new(ErrorCode::BadArgument, text)
         })

@@ -7,9 +7,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::config::Config;
-use crate::hub::party_of;
+use crate::hub::rate_limit_key;
 
-/// Connections that may be saying goodbye without taking a player's place.
+/// Connections that may be saying goodbye without taking a player's permit.
 const MAX_PARTING: usize = 16;
 
 /// Descriptors kept for those, and for listeners, files and the runtime.
@@ -29,7 +29,7 @@ struct Occupancy {
 }
 
 /// One connection's place, which is free again when this is dropped.
-pub struct Place {
+pub struct Permit {
     admission: Arc<Admission>,
     pub address: IpAddr,
 }
@@ -54,22 +54,22 @@ impl Admission {
         }
     }
 
-    pub fn admit(self: &Arc<Self>, address: IpAddr) -> Option<Place> {
+    pub fn admit(self: &Arc<Self>, address: IpAddr) -> Option<Permit> {
         let mut occupancy = self.occupancy();
-        let party = party_of(address);
-        let from_there = occupancy.by_address.get(&party).copied().unwrap_or(0);
+        let key = rate_limit_key(address);
+        let from_there = occupancy.by_address.get(&key).copied().unwrap_or(0);
         if occupancy.total >= self.max_total
             || self.max_per_address.is_some_and(|max| from_there >= max)
         {
             return None;
         }
         occupancy.total += 1;
-        occupancy.by_address.insert(party, from_there + 1);
-        Some(Place { admission: self.clone(), address })
+        occupancy.by_address.insert(key, from_there + 1);
+        Some(Permit { admission: self.clone(), address })
     }
 
     /// Leave to keep a descriptor open for a goodbye, if few others are doing so.
-    pub fn leave_to_part(&self) -> Option<OwnedSemaphorePermit> {
+    pub fn permit_to_part(&self) -> Option<OwnedSemaphorePermit> {
         self.parting.clone().try_acquire_owned().ok()
     }
 
@@ -78,21 +78,21 @@ impl Admission {
     }
 }
 
-impl Place {
+impl Permit {
     /// Frees the place for the next client if it can, and returns what covers the descriptor.
     pub fn give_up(self) -> impl Send {
-        self.admission.leave_to_part().ok_or(self)
+        self.admission.permit_to_part().ok_or(self)
     }
 }
 
-impl Drop for Place {
+impl Drop for Permit {
     fn drop(&mut self) {
         let mut occupancy = self.admission.occupancy();
         occupancy.total -= 1;
-        let party = party_of(self.address);
-        match occupancy.by_address.get_mut(&party) {
+        let key = rate_limit_key(self.address);
+        match occupancy.by_address.get_mut(&key) {
             Some(count) if *count > 1 => *count -= 1,
-            _ => drop(occupancy.by_address.remove(&party)),
+            _ => drop(occupancy.by_address.remove(&key)),
         }
     }
 }

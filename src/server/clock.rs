@@ -14,15 +14,15 @@ const HEARTBEAT: Duration = Duration::from_millis(50);
 /// So a longer gap between two readings is a pause.
 const LONGEST_GAP: Duration = Duration::from_millis(150);
 
-pub struct Clock {
+pub struct HubClock {
     last_read: Instant,
     now: Moment,
     has_heartbeat: bool,
 }
 
-impl Clock {
-    pub fn new(start: Instant) -> Clock {
-        Clock { last_read: start, now: Moment::ZERO, has_heartbeat: false }
+impl HubClock {
+    pub fn new(start: Instant) -> HubClock {
+        HubClock { last_read: start, now: Moment::ZERO, has_heartbeat: false }
     }
 
     pub fn read(&mut self, real: Instant) -> Moment {
@@ -52,7 +52,7 @@ mod tests {
     #[test]
     fn a_pause_does_not_count_but_a_sleep_with_nothing_due_does() {
         let (start, ms) = (Instant::now(), Duration::from_millis);
-        let mut clock = Clock::new(start);
+        let mut clock = HubClock::new(start);
         clock.next_reading(None);
         assert_eq!(clock.read(start + ms(5000)), ms(5000));
 

@@ -12,39 +12,39 @@ use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use super::StartError;
-use super::clock::Clock;
+use super::clock::HubClock;
 use super::config::{Config, MoveTimer};
 use super::log::events;
-use super::search_pool::Thinkers;
-use super::slow_work::{Answer, open_store};
-use crate::hub::{ConnectionId, Effect, Fact, Hub, Moment};
+use super::search_pool::SearchPool;
+use super::slow_work::{Completion, open_store};
+use crate::hub::{ConnectionId, Effect, Hub, LogEvent, Moment};
 use crate::protocol::output::Output;
-use crate::store::Clerk;
+use crate::store::StoreHandle;
 
 /// Room for the outputs of one move, so that an outbox seldom grows.
 const OUTBOX_CAPACITY: usize = 6;
 
-pub struct Switchboard {
+pub struct Driver {
     state: Mutex<State>,
     needs_driver: Notify,
     stopped: CancellationToken,
-    thinkers: Thinkers,
-    pub clerk: Option<Clerk>,
+    search_pool: SearchPool,
+    pub store: Option<StoreHandle>,
     pub stall_time: Duration,
     pub move_timer: Option<MoveTimer>,
 }
 
 /// Where other threads leave the answers to slow work. They never take the lock themselves, as a
 /// thread of low priority could be put aside while it holds it. A connection has one at most.
-pub type Inbox = mpsc::UnboundedReceiver<Answer>;
+pub type Inbox = mpsc::UnboundedReceiver<Completion>;
 
 struct State {
     hub: Hub,
-    clock: Clock,
+    clock: HubClock,
     /// An outbox outlives the hub's knowledge of its connection, until the goodbye is collected.
     outboxes: FxHashMap<ConnectionId, Outbox>,
     /// Logged in a batch once the connections that are ready have had their turn.
-    facts: Vec<Fact>,
+    log_events: Vec<LogEvent>,
     /// When the timer will next tick the hub.
     alarm: Moment,
 }
@@ -52,19 +52,19 @@ struct State {
 /// Its connection empties it at every wake-up, whether or not the socket takes anything.
 #[derive(Default)]
 struct Outbox {
-    mail: Mail,
+    outputs: Outputs,
     waker: Option<Waker>,
 }
 
 /// What a connection has been sent since it last looked.
 #[derive(Default)]
-pub struct Mail {
+pub struct Outputs {
     pub outputs: Vec<Output>,
     pub is_last: bool,
 }
 
 /// What waits until the lock is released.
-enum Errand {
+enum Deferred {
     Wake(Waker),
     Effect(Effect),
 }
@@ -83,29 +83,29 @@ impl Drop for AbortOnPanic {
     }
 }
 
-impl Switchboard {
-    pub fn new(config: &Config) -> Result<(Switchboard, Inbox), StartError> {
+impl Driver {
+    pub fn new(config: &Config) -> Result<(Driver, Inbox), StartError> {
         let (answers, inbox) = mpsc::unbounded_channel();
-        let (clerk, recovery) = open_store(config, answers.clone())?;
+        let (store, recovery) = open_store(config, answers.clone())?;
         let hub = Hub::new(config.hub_settings(), recovery);
         let state = State {
             hub,
-            clock: Clock::new(Instant::now()),
+            clock: HubClock::new(Instant::now()),
             outboxes: FxHashMap::default(),
-            facts: Vec::new(),
+            log_events: Vec::new(),
             alarm: Moment::MAX,
         };
-        let switchboard = Switchboard {
+        let driver = Driver {
             state: Mutex::new(state),
 
             needs_driver: Notify::new(),
             stopped: CancellationToken::new(),
-            thinkers: Thinkers::start(&answers).map_err(StartError::Thread)?,
-            clerk,
+            search_pool: SearchPool::start(&answers).map_err(StartError::Thread)?,
+            store,
             stall_time: config.stall_time,
             move_timer: config.move_timer.clone(),
         };
-        Ok((switchboard, inbox))
+        Ok((driver, inbox))
     }
 
     pub fn connect(&self, address: IpAddr) -> ConnectionId {
@@ -119,7 +119,7 @@ impl Switchboard {
 
     /// Blocks until everything has been saved.
     pub fn close_store(&self) {
-        self.clerk.iter().for_each(Clerk::close);
+        self.store.iter().for_each(StoreHandle::close);
     }
 
     /// Gives the hub one input and carries out the effects. The `caller` is not woken, since it
@@ -129,15 +129,15 @@ impl Switchboard {
         caller: Option<ConnectionId>,
         input: impl FnOnce(&mut Hub, Moment) -> T,
     ) -> T {
-        let mut errands = Vec::new();
+        let mut deferred = Vec::new();
         let result = {
             let mut state = self.lock();
             let _abort = AbortOnPanic { was_panicking: std::thread::panicking() };
             let now = state.clock.read(Instant::now());
             let result = input(&mut state.hub, now);
-            let had_no_facts = state.facts.is_empty();
-            state.sort_effects(caller, self.clerk.as_ref(), &mut errands);
-            if had_no_facts && !state.facts.is_empty() {
+            let had_no_log_events = state.log_events.is_empty();
+            state.sort_effects(caller, self.store.as_ref(), &mut deferred);
+            if had_no_log_events && !state.log_events.is_empty() {
                 self.needs_driver.notify_one();
             }
             if let Some(deadline) =
@@ -148,40 +148,40 @@ impl Switchboard {
             }
             result
         };
-        errands.into_iter().for_each(|errand| self.run_errand(errand, caller));
+        deferred.into_iter().for_each(|action| self.run_deferred(action, caller));
         result
     }
 
     /// Empties a connection's outbox, and has `waker` woken when there is more.
-    pub fn collect(&self, id: ConnectionId, waker: &Waker) -> Mail {
+    pub fn collect(&self, id: ConnectionId, waker: &Waker) -> Outputs {
         let mut state = self.lock();
         let Some(outbox) = state.outboxes.get_mut(&id) else {
-            return Mail { outputs: Vec::new(), is_last: true };
+            return Outputs { outputs: Vec::new(), is_last: true };
         };
         outbox.waker.get_or_insert_with(|| waker.clone()).clone_from(waker);
-        let mail = std::mem::take(&mut outbox.mail);
-        if mail.is_last {
+        let outputs = std::mem::take(&mut outbox.outputs);
+        if outputs.is_last {
             state.outboxes.remove(&id);
         }
-        mail
+        outputs
     }
 
-    /// Feeds the hub the time and the answers to slow work, and logs its facts, until it has stopped.
+    /// Feeds the hub the time and the answers to slow work, and logs its events, until it has stopped.
     pub async fn drive(&self, mut inbox: Inbox) {
         // Carries out what the hub had to say when it was made.
         self.with_hub(None, Hub::tick);
-        let mut facts = Vec::new();
+        let mut log_events = Vec::new();
         let mut timer = pin!(sleep_until(Instant::now()));
         loop {
             let alarm = {
                 let mut state = self.lock();
-                std::mem::swap(&mut facts, &mut state.facts);
+                std::mem::swap(&mut log_events, &mut state.log_events);
                 let deadline = state.hub.next_deadline();
                 let (alarm, real_alarm) = state.clock.next_reading(deadline);
                 state.alarm = alarm;
                 real_alarm
             };
-            facts.drain(..).for_each(|fact| events::log(&fact));
+            log_events.drain(..).for_each(|event| events::log(&event));
             if self.stopped.is_cancelled() {
                 return;
             }
@@ -195,24 +195,24 @@ impl Switchboard {
         }
     }
 
-    fn deliver(&self, answer: Answer, caller: Option<ConnectionId>) {
+    fn deliver(&self, answer: Completion, caller: Option<ConnectionId>) {
         self.with_hub(caller, |hub, now| match answer {
-            Answer::Thought(question, advice) => hub.thought(question, advice, now),
-            Answer::Stored(receipt) => hub.stored(receipt, now),
+            Completion::Searched(job_id, advice) => hub.thought(job_id, advice, now),
+            Completion::Stored(response) => hub.stored(response, now),
         });
     }
 
-    fn run_errand(&self, errand: Errand, caller: Option<ConnectionId>) {
-        match errand {
-            Errand::Wake(waker) => waker.wake(),
-            Errand::Effect(Effect::Think(puzzle)) => {
-                if let Some(answer) = self.thinkers.ask(*puzzle) {
+    fn run_deferred(&self, action: Deferred, caller: Option<ConnectionId>) {
+        match action {
+            Deferred::Wake(waker) => waker.wake(),
+            Deferred::Effect(Effect::Search(job)) => {
+                if let Some(answer) = self.search_pool.ask(*job) {
                     self.deliver(answer, caller);
                 }
             }
-            Errand::Effect(Effect::StopThinking(question)) => self.thinkers.cancel(question),
-            Errand::Effect(Effect::Stopped) => self.stopped.cancel(),
-            Errand::Effect(
+            Deferred::Effect(Effect::CancelSearch(job_id)) => self.search_pool.cancel(job_id),
+            Deferred::Effect(Effect::Stopped) => self.stopped.cancel(),
+            Deferred::Effect(
                 Effect::Send(..) | Effect::Close(_) | Effect::Log(_) | Effect::Store(_),
             ) => {}
         }
@@ -224,41 +224,41 @@ impl Switchboard {
 }
 
 impl State {
-    /// Fills the outboxes and the store's tray, which must happen under the lock to keep their order.
+    /// Fills the outboxes and the store's batch, which must happen under the lock to keep their order.
     fn sort_effects(
         &mut self,
         caller: Option<ConnectionId>,
-        clerk: Option<&Clerk>,
-        errands: &mut Vec<Errand>,
+        store: Option<&StoreHandle>,
+        deferred: &mut Vec<Deferred>,
     ) {
         for effect in self.hub.take_effects() {
             let (id, output) = match effect {
                 Effect::Send(id, output) => (id, Some(output)),
                 Effect::Close(id) => (id, None),
-                Effect::Log(fact) => {
-                    self.facts.push(fact);
+                Effect::Log(event) => {
+                    self.log_events.push(event);
                     continue;
                 }
                 Effect::Store(order) => {
-                    if let Some(clerk) = clerk {
-                        clerk.order(order);
+                    if let Some(store) = store {
+                        store.request(order);
                     }
                     continue;
                 }
                 other => {
-                    errands.push(Errand::Effect(other));
+                    deferred.push(Deferred::Effect(other));
                     continue;
                 }
             };
-            let Outbox { mail, waker } = self.outboxes.entry(id).or_default();
-            if mail.outputs.is_empty() {
-                mail.outputs.reserve(OUTBOX_CAPACITY);
-                errands.extend(
-                    waker.as_ref().filter(|_| caller != Some(id)).cloned().map(Errand::Wake),
+            let Outbox { outputs, waker } = self.outboxes.entry(id).or_default();
+            if outputs.outputs.is_empty() {
+                outputs.outputs.reserve(OUTBOX_CAPACITY);
+                deferred.extend(
+                    waker.as_ref().filter(|_| caller != Some(id)).cloned().map(Deferred::Wake),
                 );
             }
-            mail.is_last |= output.is_none();
-            mail.outputs.extend(output);
+            outputs.is_last |= output.is_none();
+            outputs.outputs.extend(output);
         }
     }
 }

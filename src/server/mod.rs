@@ -38,8 +38,8 @@ use tokio::net::TcpListener;
 use tokio_util::task::TaskTracker;
 
 use self::admission::Admission;
-use self::driver::{Inbox, Switchboard};
-use self::tcp::{Door, socket};
+use self::driver::{Driver, Inbox};
+use self::tcp::{Acceptor, socket};
 use crate::hub::{Counts, View};
 use crate::store::Database;
 
@@ -73,13 +73,13 @@ pub enum StartError {
 /// A daemon that is listening, and serves once it is [run](Server::run).
 pub struct Server {
     listeners: Vec<TcpListener>,
-    door: Door,
+    acceptor: Acceptor,
     inbox: Inbox,
 }
 
 /// Reaches a server from outside while it runs.
 #[derive(Clone)]
-pub struct Handle(Arc<Switchboard>);
+pub struct Handle(Arc<Driver>);
 
 impl Server {
     /// Opens the listeners that `config` names. Call it inside a tokio runtime.
@@ -89,13 +89,13 @@ impl Server {
     /// [`StartError::Store`] if the database cannot be used.
     pub fn bind(config: Config) -> Result<Server, StartError> {
         let listeners = socket::listen_on(&config.listen)?;
-        let (switchboard, inbox) = Switchboard::new(&config)?;
-        let door = Door {
-            switchboard: Arc::new(switchboard),
+        let (driver, inbox) = Driver::new(&config)?;
+        let acceptor = Acceptor {
+            driver: Arc::new(driver),
             admission: Arc::new(Admission::new(&config)),
             connections: TaskTracker::new(),
         };
-        Ok(Server { listeners, door, inbox })
+        Ok(Server { listeners, acceptor, inbox })
     }
 
     /// Where it listens, with the real port where 0 was asked for.
@@ -105,22 +105,23 @@ impl Server {
 
     /// A handle with which to stop it.
     pub fn handle(&self) -> Handle {
-        Handle(self.door.switchboard.clone())
+        Handle(self.acceptor.driver.clone())
     }
 
     /// Serves until a [shutdown](Handle::shut_down) is complete. A current-thread runtime serves
     /// connections the most evenly.
     pub async fn run(self) {
-        let Server { listeners, door, inbox } = self;
+        let Server { listeners, acceptor, inbox } = self;
         let mut accepting = tokio::task::JoinSet::new();
         for listener in listeners {
-            accepting.spawn(door.clone().accept_from(listener));
+            accepting.spawn(acceptor.clone().accept_from(listener));
         }
-        door.switchboard.drive(inbox).await;
+        acceptor.driver.drive(inbox).await;
         accepting.shutdown().await;
-        door.connections.close();
-        let saving = tokio::task::spawn_blocking(move || door.switchboard.close_store());
-        let _ = tokio::join!(saving, tokio::time::timeout(GOODBYE_TIME, door.connections.wait()));
+        acceptor.connections.close();
+        let saving = tokio::task::spawn_blocking(move || acceptor.driver.close_store());
+        let _ =
+            tokio::join!(saving, tokio::time::timeout(GOODBYE_TIME, acceptor.connections.wait()));
     }
 }
 
@@ -136,7 +137,7 @@ impl Handle {
     }
 
     pub(crate) fn has_store(&self) -> bool {
-        self.0.clerk.is_some()
+        self.0.store.is_some()
     }
 
     /// With no store, there is nothing to find.
@@ -144,8 +145,8 @@ impl Handle {
         &self,
         query: impl FnOnce(&Database) -> rusqlite::Result<T>,
     ) -> rusqlite::Result<T> {
-        match &self.0.clerk {
-            Some(clerk) => clerk.read(query),
+        match &self.0.store {
+            Some(store) => store.read(query),
             None => Ok(T::default()),
         }
     }

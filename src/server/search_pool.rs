@@ -10,128 +10,129 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::slow_work::Answer;
+use super::slow_work::Completion;
 use crate::ai;
-use crate::hub::{Puzzle, Question};
+use crate::hub::{JobId, SearchJob};
 use crate::model::Level;
 
-const MAX_THREADS_A_POOL: usize = 8;
+const MAX_THREADS_PER_POOL: usize = 8;
 
-pub struct Thinkers {
-    proofs: Arc<Pool>,
-    searches: Arc<Pool>,
+pub struct SearchPool {
+    proofs: Arc<Workers>,
+    searches: Arc<Workers>,
 }
 
-struct Pool {
+struct Workers {
     threads: usize,
-    work: Mutex<Work>,
+    queue: Mutex<Queue>,
     has_changed: Condvar,
 }
 
-/// A game has one puzzle at most, so the limit of connections bounds this too.
+/// A game has one job at most, so the limit of connections bounds this too.
 #[derive(Default)]
-struct Work {
-    by_urgency: BTreeMap<(Instant, Question), Puzzle>,
+struct Queue {
+    by_urgency: BTreeMap<(Instant, JobId), SearchJob>,
     /// When each answer that is still wanted is due, whether it waits or is being worked on.
-    wanted: HashMap<Question, Instant>,
+    wanted: HashMap<JobId, Instant>,
     is_closed: bool,
 }
 
-impl Thinkers {
-    pub fn start(answers: &UnboundedSender<Answer>) -> io::Result<Thinkers> {
-        Ok(Thinkers { proofs: Pool::start(answers)?, searches: Pool::start(answers)? })
+impl SearchPool {
+    pub fn start(answers: &UnboundedSender<Completion>) -> io::Result<SearchPool> {
+        Ok(SearchPool { proofs: Workers::start(answers)?, searches: Workers::start(answers)? })
     }
 
-    /// Answers at once if that is cheaper than handing the puzzle to a thread.
-    pub fn ask(&self, puzzle: Puzzle) -> Option<Answer> {
-        if ai::is_instant(puzzle.level, &puzzle.position) {
-            return solve(&puzzle, &|| 0.0);
+    /// Answers at once if that is cheaper than handing the job to a thread.
+    pub fn ask(&self, job: SearchJob) -> Option<Completion> {
+        if ai::is_instant(job.level, &job.position) {
+            return search(&job, &|| 0.0);
         }
-        let (pool, time) = match puzzle.level {
+        let (pool, time) = match job.level {
             // Not a limit: it only lets small proofs go before large ones.
             Level::Perfect => {
-                (&self.proofs, Duration::from_micros(1 << puzzle.position.legal_moves().count()))
+                (&self.proofs, Duration::from_micros(1 << job.position.legal_moves().count()))
             }
-            _ => (&self.searches, puzzle.time),
+            _ => (&self.searches, job.time),
         };
-        let (mut work, due) = (pool.work(), Instant::now() + time);
-        work.wanted.insert(puzzle.question, due);
-        work.by_urgency.insert((due, puzzle.question), puzzle);
+        let (mut queue, due) = (pool.queue(), Instant::now() + time);
+        queue.wanted.insert(job.job_id, due);
+        queue.by_urgency.insert((due, job.job_id), job);
         pool.has_changed.notify_one();
         None
     }
 
-    pub fn cancel(&self, question: Question) {
+    pub fn cancel(&self, job_id: JobId) {
         for pool in [&self.proofs, &self.searches] {
-            let mut work = pool.work();
-            if let Some(due) = work.wanted.remove(&question) {
-                work.by_urgency.remove(&(due, question));
+            let mut queue = pool.queue();
+            if let Some(due) = queue.wanted.remove(&job_id) {
+                queue.by_urgency.remove(&(due, job_id));
             }
         }
     }
 }
 
-impl Drop for Thinkers {
+impl Drop for SearchPool {
     fn drop(&mut self) {
         for pool in [&self.proofs, &self.searches] {
-            *pool.work() = Work { is_closed: true, ..Work::default() };
+            *pool.queue() = Queue { is_closed: true, ..Queue::default() };
             pool.has_changed.notify_all();
         }
     }
 }
 
-impl Pool {
-    fn start(answers: &UnboundedSender<Answer>) -> io::Result<Arc<Pool>> {
+impl Workers {
+    fn start(answers: &UnboundedSender<Completion>) -> io::Result<Arc<Workers>> {
         // One core is left to the games.
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let threads = (cores - 1).clamp(1, MAX_THREADS_A_POOL);
-        let pool = Arc::new(Pool { threads, work: Mutex::default(), has_changed: Condvar::new() });
+        let threads = (cores - 1).clamp(1, MAX_THREADS_PER_POOL);
+        let pool =
+            Arc::new(Workers { threads, queue: Mutex::default(), has_changed: Condvar::new() });
         for _ in 0..threads {
             let (pool, answers) = (pool.clone(), answers.clone());
             std::thread::Builder::new()
-                .name("thinker".into())
+                .name("search".into())
                 .spawn(move || pool.think(&answers))?;
         }
         Ok(pool)
     }
 
-    fn work(&self) -> MutexGuard<'_, Work> {
-        self.work.lock().unwrap_or_else(PoisonError::into_inner)
+    fn queue(&self) -> MutexGuard<'_, Queue> {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn think(&self, answers: &UnboundedSender<Answer>) {
+    fn think(&self, answers: &UnboundedSender<Completion>) {
         // Linux gives each thread a priority of its own, so the games keep theirs.
         #[cfg(target_os = "linux")]
         let _ = rustix::process::nice(5);
-        while let Some(puzzle) = self.next() {
+        while let Some(job) = self.next() {
             let began = Instant::now();
-            let answer = solve(&puzzle, &|| self.share_spent(&puzzle, began));
-            if let (Some(_), Some(answer)) = (self.work().wanted.remove(&puzzle.question), answer) {
+            let answer = search(&job, &|| self.share_spent(&job, began));
+            if let (Some(_), Some(answer)) = (self.queue().wanted.remove(&job.job_id), answer) {
                 let _ = answers.send(answer);
             }
         }
     }
 
-    fn next(&self) -> Option<Puzzle> {
-        let is_idle = |work: &mut Work| work.by_urgency.is_empty() && !work.is_closed;
-        Some(self.has_changed.wait_while(self.work(), is_idle).ok()?.by_urgency.pop_first()?.1)
+    fn next(&self) -> Option<SearchJob> {
+        let is_idle = |queue: &mut Queue| queue.by_urgency.is_empty() && !queue.is_closed;
+        Some(self.has_changed.wait_while(self.queue(), is_idle).ok()?.by_urgency.pop_first()?.1)
     }
 
-    fn share_spent(&self, puzzle: &Puzzle, began: Instant) -> f64 {
-        let work = self.work();
-        let Some(&due) = work.wanted.get(&puzzle.question) else { return 1.0 };
-        if puzzle.level == Level::Perfect {
+    fn share_spent(&self, job: &SearchJob, began: Instant) -> f64 {
+        let queue = self.queue();
+        let Some(&due) = queue.wanted.get(&job.job_id) else { return 1.0 };
+        if job.level == Level::Perfect {
             return 0.0;
         }
-        let most_urgent = work.by_urgency.keys().next().map_or(due, |&(other, _)| other.min(due));
-        let share = self.threads as f64 / (self.threads + work.by_urgency.len()) as f64;
+        let most_urgent = queue.by_urgency.keys().next().map_or(due, |&(other, _)| other.min(due));
+        let share = self.threads as f64 / (self.threads + queue.by_urgency.len()) as f64;
         ai::share_of(most_urgent.saturating_duration_since(began).mul_f64(share), began.elapsed())
     }
 }
 
-fn solve(puzzle: &Puzzle, budget: ai::Budget) -> Option<Answer> {
-    let advice = ai::advise(puzzle.level, &puzzle.position, puzzle.seed, budget)?;
-    Some(Answer::Thought(puzzle.question, advice))
+fn search(job: &SearchJob, budget: ai::Budget) -> Option<Completion> {
+    let advice = ai::advise(job.level, &job.position, job.seed, budget)?;
+    Some(Completion::Searched(job.job_id, advice))
 }
 
 #[cfg(test)]
@@ -140,27 +141,28 @@ mod tests {
     use crate::model::GameId;
     use crate::rules::{Game, Setup};
 
-    fn puzzle(ply: usize, time: Duration) -> Puzzle {
-        let (question, position) =
-            (Question { game: GameId::default(), ply }, Arc::new(Game::new(Setup::ULTIMATE)));
-        Puzzle { question, position, level: Level::Hard, seed: 1, time }
+    fn job(ply: usize, time: Duration) -> SearchJob {
+        let (job_id, position) =
+            (JobId { game: GameId::default(), ply }, Arc::new(Game::new(Setup::ULTIMATE)));
+        SearchJob { job_id, position, level: Level::Hard, seed: 1, time }
     }
 
     #[test]
     fn long_searches_yield_to_an_urgent_one_and_end_when_cancelled() {
         let (answers, mut inbox) = tokio::sync::mpsc::unbounded_channel();
-        let thinkers = Thinkers::start(&answers).unwrap();
+        let search_pool = SearchPool::start(&answers).unwrap();
         drop(answers);
         let endless =
-            || (1..=2 * MAX_THREADS_A_POOL).map(|ply| puzzle(ply, Duration::from_secs(100_000)));
-        assert!(endless().all(|puzzle| thinkers.ask(puzzle).is_none()));
-        thinkers.ask(puzzle(0, Duration::from_millis(10)));
-        while !matches!(inbox.blocking_recv().unwrap(), Answer::Thought(Question { ply: 0, .. }, _))
-        {
-        }
-        endless().for_each(|puzzle| thinkers.cancel(puzzle.question));
-        assert!(thinkers.searches.work().by_urgency.is_empty());
-        drop(thinkers);
+            || (1..=2 * MAX_THREADS_PER_POOL).map(|ply| job(ply, Duration::from_secs(100_000)));
+        assert!(endless().all(|job| search_pool.ask(job).is_none()));
+        search_pool.ask(job(0, Duration::from_millis(10)));
+        while !matches!(
+            inbox.blocking_recv().unwrap(),
+            Completion::Searched(JobId { ply: 0, .. }, _)
+        ) {}
+        endless().for_each(|job| search_pool.cancel(job.job_id));
+        assert!(search_pool.searches.queue().by_urgency.is_empty());
+        drop(search_pool);
         // The channel closes only once every thread has left its search.
         while inbox.blocking_recv().is_some() {}
     }

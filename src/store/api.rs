@@ -5,16 +5,16 @@ use std::time::Duration;
 
 use crate::model::{Digest, Ending, GameId, GameOptions, GameRecord, Name, Pool, Rating, Secret};
 use crate::rules::Cell;
-use crate::tournament::Fixture;
+use crate::tournament::FixtureId;
 use crate::tournament::TournamentRecord;
 
 #[derive(Clone, Debug)]
 pub struct FinishedGame {
     pub record: GameRecord,
     pub room: Option<Name>,
-    pub fixture: Option<Fixture>,
+    pub fixture: Option<FixtureId>,
     /// Whether it is kept for good, and not only while it is among the newest.
-    pub is_kept: bool,
+    pub is_durable: bool,
 }
 
 /// All that a game between accounts needs in order to go on after a restart.
@@ -24,7 +24,7 @@ pub struct RunningGame {
     pub names: [Name; 2],
     pub options: GameOptions,
     pub room: Option<Name>,
-    pub fixture: Option<Fixture>,
+    pub fixture: Option<FixtureId>,
     pub moves: Vec<Cell>,
     pub banks: Option<[Duration; 2]>,
 }
@@ -39,18 +39,18 @@ pub struct Recovery {
 }
 
 /// Matches an answer to the question that it is for.
-pub type Ticket = u64;
+pub type QueryId = u64;
 
 #[derive(Debug)]
-pub enum Order {
+pub enum StoreRequest {
     /// Saved with the next batch, and not answered.
     Save(Arc<FinishedGame>),
-    /// Made durable with its ratings, and answered by [`Receipt::Committed`].
+    /// Made durable with its ratings, and answered by [`StoreResponse::Committed`].
     Commit(Arc<FinishedGame>),
     Checkpoint(Box<RunningGame>),
     Tournament(Box<TournamentRecord>),
-    /// Answered by [`Receipt::Answered`], after all that came before it.
-    Ask(Ticket, Box<Query>),
+    /// Answered by [`StoreResponse::Answered`], after all that came before it.
+    Ask(QueryId, Box<Query>),
 }
 
 #[derive(Clone, Debug)]
@@ -67,7 +67,7 @@ pub enum Query {
 }
 
 #[derive(Debug)]
-pub enum Found {
+pub enum Answer {
     Nothing,
     /// With its name as first typed.
     Account(Name),
@@ -82,14 +82,16 @@ pub enum Found {
 /// Why the store could not do something, in a word that may go on the wire.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "kebab-case")]
-pub enum Failure {
+pub enum StoreError {
     DiskFull,
-    StoreBusy,
-    StoreError,
+    #[strum(serialize = "store-busy")]
+    Busy,
+    #[strum(serialize = "store-error")]
+    Other,
 }
 
 /// The new ratings of X and O, if the game was rated.
-pub type Commitment = Result<Option<[i64; 2]>, Failure>;
+pub type CommitResult = Result<Option<[i64; 2]>, StoreError>;
 
 /// What the operator has done to an account from outside the daemon.
 #[derive(Debug)]
@@ -99,8 +101,8 @@ pub enum Revocation {
 }
 
 #[derive(Debug)]
-pub enum Receipt {
+pub enum StoreResponse {
     Revoked(Revocation),
-    Committed(GameId, Commitment),
-    Answered(Ticket, Result<Found, Failure>),
+    Committed(GameId, CommitResult),
+    Answered(QueryId, Result<Answer, StoreError>),
 }

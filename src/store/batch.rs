@@ -1,9 +1,9 @@
-//! Orders that have not been carried out, within limits that hold however long the disk fails.
+//! Requests that have not been carried out, within limits that hold however long the disk fails.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use super::api::{FinishedGame, Order, Query, RunningGame, Ticket};
+use super::api::{FinishedGame, Query, QueryId, RunningGame, StoreRequest};
 use crate::gauges::Gauges;
 use crate::model::{GameId, Name};
 use crate::tournament::{TournamentId, TournamentRecord};
@@ -17,34 +17,34 @@ const MAX_TOURNAMENTS: usize = 1000;
 
 /// Of a running game or a tournament, only the latest state matters.
 #[derive(Default)]
-pub struct Tray {
+pub struct Batch {
     pub saves: VecDeque<Arc<FinishedGame>>,
     pub checkpoints: BTreeMap<GameId, Box<RunningGame>>,
     pub tournaments: BTreeMap<TournamentId, Box<TournamentRecord>>,
     pub commits: Vec<Arc<FinishedGame>>,
-    pub registrations: Vec<(Ticket, Name)>,
-    pub questions: Vec<(Ticket, Box<Query>)>,
+    pub registrations: Vec<(QueryId, Name)>,
+    pub queries: Vec<(QueryId, Box<Query>)>,
     pub is_closing: bool,
 }
 
-impl Tray {
-    pub fn add(&mut self, order: Order, gauges: &Gauges) {
-        match order {
-            Order::Save(game) => self.save(game, gauges),
-            Order::Commit(game) => self.commits.push(game),
-            Order::Checkpoint(game) => {
+impl Batch {
+    pub fn add(&mut self, request: StoreRequest, gauges: &Gauges) {
+        match request {
+            StoreRequest::Save(game) => self.save(game, gauges),
+            StoreRequest::Commit(game) => self.commits.push(game),
+            StoreRequest::Checkpoint(game) => {
                 self.checkpoints.insert(game.id, game);
             }
-            Order::Tournament(record) => self.save_tournament(record, gauges),
-            Order::Ask(ticket, query) => match *query {
-                Query::Register(name) => self.registrations.push((ticket, name)),
-                _ => self.questions.push((ticket, query)),
+            StoreRequest::Tournament(record) => self.save_tournament(record, gauges),
+            StoreRequest::Ask(query_id, query) => match *query {
+                Query::Register(name) => self.registrations.push((query_id, name)),
+                _ => self.queries.push((query_id, query)),
             },
         }
     }
 
     pub fn save(&mut self, game: Arc<FinishedGame>, gauges: &Gauges) {
-        let limit = if game.is_kept { MAX_KEPT_BACKLOG } else { MAX_BACKLOG };
+        let limit = if game.is_durable { MAX_KEPT_BACKLOG } else { MAX_BACKLOG };
         if gauges.store_backlog.get() < limit {
             gauges.store_backlog.add(1);
             self.saves.push_back(game);
@@ -68,14 +68,14 @@ impl Tray {
         self.is_closing
             || !self.commits.is_empty()
             || !self.registrations.is_empty()
-            || !self.questions.is_empty()
+            || !self.queries.is_empty()
     }
 
     pub fn has_writes(&self) -> bool {
         !self.saves.is_empty() || !self.checkpoints.is_empty() || !self.tournaments.is_empty()
     }
 
-    pub fn append(&mut self, newer: Tray, gauges: &Gauges) {
+    pub fn append(&mut self, newer: Batch, gauges: &Gauges) {
         self.saves.extend(newer.saves);
         self.checkpoints.extend(newer.checkpoints);
         for record in newer.tournaments.into_values() {
@@ -83,7 +83,7 @@ impl Tray {
         }
         self.commits.extend(newer.commits);
         self.registrations.extend(newer.registrations);
-        self.questions.extend(newer.questions);
+        self.queries.extend(newer.queries);
         self.is_closing = newer.is_closing;
         for game in &self.commits {
             self.checkpoints.remove(&game.record.heading.id);

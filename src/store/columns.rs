@@ -11,7 +11,7 @@ use super::glicko::Glicko;
 use crate::model::notation::parse_cells;
 use crate::model::{GameId, Name};
 use crate::rules::Cell;
-use crate::tournament::Fixture;
+use crate::tournament::FixtureId;
 
 /// A value that is stored in its text form.
 pub struct Text<T>(pub T);
@@ -58,10 +58,10 @@ pub fn to_json(value: &impl serde::Serialize) -> Result<String> {
         .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
 }
 
-pub fn fixture(row: &Row) -> Result<Option<Fixture>> {
+pub fn fixture(row: &Row) -> Result<Option<FixtureId>> {
     let both =
         row.get::<_, Option<GameId>>("tournament")?.zip(row.get::<_, Option<u32>>("fixture")?);
-    Ok(both.map(|(tournament, number)| Fixture { tournament, number: number as usize }))
+    Ok(both.map(|(tournament, number)| FixtureId { tournament, number: number as usize }))
 }
 
 impl ToSql for Name {

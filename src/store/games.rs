@@ -34,7 +34,7 @@ pub fn insert<'a>(
     )?;
     let (now, mut added, mut passing) = (unix_millis(), 0, 0);
     for game in games {
-        let FinishedGame { record, room, fixture, is_kept } = &**game;
+        let FinishedGame { record, room, fixture, is_durable } = &**game;
         let GameHeading { id, names: [x, o], setup } = &record.heading;
         let count = insert.execute(params![
             id,
@@ -48,11 +48,11 @@ pub fn insert<'a>(
             room,
             fixture.map(|fixture| fixture.tournament),
             fixture.map(|fixture| fixture.number as i64),
-            is_kept,
+            is_durable,
             now,
         ])?;
         added += count;
-        match is_kept {
+        match is_durable {
             true => sql
                 .prepare_cached("DELETE FROM running_games WHERE id = ?")?
                 .execute([id])
@@ -95,7 +95,7 @@ pub fn read(row: &Row) -> Result<StoredGame> {
     };
     let (room, fixture) = (columns::name_or_null(row, "room")?, columns::fixture(row)?);
     Ok(StoredGame {
-        game: FinishedGame { record, room, fixture, is_kept: row.get("kept")? },
+        game: FinishedGame { record, room, fixture, is_durable: row.get("kept")? },
         ended_millis: row.get("ended_ms")?,
     })
 }

@@ -1,4 +1,4 @@
-//! The store's thread, and how the daemon gives it orders with no waiting.
+//! The store's thread, and how the daemon gives it requests with no waiting.
 
 use std::io;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -6,26 +6,26 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use super::Result;
-use super::api::{Order, Receipt};
-use super::batch::Tray;
+use super::api::{StoreRequest, StoreResponse};
+use super::batch::Batch;
 use super::database::Database;
 use super::worker::Worker;
 use crate::gauges::Gauges;
 use crate::model::GameId;
 
-/// How long orders that nobody waits for may gather. With none, the file is still looked at so often.
+/// How long requests that nobody waits for may gather. With none, the file is still looked at so often.
 const BATCH_TIME: Duration = Duration::from_millis(250);
 
-pub struct Clerk {
-    counter: Arc<Counter>,
+pub struct StoreHandle {
+    shared: Arc<Shared>,
     gauges: Arc<Gauges>,
     reader: Mutex<Option<Database>>,
     thread: Mutex<Option<JoinHandle<()>>>,
 }
 
 #[derive(Default)]
-struct Counter {
-    tray: Mutex<Tray>,
+struct Shared {
+    batch: Mutex<Batch>,
     has_become_urgent: Condvar,
 }
 
@@ -33,32 +33,32 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Clerk {
+impl StoreHandle {
     /// `limit` is how many games are kept besides those kept for good.
     pub fn start(
         database: Database,
         first_game: GameId,
         limit: u64,
         gauges: Arc<Gauges>,
-        deliver: impl Fn(Receipt) + Send + 'static,
-    ) -> io::Result<Clerk> {
+        deliver: impl Fn(StoreResponse) + Send + 'static,
+    ) -> io::Result<StoreHandle> {
         let reader = Mutex::new(Some(database.reader().map_err(io::Error::other)?));
-        let counter = Arc::new(Counter::default());
+        let shared = Arc::new(Shared::default());
         let worker = Worker::new(database, first_game, limit, gauges.clone());
         let thread = std::thread::Builder::new().name("store".into()).spawn({
-            let counter = counter.clone();
-            move || counter.feed(worker, deliver)
+            let shared = shared.clone();
+            move || shared.feed(worker, deliver)
         })?;
-        Ok(Clerk { counter, gauges, reader, thread: Mutex::new(Some(thread)) })
+        Ok(StoreHandle { shared, gauges, reader, thread: Mutex::new(Some(thread)) })
     }
 
     /// Never waits for the disk.
-    pub fn order(&self, order: Order) {
-        let mut tray = lock(&self.counter.tray);
-        let was_urgent = tray.is_urgent();
-        tray.add(order, &self.gauges);
-        if tray.is_urgent() && !was_urgent {
-            self.counter.has_become_urgent.notify_one();
+    pub fn request(&self, request: StoreRequest) {
+        let mut batch = lock(&self.shared.batch);
+        let was_urgent = batch.is_urgent();
+        batch.add(request, &self.gauges);
+        if batch.is_urgent() && !was_urgent {
+            self.shared.has_become_urgent.notify_one();
         }
     }
 
@@ -67,41 +67,41 @@ impl Clerk {
         query(lock(&self.reader).as_ref().ok_or(rusqlite::Error::InvalidQuery)?)
     }
 
-    /// Waits until every order so far has been carried out, or has failed once more.
+    /// Waits until every request so far has been carried out, or has failed once more.
     pub fn close(&self) {
         // The writer must be the last to close, to leave one whole file.
         *lock(&self.reader) = None;
-        lock(&self.counter.tray).is_closing = true;
-        self.counter.has_become_urgent.notify_one();
+        lock(&self.shared.batch).is_closing = true;
+        self.shared.has_become_urgent.notify_one();
         if let Some(thread) = lock(&self.thread).take() {
             let _ = thread.join();
         }
     }
 }
 
-impl Drop for Clerk {
+impl Drop for StoreHandle {
     fn drop(&mut self) {
         self.close();
     }
 }
 
-impl Counter {
-    fn feed(&self, mut worker: Worker, deliver: impl Fn(Receipt)) {
+impl Shared {
+    fn feed(&self, mut worker: Worker, deliver: impl Fn(StoreResponse)) {
         loop {
-            let tray = self.next_tray();
-            let is_last = tray.is_closing;
-            worker.carry_out(tray, &deliver);
+            let batch = self.next_batch();
+            let is_last = batch.is_closing;
+            worker.carry_out(batch, &deliver);
             if is_last {
                 return;
             }
         }
     }
 
-    fn next_tray(&self) -> Tray {
-        let (mut tray, _) = self
+    fn next_batch(&self) -> Batch {
+        let (mut batch, _) = self
             .has_become_urgent
-            .wait_timeout_while(lock(&self.tray), BATCH_TIME, |tray| !tray.is_urgent())
+            .wait_timeout_while(lock(&self.batch), BATCH_TIME, |batch| !batch.is_urgent())
             .unwrap_or_else(PoisonError::into_inner);
-        std::mem::take(&mut tray)
+        std::mem::take(&mut batch)
     }
 }

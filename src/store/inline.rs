@@ -1,12 +1,12 @@
-//! The real store with no thread, for tests that choose when each order is carried out.
+//! The real store with no thread, for tests that choose when each request is carried out.
 
 use std::sync::Arc;
 use std::time::SystemTime;
 
 use tempfile::TempDir;
 
-use super::api::{Order, Receipt, Recovery};
-use super::batch::Tray;
+use super::api::{Recovery, StoreRequest, StoreResponse};
+use super::batch::Batch;
 use super::database::{Access, Database};
 use super::worker::Worker;
 use crate::gauges::Gauges;
@@ -34,11 +34,11 @@ impl InlineStore {
         recovery
     }
 
-    pub fn carry_out(&mut self, order: Order) -> Option<Receipt> {
-        let (mut tray, mut receipt) = (Tray::default(), None);
-        tray.add(order, &self.gauges);
-        self.worker.as_mut().unwrap().carry_out(tray, |answer| receipt = Some(answer));
+    pub fn carry_out(&mut self, request: StoreRequest) -> Option<StoreResponse> {
+        let (mut batch, mut response) = (Batch::default(), None);
+        batch.add(request, &self.gauges);
+        self.worker.as_mut().unwrap().carry_out(batch, |answer| response = Some(answer));
         assert_eq!(self.gauges.store_backlog.get(), 0, "a write failed");
-        receipt
+        response
     }
 }

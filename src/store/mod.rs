@@ -1,4 +1,4 @@
-//! SQLite, in whole operations. The daemon reaches it through a [`Clerk`] on a thread of its own;
+//! SQLite, in whole operations. The daemon reaches it through a [`StoreHandle`] on a thread of its own;
 //! the command line opens the [`Database`] beside it.
 
 mod accounts;
@@ -26,7 +26,7 @@ mod worker;
 pub use accounts::IfRegistered;
 pub use database::{Access, Database};
 pub use games::StoredGame;
-pub use handle::Clerk;
+pub use handle::StoreHandle;
 pub use open_error::OpenError;
 
 type Result<T> = rusqlite::Result<T>;

@@ -6,7 +6,9 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tempfile::TempDir;
 
-use super::api::{Failure, FinishedGame, Found, Order, Query, Receipt, RunningGame};
+use super::api::{
+    Answer, FinishedGame, Query, RunningGame, StoreError, StoreRequest, StoreResponse,
+};
 use super::*;
 use crate::gauges::Gauges;
 use crate::model::{Ending, GameHeading, GameId, GameRecord, Name, Reason, TournamentPlan};
@@ -29,19 +31,20 @@ fn game(number: u64, names: [&str; 2], rated: bool) -> Arc<FinishedGame> {
         moves: vec![Cell::new(1, 1)],
         rated,
     };
-    Arc::new(FinishedGame { record, room: None, fixture: None, is_kept: rated })
+    Arc::new(FinishedGame { record, room: None, fixture: None, is_durable: rated })
 }
 
 fn open(folder: &TempDir, access: Access) -> Database {
     Database::open(&folder.path().join("test.db"), access).unwrap()
 }
 
-fn clerk(database: Database, limit: u64) -> (Clerk, Receiver<Receipt>, Arc<Gauges>) {
-    let ((sender, receipts), gauges) = (channel(), Arc::new(Gauges::default()));
-    let clerk = Clerk::start(database, GameId::default(), limit, gauges.clone(), move |receipt| {
-        sender.send(receipt).unwrap()
-    });
-    (clerk.unwrap(), receipts, gauges)
+fn store(database: Database, limit: u64) -> (StoreHandle, Receiver<StoreResponse>, Arc<Gauges>) {
+    let ((sender, responses), gauges) = (channel(), Arc::new(Gauges::default()));
+    let store =
+        StoreHandle::start(database, GameId::default(), limit, gauges.clone(), move |response| {
+            sender.send(response).unwrap()
+        });
+    (store.unwrap(), responses, gauges)
 }
 
 fn ids(database: &Database) -> Vec<u64> {
@@ -58,10 +61,12 @@ fn ids(database: &Database) -> Vec<u64> {
 #[test]
 fn only_the_newest_unrated_games_are_kept_and_a_rated_one_counts_once() {
     let folder = TempDir::new().unwrap();
-    let (clerk, _receipts, _) = clerk(open(&folder, Access::Serve), 3);
-    (0..2).for_each(|_| clerk.order(Order::Commit(game(1, ["ann", "ben"], true))));
-    (2..50).for_each(|number| clerk.order(Order::Save(game(number, ["cy", "guest-1"], false))));
-    clerk.close();
+    let (store, _receipts, _) = store(open(&folder, Access::Serve), 3);
+    (0..2).for_each(|_| store.request(StoreRequest::Commit(game(1, ["ann", "ben"], true))));
+    (2..50).for_each(|number| {
+        store.request(StoreRequest::Save(game(number, ["cy", "guest-1"], false)))
+    });
+    store.close();
     let database = open(&folder, Access::Read);
     assert_eq!(ids(&database), [1, 47, 48, 49]);
     let ratings = database.top(Default::default()).unwrap();
@@ -83,23 +88,27 @@ fn a_full_disk_breaks_no_promise_and_loses_no_game_in_hand() {
     let folder = TempDir::new().unwrap();
     let database = open(&folder, Access::Serve);
     database.sql.execute_batch("CREATE TABLE ballast (bytes); INSERT INTO ballast VALUES (zeroblob(1000000)); PRAGMA max_page_count = 1").unwrap();
-    let (clerk, receipts, gauges) = clerk(database, 10_000);
+    let (store, responses, gauges) = store(database, 10_000);
     let ask = |query| {
-        clerk.order(Order::Ask(0, Box::new(query)));
-        let Receipt::Answered(_, answer) = receipts.recv().unwrap() else { panic!() };
+        store.request(StoreRequest::Ask(0, Box::new(query)));
+        let StoreResponse::Answered(_, answer) = responses.recv().unwrap() else { panic!() };
         answer
     };
-    (1..=2000).for_each(|number| clerk.order(Order::Save(game(number, ["cy", "di"], false))));
-    clerk.order(Order::Commit(game(2001, ["ann", "ben"], true)));
-    assert!(matches!(receipts.recv().unwrap(), Receipt::Committed(_, Err(Failure::DiskFull))));
-    assert!(matches!(ask(Query::Register(name("ann"))), Err(Failure::DiskFull)));
+    (1..=2000)
+        .for_each(|number| store.request(StoreRequest::Save(game(number, ["cy", "di"], false))));
+    store.request(StoreRequest::Commit(game(2001, ["ann", "ben"], true)));
+    assert!(matches!(
+        responses.recv().unwrap(),
+        StoreResponse::Committed(_, Err(StoreError::DiskFull))
+    ));
+    assert!(matches!(ask(Query::Register(name("ann"))), Err(StoreError::DiskFull)));
     assert!(
-        matches!(ask(Query::Record(GameId::from_number(2001), None)), Ok(Found::Game(game, _)) if !game.record.rated)
+        matches!(ask(Query::Record(GameId::from_number(2001), None)), Ok(Answer::Game(game, _)) if !game.record.rated)
     );
     assert_eq!(gauges.store_backlog.get(), 2001);
 
     open(&folder, Access::Edit).sql.execute_batch("DROP TABLE ballast").unwrap();
-    assert!(matches!(ask(Query::Register(name("ann"))), Ok(Found::Registered(_))));
+    assert!(matches!(ask(Query::Register(name("ann"))), Ok(Answer::Registered(_))));
     let database = open(&folder, Access::Read);
     assert_eq!((ids(&database).len(), gauges.store_backlog.get()), (2001, 0));
     assert!(database.top(Default::default()).unwrap().is_empty());
@@ -125,14 +134,12 @@ fn no_list_reads_more_as_the_file_grows() {
             .write(database::Durability::Unsynced, |sql| games::insert(sql, &games, u64::MAX))
             .unwrap();
         let steps = Arc::new(std::sync::atomic::AtomicU32::new(0));
-        let counter = steps.clone();
+        let shared = steps.clone();
         database
             .sql
             .progress_handler(
                 10,
-                Some(move || {
-                    counter.fetch_add(1, std::sync::atomic::Ordering::Relaxed) == u32::MAX
-                }),
+                Some(move || shared.fetch_add(1, std::sync::atomic::Ordering::Relaxed) == u32::MAX),
             )
             .unwrap();
         for player in ["ann", "cy", "guest-1", "guest-2"] {
@@ -153,24 +160,24 @@ fn it_asks_macos_for_a_real_sync() {
 
 #[test]
 fn what_waits_for_a_failing_disk_is_bounded() {
-    let (mut tray, gauges) = (batch::Tray::default(), Gauges::default());
+    let (mut batch, gauges) = (batch::Batch::default(), Gauges::default());
     let (unrated, rated) = (game(1, ["cy", "di"], false), game(2, ["ann", "ben"], true));
     for game in [&unrated, &rated] {
         for _ in 0..1_000_000 {
-            tray.add(Order::Save(game.clone()), &gauges);
+            batch.add(StoreRequest::Save(game.clone()), &gauges);
         }
     }
     for number in 0..1500 {
         let record = tournament(number, "".parse().unwrap());
-        tray.add(
-            Order::Tournament(Box::new(TournamentRecord {
+        batch.add(
+            StoreRequest::Tournament(Box::new(TournamentRecord {
                 state: TournamentState::Finished,
                 ..record
             })),
             &gauges,
         );
     }
-    assert_eq!((tray.saves.len(), tray.tournaments.len()), (1_000_000, 1000));
+    assert_eq!((batch.saves.len(), batch.tournaments.len()), (1_000_000, 1000));
     assert_eq!(gauges.dropped_records.get(), 1_000_500);
 }
 
@@ -182,7 +189,7 @@ fn tournament(number: u64, plan: TournamentPlan) -> TournamentRecord {
         state: TournamentState::Open,
         host: None,
         accounts: Vec::new(),
-        scoreboard: Default::default(),
+        crosstable: Default::default(),
     }
 }
 

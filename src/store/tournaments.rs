@@ -13,8 +13,8 @@ use crate::tournament::{TournamentId, TournamentRecord};
 const MAX_PASSING: u32 = 1000;
 
 pub fn save(sql: &Connection, record: &TournamentRecord) -> Result<()> {
-    let TournamentRecord { id, name, plan, state, host, accounts, scoreboard } = record;
-    let (accounts, scoreboard) = (to_json(accounts)?, to_json(scoreboard)?);
+    let TournamentRecord { id, name, plan, state, host, accounts, crosstable } = record;
+    let (accounts, crosstable) = (to_json(accounts)?, to_json(crosstable)?);
     sql.prepare_cached("INSERT OR REPLACE INTO tournaments VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?
         .execute(params![
             id,
@@ -22,9 +22,9 @@ pub fn save(sql: &Connection, record: &TournamentRecord) -> Result<()> {
             to_json(&StoredPlan::from(plan))?,
             Text(state),
             host,
-            record.is_kept(),
+            record.is_durable(),
             accounts,
-            scoreboard
+            crosstable
         ])?;
     let prune = "DELETE FROM tournaments WHERE state <> 'open' AND id IN
         (SELECT id FROM tournaments WHERE kept = 0 ORDER BY id DESC LIMIT -1 OFFSET ?)";
@@ -39,10 +39,10 @@ pub fn read(row: &Row) -> Result<TournamentRecord> {
         state: text(row, "state")?,
         host: columns::name_or_null(row, "host")?,
         accounts: columns::json(row, "accounts_json")?,
-        scoreboard: columns::json(row, "scoreboard_json")?,
+        crosstable: columns::json(row, "scoreboard_json")?,
     };
-    let entrants = record.scoreboard.names().len();
-    if !record.scoreboard.is_well_formed() || !record.plan.has_room_for(entrants) {
+    let entrants = record.crosstable.names().len();
+    if !record.crosstable.is_well_formed() || !record.plan.has_room_for(entrants) {
         return Err(invalid("its scores do not fit its entrants"));
     }
     Ok(record)

@@ -16,17 +16,17 @@ pub struct Crossing {
 
 /// Entrants are numbered in the order in which they entered. The store keeps this as JSON.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Scoreboard {
+pub struct Crosstable {
     names: Vec<Name>,
     /// Each entrant's score against each other.
     scores: Vec<Vec<Score>>,
     forfeits: Vec<BTreeMap<Reason, u32>>,
 }
 
-impl Scoreboard {
-    pub fn new(names: Vec<Name>) -> Scoreboard {
+impl Crosstable {
+    pub fn new(names: Vec<Name>) -> Crosstable {
         let count = names.len();
-        Scoreboard {
+        Crosstable {
             names,
             scores: vec![vec![Score::default(); count]; count],
             forfeits: vec![BTreeMap::new(); count],
@@ -108,7 +108,7 @@ mod tests {
     #[test]
     fn a_tie_goes_to_whoever_beat_the_stronger_opponents() {
         let mut board =
-            Scoreboard::new(["a", "b", "c", "d"].map(|name| name.parse().unwrap()).into());
+            Crosstable::new(["a", "b", "c", "d"].map(|name| name.parse().unwrap()).into());
         assert!(board.standings().iter().all(|(_, standing)| standing.place == 1));
         for pair in [[1, 0], [0, 2], [0, 3], [1, 2], [3, 1], [2, 3]] {
             board.add(

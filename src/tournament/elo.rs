@@ -1,6 +1,6 @@
 //! Elo ratings by maximum likelihood (the Bradley-Terry model), with their uncertainty.
 
-const POINTS_A_LOGIT: f64 = 400.0 / std::f64::consts::LN_10;
+const POINTS_PER_LOGIT: f64 = 400.0 / std::f64::consts::LN_10;
 /// Standard errors on each side that hold the truth 95 times in 100.
 const Z: f64 = 1.96;
 const NEWTON_STEPS: usize = 25;
@@ -75,7 +75,7 @@ impl Elo {
             values.iter().enumerate().map(|(player, value)| weight(player) * value).sum::<f64>()
         };
         let variance = weigh(&self.covariance.iter().map(|row| weigh(row)).collect::<Vec<_>>());
-        (POINTS_A_LOGIT * weigh(&self.logits), POINTS_A_LOGIT * Z * variance.max(0.0).sqrt())
+        (POINTS_PER_LOGIT * weigh(&self.logits), POINTS_PER_LOGIT * Z * variance.max(0.0).sqrt())
     }
 }
 
@@ -103,13 +103,13 @@ mod tests {
     /// between equals.
     fn simulate(
         strengths: &[f64],
-        games_a_pair: usize,
+        games_per_pair: usize,
         drawishness: f64,
         rng: &mut impl Rng,
     ) -> Elo {
         let pairs = (0..strengths.len()).flat_map(|one| (0..one).map(move |other| [one, other]));
         let play = |[one, other]: [usize; 2]| {
-            let expected = expectation((strengths[one] - strengths[other]) / POINTS_A_LOGIT);
+            let expected = expectation((strengths[one] - strengths[other]) / POINTS_PER_LOGIT);
             let (half_draws, roll) =
                 (drawishness * expected.min(1.0 - expected), rng.random::<f64>());
             (
@@ -121,7 +121,7 @@ mod tests {
         Elo::fit(
             strengths.len(),
             &pairs
-                .flat_map(|pair| std::iter::repeat_n(pair, games_a_pair))
+                .flat_map(|pair| std::iter::repeat_n(pair, games_per_pair))
                 .map(play)
                 .collect::<Vec<_>>(),
         )

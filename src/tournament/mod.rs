@@ -6,7 +6,7 @@ pub mod openings;
 mod record;
 mod round_robin;
 
-pub use self::crosstable::{Crossing, Scoreboard};
+pub use self::crosstable::{Crossing, Crosstable};
 pub use self::elo::Elo;
-pub use self::record::{Fixture, TournamentId, TournamentRecord, TournamentState};
-pub use self::round_robin::{Bout, RoundRobin};
+pub use self::record::{FixtureId, TournamentId, TournamentRecord, TournamentState};
+pub use self::round_robin::{Fixture, RoundRobin};

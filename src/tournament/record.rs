@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::crosstable::Scoreboard;
+use super::crosstable::Crosstable;
 use crate::model::{GameId, Name, TournamentPlan};
 
 /// A tournament draws its id from the same series as games.
@@ -10,7 +10,7 @@ pub type TournamentId = GameId;
 
 /// One game of a tournament's schedule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Fixture {
+pub struct FixtureId {
     pub tournament: TournamentId,
     pub number: usize,
 }
@@ -38,7 +38,7 @@ pub struct TournamentRecord {
     pub host: Option<Name>,
     /// The entrants who are accounts.
     pub accounts: Vec<Name>,
-    pub scoreboard: Scoreboard,
+    pub crosstable: Crosstable,
 }
 
 impl TournamentRecord {
@@ -47,8 +47,8 @@ impl TournamentRecord {
     }
 
     /// Whether it has begun among accounts alone, and so outlives a restart and is kept for good.
-    pub fn is_kept(&self) -> bool {
+    pub fn is_durable(&self) -> bool {
         matches!(self.state, TournamentState::Running | TournamentState::Finished)
-            && self.accounts.len() == self.scoreboard.names().len()
+            && self.accounts.len() == self.crosstable.names().len()
     }
 }

@@ -16,7 +16,7 @@ const FINISHED_SHOWN: usize = 12;
 const PAST_TOURNAMENTS_SHOWN: u32 = 20;
 
 #[derive(Debug, thiserror::Error)]
-pub enum Failure {
+pub enum ApiError {
     #[error("There is no such {0}.")]
     NotFound(&'static str),
     #[error("The store cannot be read just now.")]
@@ -52,7 +52,7 @@ impl Api {
         self.metrics.render(&self.server.counts())
     }
 
-    pub fn overview(&self) -> Result<Value, Failure> {
+    pub fn overview(&self) -> Result<Value, ApiError> {
         let counts = self.server.counts();
         let (public, running, finished, mut tournaments) = self.server.look(|view| {
             let running: Vec<_> = view.running().take(RUNNING_SHOWN).collect();
@@ -82,8 +82,8 @@ impl Api {
         }))
     }
 
-    pub fn game(&self, id: &str) -> Result<Value, Failure> {
-        let missing = || Failure::NotFound("game");
+    pub fn game(&self, id: &str) -> Result<Value, ApiError> {
+        let missing = || ApiError::NotFound("game");
         let id: GameId = id.parse().map_err(|_| missing())?;
         let (live, recent) = self.server.look(|view| {
             (
@@ -104,8 +104,8 @@ impl Api {
         }
     }
 
-    pub fn tournament(&self, name: &str) -> Result<Value, Failure> {
-        let missing = || Failure::NotFound("tournament");
+    pub fn tournament(&self, name: &str) -> Result<Value, ApiError> {
+        let missing = || ApiError::NotFound("tournament");
         let name: Name = name.parse().map_err(|_| missing())?;
         let record = match self
             .server
@@ -120,14 +120,14 @@ impl Api {
         Ok(shapes::tournament(&record.ok_or_else(missing)?))
     }
 
-    pub fn ratings(&self, pool: Option<&str>) -> Result<Value, Failure> {
+    pub fn ratings(&self, pool: Option<&str>) -> Result<Value, ApiError> {
         let pools = self.server.read_store(Database::pools)?;
         let usual = pools
             .first()
             .copied()
             .filter(|_| !pools.contains(&Pool::default()))
             .unwrap_or_default();
-        let pool = pool.map_or(Ok(usual), str::parse).map_err(|_| Failure::NotFound("pool"))?;
+        let pool = pool.map_or(Ok(usual), str::parse).map_err(|_| ApiError::NotFound("pool"))?;
         Ok(json!({
             "has_store": self.server.has_store(),
             "pool": shapes::pool(pool),

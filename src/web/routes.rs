@@ -8,7 +8,7 @@ use axum::http::{HeaderValue, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 
-use super::api::{Api, Failure};
+use super::api::{Api, ApiError};
 
 const PAGE: &str = include_str!("page/index.html");
 const SCRIPT: &str = "text/javascript; charset=utf-8";
@@ -73,17 +73,17 @@ pub fn router(api: Arc<Api>) -> Router {
 fn json(
     api: &Api,
     uri: &Uri,
-    make: impl FnOnce() -> Result<serde_json::Value, Failure>,
+    make: impl FnOnce() -> Result<serde_json::Value, ApiError>,
 ) -> Response {
     let (status, body) = match api.cache.get_or_make(uri.path(), make) {
         Ok(body) => (StatusCode::OK, body),
-        Err(failure) => {
-            let status = if let Failure::NotFound(_) = failure {
+        Err(error) => {
+            let status = if let ApiError::NotFound(_) = error {
                 StatusCode::NOT_FOUND
             } else {
                 StatusCode::SERVICE_UNAVAILABLE
             };
-            (status, serde_json::json!({ "error": failure.to_string() }).to_string().into())
+            (status, serde_json::json!({ "error": error.to_string() }).to_string().into())
         }
     };
     (status, [(header::CONTENT_TYPE, "application/json")], body).into_response()

@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 
-use crate::hub::LiveGame;
+use crate::hub::GameView;
 use crate::model::{GameHeading, GameRecord, Pool, Rating};
 use crate::rules::{Cell, Game, Mark, Outcome, Setup, Size};
 use crate::tournament::TournamentRecord;
@@ -64,7 +64,7 @@ fn small_boards(position: &Game) -> Vec<String> {
         .collect()
 }
 
-pub fn live_game(live: &LiveGame) -> Value {
+pub fn live_game(live: &GameView) -> Value {
     let left =
         live.banks.map(|[x, o]| json!({ "X": x.as_millis() as u64, "O": o.as_millis() as u64 }));
     let turn = live.position.next_player().map(Mark::as_str);
@@ -80,19 +80,19 @@ pub fn finished_game(record: &GameRecord) -> Value {
 }
 
 pub fn tournament_summary(record: &TournamentRecord) -> Value {
-    let entrants = record.scoreboard.names().len();
+    let entrants = record.crosstable.names().len();
     json!({
         "name": record.name,
         "state": record.state,
         "setup": setup(record.plan.game.setup),
         "entrants": entrants,
-        "played": record.scoreboard.games_played(),
+        "played": record.crosstable.games_played(),
         "games": record.plan.total_games(entrants),
     })
 }
 
 pub fn tournament(record: &TournamentRecord) -> Value {
-    let rows = record.scoreboard.crosstable().into_iter().map(|(_, standing, against)| {
+    let rows = record.crosstable.crosstable().into_iter().map(|(_, standing, against)| {
         let more = json!({ "points": standing.score.points(), "games": standing.score.games(), "against": against });
         merged(json!(standing), more)
     });

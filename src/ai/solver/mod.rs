@@ -9,7 +9,7 @@ use rand::seq::SliceRandom;
 
 use self::bounds::Bounds;
 use self::survey::{Position, Survey, Surveyor};
-use self::table::Table;
+use self::table::TranspositionTable;
 use super::Budget;
 use super::advice::{Advice, Value};
 use crate::model::Level;
@@ -24,14 +24,14 @@ const MAX_NODES_FOR_LENGTH: u64 = 500_000;
 
 /// 0 for a draw. A win is worth one more than the cells left free at its end, so that a sooner
 /// win is a better one, and a loss is the negative of the opponent's win.
-type Score = i8;
+type Eval = i8;
 
 /// A search from one position. Its questions answer `None` once it has spent its time.
 pub struct Solver<'a> {
     size: Size,
     root: Position,
     surveyor: Surveyor,
-    table: Table,
+    table: TranspositionTable,
     nodes: u64,
     node_limit: u64,
     budget: Budget<'a>,
@@ -44,7 +44,7 @@ impl<'a> Solver<'a> {
         let held_by = |mark| packed::held_by(game.board(), mark);
         let root = Position { own: held_by(mover), other: held_by(mover.opponent()) };
         let (size, surveyor) = (game.setup().size(), Surveyor::new(game.setup()));
-        let table = Table::new(size, surveyor.free(root).count_ones());
+        let table = TranspositionTable::new(size, surveyor.free(root).count_ones());
         Some(Solver { size, root, surveyor, table, nodes: 0, node_limit: u64::MAX, budget })
     }
 
@@ -76,8 +76,8 @@ impl<'a> Solver<'a> {
     }
 
     /// A score that the best moves reach: the exact one, unless only its sign is cheap to find.
-    fn root_score(&mut self) -> Option<Score> {
-        let free = self.surveyor.free(self.root).count_ones() as Score;
+    fn root_score(&mut self) -> Option<Eval> {
+        let free = self.surveyor.free(self.root).count_ones() as Eval;
         let is_won = self.reaches(self.root, 1)?;
         if !is_won && self.reaches(self.root, 0)? {
             return Some(0);
@@ -98,7 +98,7 @@ impl<'a> Solver<'a> {
         Some(score)
     }
 
-    fn move_reaches(&mut self, cell: Cells, goal: Score) -> Option<bool> {
+    fn move_reaches(&mut self, cell: Cells, goal: Eval) -> Option<bool> {
         match self.surveyor.score_if_final(self.root, cell) {
             Some(score) => Some(score >= goal),
             None => Some(!self.reaches(self.root.after(cell), 1 - goal)?),
@@ -106,7 +106,7 @@ impl<'a> Solver<'a> {
     }
 
     /// Whether the player to move can force a score of `goal` or more.
-    fn reaches(&mut self, position: Position, goal: Score) -> Option<bool> {
+    fn reaches(&mut self, position: Position, goal: Eval) -> Option<bool> {
         self.nodes += 1;
         let is_time_up =
             self.nodes.is_multiple_of(NODES_BETWEEN_STOP_CHECKS) && (self.budget)() >= 1.0;

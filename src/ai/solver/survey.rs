@@ -1,7 +1,7 @@
 //! What can be told of a position without searching: bounds on its score and the moves worth trying.
 
 use super::bounds::Bounds;
-use super::{MAX_CELLS, Score};
+use super::{Eval, MAX_CELLS};
 use crate::rules::packed::{self, Cells, PackedWindow};
 use crate::rules::{Mark, Setup};
 
@@ -68,8 +68,8 @@ impl Surveyor {
     }
 
     /// The mover's score if taking `cell` makes a line.
-    pub fn score_if_final(&self, position: Position, cell: Cells) -> Option<Score> {
-        let free = self.free(position).count_ones() as Score;
+    pub fn score_if_final(&self, position: Position, cell: Cells) -> Option<Eval> {
+        let free = self.free(position).count_ones() as Eval;
         let makes_line = self.prospects(position.own, position.other).finishers & cell != 0;
         makes_line.then_some(if self.line_wins { free } else { -free })
     }
@@ -90,14 +90,14 @@ impl Surveyor {
 
     pub fn survey(&self, position: Position) -> Survey {
         let free = self.free(position);
-        let count = free.count_ones() as Score;
+        let count = free.count_ones() as Eval;
         let mine = self.prospects(position.own, position.other);
         let theirs = self.prospects(position.other, position.own);
         // The worth of each player's line at the soonest, or 0 if there is no time for one.
-        let soonest = |prospects: &Prospects, wait: Score| {
+        let soonest = |prospects: &Prospects, wait: Eval| {
             prospects
                 .fewest_missing
-                .map_or(0, |missing| (count + 2 - wait - 2 * missing as Score).max(0))
+                .map_or(0, |missing| (count + 2 - wait - 2 * missing as Eval).max(0))
         };
         let (my_line, their_line) = (soonest(&mine, 0), soonest(&theirs, 1));
         let dead = self.board & !(mine.relevant | theirs.relevant);
@@ -105,7 +105,7 @@ impl Surveyor {
         let distinct = free & !dead | each_cell(free & dead).next().unwrap_or(0);
         let (bounds, candidates) = if !self.line_wins {
             // Lu: a player can avoid every line whose potential is this low. Moving last doubles it.
-            let risk = |prospects: &Prospects, moves_last: bool, line: Score| {
+            let risk = |prospects: &Prospects, moves_last: bool, line: Eval| {
                 if prospects.potential << u32::from(moves_last) < CERTAIN { 0 } else { line }
             };
             let (lower, upper) =

@@ -1,6 +1,6 @@
 //! Bounds that a search has proven, shared among positions that mirror each other.
 
-use super::Score;
+use super::Eval;
 use super::bounds::Bounds;
 use super::survey::Position;
 use crate::rules::packed::Cells;
@@ -12,14 +12,14 @@ type Symmetry = [[Cells; 128]; 3];
 /// 16 MiB at most. A newer entry takes the place of an older one.
 const MAX_ENTRIES_LOG2: u32 = 21;
 
-pub struct Table {
+pub struct TranspositionTable {
     symmetries: Vec<Symmetry>,
     /// A key, then a byte for each bound. 0 is a free slot.
     entries: Vec<u64>,
 }
 
-impl Table {
-    pub fn new(size: Size, free_cells: u32) -> Table {
+impl TranspositionTable {
+    pub fn new(size: Size, free_cells: u32) -> TranspositionTable {
         let (last_row, last_col) = (size.rows() - 1, size.cols() - 1);
         let count = if last_row == last_col { 8 } else { 4 };
         let symmetry = |kind: u8| {
@@ -38,7 +38,7 @@ impl Table {
             symmetry
         };
         let entries = vec![0; 1 << (free_cells + 2).min(MAX_ENTRIES_LOG2)];
-        Table { symmetries: (0..count).map(symmetry).collect(), entries }
+        TranspositionTable { symmetries: (0..count).map(symmetry).collect(), entries }
     }
 
     /// The same number for a position and all its mirror images, and never 0.
@@ -54,8 +54,7 @@ impl Table {
 
     pub fn get(&self, key: u64) -> Option<Bounds> {
         let entry = self.entries[self.slot(key)];
-        (entry >> 16 == key)
-            .then_some(Bounds { lower: (entry >> 8) as Score, upper: entry as Score })
+        (entry >> 16 == key).then_some(Bounds { lower: (entry >> 8) as Eval, upper: entry as Eval })
     }
 
     pub fn put(&mut self, key: u64, bounds: Bounds) {

@@ -6,12 +6,12 @@ use std::time::Duration;
 use serde::Serialize;
 use strum::VariantArray;
 
-use super::Exam;
+use super::CheckConfig;
 use super::sparring::Sparring;
 use crate::ai;
 use crate::arena::bridge::{NO_MOVE, Noise};
 use crate::arena::dialect::Dialect;
-use crate::arena::error::Trouble;
+use crate::arena::error::ProgramError;
 use crate::client::ClientError;
 use crate::model::Level;
 use crate::protocol::ErrorCode;
@@ -40,7 +40,7 @@ pub enum Rule {
 }
 
 #[derive(Serialize)]
-pub struct Failure {
+pub struct Fault {
     pub trouble: &'static str,
     pub explanation: String,
     /// The server's word for it, where it has one.
@@ -52,7 +52,7 @@ pub struct Failure {
 #[serde(tag = "status", rename_all = "kebab-case")]
 pub enum Status {
     Passed,
-    Failed(Failure),
+    Failed(Fault),
     NotTried,
     NotApplicable,
 }
@@ -69,7 +69,10 @@ pub struct Conformance(pub Vec<Finding>);
 
 impl Conformance {
     /// Each trial has a new process, so that one failure does not pass for several.
-    pub async fn examine(address: SocketAddr, exam: &Exam) -> Result<Conformance, ClientError> {
+    pub async fn examine(
+        address: SocketAddr,
+        config: &CheckConfig,
+    ) -> Result<Conformance, ClientError> {
         let untried = |&rule| Finding { rule, status: Status::NotTried };
         let mut findings = Conformance(Rule::VARIANTS.iter().map(untried).collect());
         let trials: [(Rule, &[Mark], Noise); 5] = [
@@ -80,16 +83,16 @@ impl Conformance {
             (Rule::UnknownLines, &[Mark::O], Noise::UnknownLinesAndFields),
         ];
         for (rule, sides, noise) in trials {
-            if noise != Noise::None && exam.engine.dialect != Dialect::Noughts {
+            if noise != Noise::None && config.engine.dialect != Dialect::Noughts {
                 findings.set(
                     rule,
                     if rule == Rule::OnlyOnTurn { Status::Passed } else { Status::NotApplicable },
                 );
                 continue;
             }
-            let mut sparring = Sparring::new(address, exam).await?;
+            let mut sparring = Sparring::new(address, config).await?;
             (sparring.bridge.noise, sparring.pause) = (noise, OPPONENT_PAUSE);
-            match trial(&mut sparring, sides, exam.seed).await {
+            match trial(&mut sparring, sides, config.seed).await {
                 Ok(()) => findings.set(rule, Status::Passed),
                 // The plain games show the faults that would fail every other trial too.
                 Err(trouble) if matches!(rule, Rule::PlaysX | Rule::PlaysO) => {
@@ -112,7 +115,7 @@ impl Conformance {
     /// Adds a failure that came up while strength was measured.
     pub fn add_later_failure(
         &mut self,
-        trouble: Trouble,
+        trouble: ProgramError,
         sparring: &Sparring,
     ) -> Result<(), ClientError> {
         let side = if sparring.side == Mark::X { Rule::PlaysX } else { Rule::PlaysO };
@@ -126,22 +129,26 @@ impl Conformance {
     fn fail(
         &mut self,
         rule: Rule,
-        trouble: Trouble,
+        trouble: ProgramError,
         sparring: &Sparring,
     ) -> Result<(), ClientError> {
         let code = match trouble {
-            Trouble::Link(error) => return Err(error),
-            Trouble::Illegal(ref refusal) => Some(refusal.code.into()),
-            Trouble::Garbage { .. } if sparring.bridge.engine.dialect() == Dialect::Noughts => {
+            ProgramError::Client(error) => return Err(error),
+            ProgramError::Illegal(ref refusal) => Some(refusal.code.into()),
+            ProgramError::Garbage { .. }
+                if sparring.bridge.engine.dialect() == Dialect::Noughts =>
+            {
                 sparring.bridge.engine.exchange().last().and_then(|line| code_for(&line[2..]))
             }
-            Trouble::Late | Trouble::Unflushed | Trouble::Hung(NO_MOVE) => Some("timeout"),
+            ProgramError::Late | ProgramError::Unflushed | ProgramError::Hung(NO_MOVE) => {
+                Some("timeout")
+            }
             _ => None,
         };
         let (explanation, exchange) = (trouble.to_string(), sparring.bridge.engine.exchange());
         self.set(
             rule,
-            Status::Failed(Failure { trouble: trouble.into(), explanation, code, exchange }),
+            Status::Failed(Fault { trouble: trouble.into(), explanation, code, exchange }),
         );
         Ok(())
     }
@@ -152,7 +159,7 @@ fn code_for(line: &str) -> Option<&'static str> {
     line.parse::<crate::protocol::Command>().err().map(|refusal| refusal.code.into())
 }
 
-async fn trial(sparring: &mut Sparring, sides: &[Mark], seed: u64) -> Result<(), Trouble> {
+async fn trial(sparring: &mut Sparring, sides: &[Mark], seed: u64) -> Result<(), ProgramError> {
     for &side in sides {
         let seed_at = |ply: usize| seed.wrapping_add(ply as u64);
         let advise = |game: &crate::rules::Game| {
@@ -163,16 +170,16 @@ async fn trial(sparring: &mut Sparring, sides: &[Mark], seed: u64) -> Result<(),
     Ok(())
 }
 
-fn rule_broken_by(trouble: &Trouble) -> Option<Rule> {
+fn rule_broken_by(trouble: &ProgramError) -> Option<Rule> {
     match trouble {
-        Trouble::Illegal(refusal)
+        ProgramError::Illegal(refusal)
             if matches!(refusal.code, ErrorCode::NotYourTurn | ErrorCode::NoGame) =>
         {
             Some(Rule::OnlyOnTurn)
         }
-        Trouble::OutOfTurn => Some(Rule::OnlyOnTurn),
-        Trouble::Illegal(_) => Some(Rule::FreeCells),
-        Trouble::Late | Trouble::Unflushed | Trouble::Hung(_) => Some(Rule::InTime),
+        ProgramError::OutOfTurn => Some(Rule::OnlyOnTurn),
+        ProgramError::Illegal(_) => Some(Rule::FreeCells),
+        ProgramError::Late | ProgramError::Unflushed | ProgramError::Hung(_) => Some(Rule::InTime),
         _ => None,
     }
 }

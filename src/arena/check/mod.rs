@@ -19,7 +19,7 @@ use crate::server::{Config, Server, StartError};
 
 pub use self::report::Report;
 
-pub struct Exam {
+pub struct CheckConfig {
     pub engine: EngineSpec,
     pub options: GameOptions,
     /// About how long strength is measured for, at most.
@@ -36,22 +36,22 @@ pub enum CheckError {
     #[error(transparent)]
     Start(#[from] StartError),
     #[error("the checker's own daemon failed: {0}")]
-    Link(#[from] ClientError),
+    Client(#[from] ClientError),
 }
 
-pub async fn run(exam: Exam) -> Result<Report, CheckError> {
+pub async fn run(config: CheckConfig) -> Result<Report, CheckError> {
     let server = Server::bind(Config { pair_delay: None, ..Config::on_free_port() })?;
     let address = server.addresses()[0];
     tokio::spawn(server.run());
-    let mut conformance = Conformance::examine(address, &exam).await?;
+    let mut conformance = Conformance::examine(address, &config).await?;
     let mut strength = None;
     if conformance.has_passed() {
-        let mut sparring = Sparring::new(address, &exam).await?;
-        let measured = match exam.options.setup.size() {
+        let mut sparring = Sparring::new(address, &config).await?;
+        let measured = match config.options.setup.size() {
             Size::CLASSIC => {
-                walk::explore(&mut sparring, &exam).await.map(Box::new).map(Strength::Walk)
+                walk::explore(&mut sparring, &config).await.map(Box::new).map(Strength::Walk)
             }
-            _ => gauntlet::run(&mut sparring, &exam).await.map(Strength::Gauntlet),
+            _ => gauntlet::run(&mut sparring, &config).await.map(Strength::Gauntlet),
         };
         match measured {
             Ok(measured) => strength = Some(measured),
@@ -59,5 +59,5 @@ pub async fn run(exam: Exam) -> Result<Report, CheckError> {
         }
         sparring.bridge.engine.retire().await;
     }
-    Ok(Report::new(&exam, conformance, strength))
+    Ok(Report::new(&config, conformance, strength))
 }

@@ -4,9 +4,9 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::Exam;
+use super::CheckConfig;
 use super::conformance::{Conformance, Finding, Status};
-use super::gauntlet::{Bout, Gauntlet};
+use super::gauntlet::{Gauntlet, LevelScore};
 use super::sparring::HOUSE_THINK;
 use super::walk::{Coverage, LostGame, Mistake, Walk};
 use crate::protocol::Standpoint;
@@ -51,21 +51,25 @@ pub struct Report {
 }
 
 impl Report {
-    pub(super) fn new(exam: &Exam, conformance: Conformance, strength: Option<Strength>) -> Report {
+    pub(super) fn new(
+        config: &CheckConfig,
+        conformance: Conformance,
+        strength: Option<Strength>,
+    ) -> Report {
         let never_lost = strength.as_ref().map(|strength| match strength {
             Strength::Walk(walk) => walk.score.losses == 0,
             Strength::Gauntlet(gauntlet) => {
-                gauntlet.levels.iter().all(|bout| bout.score.losses == 0)
+                gauntlet.levels.iter().all(|against| against.score.losses == 0)
             }
         });
         let is_cut_short =
             matches!(&strength, Some(Strength::Walk(walk)) if walk.coverage == Coverage::OutOfTime);
         let conforms = conformance.has_passed();
         let passed =
-            conforms && (!exam.requires_no_loss || (never_lost == Some(true) && !is_cut_short));
+            conforms && (!config.requires_no_loss || (never_lost == Some(true) && !is_cut_short));
         Report {
             passed,
-            game: exam.options.to_string(),
+            game: config.options.to_string(),
             conforms,
             never_lost,
             conformance,
@@ -95,17 +99,17 @@ impl fmt::Display for Report {
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let failure = match &self.status {
+        let fault = match &self.status {
             Status::Passed => return writeln!(f, "  ok    {}", self.rule),
             Status::NotTried => return writeln!(f, "  --    {} (not tried)", self.rule),
             Status::NotApplicable => {
                 return writeln!(f, "  --    {} (not in this dialect)", self.rule);
             }
-            Status::Failed(failure) => failure,
+            Status::Failed(fault) => fault,
         };
-        let code = failure.code.map(|code| format!(" ({code})")).unwrap_or_default();
-        writeln!(f, "  FAIL  {}{code}\n        {}", self.rule, failure.explanation)?;
-        failure.exchange.iter().try_for_each(|line| writeln!(f, "          {line}"))
+        let code = fault.code.map(|code| format!(" ({code})")).unwrap_or_default();
+        writeln!(f, "  FAIL  {}{code}\n        {}", self.rule, fault.explanation)?;
+        fault.exchange.iter().try_for_each(|line| writeln!(f, "          {line}"))
     }
 }
 
@@ -163,7 +167,7 @@ impl fmt::Display for LostGame {
 
 impl fmt::Display for Gauntlet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Bout { level, score } in &self.levels {
+        for LevelScore { level, score } in &self.levels {
             let percent = (100 * score.wins + 50 * score.draws) / score.games().max(1);
             writeln!(f, "  against {level:8}{percent:>4}%  {score}")?;
         }

@@ -3,10 +3,10 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use super::Exam;
-use crate::arena::bot::dial;
+use super::CheckConfig;
+use crate::arena::bot::connect;
 use crate::arena::bridge::{Bridge, Played};
-use crate::arena::error::Trouble;
+use crate::arena::error::ProgramError;
 use crate::arena::program::Engine;
 use crate::client::{Client, ClientError};
 use crate::model::{GameOptions, Level, PlayOptions};
@@ -28,12 +28,12 @@ pub struct Sparring {
 }
 
 impl Sparring {
-    pub async fn new(address: SocketAddr, exam: &Exam) -> Result<Sparring, ClientError> {
-        let client = dial(address).await?;
-        let engine = Engine::new(exam.engine.clone(), client.name().clone());
+    pub async fn new(address: SocketAddr, config: &CheckConfig) -> Result<Sparring, ClientError> {
+        let client = connect(address).await?;
+        let engine = Engine::new(config.engine.clone(), client.name().clone());
         let mut bridge = Bridge::new(client, engine);
         bridge.is_exacting = true;
-        let (opponent, options) = (dial(address).await?, exam.options.clone());
+        let (opponent, options) = (connect(address).await?, config.options.clone());
         Ok(Sparring {
             bridge,
             opponent,
@@ -50,7 +50,7 @@ impl Sparring {
         Box::new(PlayOptions { side: Some(side), room, ..self.options.clone().into() })
     }
 
-    async fn seat(&mut self, side: Mark, choice: Command) -> Result<(), Trouble> {
+    async fn seat(&mut self, side: Mark, choice: Command) -> Result<(), ProgramError> {
         self.side = side;
         if std::mem::replace(&mut self.has_played, true) {
             self.bridge.settle().await?;
@@ -63,7 +63,7 @@ impl Sparring {
         &mut self,
         side: Mark,
         mut choose: impl FnMut(&Game) -> Option<Cell>,
-    ) -> Result<Played, Trouble> {
+    ) -> Result<Played, ProgramError> {
         self.seat(side, Command::Play(self.options(side))).await?;
         let choice = Command::Play(self.options(side.opponent()));
         let Sparring { bridge, opponent, pause, .. } = self;
@@ -97,7 +97,7 @@ impl Sparring {
         side: Mark,
         level: Level,
         seed: u64,
-    ) -> Result<Played, Trouble> {
+    ) -> Result<Played, ProgramError> {
         let options =
             PlayOptions { seed: Some(seed), think: Some(HOUSE_THINK), ..*self.options(side) };
         self.seat(side, Command::Bot(level, Box::new(options))).await?;

@@ -6,12 +6,12 @@ use rand::seq::IteratorRandom;
 use serde::Serialize;
 use tokio::time::Instant;
 
-use super::Exam;
+use super::CheckConfig;
 use super::sparring::Sparring;
 use crate::ai::{self, Solver, Value};
 use crate::arena::bridge::Played;
 use crate::arena::dialect::Dialect;
-use crate::arena::error::Trouble;
+use crate::arena::error::ProgramError;
 use crate::model::notation::CellList;
 use crate::protocol::Standpoint;
 use crate::rules::{Board, Cell, Game, Mark};
@@ -63,7 +63,7 @@ pub struct Walk {
     answers: HashMap<Board, Vec<Cell>>,
 }
 
-pub async fn explore(sparring: &mut Sparring, exam: &Exam) -> Result<Walk, Trouble> {
+pub async fn explore(sparring: &mut Sparring, config: &CheckConfig) -> Result<Walk, ProgramError> {
     let mut walk = Walk {
         coverage: Coverage::Exhaustive,
         score: Default::default(),
@@ -72,11 +72,11 @@ pub async fn explore(sparring: &mut Sparring, exam: &Exam) -> Result<Walk, Troub
         missed_wins: Vec::new(),
         answers: HashMap::new(),
     };
-    let (began, rng) = (Instant::now(), &mut ai::rng(exam.seed));
-    for (side, deadline) in [(Mark::X, began + exam.time / 3), (Mark::O, began + exam.time)] {
+    let (began, rng) = (Instant::now(), &mut ai::rng(config.seed));
+    for (side, deadline) in [(Mark::X, began + config.time / 3), (Mark::O, began + config.time)] {
         // A process a game is slow, so for those a position is walked by only one of its paths.
         let mut tree =
-            Tree { merges_paths: exam.engine.dialect == Dialect::Codingame, ..Tree::default() };
+            Tree { merges_paths: config.engine.dialect == Dialect::Codingame, ..Tree::default() };
         let mut samples = 0..SAMPLED_GAMES;
         loop {
             let is_sampling = walk.coverage == Coverage::Sampled;

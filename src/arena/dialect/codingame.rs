@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::arena::error::Trouble;
+use crate::arena::error::ProgramError;
 use crate::model::notation::parse_whole;
 use crate::protocol::Target;
 use crate::rules::Game;
@@ -17,11 +17,11 @@ pub fn ask(game: &Game) -> String {
 }
 
 /// A remark may follow the move.
-pub fn read(line: &str) -> Result<Target, Trouble> {
+pub fn read(line: &str) -> Result<Target, ProgramError> {
     let mut numbers = line.split_whitespace().map_while(parse_whole);
     match (numbers.next(), numbers.next()) {
         (Some(row), Some(col)) => Ok(Target::RowCol(row, col)),
-        _ => Err(Trouble::Garbage {
+        _ => Err(ProgramError::Garbage {
             line: line.chars().take(60).collect(),
             wanted: "a row and a column",
         }),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::arena::error::Trouble;
+use crate::arena::error::ProgramError;
 use crate::model::notation::parse_whole;
 use crate::protocol::{Target, Turn};
 use crate::rules::{Game, Ruleset, Size};
@@ -65,7 +65,7 @@ pub fn ask(game: &Game, turn: &Turn, known: usize, think: Duration) -> String {
     lines.join("\r\n") + "\r\n"
 }
 
-pub fn read(line: &str) -> Result<Reply, Trouble> {
+pub fn read(line: &str) -> Result<Reply, ProgramError> {
     let target = |text: &str| {
         let (x, y) = text.split_once(',')?;
         Some(Target::RowCol(parse_whole(y.trim())?, parse_whole(x.trim())?))
@@ -75,11 +75,11 @@ pub fn read(line: &str) -> Result<Reply, Trouble> {
         "MESSAGE" | "DEBUG" => Some(Reply::Remark),
         "OK" => Some(Reply::Ok),
         "UNKNOWN" => Some(Reply::Unknown),
-        "ERROR" => return Err(Trouble::Declined(line.chars().take(200).collect())),
+        "ERROR" => return Err(ProgramError::Declined(line.chars().take(200).collect())),
         "SUGGEST" => target(rest).map(Reply::Suggestion),
         _ => target(line).map(Reply::Move),
     };
-    reply.ok_or_else(|| Trouble::Garbage {
+    reply.ok_or_else(|| ProgramError::Garbage {
         line: line.chars().take(60).collect(),
         wanted: "a move such as 7,7",
     })

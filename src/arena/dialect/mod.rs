@@ -5,7 +5,7 @@ pub mod gomocup;
 
 use std::time::Duration;
 
-use super::error::Trouble;
+use super::error::ProgramError;
 use crate::model::GameOptions;
 use crate::protocol::{Command, Request, Verb};
 use crate::rules::{Ruleset, Setup, Size};
@@ -24,7 +24,7 @@ pub enum Dialect {
 
 /// What a line from a program means.
 #[derive(Debug, PartialEq)]
-pub enum Said {
+pub enum ProgramOutput {
     Nothing,
     /// A line for the server, with its verb.
     Command(Verb, String),
@@ -32,9 +32,9 @@ pub enum Said {
     Taken(Verb),
 }
 
-impl From<Command> for Said {
-    fn from(command: Command) -> Said {
-        Said::Command(command.verb(), command.to_string())
+impl From<Command> for ProgramOutput {
+    fn from(command: Command) -> ProgramOutput {
+        ProgramOutput::Command(command.verb(), command.to_string())
     }
 }
 
@@ -50,15 +50,17 @@ impl Dialect {
     }
 
     /// Tells whether its programs can play by rules that only the server knows.
-    pub fn check_unknown_rules(self) -> Result<(), Trouble> {
+    pub fn check_unknown_rules(self) -> Result<(), ProgramError> {
         if self == Dialect::Noughts {
             return Ok(());
         }
-        Err(Trouble::Unsuited("this game has rules that this noughts cannot translate; upgrade it"))
+        Err(ProgramError::Unsuited(
+            "this game has rules that this noughts cannot translate; upgrade it",
+        ))
     }
 
     /// Tells whether programs of this dialect can be told of such a game.
-    pub fn check(self, options: &GameOptions) -> Result<(), Trouble> {
+    pub fn check(self, options: &GameOptions) -> Result<(), ProgramError> {
         let setup = options.setup;
         let why_not = match self {
             Dialect::Gomocup
@@ -77,18 +79,18 @@ impl Dialect {
             }
             _ => return Ok(()),
         };
-        Err(Trouble::Unsuited(why_not))
+        Err(ProgramError::Unsuited(why_not))
     }
 }
 
 /// Reads a line in the wire's own dialect.
-pub fn read_native(line: &str) -> Result<Said, Trouble> {
-    let garbage = || Trouble::Garbage {
+pub fn read_native(line: &str) -> Result<ProgramOutput, ProgramError> {
+    let garbage = || ProgramError::Garbage {
         line: line.chars().take(60).collect(),
         wanted: "a command such as MOVE 1 1",
     };
     let verb = match Request::read(line) {
-        None => return Ok(Said::Nothing),
+        None => return Ok(ProgramOutput::Nothing),
         Some(Request::Command(command)) => command.verb(),
         Some(Request::Reply(true)) => Verb::Again,
         // The server has the right words for a move that is badly formed.
@@ -97,11 +99,11 @@ pub fn read_native(line: &str) -> Result<Said, Trouble> {
     };
     Ok(match verb {
         Verb::Again | Verb::Play | Verb::Bot | Verb::Solo | Verb::Enter | Verb::Mode => {
-            Said::Taken(verb)
+            ProgramOutput::Taken(verb)
         }
         _ if line.contains(|letter: char| letter.is_control() && letter != '\t') => {
             return Err(garbage());
         }
-        _ => Said::Command(verb, line.into()),
+        _ => ProgramOutput::Command(verb, line.into()),
     })
 }

@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use tokio::time::timeout;
 
-use self::process::{EXIT_TIME, Program};
+use self::process::{EXIT_TIME, Process};
 use super::dialect::gomocup::{self, Reply};
-use super::dialect::{self, Dialect, Said, codingame};
-use super::error::Trouble;
+use super::dialect::{self, Dialect, ProgramOutput, codingame};
+use super::error::ProgramError;
 use crate::model::Name;
 use crate::protocol::{Command, Event, Target};
 use crate::rules::{Game, Setup};
@@ -22,7 +22,7 @@ const START_TIME: Duration = Duration::from_secs(10);
 /// How long after its time a move is still taken for slow, and not for held back in a buffer.
 const LATE_TIME: Duration = Duration::from_millis(1000);
 /// More lines than this between two turns are a flood.
-const MAX_LINES_A_TURN: usize = 10_000;
+const MAX_LINES_PER_TURN: usize = 10_000;
 
 #[derive(Clone)]
 pub struct EngineSpec {
@@ -37,7 +37,7 @@ pub struct EngineSpec {
 pub struct Engine {
     spec: EngineSpec,
     name: Name,
-    program: Option<Program>,
+    program: Option<Process>,
     /// Whether the program has been asked for a move since it was last made ready.
     has_played: bool,
     /// The game for which a Gomocup engine is set up.
@@ -68,7 +68,7 @@ impl Engine {
     }
 
     pub fn exchange(&self) -> Vec<String> {
-        self.program.as_ref().map(Program::exchange).unwrap_or_default()
+        self.program.as_ref().map(Process::exchange).unwrap_or_default()
     }
 
     /// Kills the program. The next game starts it again.
@@ -89,17 +89,19 @@ impl Engine {
     }
 
     /// Gets the program ready for a new game, of this `setup` if that is known yet.
-    pub async fn get_ready(&mut self, setup: Option<Setup>) -> Result<(), Trouble> {
+    pub async fn get_ready(&mut self, setup: Option<Setup>) -> Result<(), ProgramError> {
         match timeout(START_TIME, self.start_up(setup)).await {
             Ok(ready) => ready,
             Err(_) if self.spec.dialect == Dialect::Gomocup => {
                 Err(self.explain_silence("it did not answer START").await)
             }
-            Err(_) => Err(Trouble::Hung("it did not start to read its input within 10 seconds")),
+            Err(_) => {
+                Err(ProgramError::Hung("it did not start to read its input within 10 seconds"))
+            }
         }
     }
 
-    async fn start_up(&mut self, setup: Option<Setup>) -> Result<(), Trouble> {
+    async fn start_up(&mut self, setup: Option<Setup>) -> Result<(), ProgramError> {
         let setup = setup.or(self.set_up_for);
         let is_used = std::mem::take(&mut self.has_played);
         match self.spec.dialect {
@@ -117,7 +119,7 @@ impl Engine {
             _ => {}
         }
         if self.program.is_none() {
-            let program = self.program.insert(Program::start(
+            let program = self.program.insert(Process::start(
                 &self.spec.command,
                 &self.spec.stderr,
                 self.spec.is_traced,
@@ -129,7 +131,10 @@ impl Engine {
         }
         if let (Dialect::Gomocup, None, Some(setup)) = (self.spec.dialect, self.set_up_for, setup) {
             if !self.handshake(&gomocup::start(setup.size())).await? {
-                return Err(Trouble::Declined(format!("UNKNOWN, to a board of {}", setup.size())));
+                return Err(ProgramError::Declined(format!(
+                    "UNKNOWN, to a board of {}",
+                    setup.size()
+                )));
             }
             self.set_up_for = Some(setup);
         }
@@ -137,7 +142,7 @@ impl Engine {
     }
 
     /// Tells whether a Gomocup engine knows this command.
-    async fn handshake(&mut self, command: &str) -> Result<bool, Trouble> {
+    async fn handshake(&mut self, command: &str) -> Result<bool, ProgramError> {
         self.write(command).await?;
         loop {
             match gomocup::read(&self.read().await?)? {
@@ -154,7 +159,7 @@ impl Engine {
         line: &str,
         event: &Event,
         game: Option<&Game>,
-    ) -> Result<(), Trouble> {
+    ) -> Result<(), ProgramError> {
         if let Event::Turn(_) = event {
             (self.has_played, self.lines_this_turn) = (true, 0);
         }
@@ -175,7 +180,7 @@ impl Engine {
     }
 
     /// The meaning of the program's next line. This may be cancelled.
-    pub async fn hear(&mut self) -> Result<Said, Trouble> {
+    pub async fn hear(&mut self) -> Result<ProgramOutput, ProgramError> {
         let line = self.read().await?;
         let target = match self.spec.dialect {
             Dialect::Noughts => return dialect::read_native(&line),
@@ -183,40 +188,40 @@ impl Engine {
             Dialect::Gomocup => match gomocup::read(&line)? {
                 Reply::Move(target) => target,
                 Reply::Suggestion(target) => *self.suggestion.insert(target),
-                Reply::Remark | Reply::Ok | Reply::Unknown => return Ok(Said::Nothing),
+                Reply::Remark | Reply::Ok | Reply::Unknown => return Ok(ProgramOutput::Nothing),
             },
         };
         Ok(Command::Move(target).into())
     }
 
     /// Finds out why an answer has not come. Closing its input makes a program flush as it exits.
-    pub async fn explain_silence(&mut self, symptom: &'static str) -> Trouble {
+    pub async fn explain_silence(&mut self, symptom: &'static str) -> ProgramError {
         match timeout(LATE_TIME, self.next_command()).await {
-            Ok(Ok(())) => return Trouble::Late,
+            Ok(Ok(())) => return ProgramError::Late,
             Ok(Err(trouble)) => return trouble,
-            Err(_) => self.program.iter_mut().for_each(Program::close_input),
+            Err(_) => self.program.iter_mut().for_each(Process::close_input),
         }
         // One that was only slow writes its line and then exits, but not this soon.
         match timeout(EXIT_TIME / 4, self.read()).await {
-            Ok(Ok(_)) => Trouble::Unflushed,
-            _ => Trouble::Hung(symptom),
+            Ok(Ok(_)) => ProgramError::Unflushed,
+            _ => ProgramError::Hung(symptom),
         }
     }
 
-    async fn next_command(&mut self) -> Result<(), Trouble> {
-        while !matches!(self.hear().await?, Said::Command(..)) {}
+    async fn next_command(&mut self) -> Result<(), ProgramError> {
+        while !matches!(self.hear().await?, ProgramOutput::Command(..)) {}
         Ok(())
     }
 
-    async fn write(&mut self, text: &str) -> Result<(), Trouble> {
-        self.program.as_mut().ok_or(Trouble::Exited)?.write(text).await
+    async fn write(&mut self, text: &str) -> Result<(), ProgramError> {
+        self.program.as_mut().ok_or(ProgramError::Exited)?.write(text).await
     }
 
-    async fn read(&mut self) -> Result<String, Trouble> {
-        let line = self.program.as_mut().ok_or(Trouble::Exited)?.read().await?;
+    async fn read(&mut self) -> Result<String, ProgramError> {
+        let line = self.program.as_mut().ok_or(ProgramError::Exited)?.read().await?;
         self.lines_this_turn += 1;
-        if self.lines_this_turn > MAX_LINES_A_TURN {
-            return Err(Trouble::Flooded("over 10,000 lines came in one turn"));
+        if self.lines_this_turn > MAX_LINES_PER_TURN {
+            return Err(ProgramError::Flooded("over 10,000 lines came in one turn"));
         }
         Ok(line)
     }

@@ -14,7 +14,7 @@ use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
 
 use super::stderr::{Stderr, drain};
 use crate::arena::KEY_VARIABLE;
-use crate::arena::error::Trouble;
+use crate::arena::error::ProgramError;
 
 const MAX_LINE_BYTES: usize = 64 * 1024;
 /// How long a program may leave its input unread once the pipe is full.
@@ -25,7 +25,7 @@ pub const EXIT_TIME: Duration = Duration::from_secs(1);
 const KEPT_LINES: usize = 14;
 const KEPT_LINE_LENGTH: usize = 200;
 
-pub struct Program {
+pub struct Process {
     child: Child,
     /// Holds the program and whatever it has started.
     group: Option<Pid>,
@@ -35,11 +35,15 @@ pub struct Program {
     is_traced: bool,
 }
 
-impl Program {
+impl Process {
     /// Runs `words` as they are, with no shell.
-    pub fn start(words: &[String], stderr: &Stderr, is_traced: bool) -> Result<Program, Trouble> {
+    pub fn start(
+        words: &[String],
+        stderr: &Stderr,
+        is_traced: bool,
+    ) -> Result<Process, ProgramError> {
         let name = words.first().cloned().unwrap_or_default();
-        let missing = |cause| Trouble::Missing { program: name.clone(), cause };
+        let missing = |cause| ProgramError::Missing { program: name.clone(), cause };
         let mut command = Command::new(&name);
         command
             .args(words.iter().skip(1))
@@ -60,7 +64,7 @@ impl Program {
             AnyDelimiterCodec::new_with_max_length(b"\r\n".into(), Vec::new(), MAX_LINE_BYTES);
         let stdout =
             child.stdout.take().ok_or_else(|| missing(io::ErrorKind::BrokenPipe.into()))?;
-        Ok(Program {
+        Ok(Process {
             group: child.id().and_then(|id| Pid::from_raw(id as i32)),
             stdin: child.stdin.take(),
             stdout: FramedRead::new(stdout, lines),
@@ -75,30 +79,30 @@ impl Program {
         self.exchange.iter().cloned().collect()
     }
 
-    pub async fn write(&mut self, text: &str) -> Result<(), Trouble> {
+    pub async fn write(&mut self, text: &str) -> Result<(), ProgramError> {
         text.lines().for_each(|line| self.record('<', line));
         let Some(stdin) = &mut self.stdin else { return Ok(()) };
         // A broken pipe is left for a read to find, after whatever the program wrote last.
         let writing = timeout(WRITE_TIME, stdin.write_all(text.as_bytes()));
-        writing.await.map(drop).map_err(|_| Trouble::Hung("it does not read its input"))
+        writing.await.map(drop).map_err(|_| ProgramError::Hung("it does not read its input"))
     }
 
     /// The next line that is not empty. This may be cancelled.
-    pub async fn read(&mut self) -> Result<String, Trouble> {
+    pub async fn read(&mut self) -> Result<String, ProgramError> {
         let mut empty_lines = 0..MAX_LINE_BYTES;
         while let Some(bytes) = self.stdout.next().await {
-            let bytes = bytes.map_err(|_| Trouble::Flooded("a line has no end"))?;
+            let bytes = bytes.map_err(|_| ProgramError::Flooded("a line has no end"))?;
             let line =
                 String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').trim().to_owned();
             if !line.is_empty() {
                 self.record('>', &line);
                 return Ok(line);
             }
-            empty_lines.next().ok_or(Trouble::Flooded("empty lines without end"))?;
+            empty_lines.next().ok_or(ProgramError::Flooded("empty lines without end"))?;
         }
         match timeout(EXIT_TIME, self.child.wait()).await {
-            Ok(Ok(status)) if !status.success() => Err(Trouble::Crashed(status)),
-            _ => Err(Trouble::Exited),
+            Ok(Ok(status)) if !status.success() => Err(ProgramError::Crashed(status)),
+            _ => Err(ProgramError::Exited),
         }
     }
 
@@ -134,7 +138,7 @@ impl Program {
     }
 }
 
-impl Drop for Program {
+impl Drop for Process {
     fn drop(&mut self) {
         if let Some(group) = self.group {
             let _ = kill_process_group(group, Signal::KILL);

@@ -7,9 +7,9 @@ use std::net::SocketAddr;
 use serde::Serialize;
 use tokio::sync::Semaphore;
 
-use crate::arena::bot::dial;
+use crate::arena::bot::connect;
 use crate::arena::bridge::{Bridge, Ended};
-use crate::arena::error::Trouble;
+use crate::arena::error::ProgramError;
 use crate::arena::program::{Engine, EngineSpec};
 use crate::client::{Client, ClientError};
 use crate::model::{Name, Reason, Secret};
@@ -27,7 +27,7 @@ pub struct Entry {
 
 /// How often one kind of trouble came up.
 #[derive(Clone, Serialize)]
-pub struct Troubles {
+pub struct ErrorCount {
     pub count: u32,
     pub first: String,
 }
@@ -35,7 +35,7 @@ pub struct Troubles {
 pub struct Entrant {
     entry: Entry,
     key: Secret,
-    troubles: RefCell<BTreeMap<&'static str, Troubles>>,
+    troubles: RefCell<BTreeMap<&'static str, ErrorCount>>,
 }
 
 impl Entrant {
@@ -43,16 +43,16 @@ impl Entrant {
         Entrant { entry, key, troubles: RefCell::default() }
     }
 
-    pub fn troubles(&self) -> BTreeMap<&'static str, Troubles> {
+    pub fn troubles(&self) -> BTreeMap<&'static str, ErrorCount> {
         self.troubles.borrow().clone()
     }
 
     /// Counts a trouble, and tells for which reason it loses a game.
-    fn note(&self, trouble: &Trouble) -> Reason {
+    fn note(&self, trouble: &ProgramError) -> Reason {
         let mut troubles = self.troubles.borrow_mut();
         troubles
             .entry(trouble.into())
-            .or_insert_with(|| Troubles { count: 0, first: trouble.to_string() })
+            .or_insert_with(|| ErrorCount { count: 0, first: trouble.to_string() })
             .count += 1;
         reason_for(trouble)
     }
@@ -69,7 +69,7 @@ impl Entrant {
             let _turn = starting.acquire().await;
             engine.get_ready(Some(setup)).await
         };
-        let mut client = dial(address).await?;
+        let mut client = connect(address).await?;
         client.request(&Command::Login(self.entry.name.clone(), self.key.clone())).await?;
         let (mut bridge, enter) = (Bridge::new(client, engine), Command::Enter(tournament));
         let (mut false_starts, mut reason) = match started {
@@ -89,9 +89,9 @@ impl Entrant {
                     bridge.engine.retire().await;
                     return Ok(());
                 }
-                Err(Trouble::Link(error)) => return unless_over(error),
+                Err(ProgramError::Client(error)) => return unless_over(error),
                 // It has ended after its game, and is started again for the next.
-                Err(Trouble::HungUp) => bridge.give_up(Reason::Disconnect).await?,
+                Err(ProgramError::HungUp) => bridge.give_up(Reason::Disconnect).await?,
                 Err(trouble) => {
                     reason = self.note(&trouble);
                     false_starts =
@@ -105,13 +105,13 @@ impl Entrant {
     }
 }
 
-fn reason_for(trouble: &Trouble) -> Reason {
+fn reason_for(trouble: &ProgramError) -> Reason {
     match trouble {
-        Trouble::Garbage { .. }
-        | Trouble::Illegal(_)
-        | Trouble::Flooded(_)
-        | Trouble::OutOfTurn => Reason::Illegal,
-        Trouble::Hung(_) | Trouble::Late | Trouble::Unflushed => Reason::Timeout,
+        ProgramError::Garbage { .. }
+        | ProgramError::Illegal(_)
+        | ProgramError::Flooded(_)
+        | ProgramError::OutOfTurn => Reason::Illegal,
+        ProgramError::Hung(_) | ProgramError::Late | ProgramError::Unflushed => Reason::Timeout,
         _ => Reason::Disconnect,
     }
 }

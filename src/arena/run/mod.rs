@@ -13,7 +13,7 @@ use tokio::task::{JoinSet, LocalSet};
 use tokio_util::sync::CancellationToken;
 
 use self::entrant::Entrant;
-use super::bot::dial;
+use super::bot::connect;
 use crate::client::{Client, ClientError};
 use crate::model::{Name, Secret, TextError, TournamentPlan};
 use crate::protocol::Command;
@@ -28,7 +28,7 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 /// How many programs start at once, so that each does so in good time.
 const MAX_STARTING: usize = 8;
 
-pub struct Contest {
+pub struct RunConfig {
     pub entries: Vec<Entry>,
     pub plan: TournamentPlan,
     /// Its own database, in which the entrants are accounts, so that it can be resumed.
@@ -36,7 +36,7 @@ pub struct Contest {
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum ContestError {
+pub enum RunError {
     #[error(transparent)]
     Start(#[from] StartError),
     #[error(transparent)]
@@ -44,46 +44,46 @@ pub enum ContestError {
     #[error("the tournament's database failed: {0}")]
     Store(#[from] rusqlite::Error),
     #[error("the tournament's own daemon failed: {0}")]
-    Link(#[from] ClientError),
+    Client(#[from] ClientError),
     #[error(transparent)]
     Text(#[from] TextError),
     #[error("that run had other bots or options ({0}); resume it with the same command")]
     Different(String),
 }
 
-/// Plays what is left of `contest`, until `stop`, showing how many games have been decided.
+/// Plays what is left of `config`, until `stop`, showing how many games have been decided.
 pub async fn run(
-    contest: Contest,
+    config: RunConfig,
     stop: CancellationToken,
     show: impl Fn(usize),
-) -> Result<(Report, Vec<StoredGame>), ContestError> {
+) -> Result<(Report, Vec<StoredGame>), RunError> {
     let name: Name = "tournament".parse()?;
-    let (state, keys) = prepare(&contest, &name)?;
-    let entrants: Vec<Rc<Entrant>> = contest
+    let (state, keys) = prepare(&config, &name)?;
+    let entrants: Vec<Rc<Entrant>> = config
         .entries
         .iter()
         .zip(keys)
         .map(|(entry, key)| Rc::new(Entrant::new(entry.clone(), key)))
         .collect();
     if state != Some(TournamentState::Finished) {
-        let config = Config {
-            db: Some(contest.db.clone()),
+        let server_config = Config {
+            db: Some(config.db.clone()),
             pair_delay: None,
             grace: Duration::ZERO,
             ..Config::on_free_port()
         };
-        let server = Server::bind(config)?;
+        let server = Server::bind(server_config)?;
         let (address, handle, running) =
             (server.addresses()[0], server.handle(), tokio::spawn(server.run()));
         let playing = async {
-            let mut host = dial(address).await?;
+            let mut host = connect(address).await?;
             if state != Some(TournamentState::Running) {
-                host.request(&Command::Host(name.clone(), Box::new(contest.plan.clone()))).await?;
+                host.request(&Command::Host(name.clone(), Box::new(config.plan.clone()))).await?;
             }
             let (mut tasks, starting) = (JoinSet::new(), Rc::new(Semaphore::new(MAX_STARTING)));
             for entrant in entrants.clone() {
                 let (name, starting, setup) =
-                    (name.clone(), starting.clone(), contest.plan.game.setup);
+                    (name.clone(), starting.clone(), config.plan.game.setup);
                 tasks.spawn_local(async move {
                     entrant.take_part(address, name, setup, &starting).await
                 });
@@ -105,13 +105,13 @@ pub async fn run(
         let _ = running.await;
         ending.transpose()?;
     }
-    let database = Database::open(&contest.db, Access::Read)?;
+    let database = Database::open(&config.db, Access::Read)?;
     let games = database
         .tournament(&name)?
         .map(|record| database.games_of(record.id))
         .transpose()?
         .unwrap_or_default();
-    Ok((Report::new(&contest, &games, entrants.iter().map(|entrant| entrant.troubles())), games))
+    Ok((Report::new(&config, &games, entrants.iter().map(|entrant| entrant.troubles())), games))
 }
 
 async fn games_decided(host: &mut Client, name: &Name) -> Result<usize, ClientError> {
@@ -127,21 +127,21 @@ async fn games_decided(host: &mut Client, name: &Name) -> Result<usize, ClientEr
 
 /// Gives each entry an account and a fresh key, and tells how far an earlier run came.
 fn prepare(
-    contest: &Contest,
+    config: &RunConfig,
     name: &Name,
-) -> Result<(Option<TournamentState>, Vec<Secret>), ContestError> {
-    let mut database = Database::open(&contest.db, Access::Edit)?;
-    let names: Vec<Name> = contest.entries.iter().map(|entry| entry.name.clone()).collect();
-    let earlier = database.tournament(name)?.filter(TournamentRecord::is_kept);
+) -> Result<(Option<TournamentState>, Vec<Secret>), RunError> {
+    let mut database = Database::open(&config.db, Access::Edit)?;
+    let names: Vec<Name> = config.entries.iter().map(|entry| entry.name.clone()).collect();
+    let earlier = database.tournament(name)?.filter(TournamentRecord::is_durable);
     if let Some(TournamentRecord { id, plan, accounts, .. }) = &earlier {
-        let same_plan = TournamentPlan { concurrency: contest.plan.concurrency, ..plan.clone() }
-            == contest.plan;
+        let same_plan =
+            TournamentPlan { concurrency: config.plan.concurrency, ..plan.clone() } == config.plan;
         if !same_plan
             || accounts.len() != names.len()
             || !names.iter().all(|name| accounts.contains(name))
         {
             let bots: Vec<&str> = accounts.iter().map(Name::as_str).collect();
-            return Err(ContestError::Different(format!(
+            return Err(RunError::Different(format!(
                 "{}; {} games={}",
                 bots.join(", "),
                 plan.game,

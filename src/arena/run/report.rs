@@ -5,12 +5,12 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::Contest;
-use super::entrant::Troubles;
+use super::RunConfig;
+use super::entrant::ErrorCount;
 use crate::model::{Name, Standing, Verdict};
 use crate::rules::Mark;
 use crate::store::StoredGame;
-use crate::tournament::{Crossing, Elo, Scoreboard};
+use crate::tournament::{Crossing, Crosstable, Elo};
 
 const TIE_BREAK: &str =
     "points, then Sonneborn-Berger (points taken from each opponent, times theirs), then wins";
@@ -25,7 +25,7 @@ pub struct Row {
     pub elo_margin: i64,
     /// Points against each bot, in the order of the standings.
     against: Vec<Option<Crossing>>,
-    troubles: BTreeMap<&'static str, Troubles>,
+    troubles: BTreeMap<&'static str, ErrorCount>,
 }
 
 #[derive(Serialize)]
@@ -43,13 +43,13 @@ pub struct Report {
 
 impl Report {
     pub(super) fn new(
-        contest: &Contest,
+        config: &RunConfig,
         games: &[StoredGame],
-        troubles: impl Iterator<Item = BTreeMap<&'static str, Troubles>>,
+        troubles: impl Iterator<Item = BTreeMap<&'static str, ErrorCount>>,
     ) -> Report {
-        let names: Vec<Name> = contest.entries.iter().map(|entry| entry.name.clone()).collect();
-        let (mut scoreboard, mut seen, mut evidence) =
-            (Scoreboard::new(names.clone()), HashSet::new(), Vec::new());
+        let names: Vec<Name> = config.entries.iter().map(|entry| entry.name.clone()).collect();
+        let (mut crosstable, mut seen, mut evidence) =
+            (Crosstable::new(names.clone()), HashSet::new(), Vec::new());
         for record in games.iter().map(|stored| &stored.game.record) {
             let [Some(x), Some(o)] = record
                 .heading
@@ -59,7 +59,7 @@ impl Report {
             else {
                 continue;
             };
-            scoreboard.add([x, o], record.ending);
+            crosstable.add([x, o], record.ending);
             // The same two playing the same moves again tell nothing new.
             if seen.insert((x, o, &record.moves, record.ending.verdict)) {
                 evidence.extend(match record.ending.verdict {
@@ -70,7 +70,7 @@ impl Report {
             }
         }
         let (elo, standings, troubles) =
-            (Elo::fit(names.len(), &evidence), scoreboard.crosstable(), Vec::from_iter(troubles));
+            (Elo::fit(names.len(), &evidence), crosstable.crosstable(), Vec::from_iter(troubles));
         let order: Vec<usize> = standings.iter().map(|&(index, ..)| index).collect();
         let row = |(index, standing, against): (usize, Standing, _)| Row {
             points: standing.score.points(),
@@ -82,10 +82,10 @@ impl Report {
             standing,
         };
         let close_pairs = order.windows(2).filter(|pair| !elo.can_tell_apart(pair[0], pair[1]));
-        let games_planned = contest.plan.total_games(names.len());
+        let games_planned = config.plan.total_games(names.len());
         Report {
             finished: games.len() == games_planned,
-            game: contest.plan.game.to_string(),
+            game: config.plan.game.to_string(),
             games_planned,
             games_decided: games.len(),
             distinct_games: seen.len(),

@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 
-use crate::arena::bot::Errand;
-use crate::arena::{Ended, KEY_VARIABLE, Played, Stderr, Trouble};
+use crate::arena::bot::BotConfig;
+use crate::arena::{Ended, KEY_VARIABLE, Played, ProgramError, Stderr};
 use crate::cli::args::{EngineArgs, GameArgs, values};
 use crate::cli::{runtime, signals};
 use crate::client::ClientError;
@@ -115,7 +115,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         seed: args.seed,
         think: args.think,
     });
-    let errand = Errand {
+    let config = BotConfig {
         address: args.connect,
         engine: args.engine.spec(Duration::from_secs(1), Stderr::Shown),
         name: args.name,
@@ -131,8 +131,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let show = |ended: &Ended| drop(writeln!(io::stdout(), "{}", in_words(ended)));
     let warn = |warning: &str| drop(writeln!(io::stderr(), "noughts: {warning}"));
     runtime()?.block_on(async {
-        match crate::arena::bot::run(errand, signals::stop_token()?, show, warn).await {
-            Err(Trouble::Link(ClientError::Io(error))) => {
+        match crate::arena::bot::run(config, signals::stop_token()?, show, warn).await {
+            Err(ProgramError::Client(ClientError::Io(error))) => {
                 Err(anyhow!("cannot reach {}: {error}. Is the daemon running?", args.connect))
             }
             Err(trouble) => Err(anyhow!("{trouble}")),

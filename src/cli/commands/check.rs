@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Context;
 
 use crate::arena::Stderr;
-use crate::arena::check::{self, Exam};
+use crate::arena::check::{self, CheckConfig};
 use crate::cli::args::{EngineArgs, GameArgs, values};
 use crate::cli::{output, runtime, signals};
 use crate::model::notation::parse_time_limit;
@@ -56,7 +56,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     dialect.check(&options)?;
     options.turn = options.turn.or(Some(TURN_TIME));
     options.warmup = options.warmup.or(dialect.warmup());
-    let exam = Exam {
+    let config = CheckConfig {
         engine: args
             .engine
             .spec(Duration::from_millis(20), Stderr::bounded(None, SHOWN_STDERR_BYTES)),
@@ -69,7 +69,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let report = runtime()?.block_on(async {
         anyhow::Ok(
             signals::stop_token()?
-                .run_until_cancelled(check::run(exam))
+                .run_until_cancelled(check::run(config))
                 .await
                 .context("interrupted")??,
         )

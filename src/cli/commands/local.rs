@@ -4,7 +4,7 @@ use std::io;
 use std::process::ExitCode;
 
 use crate::cli::args::{BoardArgs, values};
-use crate::console::{self, Dialogue, Sitting};
+use crate::console::{self, Dialogue, LocalGame};
 use crate::model::Level;
 
 #[derive(clap::Args)]
@@ -29,7 +29,8 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let start = args.board.options()?.start()?;
     args.bot.map_or(Ok(()), |level| level.check(start.setup()))?;
-    let sitting = Sitting { start, bot: args.bot, seed: args.seed.unwrap_or_else(rand::random) };
-    console::play(args.style, sitting, io::stdin().lock(), io::stdout().lock())?;
+    let local_game =
+        LocalGame { start, bot: args.bot, seed: args.seed.unwrap_or_else(rand::random) };
+    console::play(args.style, local_game, io::stdin().lock(), io::stdout().lock())?;
     Ok(ExitCode::SUCCESS)
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 
 use crate::arena::run::roster::{self, Listing, Roster};
-use crate::arena::run::{Contest, Entry, Report};
+use crate::arena::run::{Entry, Report, RunConfig};
 use crate::arena::{Dialect, EngineSpec, Stderr};
 use crate::cli::args::{GameArgs, values};
 use crate::cli::{make_room_for_connections, output, runtime, signals};
@@ -102,7 +102,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     let playing = async {
         anyhow::Ok(
-            crate::arena::run::run(Contest { entries, plan, db }, signals::stop_token()?, show)
+            crate::arena::run::run(RunConfig { entries, plan, db }, signals::stop_token()?, show)
                 .await?,
         )
     };

@@ -1,4 +1,4 @@
-//! The desk for commands that the store must answer: names, accounts, records and ratings.
+//! The handler for commands that the store must answer: names, accounts, records and ratings.
 
 use std::collections::{BTreeMap, HashMap};
 use std::net::{IpAddr, Ipv6Addr};
@@ -7,7 +7,7 @@ use std::time::Duration;
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
-use super::context::Stage;
+use super::context::Context;
 use super::deadlines::Timer;
 use super::ids::{ConnectionId, PlayerId};
 use super::player::{Activity, Credential};
@@ -15,7 +15,7 @@ use super::presence::{Presence, ensure_not_entered};
 use super::{Handled, Moment, personal, tournament};
 use crate::model::{GameId, Name, Secret};
 use crate::protocol::{ErrorCode, Event, Refusal, Verb};
-use crate::store::api::{Failure, Found, Order, Query, Ticket};
+use crate::store::api::{Answer, Query, QueryId, StoreError, StoreRequest};
 
 /// From one address, or one IPv6 network, in each hour.
 const MAX_REGISTRATIONS: u32 = 1000;
@@ -28,34 +28,34 @@ const LOGIN_DELAY: Duration = Duration::from_millis(250);
 const MAX_QUERIES: usize = 100_000;
 
 /// A command that is with the store.
-struct Errand {
+struct PendingQuery {
     connection: ConnectionId,
     query: Query,
     /// The room named in a `RECORD`.
     room: Option<Name>,
 }
 
-pub struct Registry {
-    errands: BTreeMap<Ticket, Errand>,
-    last_ticket: Ticket,
+pub struct Accounts {
+    pending_queries: BTreeMap<QueryId, PendingQuery>,
+    last_ticket: QueryId,
     registrations: HashMap<IpAddr, u32>,
     period_began: Moment,
     tokens: StdRng,
 }
 
-/// One party has a whole IPv6 network of this size to itself.
-pub fn party_of(address: IpAddr) -> IpAddr {
+/// One client has a whole IPv6 network of this size to itself.
+pub fn rate_limit_key(address: IpAddr) -> IpAddr {
     match address {
         IpAddr::V4(_) => address,
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
     }
 }
 
-impl Registry {
-    pub fn new(token_seed: [u8; 32]) -> Registry {
+impl Accounts {
+    pub fn new(token_seed: [u8; 32]) -> Accounts {
         let tokens = StdRng::from_seed(token_seed);
-        Registry {
-            errands: BTreeMap::new(),
+        Accounts {
+            pending_queries: BTreeMap::new(),
             last_ticket: 0,
             registrations: HashMap::new(),
             period_began: Moment::ZERO,
@@ -65,77 +65,79 @@ impl Registry {
 
     #[cfg(test)]
     pub fn is_waiting(&self) -> bool {
-        !self.errands.is_empty()
+        !self.pending_queries.is_empty()
     }
 
     /// Whether a key is on its way to somebody, who would never see it if the server stopped now.
     pub fn is_registering(&self) -> bool {
-        self.errands.values().any(|errand| matches!(errand.query, Query::Register(_)))
+        self.pending_queries.values().any(|pending| matches!(pending.query, Query::Register(_)))
     }
 
-    pub fn rename(&mut self, stage: &mut Stage, player: PlayerId, name: Name) -> Handled {
-        if stage.players[player].account().is_some() {
+    pub fn rename(&mut self, context: &mut Context, player: PlayerId, name: Name) -> Handled {
+        if context.players[player].account().is_some() {
             return Err(Refusal::new(
                 ErrorCode::Denied,
                 "An account keeps its name. LOGIN changes accounts.",
             ));
         }
-        ensure_not_entered(stage, player)?;
-        if !stage.settings.has_store {
-            return personal::rename(stage, player, name);
+        ensure_not_entered(context, player)?;
+        if !context.settings.has_store {
+            return personal::rename(context, player, name);
         }
-        personal::ensure_name_is_free(stage, player, &name)?;
-        self.ask(stage, player, Query::IsRegistered(name))
+        personal::ensure_name_is_free(context, player, &name)?;
+        self.ask(context, player, Query::IsRegistered(name))
     }
 
-    pub fn register(&mut self, stage: &mut Stage, player: PlayerId, name: Name) -> Handled {
-        self.ensure_may_ask(stage)?;
-        stage.ensure_open()?;
-        ensure_may_change_account(stage, player)?;
+    pub fn register(&mut self, context: &mut Context, player: PlayerId, name: Name) -> Handled {
+        self.ensure_may_ask(context)?;
+        context.ensure_open()?;
+        ensure_may_change_account(context, player)?;
         if name.is_guest() {
             return Err(Refusal::new(
                 ErrorCode::NameTaken,
                 "Names that start with guest- are for guests. Pick another.",
             ));
         }
-        personal::ensure_name_is_free(stage, player, &name)?;
-        if stage.now >= self.period_began + REGISTRATION_PERIOD {
-            (self.registrations, self.period_began) = (HashMap::new(), stage.now);
+        personal::ensure_name_is_free(context, player, &name)?;
+        if context.now >= self.period_began + REGISTRATION_PERIOD {
+            (self.registrations, self.period_began) = (HashMap::new(), context.now);
         }
-        if self.registrations_by(stage, player).is_some_and(|count| *count >= MAX_REGISTRATIONS) {
+        if self.registrations_by(context, player).is_some_and(|count| *count >= MAX_REGISTRATIONS) {
             let text = format!(
                 "One address may register {MAX_REGISTRATIONS} names an hour. Try again later."
             );
             return Err(Refusal::new(ErrorCode::Limit, text));
         }
-        self.registrations_by(stage, player).into_iter().for_each(|count| *count += 1);
-        self.ask(stage, player, Query::Register(name))
+        self.registrations_by(context, player).into_iter().for_each(|count| *count += 1);
+        self.ask(context, player, Query::Register(name))
     }
 
     pub fn log_in(
         &mut self,
-        stage: &mut Stage,
+        context: &mut Context,
         player: PlayerId,
         name: Name,
         key: &Secret,
     ) -> Handled {
-        self.ensure_may_ask(stage)?;
-        if stage.players[player].account() != Some(&name) {
-            ensure_may_change_account(stage, player)?;
+        self.ensure_may_ask(context)?;
+        if context.players[player].account() != Some(&name) {
+            ensure_may_change_account(context, player)?;
         }
-        let is_slowed =
-            stage.players.link(player).is_some_and(|link| link.failed_logins >= FREE_FAILED_LOGINS);
-        let ticket = self.open(stage, player, Query::Login(name, key.digest()), None);
+        let is_slowed = context
+            .players
+            .link(player)
+            .is_some_and(|link| link.failed_logins >= FREE_FAILED_LOGINS);
+        let query_id = self.open(context, player, Query::Login(name, key.digest()), None);
         if is_slowed {
-            stage.deadlines.set(Timer::Errand(ticket), stage.now + LOGIN_DELAY);
+            context.deadlines.set(Timer::Login(query_id), context.now + LOGIN_DELAY);
         } else {
-            self.dispatch(stage, ticket);
+            self.dispatch(context, query_id);
         }
         Ok(())
     }
 
-    pub fn give_token(&mut self, stage: &mut Stage, player: PlayerId) -> Handled {
-        let token = match stage.players[player].credential() {
+    pub fn give_token(&mut self, context: &mut Context, player: PlayerId) -> Handled {
+        let token = match context.players[player].credential() {
             Credential::Account => {
                 return Err(Refusal::new(
                     ErrorCode::Denied,
@@ -145,62 +147,65 @@ impl Registry {
             Credential::Token(token) => token.clone(),
             Credential::None => Secret::from_random(self.tokens.random()),
         };
-        stage.accept_with(player, Verb::Token, token.reveal().into());
-        stage.players.set_credential(player, Credential::Token(token));
+        context.accept_with(player, Verb::Token, token.reveal().into());
+        context.players.set_credential(player, Credential::Token(token));
         Ok(())
     }
 
     pub fn find_record(
         &mut self,
-        stage: &mut Stage,
+        context: &mut Context,
         player: PlayerId,
         game: GameId,
         room: Option<Name>,
     ) -> Handled {
-        self.ensure_may_ask(stage)?;
-        let ticket = self.open(
-            stage,
+        self.ensure_may_ask(context)?;
+        let query_id = self.open(
+            context,
             player,
-            Query::Record(game, stage.players[player].account().cloned()),
+            Query::Record(game, context.players[player].account().cloned()),
             room,
         );
-        self.dispatch(stage, ticket);
+        self.dispatch(context, query_id);
         Ok(())
     }
 
-    pub fn ask(&mut self, stage: &mut Stage, player: PlayerId, query: Query) -> Handled {
-        self.ensure_may_ask(stage)?;
-        let ticket = self.open(stage, player, query, None);
-        self.dispatch(stage, ticket);
+    pub fn ask(&mut self, context: &mut Context, player: PlayerId, query: Query) -> Handled {
+        self.ensure_may_ask(context)?;
+        let query_id = self.open(context, player, query, None);
+        self.dispatch(context, query_id);
         Ok(())
     }
 
-    fn ensure_may_ask(&self, stage: &Stage) -> Handled {
-        if self.errands.len() >= MAX_QUERIES {
+    fn ensure_may_ask(&self, context: &Context) -> Handled {
+        if self.pending_queries.len() >= MAX_QUERIES {
             let text = "The store is too far behind. Try again later.";
             return Err(Refusal::new(ErrorCode::Unavailable, text));
         }
-        stage.ensure_store()
+        context.ensure_store()
     }
 
     fn open(
         &mut self,
-        stage: &mut Stage,
+        context: &mut Context,
         player: PlayerId,
         query: Query,
         room: Option<Name>,
-    ) -> Ticket {
+    ) -> QueryId {
         self.last_ticket += 1;
-        stage.players.link(player).into_iter().for_each(|link| link.is_awaiting = true);
-        let errand =
-            stage.players[player].connection().map(|connection| Errand { connection, query, room });
-        self.errands.extend(errand.map(|errand| (self.last_ticket, errand)));
+        context.players.link(player).into_iter().for_each(|link| link.is_awaiting = true);
+        let pending = context.players[player].connection().map(|connection| PendingQuery {
+            connection,
+            query,
+            room,
+        });
+        self.pending_queries.extend(pending.map(|pending| (self.last_ticket, pending)));
         self.last_ticket
     }
 
-    pub fn dispatch(&self, stage: &mut Stage, ticket: Ticket) {
-        if let Some(errand) = self.errands.get(&ticket) {
-            stage.store(|| Order::Ask(ticket, Box::new(errand.query.clone())));
+    pub fn dispatch(&self, context: &mut Context, query_id: QueryId) {
+        if let Some(pending) = self.pending_queries.get(&query_id) {
+            context.store(|| StoreRequest::Ask(query_id, Box::new(pending.query.clone())));
         }
     }
 
@@ -208,15 +213,16 @@ impl Registry {
     pub fn take_answer(
         &mut self,
         mut presence: Presence,
-        ticket: Ticket,
-        answer: Result<Found, Failure>,
+        query_id: QueryId,
+        answer: Result<Answer, StoreError>,
     ) {
-        let Some(errand) = self.errands.remove(&ticket) else { return };
-        let Some(player) = presence.stage.players.behind(errand.connection) else { return };
-        presence.stage.players.link(player).into_iter().for_each(|link| link.is_awaiting = false);
-        if matches!(errand.query, Query::Register(_)) && !matches!(answer, Ok(Found::Registered(_)))
+        let Some(pending) = self.pending_queries.remove(&query_id) else { return };
+        let Some(player) = presence.context.players.behind(pending.connection) else { return };
+        presence.context.players.link(player).into_iter().for_each(|link| link.is_awaiting = false);
+        if matches!(pending.query, Query::Register(_))
+            && !matches!(answer, Ok(Answer::Registered(_)))
         {
-            self.registrations_by(presence.stage, player)
+            self.registrations_by(presence.context, player)
                 .into_iter()
                 .for_each(|count| *count = count.saturating_sub(1));
         }
@@ -227,36 +233,45 @@ impl Registry {
             )
         };
         if let Err(refusal) =
-            answer.map_err(failed).and_then(|found| reply(&mut presence, player, errand, found))
+            answer.map_err(failed).and_then(|found| reply(&mut presence, player, pending, found))
         {
-            presence.stage.refuse(player, refusal);
+            presence.context.refuse(player, refusal);
         }
     }
 
-    fn registrations_by(&mut self, stage: &mut Stage, player: PlayerId) -> Option<&mut u32> {
-        Some(self.registrations.entry(party_of(stage.players.link(player)?.address)).or_default())
+    fn registrations_by(&mut self, context: &mut Context, player: PlayerId) -> Option<&mut u32> {
+        Some(
+            self.registrations
+                .entry(rate_limit_key(context.players.link(player)?.address))
+                .or_default(),
+        )
     }
 }
 
 /// What an account has under way is in its name, so it must have nothing in order to change it.
-fn ensure_may_change_account(stage: &Stage, player: PlayerId) -> Handled {
-    let state = &stage.players[player];
+fn ensure_may_change_account(context: &Context, player: PlayerId) -> Handled {
+    let state = &context.players[player];
     if state.account().is_some()
         && matches!(state.activity, Activity::Waiting | Activity::Playing(_))
     {
         return Err(Refusal::new(ErrorCode::InGame, "LEAVE first, and then change accounts."));
     }
-    ensure_not_entered(stage, player)
+    ensure_not_entered(context, player)
 }
 
-fn reply(presence: &mut Presence, player: PlayerId, errand: Errand, found: Found) -> Handled {
-    let stage = &mut *presence.stage;
+fn reply(
+    presence: &mut Presence,
+    player: PlayerId,
+    pending: PendingQuery,
+    found: Answer,
+) -> Handled {
+    let context = &mut *presence.context;
     let not_found = |text: &str| Err(Refusal::new(ErrorCode::NotFound, text));
-    let (verb, lines): (Verb, Vec<Event>) = match (errand.query, found) {
-        (Query::IsRegistered(name), Found::Nothing) => {
-            return personal::rename(stage, player, name);
+    let (verb, lines): (Verb, Vec<Event>) = match (pending.query, found) {
+        (Query::IsRegistered(name), Answer::Nothing) => {
+            return personal::rename(context, player, name);
         }
-        (Query::Register(name), Found::Registered(key)) => {
+        (Query::Register(name), Answer::Registered(key)) => {
             let detail = format!("{name} key={}", key.reveal());
             return presence.sign_in(player, name, Verb::Register, detail);
         }
@@ -266,15 +281,15 @@ fn reply(presence: &mut Presence, player: PlayerId, errand: Errand, found: Found
                 format!("{name} is registered. LOGIN, or pick another name."),
             ));
         }
-        (Query::Login(..), Found::Account(name)) => {
+        (Query::Login(..), Answer::Account(name)) => {
             return presence.sign_in(player, name.clone(), Verb::Login, name.to_string());
         }
-        (Query::Login(..), _) => return Err(failed_login(stage, player)),
-        (Query::Record(..), Found::Game(game, is_own_account))
+        (Query::Login(..), _) => return Err(failed_login(context, player)),
+        (Query::Record(..), Answer::Game(game, is_own_account))
             if is_own_account
                 || game.room.is_none()
-                || game.room == errand.room
-                || stage.players[player]
+                || game.room == pending.room
+                || context.players[player]
                     .has_played(game.record.heading.id, &game.record.heading.names) =>
         {
             (Verb::Record, vec![Event::Record(Box::new(game.record))])
@@ -282,26 +297,26 @@ fn reply(presence: &mut Presence, player: PlayerId, errand: Errand, found: Found
         (Query::Record(..), _) => {
             return not_found("No finished game has that id. For a game in a room, add room=NAME.");
         }
-        (query, Found::Ratings(ratings)) => {
+        (query, Answer::Ratings(ratings)) => {
             let verb = if let Query::Top(_) = query { Verb::Top } else { Verb::Rating };
             (verb, ratings.into_iter().map(Box::new).map(Event::Rating).collect())
         }
-        (_, Found::Games(games)) => {
+        (_, Answer::Games(games)) => {
             (Verb::History, games.into_iter().map(Box::new).map(Event::Record).collect())
         }
-        (_, Found::Tournament(record)) => {
-            return tournament::show_standings(stage, player, &record);
+        (_, Answer::Tournament(record)) => {
+            return tournament::show_standings(context, player, &record);
         }
         (Query::Tournament(_), _) => return Err(tournament::no_such_tournament()),
         _ => return not_found("No account has that name. REGISTER makes one."),
     };
-    lines.into_iter().for_each(|line| stage.tell(player, line));
-    stage.accept(player, verb);
+    lines.into_iter().for_each(|line| context.tell(player, line));
+    context.accept(player, verb);
     Ok(())
 }
 
-fn failed_login(stage: &mut Stage, player: PlayerId) -> Refusal {
-    let failures = stage.players.link(player).map_or(0, |link| {
+fn failed_login(context: &mut Context, player: PlayerId) -> Refusal {
+    let failures = context.players.link(player).map_or(0, |link| {
         link.failed_logins = link.failed_logins.saturating_add(1);
         link.failed_logins
     });

@@ -1,8 +1,8 @@
 //! Who is told what about a game, and in which order.
 
 use super::Games;
-use super::live_game::Table;
-use crate::hub::context::{Phase, Stage};
+use super::live_game::LiveGame;
+use crate::hub::context::{Context, Phase};
 use crate::hub::ids::PlayerId;
 use crate::hub::player::LastGame;
 use crate::model::Reason;
@@ -10,7 +10,7 @@ use crate::protocol::output::Note;
 use crate::protocol::{Event, GameResult, Side, Standpoint, Start};
 use crate::rules::{Cell, Mark, Outcome};
 
-pub fn start(stage: &mut Stage, table: &Table, player: PlayerId, side: Side, resumed: bool) {
+pub fn start(context: &mut Context, table: &LiveGame, player: PlayerId, side: Side, resumed: bool) {
     let position = table.position();
     let start = Start {
         game: table.id(),
@@ -20,57 +20,63 @@ pub fn start(stage: &mut Stage, table: &Table, player: PlayerId, side: Side, res
         moves: position.moves().to_vec(),
         resumed,
     };
-    stage.tell(player, Event::Start(Box::new(start)));
-    stage.tell(player, Event::Board(position.board().clone()));
+    context.tell(player, Event::Start(Box::new(start)));
+    context.tell(player, Event::Board(position.board().clone()));
 }
 
-pub fn moved(stage: &mut Stage, table: &Table, mark: Mark, cell: Cell) {
+pub fn moved(context: &mut Context, table: &LiveGame, mark: Mark, cell: Cell) {
     for (player, _) in table.players() {
-        stage.tell(player, Event::Moved(mark, cell));
-        stage.tell(player, Event::Board(table.position().board().clone()));
+        context.tell(player, Event::Moved(mark, cell));
+        context.tell(player, Event::Board(table.position().board().clone()));
     }
 }
 
 /// Shows a player the position, and whose turn it is.
-pub fn situation(stage: &mut Stage, table: &Table, player: PlayerId) {
-    stage.note(player, || Note::Picture(table.position().clone()));
+pub fn situation(context: &mut Context, table: &LiveGame, player: PlayerId) {
+    context.note(player, || Note::Picture(table.position().clone()));
     let mark = table.mover();
     if table.mark_of(player) == mark {
-        turn(stage, table, player);
+        turn(context, table, player);
     } else {
-        stage.note(player, || Note::TheirMove { name: table.name(mark).clone(), mark });
+        context.note(player, || Note::TheirMove { name: table.name(mark).clone(), mark });
     }
 }
 
-pub fn turn(stage: &mut Stage, table: &Table, player: PlayerId) {
-    let turn = table.turn(stage.now);
+pub fn turn(context: &mut Context, table: &LiveGame, player: PlayerId) {
+    let turn = table.turn(context.now);
     let time = turn.time;
-    stage.tell(player, Event::Turn(Box::new(turn)));
-    stage.note(player, || Note::YourMove { game: table.position().clone(), time });
+    context.tell(player, Event::Turn(Box::new(turn)));
+    context.note(player, || Note::YourMove { game: table.position().clone(), time });
 }
 
-pub fn result(stage: &mut Stage, player: PlayerId, last: &LastGame) {
+pub fn result(context: &mut Context, player: PlayerId, last: &LastGame) {
     if last.ending.reason != Reason::Aborted {
-        stage.note(player, || Note::Picture(last.position.clone()));
+        context.note(player, || Note::Picture(last.position.clone()));
     }
-    stage.tell_for_sure(player, Event::Result(Box::new(result_fields(last))));
+    context.tell_for_sure(player, Event::Result(Box::new(result_fields(last))));
 }
 
 /// Asks a person what is to follow a result.
-pub fn invitation(stage: &mut Stage, player: PlayerId) {
-    if stage.phase == Phase::Open {
-        let is_entrant = stage.players[player].tournament.is_some();
-        stage.note(player, || if is_entrant { Note::NextTournamentGame } else { Note::PlayAgain });
+pub fn invitation(context: &mut Context, player: PlayerId) {
+    if context.phase == Phase::Open {
+        let is_entrant = context.players[player].tournament.is_some();
+        context
+            .note(player, || if is_entrant { Note::NextTournamentGame } else { Note::PlayAgain });
     }
 }
 
 /// Tells a player's opponent, if they have one, some `news` of their mark.
-pub fn to_opponent(stage: &mut Stage, games: &Games, player: PlayerId, news: fn(Mark) -> Event) {
-    let Some(table) = games.table_of(stage, player).filter(|table| table.saving.is_none()) else {
+pub fn to_opponent(
+    context: &mut Context,
+    games: &Games,
+    player: PlayerId,
+    news: fn(Mark) -> Event,
+) {
+    let Some(table) = games.table_of(context, player).filter(|table| table.saving.is_none()) else {
         return;
     };
     for (opponent, _) in table.players().filter(|&(seated, _)| seated != player) {
-        stage.tell(opponent, news(table.mark_of(player)));
+        context.tell(opponent, news(table.mark_of(player)));
     }
 }
 
@@ -80,12 +86,12 @@ pub fn result_fields(last: &LastGame) -> GameResult {
         you: Standpoint::of(last.mark, last.ending.verdict),
         game: last.id,
         rating: last
-            .commitment
+            .commit_result
             .ok()
             .flatten()
             .zip(last.mark)
             .map(|(points, mark)| points[mark.index()]),
-        unsaved: last.commitment.err().map(|cause| cause.to_string()),
+        unsaved: last.commit_result.err().map(|cause| cause.to_string()),
         line: last.position.outcome().map(Outcome::line).unwrap_or_default().to_vec(),
     }
 }

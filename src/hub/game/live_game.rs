@@ -6,15 +6,15 @@ use std::time::Duration;
 use super::clock::Clock;
 use super::pairing::{House, Occupant, Pairing};
 use crate::hub::Moment;
-use crate::hub::context::Stage;
-use crate::hub::effect::{Puzzle, Question};
+use crate::hub::context::Context;
+use crate::hub::effect::{JobId, SearchJob};
 use crate::hub::ids::PlayerId;
 use crate::hub::player::Players;
 use crate::model::{Ending, GameHeading, GameId, GameOptions, GameRecord, Name, Reason, Verdict};
 use crate::protocol::{ErrorCode, Refusal, Side, Target, Turn};
 use crate::rules::{Cell, Game, Mark, MoveError, Ruleset};
 use crate::store::api::{FinishedGame, RunningGame};
-use crate::tournament::Fixture;
+use crate::tournament::FixtureId;
 
 /// This many refused moves in one turn lose the game.
 const MAX_REFUSALS: u16 = 1000;
@@ -29,11 +29,11 @@ struct Seat {
     due_back: Option<Moment>,
 }
 
-pub struct Table {
+pub struct LiveGame {
     id: GameId,
     options: GameOptions,
     room: Option<Name>,
-    fixture: Option<Fixture>,
+    fixture: Option<FixtureId>,
     is_durable: bool,
     /// Shared with outboxes, and copied only if one still holds it at the next move.
     position: Arc<Game>,
@@ -45,14 +45,14 @@ pub struct Table {
     pub saving: Option<(Arc<FinishedGame>, Option<PlayerId>)>,
 }
 
-impl Table {
+impl LiveGame {
     pub fn new(
         id: GameId,
         pairing: Pairing,
         players: &Players,
         turn_time: Duration,
         now: Moment,
-    ) -> Table {
+    ) -> LiveGame {
         let Pairing { occupants, options, room, fixture, is_durable } = pairing;
         let seats = occupants.map(|occupant| {
             let (name, is_tentative) = match occupant {
@@ -63,7 +63,7 @@ impl Table {
         });
         let position = Arc::new(options.start().expect("an opening is checked when it is read"));
         let clock = Clock::new(&options, turn_time, now);
-        Table {
+        LiveGame {
             id,
             options,
             room,
@@ -77,7 +77,7 @@ impl Table {
         }
     }
 
-    pub fn restored(saved: RunningGame, players: [PlayerId; 2], stage: &Stage) -> Table {
+    pub fn restored(saved: RunningGame, players: [PlayerId; 2], context: &Context) -> LiveGame {
         let RunningGame { id, options, room, fixture, moves, banks, .. } = saved;
         let options = GameOptions { opening: moves, ..options };
         let pairing = Pairing {
@@ -88,16 +88,16 @@ impl Table {
             is_durable: true,
         };
         let mut table =
-            Table::new(id, pairing, &stage.players, stage.settings.turn_time, stage.now);
+            LiveGame::new(id, pairing, &context.players, context.settings.turn_time, context.now);
         table.options.opening.clear();
         table
             .seats
             .iter_mut()
-            .for_each(|seat| seat.due_back = Some(stage.now + stage.settings.return_time));
-        Table { clock: table.clock.with_banks(banks), ..table }
+            .for_each(|seat| seat.due_back = Some(context.now + context.settings.return_time));
+        LiveGame { clock: table.clock.with_banks(banks), ..table }
     }
 
-    /// All that [`Table::restored`] needs.
+    /// All that [`LiveGame::restored`] needs.
     pub fn snapshot(&self, now: Moment) -> Box<RunningGame> {
         let is_clock_running = self.seats[self.mover().index()].due_back.is_none();
         Box::new(RunningGame {
@@ -123,7 +123,7 @@ impl Table {
             record,
             room: self.room.clone(),
             fixture: self.fixture,
-            is_kept: self.is_durable,
+            is_durable: self.is_durable,
         }
     }
 
@@ -139,7 +139,7 @@ impl Table {
         self.room.as_ref()
     }
 
-    pub fn fixture(&self) -> Option<Fixture> {
+    pub fn fixture(&self) -> Option<FixtureId> {
         self.fixture
     }
 
@@ -197,18 +197,18 @@ impl Table {
         }
     }
 
-    pub fn question(&self) -> Question {
-        Question { game: self.id, ply: self.position.moves().len() }
+    pub fn job_id(&self) -> JobId {
+        JobId { game: self.id, ply: self.position.moves().len() }
     }
 
-    /// The position, as a question for `house`.
-    pub fn puzzle(&self, house: House, now: Moment) -> Box<Puzzle> {
-        let question = self.question();
-        Box::new(Puzzle {
-            question,
+    /// The position, as a job for `house`.
+    pub fn job(&self, house: House, now: Moment) -> Box<SearchJob> {
+        let job_id = self.job_id();
+        Box::new(SearchJob {
+            job_id,
             position: self.position.clone(),
             level: house.level,
-            seed: house.seed ^ (question.ply as u64) << 48,
+            seed: house.seed ^ (job_id.ply as u64) << 48,
             time: self.clock.affordable(self.mover(), house.think, now),
         })
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::hub::ids::PlayerId;
 use crate::model::{GameOptions, Level, Name};
-use crate::tournament::Fixture;
+use crate::tournament::FixtureId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct House {
@@ -34,7 +34,7 @@ pub struct Pairing {
     pub occupants: [Occupant; 2],
     pub options: GameOptions,
     pub room: Option<Name>,
-    pub fixture: Option<Fixture>,
+    pub fixture: Option<FixtureId>,
     /// Whether the game outlives a restart, and its result waits for the store.
     pub is_durable: bool,
 }

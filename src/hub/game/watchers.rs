@@ -9,8 +9,8 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::announce;
-use super::live_game::Table;
-use crate::hub::context::Stage;
+use super::live_game::LiveGame;
+use crate::hub::context::Context;
 use crate::hub::deadlines::Timer;
 use crate::hub::ids::PlayerId;
 use crate::hub::player::{Activity, LastGame};
@@ -19,12 +19,12 @@ use crate::protocol::Event;
 use crate::protocol::output::Note;
 use crate::rules::{Board, Cell, Game, Mark};
 
-const WATCHERS_A_STEP: usize = 16;
+const WATCHERS_PER_STEP: usize = 16;
 const TIME_BETWEEN_STEPS: Duration = Duration::from_millis(1);
 /// How long moves gather before a round of the watchers begins.
 const TIME_BEFORE_A_ROUND: Duration = Duration::from_millis(10);
 
-struct Gallery {
+struct Audience {
     /// The moves since the first watcher came, each with the board after it.
     moves: Vec<(Mark, Cell, Board)>,
     position: Arc<Game>,
@@ -38,12 +38,12 @@ struct Gallery {
 }
 
 #[derive(Default)]
-pub struct Galleries(FxHashMap<GameId, Gallery>);
+pub struct Watchers(FxHashMap<GameId, Audience>);
 
-impl Galleries {
-    pub fn admit(&mut self, stage: &mut Stage, table: &Table, player: PlayerId) {
+impl Watchers {
+    pub fn admit(&mut self, context: &mut Context, table: &LiveGame, player: PlayerId) {
         let position = table.position();
-        let gallery = self.0.entry(table.id()).or_insert_with(|| Gallery {
+        let audience = self.0.entry(table.id()).or_insert_with(|| Audience {
             moves: Vec::new(),
             position: position.clone(),
             result: None,
@@ -51,82 +51,82 @@ impl Galleries {
             served: None,
             has_news: false,
         });
-        gallery.watchers.insert(player, gallery.moves.len());
-        stage.occupy(player, Activity::Watching(table.id()));
-        stage.tell(player, Event::Game(Box::new(table.heading())));
-        stage.tell(player, Event::Board(position.board().clone()));
-        stage.note(player, || Note::Picture(position.clone()));
+        audience.watchers.insert(player, audience.moves.len());
+        context.occupy(player, Activity::Watching(table.id()));
+        context.tell(player, Event::Game(Box::new(table.heading())));
+        context.tell(player, Event::Board(position.board().clone()));
+        context.note(player, || Note::Picture(position.clone()));
     }
 
-    pub fn note_move(&mut self, stage: &mut Stage, table: &Table, mark: Mark, cell: Cell) {
-        if let Some(gallery) = self.with_news(stage, table.id()) {
-            gallery.position = table.position().clone();
-            gallery.moves.push((mark, cell, gallery.position.board().clone()));
+    pub fn note_move(&mut self, context: &mut Context, table: &LiveGame, mark: Mark, cell: Cell) {
+        if let Some(audience) = self.with_news(context, table.id()) {
+            audience.position = table.position().clone();
+            audience.moves.push((mark, cell, audience.position.board().clone()));
         }
     }
 
     pub fn note_result(
         &mut self,
-        stage: &mut Stage,
+        context: &mut Context,
         id: GameId,
         result: impl FnOnce() -> LastGame,
     ) {
-        if let Some(gallery) = self.with_news(stage, id) {
-            gallery.result = Some(result());
+        if let Some(audience) = self.with_news(context, id) {
+            audience.result = Some(result());
         }
     }
 
-    fn with_news(&mut self, stage: &mut Stage, id: GameId) -> Option<&mut Gallery> {
-        let gallery = self.0.get_mut(&id)?;
-        gallery.has_news = true;
-        stage.deadlines.set_no_later_than(Timer::Gallery(id), stage.now + TIME_BEFORE_A_ROUND);
-        Some(gallery)
+    fn with_news(&mut self, context: &mut Context, id: GameId) -> Option<&mut Audience> {
+        let audience = self.0.get_mut(&id)?;
+        audience.has_news = true;
+        context.deadlines.set_no_later_than(Timer::Audience(id), context.now + TIME_BEFORE_A_ROUND);
+        Some(audience)
     }
 
     /// Serves the next few watchers of a game.
-    pub fn step(&mut self, stage: &mut Stage, id: GameId) {
-        let Some(gallery) = self.0.get_mut(&id) else { return };
-        gallery.has_news &= gallery.served.is_some();
-        let rest = gallery
+    pub fn step(&mut self, context: &mut Context, id: GameId) {
+        let Some(audience) = self.0.get_mut(&id) else { return };
+        audience.has_news &= audience.served.is_some();
+        let rest = audience
             .watchers
-            .range((gallery.served.map_or(Bound::Unbounded, Bound::Excluded), Bound::Unbounded));
-        let few: Vec<PlayerId> = rest.map(|(&player, _)| player).take(WATCHERS_A_STEP).collect();
-        gallery.served = few.get(WATCHERS_A_STEP - 1).copied();
-        if gallery.served.is_some() {
-            stage.deadlines.set(Timer::Gallery(id), stage.now + TIME_BETWEEN_STEPS);
-        } else if gallery.has_news {
-            stage.deadlines.set(Timer::Gallery(id), stage.now + TIME_BEFORE_A_ROUND);
+            .range((audience.served.map_or(Bound::Unbounded, Bound::Excluded), Bound::Unbounded));
+        let few: Vec<PlayerId> = rest.map(|(&player, _)| player).take(WATCHERS_PER_STEP).collect();
+        audience.served = few.get(WATCHERS_PER_STEP - 1).copied();
+        if audience.served.is_some() {
+            context.deadlines.set(Timer::Audience(id), context.now + TIME_BETWEEN_STEPS);
+        } else if audience.has_news {
+            context.deadlines.set(Timer::Audience(id), context.now + TIME_BEFORE_A_ROUND);
         }
-        few.into_iter().for_each(|player| self.catch_up(stage, player));
+        few.into_iter().for_each(|player| self.catch_up(context, player));
     }
 
     /// Tells a player, if they are watching, all that they have yet to hear.
-    pub fn catch_up(&mut self, stage: &mut Stage, player: PlayerId) {
-        let Activity::Watching(id) = stage.players[player].activity else { return };
-        let Some(gallery) = self.0.get_mut(&id) else { return };
-        let told = gallery.watchers.insert(player, gallery.moves.len()).unwrap_or_default();
-        for (mark, cell, board) in &gallery.moves[told..] {
-            stage.tell(player, Event::Moved(*mark, *cell));
-            stage.tell(player, Event::Board(board.clone()));
+    pub fn catch_up(&mut self, context: &mut Context, player: PlayerId) {
+        let Activity::Watching(id) = context.players[player].activity else { return };
+        let Some(audience) = self.0.get_mut(&id) else { return };
+        let told = audience.watchers.insert(player, audience.moves.len()).unwrap_or_default();
+        for (mark, cell, board) in &audience.moves[told..] {
+            context.tell(player, Event::Moved(*mark, *cell));
+            context.tell(player, Event::Board(board.clone()));
         }
-        if let Some(result) = &gallery.result {
-            announce::result(stage, player, result);
-            stage.players[player].last_game = Some(result.clone());
-            self.see_out(stage, player);
-        } else if told < gallery.moves.len() {
-            stage.note(player, || Note::Picture(gallery.position.clone()));
+        if let Some(result) = &audience.result {
+            announce::result(context, player, result);
+            context.players[player].last_game = Some(result.clone());
+            self.see_out(context, player);
+        } else if told < audience.moves.len() {
+            context.note(player, || Note::Picture(audience.position.clone()));
         }
     }
 
     /// Ends a player's watching, if they are watching.
-    pub fn see_out(&mut self, stage: &mut Stage, player: PlayerId) {
-        let Activity::Watching(id) = stage.players[player].activity else { return };
-        stage.release(player);
-        if self.0.get_mut(&id).is_some_and(|gallery| {
-            gallery.watchers.remove(&player).is_some() && gallery.watchers.is_empty()
+    pub fn see_out(&mut self, context: &mut Context, player: PlayerId) {
+        let Activity::Watching(id) = context.players[player].activity else { return };
+        context.release(player);
+        if self.0.get_mut(&id).is_some_and(|audience| {
+            audience.watchers.remove(&player).is_some() && audience.watchers.is_empty()
         }) {
             self.0.remove(&id);
-            stage.deadlines.cancel(Timer::Gallery(id));
+            context.deadlines.cancel(Timer::Audience(id));
         }
     }
 }

@@ -13,7 +13,7 @@ pub struct Waiter {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Place {
+enum QueueKey {
     Public(GameOptions),
     Room(Name),
 }
@@ -26,8 +26,8 @@ struct Queue {
 
 #[derive(Default)]
 pub struct Lobby {
-    queues: HashMap<Place, Queue>,
-    tickets: HashMap<PlayerId, (Place, u64)>,
+    queues: HashMap<QueueKey, Queue>,
+    tickets: HashMap<PlayerId, (QueueKey, u64)>,
     arrivals: u64,
 }
 
@@ -38,7 +38,7 @@ impl Lobby {
 
     /// The game for which somebody other than `asker` is waiting in `room`.
     pub fn game_in(&self, room: &Name, asker: PlayerId) -> Option<&GameOptions> {
-        let queue = self.queues.get(&Place::Room(room.clone()))?;
+        let queue = self.queues.get(&QueueKey::Room(room.clone()))?;
         queue.by_arrival.values().any(|waiter| waiter.player != asker).then_some(&queue.options)
     }
 
@@ -50,11 +50,11 @@ impl Lobby {
         room: Option<&Name>,
         options: &GameOptions,
     ) -> Option<Waiter> {
-        let place =
-            room.map_or_else(|| Place::Public(options.clone()), |room| Place::Room(room.clone()));
+        let key = room
+            .map_or_else(|| QueueKey::Public(options.clone()), |room| QueueKey::Room(room.clone()));
         let queue = self
             .queues
-            .entry(place.clone())
+            .entry(key.clone())
             .or_insert_with(|| Queue { options: options.clone(), by_arrival: BTreeMap::new() });
         match queue.by_arrival.values().next().copied() {
             Some(first) if first.side.is_none() || first.side != newcomer.side => {
@@ -64,18 +64,18 @@ impl Lobby {
             _ => {
                 self.arrivals += 1;
                 queue.by_arrival.insert(self.arrivals, newcomer);
-                self.tickets.insert(newcomer.player, (place, self.arrivals));
+                self.tickets.insert(newcomer.player, (key, self.arrivals));
                 None
             }
         }
     }
 
     pub fn leave(&mut self, player: PlayerId) {
-        let Some((place, arrival)) = self.tickets.remove(&player) else { return };
-        if let Some(queue) = self.queues.get_mut(&place) {
+        let Some((key, arrival)) = self.tickets.remove(&player) else { return };
+        if let Some(queue) = self.queues.get_mut(&key) {
             queue.by_arrival.remove(&arrival);
             if queue.by_arrival.is_empty() {
-                self.queues.remove(&place);
+                self.queues.remove(&key);
             }
         }
     }

@@ -1,4 +1,4 @@
-//! The desk that turns a choice of game into a game: who plays whom, and on which side.
+//! The handler that turns a choice of game into a game: who plays whom, and on which side.
 
 mod lobby;
 
@@ -9,7 +9,7 @@ use rand_pcg::Pcg64Mcg;
 
 use self::lobby::{Lobby, Waiter};
 use super::Handled;
-use super::context::{Phase, Stage};
+use super::context::{Context, Phase};
 use super::deadlines::Timer;
 use super::game::{Games, House, Occupant, Pairing};
 use super::ids::PlayerId;
@@ -36,14 +36,14 @@ impl Matchmaker {
     /// Carries out `PLAY`, `BOT`, `SOLO` or `AGAIN`.
     pub fn choose(
         &mut self,
-        stage: &mut Stage,
+        context: &mut Context,
         games: &mut Games,
         player: PlayerId,
         verb: Verb,
         mut choice: Choice,
     ) -> Handled {
-        games.ensure_unbound(stage, player)?;
-        stage.ensure_open()?;
+        games.ensure_unbound(context, player)?;
+        context.ensure_open()?;
         if choice.options.game.as_ref().is_some_and(|game| game.rated) {
             if choice.opponent != Opponent::Anyone {
                 return Err(Refusal::new(
@@ -51,24 +51,25 @@ impl Matchmaker {
                     "Only games between accounts are rated. Type PLAY rated.",
                 ));
             }
-            stage.ensure_may_be_rated(player)?;
+            context.ensure_may_be_rated(player)?;
         }
         let options = self.game_for(player, &choice)?;
-        stage.stop_pairing(player);
-        stage.accept(player, verb);
-        self.vacate(stage, games, player);
+        context.stop_pairing(player);
+        context.accept(player, verb);
+        self.vacate(context, games, player);
         choice.options.game = Some(options.clone());
         let (side, room) = (choice.options.side, choice.options.room.clone());
         let me = Occupant::Player(player);
         let pairing = match choice.opponent {
             Opponent::Anyone | Opponent::Entrants(_) => {
-                self.queue(stage, Waiter { player, side }, Pairing::new([me; 2], options, room))
+                self.queue(context, Waiter { player, side }, Pairing::new([me; 2], options, room))
             }
             Opponent::Yourself => Some(Pairing::new([me; 2], options, room)),
             Opponent::House(level) => {
                 let seed = choice.options.seed.unwrap_or_else(|| self.house_seeds.next_u64());
                 let think = choice.options.think.unwrap_or(Level::USUAL_THINK);
-                let last = stage.players[player].last_game.as_ref().filter(|_| verb == Verb::Again);
+                let last =
+                    context.players[player].last_game.as_ref().filter(|_| verb == Verb::Again);
                 let mark =
                     side.or(last.and_then(|last| last.mark).map(Mark::opponent)).unwrap_or(Mark::X);
                 Some(Pairing::new(
@@ -78,55 +79,56 @@ impl Matchmaker {
                 ))
             }
         };
-        stage.players[player].last_choice = Some(choice);
+        context.players[player].last_choice = Some(choice);
         if let Some(pairing) = pairing {
-            games.start(stage, pairing);
+            games.start(context, pairing);
         }
         Ok(())
     }
 
     /// Puts a player who has chosen nothing in the public queue.
-    pub fn pair_unasked(&mut self, stage: &mut Stage, games: &mut Games, player: PlayerId) {
-        let Some(link) = stage.players.link(player).filter(|_| stage.phase == Phase::Open) else {
+    pub fn pair_unasked(&mut self, context: &mut Context, games: &mut Games, player: PlayerId) {
+        let Some(link) = context.players.link(player).filter(|_| context.phase == Phase::Open)
+        else {
             return;
         };
         // A command that is with the store may yet turn out to be a choice.
         if link.is_awaiting {
             let delay =
-                stage.settings.pair_delay.unwrap_or_default().max(Duration::from_millis(10));
-            return stage.deadlines.set(Timer::Pairing(player), stage.now + delay);
+                context.settings.pair_delay.unwrap_or_default().max(Duration::from_millis(10));
+            return context.deadlines.set(Timer::Pairing(player), context.now + delay);
         }
         let wanted = Pairing::new([Occupant::Player(player); 2], GameOptions::default(), None);
-        if let Some(pairing) = self.queue(stage, Waiter { player, side: None }, wanted) {
-            games.start(stage, pairing);
+        if let Some(pairing) = self.queue(context, Waiter { player, side: None }, wanted) {
+            games.start(context, pairing);
         }
     }
 
-    pub fn leave(&mut self, stage: &mut Stage, games: &mut Games, player: PlayerId) {
-        stage.stop_pairing(player);
-        stage.accept(player, Verb::Leave);
-        self.vacate(stage, games, player);
-        games.forfeit(stage, player, Reason::Resign);
+    pub fn leave(&mut self, context: &mut Context, games: &mut Games, player: PlayerId) {
+        context.stop_pairing(player);
+        context.accept(player, Verb::Leave);
+        self.vacate(context, games, player);
+        games.forfeit(context, player, Reason::Resign);
     }
 
-    pub fn stop_waiting(&mut self, stage: &mut Stage, player: PlayerId) {
-        if matches!(stage.players[player].activity, Activity::Waiting | Activity::Ready) {
+    pub fn stop_waiting(&mut self, context: &mut Context, player: PlayerId) {
+        if matches!(context.players[player].activity, Activity::Waiting | Activity::Ready) {
             self.lobby.leave(player);
-            stage.release(player);
+            context.release(player);
         }
     }
 
     /// Ends a player's waiting or watching.
-    pub fn stand_down(&mut self, stage: &mut Stage, games: &mut Games, player: PlayerId) {
-        self.stop_waiting(stage, player);
-        games.galleries.see_out(stage, player);
+    pub fn stand_down(&mut self, context: &mut Context, games: &mut Games, player: PlayerId) {
+        self.stop_waiting(context, player);
+        games.watchers.see_out(context, player);
     }
 
     /// Drops whatever a new choice replaces.
-    pub fn vacate(&mut self, stage: &mut Stage, games: &mut Games, player: PlayerId) {
-        stage.players[player].wants_next_game = false;
-        self.stand_down(stage, games, player);
-        games.call_off_if_tentative(stage, player);
+    pub fn vacate(&mut self, context: &mut Context, games: &mut Games, player: PlayerId) {
+        context.players[player].wants_next_game = false;
+        self.stand_down(context, games, player);
+        games.call_off_if_tentative(context, player);
     }
 
     /// The game that `choice` comes to, if it can be had.
@@ -153,14 +155,19 @@ impl Matchmaker {
     }
 
     /// Finds the newcomer an opponent for the game `wanted`, or has them wait.
-    fn queue(&mut self, stage: &mut Stage, newcomer: Waiter, wanted: Pairing) -> Option<Pairing> {
+    fn queue(
+        &mut self,
+        context: &mut Context,
+        newcomer: Waiter,
+        wanted: Pairing,
+    ) -> Option<Pairing> {
         let Some(waiter) = self.lobby.join(newcomer, wanted.room.as_ref(), &wanted.options) else {
-            stage.occupy(newcomer.player, Activity::Waiting);
-            stage.tell(newcomer.player, Event::Waiting);
-            stage.tell(newcomer.player, Note::Waiting { room: wanted.room });
+            context.occupy(newcomer.player, Activity::Waiting);
+            context.tell(newcomer.player, Event::Waiting);
+            context.tell(newcomer.player, Note::Waiting { room: wanted.room });
             return None;
         };
-        let mark = side_of_waiter(&stage.players, waiter, newcomer);
+        let mark = side_of_waiter(&context.players, waiter, newcomer);
         let occupants =
             seated(mark, Occupant::Player(waiter.player), Occupant::Player(newcomer.player));
         Some(Pairing { occupants, ..wanted })

@@ -11,7 +11,7 @@ use super::ids::{ConnectionId, PlayerId};
 use crate::model::{Ending, GameId, Name, Secret};
 use crate::protocol::Event;
 use crate::rules::{Game, Mark};
-use crate::store::api::Commitment;
+use crate::store::api::CommitResult;
 use crate::tournament::TournamentId;
 
 pub use self::choice::{Choice, Opponent};
@@ -44,7 +44,7 @@ pub struct LastGame {
     pub id: GameId,
     pub position: Arc<Game>,
     pub ending: Ending,
-    pub commitment: Commitment,
+    pub commit_result: CommitResult,
     /// `None` for somebody who played both sides, or watched.
     pub mark: Option<Mark>,
     /// `None` for a house bot.
@@ -52,7 +52,7 @@ pub struct LastGame {
 }
 
 /// What belongs to one connection, and is not taken over by the next.
-pub struct Link {
+pub struct Connection {
     player: PlayerId,
     pub address: IpAddr,
     /// A command is with the store, and the next must wait.

@@ -6,7 +6,7 @@ use std::ops::{Index, IndexMut};
 
 use slotmap::SlotMap;
 
-use super::{Activity, Credential, Link, MAX_AWAY, Player};
+use super::{Activity, Connection, Credential, MAX_AWAY, Player};
 use crate::hub::Moment;
 use crate::hub::ids::{ConnectionId, PlayerId};
 use crate::model::{Digest, GameId, Name, Secret};
@@ -14,7 +14,7 @@ use crate::model::{Digest, GameId, Name, Secret};
 #[derive(Default)]
 pub struct Players {
     players: SlotMap<PlayerId, Player>,
-    links: SlotMap<ConnectionId, Link>,
+    links: SlotMap<ConnectionId, Connection>,
     by_name: HashMap<Name, PlayerId>,
     /// By digest, so that the time of a look-up tells nothing about a token.
     by_token: HashMap<Digest, PlayerId>,
@@ -32,7 +32,7 @@ impl Players {
         let name = self.free_guest_name();
         let player = self.add(name, Credential::None, next_game, now);
         let connection =
-            self.links.insert(Link { player, address, is_awaiting: false, failed_logins: 0 });
+            self.links.insert(Connection { player, address, is_awaiting: false, failed_logins: 0 });
         self.players[player].connection = Some(connection);
         (player, connection)
     }
@@ -93,7 +93,7 @@ impl Players {
         Some(self.links.get(connection)?.player)
     }
 
-    pub fn link(&mut self, id: PlayerId) -> Option<&mut Link> {
+    pub fn link(&mut self, id: PlayerId) -> Option<&mut Connection> {
         self.links.get_mut(self.players[id].connection?)
     }
 

@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use crate::model::{GameId, Name, Secret};
 use crate::store::api::{
-    Failure, FinishedGame, Found, Order, Query, Receipt, Recovery, RunningGame,
+    Answer, FinishedGame, Query, Recovery, RunningGame, StoreError, StoreRequest, StoreResponse,
 };
 use crate::store::inline::InlineStore;
 use crate::tournament::{TournamentRecord, TournamentState};
 
 #[derive(Default)]
 pub struct FakeStore {
-    pub orders: VecDeque<Order>,
+    pub orders: VecDeque<StoreRequest>,
     pub is_failing: bool,
     pub rated: BTreeSet<GameId>,
     pub games: BTreeMap<GameId, FinishedGame>,
@@ -63,25 +63,25 @@ impl FakeStore {
         real
     }
 
-    /// Carries out the next order, if there is one, which may have a receipt.
-    pub fn work(&mut self) -> Option<Option<Receipt>> {
+    /// Carries out the next order, if there is one, which may have a response.
+    pub fn work(&mut self) -> Option<Option<StoreResponse>> {
         let order = self.orders.pop_front()?;
-        let outcome = if self.is_failing { Err(Failure::DiskFull) } else { Ok(()) };
+        let outcome = if self.is_failing { Err(StoreError::DiskFull) } else { Ok(()) };
         self.pass_to_sqlite(&order);
         match order {
-            Order::Save(game) => self.save(&game),
-            Order::Checkpoint(game) => drop(self.running.insert(game.id, *game)),
-            Order::Tournament(record) => drop(self.tournaments.insert(record.id, *record)),
-            Order::Commit(game) => {
+            StoreRequest::Save(game) => self.save(&game),
+            StoreRequest::Checkpoint(game) => drop(self.running.insert(game.id, *game)),
+            StoreRequest::Tournament(record) => drop(self.tournaments.insert(record.id, *record)),
+            StoreRequest::Commit(game) => {
                 self.save(&game);
                 let id = game.record.heading.id;
                 let points = outcome.map(|()| game.record.rated.then_some([1510, 1490]));
                 self.rated.extend(points.is_ok_and(|points| points.is_some()).then_some(id));
-                return Some(Some(Receipt::Committed(id, points)));
+                return Some(Some(StoreResponse::Committed(id, points)));
             }
-            Order::Ask(ticket, query) => {
-                return Some(Some(Receipt::Answered(
-                    ticket,
+            StoreRequest::Ask(query_id, query) => {
+                return Some(Some(StoreResponse::Answered(
+                    query_id,
                     outcome.map(|()| self.answer(*query)),
                 )));
             }
@@ -89,17 +89,19 @@ impl FakeStore {
         Some(None)
     }
 
-    fn pass_to_sqlite(&mut self, order: &Order) {
+    fn pass_to_sqlite(&mut self, order: &StoreRequest) {
         let Some(sqlite) = &mut self.sqlite else { return };
-        let receipt = sqlite.carry_out(match order {
-            Order::Save(game) => Order::Save(game.clone()),
-            Order::Commit(game) => Order::Commit(game.clone()),
-            Order::Checkpoint(game) => Order::Checkpoint(game.clone()),
-            Order::Tournament(record) => Order::Tournament(record.clone()),
-            Order::Ask(..) => return,
+        let response = sqlite.carry_out(match order {
+            StoreRequest::Save(game) => StoreRequest::Save(game.clone()),
+            StoreRequest::Commit(game) => StoreRequest::Commit(game.clone()),
+            StoreRequest::Checkpoint(game) => StoreRequest::Checkpoint(game.clone()),
+            StoreRequest::Tournament(record) => StoreRequest::Tournament(record.clone()),
+            StoreRequest::Ask(..) => return,
         });
-        if let Order::Commit(game) = order {
-            let Some(Receipt::Committed(_, Ok(points))) = receipt else { panic!("{receipt:?}") };
+        if let StoreRequest::Commit(game) = order {
+            let Some(StoreResponse::Committed(_, Ok(points))) = response else {
+                panic!("{response:?}")
+            };
             assert_eq!(points.is_some(), game.record.rated);
         }
     }
@@ -116,23 +118,23 @@ impl FakeStore {
         self.running.remove(&id);
     }
 
-    fn answer(&mut self, query: Query) -> Found {
+    fn answer(&mut self, query: Query) -> Answer {
         match query {
             Query::Register(name) if !self.accounts.contains(&name) => {
                 self.accounts.push(name.clone());
-                Found::Registered(key_of(&name))
+                Answer::Registered(key_of(&name))
             }
-            Query::IsRegistered(name) if self.accounts.contains(&name) => Found::Account(name),
+            Query::IsRegistered(name) if self.accounts.contains(&name) => Answer::Account(name),
             Query::Login(name, digest)
                 if self.accounts.contains(&name) && key_of(&name).digest() == digest =>
             {
-                Found::Account(name)
+                Answer::Account(name)
             }
             Query::Record(id, _) => self
                 .games
                 .get(&id)
-                .map_or(Found::Nothing, |game| Found::Game(Box::new(game.clone()), false)),
-            _ => Found::Nothing,
+                .map_or(Answer::Nothing, |game| Answer::Game(Box::new(game.clone()), false)),
+            _ => Answer::Nothing,
         }
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::fake_store::FakeStore;
 use crate::ai;
-use crate::hub::effect::{Effect, Puzzle};
+use crate::hub::effect::{Effect, SearchJob};
 use crate::hub::ids::ConnectionId;
 use crate::hub::settings::Settings;
 use crate::hub::{Hub, Moment};
@@ -29,50 +29,50 @@ pub fn settings() -> Settings {
 }
 
 #[derive(Default)]
-pub struct Link {
+pub struct TestConnection {
     pub unread: Vec<Event>,
     /// What has been sent and the hub has not yet taken.
     pub unheard: VecDeque<Request>,
     pub is_closed: bool,
 }
 
-pub struct Bench {
+pub struct Harness {
     pub hub: Hub,
     pub now: Moment,
-    pub links: BTreeMap<ConnectionId, Link>,
-    pub puzzles: Vec<Puzzle>,
+    pub links: BTreeMap<ConnectionId, TestConnection>,
+    pub jobs: Vec<SearchJob>,
     pub store: FakeStore,
     /// Whether the store answers only when the test says.
     pub is_store_slow: bool,
     pub has_stopped: bool,
 }
 
-impl Bench {
-    pub fn new() -> Bench {
-        Bench::with(settings())
+impl Harness {
+    pub fn new() -> Harness {
+        Harness::with(settings())
     }
 
-    pub fn with(settings: Settings) -> Bench {
-        Bench::recovering(settings, FakeStore::default())
+    pub fn with(settings: Settings) -> Harness {
+        Harness::recovering(settings, FakeStore::default())
     }
 
-    pub fn with_store() -> Bench {
-        Bench::with(Settings { has_store: true, ..settings() })
+    pub fn with_store() -> Harness {
+        Harness::with(Settings { has_store: true, ..settings() })
     }
 
     /// A new hub on what this one's store holds, as after a kill.
-    pub fn restarted(self) -> Bench {
-        Bench::recovering(Settings { has_store: true, ..settings() }, self.store)
+    pub fn restarted(self) -> Harness {
+        Harness::recovering(Settings { has_store: true, ..settings() }, self.store)
     }
 
-    pub fn recovering(settings: Settings, mut store: FakeStore) -> Bench {
+    pub fn recovering(settings: Settings, mut store: FakeStore) -> Harness {
         let recovery: Recovery = store.recover();
-        let (hub, links, puzzles) = (Hub::new(settings, recovery), BTreeMap::new(), Vec::new());
-        Bench {
+        let (hub, links, jobs) = (Hub::new(settings, recovery), BTreeMap::new(), Vec::new());
+        Harness {
             hub,
             now: Moment::ZERO,
             links,
-            puzzles,
+            jobs,
             store,
             is_store_slow: false,
             has_stopped: false,
@@ -98,8 +98,8 @@ impl Bench {
 
     /// Has the store carry out one order, and tells whether there was one.
     pub fn let_store_work(&mut self) -> bool {
-        let Some(receipt) = self.store.work() else { return false };
-        receipt.into_iter().for_each(|receipt| self.input(|hub, now| hub.stored(receipt, now)));
+        let Some(response) = self.store.work() else { return false };
+        response.into_iter().for_each(|response| self.input(|hub, now| hub.stored(response, now)));
         true
     }
 
@@ -128,17 +128,17 @@ impl Bench {
                     woken.push(id);
                 }
                 Effect::Close(id) => self.link(id).is_closed = true,
-                Effect::Think(puzzle) => self.puzzles.push(*puzzle),
+                Effect::Search(job) => self.jobs.push(*job),
                 Effect::Store(order) => self.store.orders.push_back(order),
                 Effect::Stopped => self.has_stopped = true,
                 // An answer may already be on its way, so the hub must bear a late one.
-                Effect::StopThinking(_) | Effect::Log(_) => {}
+                Effect::CancelSearch(_) | Effect::Log(_) => {}
             }
         }
         woken
     }
 
-    pub fn link(&mut self, id: ConnectionId) -> &mut Link {
+    pub fn link(&mut self, id: ConnectionId) -> &mut TestConnection {
         self.links.entry(id).or_default()
     }
 
@@ -202,11 +202,11 @@ impl Bench {
         self.input(Hub::tick);
     }
 
-    pub fn answer_puzzle(&mut self, index: usize) {
-        let Puzzle { question, position, level, seed, .. } = self.puzzles.remove(index);
+    pub fn finish_search(&mut self, index: usize) {
+        let SearchJob { job_id, position, level, seed, .. } = self.jobs.remove(index);
         let budget = if level == Level::Hard { 1.0 } else { 0.0 };
         let advice = ai::advise(level, &position, seed, &|| budget).unwrap();
-        self.input(|hub, now| hub.thought(question, advice, now));
+        self.input(|hub, now| hub.thought(job_id, advice, now));
     }
 
     pub fn read(&mut self, id: ConnectionId) -> Vec<String> {

@@ -11,7 +11,7 @@ use rand_pcg::Pcg64Mcg;
 use strum::VariantArray;
 
 use super::fake_store::FakeStore;
-use super::harness::{Bench, settings};
+use super::harness::{Harness, settings};
 use crate::hub::Hub;
 use crate::hub::ids::ConnectionId;
 use crate::hub::settings::Settings;
@@ -39,7 +39,7 @@ const LINES: &[&str] = &[
 
 struct Simulation {
     rng: Pcg64Mcg,
-    bench: Bench,
+    harness: Harness,
     referees: BTreeMap<ConnectionId, Referee>,
     endings: BTreeMap<GameId, Ending>,
     endings_before_restart: usize,
@@ -66,17 +66,17 @@ impl Simulation {
         store.sqlite = has_sqlite.then(InlineStore::new);
         let mut simulation = Simulation {
             rng: Pcg64Mcg::seed_from_u64(seed),
-            bench: Bench::recovering(settings, store),
+            harness: Harness::recovering(settings, store),
             referees: BTreeMap::new(),
             endings: BTreeMap::new(),
             endings_before_restart: 0,
             learnt: Vec::new(),
             transcript: Vec::new(),
         };
-        simulation.bench.is_store_slow = true;
+        simulation.harness.is_store_slow = true;
         for step in 0..STEPS {
             if seed.is_multiple_of(4) && step == STEPS - 30 {
-                simulation.bench.input(Hub::shut_down);
+                simulation.harness.input(Hub::shut_down);
             }
             if has_sqlite && step < STEPS - 30 && simulation.rng.random_ratio(1, 60) {
                 simulation.restart(seed);
@@ -90,12 +90,12 @@ impl Simulation {
 
     /// Kills the daemon, with whatever orders the store has not yet carried out, and starts another.
     fn restart(&mut self, seed: u64) {
-        let store = std::mem::take(&mut self.bench.store);
-        self.bench = Bench::recovering(Simulation::settings(seed), store);
-        self.bench.is_store_slow = true;
+        let store = std::mem::take(&mut self.harness.store);
+        self.harness = Harness::recovering(Simulation::settings(seed), store);
+        self.harness.is_store_slow = true;
         self.referees.clear();
         self.endings_before_restart = self.endings.len();
-        let restored = self.bench.hub.counts().playing;
+        let restored = self.harness.hub.counts().playing;
         self.record(format!("restarted with {restored} games"));
     }
 
@@ -117,18 +117,19 @@ impl Simulation {
                 );
             }
             72..88 => self.finish_slow_work(),
-            88..94 => self.bench.wait(*[0.1, 0.5, 4.0].choose(&mut self.rng).unwrap()),
+            88..94 => self.harness.wait(*[0.1, 0.5, 4.0].choose(&mut self.rng).unwrap()),
             // The timer is late, and the next input finds deadlines overdue.
             94..96 => {
-                self.bench.now += Duration::from_secs(*[1, 31, 150].choose(&mut self.rng).unwrap())
+                self.harness.now +=
+                    Duration::from_secs(*[1, 31, 150].choose(&mut self.rng).unwrap())
             }
             96..98 => self.submit(anyone, Request::EndOfInput),
-            _ => self.bench.input(|hub, now| hub.dismiss(anyone, Farewell::Slow, now)),
+            _ => self.harness.input(|hub, now| hub.dismiss(anyone, Farewell::Slow, now)),
         }
     }
 
     fn connect(&mut self) {
-        let id = self.bench.connect();
+        let id = self.harness.connect();
         self.record(format!("{id:?} connects"));
         if self.rng.random_ratio(1, 3) {
             let name = ["ann", "ben", "cy"].choose(&mut self.rng).unwrap();
@@ -148,39 +149,39 @@ impl Simulation {
     }
 
     fn finish_slow_work(&mut self) {
-        self.bench.store.is_failing = self.rng.random_ratio(1, 8);
-        while self.rng.random_ratio(9, 10) && self.bench.let_store_work() {}
-        if let Some(index) = (0..self.bench.puzzles.len()).choose(&mut self.rng) {
-            self.bench.answer_puzzle(index);
+        self.harness.store.is_failing = self.rng.random_ratio(1, 8);
+        while self.rng.random_ratio(9, 10) && self.harness.let_store_work() {}
+        if let Some(index) = (0..self.harness.jobs.len()).choose(&mut self.rng) {
+            self.harness.finish_search(index);
         }
     }
 
     fn submit(&mut self, id: ConnectionId, request: Request) {
         self.record(format!("{id:?} > {request:?}"));
         self.referees.entry(id).or_default().sent(&request);
-        self.bench.submit(id, request);
+        self.harness.submit(id, request);
     }
 
     fn record(&mut self, line: String) {
         if chosen_seed().is_some() {
-            println!("{:?} {line}", self.bench.now);
+            println!("{:?} {line}", self.harness.now);
         }
         self.transcript.push(line);
     }
 
     /// A slowed login counts too.
     fn has_slow_work(&self) -> bool {
-        !self.bench.puzzles.is_empty()
-            || !self.bench.store.orders.is_empty()
-            || self.bench.hub.registry.is_waiting()
+        !self.harness.jobs.is_empty()
+            || !self.harness.store.orders.is_empty()
+            || self.harness.hub.accounts.is_waiting()
     }
 
     fn judge(&mut self) {
-        let (has_slow_work, rated) = (self.has_slow_work(), self.bench.store.rated.clone());
-        for id in self.bench.links.keys().copied().collect::<Vec<_>>() {
-            let events: Vec<Event> = self.bench.link(id).unread.drain(..).collect();
+        let (has_slow_work, rated) = (self.has_slow_work(), self.harness.store.rated.clone());
+        for id in self.harness.links.keys().copied().collect::<Vec<_>>() {
+            let events: Vec<Event> = self.harness.link(id).unread.drain(..).collect();
             events.iter().for_each(|event| self.record(format!("{id:?} < {event}")));
-            let (link, referee) = (self.bench.link(id), self.referees.entry(id).or_default());
+            let (link, referee) = (self.harness.link(id), self.referees.entry(id).or_default());
             for event in &events {
                 assert_eq!(referee.received(event), Ok(()), "{event}");
                 assert_eq!(event.to_string().parse().as_ref(), Ok(event));
@@ -218,7 +219,7 @@ impl Simulation {
             );
             if link.is_closed {
                 assert!(matches!(events.last(), Some(Event::Bye(_))), "closed with no BYE");
-                self.bench.links.remove(&id);
+                self.harness.links.remove(&id);
                 self.referees.remove(&id);
             }
         }
@@ -228,7 +229,7 @@ impl Simulation {
             running.iter().all(|game| !self.endings.contains_key(game)),
             "only one player got the RESULT"
         );
-        let counts = self.bench.hub.counts();
+        let counts = self.harness.hub.counts();
         assert_eq!(counts.connections, self.referees.len());
         assert!(
             counts.playing >= running.len()
@@ -245,27 +246,27 @@ impl Simulation {
         for _ in 0..6 {
             while self.has_slow_work() {
                 self.finish_slow_work();
-                self.bench.wait(0.3);
+                self.harness.wait(0.3);
             }
             self.judge();
-            self.bench.wait(4000.0);
+            self.harness.wait(4000.0);
         }
-        let stage = &self.bench.hub.stage;
-        assert!(stage.players.ids().is_empty() || self.bench.has_stopped);
+        let context = &self.harness.hub.context;
+        assert!(context.players.ids().is_empty() || self.harness.has_stopped);
         let is_over = |record: &TournamentRecord| {
             matches!(record.state, TournamentState::Finished | TournamentState::Abandoned)
         };
-        for record in self.bench.hub.tournaments.records() {
-            let planned = record.plan.total_games(record.scoreboard.names().len());
+        for record in self.harness.hub.tournaments.records() {
+            let planned = record.plan.total_games(record.crosstable.names().len());
             assert!(
                 is_over(record)
                     && (record.state != TournamentState::Finished
-                        || record.scoreboard.games_played() == planned)
+                        || record.crosstable.games_played() == planned)
             );
         }
-        let counts = self.bench.hub.counts();
+        let counts = self.harness.hub.counts();
         assert_eq!((counts.connections, counts.waiting, counts.playing), (0, 0, 0));
-        assert!(self.bench.hub.next_deadline().is_none() || self.bench.has_stopped);
+        assert!(self.harness.hub.next_deadline().is_none() || self.harness.has_stopped);
     }
 }
 

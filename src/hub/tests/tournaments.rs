@@ -1,23 +1,23 @@
 //! Round robins and watchers.
 
 use super::coming_back::resume_line;
-use super::harness::Bench;
+use super::harness::Harness;
 use crate::hub::ids::ConnectionId;
 use crate::protocol::Event;
 
 /// Runs the contract's whole bot, which takes the first free cell, until nothing more happens or
 /// `moves` have been made. Returns each one's last `FINISHED` line.
-fn run_bots(bench: &mut Bench, bots: &[ConnectionId], mut moves: usize) -> Vec<String> {
+fn run_bots(harness: &mut Harness, bots: &[ConnectionId], mut moves: usize) -> Vec<String> {
     let (mut free, mut finished) = (vec![None; bots.len()], vec![String::new(); bots.len()]);
-    while let Some(index) = bots.iter().position(|&id| !bench.link(id).unread.is_empty()) {
-        match bench.link(bots[index]).unread.remove(0) {
+    while let Some(index) = bots.iter().position(|&id| !harness.link(id).unread.is_empty()) {
+        match harness.link(bots[index]).unread.remove(0) {
             Event::Board(board) => free[index] = board.free_cells().next(),
             Event::Turn(_) if moves == 0 => break,
             Event::Turn(_) => {
                 moves -= 1;
-                bench.send(bots[index], &free[index].unwrap().to_string());
+                harness.send(bots[index], &free[index].unwrap().to_string());
             }
-            Event::Result(_) => bench.send(bots[index], "AGAIN"),
+            Event::Result(_) => harness.send(bots[index], "AGAIN"),
             event @ Event::Finished(..) => finished[index] = event.to_string(),
             _ => {}
         }
@@ -25,105 +25,105 @@ fn run_bots(bench: &mut Bench, bots: &[ConnectionId], mut moves: usize) -> Vec<S
     finished
 }
 
-fn hosted<const N: usize>(bench: &mut Bench, options: &str) -> [ConnectionId; N] {
-    let [host] = bench.greeted();
-    bench.exchange(
+fn hosted<const N: usize>(harness: &mut Harness, options: &str) -> [ConnectionId; N] {
+    let [host] = harness.greeted();
+    harness.exchange(
         host,
         &format!("HOST cup players={N} {options}\nQUIT"),
         &["OK HOST cup", "OK QUIT", "BYE"],
     );
-    let entrants = bench.greeted();
-    entrants.into_iter().for_each(|id| bench.send(id, "ENTER cup"));
+    let entrants = harness.greeted();
+    entrants.into_iter().for_each(|id| harness.send(id, "ENTER cup"));
     entrants
 }
 
-fn standings(bench: &mut Bench) -> Vec<String> {
-    let [asker] = bench.greeted();
-    bench.send(asker, "STANDINGS cup\nLEAVE");
-    bench.read(asker)
+fn standings(harness: &mut Harness) -> Vec<String> {
+    let [asker] = harness.greeted();
+    harness.send(asker, "STANDINGS cup\nLEAVE");
+    harness.read(asker)
 }
 
 #[test]
 fn whole_bots_play_each_opening_from_both_sides_side_by_side() {
-    let mut bench = Bench::with_store();
-    let bots: [_; 4] = hosted(&mut bench, "openings=/1,1");
-    assert_eq!(bench.hub.counts().playing, 2);
-    assert_eq!(run_bots(&mut bench, &bots, usize::MAX), ["FINISHED cup place=1"; 4]);
-    let games: std::collections::HashSet<_> = bench
+    let mut harness = Harness::with_store();
+    let bots: [_; 4] = hosted(&mut harness, "openings=/1,1");
+    assert_eq!(harness.hub.counts().playing, 2);
+    assert_eq!(run_bots(&mut harness, &bots, usize::MAX), ["FINISHED cup place=1"; 4]);
+    let games: std::collections::HashSet<_> = harness
         .store
         .games
         .values()
         .map(|game| (game.record.heading.names.clone(), game.record.moves[0]))
         .collect();
     assert_eq!(games.len(), 4 * 3 * 2);
-    bench.exchange(bots[0], "AGAIN", &["ERR not-found"]);
-    let lines = standings(&mut bench);
+    harness.exchange(bots[0], "AGAIN", &["ERR not-found"]);
+    let lines = standings(&mut harness);
     assert!(lines[0].starts_with("STANDING 1 guest-2 points=6 games=12 "), "{lines:?}");
     assert_eq!(lines[4], "OK STANDINGS cup state=finished played=24 games=24");
 }
 
 #[test]
 fn only_its_host_begins_it_and_may_come_back_to_do_so() {
-    let mut bench = Bench::new();
-    let [host, ann, ben, cy] = bench.greeted();
-    let resume = resume_line(&mut bench, host);
-    bench.exchange(
+    let mut harness = Harness::new();
+    let [host, ann, ben, cy] = harness.greeted();
+    let resume = resume_line(&mut harness, host);
+    harness.exchange(
         host,
         "HOST cup concurrency=1\nHOST Cup\nBEGIN cup",
         &["OK HOST", "ERR name-taken", "ERR denied"],
     );
-    bench.lose_link(host);
+    harness.lose_link(host);
     for id in [ann, ben, cy] {
-        bench.exchange(id, "ENTER cup\nBEGIN cup", &["OK ENTER", "WAITING", "ERR denied"]);
+        harness.exchange(id, "ENTER cup\nBEGIN cup", &["OK ENTER", "WAITING", "ERR denied"]);
     }
-    bench.exchange(cy, "LEAVE", &["OK LEAVE"]);
-    bench.wait(3000.0);
-    let [back, late] = bench.greeted();
-    bench.exchange(back, &format!("{resume}\nBEGIN cup"), &["OK RESUME", "OK BEGIN"]);
-    bench.exchange(late, "ENTER cup\nENTER other", &["ERR denied", "ERR not-found"]);
-    assert_eq!(run_bots(&mut bench, &[ann, ben], usize::MAX), ["FINISHED cup place=1"; 2]);
+    harness.exchange(cy, "LEAVE", &["OK LEAVE"]);
+    harness.wait(3000.0);
+    let [back, late] = harness.greeted();
+    harness.exchange(back, &format!("{resume}\nBEGIN cup"), &["OK RESUME", "OK BEGIN"]);
+    harness.exchange(late, "ENTER cup\nENTER other", &["ERR denied", "ERR not-found"]);
+    assert_eq!(run_bots(&mut harness, &[ann, ben], usize::MAX), ["FINISHED cup place=1"; 2]);
 }
 
 #[test]
 fn one_that_never_begins_expires_and_an_address_opens_only_so_many() {
-    let mut bench = Bench::new();
-    let [host, ann] = bench.greeted();
+    let mut harness = Harness::new();
+    let [host, ann] = harness.greeted();
     (0..20).for_each(|number| {
-        bench.exchange(host, &format!("HOST t{number} games=50000"), &["OK HOST"])
+        harness.exchange(host, &format!("HOST t{number} games=50000"), &["OK HOST"])
     });
-    bench.exchange(
+    harness.exchange(
         host,
         "HOST more\nHOST big players=200 games=6",
         &["ERR limit", "ERR bad-argument"],
     );
-    bench.send(ann, "ENTER t0");
-    bench.send(host, "ENTER t0");
-    let [third] = bench.greeted();
-    bench.exchange(third, "ENTER t0", &["ERR limit"]);
-    bench.wait(3600.0);
-    assert_eq!(bench.last(ann, "FINISHED"), "FINISHED t0 place=0");
+    harness.send(ann, "ENTER t0");
+    harness.send(host, "ENTER t0");
+    let [third] = harness.greeted();
+    harness.exchange(third, "ENTER t0", &["ERR limit"]);
+    harness.wait(3600.0);
+    assert_eq!(harness.last(ann, "FINISHED"), "FINISHED t0 place=0");
 }
 
 #[test]
 fn those_who_fail_forfeit_with_their_reason_and_hold_nobody_up() {
-    let mut bench = Bench::new();
-    let [ann, ben, silent, illegal, lazy, gone] = hosted(&mut bench, "turn=1 strict");
-    bench.lose_link(gone);
+    let mut harness = Harness::new();
+    let [ann, ben, silent, illegal, lazy, gone] = hosted(&mut harness, "turn=1 strict");
+    harness.lose_link(gone);
     let mut finished = Vec::new();
     while finished.first().is_none_or(String::is_empty) {
-        assert!(bench.now.as_secs() < 12);
-        finished = run_bots(&mut bench, &[ann, ben], usize::MAX);
+        assert!(harness.now.as_secs() < 12);
+        finished = run_bots(&mut harness, &[ann, ben], usize::MAX);
         for (id, start, answer) in
             [(illegal, "TURN", "0"), (illegal, "RESULT", "AGAIN"), (silent, "RESULT", "AGAIN")]
         {
-            let unread = &mut bench.link(id).unread;
+            let unread = &mut harness.link(id).unread;
             if unread.extract_if(.., |event| event.to_string().starts_with(start)).count() > 0 {
-                bench.send(id, answer);
+                harness.send(id, answer);
             }
         }
-        bench.wait(0.05);
+        harness.wait(0.05);
     }
-    let lines = standings(&mut bench);
+    let lines = standings(&mut harness);
     let line_of = |name: &str| lines.iter().find(|line| line.contains(name)).unwrap();
     assert!(line_of("guest-2").contains("points=9 games=10"), "{lines:#?}");
     for (name, reason) in [
@@ -134,60 +134,64 @@ fn those_who_fail_forfeit_with_their_reason_and_hold_nobody_up() {
     ] {
         assert!(line_of(name).contains(&format!("{reason}:")), "{lines:#?}");
     }
-    assert!(bench.last(lazy, "FINISHED").contains("place="));
+    assert!(harness.last(lazy, "FINISHED").contains("place="));
 }
 
 #[test]
 fn an_entrant_who_comes_back_plays_what_is_left() {
-    let mut bench = Bench::new();
-    let [ann, ben, cy] = hosted(&mut bench, "");
-    let resume = resume_line(&mut bench, cy);
-    bench.lose_link(cy);
-    assert_eq!(run_bots(&mut bench, &[ann, ben], usize::MAX), ["", ""]);
-    bench.wait(29.0);
-    let [back] = bench.greeted();
-    bench.send(back, &resume);
-    assert_eq!(run_bots(&mut bench, &[ann, ben, back], usize::MAX), ["FINISHED cup place=1"; 3]);
+    let mut harness = Harness::new();
+    let [ann, ben, cy] = hosted(&mut harness, "");
+    let resume = resume_line(&mut harness, cy);
+    harness.lose_link(cy);
+    assert_eq!(run_bots(&mut harness, &[ann, ben], usize::MAX), ["", ""]);
+    harness.wait(29.0);
+    let [back] = harness.greeted();
+    harness.send(back, &resume);
+    assert_eq!(run_bots(&mut harness, &[ann, ben, back], usize::MAX), ["FINISHED cup place=1"; 3]);
 }
 
 #[test]
 fn one_among_accounts_goes_on_after_a_kill_at_any_move() {
     for moves in 0..42 {
-        let mut bench = Bench::with_store();
-        let bots = ["ann", "ben", "cy"].map(|name| bench.account(name));
-        bench.send(bots[0], "HOST cup players=3");
-        bots.into_iter().for_each(|id| bench.send(id, "ENTER cup"));
-        run_bots(&mut bench, &bots, moves.max(1) - 1);
-        bench.is_store_slow = true;
-        run_bots(&mut bench, &bots, 3);
+        let mut harness = Harness::with_store();
+        let bots = ["ann", "ben", "cy"].map(|name| harness.account(name));
+        harness.send(bots[0], "HOST cup players=3");
+        bots.into_iter().for_each(|id| harness.send(id, "ENTER cup"));
+        run_bots(&mut harness, &bots, moves.max(1) - 1);
+        harness.is_store_slow = true;
+        run_bots(&mut harness, &bots, 3);
 
-        let mut bench = bench.restarted();
-        bench.wait(80.0 * f64::from(bench.hub.counts().playing == 0));
-        let bots = ["ann", "ben", "cy"].map(|name| bench.log_in(name));
-        assert_eq!(run_bots(&mut bench, &bots, usize::MAX), ["FINISHED cup place=1"; 3], "{moves}");
-        assert_eq!(bench.store.games.len(), 6);
+        let mut harness = harness.restarted();
+        harness.wait(80.0 * f64::from(harness.hub.counts().playing == 0));
+        let bots = ["ann", "ben", "cy"].map(|name| harness.log_in(name));
+        assert_eq!(
+            run_bots(&mut harness, &bots, usize::MAX),
+            ["FINISHED cup place=1"; 3],
+            "{moves}"
+        );
+        assert_eq!(harness.store.games.len(), 6);
     }
 }
 
 #[test]
 fn watchers_are_told_everything_in_order_after_the_players() {
-    let mut bench = Bench::new();
-    let [x, o] = bench.pair("");
-    bench.pair("room=den");
-    bench.play([x, o], "14");
-    let watchers: [_; 100] = bench.greeted();
-    bench.exchange(
+    let mut harness = Harness::new();
+    let [x, o] = harness.pair("");
+    harness.pair("room=den");
+    harness.play([x, o], "14");
+    let watchers: [_; 100] = harness.greeted();
+    harness.exchange(
         watchers[0],
         "GAMES\nWATCH 1",
         &["GAME 0 guest-1 guest-2 size=3x3", "OK GAMES running=1", "ERR not-found"],
     );
-    bench.exchange(watchers[0], "WATCH 1 room=den", &["OK WATCH", "GAME 1", "BOARD"]);
-    watchers
-        .into_iter()
-        .for_each(|id| bench.exchange(id, "WATCH 0", &["OK WATCH", "GAME 0", "BOARD X--/O--/---"]));
-    bench.play([x, o], "25");
-    bench.expect(watchers[0], &[]);
-    bench.exchange(
+    harness.exchange(watchers[0], "WATCH 1 room=den", &["OK WATCH", "GAME 1", "BOARD"]);
+    watchers.into_iter().for_each(|id| {
+        harness.exchange(id, "WATCH 0", &["OK WATCH", "GAME 0", "BOARD X--/O--/---"])
+    });
+    harness.play([x, o], "25");
+    harness.expect(watchers[0], &[]);
+    harness.exchange(
         watchers[0],
         "BOARD\n3\nLEAVE",
         &[
@@ -201,11 +205,11 @@ fn watchers_are_told_everything_in_order_after_the_players() {
             "OK LEAVE",
         ],
     );
-    bench.send(x, "3");
-    (0..30).for_each(|_| bench.wait(0.001));
-    bench.expect(watchers[0], &[]);
+    harness.send(x, "3");
+    (0..30).for_each(|_| harness.wait(0.001));
+    harness.expect(watchers[0], &[]);
     for id in &watchers[1..] {
-        bench.expect(
+        harness.expect(
             *id,
             &[
                 "MOVED X 0 1",
@@ -217,34 +221,34 @@ fn watchers_are_told_everything_in_order_after_the_players() {
                 "RESULT X line you=none game=0",
             ],
         );
-        bench.exchange(*id, "RESULT", &["OK RESULT X line"]);
+        harness.exchange(*id, "RESULT", &["OK RESULT X line"]);
     }
 }
 
 #[test]
 fn an_entrant_who_had_not_asked_for_a_game_is_given_none_on_coming_back() {
-    let mut bench = Bench::new();
-    let [ann, ben] = hosted(&mut bench, "");
-    let resume = resume_line(&mut bench, ann);
-    bench.send(ben, "RESIGN\nAGAIN");
-    bench.submit(ann, crate::protocol::Request::EndOfInput);
-    let [back] = bench.greeted();
-    bench.exchange(back, &resume, &["OK RESUME"]);
-    bench.exchange(back, "AGAIN", &["OK AGAIN", "START", "BOARD"]);
+    let mut harness = Harness::new();
+    let [ann, ben] = hosted(&mut harness, "");
+    let resume = resume_line(&mut harness, ann);
+    harness.send(ben, "RESIGN\nAGAIN");
+    harness.submit(ann, crate::protocol::Request::EndOfInput);
+    let [back] = harness.greeted();
+    harness.exchange(back, &resume, &["OK RESUME"]);
+    harness.exchange(back, "AGAIN", &["OK AGAIN", "START", "BOARD"]);
 }
 
 #[test]
 fn a_restart_abandons_one_with_a_guest_but_keeps_its_scores_and_tells_its_accounts() {
-    let mut bench = Bench::with_store();
-    let ([guest], ann) = (bench.greeted(), bench.account("ann"));
-    bench.exchange(
+    let mut harness = Harness::with_store();
+    let ([guest], ann) = (harness.greeted(), harness.account("ann"));
+    harness.exchange(
         guest,
         "HOST cup players=2\nLOGIN ann ann\nENTER cup",
         &["OK HOST", "ERR denied", "OK", "WAITING"],
     );
-    bench.send(ann, "ENTER cup\nRESIGN");
-    let mut bench = bench.restarted();
-    let ann = bench.log_in("ann");
-    bench.expect(ann, &["OK LOGIN", "FINISHED cup place=0"]);
-    assert_eq!(bench.store.tournaments.values().next().unwrap().scoreboard.games_played(), 1);
+    harness.send(ann, "ENTER cup\nRESIGN");
+    let mut harness = harness.restarted();
+    let ann = harness.log_in("ann");
+    harness.expect(ann, &["OK LOGIN", "FINISHED cup place=0"]);
+    assert_eq!(harness.store.tournaments.values().next().unwrap().crosstable.games_played(), 1);
 }

@@ -1,4 +1,4 @@
-//! The desk for `HOST`, `ENTER`, `BEGIN` and `STANDINGS`.
+//! The handler for `HOST`, `ENTER`, `BEGIN` and `STANDINGS`.
 
 mod live_tournament;
 
@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use self::live_tournament::Tournament;
 use super::Handled;
-use super::account::party_of;
-use super::context::Stage;
+use super::account::rate_limit_key;
+use super::context::Context;
 use super::deadlines::Timer;
 use super::game::Games;
 use super::ids::PlayerId;
@@ -17,11 +17,11 @@ use super::player::{Activity, Choice, Opponent};
 use crate::model::{Ending, Name, PlayOptions, TournamentPlan};
 use crate::protocol::output::Note;
 use crate::protocol::{ErrorCode, Event, Refusal, Verb};
-use crate::store::api::{FinishedGame, Order, RunningGame};
-use crate::tournament::{RoundRobin, Scoreboard, TournamentId, TournamentRecord, TournamentState};
+use crate::store::api::{FinishedGame, RunningGame, StoreRequest};
+use crate::tournament::{Crosstable, RoundRobin, TournamentId, TournamentRecord, TournamentState};
 
 const MAX_UNFINISHED: usize = 100;
-const MAX_UNFINISHED_AN_ADDRESS: usize = 20;
+const MAX_UNFINISHED_PER_ADDRESS: usize = 20;
 /// A tournament that has not begun in this time is called off.
 const TIME_TO_BEGIN: Duration = Duration::from_secs(3600);
 /// How many finished ones are remembered without the store.
@@ -47,13 +47,17 @@ pub fn already_entered() -> Refusal {
     )
 }
 
-pub fn show_standings(stage: &mut Stage, player: PlayerId, record: &TournamentRecord) -> Handled {
-    let TournamentRecord { name, state, plan, scoreboard, .. } = record;
-    for (_, standing) in scoreboard.standings() {
-        stage.tell(player, Event::Standing(Box::new(standing)));
+pub fn show_standings(
+    context: &mut Context,
+    player: PlayerId,
+    record: &TournamentRecord,
+) -> Handled {
+    let TournamentRecord { name, state, plan, crosstable, .. } = record;
+    for (_, standing) in crosstable.standings() {
+        context.tell(player, Event::Standing(Box::new(standing)));
     }
-    let (played, games) = (scoreboard.games_played(), plan.total_games(scoreboard.names().len()));
-    stage.accept_with(
+    let (played, games) = (crosstable.games_played(), plan.total_games(crosstable.names().len()));
+    context.accept_with(
         player,
         Verb::Standings,
         format!("{name} state={state} played={played} games={games}"),
@@ -93,14 +97,14 @@ impl Tournaments {
 
     pub fn host(
         &mut self,
-        stage: &mut Stage,
+        context: &mut Context,
         player: PlayerId,
         name: Name,
         plan: TournamentPlan,
     ) -> Handled {
-        stage.ensure_open()?;
+        context.ensure_open()?;
         if plan.game.rated {
-            stage.ensure_store()?;
+            context.ensure_store()?;
         }
         if self.named(&name).is_ok() {
             return Err(Refusal::new(
@@ -108,46 +112,46 @@ impl Tournaments {
                 format!("{name} is under way. ENTER it, or pick another name."),
             ));
         }
-        let party = stage.players.link(player).map(|link| party_of(link.address));
+        let key = context.players.link(player).map(|link| rate_limit_key(link.address));
         let from_there = self
             .unfinished
             .values()
-            .filter(|other| other.host.is_some_and(|(_, other)| other == party));
+            .filter(|other| other.host.is_some_and(|(_, other)| other == key));
         if self.unfinished.len() >= MAX_UNFINISHED
-            || from_there.count() >= MAX_UNFINISHED_AN_ADDRESS
+            || from_there.count() >= MAX_UNFINISHED_PER_ADDRESS
         {
             let text = format!(
-                "Up to {MAX_UNFINISHED} tournaments may be open, {MAX_UNFINISHED_AN_ADDRESS} from one address. Try later."
+                "Up to {MAX_UNFINISHED} tournaments may be open, {MAX_UNFINISHED_PER_ADDRESS} from one address. Try later."
             );
             return Err(Refusal::new(ErrorCode::Limit, text));
         }
-        stage.stop_pairing(player);
-        stage.accept_with(player, Verb::Host, name.to_string());
-        let (id, host) = (stage.draw_id(), stage.players[player].account().cloned());
-        let (state, scoreboard) = (TournamentState::Open, Scoreboard::default());
+        context.stop_pairing(player);
+        context.accept_with(player, Verb::Host, name.to_string());
+        let (id, host) = (context.draw_id(), context.players[player].account().cloned());
+        let (state, crosstable) = (TournamentState::Open, Crosstable::default());
         let record =
-            TournamentRecord { id, name, plan, state, host, accounts: Vec::new(), scoreboard };
-        stage.deadlines.set(Timer::Tournament(id), stage.now + TIME_TO_BEGIN);
+            TournamentRecord { id, name, plan, state, host, accounts: Vec::new(), crosstable };
+        context.deadlines.set(Timer::Tournament(id), context.now + TIME_TO_BEGIN);
         self.unfinished
             .entry(id)
-            .or_insert(Tournament::new(record, Some((player, party))))
-            .save(stage);
+            .or_insert(Tournament::new(record, Some((player, key))))
+            .save(context);
         Ok(())
     }
 
     /// Carries out `ENTER`, or an `AGAIN` that stands for it.
     pub fn enter(
         &mut self,
-        stage: &mut Stage,
+        context: &mut Context,
         matchmaker: &mut Matchmaker,
         games: &mut Games,
         player: PlayerId,
         verb: Verb,
         name: &Name,
     ) -> Handled {
-        games.ensure_unbound(stage, player)?;
-        stage.ensure_open()?;
-        let entered = stage.players[player].tournament;
+        games.ensure_unbound(context, player)?;
+        context.ensure_open()?;
+        let entered = context.players[player].tournament;
         let is_bound =
             entered.and_then(|id| self.unfinished.get(&id)).is_some_and(Tournament::has_begun);
         let tournament = self.named(name)?;
@@ -156,45 +160,45 @@ impl Tournaments {
             if is_bound {
                 return Err(already_entered());
             }
-            ensure_may_enter(stage, tournament, player)?;
+            ensure_may_enter(context, tournament, player)?;
         }
-        stage.stop_pairing(player);
-        stage.accept(player, verb);
-        matchmaker.vacate(stage, games, player);
+        context.stop_pairing(player);
+        context.accept(player, verb);
+        matchmaker.vacate(context, games, player);
         if is_new {
-            stage.stirred.extend(entered);
-            tournament.admit(stage, player);
-            tournament.save(stage);
+            context.changed.extend(entered);
+            tournament.admit(context, player);
+            tournament.save(context);
         }
-        stage.players[player].last_choice = Some(choice_of(name));
-        stage.players[player].wants_next_game = true;
-        stage.occupy(player, Activity::Ready);
+        context.players[player].last_choice = Some(choice_of(name));
+        context.players[player].wants_next_game = true;
+        context.occupy(player, Activity::Ready);
         if is_new && tournament.record.plan.players == Some(tournament.entrant_count()) {
-            tournament.begin(stage);
+            tournament.begin(context);
         }
         let (id, name) = (tournament.record.id, tournament.record.name.clone());
-        self.advance(stage, games, id);
-        if stage.players[player].activity == Activity::Ready {
-            stage.tell(player, Event::Waiting);
-            stage.note(player, || Note::Entered { tournament: name });
+        self.advance(context, games, id);
+        if context.players[player].activity == Activity::Ready {
+            context.tell(player, Event::Waiting);
+            context.note(player, || Note::Entered { tournament: name });
         }
         Ok(())
     }
 
     /// Takes a player who has chosen something else out of a tournament that has not begun.
-    pub fn withdraw(&mut self, stage: &mut Stage, player: PlayerId) {
-        let entered = stage.players[player].tournament.and_then(|id| self.unfinished.get(&id));
+    pub fn withdraw(&mut self, context: &mut Context, player: PlayerId) {
+        let entered = context.players[player].tournament.and_then(|id| self.unfinished.get(&id));
         if let Some(tournament) = entered.filter(|tournament| !tournament.has_begun()) {
-            stage.players[player].tournament = None;
-            stage.stirred.push(tournament.record.id);
+            context.players[player].tournament = None;
+            context.changed.push(tournament.record.id);
         }
     }
 
-    pub fn begin(&mut self, stage: &mut Stage, player: PlayerId, name: &Name) -> Handled {
-        stage.ensure_open()?;
+    pub fn begin(&mut self, context: &mut Context, player: PlayerId, name: &Name) -> Handled {
+        context.ensure_open()?;
         let tournament = self.named(name)?;
         let is_host = match &tournament.record.host {
-            Some(account) => stage.players[player].account() == Some(account),
+            Some(account) => context.players[player].account() == Some(account),
             None => tournament.host.is_some_and(|(host, _)| host == player),
         };
         let refusal = match () {
@@ -204,71 +208,71 @@ impl Tournaments {
                 "It needs two entrants. Wait for them to ENTER."
             }
             () => {
-                stage.accept(player, Verb::Begin);
-                tournament.begin(stage);
+                context.accept(player, Verb::Begin);
+                tournament.begin(context);
                 return Ok(());
             }
         };
         Err(Refusal::new(ErrorCode::Denied, refusal))
     }
 
-    pub fn count_result(&mut self, stage: &mut Stage, game: &FinishedGame) {
+    pub fn count_result(&mut self, context: &mut Context, game: &FinishedGame) {
         if let Some(fixture) = game.fixture
             && let Some(tournament) = self.unfinished.get_mut(&fixture.tournament)
         {
-            tournament.count_result(stage, fixture.number, &game.record);
+            tournament.count_result(context, fixture.number, &game.record);
         }
     }
 
     /// Follows up on a change among a tournament's entrants.
-    pub fn advance(&mut self, stage: &mut Stage, games: &mut Games, id: TournamentId) {
+    pub fn advance(&mut self, context: &mut Context, games: &mut Games, id: TournamentId) {
         let Some(tournament) = self.unfinished.get_mut(&id) else { return };
         if !tournament.has_begun() {
-            if tournament.list_entrants(stage) {
-                tournament.save(stage);
+            if tournament.list_entrants(context) {
+                tournament.save(context);
             }
-        } else if tournament.advance(stage, games) {
-            self.close(stage, id, TournamentState::Finished);
+        } else if tournament.advance(context, games) {
+            self.close(context, id, TournamentState::Finished);
         }
     }
 
-    pub fn check_timer(&mut self, stage: &mut Stage, id: TournamentId) {
+    pub fn check_timer(&mut self, context: &mut Context, id: TournamentId) {
         match self.unfinished.get(&id) {
             Some(tournament) if !tournament.has_begun() => {
-                self.close(stage, id, TournamentState::Abandoned)
+                self.close(context, id, TournamentState::Abandoned)
             }
-            _ => stage.stirred.push(id),
+            _ => context.changed.push(id),
         }
     }
 
     /// Saves the standings as they are, and lets go of every tournament.
-    pub fn suspend_all(&mut self, stage: &mut Stage) {
+    pub fn suspend_all(&mut self, context: &mut Context) {
         for (id, tournament) in std::mem::take(&mut self.unfinished) {
-            stage.deadlines.cancel(Timer::Tournament(id));
-            tournament.save(stage);
+            context.deadlines.cancel(Timer::Tournament(id));
+            tournament.save(context);
         }
     }
 
     /// Takes up a tournament from before a restart, as far as it was among accounts.
     pub fn restore(
         &mut self,
-        stage: &mut Stage,
+        context: &mut Context,
         record: TournamentRecord,
         results: &[(usize, Ending)],
         running: &[RunningGame],
     ) {
         let (id, has_begun) = (record.id, record.state == TournamentState::Running);
-        if !(if has_begun { record.is_kept() } else { record.host.is_some() }) {
-            return abandon(stage, record, results);
+        if !(if has_begun { record.is_durable() } else { record.host.is_some() }) {
+            return abandon(context, record, results);
         }
         let (accounts, choice) = (record.accounts.clone(), choice_of(&record.name));
         let mut tournament =
-            Tournament::new(TournamentRecord { scoreboard: Scoreboard::default(), ..record }, None);
+            Tournament::new(TournamentRecord { crosstable: Crosstable::default(), ..record }, None);
         for name in &accounts {
-            let player = stage.await_account(name);
-            stage.players[player].last_choice = Some(choice.clone());
-            stage.players[player].wants_next_game = true;
-            tournament.admit(stage, player);
+            let player = context.await_account(name);
+            context.players[player].last_choice = Some(choice.clone());
+            context.players[player].wants_next_game = true;
+            tournament.admit(context, player);
         }
         if has_begun {
             let own = running
@@ -276,41 +280,41 @@ impl Tournaments {
                 .filter_map(|game| game.fixture)
                 .filter(|fixture| fixture.tournament == id);
             tournament.resume(
-                stage,
+                context,
                 results,
                 &own.map(|fixture| fixture.number).collect::<Vec<_>>(),
             );
         } else {
-            stage.deadlines.set(Timer::Tournament(id), stage.now + TIME_TO_BEGIN);
+            context.deadlines.set(Timer::Tournament(id), context.now + TIME_TO_BEGIN);
         }
         self.unfinished.insert(id, tournament);
     }
 
-    fn close(&mut self, stage: &mut Stage, id: TournamentId, state: TournamentState) {
+    fn close(&mut self, context: &mut Context, id: TournamentId, state: TournamentState) {
         if let Some(tournament) = self.unfinished.remove(&id) {
             self.recent.truncate(RECENT - 1);
-            self.recent.push_front(tournament.close(stage, state));
+            self.recent.push_front(tournament.close(context, state));
         }
     }
 }
 
 /// Gives up a tournament that cannot go on after a restart, with the scores as they stood.
-fn abandon(stage: &mut Stage, mut record: TournamentRecord, results: &[(usize, Ending)]) {
+fn abandon(context: &mut Context, mut record: TournamentRecord, results: &[(usize, Ending)]) {
     // After a crash its games are newer than its scores; but old games may have been dropped.
-    if results.len() > record.scoreboard.games_played() {
-        record.scoreboard = Scoreboard::new(record.scoreboard.names().to_vec());
-        RoundRobin::new(record.scoreboard.names().len(), record.plan.games)
-            .replay(results, &mut record.scoreboard);
+    if results.len() > record.crosstable.games_played() {
+        record.crosstable = Crosstable::new(record.crosstable.names().to_vec());
+        RoundRobin::new(record.crosstable.names().len(), record.plan.games)
+            .replay(results, &mut record.crosstable);
     }
     for name in &record.accounts {
-        let player = stage.await_account(name);
-        stage.tell_for_sure(player, Event::Finished(record.name.clone(), 0));
+        let player = context.await_account(name);
+        context.tell_for_sure(player, Event::Finished(record.name.clone(), 0));
     }
     record.state = TournamentState::Abandoned;
-    stage.store(|| Order::Tournament(Box::new(record)));
+    context.store(|| StoreRequest::Tournament(Box::new(record)));
 }
 
-fn ensure_may_enter(stage: &Stage, tournament: &Tournament, player: PlayerId) -> Handled {
+fn ensure_may_enter(context: &Context, tournament: &Tournament, player: PlayerId) -> Handled {
     let plan = &tournament.record.plan;
     if tournament.has_begun() {
         return Err(Refusal::new(
@@ -324,5 +328,5 @@ fn ensure_may_enter(stage: &Stage, tournament: &Tournament, player: PlayerId) ->
             "It is full: up to 200 entrants and 100000 games. HOST another.",
         ));
     }
-    if plan.game.rated { stage.ensure_may_be_rated(player) } else { Ok(()) }
+    if plan.game.rated { context.ensure_may_be_rated(player) } else { Ok(()) }
 }

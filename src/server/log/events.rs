@@ -1,28 +1,28 @@
-//! The hub's facts as log events.
+//! The hub's events as lines of the log.
 
 use tracing::info;
 
-use crate::hub::Fact;
+use crate::hub::LogEvent;
 use crate::model::GameHeading;
 
 const TARGET: &str = "noughts::game";
 
-pub fn log(fact: &Fact) {
-    match fact {
-        Fact::Started(GameHeading { id: game, names: [x, o], setup }) => {
+pub fn log(event: &LogEvent) {
+    match event {
+        LogEvent::Started(GameHeading { id: game, names: [x, o], setup }) => {
             let (size, k, rules) = (setup.size(), setup.k(), setup.ruleset());
             info!(target: TARGET, %game, %x, %o, %size, k, %rules, "start");
         }
-        Fact::Moved { game, player, mark, cell, ply } => {
+        LogEvent::Moved { game, player, mark, cell, ply } => {
             info!(target: TARGET, %game, %player, %mark, row = cell.row, col = cell.col, ply, "move");
         }
-        Fact::Ended { game, ending, plies } => {
+        LogEvent::Ended { game, ending, plies } => {
             info!(target: TARGET, %game, winner = %ending.verdict, reason = %ending.reason, plies, "result");
         }
-        Fact::Tournament { name, state, entrants } => {
+        LogEvent::Tournament { name, state, entrants } => {
             info!(target: "noughts::tournament", %name, %state, entrants, "tournament");
         }
-        Fact::ShuttingDown { running, grace } => {
+        LogEvent::ShuttingDown { running, grace } => {
             let grace_seconds = grace.as_secs_f64();
             info!(target: "noughts::server", running, grace_seconds, "shutting down; signal again to end games now");
         }

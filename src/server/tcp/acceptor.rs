@@ -8,23 +8,23 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio_util::task::TaskTracker;
 use tracing::Instrument;
 
-use super::connection::Connection;
+use super::connection::TcpConnection;
 use super::socket;
 use crate::server::admission::Admission;
-use crate::server::driver::Switchboard;
+use crate::server::driver::Driver;
 
 const FULL: &[u8] = b"BYE full\n";
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(50);
 const TIME_BETWEEN_WARNINGS: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
-pub struct Door {
-    pub switchboard: Arc<Switchboard>,
+pub struct Acceptor {
+    pub driver: Arc<Driver>,
     pub admission: Arc<Admission>,
     pub connections: TaskTracker,
 }
 
-impl Door {
+impl Acceptor {
     pub async fn accept_from(self, listener: TcpListener) {
         let mut last_warning: Option<Instant> = None;
         let mut warn_rarely = |cause: &dyn std::fmt::Display| {
@@ -52,19 +52,19 @@ impl Door {
     }
 
     fn admit(&self, stream: TcpStream, peer: SocketAddr) -> Result<(), TcpStream> {
-        let Some(place) = self.admission.admit(peer.ip().to_canonical()) else {
+        let Some(permit) = self.admission.admit(peer.ip().to_canonical()) else {
             return Err(stream);
         };
         // A socket that cannot be tuned is already dead, as its first read will show.
         let _ = socket::tune(&stream);
-        let connection = Box::new(Connection::open(stream, place, self.switchboard.clone()));
+        let connection = Box::new(TcpConnection::open(stream, permit, self.driver.clone()));
         self.connections
             .spawn(connection.serve().instrument(tracing::debug_span!("connection", %peer)));
         Ok(())
     }
 
     fn turn_away(&self, stream: TcpStream) {
-        match self.admission.leave_to_part() {
+        match self.admission.permit_to_part() {
             Some(leave) => drop(self.connections.spawn(async move {
                 socket::close_gently(stream, FULL).await;
                 drop(leave);

@@ -20,8 +20,8 @@ use crate::hub::{ConnectionId, Moment};
 use crate::model::notation::MAX_TIME;
 use crate::protocol::render::Renderer;
 use crate::protocol::{Command, Farewell, Request};
-use crate::server::admission::Place;
-use crate::server::driver::Switchboard;
+use crate::server::admission::Permit;
+use crate::server::driver::Driver;
 
 /// With this much unsent, no more is read: a client cannot ask for more than it takes.
 const LOW_MARK_BYTES: usize = 16 * 1024;
@@ -30,14 +30,14 @@ const HIGH_MARK_BYTES: usize = 1024 * 1024;
 /// A larger write buffer is freed once it is empty.
 const KEPT_BUFFER_BYTES: usize = 512;
 /// After this many, other connections get their turn.
-const FRAMES_A_TURN: usize = 32;
+const FRAMES_PER_TURN: usize = 32;
 /// Telnet hides what it is sent between its Ctrl-C and the answer to the timing mark that follows.
 const TIMING_MARK_WAIT: Duration = Duration::from_millis(250);
 
-pub struct Connection {
+pub struct TcpConnection {
     id: ConnectionId,
-    switchboard: Arc<Switchboard>,
-    place: Place,
+    driver: Arc<Driver>,
+    permit: Permit,
     frames: FramedRead<Input, RequestDecoder>,
     renderer: Renderer,
     unsent: Vec<u8>,
@@ -64,12 +64,12 @@ enum Pause {
     Dismissed,
 }
 
-impl Connection {
-    pub fn open(stream: TcpStream, place: Place, switchboard: Arc<Switchboard>) -> Connection {
-        Connection {
-            id: switchboard.connect(place.address),
-            switchboard,
-            place,
+impl TcpConnection {
+    pub fn open(stream: TcpStream, permit: Permit, driver: Arc<Driver>) -> TcpConnection {
+        TcpConnection {
+            id: driver.connect(permit.address),
+            driver,
+            permit,
             frames: FramedRead::with_capacity(
                 Input::new(stream),
                 RequestDecoder::default(),
@@ -100,7 +100,7 @@ impl Connection {
     async fn close(mut self) {
         self.report_timed_moves();
         tracing::debug!("closing");
-        let _cover = self.place.give_up();
+        let _cover = self.permit.give_up();
         socket::close_gently(self.frames.into_inner().stream, &self.unsent).await;
     }
 
@@ -138,7 +138,7 @@ impl Connection {
     /// Handles what has come in, and tells whether it stopped for its share or for the low mark.
     fn read(&mut self, context: &mut Context) -> io::Result<bool> {
         let mut owes_acknowledgement = false;
-        for _ in 0..FRAMES_A_TURN {
+        for _ in 0..FRAMES_PER_TURN {
             if self.held.is_some() || self.is_dismissed {
                 return Ok(false);
             }
@@ -188,10 +188,10 @@ impl Connection {
 
     fn submit(&mut self, request: Request, context: &mut Context) {
         let id = self.id;
-        let is_timed = self.switchboard.move_timer.is_some()
+        let is_timed = self.driver.move_timer.is_some()
             && matches!(request, Request::Command(Command::Move(_)));
         let read_at = is_timed.then(Instant::now);
-        self.held = self.switchboard.with_hub(Some(id), |hub, now| hub.request(id, request, now));
+        self.held = self.driver.with_hub(Some(id), |hub, now| hub.request(id, request, now));
         if let (Some(read_at), None) = (read_at, &self.held) {
             self.timed_moves.get_or_insert((read_at, 0)).1 += 1;
         }
@@ -200,19 +200,19 @@ impl Connection {
 
     fn dismiss(&mut self, farewell: Farewell, context: &mut Context) {
         let id = self.id;
-        self.switchboard.with_hub(Some(id), |hub, now| hub.dismiss(id, farewell, now));
+        self.driver.with_hub(Some(id), |hub, now| hub.dismiss(id, farewell, now));
         self.collect(context);
     }
 
     fn collect(&mut self, context: &mut Context) {
-        let mail = self.switchboard.collect(self.id, context.waker());
-        mail.outputs.iter().for_each(|output| self.renderer.render(output, &mut self.unsent));
-        self.is_dismissed = mail.is_last;
+        let outputs = self.driver.collect(self.id, context.waker());
+        outputs.outputs.iter().for_each(|output| self.renderer.render(output, &mut self.unsent));
+        self.is_dismissed = outputs.is_last;
     }
 
     fn report_timed_moves(&mut self) {
         if let (Some((read_at, count)), Some(timer)) =
-            (self.timed_moves.take(), &self.switchboard.move_timer)
+            (self.timed_moves.take(), &self.driver.move_timer)
         {
             let time = read_at.elapsed();
             (0..count).for_each(|_| timer.0(time));
@@ -220,7 +220,7 @@ impl Connection {
     }
 
     fn has_stalled(&mut self, context: &mut Context) -> bool {
-        let (now, limit) = (self.switchboard.now(), self.switchboard.stall_time.min(MAX_TIME));
+        let (now, limit) = (self.driver.now(), self.driver.stall_time.min(MAX_TIME));
         let stall = self.stall.get_or_insert_with(|| {
             Box::new(Stall { deadline: now + limit, timer: Box::pin(sleep(limit)) })
         });

@@ -8,4 +8,4 @@ mod input;
 pub mod socket;
 mod telnet;
 
-pub use self::acceptor::Door;
+pub use self::acceptor::Acceptor;
