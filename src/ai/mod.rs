@@ -12,7 +12,7 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use crate::model::Level;
-use crate::rules::{Cell, Game, Ruleset};
+use crate::rules::{Cell, Game};
 
 pub use self::advice::{Advice, Value};
 
@@ -60,8 +60,8 @@ fn search(game: &Game, budget: Budget, rng: &mut impl Rng) -> Option<Advice> {
     let solved = Solver::new(game, &solving).and_then(|mut solver| solver.best_move(rng));
     solved.or_else(|| match game.ultimate() {
         Some(ultimate) => tree_search::search(ultimate, budget, rng),
-        None if game.setup().ruleset() == Ruleset::Misere => tree_search::search(game, budget, rng),
-        None => lines::search(game, budget, rng),
+        None if game.setup().line_wins() => lines::search(game, budget, rng),
+        None => tree_search::search(game, budget, rng),
     })
 }
 

@@ -35,6 +35,13 @@ pub enum Ruleset {
     Ultimate,
 }
 
+impl Ruleset {
+    /// The one size and k that it is played with, if it has only one.
+    pub(crate) fn only_setup(self) -> Option<Setup> {
+        (self == Ruleset::Ultimate).then_some(Setup::ULTIMATE)
+    }
+}
+
 /// A kind of game. The default is 3x3 with three in a row.
 ///
 /// ```
@@ -116,14 +123,54 @@ impl Setup {
         self.counts_boards
     }
 
+    /// Whether a free cell can be one that may not be taken.
+    pub(crate) fn restricts_moves(self) -> bool {
+        self.ruleset == Ruleset::Ultimate
+    }
+
+    /// Whether it is the maker of a line who wins by it.
+    pub(crate) fn line_wins(self) -> bool {
+        self.ruleset != Ruleset::Misere
+    }
+
+    /// Whether a run of more than k is a line too.
+    pub(crate) fn counts_overlines(self) -> bool {
+        self.ruleset != Ruleset::Exact
+    }
+
+    /// Each way to mirror or turn the board that leaves the game the same, the identity included.
+    pub(crate) fn symmetries(self) -> impl Iterator<Item = impl Fn(Cell) -> Cell> {
+        let (last_row, last_col) = (self.size.rows() - 1, self.size.cols() - 1);
+        let count = if last_row == last_col { 8 } else { 4 };
+        (0..count).map(move |kind: u8| {
+            move |Cell { row, col }| {
+                let row = if kind & 1 == 0 { row } else { last_row - row };
+                let col = if kind & 2 == 0 { col } else { last_col - col };
+                if kind & 4 == 0 { Cell::new(row, col) } else { Cell::new(col, row) }
+            }
+        })
+    }
+
+    /// How the game is won, in a line or two for people.
+    pub(crate) fn aim(self) -> String {
+        match self.ruleset {
+            Ruleset::Standard => format!("{} in a row wins.", self.k),
+            Ruleset::Exact => format!("Exactly {} in a row wins.", self.k),
+            Ruleset::Misere => format!("{} in a row loses.", self.k),
+            Ruleset::Ultimate => "Win 3 small boards in a row.\n\
+                The cell that you take picks the small board for the next move."
+                .into(),
+        }
+    }
+
     /// Whether a run of this length ends the game.
     pub(super) fn is_line(self, length: u8) -> bool {
-        if self.ruleset == Ruleset::Exact { length == self.k } else { length >= self.k }
+        length == self.k || (length > self.k && self.counts_overlines())
     }
 
     /// Who wins when `maker` makes a line.
     pub(crate) fn winner_of_line(self, maker: Mark) -> Mark {
-        if self.ruleset == Ruleset::Misere { maker.opponent() } else { maker }
+        if self.line_wins() { maker } else { maker.opponent() }
     }
 
     /// Every place where a line could lie. Not for ultimate, whose lines are of small boards.

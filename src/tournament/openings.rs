@@ -23,8 +23,7 @@ pub fn choose(setup: Setup, wanted: usize, seed: u64) -> Vec<Vec<Cell>> {
     let is_small = size.area() <= MAX_SOLVED_CELLS;
     let is_near = |cell: &Cell| {
         let centre = size.centre();
-        setup == Setup::ULTIMATE
-            || setup.has_boards_tiebreak()
+        setup.restricts_moves()
             || cell.row.abs_diff(centre.row).max(cell.col.abs_diff(centre.col)) <= REACH
     };
     let mut chosen: Vec<Vec<Cell>> = if is_small { vec![Vec::new()] } else { Vec::new() };
@@ -32,15 +31,13 @@ pub fn choose(setup: Setup, wanted: usize, seed: u64) -> Vec<Vec<Cell>> {
     for _ in 0..TRIES {
         let mut game = Game::new(setup);
         for _ in 0..if is_small { 2 } else { 4 } {
-            game.legal_moves()
-                .filter(is_near)
-                .choose(rng)
-                .into_iter()
-                .for_each(|cell| game.play(cell).unwrap_or_default());
+            if let Some(cell) = game.legal_moves().filter(is_near).choose(rng) {
+                game.play(cell).expect("it is a legal move");
+            }
         }
         if chosen.len() < wanted && seen.insert(game.board().clone()) {
-            (if is_balanced(&game, is_small) { &mut chosen } else { &mut lopsided })
-                .push(game.moves().to_vec());
+            let list = if is_balanced(&game, is_small) { &mut chosen } else { &mut lopsided };
+            list.push(game.moves().to_vec());
         }
     }
     // Some games have no level opening. Both sides play each, so the pairing is still fair.
@@ -59,9 +56,10 @@ pub fn choose(setup: Setup, wanted: usize, seed: u64) -> Vec<Vec<Cell>> {
 /// A draw where that can be proven, and otherwise a position in which a short search proves nothing.
 fn is_balanced(game: &Game, is_small: bool) -> bool {
     let looks = std::cell::Cell::new(0.0);
-    let advice = match is_small {
-        true => ai::advise(Level::Perfect, game, 0, &|| 0.0),
-        false => ai::advise(Level::Hard, game, 0, &|| looks.replace(looks.get() + 0.05)),
+    let advice = if is_small {
+        ai::advise(Level::Perfect, game, 0, &|| 0.0)
+    } else {
+        ai::advise(Level::Hard, game, 0, &|| looks.replace(looks.get() + 0.05))
     };
     advice.is_some_and(|advice| matches!(advice.value, None | Some(Value::Draw)))
 }

@@ -44,7 +44,7 @@ impl<'a> Solver<'a> {
         let held_by = |mark| packed::held_by(game.board(), mark);
         let root = Position { own: held_by(mover), other: held_by(mover.opponent()) };
         let (size, surveyor) = (game.setup().size(), Surveyor::new(game.setup()));
-        let table = TranspositionTable::new(size, surveyor.free(root).count_ones());
+        let table = TranspositionTable::new(game.setup(), surveyor.free(root).count_ones());
         Some(Solver { size, root, surveyor, table, nodes: 0, node_limit: u64::MAX, budget })
     }
 

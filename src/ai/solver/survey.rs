@@ -2,8 +2,8 @@
 
 use super::bounds::Bounds;
 use super::{Eval, MAX_CELLS};
+use crate::rules::Setup;
 use crate::rules::packed::{self, Cells, PackedWindow};
-use crate::rules::{Mark, Setup};
 
 /// The marks of the player to move, and of the other. Nobody has a line.
 #[derive(Clone, Copy)]
@@ -59,7 +59,7 @@ impl Surveyor {
         Surveyor {
             windows: packed::windows(setup),
             board: (1 << setup.size().area()) - 1,
-            line_wins: setup.winner_of_line(Mark::X) == Mark::X,
+            line_wins: setup.line_wins(),
         }
     }
 

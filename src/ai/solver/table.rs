@@ -3,8 +3,8 @@
 use super::Eval;
 use super::bounds::Bounds;
 use super::survey::Position;
+use crate::rules::Setup;
 use crate::rules::packed::Cells;
-use crate::rules::{Cell, Size};
 
 /// The image of each seven cells of a board under one symmetry.
 type Symmetry = [[Cells; 128]; 3];
@@ -19,15 +19,10 @@ pub struct TranspositionTable {
 }
 
 impl TranspositionTable {
-    pub fn new(size: Size, free_cells: u32) -> TranspositionTable {
-        let (last_row, last_col) = (size.rows() - 1, size.cols() - 1);
-        let count = if last_row == last_col { 8 } else { 4 };
-        let symmetry = |kind: u8| {
-            let image = |Cell { row, col }| {
-                let row = if kind & 1 == 0 { row } else { last_row - row };
-                let col = if kind & 2 == 0 { col } else { last_col - col };
-                if kind & 4 == 0 { Cell::new(row, col) } else { Cell::new(col, row) }
-            };
+    pub fn new(setup: Setup, free_cells: u32) -> TranspositionTable {
+        let size = setup.size();
+        let mut symmetries = Vec::new();
+        for image in setup.symmetries() {
             let mut symmetry: Symmetry = [[0; 128]; 3];
             for (index, cell) in size.cells().enumerate() {
                 let (part, bit) = (&mut symmetry[index / 7], 1 << (index % 7));
@@ -35,10 +30,10 @@ impl TranspositionTable {
                     part[bit | lower] = part[lower] | 1 << size.index_of(image(cell));
                 }
             }
-            symmetry
-        };
+            symmetries.push(symmetry);
+        }
         let entries = vec![0; 1 << (free_cells + 2).min(MAX_ENTRIES_LOG2)];
-        TranspositionTable { symmetries: (0..count).map(symmetry).collect(), entries }
+        TranspositionTable { symmetries, entries }
     }
 
     /// The same number for a position and all its mirror images, and never 0.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::arena::error::ProgramError;
 use crate::model::notation::parse_whole;
 use crate::protocol::{Target, Turn};
-use crate::rules::{Game, Ruleset, Size};
+use crate::rules::{Game, Size};
 
 pub const RESTART: &str = "RESTART\r\n";
 pub const END: &str = "END\r\n";
@@ -44,7 +44,7 @@ pub fn ask(game: &Game, turn: &Turn, known: usize, think: Duration) -> String {
     let mut lines = vec![format!("INFO timeout_turn {}", time.as_millis())];
     if known == 0 {
         lines.push(format!("INFO timeout_match {}", turn.left.unwrap_or_default().as_millis()));
-        lines.push(format!("INFO rule {}", u8::from(game.setup().ruleset() == Ruleset::Exact)));
+        lines.push(format!("INFO rule {}", u8::from(!game.setup().counts_overlines())));
     }
     let left = turn.left.map_or(UNLIMITED_MILLIS, |left| left.as_millis().min(UNLIMITED_MILLIS));
     lines.push(format!("INFO time_left {left}"));
