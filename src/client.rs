@@ -23,13 +23,13 @@
 use std::collections::VecDeque;
 use std::io;
 
+use futures_util::StreamExt;
 use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpStream, ToSocketAddrs};
-use tokio_stream::StreamExt;
 use tokio_util::codec::{FramedRead, LinesCodec, LinesCodecError};
 
 use crate::model::{Name, TextError};
-use crate::protocol::{Command, Event, Farewell, Refusal};
+use crate::protocol::{Command, Event, Farewell, Mode, Refusal};
 
 /// Far above the longest line of a 26x26 game.
 const MAX_LINE_BYTES: usize = 64 * 1024;
@@ -58,8 +58,9 @@ pub enum ClientError {
     Protocol(#[from] TextError),
 }
 
-/// One connection. It sends nothing unasked, so send [`Mode::Bot`](crate::protocol::Mode::Bot) and
+/// One connection. It sends nothing unasked, so send [`Mode::Bot`] and
 /// a choice of game first.
+#[derive(Debug)]
 pub struct Client {
     lines: FramedRead<TcpStream, LinesCodec>,
     name: Name,
@@ -83,6 +84,14 @@ impl Client {
             Event::Bye(farewell) => Err(ClientError::Dismissed(farewell)),
             other => Err(TextError::new(format!("greeted with {:?}", other.to_string())).into()),
         }
+    }
+
+    /// Connects in bot mode, and out of the way of automatic pairing.
+    pub(crate) async fn connect_as_bot(address: impl ToSocketAddrs) -> Result<Client, ClientError> {
+        let mut client = Client::connect(address).await?;
+        client.request(&Command::Mode(Mode::Bot)).await?;
+        client.request(&Command::Leave).await?;
+        Ok(client)
     }
 
     /// The name in the greeting.
@@ -143,10 +152,6 @@ impl Client {
             Some(line) => Ok(line),
             None => self.read_line().await,
         }
-    }
-
-    pub(crate) fn has_kept_events(&self) -> bool {
-        !self.kept.is_empty()
     }
 
     async fn read_line(&mut self) -> Result<String, ClientError> {

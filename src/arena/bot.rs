@@ -11,7 +11,7 @@ use super::error::ProgramError;
 use super::program::{Engine, EngineSpec};
 use crate::client::{Client, ClientError};
 use crate::model::{Name, Secret};
-use crate::protocol::{Command, ErrorCode, Farewell, Mode};
+use crate::protocol::{Command, ErrorCode, Farewell};
 use crate::rules::Setup;
 
 /// The pause between tries to reconnect doubles from the first of these to the second.
@@ -33,14 +33,6 @@ pub struct BotConfig {
     pub setup: Option<Setup>,
     /// `None` plays on until it is stopped.
     pub games: Option<usize>,
-}
-
-/// Connects in bot mode, and out of the way of automatic pairing.
-pub(super) async fn connect(address: SocketAddr) -> Result<Client, ClientError> {
-    let mut client = Client::connect(address).await?;
-    client.request(&Command::Mode(Mode::Bot)).await?;
-    client.request(&Command::Leave).await?;
-    Ok(client)
 }
 
 /// Plays the games until `stop`, telling `report` of each ending.
@@ -159,7 +151,7 @@ impl BotConfig {
     /// Connects as the account, or else as the guest that `token` stands for, or a new one.
     async fn sign_in(&self, token: &mut Option<Secret>) -> Result<Client, ClientError> {
         let signing_in = async {
-            let mut client = connect(self.address).await?;
+            let mut client = Client::connect_as_bot(self.address).await?;
             if let (Some(name), Some(key)) = (&self.name, &self.key) {
                 client.request(&Command::Login(name.clone(), key.clone())).await?;
                 return Ok(client);

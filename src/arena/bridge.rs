@@ -10,7 +10,9 @@ use super::error::ProgramError;
 use super::program::Engine;
 use crate::client::{Client, ClientError};
 use crate::model::{GameOptions, Name, Reason};
-use crate::protocol::{Command, ErrorCode, Event, GameResult, Refusal, Standpoint, Start, Verb};
+use crate::protocol::{
+    Command, ErrorCode, Event, GameResult, Refusal, Standpoint, Start, Tracker, Verb,
+};
 use crate::rules::{Game, Setup};
 
 /// More unanswered commands than this are a flood.
@@ -75,7 +77,7 @@ pub struct Bridge {
     /// Whether the server has taken a choice of ours on this connection, for `AGAIN` to repeat.
     pub has_chosen: bool,
     senders: VecDeque<Sender>,
-    running: Option<(Start, Option<Game>)>,
+    tracker: Tracker,
     entry: Option<TournamentEntry>,
     /// When the move that the program owes was asked for, and is due.
     owed: Option<(Instant, Instant)>,
@@ -99,7 +101,7 @@ impl Bridge {
             games_begun: 0,
             has_chosen: false,
             senders: VecDeque::new(),
-            running: None,
+            tracker: Tracker::default(),
             entry: None,
             owed: None,
             refusal: None,
@@ -115,7 +117,7 @@ impl Bridge {
         choice: &Command,
         setup: Option<Setup>,
     ) -> Result<(), ProgramError> {
-        if self.running.is_none() {
+        if self.tracker.running().is_none() {
             self.engine.get_ready(setup).await?;
         }
         if let (Command::Enter(name), None) = (choice, &self.entry) {
@@ -216,7 +218,10 @@ impl Bridge {
     pub async fn give_up(&mut self, reason: Reason) -> Result<(), ClientError> {
         self.engine.kill();
         self.may_ask_itself = self.engine.dialect() == Dialect::Noughts;
-        (self.running, self.owed, self.refusal, self.has_moved_unasked) = (None, None, None, false);
+        self.tracker = Tracker::default();
+        self.owed = None;
+        self.refusal = None;
+        self.has_moved_unasked = false;
         self.client.send(&Command::Resign(Some(reason))).await?;
         self.client.send(&Command::Leave).await?;
         let mut answers_due = std::mem::take(&mut self.senders)
@@ -251,7 +256,7 @@ impl Bridge {
                     self.owed = None;
                 }
                 self.has_moved_unasked |= verb == Verb::Move && !was_owed;
-                if was_owed && self.running.is_none() {
+                if was_owed && self.tracker.running().is_none() {
                     return Ok(());
                 }
                 self.senders.push_back(Sender::Program(verb));
@@ -278,7 +283,14 @@ impl Bridge {
         if let Some(ended) = self.tournament_that_was_over(&event) {
             return Ok(Some(ended));
         }
-        let is_for_program = self.follow(&event).await?;
+        let before = self.tracker.running().cloned();
+        self.track(&event, before.as_ref()).await?;
+        let ended_game = before.filter(|_| self.tracker.running().is_none());
+        let is_for_program = match event {
+            // A login brings the news of what ended while an earlier run was stopped.
+            Event::Result(_) => ended_game.is_some(),
+            _ => self.follow(&event)?,
+        };
         if is_for_program {
             let text = match (self.noise, &event) {
                 (Noise::UnknownLinesAndFields, _) => {
@@ -287,9 +299,7 @@ impl Bridge {
                 (Noise::RepeatedBoards, Event::Board(_)) => format!("{line}\n{line}"),
                 _ => line.into(),
             };
-            self.engine
-                .tell(&text, &event, self.running.as_ref().and_then(|(_, game)| game.as_ref()))
-                .await?;
+            self.engine.tell(&text, &event, self.tracker.position()).await?;
             self.acknowledge().await?;
         }
         // Only the wire's own dialect can be told of a refusal, and so try another move.
@@ -299,13 +309,11 @@ impl Bridge {
                 Err(ProgramError::Illegal(refusal))
             }
             Event::Bye(farewell) => Err(ClientError::Dismissed(farewell).into()),
-            Event::Result(result) => {
-                let own = self.running.take_if(|(start, _)| start.game == result.game);
-                Ok(own.map(|(start, game)| {
-                    let reason = line.split(' ').nth(2).unwrap_or_default().into();
-                    Ended::Game(Box::new(Played { start, game, result: *result, reason }))
-                }))
-            }
+            Event::Result(result) => Ok(ended_game.map(|start| {
+                let game = self.tracker.position().cloned();
+                let reason = line.split(' ').nth(2).unwrap_or_default().into();
+                Ended::Game(Box::new(Played { start, game, result: *result, reason }))
+            })),
             Event::Finished(name, place) if is_for_program => {
                 Ok(Some(Ended::Tournament(name, place)))
             }
@@ -320,8 +328,8 @@ impl Bridge {
         Some(Ended::Tournament(entry.tournament.clone(), entry.place?))
     }
 
-    /// Keeps up with the game, and tells whether the program should hear of `event`.
-    async fn follow(&mut self, event: &Event) -> Result<bool, ProgramError> {
+    /// Keeps up with all but the game, and tells whether the program should hear of `event`.
+    fn follow(&mut self, event: &Event) -> Result<bool, ProgramError> {
         match event {
             Event::Ok(..) | Event::Err(_) => match (self.senders.pop_front(), event) {
                 // A seat that has been taken back is as good as the game that was asked for.
@@ -342,29 +350,6 @@ impl Bridge {
                 }
                 _ => {}
             },
-            Event::Start(start) => {
-                self.begin(start, Game::replay(start.setup, &start.moves).ok()).await?
-            }
-            Event::Other(line) => {
-                if let Some(start) = Start::of_unknown_game(line) {
-                    self.begin(&start, None).await?;
-                }
-            }
-            Event::Moved(mark, cell) => {
-                if let Some((_, position)) = &mut self.running
-                    && position.as_mut().is_some_and(|game| game.place(*mark, *cell).is_err())
-                {
-                    *position = None;
-                    self.engine.dialect().check_unknown_rules()?;
-                }
-            }
-            // A login brings the news of what ended while an earlier run was stopped.
-            Event::Result(result) => {
-                return Ok(self
-                    .running
-                    .as_ref()
-                    .is_some_and(|(start, _)| start.game == result.game));
-            }
             Event::Finished(name, place) => {
                 let entry = self.entry.as_mut().filter(|entry| entry.tournament == *name);
                 let Some(entry) = entry else { return Ok(false) };
@@ -377,24 +362,27 @@ impl Bridge {
         Ok(true)
     }
 
-    async fn begin(&mut self, start: &Start, position: Option<Game>) -> Result<(), ProgramError> {
-        if self.running.as_ref().is_none_or(|(known, _)| known.game != start.game) {
+    /// Keeps up with the game, which `before` this event was that one, and readies the program for a new one.
+    async fn track(&mut self, event: &Event, before: Option<&Start>) -> Result<(), ProgramError> {
+        // A move that our rules refuse leaves no position, like rules that we do not know.
+        let _ = self.tracker.follow(event);
+        let Some(start) = self.tracker.running() else { return Ok(()) };
+        if self.tracker.position().is_none() {
+            self.engine.dialect().check_unknown_rules()?;
+        }
+        if before.is_none_or(|before| before.game != start.game) {
             self.games_begun += 1;
-            if position.is_none() {
-                self.engine.dialect().check_unknown_rules()?;
-            }
+            self.has_asked = false;
             let options = GameOptions { opening: start.moves.clone(), ..start.setup.into() };
             self.engine.dialect().check(&options)?;
             self.engine.get_ready(Some(start.setup)).await?;
         }
-        self.running = Some((start.clone(), position));
-        self.has_asked = false;
         Ok(())
     }
 
     fn note_refusal(&mut self, refusal: &Refusal) {
         // A move can cross the opponent's resignation on the way, through no fault of the program.
-        if self.running.is_some() || self.has_moved_unasked {
+        if self.tracker.running().is_some() || self.has_moved_unasked {
             if self.refusal.is_none() && !self.is_exacting {
                 (self.warn)(&ProgramError::Illegal(refusal.clone()).to_string());
             }

@@ -5,12 +5,14 @@ mod bridge;
 pub mod check;
 mod dialect;
 mod error;
+mod house;
 mod program;
 pub mod run;
 
 pub use bridge::{Ended, Played};
 pub use dialect::Dialect;
 pub use error::ProgramError;
+pub use house::play_as_house;
 pub use program::EngineSpec;
 pub use program::Stderr;
 

@@ -1,17 +1,23 @@
-//! What every handler of the hub works with: the time, the players, the deadlines and the effects.
+//! What every part of the hub works with: the time, the players, the deadlines and the effects.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::counts::Totals;
 use super::deadlines::{Deadlines, Timer};
-use super::effect::{Effect, LogEvent};
-use super::ids::PlayerId;
-use super::player::{Activity, Credential, Players};
+use super::effect::{Effect, LogEvent, SearchJob};
+use super::ids::{JobId, Moment, PlayerId};
+use super::player::{Activity, Credential, Pending, Players, State, Transition};
 use super::settings::Settings;
-use super::{Handled, Moment};
 use crate::model::{GameId, Name};
 use crate::protocol::output::{Note, Output};
-use crate::protocol::{ErrorCode, Event, Farewell, Refusal, Verb};
-use crate::store::api::StoreRequest;
+use crate::protocol::{ErrorCode, Event, Farewell, Refusal, Reply};
+use crate::store::api::{FinishedGame, StoreRequest};
 use crate::tournament::TournamentId;
+
+/// What a handler returns. It sends a command's `OK` itself, and the hub sends the `ERR`.
+pub type Handled = Result<(), Refusal>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Phase {
@@ -19,6 +25,21 @@ pub enum Phase {
     /// Running games may finish, and no other starts.
     Draining,
     Stopped,
+}
+
+/// How one subject hears of another. The hub passes each on once the input at hand is dealt with.
+pub enum Notice {
+    /// A game of a tournament has ended.
+    FixtureEnded(Arc<FinishedGame>),
+    /// An entrant has come, gone or changed what they are doing.
+    EntrantChanged(TournamentId),
+}
+
+/// What the answer to a search is wanted for.
+#[derive(Clone, Copy)]
+pub enum SearchPurpose {
+    HouseMove(GameId),
+    Hint(PlayerId),
 }
 
 pub struct Context {
@@ -29,9 +50,10 @@ pub struct Context {
     pub deadlines: Deadlines,
     pub totals: Totals,
     /// The id that the next game or tournament will have.
-    pub next_id: GameId,
-    /// Tournaments in which an entrant has come, gone or changed what they are doing.
-    pub changed: Vec<TournamentId>,
+    next_id: GameId,
+    searches: FxHashMap<JobId, SearchPurpose>,
+    last_job: u64,
+    notices: Vec<Notice>,
     effects: Vec<Effect>,
 }
 
@@ -45,16 +67,72 @@ impl Context {
             deadlines: Deadlines::default(),
             totals: Totals::default(),
             next_id: first_id,
-            changed: Vec::new(),
+            searches: FxHashMap::default(),
+            last_job: 0,
+            notices: Vec::new(),
             effects: Vec::new(),
         }
     }
 
     pub fn draw_id(&mut self) -> GameId {
-        let next = self.next_id.next();
-        std::mem::replace(&mut self.next_id, next)
+        let id = self.next_id;
+        self.next_id = id.next();
+        id
     }
 
+    pub fn notify(&mut self, notice: Notice) {
+        self.notices.push(notice);
+    }
+
+    pub fn take_notices(&mut self) -> Vec<Notice> {
+        std::mem::take(&mut self.notices)
+    }
+
+    pub fn ensure_store(&self) -> Handled {
+        if !self.settings.has_store {
+            let text =
+                "This server keeps no accounts or records (--db none). PLAY or BOT as a guest.";
+            return refuse(ErrorCode::Unavailable, text);
+        }
+        Ok(())
+    }
+
+    pub fn ensure_open(&self) -> Handled {
+        if self.phase != Phase::Open {
+            return refuse(ErrorCode::Unavailable, "The server is shutting down. Try again later.");
+        }
+        Ok(())
+    }
+
+    pub fn ensure_may_be_rated(&self, player: PlayerId) -> Handled {
+        self.ensure_store()?;
+        if self.players[player].account().is_none() {
+            return refuse(
+                ErrorCode::Denied,
+                "Rated games are for accounts. Type REGISTER and a name, or LOGIN.",
+            );
+        }
+        Ok(())
+    }
+
+    /// An entrant stays who they are until their tournament ends.
+    pub fn ensure_not_entrant(&self, player: PlayerId) -> Handled {
+        if self.players[player].tournament().is_some() {
+            return refuse(
+                ErrorCode::Denied,
+                "You are in a tournament. Wait for its end, or LEAVE before it begins.",
+            );
+        }
+        Ok(())
+    }
+}
+
+pub fn refuse<T>(code: ErrorCode, text: impl Into<String>) -> Result<T, Refusal> {
+    Err(Refusal::new(code, text))
+}
+
+/// Effects.
+impl Context {
     pub fn emit(&mut self, effect: Effect) {
         self.effects.push(effect);
     }
@@ -63,137 +141,163 @@ impl Context {
         self.effects.drain(..)
     }
 
-    pub fn log(&mut self, fact: LogEvent) {
-        self.emit(Effect::Log(fact));
+    pub fn log(&mut self, event: LogEvent) {
+        self.emit(Effect::Log(event));
     }
 
-    /// Gives the store an order, if there is a store.
-    pub fn store(&mut self, order: impl FnOnce() -> StoreRequest) {
+    /// Makes a request of the store, if there is a store.
+    pub fn store(&mut self, request: impl FnOnce() -> StoreRequest) {
         if self.settings.has_store {
-            self.emit(Effect::Store(order()));
+            self.emit(Effect::Store(request()));
         }
     }
 
-    pub fn ensure_store(&self) -> Handled {
-        let text = "This server keeps no accounts or records (--db none). PLAY or BOT as a guest.";
-        if self.settings.has_store {
-            Ok(())
-        } else {
-            Err(Refusal::new(ErrorCode::Unavailable, text))
-        }
+    pub fn start_search(&mut self, job: SearchJob, purpose: SearchPurpose) -> JobId {
+        self.last_job += 1;
+        let id = JobId(self.last_job);
+        self.searches.insert(id, purpose);
+        self.emit(Effect::Search(id, Box::new(job)));
+        id
     }
 
-    pub fn ensure_open(&self) -> Handled {
-        let text = "The server is shutting down. Try again later.";
-        if self.phase == Phase::Open {
-            Ok(())
-        } else {
-            Err(Refusal::new(ErrorCode::Unavailable, text))
-        }
+    /// What a search was for, unless it has been cancelled.
+    pub fn finish_search(&mut self, id: JobId) -> Option<SearchPurpose> {
+        self.searches.remove(&id)
     }
 
-    pub fn ensure_may_be_rated(&self, player: PlayerId) -> Handled {
-        self.ensure_store()?;
-        let text = "Rated games are for accounts. Type REGISTER and a name, or LOGIN.";
-        self.players[player]
-            .account()
-            .map(drop)
-            .ok_or_else(|| Refusal::new(ErrorCode::Denied, text))
+    pub fn cancel_search(&mut self, id: JobId) {
+        if self.finish_search(id).is_some() {
+            self.emit(Effect::CancelSearch(id));
+        }
     }
 
     /// Somebody who is away is told nothing.
     pub fn tell(&mut self, player: PlayerId, output: impl Into<Output>) {
         if let Some(connection) = self.players[player].connection() {
-            self.emit(Effect::Send(connection, output.into()));
+            self.effects.push(Effect::Send(connection.id, output.into()));
         }
     }
 
     /// Tells a player something that they must not miss by being away.
     pub fn tell_for_sure(&mut self, player: PlayerId, event: Event) {
         if self.players[player].can_come_back() {
-            self.players[player].unconfirmed.push(event.clone());
+            self.players[player].await_confirmation(event.clone());
         }
         self.tell(player, event);
     }
 
     /// Tells a player something that is for people alone, if they read such things.
     pub fn note(&mut self, player: PlayerId, note: impl FnOnce() -> Note) {
-        if self.players[player].reads_notes {
+        if self.players[player].connection().is_some_and(|connection| connection.reads_notes) {
             self.tell(player, note());
         }
     }
 
-    /// Answers a command with a bare `OK`.
-    pub fn accept(&mut self, player: PlayerId, verb: Verb) {
-        self.accept_with(player, verb, String::new());
-    }
-
-    pub fn accept_with(&mut self, player: PlayerId, verb: Verb, detail: String) {
-        self.tell(player, Event::Ok(verb, detail));
+    /// Answers a command with `OK`.
+    pub fn accept(&mut self, player: PlayerId, reply: Reply) {
+        self.tell(player, reply);
         self.postpone_pairing(player);
     }
 
-    pub fn refuse(&mut self, player: PlayerId, refusal: Refusal) {
+    /// Answers a command with `ERR`.
+    pub fn reject(&mut self, player: PlayerId, refusal: Refusal) {
         *self.totals.refusals.entry(refusal.code).or_default() += 1;
         self.tell(player, Event::Err(refusal));
     }
+}
 
-    /// Gives a player who has not chosen a game the whole delay in which to do so.
-    pub fn postpone_pairing(&mut self, player: PlayerId) {
-        let state = &self.players[player];
-        if let Some(delay) = self.settings.pair_delay
-            && !state.has_chosen
-            && state.activity == Activity::Idle
-        {
-            self.deadlines.set(Timer::Pairing(player), self.now + delay);
+/// Players, with the timers and notices that go with their state.
+impl Context {
+    pub fn add_player(&mut self, name: Name, credential: Credential) -> PlayerId {
+        let player = self.players.add(name, credential, self.next_id, self.now);
+        self.deadlines.set(Timer::Idle(player), self.now + self.settings.idle_time);
+        player
+    }
+
+    /// The player of an account that had a seat before a restart.
+    pub fn await_account(&mut self, name: &Name) -> PlayerId {
+        match self.players.named(name) {
+            Some(player) => player,
+            None => self.add_player(name.clone(), Credential::Account),
         }
     }
 
-    /// Ends automatic pairing for a player, for good.
-    pub fn stop_pairing(&mut self, player: PlayerId) {
-        if !std::mem::replace(&mut self.players[player].has_chosen, true) {
+    pub fn rename(&mut self, player: PlayerId, name: Name) {
+        self.players.rename(player, name, self.next_id);
+    }
+
+    /// The one way in which a player's state changes.
+    pub fn transition(&mut self, player: PlayerId, transition: Transition) {
+        let before = self.players[player].state();
+        self.players.apply(player, transition);
+        self.players[player].note_activity(self.now);
+
+        if before == State::New {
             self.deadlines.cancel(Timer::Pairing(player));
         }
-    }
-
-    pub fn occupy(&mut self, player: PlayerId, activity: Activity) {
-        self.players[player].activity = activity;
-        self.changed.extend(self.players[player].tournament);
-    }
-
-    /// Leaves a player with nothing to do. Idleness counts from now.
-    pub fn release(&mut self, player: PlayerId) {
-        self.occupy(player, Activity::Idle);
-        self.players[player].last_active = self.now;
+        self.postpone_pairing(player);
+        if let Some(left) = before.tournament()
+            && self.players[player].tournament() != Some(left)
+        {
+            self.notify(Notice::EntrantChanged(left));
+        }
+        self.notify_tournament_of(player);
         if !self.players.is_worth_keeping(player) {
             self.deadlines.set(Timer::Idle(player), self.now);
         }
     }
 
-    /// The player of an account that had a seat before a restart.
-    pub fn await_account(&mut self, name: &Name) -> PlayerId {
-        self.players.named(name).unwrap_or_else(|| {
-            let player =
-                self.players.add(name.clone(), Credential::Account, self.next_id, self.now);
-            self.players[player].has_chosen = true;
-            self.deadlines.set(Timer::Idle(player), self.now + self.settings.idle_time);
-            player
-        })
+    /// Leaves a player with nothing to do.
+    pub fn release(&mut self, player: PlayerId) {
+        self.transition(player, Transition::Begin(Activity::Idle));
+    }
+
+    /// Gives a player who has not chosen a game the whole delay in which to do so.
+    pub fn postpone_pairing(&mut self, player: PlayerId) {
+        if let Some(delay) = self.settings.pair_delay
+            && self.players[player].state() == State::New
+        {
+            self.deadlines.set(Timer::Pairing(player), self.now + delay);
+        }
+    }
+
+    pub fn set_pending(&mut self, player: PlayerId, pending: Option<Pending>) {
+        if let Some(connection) = self.players[player].connection_mut() {
+            connection.pending = pending;
+        }
     }
 
     /// Says goodbye to a player's connection and closes it.
     pub fn hang_up(&mut self, player: PlayerId, farewell: Farewell) {
         self.tell(player, Event::Bye(farewell));
-        if let Some(connection) = self.players.disconnect(player) {
-            self.emit(Effect::Close(connection));
+        let Some(connection) = self.players.disconnect(player) else { return };
+        self.emit(Effect::Close(connection.id));
+        if let Some(Pending::Hint(job)) = connection.pending {
+            self.cancel_search(job);
         }
+        self.players[player].note_activity(self.now);
+        self.notify_tournament_of(player);
     }
 
-    /// Forgets a player who is idle and has no connection.
+    /// Moves the connection of `from`, who is then forgotten, to a player who has none.
+    pub fn hand_over(&mut self, from: PlayerId, to: PlayerId) {
+        self.players.hand_over(from, to);
+        self.forget(from);
+        self.players[to].note_activity(self.now);
+        self.notify_tournament_of(to);
+    }
+
+    /// Forgets a player who has no game and no connection.
     pub fn forget(&mut self, player: PlayerId) {
         self.deadlines.cancel(Timer::Pairing(player));
         self.deadlines.cancel(Timer::Idle(player));
-        self.changed.extend(self.players[player].tournament);
+        self.notify_tournament_of(player);
         self.players.remove(player);
+    }
+
+    fn notify_tournament_of(&mut self, player: PlayerId) {
+        if let Some(id) = self.players[player].tournament() {
+            self.notify(Notice::EntrantChanged(id));
+        }
     }
 }

@@ -1,7 +1,6 @@
 //! The numbers behind `STATS` and the metrics.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::sync::Arc;
 
 use crate::gauges::Gauges;
@@ -31,20 +30,18 @@ pub struct Counts {
     pub gauges: Arc<Gauges>,
 }
 
-impl fmt::Display for Counts {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Counts { connections, waiting, playing, totals, gauges } = self;
-        write!(
-            f,
-            "connections={connections} waiting={waiting} playing={playing} finished={}",
-            totals.games()
-        )?;
-        write!(f, " moves={} errors={}", totals.moves, totals.refusals.values().sum::<u64>())?;
-        write!(
-            f,
-            " log_dropped={} records_dropped={}",
-            gauges.dropped_log_lines.get(),
-            gauges.dropped_records.get()
-        )
+impl Counts {
+    /// As `STATS` names them.
+    pub fn fields(&self) -> Box<[(&'static str, u64)]> {
+        Box::new([
+            ("connections", self.connections as u64),
+            ("waiting", self.waiting as u64),
+            ("playing", self.playing as u64),
+            ("finished", self.totals.games()),
+            ("moves", self.totals.moves),
+            ("errors", self.totals.refusals.values().sum()),
+            ("log_dropped", self.gauges.dropped_log_lines.get()),
+            ("records_dropped", self.gauges.dropped_records.get()),
+        ])
     }
 }

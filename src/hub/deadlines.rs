@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::Moment;
-use super::ids::PlayerId;
+use super::ids::{Moment, PlayerId};
 use crate::model::GameId;
 use crate::store::api::QueryId;
 use crate::tournament::TournamentId;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::ids::ConnectionId;
+use super::ids::{ConnectionId, JobId};
 use crate::model::{Ending, GameHeading, GameId, Level, Name};
 use crate::protocol::output::Output;
 use crate::rules::{Cell, Game, Mark};
@@ -15,28 +15,20 @@ pub enum Effect {
     Send(ConnectionId, Output),
     /// The connection has been sent its `BYE`, and the hub has forgotten it.
     Close(ConnectionId),
-    /// Answered by [`Hub::thought`](super::Hub::thought).
-    Search(Box<SearchJob>),
+    /// Answered by [`Hub::searched`](super::Hub::searched).
+    Search(JobId, Box<SearchJob>),
     /// The answer to this search is no longer wanted.
     CancelSearch(JobId),
-    /// Answered, where the order says so, by [`Hub::stored`](super::Hub::stored).
+    /// Answered, where the request says so, by [`Hub::stored`](super::Hub::stored).
     Store(StoreRequest),
     Log(LogEvent),
     /// Shutdown is complete.
     Stopped,
 }
 
-/// Names one position of one game, so that a late answer finds nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct JobId {
-    pub game: GameId,
-    pub ply: usize,
-}
-
-/// A position for a house bot, or for a hint.
+/// A position in which to find a move.
 #[derive(Debug)]
 pub struct SearchJob {
-    pub job_id: JobId,
     pub position: Arc<Game>,
     pub level: Level,
     pub seed: u64,
@@ -44,7 +36,6 @@ pub struct SearchJob {
     pub time: Duration,
 }
 
-/// Something that happened, for the log.
 #[derive(Debug)]
 pub enum LogEvent {
     Started(GameHeading),

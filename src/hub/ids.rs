@@ -1,9 +1,16 @@
-//! What the parts of the hub call the same things by.
+//! How the parts of the hub refer to things. An id never names a later thing, so a late answer
+//! finds nothing.
 
-use slotmap::new_key_type;
+use std::time::Duration;
 
-new_key_type! {
-    /// Carries a generation, so that the id of a connection that has gone names no later one.
+slotmap::new_key_type! {
     pub struct ConnectionId;
     pub struct PlayerId;
 }
+
+/// Names one search.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct JobId(pub u64);
+
+/// A point in the hub's time, measured from its start.
+pub type Moment = Duration;

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Moment;
 use super::game::{Games, LiveGame};
+use super::ids::Moment;
 use super::tournament::Tournaments;
 use crate::model::{GameHeading, GameId};
 use crate::rules::Game;
@@ -31,11 +31,11 @@ pub struct GameView {
 impl View<'_> {
     /// The longest running games first, so that a sample of them stays put.
     pub fn running(&self) -> impl ExactSizeIterator<Item = GameView> {
-        self.games.listed().map(|table| self.live(table))
+        self.games.public().map(|game| self.live(game))
     }
 
     pub fn running_game(&self, id: GameId) -> Option<GameView> {
-        self.games.table(id).filter(|table| table.room().is_none()).map(|table| self.live(table))
+        self.games.get(id).filter(|game| game.room().is_none()).map(|game| self.live(game))
     }
 
     /// The latest finished games, newest first.
@@ -47,13 +47,13 @@ impl View<'_> {
         self.tournaments.records().filter(|record| record.plan.room.is_none())
     }
 
-    fn live(&self, table: &LiveGame) -> GameView {
-        let saved = table.snapshot(self.now);
+    fn live(&self, game: &LiveGame) -> GameView {
+        let saved = game.snapshot(self.now);
         GameView {
-            heading: table.heading(),
-            position: table.position().clone(),
+            heading: game.heading(),
+            position: game.position().clone(),
             is_rated: saved.options.rated,
-            time: table.deadline().saturating_sub(self.now),
+            time: game.deadline().saturating_sub(self.now),
             banks: saved.banks,
         }
     }

@@ -44,7 +44,7 @@ pub async fn play_games(client: &mut RefereedClient<'_>, rng: &mut impl Rng) -> 
 async fn stand_by(client: &mut RefereedClient<'_>) -> Result<(), Fault> {
     client.send(Command::Mode(Mode::Bot)).await?;
     client.send(Command::Leave).await?;
-    while client.referee.unanswered() > 0 || client.referee.seat().is_some() {
+    while client.referee.unanswered() > 0 || client.referee.game().is_some() {
         client.hear().await?;
     }
     Ok(())
@@ -56,7 +56,7 @@ pub async fn play_one_game(
     rng: &mut impl Rng,
 ) -> Result<Option<String>, Fault> {
     let run = client.run;
-    let mut owed = client.referee.seat().filter(|seat| seat.has_turn).map(|_| Instant::now());
+    let mut owed = client.referee.position_to_move_in().map(|_| Instant::now());
     let mut over = std::pin::pin!(run.is_over.cancelled());
     loop {
         let (line, event) = tokio::select! {
@@ -65,7 +65,7 @@ pub async fn play_one_game(
             intended = run.pacer.next_move(rng), if owed.is_some() => {
                 let ready = owed.take().unwrap_or(intended).max(intended);
                 run.tally.borrow_mut().sent_late_by(ready.elapsed());
-                if let Some(cell) = client.referee.seat().and_then(|seat| seat.game.legal_moves().choose(rng)) {
+                if let Some(cell) = client.referee.game().and_then(|(_, game)| game.legal_moves().choose(rng)) {
                     client.send_as_of(Command::move_to(cell), intended).await?;
                 }
                 continue;

@@ -8,7 +8,7 @@ use super::Run;
 use super::fault::Fault;
 use crate::client::{Client, ClientError};
 use crate::protocol::referee::Referee;
-use crate::protocol::{Command, Event, Request, Verb};
+use crate::protocol::{Command, Event, Request, Side, Verb};
 
 pub struct RefereedClient<'a> {
     pub run: &'a Run,
@@ -75,7 +75,7 @@ impl<'a> RefereedClient<'a> {
     pub async fn hear(&mut self) -> Result<(String, Event), Fault> {
         let owed = match self.sent.front() {
             Some(&(sent, _)) => Some((sent, "answer")),
-            None => self.referee.owed().map(|line| (self.last_heard, line)),
+            None => self.referee.owed().map(|line| (self.last_heard, line.into())),
         };
         let line = match owed {
             Some((since, what)) => timeout_at(
@@ -90,11 +90,13 @@ impl<'a> RefereedClient<'a> {
         };
         self.last_heard = Instant::now();
         let event: Event = line.parse().map_err(ClientError::from)?;
-        let breach = |(breach, what): (_, String)| {
-            Fault::new(Into::into(breach), format!("{line:?}, but {what}"))
-        };
-        let is_shared = self.referee.seat().is_some_and(|seat| seat.is_shared);
-        self.referee.received(&event).map_err(breach)?;
+        let is_shared = self
+            .referee
+            .game()
+            .is_some_and(|(start, _)| start.side != Side::Both && !start.opponent.is_house());
+        if let Err((kind, what)) = self.referee.received(&event) {
+            return Err(Fault::new(kind.into(), format!("{line:?}, but {what}")));
+        }
         self.measure(&event, is_shared);
         Ok((line, event))
     }

@@ -1,6 +1,7 @@
 //! How a game between players ended, on the board or off it.
 
-use std::{fmt, str::FromStr};
+use std::fmt;
+use std::str::FromStr;
 
 use super::TextError;
 use crate::rules::{Mark, Outcome};

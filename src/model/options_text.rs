@@ -86,10 +86,8 @@ impl Draft {
     }
 
     fn setup(&self) -> Result<Setup, TextError> {
-        let usual = match self.ruleset {
-            Ruleset::Ultimate => Setup::ULTIMATE,
-            _ => Setup::for_size(self.size.unwrap_or(Size::CLASSIC)),
-        };
+        let for_size = Setup::for_size(self.size.unwrap_or(Size::CLASSIC));
+        let usual = self.ruleset.only_setup().unwrap_or(for_size);
         let setup = Setup::new(self.size.unwrap_or(usual.size()), self.k.unwrap_or(usual.k()))
             .map_err(|_| TextError::new(K_ADVICE))?
             .with_ruleset(self.ruleset)
@@ -152,6 +150,16 @@ impl GameOptions {
             return Err(TextError::new("the opening decides the game. Name fewer moves"));
         }
         Ok(game)
+    }
+}
+
+impl PlayOptions {
+    /// Refuses options that no text can name, however they were built.
+    pub(crate) fn check(&self) -> Result<(), TextError> {
+        if self.think.is_some_and(|time| time > Level::MAX_THINK) {
+            return Err(TextError::new("think is up to 10 seconds"));
+        }
+        self.game.as_ref().map_or(Ok(()), GameOptions::check)
     }
 }
 

@@ -50,8 +50,8 @@ impl TournamentPlan {
         if !self.openings.is_empty() && (self.game.rated || !self.game.opening.is_empty()) {
             return Err(TextError::new("openings goes with neither opening nor rated"));
         }
-        for index in 0..self.openings.len() {
-            self.game_for(2 * index).start()?;
+        for opening in &self.openings {
+            self.game_from(opening).start()?;
         }
         let players = self.players.unwrap_or(2);
         if self.games == 0 || players < 2 || self.concurrency == Some(0) {
@@ -65,10 +65,9 @@ impl TournamentPlan {
         Ok(())
     }
 
-    /// The options of a pair's game, counted from 0.
-    pub(crate) fn game_for(&self, round: usize) -> GameOptions {
-        let opening = self.openings.get(round / 2 % self.openings.len().max(1));
-        GameOptions { opening: opening.unwrap_or(&self.game.opening).clone(), ..self.game.clone() }
+    /// The options of a game that starts from one of the openings.
+    pub(crate) fn game_from(&self, opening: &[Cell]) -> GameOptions {
+        GameOptions { opening: opening.to_vec(), ..self.game.clone() }
     }
 }
 
@@ -121,21 +120,25 @@ impl FromStr for TournamentPlan {
 
 impl fmt::Display for TournamentPlan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let openings: Vec<String> =
+        write!(f, "{} games={}", self.game, self.games)?;
+        if let Some(count) = self.players {
+            write!(f, " players={count}")?;
+        }
+        let openings: Vec<_> =
             self.openings.iter().map(|moves| CellList(moves).to_string()).collect();
-        let words = [
-            self.players.map(|count| format!(" players={count}")),
-            (!openings.join("/").is_empty()).then(|| format!(" openings={}", openings.join("/"))),
-            self.concurrency.map(|count| format!(" concurrency={count}")),
-            self.wait.map(|time| format!(" wait={}", time.as_secs_f64())),
-            self.room.as_ref().map(|room| format!(" room={room}")),
-        ];
-        write!(
-            f,
-            "{} games={}{}",
-            self.game,
-            self.games,
-            words.into_iter().flatten().collect::<String>()
-        )
+        let openings = openings.join("/");
+        if !openings.is_empty() {
+            write!(f, " openings={openings}")?;
+        }
+        if let Some(count) = self.concurrency {
+            write!(f, " concurrency={count}")?;
+        }
+        if let Some(time) = self.wait {
+            write!(f, " wait={}", time.as_secs_f64())?;
+        }
+        if let Some(room) = &self.room {
+            write!(f, " room={room}")?;
+        }
+        Ok(())
     }
 }

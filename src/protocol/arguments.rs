@@ -3,12 +3,13 @@
 use strum::VariantArray;
 
 use super::command::{Command, Target};
+use super::refusal::{ErrorCode, Refusal};
 use super::verb::Verb;
 use crate::model::notation::{excerpt, parse_whole};
 use crate::model::{GameId, Level, Name, PlayOptions, Reason, TextError};
 
 /// What is wrong with a command's arguments.
-pub enum ArgumentError {
+enum ArgumentError {
     /// They do not have the shape that the usage shows.
     Shape,
     Value(TextError),
@@ -20,25 +21,72 @@ impl From<TextError> for ArgumentError {
     }
 }
 
-pub type Reading = Result<Command, ArgumentError>;
+type Reading = Result<Command, ArgumentError>;
 
-pub fn bare(text: &str, command: Command) -> Reading {
+/// Reads the `text` that follows `verb`.
+pub fn read(verb: Verb, text: &str) -> Result<Command, Refusal> {
+    read_command(verb, text).map_err(|error| {
+        let text = match error {
+            ArgumentError::Shape => format!("Type {}.", verb.usage()),
+            ArgumentError::Value(error) => format!("{error}."),
+        };
+        Refusal::new(ErrorCode::BadArgument, text)
+    })
+}
+
+fn read_command(verb: Verb, text: &str) -> Reading {
+    Ok(match verb {
+        Verb::Move => read_move(text)?,
+        Verb::Bot => read_bot(text)?,
+        Verb::Play => Command::Play(options(text)?),
+        Verb::Solo => Command::Solo(options(text)?),
+        Verb::Again => bare(text, Command::Again)?,
+        Verb::Resign => read_resign(text)?,
+        Verb::Name => Command::Name(name(text)?),
+        Verb::Mode => Command::Mode(word(text)?),
+        Verb::Quit => bare(text, Command::Quit)?,
+        Verb::Hint => bare(text, Command::Hint)?,
+        Verb::Leave => bare(text, Command::Leave)?,
+        Verb::Board => bare(text, Command::Board)?,
+        Verb::Result => bare(text, Command::Result)?,
+        Verb::Style => Command::Style(word(text)?),
+        Verb::Stats => bare(text, Command::Stats)?,
+        Verb::Ping => read_ping(text)?,
+        Verb::Help => read_help(text)?,
+        Verb::Register => Command::Register(name(text)?),
+        Verb::Login => read_login(text)?,
+        Verb::Token => bare(text, Command::Token)?,
+        Verb::Resume => Command::Resume(word(text)?),
+        Verb::Rating => Command::Rating(maybe_name(text)?),
+        Verb::Top => Command::Top(text.parse()?),
+        Verb::History => Command::History(maybe_name(text)?),
+        Verb::Record => read_game(text, Command::Record)?,
+        Verb::Games => bare(text, Command::Games)?,
+        Verb::Watch => read_game(text, Command::Watch)?,
+        Verb::Host => read_host(text)?,
+        Verb::Enter => Command::Enter(name(text)?),
+        Verb::Begin => Command::Begin(name(text)?),
+        Verb::Standings => Command::Standings(name(text)?),
+    })
+}
+
+fn bare(text: &str, command: Command) -> Reading {
     if text.is_empty() { Ok(command) } else { Err(ArgumentError::Shape) }
 }
 
-fn some(text: &str) -> Result<&str, ArgumentError> {
+fn required(text: &str) -> Result<&str, ArgumentError> {
     if text.is_empty() { Err(ArgumentError::Shape) } else { Ok(text) }
 }
 
-pub fn word<T: std::str::FromStr>(text: &str) -> Result<T, ArgumentError> {
+fn word<T: std::str::FromStr>(text: &str) -> Result<T, ArgumentError> {
     text.parse().map_err(|_| ArgumentError::Shape)
 }
 
-pub fn options(text: &str) -> Result<Box<PlayOptions>, TextError> {
+fn options(text: &str) -> Result<Box<PlayOptions>, TextError> {
     text.parse().map(Box::new)
 }
 
-pub fn read_move(text: &str) -> Reading {
+fn read_move(text: &str) -> Reading {
     let text =
         text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).unwrap_or(text).trim();
     let number = |text: &str| parse_whole(text.trim());
@@ -50,7 +98,7 @@ pub fn read_move(text: &str) -> Reading {
     Ok(Command::Move(target.ok_or_else(advice)?))
 }
 
-pub fn read_bot(text: &str) -> Reading {
+fn read_bot(text: &str) -> Reading {
     let (first, rest) = first_word(text);
     if let Ok(level) = first.parse() {
         return Ok(Command::Bot(level, options(rest)?));
@@ -65,14 +113,14 @@ pub fn read_bot(text: &str) -> Reading {
     Ok(Command::Bot(Level::default(), options(text)?))
 }
 
-pub fn read_ping(text: &str) -> Reading {
+fn read_ping(text: &str) -> Reading {
     if text.contains(char::is_whitespace) {
         return Err(ArgumentError::Shape);
     }
-    Ok(Command::Ping(some(text).ok().map(String::from)))
+    Ok(Command::Ping((!text.is_empty()).then(|| text.into())))
 }
 
-pub fn read_help(text: &str) -> Reading {
+fn read_help(text: &str) -> Reading {
     match Verb::named(text) {
         None if !text.is_empty() => {
             Err(TextError::new(format!("\"{}\" is no command. Type HELP alone", excerpt(text)))
@@ -82,12 +130,12 @@ pub fn read_help(text: &str) -> Reading {
     }
 }
 
-pub fn name(text: &str) -> Result<Name, ArgumentError> {
-    Ok(some(text)?.parse()?)
+fn name(text: &str) -> Result<Name, ArgumentError> {
+    Ok(required(text)?.parse()?)
 }
 
-pub fn maybe_name(text: &str) -> Result<Option<Name>, ArgumentError> {
-    some(text).ok().map(name).transpose()
+fn maybe_name(text: &str) -> Result<Option<Name>, ArgumentError> {
+    if text.is_empty() { Ok(None) } else { name(text).map(Some) }
 }
 
 fn first_word(text: &str) -> (&str, &str) {
@@ -96,7 +144,7 @@ fn first_word(text: &str) -> (&str, &str) {
     (first, rest.trim_start())
 }
 
-pub fn read_resign(text: &str) -> Reading {
+fn read_resign(text: &str) -> Reading {
     match text.to_ascii_lowercase().parse() {
         Ok(fault @ (Reason::Disconnect | Reason::Illegal | Reason::Timeout)) => {
             Ok(Command::Resign(Some(fault)))
@@ -105,13 +153,13 @@ pub fn read_resign(text: &str) -> Reading {
     }
 }
 
-pub fn read_login(text: &str) -> Reading {
+fn read_login(text: &str) -> Reading {
     let (account, key) = first_word(text);
     // People paste what follows OK REGISTER.
     Ok(Command::Login(name(account)?, word(key.trim_start_matches("key="))?))
 }
 
-pub fn read_game(text: &str, command: fn(GameId, Option<Name>) -> Command) -> Reading {
+fn read_game(text: &str, command: fn(GameId, Option<Name>) -> Command) -> Reading {
     let (game, rest) = first_word(text);
     let mut options = options(rest)?;
     let room = options.room.take();
@@ -120,10 +168,10 @@ pub fn read_game(text: &str, command: fn(GameId, Option<Name>) -> Command) -> Re
     }
     // Any word may be asked for. One that is no id of ours names no game.
     let unused = GameId::from_number(u64::MAX);
-    Ok(command(some(game)?.trim_start_matches("game=").parse().unwrap_or(unused), room))
+    Ok(command(required(game)?.trim_start_matches("game=").parse().unwrap_or(unused), room))
 }
 
-pub fn read_host(text: &str) -> Reading {
+fn read_host(text: &str) -> Reading {
     let (tournament, plan) = first_word(text);
     Ok(Command::Host(name(tournament)?, Box::new(plan.parse()?)))
 }

@@ -3,7 +3,9 @@
 use std::fmt;
 
 use super::verb::Verb;
-use crate::model::{GameId, Level, Name, PlayOptions, Pool, Reason, Secret, TournamentPlan};
+use crate::model::{
+    GameId, Level, Name, PlayOptions, Pool, Reason, Secret, TextError, TournamentPlan,
+};
 use crate::picture::Style;
 use crate::rules::{Cell, Size};
 
@@ -120,6 +122,17 @@ impl Command {
     /// The `MOVE` that takes `cell`.
     pub fn move_to(cell: Cell) -> Command {
         Command::Move(cell.into())
+    }
+
+    /// Refuses options that no line can name, however they were built.
+    pub(crate) fn check(&self) -> Result<(), TextError> {
+        match self {
+            Command::Play(options) | Command::Bot(_, options) | Command::Solo(options) => {
+                options.check()
+            }
+            Command::Host(_, plan) => plan.check(),
+            _ => Ok(()),
+        }
     }
 
     /// The word that begins this command and its `OK`.

@@ -29,16 +29,14 @@ Options, as in size=4x5 k=4 room=den:
 pub fn text(topic: Option<Verb>) -> String {
     let Some(verb) = topic else { return overview() };
     let options = if verb.usage().contains("[options]") { OPTIONS } else { "" };
-    format!("{}\n  {}\n{options}", verb.usage(), verb.entry().summary)
+    format!("{}\n  {}\n{options}", verb.usage(), verb.summary())
 }
 
 fn overview() -> String {
     let (essential, others): (Vec<_>, Vec<_>) =
         Verb::all().partition(|&verb| verb as u8 <= LAST_ESSENTIAL as u8);
-    let mut lines: Vec<String> = essential
-        .iter()
-        .map(|verb| format!("{:23}{}", verb.usage(), verb.entry().summary))
-        .collect();
+    let mut lines: Vec<String> =
+        essential.iter().map(|verb| format!("{:23}{}", verb.usage(), verb.summary())).collect();
     let mut line = String::from("Also:");
     for verb in others {
         let word: &str = verb.into();

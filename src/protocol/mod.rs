@@ -22,13 +22,17 @@ mod prose;
 pub(crate) mod referee;
 mod refusal;
 pub(crate) mod render;
+mod reply;
 mod request;
+mod tracker;
 mod verb;
 
 pub use command::{Command, Mode, Target};
 pub use event::{Event, Farewell, GameResult, Side, Standpoint, Start, Turn};
 pub use refusal::{ErrorCode, Refusal};
+pub(crate) use reply::{Progress, Reply};
 pub(crate) use request::Request;
+pub(crate) use tracker::Tracker;
 pub use verb::Verb;
 
 /// The number in the greeting.

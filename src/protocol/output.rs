@@ -3,20 +3,28 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::command::Mode;
 use super::event::Event;
+use super::reply::Reply;
 use super::verb::Verb;
 use crate::model::Name;
-use crate::picture::Style;
 use crate::rules::{Game, Mark};
 
-/// A change of mode or style travels with the lines, so that it takes effect in order.
 #[derive(Clone, Debug)]
 pub enum Output {
     Event(Event),
+    Reply(Reply),
     Note(Note),
-    Mode(Mode),
-    Style(Style),
+}
+
+impl Output {
+    /// The machine line, unless this is for people alone.
+    pub fn into_event(self) -> Option<Event> {
+        match self {
+            Output::Event(event) => Some(event),
+            Output::Reply(reply) => Some((&reply).into()),
+            Output::Note(_) => None,
+        }
+    }
 }
 
 /// Something said to people alone. It costs nothing to word until a connection wants it.
@@ -53,6 +61,12 @@ pub enum Note {
 impl From<Event> for Output {
     fn from(event: Event) -> Output {
         Output::Event(event)
+    }
+}
+
+impl From<Reply> for Output {
+    fn from(reply: Reply) -> Output {
+        Output::Reply(reply)
     }
 }
 

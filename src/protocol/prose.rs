@@ -4,18 +4,37 @@ use std::time::Duration;
 
 use super::event::{Event, Farewell, GameResult, Side, Standpoint, Start};
 use super::help;
-use super::output::Note;
+use super::output::{Note, Output};
+use super::reply::{Progress, Reply};
 use super::verb::Verb;
+use crate::ai::Advice;
 use crate::model::notation::CellList;
 use crate::model::{Ending, GameHeading, Pool, Rating, Reason, Standing, Verdict};
 use crate::picture::{self, Style};
-use crate::rules::{Game, Ruleset, Setup};
+use crate::rules::Game;
 
 /// A prompt names the time left once there is less than this.
 const HURRY: Duration = Duration::from_secs(60);
 
-/// The words for a note, in one line or several.
-pub fn of_note(note: &Note, style: Option<Style>) -> String {
+/// The words that go with a machine line where it says too little to a person, or those of a note.
+pub fn beside(output: &Output, style: Option<Style>) -> Option<String> {
+    match output {
+        Output::Event(event) => beside_event(event),
+        Output::Reply(reply) => beside_reply(reply),
+        Output::Note(note) => Some(of_note(note, style)),
+    }
+}
+
+/// The words that stand for a machine line where a person would miss it, or those of a note.
+pub fn instead_of(output: &Output, style: Option<Style>) -> Option<String> {
+    match output {
+        Output::Event(event) => instead_of_event(event),
+        Output::Reply(reply) => instead_of_reply(reply),
+        Output::Note(note) => Some(of_note(note, style)),
+    }
+}
+
+fn of_note(note: &Note, style: Option<Style>) -> String {
     match note {
         Note::Welcome { pairs_by_itself: true } => {
             "Finding you an opponent. BOT plays the computer, HELP lists the commands.".into()
@@ -53,8 +72,7 @@ pub fn of_note(note: &Note, style: Option<Style>) -> String {
     }
 }
 
-/// The words that go with a machine line, where it says too little to a person.
-pub fn beside_event(event: &Event) -> Option<String> {
+fn beside_event(event: &Event) -> Option<String> {
     match event {
         Event::Start(start) => Some(opening_words(start)),
         Event::Result(result) => Some(closing_words(result)),
@@ -64,24 +82,28 @@ pub fn beside_event(event: &Event) -> Option<String> {
         Event::Back(mark) => Some(format!("{mark} is back.")),
         Event::Finished(name, 0) => Some(format!("{name} is called off.")),
         Event::Finished(name, place) => Some(format!("{name} is over. You are in place {place}.")),
-        Event::Ok(Verb::Register, detail) => {
-            let (name, key) = detail.split_once(" key=")?;
-            Some(format!(
-                "Keep this, as it is shown only once. Next time, type:\nLOGIN {name} {key}"
-            ))
-        }
-        Event::Ok(Verb::Token, token) => {
-            Some(format!("If your link drops, connect again and type:\nRESUME {token}"))
+        _ => None,
+    }
+}
+
+fn beside_reply(reply: &Reply) -> Option<String> {
+    match reply {
+        Reply::Registered(account) => Some(format!(
+            "Keep this, as it is shown only once. Next time, type:\nLOGIN {} {}",
+            account.0,
+            account.1.reveal()
+        )),
+        Reply::Token(token) => {
+            Some(format!("If your link drops, connect again and type:\nRESUME {}", token.reveal()))
         }
         _ => None,
     }
 }
 
-/// The words that stand for a machine line, where a person would miss it.
-pub fn instead_of_event(event: &Event) -> Option<String> {
+fn instead_of_event(event: &Event) -> Option<String> {
     match event {
         Event::Hello(name) => Some(format!("Hello, {name}.")),
-        Event::Ok(verb, detail) => acceptance(*verb, detail).or_else(|| beside_event(event)),
+
         Event::Game(game) => Some(format!(
             "{}: {} against {}, {}",
             game.id,
@@ -115,32 +137,35 @@ pub fn instead_of_event(event: &Event) -> Option<String> {
     }
 }
 
-fn acceptance(verb: Verb, detail: &str) -> Option<String> {
-    match verb {
-        Verb::Name | Verb::Login | Verb::Resume => Some(format!("You are now {detail}.")),
-        Verb::Mode => Some("Prose and pictures only. MODE mixed brings the rest back.".into()),
-        Verb::Style => Some(format!("The board is drawn in the {detail} style.")),
-        Verb::Leave => Some("You have left. PLAY or BOT starts a game.".into()),
-        Verb::Hint => Some(match detail.split_once(" value=")? {
-            (cell, "unknown") => format!("Try {cell}."),
-            (cell, value) => format!("Try {cell}. With best play this is a {value}."),
-        }),
-        Verb::Ping => Some(format!("Pong {detail}")),
-        Verb::Host => {
-            Some(format!("Others join with ENTER {detail}, and BEGIN {detail} starts it."))
+fn instead_of_reply(reply: &Reply) -> Option<String> {
+    Some(match reply {
+        Reply::Done(Verb::Leave) => "You have left. PLAY or BOT starts a game.".into(),
+        Reply::Done(Verb::Begin) => "It has begun.".into(),
+        Reply::Done(Verb::Rating | Verb::Top | Verb::History) => "That is all.".into(),
+        Reply::Done(_) | Reply::Registered(_) | Reply::Token(_) => return beside_reply(reply),
+        Reply::Named(_, name) => format!("You are now {name}."),
+        Reply::Mode(_) => "Prose and pictures only. MODE mixed brings the rest back.".into(),
+        Reply::Style(style) => format!("The board is drawn in the {style} style."),
+        Reply::Pong(word) => format!("Pong {word}"),
+        Reply::Hint(Advice { cell, value: None }) => format!("Try {cell}."),
+        Reply::Hint(Advice { cell, value: Some(value) }) => {
+            format!("Try {cell}. With best play this is a {value}.")
         }
-        Verb::Begin => Some("It has begun.".into()),
-        Verb::Rating | Verb::Top | Verb::History => Some("That is all.".into()),
-        Verb::Stats | Verb::Games | Verb::Standings => {
-            let in_words = |word: &str| match word.split_once('=') {
-                Some((key, value)) => format!("{}: {value}", key.replace('_', " ")),
-                None => word.into(),
-            };
-            Some(detail.split(' ').map(in_words).collect::<Vec<_>>().join(", "))
+        Reply::Result(result) => closing_words(result),
+        Reply::Stats(counts) => {
+            let in_words =
+                |(key, count): &(&str, u64)| format!("{}: {count}", key.replace('_', " "));
+            counts.iter().map(in_words).collect::<Vec<_>>().join(", ")
         }
-        Verb::Result => beside_event(&format!("RESULT {detail}").parse().ok()?),
-        _ => None,
-    }
+        Reply::Games { running } => format!("running: {running}"),
+        Reply::Hosted(name) => {
+            format!("Others join with ENTER {name}, and BEGIN {name} starts it.")
+        }
+        Reply::Standings(progress) => {
+            let Progress { name, state, played, games } = &**progress;
+            format!("{name}, state: {state}, played: {played}, games: {games}")
+        }
+    })
 }
 
 fn goodbye(farewell: Farewell) -> &'static str {
@@ -180,19 +205,7 @@ fn opening_words(start: &Start) -> String {
         Side::One(mark) => format!("You are {mark}, against {}.", start.opponent),
         Side::Both => "You play both sides.".into(),
     };
-    format!("{who} {}", aim(start.setup))
-}
-
-fn aim(setup: Setup) -> String {
-    let k = setup.k();
-    match setup.ruleset() {
-        Ruleset::Standard => format!("{k} in a row wins."),
-        Ruleset::Exact => format!("Exactly {k} in a row wins."),
-        Ruleset::Misere => format!("{k} in a row loses."),
-        Ruleset::Ultimate => "Win 3 small boards in a row.\n\
-            The cell that you take picks the small board for the next move."
-            .into(),
-    }
+    format!("{who} {}", start.setup.aim())
 }
 
 fn closing_words(result: &GameResult) -> String {

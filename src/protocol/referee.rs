@@ -4,16 +4,16 @@
 
 use std::collections::VecDeque;
 
-use super::event::{Event, GameResult, Side, Standpoint, Start, Turn};
+use super::event::{Event, GameResult, Standpoint, Start, Turn};
 use super::request::Request;
+use super::tracker::Tracker;
 use super::verb::Verb;
-use crate::model::GameId;
 use crate::rules::{Game, Outcome};
 
 /// Which promise was broken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
-pub enum Breach {
+pub enum FaultKind {
     WrongAnswer,
     WrongStart,
     WrongMove,
@@ -23,233 +23,228 @@ pub enum Breach {
     MissingLine,
 }
 
-/// A breach, and what should have happened.
-pub type Judgement = Result<(), (Breach, String)>;
+/// A fault, and what should have happened.
+pub type Judgement = Result<(), (FaultKind, String)>;
 
-fn ensure(holds: bool, breach: Breach, what: &str) -> Judgement {
-    if holds { Ok(()) } else { Err((breach, what.into())) }
+fn fault(kind: FaultKind, what: impl ToString) -> Judgement {
+    Err((kind, what.to_string()))
 }
 
-/// A running game, as replayed from its events.
-pub struct Seat {
-    pub id: GameId,
-    pub side: Side,
-    pub game: Game,
-    /// A `TURN` has come, and no move has been accepted since.
-    pub has_turn: bool,
-    /// The opponent is another connection.
-    pub is_shared: bool,
+fn ensure(holds: bool, kind: FaultKind, what: &str) -> Judgement {
+    if holds { Ok(()) } else { fault(kind, what) }
 }
 
-impl Seat {
-    fn is_to_move(&self) -> bool {
-        self.game.next_player().is_some_and(|mark| self.side.mark().is_none_or(|mine| mine == mark))
-    }
+/// A line that must come with nothing more being done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::IntoStaticStr)]
+#[strum(serialize_all = "UPPERCASE")]
+pub enum Owed {
+    Board,
+    Turn,
+    Result,
+}
+
+/// Whether a game may start.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Consent {
+    /// Nothing has been chosen, so it may be paired unasked.
+    #[default]
+    Implied,
+    Given,
+    Withheld,
 }
 
 #[derive(Default)]
 pub struct Referee {
     /// The verb of each unanswered line, where it has one.
     unanswered: VecDeque<Option<Verb>>,
-    seat: Option<Seat>,
+    tracker: Tracker,
+    consent: Consent,
     owes_board: bool,
     owes_turn: bool,
-    has_chosen: bool,
-    /// A choice has been accepted and has not yet led to a game.
-    is_seeking: bool,
+    has_turn: bool,
     /// It may be told of a game that it has no seat in.
     is_watching: bool,
     /// It may be told of a game that began, or ended, on an earlier connection.
     has_come_back: bool,
+    /// A seat that can be taken back outlasts the connection.
     keeps_seats: bool,
 }
 
 impl Referee {
-    pub fn seat(&self) -> Option<&Seat> {
-        self.seat.as_ref()
+    /// The start and the position of the connection's running game.
+    pub fn game(&self) -> Option<(&Start, &Game)> {
+        self.tracker.running().zip(self.tracker.position())
+    }
+
+    /// The position, if a `TURN` has come and no move has been accepted since.
+    pub fn position_to_move_in(&self) -> Option<&Game> {
+        self.game().filter(|_| self.has_turn).map(|(_, position)| position)
     }
 
     pub fn unanswered(&self) -> usize {
         self.unanswered.len()
     }
 
-    /// The event that must come with nothing more being done, if there is one.
-    pub fn owed(&self) -> Option<&'static str> {
-        match self.seat() {
-            _ if self.owes_board => Some("BOARD"),
-            Some(seat) if seat.game.is_over() => Some("RESULT"),
-            _ => self.owes_turn.then_some("TURN"),
+    pub fn owed(&self) -> Option<Owed> {
+        if self.owes_board {
+            Some(Owed::Board)
+        } else if self.game().is_some_and(|(_, position)| position.is_over()) {
+            Some(Owed::Result)
+        } else if self.owes_turn {
+            Some(Owed::Turn)
+        } else {
+            None
         }
     }
 
     pub fn sent(&mut self, request: &Request) {
-        match request {
-            Request::Command(command) => self.unanswered.push_back(Some(command.verb())),
-            Request::Reply(is_yes) => {
-                self.unanswered.push_back(Some(if *is_yes { Verb::Again } else { Verb::Quit }))
-            }
-            Request::Malformed(verb, _) => self.unanswered.push_back(*verb),
-            Request::Http | Request::EndOfInput => {}
-        }
+        let verb = match request {
+            Request::Command(command) => Some(command.verb()),
+            Request::Yes => Some(Verb::Again),
+            Request::No => Some(Verb::Quit),
+            Request::Malformed(verb, _) => *verb,
+            Request::Http | Request::EndOfInput => return,
+        };
+        self.unanswered.push_back(verb);
     }
 
     pub fn received(&mut self, event: &Event) -> Judgement {
-        let is_due = match (self.owed(), event) {
-            (None, _)
-            | (
-                _,
-                Event::Other(_)
-                | Event::Away(_)
-                | Event::Back(_)
-                | Event::Bye(_)
-                | Event::Finished(..),
-            )
-            | (Some("BOARD"), Event::Board(_)) => true,
-            (Some("TURN"), Event::Turn(_)) | (Some("TURN" | "RESULT"), Event::Result(_)) => true,
-            // A query that was already with the store may be answered while the result is saved.
-            (Some("RESULT"), _) => self.awaits_store(),
-            (Some(_), _) => false,
-        };
-        if !is_due {
-            return Err((
-                Breach::MissingLine,
-                format!("a {} was due", self.owed().unwrap_or_default()),
-            ));
+        if let Some(owed) = self.owed()
+            && !self.may_come_while(owed, event)
+        {
+            return fault(FaultKind::MissingLine, format!("a {owed} was due"));
         }
+        let has_seat = self.game().is_some();
         match event {
-            Event::Ok(verb, _) => self.answered(Some(*verb)),
-            Event::Err(_) => self.answered(None),
-            Event::Start(start) => self.started(start),
-            Event::Moved(..) | Event::Result(_) if self.seat.is_none() && self.is_watching => {
-                Ok(())
-            }
-            Event::Result(_) if self.seat.is_none() && self.has_come_back => Ok(()),
-            Event::Moved(mark, cell) => {
-                let seat = self
-                    .seat
-                    .as_mut()
-                    .ok_or((Breach::WrongMove, String::from("no game is running")))?;
-                seat.game
-                    .place(*mark, *cell)
-                    .map_err(|error| (Breach::WrongMove, error.to_string()))?;
-                self.position_changed();
-                Ok(())
-            }
+            Event::Ok(verb, _) => self.accepted(*verb),
+            Event::Err(_) => self.refused(),
+            Event::Start(_) => self.started(event),
+            Event::Moved(..) | Event::Result(_) if !has_seat && self.is_watching => Ok(()),
+            Event::Result(_) if !has_seat && self.has_come_back => Ok(()),
+            Event::Moved(..) if !has_seat => fault(FaultKind::WrongMove, "no game is running"),
+            Event::Moved(..) => self.follow(event, FaultKind::WrongMove),
             Event::Board(board) => {
                 self.owes_board = false;
-                match self.seat().map(|seat| seat.game.board()) {
-                    Some(real) if real != board => {
-                        Err((Breach::WrongBoard, format!("the moves give {real}")))
+                match self.game() {
+                    Some((_, real)) if real.board() != board => {
+                        fault(FaultKind::WrongBoard, format!("the moves give {}", real.board()))
                     }
                     _ => Ok(()),
                 }
             }
             Event::Turn(turn) => self.turned(turn),
-            Event::Result(result) => self.ended(result),
-            // A seat that can be taken back outlasts the connection.
-            Event::Bye(_) => ensure(
-                self.seat.is_none() || self.keeps_seats,
-                Breach::MissingLine,
-                "the game had no RESULT",
-            ),
+            Event::Result(result) => {
+                self.ended(result)?;
+                self.owes_turn = false;
+                self.tracker.follow(event).or_else(|error| fault(FaultKind::WrongResult, error))
+            }
+            Event::Bye(_) if has_seat && !self.keeps_seats => {
+                fault(FaultKind::MissingLine, "the game had no RESULT")
+            }
             _ => Ok(()),
         }
     }
 
-    fn awaits_store(&self) -> bool {
+    fn may_come_while(&self, owed: Owed, event: &Event) -> bool {
         use Verb::{History, Login, Name, Rating, Record, Register, Standings, Top};
-        matches!(
-            self.unanswered.front(),
-            Some(Some(Name | Register | Login | Rating | Top | History | Record | Standings))
-        )
-    }
-
-    fn position_changed(&mut self) {
-        self.owes_board = true;
-        self.owes_turn = self.seat().is_some_and(Seat::is_to_move);
-    }
-
-    fn answered(&mut self, accepted: Option<Verb>) -> Judgement {
-        let asked = self
-            .unanswered
-            .pop_front()
-            .ok_or((Breach::WrongAnswer, String::from("no command was waiting")))?;
-        match accepted {
-            None => {
-                self.owes_turn =
-                    asked == Some(Verb::Move) && self.seat().is_some_and(Seat::is_to_move)
-            }
-            Some(Verb::Play | Verb::Bot | Verb::Solo | Verb::Again | Verb::Enter) => {
-                (self.is_seeking, self.has_chosen) = (true, true)
-            }
-            Some(Verb::Leave | Verb::Watch) => {
-                (self.is_seeking, self.has_chosen) = (false, true);
-                self.is_watching |= accepted == Some(Verb::Watch);
-            }
-            Some(Verb::Login | Verb::Resume) => {
-                (self.has_come_back, self.keeps_seats) = (true, true)
-            }
-            Some(Verb::Register | Verb::Token) => self.keeps_seats = true,
-            Some(Verb::Move) => self.seat.iter_mut().for_each(|seat| seat.has_turn = false),
-            Some(_) => {}
+        match (owed, event) {
+            (_, Event::Other(_) | Event::Away(_) | Event::Back(_))
+            | (_, Event::Bye(_) | Event::Finished(..))
+            | (Owed::Board, Event::Board(_))
+            | (Owed::Turn, Event::Turn(_))
+            | (Owed::Turn | Owed::Result, Event::Result(_)) => true,
+            // A query that was already with the store may be answered while the result is saved.
+            (Owed::Result, _) => matches!(
+                self.unanswered.front(),
+                Some(Some(Name | Register | Login | Rating | Top | History | Record | Standings))
+            ),
+            _ => false,
         }
-        ensure(
-            accepted.is_none() || accepted == asked,
-            Breach::WrongAnswer,
-            "another command was waiting",
-        )
     }
 
-    fn started(&mut self, start: &Start) -> Judgement {
-        ensure(self.seat.is_none(), Breach::WrongStart, "the last game had no RESULT")?;
-        ensure(
-            self.is_seeking || !self.has_chosen || self.has_come_back,
-            Breach::WrongStart,
-            "no game was asked for",
-        )?;
-        (self.is_seeking, self.has_chosen) = (false, true);
-        let game = Game::replay(start.setup, &start.moves)
-            .map_err(|error| (Breach::WrongStart, error.to_string()))?;
-        let is_shared = start.side != Side::Both && !start.opponent.is_house();
-        self.seat =
-            Some(Seat { id: start.game, side: start.side, game, has_turn: false, is_shared });
-        self.position_changed();
+    fn is_to_move(&self) -> bool {
+        let Some((start, position)) = self.game() else { return false };
+        position.next_player().is_some_and(|mark| start.side.mark().is_none_or(|own| own == mark))
+    }
+
+    /// Takes an event that changes the position.
+    fn follow(&mut self, event: &Event, kind: FaultKind) -> Judgement {
+        if let Err(error) = self.tracker.follow(event) {
+            return fault(kind, error);
+        }
+        self.owes_board = true;
+        self.owes_turn = self.is_to_move();
         Ok(())
+    }
+
+    fn accepted(&mut self, verb: Verb) -> Judgement {
+        let Some(asked) = self.unanswered.pop_front() else {
+            return fault(FaultKind::WrongAnswer, "no command was waiting");
+        };
+        match verb {
+            Verb::Play | Verb::Bot | Verb::Solo | Verb::Again | Verb::Enter => {
+                self.consent = Consent::Given;
+            }
+            Verb::Leave | Verb::Watch => {
+                self.consent = Consent::Withheld;
+                self.is_watching |= verb == Verb::Watch;
+            }
+            Verb::Login | Verb::Resume => {
+                self.has_come_back = true;
+                self.keeps_seats = true;
+            }
+            Verb::Register | Verb::Token => self.keeps_seats = true,
+            Verb::Move => self.has_turn = false,
+            _ => {}
+        }
+        ensure(asked == Some(verb), FaultKind::WrongAnswer, "another command was waiting")
+    }
+
+    fn refused(&mut self) -> Judgement {
+        let Some(asked) = self.unanswered.pop_front() else {
+            return fault(FaultKind::WrongAnswer, "no command was waiting");
+        };
+        self.owes_turn = asked == Some(Verb::Move) && self.is_to_move();
+        Ok(())
+    }
+
+    fn started(&mut self, start: &Event) -> Judgement {
+        ensure(self.game().is_none(), FaultKind::WrongStart, "the last game had no RESULT")?;
+        let is_wanted = self.consent != Consent::Withheld || self.has_come_back;
+        ensure(is_wanted, FaultKind::WrongStart, "no game was asked for")?;
+        self.consent = Consent::Withheld;
+        self.has_turn = false;
+        self.follow(start, FaultKind::WrongStart)
     }
 
     fn turned(&mut self, turn: &Turn) -> Judgement {
         let is_owed = std::mem::take(&mut self.owes_turn);
-        let seat =
-            self.seat.as_mut().filter(|seat| is_owed && seat.game.next_player() == Some(turn.mark));
-        let seat = seat.ok_or((Breach::WrongTurn, String::from("no such move is owed")))?;
-        seat.has_turn = true;
-        let lists_truly = turn
-            .legal
-            .as_ref()
-            .is_none_or(|legal| seat.game.legal_moves().eq(legal.iter().copied()));
-        ensure(lists_truly, Breach::WrongTurn, "the legal moves are others")
+        self.has_turn = true;
+        match self.game() {
+            Some((_, position)) if is_owed && position.next_player() == Some(turn.mark) => {
+                let is_true = |legal: &Vec<_>| position.legal_moves().eq(legal.iter().copied());
+                let lists_truly = turn.legal.as_ref().is_none_or(is_true);
+                ensure(lists_truly, FaultKind::WrongTurn, "the legal moves are others")
+            }
+            _ => fault(FaultKind::WrongTurn, "no such move is owed"),
+        }
     }
 
-    fn ended(&mut self, result: &GameResult) -> Judgement {
-        let wrong = Breach::WrongResult;
-        self.owes_turn = false;
-        let Seat { id, side, game, .. } =
-            self.seat.take().ok_or((wrong, String::from("no game is running")))?;
-        ensure(result.game == id, wrong, "another game is running")?;
-        let is_true = match game.outcome() {
+    fn ended(&self, result: &GameResult) -> Judgement {
+        let kind = FaultKind::WrongResult;
+        let Some((start, position)) = self.game() else { return fault(kind, "no game is running") };
+        ensure(result.game == start.game, kind, "another game is running")?;
+        let is_true = match position.outcome() {
             Some(outcome @ Outcome::Line { .. }) => {
-                result.ending == outcome.into() && game.ends_on(&result.line)
+                result.ending == outcome.into() && position.ends_on(&result.line)
             }
             Some(outcome) => result.ending == outcome.into() && result.line.is_empty(),
             None => !result.ending.reason.is_on_the_board(),
         };
         if !is_true {
-            return Err((wrong, format!("that is not the outcome of {}", game.board())));
+            return fault(kind, format!("that is not the outcome of {}", position.board()));
         }
-        ensure(
-            result.you == Standpoint::of(side.mark(), result.ending.verdict),
-            wrong,
-            "you= is not this side's",
-        )
+        let you = Standpoint::of(start.side.mark(), result.ending.verdict);
+        ensure(result.you == you, kind, "you= is not this side's")
     }
 }

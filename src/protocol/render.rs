@@ -6,6 +6,7 @@ use super::command::Mode;
 use super::event::Event;
 use super::output::Output;
 use super::prose;
+use super::reply::Reply;
 use crate::picture::Style;
 
 #[derive(Default)]
@@ -32,27 +33,34 @@ impl Renderer {
 
     pub fn render(&mut self, output: &Output, bytes: &mut Vec<u8>) {
         match output {
-            Output::Event(event) => self.render_event(event, bytes),
-            Output::Note(_) if self.mode == Mode::Bot => {}
-            Output::Note(note) => self.render_prose(Some(prose::of_note(note, self.style)), bytes),
-            Output::Mode(mode) => self.mode = *mode,
-            Output::Style(style) => self.style = Some(*style),
+            Output::Reply(Reply::Mode(mode)) => self.mode = *mode,
+            Output::Reply(Reply::Style(style)) => self.style = Some(*style),
+            _ => {}
+        }
+        if self.mode != Mode::Human {
+            match output {
+                Output::Event(event) => self.write_event(event, bytes),
+                Output::Reply(reply) => self.write_event(&reply.into(), bytes),
+                Output::Note(_) => {}
+            }
+        }
+        let words = match self.mode {
+            Mode::Bot => None,
+            Mode::Mixed => prose::beside(output, self.style),
+            Mode::Human => prose::instead_of(output, self.style),
+        };
+        if let Some(words) = words {
+            self.write_prose(&words, bytes);
         }
     }
 
-    fn render_event(&self, event: &Event, bytes: &mut Vec<u8>) {
-        if self.mode == Mode::Human {
-            return self.render_prose(prose::instead_of_event(event), bytes);
-        }
+    fn write_event(&self, event: &Event, bytes: &mut Vec<u8>) {
         let _ = event.write_to(&mut Appender(bytes));
         bytes.extend_from_slice(if self.uses_crlf { b"\r\n" } else { b"\n" });
-        if self.mode == Mode::Mixed {
-            self.render_prose(prose::beside_event(event), bytes);
-        }
     }
 
-    fn render_prose(&self, text: Option<String>, bytes: &mut Vec<u8>) {
-        for line in text.iter().flat_map(|text| text.lines()) {
+    fn write_prose(&self, text: &str, bytes: &mut Vec<u8>) {
+        for line in text.lines() {
             let margin = match self.mode {
                 Mode::Human => "",
                 _ if line.is_empty() => "#",

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use super::command::Command;
 use super::refusal::{ErrorCode, Refusal};
 use super::verb::Verb;
+use super::{MAX_LINE_BYTES, arguments};
 use crate::model::notation::excerpt;
 
 impl FromStr for Command {
@@ -23,8 +24,9 @@ impl FromStr for Command {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Request {
     Command(Command),
-    /// A bare yes or no, which means something only after a result.
-    Reply(bool),
+    /// A bare yes, which means something only after a result, as does a bare no.
+    Yes,
+    No,
     /// A line that is no command, with its verb if that much was right.
     Malformed(Option<Verb>, Refusal),
     Http,
@@ -32,20 +34,39 @@ pub(crate) enum Request {
 }
 
 impl Request {
+    /// Reads a line as a transport has framed it, without its end.
+    pub fn from_bytes(line: &[u8]) -> Option<Request> {
+        let refuse = |code, text: &str| Some(Request::Malformed(None, Refusal::new(code, text)));
+        if line.len() > MAX_LINE_BYTES {
+            return refuse(
+                ErrorCode::TooLong,
+                "A line holds up to 512 bytes. Send one command a line.",
+            );
+        }
+        match str::from_utf8(line) {
+            Ok(text) if !text.contains(|letter: char| letter.is_control() && letter != '\t') => {
+                Request::read(text)
+            }
+            _ => {
+                refuse(ErrorCode::Encoding, "Send plain text as UTF-8, with no control characters.")
+            }
+        }
+    }
+
     /// Reads a line of text. An empty line and a comment are no request.
     pub fn read(line: &str) -> Option<Request> {
         let line = line.trim();
         let first = line.chars().next().filter(|&first| first != '#')?;
         let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         let is_one_of = |words: &[&str]| words.iter().any(|known| known.eq_ignore_ascii_case(line));
-        let (verb, arguments) = match Verb::named(word) {
+        let (verb, text) = match Verb::named(word) {
             Some(verb) => (verb, rest.trim_start()),
             None if first.is_ascii_digit() || matches!(first, '+' | '-') => (Verb::Move, line),
-            None if is_one_of(&["y", "yes", "o"]) => return Some(Request::Reply(true)),
-            None if is_one_of(&["n", "no"]) => return Some(Request::Reply(false)),
+            None if is_one_of(&["y", "yes", "o"]) => return Some(Request::Yes),
+            None if is_one_of(&["n", "no"]) => return Some(Request::No),
             None => return Some(Request::Malformed(None, unknown_command(word))),
         };
-        Some(match verb.read_arguments(arguments) {
+        Some(match arguments::read(verb, text) {
             Ok(command) => Request::Command(command),
             Err(refusal) => Request::Malformed(Some(verb), refusal),
         })
@@ -106,8 +127,24 @@ mod tests {
         assert!("BOT prefect".parse::<Command>().unwrap_err().text.contains("easy, medium"));
     }
 
+    #[rustfmt::skip]
+    const OPTIONS: [&str; 12] = [
+        "openings=", "openings=/", "openings=;", "opening=;", "opening=1,1", "rated=", "strict=", "wait=5",
+        "players=4", "concurrency=1", "room=a", "clock=1+0",
+    ];
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 3000, ..Default::default() })]
+
+        #[test]
+        fn options_survive_printing_in_any_order_even_with_an_empty_value(
+            verb in "PLAY|BOT easy|HOST a",
+            options in proptest::sample::subsequence(OPTIONS.to_vec(), 0..4).prop_shuffle(),
+        ) {
+            if let Ok(command) = format!("{verb} {}", options.join(" ")).parse::<Command>() {
+                prop_assert_eq!(command.to_string().parse(), Ok(command));
+            }
+        }
 
         #[test]
         fn any_line_is_a_command_that_survives_printing_or_a_one_line_refusal(

@@ -68,7 +68,7 @@ impl Admission {
         Some(Permit { admission: self.clone(), address })
     }
 
-    /// Leave to keep a descriptor open for a goodbye, if few others are doing so.
+    /// A permit to keep a descriptor open for a goodbye, if few others are doing so.
     pub fn permit_to_part(&self) -> Option<OwnedSemaphorePermit> {
         self.parting.clone().try_acquire_owned().ok()
     }
@@ -79,8 +79,8 @@ impl Admission {
 }
 
 impl Permit {
-    /// Frees the place for the next client if it can, and returns what covers the descriptor.
-    pub fn give_up(self) -> impl Send {
+    /// Makes room for the next client if few others are parting, and returns what covers the descriptor.
+    pub fn exchange_for_parting(self) -> impl Send {
         self.admission.permit_to_part().ok_or(self)
     }
 }

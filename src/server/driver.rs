@@ -1,10 +1,9 @@
-//! The hub behind its lock, with an outbox a connection, and the carrying out of its effects.
+//! The hub behind its lock, with an outbox for each session, and the carrying out of its effects.
 
-use std::net::IpAddr;
 use std::pin::pin;
 use std::sync::{Mutex, MutexGuard};
 use std::task::Waker;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use rustc_hash::FxHashMap;
 use tokio::sync::{Notify, mpsc};
@@ -16,17 +15,20 @@ use super::clock::HubClock;
 use super::config::{Config, MoveTimer};
 use super::log::events;
 use super::search_pool::SearchPool;
-use super::slow_work::{Completion, open_store};
-use crate::hub::{ConnectionId, Effect, Hub, LogEvent, Moment};
+use crate::ai::Advice;
+use crate::hub::{ConnectionId, Effect, Hub, JobId, LogEvent, Moment, SearchJob};
+use crate::model::GameId;
+use crate::model::notation::MAX_TIME;
 use crate::protocol::output::Output;
-use crate::store::StoreHandle;
+use crate::store::api::{Recovery, StoreResponse};
+use crate::store::{Access, Database, OpenError, StoreHandle};
 
 /// Room for the outputs of one move, so that an outbox seldom grows.
 const OUTBOX_CAPACITY: usize = 6;
 
 pub struct Driver {
     state: Mutex<State>,
-    needs_driver: Notify,
+    needs_attention: Notify,
     stopped: CancellationToken,
     search_pool: SearchPool,
     pub store: Option<StoreHandle>,
@@ -34,8 +36,14 @@ pub struct Driver {
     pub move_timer: Option<MoveTimer>,
 }
 
-/// Where other threads leave the answers to slow work. They never take the lock themselves, as a
-/// thread of low priority could be put aside while it holds it. A connection has one at most.
+/// What comes back from the threads that search and store.
+pub enum Completion {
+    Searched(JobId, Advice),
+    Stored(StoreResponse),
+}
+
+/// Where those threads leave it. They never take the lock themselves, as a thread of low priority
+/// could be put aside while it holds it.
 pub type Inbox = mpsc::UnboundedReceiver<Completion>;
 
 struct State {
@@ -49,24 +57,26 @@ struct State {
     alarm: Moment,
 }
 
-/// Its connection empties it at every wake-up, whether or not the socket takes anything.
+/// Its session empties it at every wake-up, whether or not the client takes anything.
 #[derive(Default)]
 struct Outbox {
     outputs: Outputs,
     waker: Option<Waker>,
 }
 
-/// What a connection has been sent since it last looked.
+/// What a session has been sent since it last looked.
 #[derive(Default)]
 pub struct Outputs {
-    pub outputs: Vec<Output>,
+    pub list: Vec<Output>,
     pub is_last: bool,
 }
 
 /// What waits until the lock is released.
 enum Deferred {
     Wake(Waker),
-    Effect(Effect),
+    Search(JobId, Box<SearchJob>),
+    CancelSearch(JobId),
+    Stop,
 }
 
 /// A panic under the lock ends the process: tokio would keep a daemon that accepts and cannot play.
@@ -85,11 +95,11 @@ impl Drop for AbortOnPanic {
 
 impl Driver {
     pub fn new(config: &Config) -> Result<(Driver, Inbox), StartError> {
-        let (answers, inbox) = mpsc::unbounded_channel();
-        let (store, recovery) = open_store(config, answers.clone())?;
-        let hub = Hub::new(config.hub_settings(), recovery);
+        let (completions, inbox) = mpsc::unbounded_channel();
+        let (store, recovery) = open_store(config, completions.clone())?;
+        let searched = move |job, advice| drop(completions.send(Completion::Searched(job, advice)));
         let state = State {
-            hub,
+            hub: Hub::new(config.hub_settings(), recovery),
             clock: HubClock::new(Instant::now()),
             outboxes: FxHashMap::default(),
             log_events: Vec::new(),
@@ -97,29 +107,19 @@ impl Driver {
         };
         let driver = Driver {
             state: Mutex::new(state),
-
-            needs_driver: Notify::new(),
+            needs_attention: Notify::new(),
             stopped: CancellationToken::new(),
-            search_pool: SearchPool::start(&answers).map_err(StartError::Thread)?,
+            search_pool: SearchPool::start(searched).map_err(StartError::Thread)?,
             store,
-            stall_time: config.stall_time,
+            stall_time: config.stall_time.min(MAX_TIME),
             move_timer: config.move_timer.clone(),
         };
         Ok((driver, inbox))
     }
 
-    pub fn connect(&self, address: IpAddr) -> ConnectionId {
-        self.with_hub(None, |hub, now| hub.connect(address, now))
-    }
-
     /// The hub's time, which leaves out pauses of the process.
     pub fn now(&self) -> Moment {
         self.lock().clock.read(Instant::now())
-    }
-
-    /// Blocks until everything has been saved.
-    pub fn close_store(&self) {
-        self.store.iter().for_each(StoreHandle::close);
     }
 
     /// Gives the hub one input and carries out the effects. The `caller` is not woken, since it
@@ -129,34 +129,22 @@ impl Driver {
         caller: Option<ConnectionId>,
         input: impl FnOnce(&mut Hub, Moment) -> T,
     ) -> T {
-        let mut deferred = Vec::new();
-        let result = {
+        let (result, deferred) = {
             let mut state = self.lock();
             let _abort = AbortOnPanic { was_panicking: std::thread::panicking() };
             let now = state.clock.read(Instant::now());
             let result = input(&mut state.hub, now);
-            let had_no_log_events = state.log_events.is_empty();
-            state.sort_effects(caller, self.store.as_ref(), &mut deferred);
-            if had_no_log_events && !state.log_events.is_empty() {
-                self.needs_driver.notify_one();
-            }
-            if let Some(deadline) =
-                state.hub.next_deadline().filter(|&deadline| deadline < state.alarm)
-            {
-                state.alarm = deadline;
-                self.needs_driver.notify_one();
-            }
-            result
+            (result, self.sort_effects(&mut state, caller))
         };
-        deferred.into_iter().for_each(|action| self.run_deferred(action, caller));
+        self.carry_out(deferred, caller);
         result
     }
 
-    /// Empties a connection's outbox, and has `waker` woken when there is more.
+    /// Empties a session's outbox, and has `waker` woken when there is more.
     pub fn collect(&self, id: ConnectionId, waker: &Waker) -> Outputs {
         let mut state = self.lock();
         let Some(outbox) = state.outboxes.get_mut(&id) else {
-            return Outputs { outputs: Vec::new(), is_last: true };
+            return Outputs { list: Vec::new(), is_last: true };
         };
         outbox.waker.get_or_insert_with(|| waker.clone()).clone_from(waker);
         let outputs = std::mem::take(&mut outbox.outputs);
@@ -173,48 +161,88 @@ impl Driver {
         let mut log_events = Vec::new();
         let mut timer = pin!(sleep_until(Instant::now()));
         loop {
-            let alarm = {
+            {
                 let mut state = self.lock();
                 std::mem::swap(&mut log_events, &mut state.log_events);
                 let deadline = state.hub.next_deadline();
                 let (alarm, real_alarm) = state.clock.next_reading(deadline);
                 state.alarm = alarm;
-                real_alarm
-            };
-            log_events.drain(..).for_each(|event| events::log(&event));
+                timer.as_mut().reset(real_alarm);
+            }
+            for event in log_events.drain(..) {
+                events::log(&event);
+            }
             if self.stopped.is_cancelled() {
                 return;
             }
-            timer.as_mut().reset(alarm);
             tokio::select! {
                 () = self.stopped.cancelled() => {}
-                () = self.needs_driver.notified() => {}
+                () = self.needs_attention.notified() => {}
                 () = &mut timer => self.with_hub(None, Hub::tick),
-                Some(answer) = inbox.recv() => self.deliver(answer, None),
+                Some(completion) = inbox.recv() => self.complete(completion, None),
             }
         }
     }
 
-    fn deliver(&self, answer: Completion, caller: Option<ConnectionId>) {
-        self.with_hub(caller, |hub, now| match answer {
-            Completion::Searched(job_id, advice) => hub.thought(job_id, advice, now),
+    fn complete(&self, completion: Completion, caller: Option<ConnectionId>) {
+        self.with_hub(caller, |hub, now| match completion {
+            Completion::Searched(job, advice) => hub.searched(job, advice, now),
             Completion::Stored(response) => hub.stored(response, now),
         });
     }
 
-    fn run_deferred(&self, action: Deferred, caller: Option<ConnectionId>) {
-        match action {
-            Deferred::Wake(waker) => waker.wake(),
-            Deferred::Effect(Effect::Search(job)) => {
-                if let Some(answer) = self.search_pool.ask(*job) {
-                    self.deliver(answer, caller);
+    /// Fills the outboxes and the store's batch, which must happen under the lock to keep their order.
+    fn sort_effects(&self, state: &mut State, caller: Option<ConnectionId>) -> Vec<Deferred> {
+        let mut deferred = Vec::new();
+        let had_log_events = !state.log_events.is_empty();
+        for effect in state.hub.take_effects() {
+            match effect {
+                Effect::Send(id, output) => {
+                    let Outbox { outputs, waker } = state.outboxes.entry(id).or_default();
+                    if outputs.list.is_empty() {
+                        outputs.list.reserve(OUTBOX_CAPACITY);
+                        if let Some(waker) = waker.as_ref().filter(|_| caller != Some(id)) {
+                            deferred.push(Deferred::Wake(waker.clone()));
+                        }
+                    }
+                    outputs.list.push(output);
                 }
+                // Its goodbye has just woken it.
+                Effect::Close(id) => state.outboxes.entry(id).or_default().outputs.is_last = true,
+                Effect::Log(event) => state.log_events.push(event),
+                Effect::Store(request) => {
+                    if let Some(store) = &self.store {
+                        store.request(request);
+                    }
+                }
+                Effect::Search(id, job) => deferred.push(Deferred::Search(id, job)),
+                Effect::CancelSearch(id) => deferred.push(Deferred::CancelSearch(id)),
+                Effect::Stopped => deferred.push(Deferred::Stop),
             }
-            Deferred::Effect(Effect::CancelSearch(job_id)) => self.search_pool.cancel(job_id),
-            Deferred::Effect(Effect::Stopped) => self.stopped.cancel(),
-            Deferred::Effect(
-                Effect::Send(..) | Effect::Close(_) | Effect::Log(_) | Effect::Store(_),
-            ) => {}
+        }
+
+        if let Some(deadline) = state.hub.next_deadline().filter(|&deadline| deadline < state.alarm)
+        {
+            state.alarm = deadline;
+            self.needs_attention.notify_one();
+        } else if !had_log_events && !state.log_events.is_empty() {
+            self.needs_attention.notify_one();
+        }
+        deferred
+    }
+
+    fn carry_out(&self, deferred: Vec<Deferred>, caller: Option<ConnectionId>) {
+        for action in deferred {
+            match action {
+                Deferred::Wake(waker) => waker.wake(),
+                Deferred::Search(id, job) => {
+                    if let Some(advice) = self.search_pool.search(id, *job) {
+                        self.complete(Completion::Searched(id, advice), caller);
+                    }
+                }
+                Deferred::CancelSearch(id) => self.search_pool.cancel(id),
+                Deferred::Stop => self.stopped.cancel(),
+            }
         }
     }
 
@@ -223,42 +251,25 @@ impl Driver {
     }
 }
 
-impl State {
-    /// Fills the outboxes and the store's batch, which must happen under the lock to keep their order.
-    fn sort_effects(
-        &mut self,
-        caller: Option<ConnectionId>,
-        store: Option<&StoreHandle>,
-        deferred: &mut Vec<Deferred>,
-    ) {
-        for effect in self.hub.take_effects() {
-            let (id, output) = match effect {
-                Effect::Send(id, output) => (id, Some(output)),
-                Effect::Close(id) => (id, None),
-                Effect::Log(event) => {
-                    self.log_events.push(event);
-                    continue;
-                }
-                Effect::Store(order) => {
-                    if let Some(store) = store {
-                        store.request(order);
-                    }
-                    continue;
-                }
-                other => {
-                    deferred.push(Deferred::Effect(other));
-                    continue;
-                }
-            };
-            let Outbox { outputs, waker } = self.outboxes.entry(id).or_default();
-            if outputs.outputs.is_empty() {
-                outputs.outputs.reserve(OUTBOX_CAPACITY);
-                deferred.extend(
-                    waker.as_ref().filter(|_| caller != Some(id)).cloned().map(Deferred::Wake),
-                );
-            }
-            outputs.is_last |= output.is_none();
-            outputs.outputs.extend(output);
-        }
-    }
+/// Opens the database, if there is to be one, and tells what the hub takes over from it.
+fn open_store(
+    config: &Config,
+    completions: mpsc::UnboundedSender<Completion>,
+) -> Result<(Option<StoreHandle>, Recovery), StartError> {
+    let now = SystemTime::now();
+    let Some(path) = &config.db else {
+        return Ok((None, Recovery { first_game: GameId::first_at(now), ..Recovery::default() }));
+    };
+    let refused = |error: OpenError| StartError::Store(error.to_string());
+    let mut database = Database::open(path, Access::Serve).map_err(refused)?;
+    let recovery = database.recover(now).map_err(refused)?;
+    let stored = move |response| drop(completions.send(Completion::Stored(response)));
+    let store = StoreHandle::start(
+        database,
+        recovery.first_game,
+        config.keep_games,
+        config.gauges.clone(),
+        stored,
+    );
+    Ok((Some(store.map_err(StartError::Thread)?), recovery))
 }

@@ -24,27 +24,30 @@ mod admission;
 mod clock;
 mod config;
 mod driver;
+mod in_process;
 pub(crate) mod log;
 mod search_pool;
-mod slow_work;
+mod session;
 mod tcp;
 
-use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
+use std::{fmt, io};
 
 use tokio::net::TcpListener;
 use tokio_util::task::TaskTracker;
 
 use self::admission::Admission;
 use self::driver::{Driver, Inbox};
+use self::session::Session;
 use self::tcp::{Acceptor, socket};
 use crate::hub::{Counts, View};
 use crate::store::Database;
 
 pub(crate) use self::config::MoveTimer;
 pub use self::config::{Config, DEFAULT_PORT};
+pub(crate) use self::in_process::InProcessClient;
 pub(crate) use self::tcp::socket::close_at_once;
 
 /// How long a stopped server waits for its last goodbyes to be read.
@@ -80,6 +83,18 @@ pub struct Server {
 /// Reaches a server from outside while it runs.
 #[derive(Clone)]
 pub struct Handle(Arc<Driver>);
+
+impl fmt::Debug for Server {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Server").field("addresses", &self.addresses()).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Handle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Handle").finish_non_exhaustive()
+    }
+}
 
 impl Server {
     /// Opens the listeners that `config` names. Call it inside a tokio runtime.
@@ -119,7 +134,11 @@ impl Server {
         acceptor.driver.drive(inbox).await;
         accepting.shutdown().await;
         acceptor.connections.close();
-        let saving = tokio::task::spawn_blocking(move || acceptor.driver.close_store());
+        let saving = tokio::task::spawn_blocking(move || {
+            if let Some(store) = &acceptor.driver.store {
+                store.close();
+            }
+        });
         let _ =
             tokio::join!(saving, tokio::time::timeout(GOODBYE_TIME, acceptor.connections.wait()));
     }
@@ -130,6 +149,10 @@ impl Handle {
     /// grace time. A second call ends them at once.
     pub fn shut_down(&self) {
         self.0.with_hub(None, |hub, now| hub.shut_down(now));
+    }
+
+    pub(crate) fn connect_in_process(&self) -> InProcessClient {
+        InProcessClient::new(Session::open(self.0.clone(), std::net::Ipv4Addr::LOCALHOST.into()))
     }
 
     pub(crate) fn counts(&self) -> Counts {

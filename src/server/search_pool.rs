@@ -1,6 +1,6 @@
-//! The bounded pools on which house bots think.
+//! The bounded pools of threads on which house bots search.
 //!
-//! A proof must run to its end, so proofs have a pool of their own. A timed search can stop at any
+//! A proof must run to its end, so proofs have threads of their own. A timed search can stop at any
 //! moment, so when others wait it stops at its share of the time that the most urgent has left.
 
 use std::collections::{BTreeMap, HashMap};
@@ -8,10 +8,7 @@ use std::io;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use tokio::sync::mpsc::UnboundedSender;
-
-use super::slow_work::Completion;
-use crate::ai;
+use crate::ai::{self, Advice};
 use crate::hub::{JobId, SearchJob};
 use crate::model::Level;
 
@@ -19,7 +16,7 @@ const MAX_THREADS_PER_POOL: usize = 8;
 
 pub struct SearchPool {
     proofs: Arc<Workers>,
-    searches: Arc<Workers>,
+    timed: Arc<Workers>,
 }
 
 struct Workers {
@@ -28,7 +25,7 @@ struct Workers {
     has_changed: Condvar,
 }
 
-/// A game has one job at most, so the limit of connections bounds this too.
+/// A game has one job at most, so the limits on games bound this too.
 #[derive(Default)]
 struct Queue {
     by_urgency: BTreeMap<(Instant, JobId), SearchJob>,
@@ -38,34 +35,37 @@ struct Queue {
 }
 
 impl SearchPool {
-    pub fn start(answers: &UnboundedSender<Completion>) -> io::Result<SearchPool> {
-        Ok(SearchPool { proofs: Workers::start(answers)?, searches: Workers::start(answers)? })
+    /// Its threads give their answers to `deliver`.
+    pub fn start(
+        deliver: impl Fn(JobId, Advice) + Clone + Send + 'static,
+    ) -> io::Result<SearchPool> {
+        Ok(SearchPool { proofs: Workers::start(deliver.clone())?, timed: Workers::start(deliver)? })
     }
 
     /// Answers at once if that is cheaper than handing the job to a thread.
-    pub fn ask(&self, job: SearchJob) -> Option<Completion> {
+    pub fn search(&self, id: JobId, job: SearchJob) -> Option<Advice> {
         if ai::is_instant(job.level, &job.position) {
-            return search(&job, &|| 0.0);
+            return ai::advise(job.level, &job.position, job.seed, &|| 0.0);
         }
-        let (pool, time) = match job.level {
+        let (workers, time) = if job.level == Level::Perfect {
             // Not a limit: it only lets small proofs go before large ones.
-            Level::Perfect => {
-                (&self.proofs, Duration::from_micros(1 << job.position.legal_moves().count()))
-            }
-            _ => (&self.searches, job.time),
+            (&self.proofs, Duration::from_micros(1 << job.position.legal_moves().count()))
+        } else {
+            (&self.timed, job.time)
         };
-        let (mut queue, due) = (pool.queue(), Instant::now() + time);
-        queue.wanted.insert(job.job_id, due);
-        queue.by_urgency.insert((due, job.job_id), job);
-        pool.has_changed.notify_one();
+        let due = Instant::now() + time;
+        let mut queue = workers.queue();
+        queue.wanted.insert(id, due);
+        queue.by_urgency.insert((due, id), job);
+        workers.has_changed.notify_one();
         None
     }
 
-    pub fn cancel(&self, job_id: JobId) {
-        for pool in [&self.proofs, &self.searches] {
-            let mut queue = pool.queue();
-            if let Some(due) = queue.wanted.remove(&job_id) {
-                queue.by_urgency.remove(&(due, job_id));
+    pub fn cancel(&self, id: JobId) {
+        for workers in [&self.proofs, &self.timed] {
+            let mut queue = workers.queue();
+            if let Some(due) = queue.wanted.remove(&id) {
+                queue.by_urgency.remove(&(due, id));
             }
         }
     }
@@ -73,55 +73,60 @@ impl SearchPool {
 
 impl Drop for SearchPool {
     fn drop(&mut self) {
-        for pool in [&self.proofs, &self.searches] {
-            *pool.queue() = Queue { is_closed: true, ..Queue::default() };
-            pool.has_changed.notify_all();
+        for workers in [&self.proofs, &self.timed] {
+            *workers.queue() = Queue { is_closed: true, ..Queue::default() };
+            workers.has_changed.notify_all();
         }
     }
 }
 
 impl Workers {
-    fn start(answers: &UnboundedSender<Completion>) -> io::Result<Arc<Workers>> {
+    fn start(deliver: impl Fn(JobId, Advice) + Clone + Send + 'static) -> io::Result<Arc<Workers>> {
         // One core is left to the games.
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let threads = (cores - 1).clamp(1, MAX_THREADS_PER_POOL);
-        let pool =
+        let workers =
             Arc::new(Workers { threads, queue: Mutex::default(), has_changed: Condvar::new() });
         for _ in 0..threads {
-            let (pool, answers) = (pool.clone(), answers.clone());
+            let (workers, deliver) = (workers.clone(), deliver.clone());
             std::thread::Builder::new()
                 .name("search".into())
-                .spawn(move || pool.think(&answers))?;
+                .spawn(move || workers.work(deliver))?;
         }
-        Ok(pool)
+        Ok(workers)
     }
 
     fn queue(&self) -> MutexGuard<'_, Queue> {
         self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn think(&self, answers: &UnboundedSender<Completion>) {
+    fn work(&self, deliver: impl Fn(JobId, Advice)) {
         // Linux gives each thread a priority of its own, so the games keep theirs.
         #[cfg(target_os = "linux")]
         let _ = rustix::process::nice(5);
-        while let Some(job) = self.next() {
+        while let Some((id, job)) = self.next_job() {
             let began = Instant::now();
-            let answer = search(&job, &|| self.share_spent(&job, began));
-            if let (Some(_), Some(answer)) = (self.queue().wanted.remove(&job.job_id), answer) {
-                let _ = answers.send(answer);
+            let budget = || self.share_spent(id, job.level, began);
+            let advice = ai::advise(job.level, &job.position, job.seed, &budget);
+            let is_wanted = self.queue().wanted.remove(&id).is_some();
+            if is_wanted && let Some(advice) = advice {
+                deliver(id, advice);
             }
         }
     }
 
-    fn next(&self) -> Option<SearchJob> {
+    /// Waits for a job, unless the pool is closed.
+    fn next_job(&self) -> Option<(JobId, SearchJob)> {
         let is_idle = |queue: &mut Queue| queue.by_urgency.is_empty() && !queue.is_closed;
-        Some(self.has_changed.wait_while(self.queue(), is_idle).ok()?.by_urgency.pop_first()?.1)
+        let mut queue = self.has_changed.wait_while(self.queue(), is_idle).ok()?;
+        let ((_, id), job) = queue.by_urgency.pop_first()?;
+        Some((id, job))
     }
 
-    fn share_spent(&self, job: &SearchJob, began: Instant) -> f64 {
+    fn share_spent(&self, id: JobId, level: Level, began: Instant) -> f64 {
         let queue = self.queue();
-        let Some(&due) = queue.wanted.get(&job.job_id) else { return 1.0 };
-        if job.level == Level::Perfect {
+        let Some(&due) = queue.wanted.get(&id) else { return 1.0 };
+        if level == Level::Perfect {
             return 0.0;
         }
         let most_urgent = queue.by_urgency.keys().next().map_or(due, |&(other, _)| other.min(due));
@@ -130,40 +135,36 @@ impl Workers {
     }
 }
 
-fn search(job: &SearchJob, budget: ai::Budget) -> Option<Completion> {
-    let advice = ai::advise(job.level, &job.position, job.seed, budget)?;
-    Some(Completion::Searched(job.job_id, advice))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::GameId;
     use crate::rules::{Game, Setup};
 
-    fn job(ply: usize, time: Duration) -> SearchJob {
-        let (job_id, position) =
-            (JobId { game: GameId::default(), ply }, Arc::new(Game::new(Setup::ULTIMATE)));
-        SearchJob { job_id, position, level: Level::Hard, seed: 1, time }
+    fn job(time: Duration) -> SearchJob {
+        SearchJob {
+            position: Arc::new(Game::new(Setup::ULTIMATE)),
+            level: Level::Hard,
+            seed: 1,
+            time,
+        }
     }
 
     #[test]
     fn long_searches_yield_to_an_urgent_one_and_end_when_cancelled() {
-        let (answers, mut inbox) = tokio::sync::mpsc::unbounded_channel();
-        let search_pool = SearchPool::start(&answers).unwrap();
-        drop(answers);
-        let endless =
-            || (1..=2 * MAX_THREADS_PER_POOL).map(|ply| job(ply, Duration::from_secs(100_000)));
-        assert!(endless().all(|job| search_pool.ask(job).is_none()));
-        search_pool.ask(job(0, Duration::from_millis(10)));
-        while !matches!(
-            inbox.blocking_recv().unwrap(),
-            Completion::Searched(JobId { ply: 0, .. }, _)
-        ) {}
-        endless().for_each(|job| search_pool.cancel(job.job_id));
-        assert!(search_pool.searches.queue().by_urgency.is_empty());
-        drop(search_pool);
+        let (sender, answers) = std::sync::mpsc::channel();
+        let pool = SearchPool::start(move |id, _| sender.send(id).unwrap()).unwrap();
+        let endless = (1..=2 * MAX_THREADS_PER_POOL as u64).map(JobId);
+        for id in endless.clone() {
+            assert!(pool.search(id, job(Duration::from_secs(100_000))).is_none());
+        }
+        pool.search(JobId(0), job(Duration::from_millis(10)));
+        while answers.recv().unwrap() != JobId(0) {}
+        for id in endless {
+            pool.cancel(id);
+        }
+        assert!(pool.timed.queue().by_urgency.is_empty());
+        drop(pool);
         // The channel closes only once every thread has left its search.
-        while inbox.blocking_recv().is_some() {}
+        while answers.recv().is_ok() {}
     }
 }

@@ -1,4 +1,4 @@
-//! What the hub and the store say to each other. Neither knows the other.
+//! What the hub and the store say to each other. The hub knows no more of the store than this.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -34,7 +34,7 @@ pub struct RunningGame {
 pub struct Recovery {
     pub first_game: GameId,
     pub games: Vec<RunningGame>,
-    /// Each with the results of its fixtures so far.
+    /// Each with the endings of its stored games, by the numbers of their fixtures.
     pub tournaments: Vec<(TournamentRecord, Vec<(usize, Ending)>)>,
 }
 
@@ -55,11 +55,17 @@ pub enum StoreRequest {
 
 #[derive(Clone, Debug)]
 pub enum Query {
-    IsRegistered(Name),
+    /// Answered by [`Answer::Free`] or [`Answer::Reserved`].
+    IsReserved(Name),
+    /// Answered by [`Answer::Registered`] or [`Answer::Reserved`].
     Register(Name),
     Login(Name, Digest),
-    /// With the account that asks.
-    Record(GameId, Option<Name>),
+    /// With the room that the asker has named, and their account.
+    Record {
+        game: GameId,
+        room: Option<Name>,
+        account: Option<Name>,
+    },
     Ratings(Name),
     Top(Pool),
     History(Name),
@@ -68,15 +74,24 @@ pub enum Query {
 
 #[derive(Debug)]
 pub enum Answer {
-    Nothing,
-    /// With its name as first typed.
-    Account(Name),
-    Registered(Secret),
-    /// With whether the account that asks played it.
-    Game(Box<FinishedGame>, bool),
-    Games(Vec<GameRecord>),
-    Ratings(Vec<Rating>),
-    Tournament(Box<TournamentRecord>),
+    Free(Name),
+    Reserved(Name),
+    Registered(Name, Secret),
+    /// The account's name as first typed, if the key is its own.
+    Login(Option<Name>),
+    Record(Option<Box<FoundRecord>>),
+    /// `None` if there is no such account.
+    Ratings(Option<Vec<Rating>>),
+    Top(Vec<Rating>),
+    History(Vec<GameRecord>),
+    Tournament(Option<Box<TournamentRecord>>),
+}
+
+#[derive(Debug)]
+pub struct FoundRecord {
+    pub record: GameRecord,
+    /// It was in no room or in the one named, or the asker's account played it.
+    pub is_open_to_asker: bool,
 }
 
 /// Why the store could not do something, in a word that may go on the wire.

@@ -103,12 +103,12 @@ fn a_full_disk_breaks_no_promise_and_loses_no_game_in_hand() {
     ));
     assert!(matches!(ask(Query::Register(name("ann"))), Err(StoreError::DiskFull)));
     assert!(
-        matches!(ask(Query::Record(GameId::from_number(2001), None)), Ok(Answer::Game(game, _)) if !game.record.rated)
+        matches!(ask(Query::Record { game: GameId::from_number(2001), room: None, account: None }), Ok(Answer::Record(Some(game))) if !game.record.rated)
     );
     assert_eq!(gauges.store_backlog.get(), 2001);
 
     open(&folder, Access::Edit).sql.execute_batch("DROP TABLE ballast").unwrap();
-    assert!(matches!(ask(Query::Register(name("ann"))), Ok(Answer::Registered(_))));
+    assert!(matches!(ask(Query::Register(name("ann"))), Ok(Answer::Registered(..))));
     let database = open(&folder, Access::Read);
     assert_eq!((ids(&database).len(), gauges.store_backlog.get()), (2001, 0));
     assert!(database.top(Default::default()).unwrap().is_empty());
@@ -182,15 +182,7 @@ fn what_waits_for_a_failing_disk_is_bounded() {
 }
 
 fn tournament(number: u64, plan: TournamentPlan) -> TournamentRecord {
-    TournamentRecord {
-        id: GameId::from_number(number),
-        name: name("cup"),
-        plan,
-        state: TournamentState::Open,
-        host: None,
-        accounts: Vec::new(),
-        crosstable: Default::default(),
-    }
+    TournamentRecord::new(GameId::from_number(number), name("cup"), plan, None)
 }
 
 /// Options of `HOST`, of which most are right, some only just.
@@ -222,10 +214,10 @@ fn whatever_parses_survives_saving_loading_and_printing() {
         let game = RunningGame {
             id: GameId::from_number(2),
             names: ["ann", "ben"].map(name),
-            options: plan.game_for(0),
+            options: plan.game.clone(),
             room: plan.room.clone(),
             fixture: None,
-            moves: plan.game_for(0).opening,
+            moves: plan.game.opening.clone(),
             banks: None,
         };
         let record = tournament(1, plan);

@@ -1,4 +1,4 @@
-//! Tournaments, with their standings.
+//! Tournaments. Their results are their games; the totals beside them outlast any pruning of those.
 
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
@@ -7,14 +7,14 @@ use super::database::{Database, Durability};
 use super::json::StoredPlan;
 use super::{Result, unreadable};
 use crate::model::Name;
-use crate::tournament::{TournamentId, TournamentRecord};
+use crate::tournament::{Results, TournamentId, TournamentRecord};
 
 /// How many are kept of those that had a guest among their entrants, or never began.
 const MAX_PASSING: u32 = 1000;
 
 pub fn save(sql: &Connection, record: &TournamentRecord) -> Result<()> {
-    let TournamentRecord { id, name, plan, state, host, accounts, crosstable } = record;
-    let (accounts, crosstable) = (to_json(accounts)?, to_json(crosstable)?);
+    let TournamentRecord { id, name, plan, state, host, accounts, results } = record;
+    let (accounts, crosstable) = (to_json(accounts)?, to_json(results.crosstable())?);
     sql.prepare_cached("INSERT OR REPLACE INTO tournaments VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?
         .execute(params![
             id,
@@ -39,10 +39,10 @@ pub fn read(row: &Row) -> Result<TournamentRecord> {
         state: text(row, "state")?,
         host: columns::name_or_null(row, "host")?,
         accounts: columns::json(row, "accounts_json")?,
-        crosstable: columns::json(row, "scoreboard_json")?,
+        results: Results::from_totals(columns::json(row, "totals_json")?),
     };
-    let entrants = record.crosstable.names().len();
-    if !record.crosstable.is_well_formed() || !record.plan.has_room_for(entrants) {
+    let entrants = record.results.entrants().len();
+    if !record.results.crosstable().is_well_formed() || !record.plan.has_room_for(entrants) {
         return Err(invalid("its scores do not fit its entrants"));
     }
     Ok(record)

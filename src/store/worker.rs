@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use rusqlite::{Connection, ErrorCode};
 
-use super::api::{Answer, FinishedGame, Query, QueryId, StoreError, StoreResponse};
+use super::api::{Answer, FinishedGame, FoundRecord, Query, QueryId, StoreError, StoreResponse};
 use super::batch::Batch;
 use super::database::{Database, Durability};
 use super::{Result, accounts, games, ratings, recovery, tournaments};
@@ -89,9 +89,11 @@ impl Worker {
                 responses.push(StoreResponse::Committed(game.record.heading.id, Ok(points)));
             }
             for (query_id, name) in &registrations {
-                let found =
-                    accounts::register(sql, name)?.map_or(Answer::Nothing, Answer::Registered);
-                responses.push(StoreResponse::Answered(*query_id, Ok(found)));
+                let answer = match accounts::register(sql, name)? {
+                    Some(key) => Answer::Registered(name.clone(), key),
+                    None => Answer::Reserved(name.clone()),
+                };
+                responses.push(StoreResponse::Answered(*query_id, Ok(answer)));
             }
             Ok(responses)
         });
@@ -166,24 +168,33 @@ impl Worker {
 
     fn answer(&self, query: &Query) -> Result<Answer> {
         let (database, sql) = (&self.database, &self.database.sql);
-        let found = match query {
-            Query::IsRegistered(name) | Query::Register(name) => {
-                accounts::is_reserved(sql, name)?.then(|| Answer::Account(name.clone()))
+        Ok(match query {
+            Query::IsReserved(name) | Query::Register(name) => {
+                let is_reserved = accounts::is_reserved(sql, name)?;
+                if is_reserved {
+                    Answer::Reserved(name.clone())
+                } else {
+                    Answer::Free(name.clone())
+                }
             }
-            Query::Login(name, digest) => accounts::log_in(sql, name, digest)?.map(Answer::Account),
-            Query::Record(id, asker) => self.find_game(*id, asker.as_ref())?,
-            Query::Ratings(name) if !database.has_account(name)? => None,
-            Query::Ratings(name) => Some(Answer::Ratings(database.ratings_of(name)?)),
-            Query::Top(pool) => Some(Answer::Ratings(database.top(*pool)?)),
-            Query::History(name) => Some(Answer::Games(database.history(name, self.first_game)?)),
-            Query::Tournament(name) => {
-                database.tournament(name)?.map(|record| Answer::Tournament(Box::new(record)))
-            }
-        };
-        Ok(found.unwrap_or(Answer::Nothing))
+            Query::Login(name, digest) => Answer::Login(accounts::log_in(sql, name, digest)?),
+            Query::Record { game, room, account } => Answer::Record(
+                self.find_record(*game, room.as_ref(), account.as_ref())?.map(Box::new),
+            ),
+            Query::Ratings(name) if !database.has_account(name)? => Answer::Ratings(None),
+            Query::Ratings(name) => Answer::Ratings(Some(database.ratings_of(name)?)),
+            Query::Top(pool) => Answer::Top(database.top(*pool)?),
+            Query::History(name) => Answer::History(database.history(name, self.first_game)?),
+            Query::Tournament(name) => Answer::Tournament(database.tournament(name)?.map(Box::new)),
+        })
     }
 
-    fn find_game(&self, id: GameId, asker: Option<&Name>) -> Result<Option<Answer>> {
+    fn find_record(
+        &self,
+        id: GameId,
+        room: Option<&Name>,
+        asker: Option<&Name>,
+    ) -> Result<Option<FoundRecord>> {
         let unsaved = self.unwritten.saves.iter().rfind(|game| game.record.heading.id == id);
         let (game, ended_millis) = match unsaved {
             Some(game) => (FinishedGame::clone(game), i64::MAX),
@@ -192,15 +203,15 @@ impl Worker {
                 None => return Ok(None),
             },
         };
-        let mut is_own = false;
+        let mut is_open_to_asker = game.room.is_none() || game.room.as_ref() == room;
         if let Some(name) = asker
             && game.record.heading.names.contains(name)
             && let Some(account) = accounts::find(&self.database.sql, name)?
         {
             // A guest may have had the name before it was registered.
-            is_own = account.created_millis <= ended_millis;
+            is_open_to_asker |= account.created_millis <= ended_millis;
         }
-        Ok(Some(Answer::Game(Box::new(game), is_own)))
+        Ok(Some(FoundRecord { record: game.record, is_open_to_asker }))
     }
 }
 

@@ -1,4 +1,4 @@
-//! The results of a round robin, and the standings that follow from them.
+//! Each entrant's score against each other, and the standings that follow.
 
 use std::collections::BTreeMap;
 
@@ -7,20 +7,19 @@ use serde::{Deserialize, Serialize};
 use crate::model::{Ending, Name, Reason, Score, Standing, Verdict};
 use crate::rules::Mark;
 
-/// What one entrant has taken from another.
-#[derive(Clone, Copy, Serialize)]
-pub struct Crossing {
-    pub points: f64,
-    pub games: u32,
-}
-
-/// Entrants are numbered in the order in which they entered. The store keeps this as JSON.
+/// The store keeps this as JSON.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Crosstable {
     names: Vec<Name>,
-    /// Each entrant's score against each other.
     scores: Vec<Vec<Score>>,
     forfeits: Vec<BTreeMap<Reason, u32>>,
+}
+
+/// What one entrant has taken from another.
+#[derive(Clone, Copy, Serialize)]
+pub struct HeadToHead {
+    pub points: f64,
+    pub games: u32,
 }
 
 impl Crosstable {
@@ -45,57 +44,57 @@ impl Crosstable {
             && self.scores.iter().all(|row| row.len() == count)
     }
 
-    /// Counts a game between X and O. A void one is a game that both forfeited.
-    pub fn add(&mut self, [x, o]: [usize; 2], Ending { verdict, reason }: Ending) {
+    pub(super) fn add(&mut self, [x, o]: [usize; 2], Ending { verdict, reason }: Ending) {
         for (mark, me, other) in [(Mark::X, x, o), (Mark::O, o, x)] {
             let score = &mut self.scores[me][other];
-            match verdict {
-                Verdict::Won(winner) if winner == mark => score.wins += 1,
-                Verdict::Draw => score.draws += 1,
-                _ if reason.is_on_the_board() => score.losses += 1,
-                _ => {
-                    score.losses += 1;
+            if verdict == Verdict::Won(mark) {
+                score.wins += 1;
+            } else if verdict == Verdict::Draw {
+                score.draws += 1;
+            } else {
+                score.losses += 1;
+                if !reason.is_on_the_board() {
                     *self.forfeits[me].entry(reason).or_default() += 1;
                 }
             }
         }
     }
 
-    pub fn games_played(&self) -> usize {
+    pub fn games(&self) -> usize {
         self.scores.iter().flatten().map(|score| score.games() as usize).sum::<usize>() / 2
     }
 
-    /// The standings, each with its results against the others in that same order.
-    pub fn crosstable(&self) -> Vec<(usize, Standing, Vec<Option<Crossing>>)> {
-        let standings = self.standings();
-        let order: Vec<usize> = standings.iter().map(|&(index, _)| index).collect();
-        let crossing = |score: Score| {
-            (score.games() > 0).then(|| Crossing { points: score.points(), games: score.games() })
+    /// What `entrant` has taken from each of the `standings`, where they have met.
+    pub fn row(&self, entrant: usize, standings: &[(usize, Standing)]) -> Vec<Option<HeadToHead>> {
+        let against = |&(other, _): &(usize, Standing)| {
+            let score: Score = self.scores[entrant][other];
+            (score.games() > 0).then(|| HeadToHead { points: score.points(), games: score.games() })
         };
-        let against =
-            |index: usize| order.iter().map(|&other| crossing(self.scores[index][other])).collect();
-        standings.into_iter().map(|(index, standing)| (index, standing, against(index))).collect()
+        standings.iter().map(against).collect()
     }
 
     /// Each entrant's number and standing, best first: by points, then by Sonneborn-Berger (the
     /// points taken from each opponent, times that opponent's total), then by wins.
     pub fn standings(&self) -> Vec<(usize, Standing)> {
         let totals: Vec<Score> = self.scores.iter().map(|row| row.iter().copied().sum()).collect();
-        let merit = |(row, total): (&Vec<Score>, &Score)| {
-            let taken = row.iter().zip(&totals).map(|(score, other)| {
-                u64::from(score.half_points()) * u64::from(other.half_points())
-            });
-            (total.half_points(), taken.sum::<u64>(), total.wins)
-        };
-        let merits: Vec<_> = self.scores.iter().zip(&totals).map(merit).collect();
-        let standing = |index: usize| Standing {
-            place: 1 + merits.iter().filter(|&&other| other > merits[index]).count(),
-            name: self.names[index].clone(),
-            score: totals[index],
-            forfeits: self.forfeits[index].clone(),
+        let mut merits = Vec::new();
+        for (row, total) in self.scores.iter().zip(&totals) {
+            let mut sonneborn_berger = 0;
+            for (taken, theirs) in row.iter().zip(&totals) {
+                sonneborn_berger +=
+                    u64::from(taken.half_points()) * u64::from(theirs.half_points());
+            }
+            merits.push((total.half_points(), sonneborn_berger, total.wins));
+        }
+
+        let standing = |entrant: usize| Standing {
+            place: 1 + merits.iter().filter(|&&other| other > merits[entrant]).count(),
+            name: self.names[entrant].clone(),
+            score: totals[entrant],
+            forfeits: self.forfeits[entrant].clone(),
         };
         let mut standings: Vec<_> =
-            (0..self.names.len()).map(|index| (index, standing(index))).collect();
+            (0..self.names.len()).map(|entrant| (entrant, standing(entrant))).collect();
         standings.sort_by_key(|(_, standing)| standing.place);
         standings
     }
@@ -107,16 +106,14 @@ mod tests {
 
     #[test]
     fn a_tie_goes_to_whoever_beat_the_stronger_opponents() {
-        let mut board =
+        let mut table =
             Crosstable::new(["a", "b", "c", "d"].map(|name| name.parse().unwrap()).into());
-        assert!(board.standings().iter().all(|(_, standing)| standing.place == 1));
+        assert!(table.standings().iter().all(|(_, standing)| standing.place == 1));
         for pair in [[1, 0], [0, 2], [0, 3], [1, 2], [3, 1], [2, 3]] {
-            board.add(
-                pair,
-                Ending::lost_by(Mark::O, if pair[1] == 3 { Reason::Timeout } else { Reason::Line }),
-            );
+            let reason = if pair[1] == 3 { Reason::Timeout } else { Reason::Line };
+            table.add(pair, Ending::lost_by(Mark::O, reason));
         }
-        let standings = board.standings();
+        let standings = table.standings();
         assert_eq!(
             standings.iter().map(|(index, standing)| (*index, standing.place)).collect::<Vec<_>>(),
             [(1, 1), (0, 2), (3, 3), (2, 4)]

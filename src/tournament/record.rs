@@ -1,23 +1,21 @@
 //! A tournament as it is stored and shown.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::crosstable::Crosstable;
+use super::results::Results;
 use crate::model::{GameId, Name, TournamentPlan};
 
 /// A tournament draws its id from the same series as games.
 pub type TournamentId = GameId;
 
-/// One game of a tournament's schedule.
+/// Ties a game to the fixture that it decides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FixtureId {
     pub tournament: TournamentId,
     pub number: usize,
 }
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum TournamentState {
@@ -38,10 +36,16 @@ pub struct TournamentRecord {
     pub host: Option<Name>,
     /// The entrants who are accounts.
     pub accounts: Vec<Name>,
-    pub crosstable: Crosstable,
+    pub results: Results,
 }
 
 impl TournamentRecord {
+    /// One that is open, with no entrants.
+    pub fn new(id: TournamentId, name: Name, plan: TournamentPlan, host: Option<Name>) -> Self {
+        let (state, results) = (TournamentState::Open, Results::default());
+        TournamentRecord { id, name, plan, state, host, accounts: Vec::new(), results }
+    }
+
     pub fn is_over(&self) -> bool {
         matches!(self.state, TournamentState::Finished | TournamentState::Abandoned)
     }
@@ -49,6 +53,26 @@ impl TournamentRecord {
     /// Whether it has begun among accounts alone, and so outlives a restart and is kept for good.
     pub fn is_durable(&self) -> bool {
         matches!(self.state, TournamentState::Running | TournamentState::Finished)
-            && self.accounts.len() == self.crosstable.names().len()
+            && self.accounts.len() == self.results.entrants().len()
+    }
+
+    pub fn games_played(&self) -> usize {
+        self.results.crosstable().games()
+    }
+
+    pub fn games_planned(&self) -> usize {
+        self.plan.total_games(self.results.entrants().len())
+    }
+
+    /// A copy with totals in place of its list of results, for those who only show or store it.
+    pub fn summary(&self) -> TournamentRecord {
+        TournamentRecord {
+            name: self.name.clone(),
+            plan: self.plan.clone(),
+            host: self.host.clone(),
+            accounts: self.accounts.clone(),
+            results: Results::from_totals(self.results.crosstable().clone()),
+            ..*self
+        }
     }
 }

@@ -10,6 +10,7 @@ use super::shapes;
 use crate::model::{GameId, Name, Pool};
 use crate::server::Handle;
 use crate::store::Database;
+use crate::tournament::TournamentRecord;
 
 const RUNNING_SHOWN: usize = 24;
 const FINISHED_SHOWN: usize = 12;
@@ -107,10 +108,9 @@ impl Api {
     pub fn tournament(&self, name: &str) -> Result<Value, ApiError> {
         let missing = || ApiError::NotFound("tournament");
         let name: Name = name.parse().map_err(|_| missing())?;
-        let record = match self
-            .server
-            .look(|view| view.tournaments().find(|record| record.name == name).cloned())
-        {
+        let record = match self.server.look(|view| {
+            view.tournaments().find(|record| record.name == name).map(TournamentRecord::summary)
+        }) {
             Some(record) => Some(record),
             None => self
                 .server

@@ -80,19 +80,21 @@ pub fn finished_game(record: &GameRecord) -> Value {
 }
 
 pub fn tournament_summary(record: &TournamentRecord) -> Value {
-    let entrants = record.crosstable.names().len();
     json!({
         "name": record.name,
         "state": record.state,
         "setup": setup(record.plan.game.setup),
-        "entrants": entrants,
-        "played": record.crosstable.games_played(),
-        "games": record.plan.total_games(entrants),
+        "entrants": record.results.entrants().len(),
+        "played": record.games_played(),
+        "games": record.games_planned(),
     })
 }
 
 pub fn tournament(record: &TournamentRecord) -> Value {
-    let rows = record.crosstable.crosstable().into_iter().map(|(_, standing, against)| {
+    let crosstable = record.results.crosstable();
+    let standings = crosstable.standings();
+    let rows = standings.iter().map(|(entrant, standing)| {
+        let against = crosstable.row(*entrant, &standings);
         let more = json!({ "points": standing.score.points(), "games": standing.score.games(), "against": against });
         merged(json!(standing), more)
     });

@@ -1,13 +1,12 @@
 //! Whether a program keeps to the protocol.
 
-use std::net::SocketAddr;
 use std::time::Duration;
 
 use serde::Serialize;
 use strum::VariantArray;
 
 use super::CheckConfig;
-use super::sparring::Sparring;
+use super::sparring::{Daemon, Sparring};
 use crate::ai;
 use crate::arena::bridge::{NO_MOVE, Noise};
 use crate::arena::dialect::Dialect;
@@ -70,7 +69,7 @@ pub struct Conformance(pub Vec<Finding>);
 impl Conformance {
     /// Each trial has a new process, so that one failure does not pass for several.
     pub async fn examine(
-        address: SocketAddr,
+        daemon: &Daemon,
         config: &CheckConfig,
     ) -> Result<Conformance, ClientError> {
         let untried = |&rule| Finding { rule, status: Status::NotTried };
@@ -90,7 +89,7 @@ impl Conformance {
                 );
                 continue;
             }
-            let mut sparring = Sparring::new(address, config).await?;
+            let mut sparring = Sparring::new(daemon, config).await?;
             (sparring.bridge.noise, sparring.pause) = (noise, OPPONENT_PAUSE);
             match trial(&mut sparring, sides, config.seed).await {
                 Ok(()) => findings.set(rule, Status::Passed),

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use self::conformance::Conformance;
 use self::report::Strength;
-use self::sparring::Sparring;
+use self::sparring::{Daemon, Sparring};
 use super::program::EngineSpec;
 use crate::client::ClientError;
 use crate::model::GameOptions;
@@ -41,12 +41,12 @@ pub enum CheckError {
 
 pub async fn run(config: CheckConfig) -> Result<Report, CheckError> {
     let server = Server::bind(Config { pair_delay: None, ..Config::on_free_port() })?;
-    let address = server.addresses()[0];
+    let daemon = &Daemon { address: server.addresses()[0], handle: server.handle() };
     tokio::spawn(server.run());
-    let mut conformance = Conformance::examine(address, &config).await?;
+    let mut conformance = Conformance::examine(daemon, &config).await?;
     let mut strength = None;
     if conformance.has_passed() {
-        let mut sparring = Sparring::new(address, &config).await?;
+        let mut sparring = Sparring::new(daemon, &config).await?;
         let measured = match config.options.setup.size() {
             Size::CLASSIC => {
                 walk::explore(&mut sparring, &config).await.map(Box::new).map(Strength::Walk)

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::error::ProgramError;
 use crate::model::GameOptions;
 use crate::protocol::{Command, Request, Verb};
-use crate::rules::{Ruleset, Setup, Size};
+use crate::rules::{Setup, Size};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, strum::EnumString)]
 #[strum(ascii_case_insensitive)]
@@ -63,15 +63,10 @@ impl Dialect {
     pub fn check(self, options: &GameOptions) -> Result<(), ProgramError> {
         let setup = options.setup;
         let why_not = match self {
-            Dialect::Gomocup
-                if setup.k() != 5
-                    || !matches!(setup.ruleset(), Ruleset::Standard | Ruleset::Exact) =>
-            {
+            Dialect::Gomocup if setup.k() != 5 || !setup.line_wins() || setup.restricts_moves() => {
                 "gomocup engines play only five in a row, standard or exact; try --size 15"
             }
-            Dialect::Codingame
-                if setup != Setup::default() && setup.ruleset() != Ruleset::Ultimate =>
-            {
+            Dialect::Codingame if setup != Setup::default() && !setup.restricts_moves() => {
                 "codingame bots play only 3x3 and --rules ultimate"
             }
             Dialect::Codingame if !options.opening.is_empty() => {
@@ -92,7 +87,7 @@ pub fn read_native(line: &str) -> Result<ProgramOutput, ProgramError> {
     let verb = match Request::read(line) {
         None => return Ok(ProgramOutput::Nothing),
         Some(Request::Command(command)) => command.verb(),
-        Some(Request::Reply(true)) => Verb::Again,
+        Some(Request::Yes) => Verb::Again,
         // The server has the right words for a move that is badly formed.
         Some(Request::Malformed(Some(Verb::Move), _)) if line.starts_with(['M', 'm']) => Verb::Move,
         Some(_) => return Err(garbage()),

@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use std::process::Stdio;
 use std::time::Duration;
 
+use futures_util::StreamExt;
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::AsyncWriteExt;
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::time::{sleep, timeout};
-use tokio_stream::StreamExt;
 use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
 
 use super::stderr::{Stderr, drain};

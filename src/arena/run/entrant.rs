@@ -7,7 +7,6 @@ use std::net::SocketAddr;
 use serde::Serialize;
 use tokio::sync::Semaphore;
 
-use crate::arena::bot::connect;
 use crate::arena::bridge::{Bridge, Ended};
 use crate::arena::error::ProgramError;
 use crate::arena::program::{Engine, EngineSpec};
@@ -69,7 +68,7 @@ impl Entrant {
             let _turn = starting.acquire().await;
             engine.get_ready(Some(setup)).await
         };
-        let mut client = connect(address).await?;
+        let mut client = Client::connect_as_bot(address).await?;
         client.request(&Command::Login(self.entry.name.clone(), self.key.clone())).await?;
         let (mut bridge, enter) = (Bridge::new(client, engine), Command::Enter(tournament));
         let (mut false_starts, mut reason) = match started {

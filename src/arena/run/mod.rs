@@ -13,13 +13,12 @@ use tokio::task::{JoinSet, LocalSet};
 use tokio_util::sync::CancellationToken;
 
 use self::entrant::Entrant;
-use super::bot::connect;
 use crate::client::{Client, ClientError};
 use crate::model::{Name, Secret, TextError, TournamentPlan};
 use crate::protocol::Command;
 use crate::server::{Config, Server, StartError};
 use crate::store::{Access, Database, OpenError, StoredGame};
-use crate::tournament::{TournamentRecord, TournamentState};
+use crate::tournament::{Results, RoundRobin, TournamentRecord, TournamentState};
 
 pub use self::entrant::Entry;
 pub use self::report::Report;
@@ -76,8 +75,8 @@ pub async fn run(
         let (address, handle, running) =
             (server.addresses()[0], server.handle(), tokio::spawn(server.run()));
         let playing = async {
-            let mut host = connect(address).await?;
             if state != Some(TournamentState::Running) {
+                let mut host = Client::connect_as_bot(address).await?;
                 host.request(&Command::Host(name.clone(), Box::new(config.plan.clone()))).await?;
             }
             let (mut tasks, starting) = (JoinSet::new(), Rc::new(Semaphore::new(MAX_STARTING)));
@@ -95,7 +94,7 @@ pub async fn run(
                         Some(ending) => ending.map_err(std::io::Error::from)??,
                         None => return Ok::<_, ClientError>(()),
                     },
-                    _ = ticks.tick() => show(games_decided(&mut host, &name).await?),
+                    _ = ticks.tick() => show(handle.look(|view| view.tournaments().map(TournamentRecord::games_played).sum())),
                 }
             }
         };
@@ -106,23 +105,21 @@ pub async fn run(
         ending.transpose()?;
     }
     let database = Database::open(&config.db, Access::Read)?;
-    let games = database
-        .tournament(&name)?
-        .map(|record| database.games_of(record.id))
-        .transpose()?
-        .unwrap_or_default();
-    Ok((Report::new(&config, &games, entrants.iter().map(|entrant| entrant.troubles())), games))
-}
-
-async fn games_decided(host: &mut Client, name: &Name) -> Result<usize, ClientError> {
-    let detail = host.request(&Command::Standings(name.clone())).await?;
-    while host.has_kept_events() {
-        host.next_event().await?;
-    }
-    Ok(detail
-        .split(' ')
-        .find_map(|word| word.strip_prefix("played=")?.parse().ok())
-        .unwrap_or_default())
+    let (results, games) = match database.tournament(&name)?.filter(TournamentRecord::is_durable) {
+        Some(record) => {
+            let games = database.games_of(record.id)?;
+            let endings = games.iter().filter_map(|stored| {
+                Some((stored.game.fixture?.number, stored.game.record.ending))
+            });
+            (RoundRobin::results_of(&record.plan, record.results.entrants(), endings), games)
+        }
+        None => (
+            Results::new(config.entries.iter().map(|entry| entry.name.clone()).collect()),
+            Vec::new(),
+        ),
+    };
+    let errors: Vec<_> = entrants.iter().map(|entrant| entrant.troubles()).collect();
+    Ok((Report::new(&config, &results, &games, &errors), games))
 }
 
 /// Gives each entry an account and a fresh key, and tells how far an earlier run came.

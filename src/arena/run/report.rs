@@ -10,7 +10,7 @@ use super::entrant::ErrorCount;
 use crate::model::{Name, Standing, Verdict};
 use crate::rules::Mark;
 use crate::store::StoredGame;
-use crate::tournament::{Crossing, Crosstable, Elo};
+use crate::tournament::{Elo, HeadToHead, Results};
 
 const TIE_BREAK: &str =
     "points, then Sonneborn-Berger (points taken from each opponent, times theirs), then wins";
@@ -24,7 +24,7 @@ pub struct Row {
     pub elo: i64,
     pub elo_margin: i64,
     /// Points against each bot, in the order of the standings.
-    against: Vec<Option<Crossing>>,
+    against: Vec<Option<HeadToHead>>,
     troubles: BTreeMap<&'static str, ErrorCount>,
 }
 
@@ -44,42 +44,40 @@ pub struct Report {
 impl Report {
     pub(super) fn new(
         config: &RunConfig,
+        results: &Results,
         games: &[StoredGame],
-        troubles: impl Iterator<Item = BTreeMap<&'static str, ErrorCount>>,
+        errors: &[BTreeMap<&'static str, ErrorCount>],
     ) -> Report {
-        let names: Vec<Name> = config.entries.iter().map(|entry| entry.name.clone()).collect();
-        let (mut crosstable, mut seen, mut evidence) =
-            (Crosstable::new(names.clone()), HashSet::new(), Vec::new());
-        for record in games.iter().map(|stored| &stored.game.record) {
-            let [Some(x), Some(o)] = record
-                .heading
-                .names
-                .each_ref()
-                .map(|name| names.iter().position(|own| own == name))
-            else {
-                continue;
-            };
-            crosstable.add([x, o], record.ending);
-            // The same two playing the same moves again tell nothing new.
-            if seen.insert((x, o, &record.moves, record.ending.verdict)) {
-                evidence.extend(match record.ending.verdict {
-                    Verdict::Won(winner) => Some(([x, o], f64::from(winner == Mark::X))),
-                    Verdict::Draw => Some(([x, o], 0.5)),
-                    Verdict::Void => None,
-                });
+        let names = results.entrants();
+        // The same two playing the same moves again tell nothing new.
+        let (mut seen, mut evidence) = (HashSet::new(), Vec::new());
+        for (result, stored) in results.list().iter().zip(games) {
+            let (entrants, verdict) = (result.fixture.entrants(), result.ending.verdict);
+            if seen.insert((entrants, &stored.game.record.moves, verdict)) {
+                match verdict {
+                    Verdict::Won(winner) => evidence.push((entrants, f64::from(winner == Mark::X))),
+                    Verdict::Draw => evidence.push((entrants, 0.5)),
+                    Verdict::Void => {}
+                }
             }
         }
-        let (elo, standings, troubles) =
-            (Elo::fit(names.len(), &evidence), crosstable.crosstable(), Vec::from_iter(troubles));
-        let order: Vec<usize> = standings.iter().map(|&(index, ..)| index).collect();
-        let row = |(index, standing, against): (usize, Standing, _)| Row {
+        let elo = Elo::fit(names.len(), &evidence);
+
+        // Those who are level stand as they were listed, not as they happened to start.
+        let listed_at = |name: &Name| config.entries.iter().position(|entry| entry.name == *name);
+        let mut standings = results.crosstable().standings();
+        standings.sort_by_key(|(_, standing)| (standing.place, listed_at(&standing.name)));
+        let order: Vec<usize> = standings.iter().map(|&(index, _)| index).collect();
+        let row = |&(index, ref standing): &(usize, Standing)| Row {
             points: standing.score.points(),
             games: standing.score.games(),
             elo: elo.rating(index).0.round() as i64,
             elo_margin: elo.rating(index).1.round() as i64,
-            against,
-            troubles: troubles[index].clone(),
-            standing,
+            against: results.crosstable().row(index, &standings),
+            troubles: listed_at(&standing.name)
+                .map(|entry| errors[entry].clone())
+                .unwrap_or_default(),
+            standing: standing.clone(),
         };
         let close_pairs = order.windows(2).filter(|pair| !elo.can_tell_apart(pair[0], pair[1]));
         let games_planned = config.plan.total_games(names.len());
@@ -90,7 +88,7 @@ impl Report {
             games_decided: games.len(),
             distinct_games: seen.len(),
             tie_break: TIE_BREAK,
-            standings: standings.into_iter().map(row).collect(),
+            standings: standings.iter().map(row).collect(),
             cannot_be_told_apart: close_pairs
                 .map(|pair| [0, 1].map(|side| names[pair[side]].clone()))
                 .collect(),
@@ -130,9 +128,8 @@ impl Report {
     }
 
     fn write_crosstable(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let text = |crossing: &Option<Crossing>| {
-            crossing.map_or(".".into(), |crossing| crossing.points.to_string())
-        };
+        let text =
+            |score: &Option<HeadToHead>| score.map_or(".".into(), |score| score.points.to_string());
         let longest =
             self.standings.iter().flat_map(|row| &row.against).map(|points| text(points).len());
         let (width, column) = (self.name_width(), 1 + longest.fold(3, usize::max));

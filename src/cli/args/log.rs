@@ -1,21 +1,16 @@
 //! Which events are logged, and in what form.
 
-use std::io;
-use std::sync::Arc;
-
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
-use tracing_subscriber::prelude::*;
 
-use crate::gauges::Gauges;
 use crate::model::TextError;
-use crate::server::log::writer::LogWriter;
+use crate::server::log::Format;
 
 #[derive(clap::Args)]
 pub struct LogArgs {
     /// What to log: off, error, warn, info or debug, or by target, as in info,noughts::game=off
     #[arg(long, env = "NOUGHTS_LOG", value_name = "FILTER", default_value = "info", value_parser = filter)]
-    log: Targets,
+    pub log: Targets,
     /// The form of log lines, which go to standard error
     #[arg(
         long,
@@ -25,13 +20,7 @@ pub struct LogArgs {
         value_name = "FORMAT",
         ignore_case = true
     )]
-    log_format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
+    pub log_format: Format,
 }
 
 fn filter(text: &str) -> Result<Targets, TextError> {
@@ -45,16 +34,4 @@ fn filter(text: &str) -> Result<Targets, TextError> {
         return Err(TextError::new("use off, error, warn, info, debug or TARGET=LEVEL"));
     }
     directives.join(",").parse().map_err(TextError::new)
-}
-
-/// Starts logging to standard error. Dropping the result writes what is left.
-pub fn start(args: &LogArgs, gauges: Arc<Gauges>) -> io::Result<impl Drop + use<>> {
-    let (writer, last_flush) = LogWriter::start(io::stderr(), gauges)?;
-    let lines = tracing_subscriber::fmt::layer().with_writer(writer).with_ansi(false);
-    let registry = tracing_subscriber::registry().with(args.log.clone());
-    match args.log_format {
-        Format::Text => registry.with(lines.with_target(false)).init(),
-        Format::Json => registry.with(lines.json().flatten_event(true)).init(),
-    }
-    Ok(last_flush)
 }

@@ -4,18 +4,17 @@ use std::io::{self, Write};
 use std::net::SocketAddr;
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
 
 use crate::cli::args::DbArg;
-use crate::cli::args::log::{self, LogArgs};
+use crate::cli::args::log::LogArgs;
 use crate::cli::args::values::{self, Delay};
 use crate::cli::{make_room_for_connections, runtime, signals};
 use crate::model::notation::{parse_seconds, parse_time_limit};
-use crate::server::{Config, MoveTimer, Server, StartError};
-use crate::web::{self, Metrics};
+use crate::server::{Config, Server, StartError, log};
+use crate::web::Site;
 
 #[derive(clap::Args)]
 #[group(id = "serve")]
@@ -90,30 +89,17 @@ impl Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     make_room_for_connections();
     let config = args.config();
-    let _log = log::start(&args.log, config.gauges.clone())?;
+    let _log = log::start(args.log.log.clone(), args.log.log_format, config.gauges.clone())?;
     runtime()?.block_on(serve(config, &args))?;
     Ok(ExitCode::SUCCESS)
 }
 
 async fn serve(mut config: Config, args: &Args) -> anyhow::Result<()> {
-    let bind = |address| {
-        std::net::TcpListener::bind(address)
-            .with_context(|| format!("cannot listen on {address} for --http"))
-    };
-    let http =
-        args.http.map(|address| anyhow::Ok((bind(address)?, Metrics::new()?))).transpose()?;
-    if let Some((_, metrics)) = &http {
-        config.move_timer = Some(MoveTimer(Arc::new(metrics.move_timer())));
-        config.spare_descriptors = web::max_connections();
-    }
+    let site = args.http.map(|address| Site::bind(address, &mut config)).transpose()?;
     let server = Server::bind(config).map_err(with_remedy)?;
-    let addresses = server.addresses();
-    let mut greeting = welcome(&addresses, args.db.path());
-    if let (Some((listener, metrics)), Some(&widest)) =
-        (http, addresses.iter().min_by_key(|address| address.ip().is_loopback()))
-    {
-        greeting += &format!("The live page is at http://{}/\n", listener.local_addr()?);
-        web::start(listener, server.handle(), metrics, widest)?;
+    let mut greeting = welcome(&server.addresses(), args.db.path());
+    if let Some(site) = site {
+        greeting += &format!("The live page is at http://{}/\n", site.start(&server)?);
     }
     let handle = server.handle();
     signals::on_stop(move || handle.shut_down())?;

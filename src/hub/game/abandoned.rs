@@ -35,6 +35,10 @@ impl Abandoned {
         }
     }
 
+    pub fn ids(&self) -> impl Iterator<Item = GameId> {
+        self.numbers.keys().copied()
+    }
+
     /// The game that must end, if there are too many.
     pub fn excess(&self) -> Option<GameId> {
         if self.rated.len() > MAX_RATED_GAMES {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::hub::Moment;
+use crate::hub::ids::Moment;
 use crate::model::GameOptions;
 use crate::rules::Mark;
 

@@ -1,18 +1,18 @@
 //! One running game: its position, its seats and its clock.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::clock::Clock;
 use super::pairing::{House, Occupant, Pairing};
-use crate::hub::Moment;
 use crate::hub::context::Context;
-use crate::hub::effect::{JobId, SearchJob};
-use crate::hub::ids::PlayerId;
-use crate::hub::player::Players;
-use crate::model::{Ending, GameHeading, GameId, GameOptions, GameRecord, Name, Reason, Verdict};
-use crate::protocol::{ErrorCode, Refusal, Side, Target, Turn};
-use crate::rules::{Cell, Game, Mark, MoveError, Ruleset};
+use crate::hub::effect::SearchJob;
+use crate::hub::ids::{JobId, Moment, PlayerId};
+use crate::hub::player::{Pending, Players};
+use crate::model::{
+    Ending, GameHeading, GameId, GameOptions, GameRecord, Level, Name, Reason, Verdict,
+};
+use crate::protocol::{ErrorCode, Refusal, Side, Start, Target, Turn};
+use crate::rules::{Cell, Game, Mark, MoveError};
 use crate::store::api::{FinishedGame, RunningGame};
 use crate::tournament::FixtureId;
 
@@ -39,62 +39,51 @@ pub struct LiveGame {
     position: Arc<Game>,
     seats: [Seat; 2],
     clock: Clock,
-    /// Who is waiting for a hint.
-    pub hint_for: Option<PlayerId>,
-    /// Once it has ended: its record, and the player who walked out, if one did.
-    pub saving: Option<(Arc<FinishedGame>, Option<PlayerId>)>,
+    status: Status,
+}
+
+pub enum Status {
+    PlayerToMove,
+    HouseToMove(JobId),
+    /// Its result has yet to be announced.
+    Ended {
+        finished: Arc<FinishedGame>,
+        leaver: Option<PlayerId>,
+    },
 }
 
 impl LiveGame {
-    pub fn new(
-        id: GameId,
-        pairing: Pairing,
-        players: &Players,
-        turn_time: Duration,
-        now: Moment,
-    ) -> LiveGame {
+    pub fn new(id: GameId, pairing: Pairing, context: &Context) -> LiveGame {
         let Pairing { occupants, options, room, fixture, is_durable } = pairing;
         let seats = occupants.map(|occupant| {
             let (name, is_tentative) = match occupant {
-                Occupant::Player(id) => (players[id].name().clone(), !players[id].has_chosen),
+                Occupant::Player(id) => {
+                    let player = &context.players[id];
+                    (player.name().clone(), !player.state().has_chosen())
+                }
                 Occupant::House(house) => (Name::house(house.level), false),
             };
             Seat { occupant, name, refusals: 0, is_tentative, due_back: None }
         });
-        let position = Arc::new(options.start().expect("an opening is checked when it is read"));
-        let clock = Clock::new(&options, turn_time, now);
-        LiveGame {
-            id,
-            options,
-            room,
-            fixture,
-            is_durable,
-            position,
-            seats,
-            clock,
-            hint_for: None,
-            saving: None,
-        }
+        let position =
+            Arc::new(options.start().expect("options are checked as they enter the hub"));
+        let clock = Clock::new(&options, context.settings.turn_time, context.now);
+        let status = Status::PlayerToMove;
+        LiveGame { id, options, room, fixture, is_durable, position, seats, clock, status }
     }
 
     pub fn restored(saved: RunningGame, players: [PlayerId; 2], context: &Context) -> LiveGame {
         let RunningGame { id, options, room, fixture, moves, banks, .. } = saved;
         let options = GameOptions { opening: moves, ..options };
-        let pairing = Pairing {
-            occupants: players.map(Occupant::Player),
-            options,
-            room,
-            fixture,
-            is_durable: true,
-        };
-        let mut table =
-            LiveGame::new(id, pairing, &context.players, context.settings.turn_time, context.now);
-        table.options.opening.clear();
-        table
-            .seats
-            .iter_mut()
-            .for_each(|seat| seat.due_back = Some(context.now + context.settings.return_time));
-        LiveGame { clock: table.clock.with_banks(banks), ..table }
+        let occupants = players.map(Occupant::Player);
+        let pairing = Pairing { occupants, options, room, fixture, is_durable: true };
+        let mut game = LiveGame::new(id, pairing, context);
+        game.options.opening.clear();
+        for seat in &mut game.seats {
+            seat.is_tentative = false;
+            seat.due_back = Some(context.now + context.settings.return_time);
+        }
+        LiveGame { clock: game.clock.with_banks(banks), ..game }
     }
 
     /// All that [`LiveGame::restored`] needs.
@@ -111,7 +100,8 @@ impl LiveGame {
         })
     }
 
-    pub fn finish(&self, ending: Ending) -> FinishedGame {
+    /// Ends it, and returns its record.
+    pub fn finish(&mut self, ending: Ending, leaver: Option<PlayerId>) -> Arc<FinishedGame> {
         let rated = self.options.rated && ending.verdict != Verdict::Void;
         let record = GameRecord {
             heading: self.heading(),
@@ -119,11 +109,46 @@ impl LiveGame {
             moves: self.position.moves().to_vec(),
             rated,
         };
-        FinishedGame {
-            record,
-            room: self.room.clone(),
-            fixture: self.fixture,
-            is_durable: self.is_durable,
+        let (room, fixture, is_durable) = (self.room.clone(), self.fixture, self.is_durable);
+        let finished = Arc::new(FinishedGame { record, room, fixture, is_durable });
+        self.status = Status::Ended { finished: finished.clone(), leaver };
+        finished
+    }
+
+    pub fn status(&self) -> &Status {
+        &self.status
+    }
+
+    pub fn has_ended(&self) -> bool {
+        matches!(self.status, Status::Ended { .. })
+    }
+
+    pub fn await_house(&mut self, job: JobId) {
+        self.status = Status::HouseToMove(job);
+    }
+
+    /// What its players' commands must wait for.
+    pub fn pending(&self) -> Option<Pending> {
+        match self.status {
+            Status::PlayerToMove => None,
+            Status::HouseToMove(_) => {
+                let house = self.house_to_move()?;
+                let is_long = house.level == Level::Hard && house.think > Level::USUAL_THINK;
+                Some(Pending::HouseMove { is_long })
+            }
+            Status::Ended { .. } => Some(Pending::Result),
+        }
+    }
+
+    /// The `START` for whoever plays `side`.
+    pub fn start_as(&self, side: Side) -> Start {
+        Start {
+            game: self.id,
+            side,
+            opponent: self.name(side.mark().map_or(Mark::O, Mark::opponent)).clone(),
+            setup: self.options.setup,
+            moves: self.position.moves().to_vec(),
+            resumed: false,
         }
     }
 
@@ -178,6 +203,14 @@ impl LiveGame {
         sides.into_iter().filter_map(|(player, side)| Some((player?, side)))
     }
 
+    pub fn side_of(&self, player: PlayerId) -> Side {
+        if self.occupant(Mark::X) == self.occupant(Mark::O) {
+            Side::Both
+        } else {
+            Side::One(self.mark_of(player))
+        }
+    }
+
     /// Whose turn it is, or would be had the game not ended.
     pub fn mover(&self) -> Mark {
         self.position.next_player().unwrap_or(Mark::X)
@@ -189,33 +222,21 @@ impl LiveGame {
         if self.occupant(mover) == Occupant::Player(player) { mover } else { mover.opponent() }
     }
 
-    /// The house bot whose turn it is.
-    pub fn thinker(&self) -> Option<House> {
+    pub fn house_to_move(&self) -> Option<House> {
         match self.occupant(self.position.next_player()?) {
             Occupant::House(house) => Some(house),
             Occupant::Player(_) => None,
         }
     }
 
-    pub fn job_id(&self) -> JobId {
-        JobId { game: self.id, ply: self.position.moves().len() }
-    }
-
-    /// The position, as a job for `house`.
-    pub fn job(&self, house: House, now: Moment) -> Box<SearchJob> {
-        let job_id = self.job_id();
-        Box::new(SearchJob {
-            job_id,
+    /// The search by which `house` finds its move here.
+    pub fn search_job(&self, house: House, now: Moment) -> SearchJob {
+        SearchJob {
             position: self.position.clone(),
             level: house.level,
-            seed: house.seed ^ (job_id.ply as u64) << 48,
+            seed: house.seed ^ (self.position.moves().len() as u64) << 48,
             time: self.clock.affordable(self.mover(), house.think, now),
-        })
-    }
-
-    /// Whether a house bot's move or a hint is being worked out.
-    pub fn is_thinking(&self) -> bool {
-        self.hint_for.is_some() || self.thinker().is_some()
+        }
     }
 
     /// Whether either player may still walk away.
@@ -231,17 +252,12 @@ impl LiveGame {
 
     /// How the game ends when its deadline passes.
     pub fn ending_on_time(&self, players: &Players) -> Ending {
-        let is_away = self
-            .occupant(self.mover())
-            .player()
-            .is_some_and(|player| players[player].connection().is_none());
-        match self.seats.iter().all(|seat| seat.due_back.is_some()) {
-            true => Ending::void(Reason::Aborted),
-            false => Ending::lost_by(
-                self.mover(),
-                if is_away { Reason::Disconnect } else { Reason::Timeout },
-            ),
+        if self.seats.iter().all(|seat| seat.due_back.is_some()) {
+            return Ending::void(Reason::Aborted);
         }
+        let mover = self.occupant(self.mover()).player();
+        let is_away = mover.is_some_and(|player| !players[player].is_connected());
+        Ending::lost_by(self.mover(), if is_away { Reason::Disconnect } else { Reason::Timeout })
     }
 
     pub fn note_return(&mut self, player: PlayerId, now: Moment) {
@@ -252,18 +268,13 @@ impl LiveGame {
     }
 
     pub fn turn(&self, now: Moment) -> Turn {
-        let lists_moves = self.options.setup.ruleset() == Ruleset::Ultimate;
+        let lists_moves = self.options.setup.restricts_moves();
         Turn {
             mark: self.mover(),
             time: self.deadline().saturating_sub(now),
             left: self.clock.bank(self.mover(), now),
             legal: lists_moves.then(|| self.position.legal_moves().collect()),
         }
-    }
-
-    /// How the game ended on the board, if it has.
-    pub fn ending(&self) -> Option<Ending> {
-        self.position.outcome().map(Ending::from)
     }
 
     /// Makes a move, and tells which cell it took.
@@ -275,15 +286,19 @@ impl LiveGame {
             .map_err(|error| self.explain(error, cell))?;
         self.clock.press(mark, now);
         self.seats[mark.index()].is_tentative = false;
-        self.seats.iter_mut().for_each(|seat| seat.refusals = 0);
+        for seat in &mut self.seats {
+            seat.refusals = 0;
+        }
+        self.status = Status::PlayerToMove;
         Ok(cell)
     }
 
-    /// Counts a refused move, and tells whether it was one too many.
-    pub fn count_refusal(&mut self, mark: Mark) -> bool {
-        let refusals = &mut self.seats[mark.index()].refusals;
-        *refusals += 1;
-        self.options.strict || *refusals >= MAX_REFUSALS
+    pub fn count_refusal(&mut self, mark: Mark) {
+        self.seats[mark.index()].refusals += 1;
+    }
+
+    pub fn has_too_many_refusals(&self, mark: Mark) -> bool {
+        self.seats[mark.index()].refusals >= if self.options.strict { 1 } else { MAX_REFUSALS }
     }
 
     fn explain(&self, error: MoveError, cell: Cell) -> Refusal {

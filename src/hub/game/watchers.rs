@@ -13,7 +13,7 @@ use super::live_game::LiveGame;
 use crate::hub::context::Context;
 use crate::hub::deadlines::Timer;
 use crate::hub::ids::PlayerId;
-use crate::hub::player::{Activity, LastGame};
+use crate::hub::player::{Activity, LastGame, Transition};
 use crate::model::GameId;
 use crate::protocol::Event;
 use crate::protocol::output::Note;
@@ -41,9 +41,9 @@ struct Audience {
 pub struct Watchers(FxHashMap<GameId, Audience>);
 
 impl Watchers {
-    pub fn admit(&mut self, context: &mut Context, table: &LiveGame, player: PlayerId) {
-        let position = table.position();
-        let audience = self.0.entry(table.id()).or_insert_with(|| Audience {
+    pub fn admit(&mut self, context: &mut Context, game: &LiveGame, player: PlayerId) {
+        let position = game.position();
+        let audience = self.0.entry(game.id()).or_insert_with(|| Audience {
             moves: Vec::new(),
             position: position.clone(),
             result: None,
@@ -52,15 +52,15 @@ impl Watchers {
             has_news: false,
         });
         audience.watchers.insert(player, audience.moves.len());
-        context.occupy(player, Activity::Watching(table.id()));
-        context.tell(player, Event::Game(Box::new(table.heading())));
+        context.transition(player, Transition::Begin(Activity::Watching(game.id())));
+        context.tell(player, Event::Game(Box::new(game.heading())));
         context.tell(player, Event::Board(position.board().clone()));
         context.note(player, || Note::Picture(position.clone()));
     }
 
-    pub fn note_move(&mut self, context: &mut Context, table: &LiveGame, mark: Mark, cell: Cell) {
-        if let Some(audience) = self.with_news(context, table.id()) {
-            audience.position = table.position().clone();
+    pub fn note_move(&mut self, context: &mut Context, game: &LiveGame, mark: Mark, cell: Cell) {
+        if let Some(audience) = self.with_news(context, game.id()) {
+            audience.position = game.position().clone();
             audience.moves.push((mark, cell, audience.position.board().clone()));
         }
     }
@@ -84,12 +84,16 @@ impl Watchers {
     }
 
     /// Serves the next few watchers of a game.
-    pub fn step(&mut self, context: &mut Context, id: GameId) {
+    pub fn serve_some(&mut self, context: &mut Context, id: GameId) {
         let Some(audience) = self.0.get_mut(&id) else { return };
-        audience.has_news &= audience.served.is_some();
-        let rest = audience
-            .watchers
-            .range((audience.served.map_or(Bound::Unbounded, Bound::Excluded), Bound::Unbounded));
+        let after = match audience.served {
+            Some(last) => Bound::Excluded(last),
+            None => {
+                audience.has_news = false;
+                Bound::Unbounded
+            }
+        };
+        let rest = audience.watchers.range((after, Bound::Unbounded));
         let few: Vec<PlayerId> = rest.map(|(&player, _)| player).take(WATCHERS_PER_STEP).collect();
         audience.served = few.get(WATCHERS_PER_STEP - 1).copied();
         if audience.served.is_some() {
@@ -97,12 +101,14 @@ impl Watchers {
         } else if audience.has_news {
             context.deadlines.set(Timer::Audience(id), context.now + TIME_BEFORE_A_ROUND);
         }
-        few.into_iter().for_each(|player| self.catch_up(context, player));
+        for player in few {
+            self.catch_up(context, player);
+        }
     }
 
     /// Tells a player, if they are watching, all that they have yet to hear.
     pub fn catch_up(&mut self, context: &mut Context, player: PlayerId) {
-        let Activity::Watching(id) = context.players[player].activity else { return };
+        let Activity::Watching(id) = context.players[player].activity() else { return };
         let Some(audience) = self.0.get_mut(&id) else { return };
         let told = audience.watchers.insert(player, audience.moves.len()).unwrap_or_default();
         for (mark, cell, board) in &audience.moves[told..] {
@@ -111,20 +117,20 @@ impl Watchers {
         }
         if let Some(result) = &audience.result {
             announce::result(context, player, result);
-            context.players[player].last_game = Some(result.clone());
-            self.see_out(context, player);
+            context.players[player].remember_game(result.clone());
+            self.remove(context, player);
         } else if told < audience.moves.len() {
             context.note(player, || Note::Picture(audience.position.clone()));
         }
     }
 
     /// Ends a player's watching, if they are watching.
-    pub fn see_out(&mut self, context: &mut Context, player: PlayerId) {
-        let Activity::Watching(id) = context.players[player].activity else { return };
+    pub fn remove(&mut self, context: &mut Context, player: PlayerId) {
+        let Activity::Watching(id) = context.players[player].activity() else { return };
         context.release(player);
-        if self.0.get_mut(&id).is_some_and(|audience| {
-            audience.watchers.remove(&player).is_some() && audience.watchers.is_empty()
-        }) {
+        let Some(audience) = self.0.get_mut(&id) else { return };
+        audience.watchers.remove(&player);
+        if audience.watchers.is_empty() {
             self.0.remove(&id);
             context.deadlines.cancel(Timer::Audience(id));
         }

@@ -1,4 +1,4 @@
-//! The handler that turns a choice of game into a game: who plays whom, and on which side.
+//! Turns a choice of game into a game: who plays whom, and on which side.
 
 mod lobby;
 
@@ -8,20 +8,30 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use self::lobby::{Lobby, Waiter};
-use super::Handled;
-use super::context::{Context, Phase};
+use super::context::{Context, Phase, refuse};
 use super::deadlines::Timer;
 use super::game::{Games, House, Occupant, Pairing};
 use super::ids::PlayerId;
-use super::player::{Activity, Choice, Opponent, Players};
-use crate::model::{GameOptions, Level, Reason};
+use super::player::{Activity, Choice, Opponent, Players, Transition};
+use crate::model::{GameOptions, Level, Name, PlayOptions};
 use crate::protocol::output::Note;
 use crate::protocol::{ErrorCode, Event, Refusal, Verb};
 use crate::rules::Mark;
 
+/// How soon a player whose command is with the store is looked at again.
+const MIN_PAIRING_DELAY: Duration = Duration::from_millis(10);
+
 pub struct Matchmaker {
     lobby: Lobby,
     house_seeds: Pcg64Mcg,
+}
+
+/// A choice that can be carried out.
+pub struct CheckedChoice {
+    choice: Choice,
+    /// The game that it comes to, which may be a room's.
+    options: GameOptions,
+    is_rematch: bool,
 }
 
 impl Matchmaker {
@@ -33,107 +43,25 @@ impl Matchmaker {
         self.lobby.len()
     }
 
-    /// Carries out `PLAY`, `BOT`, `SOLO` or `AGAIN`.
-    pub fn choose(
-        &mut self,
-        context: &mut Context,
-        games: &mut Games,
+    pub fn check(
+        &self,
+        context: &Context,
         player: PlayerId,
         verb: Verb,
-        mut choice: Choice,
-    ) -> Handled {
-        games.ensure_unbound(context, player)?;
-        context.ensure_open()?;
-        if choice.options.game.as_ref().is_some_and(|game| game.rated) {
+        choice: Choice,
+    ) -> Result<CheckedChoice, Refusal> {
+        let named = choice.options.game.as_ref();
+        if named.is_some_and(|game| game.rated) {
             if choice.opponent != Opponent::Anyone {
-                return Err(Refusal::new(
+                return refuse(
                     ErrorCode::BadArgument,
                     "Only games between accounts are rated. Type PLAY rated.",
-                ));
+                );
             }
             context.ensure_may_be_rated(player)?;
         }
-        let options = self.game_for(player, &choice)?;
-        context.stop_pairing(player);
-        context.accept(player, verb);
-        self.vacate(context, games, player);
-        choice.options.game = Some(options.clone());
-        let (side, room) = (choice.options.side, choice.options.room.clone());
-        let me = Occupant::Player(player);
-        let pairing = match choice.opponent {
-            Opponent::Anyone | Opponent::Entrants(_) => {
-                self.queue(context, Waiter { player, side }, Pairing::new([me; 2], options, room))
-            }
-            Opponent::Yourself => Some(Pairing::new([me; 2], options, room)),
-            Opponent::House(level) => {
-                let seed = choice.options.seed.unwrap_or_else(|| self.house_seeds.next_u64());
-                let think = choice.options.think.unwrap_or(Level::USUAL_THINK);
-                let last =
-                    context.players[player].last_game.as_ref().filter(|_| verb == Verb::Again);
-                let mark =
-                    side.or(last.and_then(|last| last.mark).map(Mark::opponent)).unwrap_or(Mark::X);
-                Some(Pairing::new(
-                    seated(mark, me, Occupant::House(House { level, seed, think })),
-                    options,
-                    room,
-                ))
-            }
-        };
-        context.players[player].last_choice = Some(choice);
-        if let Some(pairing) = pairing {
-            games.start(context, pairing);
-        }
-        Ok(())
-    }
 
-    /// Puts a player who has chosen nothing in the public queue.
-    pub fn pair_unasked(&mut self, context: &mut Context, games: &mut Games, player: PlayerId) {
-        let Some(link) = context.players.link(player).filter(|_| context.phase == Phase::Open)
-        else {
-            return;
-        };
-        // A command that is with the store may yet turn out to be a choice.
-        if link.is_awaiting {
-            let delay =
-                context.settings.pair_delay.unwrap_or_default().max(Duration::from_millis(10));
-            return context.deadlines.set(Timer::Pairing(player), context.now + delay);
-        }
-        let wanted = Pairing::new([Occupant::Player(player); 2], GameOptions::default(), None);
-        if let Some(pairing) = self.queue(context, Waiter { player, side: None }, wanted) {
-            games.start(context, pairing);
-        }
-    }
-
-    pub fn leave(&mut self, context: &mut Context, games: &mut Games, player: PlayerId) {
-        context.stop_pairing(player);
-        context.accept(player, Verb::Leave);
-        self.vacate(context, games, player);
-        games.forfeit(context, player, Reason::Resign);
-    }
-
-    pub fn stop_waiting(&mut self, context: &mut Context, player: PlayerId) {
-        if matches!(context.players[player].activity, Activity::Waiting | Activity::Ready) {
-            self.lobby.leave(player);
-            context.release(player);
-        }
-    }
-
-    /// Ends a player's waiting or watching.
-    pub fn stand_down(&mut self, context: &mut Context, games: &mut Games, player: PlayerId) {
-        self.stop_waiting(context, player);
-        games.watchers.see_out(context, player);
-    }
-
-    /// Drops whatever a new choice replaces.
-    pub fn vacate(&mut self, context: &mut Context, games: &mut Games, player: PlayerId) {
-        context.players[player].wants_next_game = false;
-        self.stand_down(context, games, player);
-        games.call_off_if_tentative(context, player);
-    }
-
-    /// The game that `choice` comes to, if it can be had.
-    fn game_for(&self, player: PlayerId, choice: &Choice) -> Result<GameOptions, Refusal> {
-        let named = choice.options.game.as_ref();
+        let mut options = named.cloned().unwrap_or_default();
         if let (Opponent::Anyone, Some(room)) = (&choice.opponent, &choice.options.room)
             && let Some(theirs) = self.lobby.game_in(room, player)
         {
@@ -142,42 +70,103 @@ impl Matchmaker {
                 let same = if theirs.rated { format!(" {theirs}") } else { String::new() };
                 let text =
                     format!("That room plays {theirs}. Type PLAY room={room}{same} to join it.");
-                return Err(Refusal::new(ErrorCode::Mismatch, text));
+                return refuse(ErrorCode::Mismatch, text);
             }
-            return Ok(theirs.clone());
+            options = theirs.clone();
         }
-        let options = named.cloned().unwrap_or_default();
-        if let Opponent::House(level) = choice.opponent {
-            let refuse = |error| Refusal::new(ErrorCode::BadArgument, format!("{error}."));
-            level.check(options.setup).map_err(refuse)?;
+        if let Opponent::House(level) = choice.opponent
+            && let Err(error) = level.check(options.setup)
+        {
+            return refuse(ErrorCode::BadArgument, format!("{error}."));
         }
-        Ok(options)
+        Ok(CheckedChoice { choice, options, is_rematch: verb == Verb::Again })
     }
 
-    /// Finds the newcomer an opponent for the game `wanted`, or has them wait.
+    /// Starts the game that an idle player has chosen, or has them wait for it.
+    pub fn seek(
+        &mut self,
+        context: &mut Context,
+        games: &mut Games,
+        player: PlayerId,
+        checked: CheckedChoice,
+    ) {
+        let CheckedChoice { mut choice, options, is_rematch } = checked;
+        let PlayOptions { side, seed, think, .. } = choice.options;
+        let room = choice.options.room.clone();
+        choice.options.game = Some(options.clone());
+        let opponent = choice.opponent.clone();
+        context.players[player].remember_choice(choice);
+
+        let me = Occupant::Player(player);
+        match opponent {
+            Opponent::Anyone | Opponent::Entrants(_) => {
+                self.queue(context, games, Waiter { player, side }, options, room);
+            }
+            Opponent::Yourself => games.start(context, Pairing::new([me; 2], options, room)),
+            Opponent::House(level) => {
+                let seed = seed.unwrap_or_else(|| self.house_seeds.next_u64());
+                let house = Occupant::House(House {
+                    level,
+                    seed,
+                    think: think.unwrap_or(Level::USUAL_THINK),
+                });
+                let last_mark = context.players[player].last_game().and_then(|last| last.mark);
+                let swapped = last_mark.filter(|_| is_rematch).map(Mark::opponent);
+                let occupants = seated(side.or(swapped).unwrap_or(Mark::X), me, house);
+                games.start(context, Pairing::new(occupants, options, room));
+            }
+        }
+    }
+
+    /// Puts a player who has chosen nothing in the public queue.
+    pub fn pair_unasked(&mut self, context: &mut Context, games: &mut Games, player: PlayerId) {
+        let Some(connection) = context.players[player].connection() else { return };
+        if context.phase != Phase::Open {
+            return;
+        }
+        // A command that is with the store may yet turn out to be a choice.
+        if connection.pending.is_some() {
+            let delay = context.settings.pair_delay.unwrap_or_default().max(MIN_PAIRING_DELAY);
+            return context.deadlines.set(Timer::Pairing(player), context.now + delay);
+        }
+        self.queue(context, games, Waiter { player, side: None }, GameOptions::default(), None);
+    }
+
+    pub fn leave_queue(&mut self, context: &mut Context, player: PlayerId) {
+        if context.players[player].activity() == Activity::Queued {
+            self.lobby.leave(player);
+            context.release(player);
+        }
+    }
+
+    /// Starts a game with whoever waits for the same, or else has the newcomer wait.
     fn queue(
         &mut self,
         context: &mut Context,
+        games: &mut Games,
         newcomer: Waiter,
-        wanted: Pairing,
-    ) -> Option<Pairing> {
-        let Some(waiter) = self.lobby.join(newcomer, wanted.room.as_ref(), &wanted.options) else {
-            context.occupy(newcomer.player, Activity::Waiting);
-            context.tell(newcomer.player, Event::Waiting);
-            context.tell(newcomer.player, Note::Waiting { room: wanted.room });
-            return None;
-        };
-        let mark = side_of_waiter(&context.players, waiter, newcomer);
-        let occupants =
-            seated(mark, Occupant::Player(waiter.player), Occupant::Player(newcomer.player));
-        Some(Pairing { occupants, ..wanted })
+        options: GameOptions,
+        room: Option<Name>,
+    ) {
+        let player = newcomer.player;
+        if let Some(waiter) = self.lobby.join(newcomer, room.as_ref(), &options) {
+            let mark = side_of_waiter(&context.players, waiter, newcomer);
+            let occupants = seated(mark, Occupant::Player(waiter.player), Occupant::Player(player));
+            return games.start(context, Pairing::new(occupants, options, room));
+        }
+        let has_chosen = context.players[player].state().has_chosen();
+        let transition =
+            if has_chosen { Transition::Begin(Activity::Queued) } else { Transition::QueueUnasked };
+        context.transition(player, transition);
+        context.tell(player, Event::Waiting);
+        context.tell(player, Note::Waiting { room });
     }
 }
 
+/// A wish for a side comes first; then two who have just met swap; and else the waiter is X.
 fn side_of_waiter(players: &Players, waiter: Waiter, newcomer: Waiter) -> Mark {
     let last_mark = |of: Waiter, against: Waiter| {
-        let last = players[of.player].last_game.as_ref();
-        last.filter(|last| last.opponent == Some(against.player))?.mark
+        players[of.player].last_game().filter(|last| last.opponent == Some(against.player))?.mark
     };
     waiter
         .side

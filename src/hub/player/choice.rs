@@ -19,6 +19,10 @@ pub struct Choice {
 }
 
 impl Choice {
+    pub fn of_tournament(name: Name) -> Choice {
+        Choice::new(Opponent::Entrants(name), PlayOptions::default())
+    }
+
     pub fn new(opponent: Opponent, options: PlayOptions) -> Choice {
         Choice { opponent, options }
     }

@@ -1,13 +1,13 @@
-//! Who is here: players, their names and their connections. A player can outlast a connection.
+//! Who is here. A player has a name and a seat, and can outlast a connection.
 
 mod choice;
+mod connection;
 mod players;
+mod state;
 
-use std::net::IpAddr;
 use std::sync::Arc;
 
-use super::Moment;
-use super::ids::{ConnectionId, PlayerId};
+use super::ids::{Moment, PlayerId};
 use crate::model::{Ending, GameId, Name, Secret};
 use crate::protocol::Event;
 use crate::rules::{Game, Mark};
@@ -15,20 +15,9 @@ use crate::store::api::CommitResult;
 use crate::tournament::TournamentId;
 
 pub use self::choice::{Choice, Opponent};
+pub use self::connection::{Connection, Pending, rate_limit_key};
 pub use self::players::Players;
-
-/// Past this many players who are away, one with nothing under way is not remembered.
-const MAX_AWAY: usize = 50_000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Activity {
-    Idle,
-    Waiting,
-    /// Waiting for their next game in a tournament.
-    Ready,
-    Playing(GameId),
-    Watching(GameId),
-}
+pub use self::state::{Activity, State, Transition};
 
 /// What lets a player take their seat back.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,44 +40,23 @@ pub struct LastGame {
     pub opponent: Option<PlayerId>,
 }
 
-/// What belongs to one connection, and is not taken over by the next.
-pub struct Connection {
-    player: PlayerId,
-    pub address: IpAddr,
-    /// A command is with the store, and the next must wait.
-    pub is_awaiting: bool,
-    pub failed_logins: u8,
-}
-
 pub struct Player {
     name: Name,
     /// The first game that can have been played under this name by this player.
     named_since: GameId,
-    connection: Option<ConnectionId>,
     credential: Credential,
-    /// Lets the hub skip, on every move, the notes that bot mode would not show.
-    pub reads_notes: bool,
-    pub activity: Activity,
-    /// Until then, the player is paired without asking.
-    pub has_chosen: bool,
-    pub last_active: Moment,
-    pub last_choice: Option<Choice>,
-    pub last_game: Option<LastGame>,
-    /// The unfinished tournament that they have entered.
-    pub tournament: Option<TournamentId>,
-    /// They have asked for a game in it. Unlike their readiness, this outlasts a connection.
-    pub wants_next_game: bool,
+    connection: Option<Connection>,
+    state: State,
+    last_active: Moment,
+    last_choice: Option<Choice>,
+    last_game: Option<LastGame>,
     /// A `RESULT` or `FINISHED` that they may not have had, to be told again if they come back.
-    pub unconfirmed: Vec<Event>,
+    unconfirmed: Vec<Event>,
 }
 
 impl Player {
     pub fn name(&self) -> &Name {
         &self.name
-    }
-
-    pub fn connection(&self) -> Option<ConnectionId> {
-        self.connection
     }
 
     pub fn credential(&self) -> &Credential {
@@ -103,21 +71,79 @@ impl Player {
         self.credential != Credential::None
     }
 
+    pub fn connection(&self) -> Option<&Connection> {
+        self.connection.as_ref()
+    }
+
+    pub fn connection_mut(&mut self) -> Option<&mut Connection> {
+        self.connection.as_mut()
+    }
+
+    pub fn is_connected(&self) -> bool {
+        self.connection.is_some()
+    }
+
+    pub fn state(&self) -> State {
+        self.state
+    }
+
+    pub fn activity(&self) -> Activity {
+        self.state.activity()
+    }
+
+    pub fn tournament(&self) -> Option<TournamentId> {
+        self.state.tournament()
+    }
+
     pub fn running_game(&self) -> Option<GameId> {
-        match self.activity {
+        match self.activity() {
             Activity::Playing(game) => Some(game),
             _ => None,
         }
     }
 
-    /// The last game, unless another has begun.
-    pub fn finished_game(&self) -> Option<&LastGame> {
-        self.last_game.as_ref().filter(|_| self.running_game().is_none())
+    /// When they last spoke, came, went or changed what they were doing.
+    pub fn last_active(&self) -> Moment {
+        self.last_active
+    }
+
+    pub fn note_activity(&mut self, now: Moment) {
+        self.last_active = now;
+    }
+
+    /// What `AGAIN` repeats.
+    pub fn last_choice(&self) -> Option<&Choice> {
+        self.last_choice.as_ref()
+    }
+
+    pub fn remember_choice(&mut self, choice: Choice) {
+        self.last_choice = Some(choice);
+    }
+
+    pub fn last_game(&self) -> Option<&LastGame> {
+        self.last_game.as_ref()
+    }
+
+    pub fn remember_game(&mut self, game: LastGame) {
+        self.last_game = Some(game);
     }
 
     /// Whether this very player was one of those `names` in that game.
     pub fn has_played(&self, game: GameId, names: &[Name]) -> bool {
         (game >= self.named_since && names.contains(&self.name))
             || self.last_game.as_ref().is_some_and(|last| last.id == game)
+    }
+
+    pub fn unconfirmed(&self) -> &[Event] {
+        &self.unconfirmed
+    }
+
+    pub fn await_confirmation(&mut self, event: Event) {
+        self.unconfirmed.push(event);
+    }
+
+    /// They have shown that they have had all that they were sent.
+    pub fn confirm(&mut self) {
+        self.unconfirmed.clear();
     }
 }

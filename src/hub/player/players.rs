@@ -6,15 +6,19 @@ use std::ops::{Index, IndexMut};
 
 use slotmap::SlotMap;
 
-use super::{Activity, Connection, Credential, MAX_AWAY, Player};
-use crate::hub::Moment;
-use crate::hub::ids::{ConnectionId, PlayerId};
+use super::connection::Connection;
+use super::state::{State, Transition};
+use super::{Credential, Player};
+use crate::hub::ids::{ConnectionId, Moment, PlayerId};
 use crate::model::{Digest, GameId, Name, Secret};
+
+/// Past this many players who are away, one with nothing under way is not remembered.
+const MAX_AWAY: usize = 50_000;
 
 #[derive(Default)]
 pub struct Players {
     players: SlotMap<PlayerId, Player>,
-    links: SlotMap<ConnectionId, Connection>,
+    by_connection: SlotMap<ConnectionId, PlayerId>,
     by_name: HashMap<Name, PlayerId>,
     /// By digest, so that the time of a look-up tells nothing about a token.
     by_token: HashMap<Digest, PlayerId>,
@@ -22,21 +26,6 @@ pub struct Players {
 }
 
 impl Players {
-    /// Adds a guest on a new connection.
-    pub fn admit(
-        &mut self,
-        address: IpAddr,
-        next_game: GameId,
-        now: Moment,
-    ) -> (PlayerId, ConnectionId) {
-        let name = self.free_guest_name();
-        let player = self.add(name, Credential::None, next_game, now);
-        let connection =
-            self.links.insert(Connection { player, address, is_awaiting: false, failed_logins: 0 });
-        self.players[player].connection = Some(connection);
-        (player, connection)
-    }
-
     /// Adds a player with no connection.
     pub fn add(
         &mut self,
@@ -48,16 +37,12 @@ impl Players {
         let id = self.players.insert(Player {
             name: name.clone(),
             named_since: next_game,
-            connection: None,
             credential,
-            reads_notes: true,
-            activity: Activity::Idle,
-            has_chosen: false,
+            connection: None,
+            state: State::New,
             last_active: now,
             last_choice: None,
             last_game: None,
-            tournament: None,
-            wants_next_game: false,
             unconfirmed: Vec::new(),
         });
         self.by_name.insert(name, id);
@@ -72,41 +57,30 @@ impl Players {
         }
     }
 
-    /// Forgets a player's connection, and tells which it was.
-    pub fn disconnect(&mut self, id: PlayerId) -> Option<ConnectionId> {
+    /// Only for [`Context::transition`](crate::hub::context::Context::transition), which follows it up.
+    pub fn apply(&mut self, id: PlayerId, transition: Transition) {
+        let state = &mut self.players[id].state;
+        *state = state.after(transition);
+    }
+
+    pub fn connect(&mut self, id: PlayerId, address: IpAddr) -> ConnectionId {
+        let connection = self.by_connection.insert(id);
+        self.players[id].connection = Some(Connection::new(connection, address));
+        connection
+    }
+
+    pub fn disconnect(&mut self, id: PlayerId) -> Option<Connection> {
         let connection = self.players[id].connection.take()?;
-        self.links.remove(connection);
+        self.by_connection.remove(connection.id);
         Some(connection)
     }
 
     /// Hands a connection over to a player who has none.
     pub fn hand_over(&mut self, from: PlayerId, to: PlayerId) {
-        let connection = self.players[from].connection.take();
-        (self.players[to].connection, self.players[to].reads_notes) =
-            (connection, self.players[from].reads_notes);
-        if let Some(connection) = connection {
-            self.links[connection].player = to;
+        if let Some(connection) = self.players[from].connection.take() {
+            self.by_connection[connection.id] = to;
+            self.players[to].connection = Some(connection);
         }
-    }
-
-    pub fn behind(&self, connection: ConnectionId) -> Option<PlayerId> {
-        Some(self.links.get(connection)?.player)
-    }
-
-    pub fn link(&mut self, id: PlayerId) -> Option<&mut Connection> {
-        self.links.get_mut(self.players[id].connection?)
-    }
-
-    pub fn get(&self, id: PlayerId) -> Option<&Player> {
-        self.players.get(id)
-    }
-
-    pub fn named(&self, name: &Name) -> Option<PlayerId> {
-        self.by_name.get(name).copied()
-    }
-
-    pub fn with_token(&self, token: &Secret) -> Option<PlayerId> {
-        self.by_token.get(&token.digest()).copied()
     }
 
     /// Gives a player a name that nobody else has.
@@ -115,7 +89,8 @@ impl Players {
         if player.name != name {
             player.named_since = next_game;
         }
-        self.by_name.remove(&std::mem::replace(&mut player.name, name.clone()));
+        self.by_name.remove(&player.name);
+        player.name = name.clone();
         self.by_name.insert(name, id);
     }
 
@@ -129,20 +104,6 @@ impl Players {
         self.players[id].credential = credential;
     }
 
-    pub fn ids(&self) -> Vec<PlayerId> {
-        self.players.keys().collect()
-    }
-
-    pub fn connection_count(&self) -> usize {
-        self.links.len()
-    }
-
-    /// Whether a player with nothing under way is here, or can come back and has room to wait.
-    pub fn is_worth_keeping(&self, id: PlayerId) -> bool {
-        let has_room = self.players.len() - self.links.len() <= MAX_AWAY;
-        self.players[id].connection.is_some() || (self.players[id].can_come_back() && has_room)
-    }
-
     pub fn free_guest_name(&mut self) -> Name {
         loop {
             self.guests_seen += 1;
@@ -151,6 +112,36 @@ impl Players {
                 return name;
             }
         }
+    }
+
+    pub fn get(&self, id: PlayerId) -> Option<&Player> {
+        self.players.get(id)
+    }
+
+    pub fn behind(&self, connection: ConnectionId) -> Option<PlayerId> {
+        self.by_connection.get(connection).copied()
+    }
+
+    pub fn named(&self, name: &Name) -> Option<PlayerId> {
+        self.by_name.get(name).copied()
+    }
+
+    pub fn with_token(&self, token: &Secret) -> Option<PlayerId> {
+        self.by_token.get(&token.digest()).copied()
+    }
+
+    pub fn ids(&self) -> Vec<PlayerId> {
+        self.players.keys().collect()
+    }
+
+    pub fn connection_count(&self) -> usize {
+        self.by_connection.len()
+    }
+
+    /// Whether a player with nothing under way is here, or can come back and has room to wait.
+    pub fn is_worth_keeping(&self, id: PlayerId) -> bool {
+        let has_room = self.players.len() - self.by_connection.len() <= MAX_AWAY;
+        self.players[id].is_connected() || (self.players[id].can_come_back() && has_room)
     }
 }
 

@@ -229,6 +229,6 @@ fn hard_is_given_no_more_time_than_its_clock_can_bear() {
     for (options, most) in [("think=3", 3.0), ("think=3 turn=0.3", 0.2), ("clock=1.6", 0.1)] {
         let [ann] = harness.greeted();
         harness.send(ann, &format!("BOT hard side=O {options}"));
-        assert_eq!(harness.jobs.remove(0).time, Duration::from_secs_f64(most));
+        assert_eq!(harness.jobs.remove(0).1.time, Duration::from_secs_f64(most));
     }
 }

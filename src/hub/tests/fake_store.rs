@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use crate::model::{GameId, Name, Secret};
 use crate::store::api::{
-    Answer, FinishedGame, Query, Recovery, RunningGame, StoreError, StoreRequest, StoreResponse,
+    Answer, FinishedGame, FoundRecord, Query, Recovery, RunningGame, StoreError, StoreRequest,
+    StoreResponse,
 };
 use crate::store::inline::InlineStore;
 use crate::tournament::{TournamentRecord, TournamentState};
@@ -76,7 +77,9 @@ impl FakeStore {
                 self.save(&game);
                 let id = game.record.heading.id;
                 let points = outcome.map(|()| game.record.rated.then_some([1510, 1490]));
-                self.rated.extend(points.is_ok_and(|points| points.is_some()).then_some(id));
+                if let Ok(Some(_)) = points {
+                    self.rated.insert(id);
+                }
                 return Some(Some(StoreResponse::Committed(id, points)));
             }
             StoreRequest::Ask(query_id, query) => {
@@ -120,21 +123,26 @@ impl FakeStore {
 
     fn answer(&mut self, query: Query) -> Answer {
         match query {
-            Query::Register(name) if !self.accounts.contains(&name) => {
+            Query::Register(name) | Query::IsReserved(name) if self.accounts.contains(&name) => {
+                Answer::Reserved(name)
+            }
+            Query::Register(name) => {
                 self.accounts.push(name.clone());
-                Answer::Registered(key_of(&name))
+                Answer::Registered(name.clone(), key_of(&name))
             }
-            Query::IsRegistered(name) if self.accounts.contains(&name) => Answer::Account(name),
-            Query::Login(name, digest)
-                if self.accounts.contains(&name) && key_of(&name).digest() == digest =>
-            {
-                Answer::Account(name)
+            Query::IsReserved(name) => Answer::Free(name),
+            Query::Login(name, digest) => {
+                let is_right = self.accounts.contains(&name) && key_of(&name).digest() == digest;
+                Answer::Login(is_right.then_some(name))
             }
-            Query::Record(id, _) => self
-                .games
-                .get(&id)
-                .map_or(Answer::Nothing, |game| Answer::Game(Box::new(game.clone()), false)),
-            _ => Answer::Nothing,
+            Query::Record { game, room, .. } => Answer::Record(self.games.get(&game).map(|game| {
+                let is_open_to_asker = game.room.is_none() || game.room == room;
+                Box::new(FoundRecord { record: game.record.clone(), is_open_to_asker })
+            })),
+            Query::Ratings(_) => Answer::Ratings(None),
+            Query::Top(_) => Answer::Top(Vec::new()),
+            Query::History(_) => Answer::History(Vec::new()),
+            Query::Tournament(_) => Answer::Tournament(None),
         }
     }
 }

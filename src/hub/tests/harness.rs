@@ -5,12 +5,11 @@ use std::time::Duration;
 
 use super::fake_store::FakeStore;
 use crate::ai;
+use crate::hub::Hub;
 use crate::hub::effect::{Effect, SearchJob};
-use crate::hub::ids::ConnectionId;
+use crate::hub::ids::{ConnectionId, JobId, Moment};
 use crate::hub::settings::Settings;
-use crate::hub::{Hub, Moment};
 use crate::model::Level;
-use crate::protocol::output::Output;
 use crate::protocol::{Event, Farewell, Request};
 use crate::store::api::Recovery;
 
@@ -40,7 +39,7 @@ pub struct Harness {
     pub hub: Hub,
     pub now: Moment,
     pub links: BTreeMap<ConnectionId, TestConnection>,
-    pub jobs: Vec<SearchJob>,
+    pub jobs: Vec<(JobId, SearchJob)>,
     pub store: FakeStore,
     /// Whether the store answers only when the test says.
     pub is_store_slow: bool,
@@ -122,13 +121,13 @@ impl Harness {
             match effect {
                 Effect::Send(id, output) => {
                     assert!(!self.link(id).is_closed, "sent after the close: {output:?}");
-                    if let Output::Event(event) = output {
+                    if let Some(event) = output.into_event() {
                         self.link(id).unread.push(event);
                     }
                     woken.push(id);
                 }
                 Effect::Close(id) => self.link(id).is_closed = true,
-                Effect::Search(job) => self.jobs.push(*job),
+                Effect::Search(id, job) => self.jobs.push((id, *job)),
                 Effect::Store(order) => self.store.orders.push_back(order),
                 Effect::Stopped => self.has_stopped = true,
                 // An answer may already be on its way, so the hub must bear a late one.
@@ -203,10 +202,10 @@ impl Harness {
     }
 
     pub fn finish_search(&mut self, index: usize) {
-        let SearchJob { job_id, position, level, seed, .. } = self.jobs.remove(index);
+        let (id, SearchJob { position, level, seed, .. }) = self.jobs.remove(index);
         let budget = if level == Level::Hard { 1.0 } else { 0.0 };
         let advice = ai::advise(level, &position, seed, &|| budget).unwrap();
-        self.input(|hub, now| hub.thought(job_id, advice, now));
+        self.input(|hub, now| hub.searched(id, advice, now));
     }
 
     pub fn read(&mut self, id: ConnectionId) -> Vec<String> {

@@ -19,7 +19,7 @@ use crate::model::{Ending, GameId, Reason};
 use crate::protocol::referee::Referee;
 use crate::protocol::{Event, Farewell, Request, Verb};
 use crate::store::inline::InlineStore;
-use crate::tournament::{TournamentRecord, TournamentState};
+use crate::tournament::TournamentState;
 
 const HISTORIES: u64 = 3000;
 /// One history in so many has real SQLite under it, and is killed and restarted now and then.
@@ -141,9 +141,11 @@ impl Simulation {
     }
 
     fn make_a_move(&mut self) {
-        let seats = self.referees.iter().filter_map(|(&id, referee)| Some((id, referee.seat()?)));
-        if let Some((id, seat)) = seats.filter(|(_, seat)| seat.has_turn).choose(&mut self.rng) {
-            let cell = seat.game.legal_moves().choose(&mut self.rng).unwrap();
+        let referees = self.referees.iter();
+        let to_move =
+            referees.filter_map(|(&id, referee)| Some((id, referee.position_to_move_in()?)));
+        if let Some((id, position)) = to_move.choose(&mut self.rng) {
+            let cell = position.legal_moves().choose(&mut self.rng).unwrap();
             self.submit(id, Request::read(&cell.to_string()).unwrap());
         }
     }
@@ -224,7 +226,7 @@ impl Simulation {
             }
         }
         let running: BTreeSet<GameId> =
-            self.referees.values().filter_map(|referee| Some(referee.seat()?.id)).collect();
+            self.referees.values().filter_map(|referee| Some(referee.game()?.0.game)).collect();
         assert!(
             running.iter().all(|game| !self.endings.contains_key(game)),
             "only one player got the RESULT"
@@ -253,16 +255,11 @@ impl Simulation {
         }
         let context = &self.harness.hub.context;
         assert!(context.players.ids().is_empty() || self.harness.has_stopped);
-        let is_over = |record: &TournamentRecord| {
-            matches!(record.state, TournamentState::Finished | TournamentState::Abandoned)
-        };
         for record in self.harness.hub.tournaments.records() {
-            let planned = record.plan.total_games(record.crosstable.names().len());
-            assert!(
-                is_over(record)
-                    && (record.state != TournamentState::Finished
-                        || record.crosstable.games_played() == planned)
-            );
+            assert!(record.is_over());
+            if record.state == TournamentState::Finished {
+                assert_eq!(record.games_played(), record.games_planned());
+            }
         }
         let counts = self.harness.hub.counts();
         assert_eq!((counts.connections, counts.waiting, counts.playing), (0, 0, 0));

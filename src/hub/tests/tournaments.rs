@@ -250,5 +250,5 @@ fn a_restart_abandons_one_with_a_guest_but_keeps_its_scores_and_tells_its_accoun
     let mut harness = harness.restarted();
     let ann = harness.log_in("ann");
     harness.expect(ann, &["OK LOGIN", "FINISHED cup place=0"]);
-    assert_eq!(harness.store.tournaments.values().next().unwrap().crosstable.games_played(), 1);
+    assert_eq!(harness.store.tournaments.values().next().unwrap().games_played(), 1);
 }

@@ -1,24 +1,22 @@
-//! The handler for `HOST`, `ENTER`, `BEGIN` and `STANDINGS`.
+//! Hosted tournaments: `HOST`, `ENTER`, `BEGIN` and `STANDINGS`, and taking one up after a restart.
 
+mod entrant;
 mod live_tournament;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
-use self::live_tournament::Tournament;
-use super::Handled;
-use super::account::rate_limit_key;
-use super::context::Context;
+use self::live_tournament::{Host, LiveTournament};
+use super::context::{Context, Handled, Notice, refuse};
 use super::deadlines::Timer;
 use super::game::Games;
 use super::ids::PlayerId;
-use super::matchmaking::Matchmaker;
-use super::player::{Activity, Choice, Opponent};
-use crate::model::{Ending, Name, PlayOptions, TournamentPlan};
+use super::player::{Choice, State, Transition};
+use crate::model::{Ending, Name, TournamentPlan};
 use crate::protocol::output::Note;
-use crate::protocol::{ErrorCode, Event, Refusal, Verb};
-use crate::store::api::{FinishedGame, RunningGame, StoreRequest};
-use crate::tournament::{Crosstable, RoundRobin, TournamentId, TournamentRecord, TournamentState};
+use crate::protocol::{ErrorCode, Event, Progress, Refusal, Reply, Verb};
+use crate::store::api::{RunningGame, StoreRequest};
+use crate::tournament::{FixtureId, RoundRobin, TournamentId, TournamentRecord, TournamentState};
 
 const MAX_UNFINISHED: usize = 100;
 const MAX_UNFINISHED_PER_ADDRESS: usize = 20;
@@ -29,70 +27,89 @@ const RECENT: usize = 20;
 
 #[derive(Default)]
 pub struct Tournaments {
-    unfinished: BTreeMap<TournamentId, Tournament>,
+    unfinished: BTreeMap<TournamentId, LiveTournament>,
     recent: VecDeque<TournamentRecord>,
 }
 
-pub fn no_such_tournament() -> Refusal {
-    Refusal::new(
-        ErrorCode::NotFound,
-        "No such tournament is under way. HOST opens one, and PLAY finds a game.",
-    )
+fn no_such_tournament() -> Refusal {
+    let text = "No such tournament is under way. HOST opens one, and PLAY finds a game.";
+    Refusal::new(ErrorCode::NotFound, text)
 }
 
-pub fn already_entered() -> Refusal {
-    Refusal::new(
-        ErrorCode::Denied,
-        "You are in a tournament. Wait for its end, or LEAVE before it begins.",
-    )
-}
-
+/// Answers `STANDINGS` with what was found.
 pub fn show_standings(
     context: &mut Context,
     player: PlayerId,
-    record: &TournamentRecord,
+    found: Option<&TournamentRecord>,
 ) -> Handled {
-    let TournamentRecord { name, state, plan, crosstable, .. } = record;
-    for (_, standing) in crosstable.standings() {
+    let record = found.ok_or_else(no_such_tournament)?;
+    for (_, standing) in record.results.crosstable().standings() {
         context.tell(player, Event::Standing(Box::new(standing)));
     }
-    let (played, games) = (crosstable.games_played(), plan.total_games(crosstable.names().len()));
-    context.accept_with(
-        player,
-        Verb::Standings,
-        format!("{name} state={state} played={played} games={games}"),
-    );
+    let progress = Progress {
+        name: record.name.clone(),
+        state: record.state,
+        played: record.games_played(),
+        games: record.games_planned(),
+    };
+    context.accept(player, Reply::Standings(Box::new(progress)));
     Ok(())
-}
-
-fn choice_of(name: &Name) -> Choice {
-    Choice::new(Opponent::Entrants(name.clone()), PlayOptions::default())
 }
 
 impl Tournaments {
     /// The unfinished ones and then the latest finished ones, newest first.
     pub fn records(&self) -> impl Iterator<Item = &TournamentRecord> {
-        self.unfinished.values().rev().map(|tournament| &tournament.record).chain(&self.recent)
+        self.unfinished.values().rev().map(LiveTournament::record).chain(&self.recent)
+    }
+
+    pub fn find(&self, name: &Name) -> Option<&TournamentRecord> {
+        self.records().find(|record| record.name == *name)
     }
 
     /// Whether a tournament is waiting for this player to begin it.
     pub fn awaits_host(&self, player: PlayerId) -> bool {
-        self.unfinished.values().any(|tournament| {
-            !tournament.has_begun() && tournament.host.is_some_and(|(host, _)| host == player)
-        })
+        let mut open = self.unfinished.values().filter(|tournament| !tournament.has_begun());
+        open.any(|tournament| tournament.host().is_some_and(|host| host.player == player))
     }
 
     /// Refuses to let a host become another player, who could not begin what they have opened.
     pub fn ensure_not_hosting(&self, player: PlayerId) -> Handled {
-        let text = "You host a tournament. BEGIN it first, or use another connection.";
-        if self.awaits_host(player) { Err(Refusal::new(ErrorCode::Denied, text)) } else { Ok(()) }
+        if self.awaits_host(player) {
+            return refuse(
+                ErrorCode::Denied,
+                "You host a tournament. BEGIN it first, or use another connection.",
+            );
+        }
+        Ok(())
     }
 
-    fn named(&mut self, name: &Name) -> Result<&mut Tournament, Refusal> {
-        self.unfinished
-            .values_mut()
-            .find(|tournament| tournament.record.name == *name)
-            .ok_or_else(no_such_tournament)
+    pub fn ensure_may_host(
+        &self,
+        context: &Context,
+        player: PlayerId,
+        name: &Name,
+        plan: &TournamentPlan,
+    ) -> Handled {
+        context.ensure_open()?;
+        if plan.game.rated {
+            context.ensure_store()?;
+        }
+        if self.named(name).is_ok() {
+            return refuse(
+                ErrorCode::NameTaken,
+                format!("{name} is under way. ENTER it, or pick another name."),
+            );
+        }
+        let key = Host::of(context, player).map(|host| host.rate_limit_key);
+        let hosts = self.unfinished.values().filter_map(LiveTournament::host);
+        let from_there = hosts.filter(|host| Some(host.rate_limit_key) == key).count();
+        if self.unfinished.len() >= MAX_UNFINISHED || from_there >= MAX_UNFINISHED_PER_ADDRESS {
+            let text = format!(
+                "Up to {MAX_UNFINISHED} tournaments may be open, {MAX_UNFINISHED_PER_ADDRESS} from one address. Try later."
+            );
+            return refuse(ErrorCode::Limit, text);
+        }
+        Ok(())
     }
 
     pub fn host(
@@ -101,147 +118,137 @@ impl Tournaments {
         player: PlayerId,
         name: Name,
         plan: TournamentPlan,
-    ) -> Handled {
-        context.ensure_open()?;
-        if plan.game.rated {
-            context.ensure_store()?;
-        }
-        if self.named(&name).is_ok() {
-            return Err(Refusal::new(
-                ErrorCode::NameTaken,
-                format!("{name} is under way. ENTER it, or pick another name."),
-            ));
-        }
-        let key = context.players.link(player).map(|link| rate_limit_key(link.address));
-        let from_there = self
-            .unfinished
-            .values()
-            .filter(|other| other.host.is_some_and(|(_, other)| other == key));
-        if self.unfinished.len() >= MAX_UNFINISHED
-            || from_there.count() >= MAX_UNFINISHED_PER_ADDRESS
-        {
-            let text = format!(
-                "Up to {MAX_UNFINISHED} tournaments may be open, {MAX_UNFINISHED_PER_ADDRESS} from one address. Try later."
-            );
-            return Err(Refusal::new(ErrorCode::Limit, text));
-        }
-        context.stop_pairing(player);
-        context.accept_with(player, Verb::Host, name.to_string());
-        let (id, host) = (context.draw_id(), context.players[player].account().cloned());
-        let (state, crosstable) = (TournamentState::Open, Crosstable::default());
+    ) {
+        let id = context.draw_id();
         let record =
-            TournamentRecord { id, name, plan, state, host, accounts: Vec::new(), crosstable };
+            TournamentRecord::new(id, name, plan, context.players[player].account().cloned());
+        let tournament = LiveTournament::new(record, Host::of(context, player));
+        tournament.save(context);
         context.deadlines.set(Timer::Tournament(id), context.now + TIME_TO_BEGIN);
-        self.unfinished
-            .entry(id)
-            .or_insert(Tournament::new(record, Some((player, key))))
-            .save(context);
-        Ok(())
+        self.unfinished.insert(id, tournament);
     }
 
-    /// Carries out `ENTER`, or an `AGAIN` that stands for it.
+    /// The tournament of this name, if the player is in it or may enter it.
+    pub fn check_entry(
+        &self,
+        context: &Context,
+        player: PlayerId,
+        name: &Name,
+    ) -> Result<TournamentId, Refusal> {
+        let tournament = self.named(name)?;
+        let TournamentRecord { id, plan, results, .. } = tournament.record();
+        let entered = self.entered_by(context, player);
+        if entered.is_some_and(|entered| entered.record().id == *id) {
+            return Ok(*id);
+        }
+        if entered.is_some_and(LiveTournament::has_begun) {
+            context.ensure_not_entrant(player)?;
+        }
+        if tournament.has_begun() {
+            return refuse(
+                ErrorCode::Denied,
+                "It has begun. An entrant comes back with LOGIN or RESUME.",
+            );
+        }
+        if !plan.has_room_for(results.entrants().len() + 1) {
+            return refuse(
+                ErrorCode::Limit,
+                "It is full: up to 200 entrants and 100000 games. HOST another.",
+            );
+        }
+        if plan.game.rated {
+            context.ensure_may_be_rated(player)?;
+        }
+        Ok(*id)
+    }
+
+    /// Asks for an idle player's next game in a tournament, entering them if need be.
     pub fn enter(
         &mut self,
         context: &mut Context,
-        matchmaker: &mut Matchmaker,
         games: &mut Games,
         player: PlayerId,
-        verb: Verb,
-        name: &Name,
-    ) -> Handled {
-        games.ensure_unbound(context, player)?;
-        context.ensure_open()?;
-        let entered = context.players[player].tournament;
-        let is_bound =
-            entered.and_then(|id| self.unfinished.get(&id)).is_some_and(Tournament::has_begun);
-        let tournament = self.named(name)?;
-        let is_new = entered != Some(tournament.record.id);
+        id: TournamentId,
+    ) {
+        let Some(tournament) = self.unfinished.get_mut(&id) else { return };
+        let name = tournament.record().name.clone();
+        let is_new = context.players[player].tournament() != Some(id);
+        context.players[player].remember_choice(Choice::of_tournament(name.clone()));
+        context.transition(player, Transition::AskForGame(id));
         if is_new {
-            if is_bound {
-                return Err(already_entered());
-            }
-            ensure_may_enter(context, tournament, player)?;
-        }
-        context.stop_pairing(player);
-        context.accept(player, verb);
-        matchmaker.vacate(context, games, player);
-        if is_new {
-            context.changed.extend(entered);
             tournament.admit(context, player);
-            tournament.save(context);
         }
-        context.players[player].last_choice = Some(choice_of(name));
-        context.players[player].wants_next_game = true;
-        context.occupy(player, Activity::Ready);
-        if is_new && tournament.record.plan.players == Some(tournament.entrant_count()) {
-            tournament.begin(context);
-        }
-        let (id, name) = (tournament.record.id, tournament.record.name.clone());
+
         self.advance(context, games, id);
-        if context.players[player].activity == Activity::Ready {
+        if context.players[player].state() == State::Ready(id) {
             context.tell(player, Event::Waiting);
             context.note(player, || Note::Entered { tournament: name });
         }
-        Ok(())
     }
 
-    /// Takes a player who has chosen something else out of a tournament that has not begun.
-    pub fn withdraw(&mut self, context: &mut Context, player: PlayerId) {
-        let entered = context.players[player].tournament.and_then(|id| self.unfinished.get(&id));
-        if let Some(tournament) = entered.filter(|tournament| !tournament.has_begun()) {
-            context.players[player].tournament = None;
-            context.changed.push(tournament.record.id);
+    /// Takes a player out of their tournament, if it has not begun.
+    pub fn withdraw(&self, context: &mut Context, player: PlayerId) {
+        if self.entered_by(context, player).is_some_and(|tournament| !tournament.has_begun()) {
+            context.transition(player, Transition::LeaveTournament);
         }
     }
 
     pub fn begin(&mut self, context: &mut Context, player: PlayerId, name: &Name) -> Handled {
         context.ensure_open()?;
         let tournament = self.named(name)?;
-        let is_host = match &tournament.record.host {
+        let record = tournament.record();
+        let is_host = match &record.host {
             Some(account) => context.players[player].account() == Some(account),
-            None => tournament.host.is_some_and(|(host, _)| host == player),
+            None => tournament.host().is_some_and(|host| host.player == player),
         };
-        let refusal = match () {
-            () if !is_host => "Only its host begins a tournament. ENTER it, and wait.",
-            () if tournament.has_begun() => "It has begun already. STANDINGS shows how it goes.",
-            () if tournament.entrant_count() < 2 => {
-                "It needs two entrants. Wait for them to ENTER."
-            }
-            () => {
-                context.accept(player, Verb::Begin);
-                tournament.begin(context);
-                return Ok(());
-            }
-        };
-        Err(Refusal::new(ErrorCode::Denied, refusal))
-    }
-
-    pub fn count_result(&mut self, context: &mut Context, game: &FinishedGame) {
-        if let Some(fixture) = game.fixture
-            && let Some(tournament) = self.unfinished.get_mut(&fixture.tournament)
-        {
-            tournament.count_result(context, fixture.number, &game.record);
+        if !is_host {
+            return refuse(
+                ErrorCode::Denied,
+                "Only its host begins a tournament. ENTER it, and wait.",
+            );
         }
+        if tournament.has_begun() {
+            return refuse(ErrorCode::Denied, "It has begun already. STANDINGS shows how it goes.");
+        }
+        if record.results.entrants().len() < 2 {
+            return refuse(ErrorCode::Denied, "It needs two entrants. Wait for them to ENTER.");
+        }
+        context.accept(player, Reply::Done(Verb::Begin));
+        let id = record.id;
+        if let Some(tournament) = self.unfinished.get_mut(&id) {
+            tournament.begin(context);
+        }
+        Ok(())
     }
 
-    /// Follows up on a change among a tournament's entrants.
-    pub fn advance(&mut self, context: &mut Context, games: &mut Games, id: TournamentId) {
-        let Some(tournament) = self.unfinished.get_mut(&id) else { return };
-        if !tournament.has_begun() {
-            if tournament.list_entrants(context) {
-                tournament.save(context);
+    /// Counts every result, and then moves on each tournament that has had news.
+    pub fn take_notices(&mut self, context: &mut Context, games: &mut Games, notices: Vec<Notice>) {
+        let mut changed = BTreeSet::new();
+        for notice in notices {
+            match notice {
+                Notice::EntrantChanged(id) => {
+                    changed.insert(id);
+                }
+                Notice::FixtureEnded(game) => {
+                    if let Some(FixtureId { tournament: id, number }) = game.fixture
+                        && let Some(tournament) = self.unfinished.get_mut(&id)
+                    {
+                        tournament.count_result(context, number, &game.record);
+                        changed.insert(id);
+                    }
+                }
             }
-        } else if tournament.advance(context, games) {
-            self.close(context, id, TournamentState::Finished);
+        }
+        for id in changed {
+            self.advance(context, games, id);
         }
     }
 
     pub fn check_timer(&mut self, context: &mut Context, id: TournamentId) {
-        match self.unfinished.get(&id) {
-            Some(tournament) if !tournament.has_begun() => {
-                self.close(context, id, TournamentState::Abandoned)
-            }
-            _ => context.changed.push(id),
+        if self.unfinished.get(&id).is_some_and(LiveTournament::has_begun) {
+            context.notify(Notice::EntrantChanged(id));
+        } else {
+            self.close(context, id, TournamentState::Abandoned);
         }
     }
 
@@ -253,41 +260,51 @@ impl Tournaments {
         }
     }
 
-    /// Takes up a tournament from before a restart, as far as it was among accounts.
+    /// Takes up a tournament from before a restart, as far as it was among accounts. `endings` are
+    /// those of its stored games, and `running` are all the games that go on.
     pub fn restore(
         &mut self,
         context: &mut Context,
-        record: TournamentRecord,
-        results: &[(usize, Ending)],
+        mut record: TournamentRecord,
+        endings: Vec<(usize, Ending)>,
         running: &[RunningGame],
     ) {
-        let (id, has_begun) = (record.id, record.state == TournamentState::Running);
-        if !(if has_begun { record.is_durable() } else { record.host.is_some() }) {
-            return abandon(context, record, results);
+        // After a crash its games are newer than its totals; but a guest's may have been pruned.
+        let results = RoundRobin::results_of(&record.plan, record.results.entrants(), endings);
+        if record.is_durable() || results.list().len() >= record.games_played() {
+            record.results = results;
         }
-        let (accounts, choice) = (record.accounts.clone(), choice_of(&record.name));
-        let mut tournament =
-            Tournament::new(TournamentRecord { crosstable: Crosstable::default(), ..record }, None);
-        for name in &accounts {
-            let player = context.await_account(name);
-            context.players[player].last_choice = Some(choice.clone());
-            context.players[player].wants_next_game = true;
-            tournament.admit(context, player);
-        }
-        if has_begun {
-            let own = running
-                .iter()
-                .filter_map(|game| game.fixture)
-                .filter(|fixture| fixture.tournament == id);
-            tournament.resume(
-                context,
-                results,
-                &own.map(|fixture| fixture.number).collect::<Vec<_>>(),
-            );
-        } else {
+
+        let id = record.id;
+        let is_open = record.state == TournamentState::Open;
+        if is_open && record.host.is_some() {
             context.deadlines.set(Timer::Tournament(id), context.now + TIME_TO_BEGIN);
+        } else if !record.is_durable() {
+            return abandon(context, record);
         }
-        self.unfinished.insert(id, tournament);
+        let fixtures = running.iter().filter_map(|game| game.fixture);
+        let numbers =
+            fixtures.filter(|fixture| fixture.tournament == id).map(|fixture| fixture.number);
+        self.unfinished.insert(id, LiveTournament::restored(context, record, numbers));
+    }
+
+    fn named(&self, name: &Name) -> Result<&LiveTournament, Refusal> {
+        let mut unfinished = self.unfinished.values();
+        unfinished
+            .find(|tournament| tournament.record().name == *name)
+            .ok_or_else(no_such_tournament)
+    }
+
+    fn entered_by(&self, context: &Context, player: PlayerId) -> Option<&LiveTournament> {
+        self.unfinished.get(&context.players[player].tournament()?)
+    }
+
+    fn advance(&mut self, context: &mut Context, games: &mut Games, id: TournamentId) {
+        let Some(tournament) = self.unfinished.get_mut(&id) else { return };
+        tournament.advance(context, games);
+        if tournament.is_decided() {
+            self.close(context, id, TournamentState::Finished);
+        }
     }
 
     fn close(&mut self, context: &mut Context, id: TournamentId, state: TournamentState) {
@@ -299,34 +316,11 @@ impl Tournaments {
 }
 
 /// Gives up a tournament that cannot go on after a restart, with the scores as they stood.
-fn abandon(context: &mut Context, mut record: TournamentRecord, results: &[(usize, Ending)]) {
-    // After a crash its games are newer than its scores; but old games may have been dropped.
-    if results.len() > record.crosstable.games_played() {
-        record.crosstable = Crosstable::new(record.crosstable.names().to_vec());
-        RoundRobin::new(record.crosstable.names().len(), record.plan.games)
-            .replay(results, &mut record.crosstable);
-    }
+fn abandon(context: &mut Context, mut record: TournamentRecord) {
     for name in &record.accounts {
         let player = context.await_account(name);
         context.tell_for_sure(player, Event::Finished(record.name.clone(), 0));
     }
     record.state = TournamentState::Abandoned;
-    context.store(|| StoreRequest::Tournament(Box::new(record)));
-}
-
-fn ensure_may_enter(context: &Context, tournament: &Tournament, player: PlayerId) -> Handled {
-    let plan = &tournament.record.plan;
-    if tournament.has_begun() {
-        return Err(Refusal::new(
-            ErrorCode::Denied,
-            "It has begun. An entrant comes back with LOGIN or RESUME.",
-        ));
-    }
-    if !plan.has_room_for(tournament.entrant_count() + 1) {
-        return Err(Refusal::new(
-            ErrorCode::Limit,
-            "It is full: up to 200 entrants and 100000 games. HOST another.",
-        ));
-    }
-    if plan.game.rated { context.ensure_may_be_rated(player) } else { Ok(()) }
+    context.store(|| StoreRequest::Tournament(Box::new(record.summary())));
 }

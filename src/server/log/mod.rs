@@ -1,4 +1,31 @@
 //! The log: what is written, and how it leaves without holding up play.
 
 pub mod events;
-pub mod writer;
+mod writer;
+use std::io;
+use std::sync::Arc;
+
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use self::writer::LogWriter;
+use crate::gauges::Gauges;
+
+/// The form of log lines.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+/// Starts logging to standard error. Dropping the result writes what is left.
+pub fn start(filter: Targets, format: Format, gauges: Arc<Gauges>) -> io::Result<impl Drop> {
+    let (writer, last_flush) = LogWriter::start(io::stderr(), gauges)?;
+    let lines = tracing_subscriber::fmt::layer().with_writer(writer).with_ansi(false);
+    let registry = tracing_subscriber::registry().with(filter);
+    match format {
+        Format::Text => registry.with(lines.with_target(false)).init(),
+        Format::Json => registry.with(lines.json().flatten_event(true)).init(),
+    }
+    Ok(last_flush)
+}

@@ -12,6 +12,7 @@ use super::connection::TcpConnection;
 use super::socket;
 use crate::server::admission::Admission;
 use crate::server::driver::Driver;
+use crate::server::session::Session;
 
 const FULL: &[u8] = b"BYE full\n";
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(50);
@@ -57,19 +58,20 @@ impl Acceptor {
         };
         // A socket that cannot be tuned is already dead, as its first read will show.
         let _ = socket::tune(&stream);
-        let connection = Box::new(TcpConnection::open(stream, permit, self.driver.clone()));
+        let session = Session::open(self.driver.clone(), permit.address);
+        let connection = Box::new(TcpConnection::new(stream, permit, session));
         self.connections
             .spawn(connection.serve().instrument(tracing::debug_span!("connection", %peer)));
         Ok(())
     }
 
     fn turn_away(&self, stream: TcpStream) {
-        match self.admission.permit_to_part() {
-            Some(leave) => drop(self.connections.spawn(async move {
-                socket::close_gently(stream, FULL).await;
-                drop(leave);
-            })),
-            None => socket::close_at_once(stream, FULL),
-        }
+        let Some(permit) = self.admission.permit_to_part() else {
+            return socket::close_at_once(stream, FULL);
+        };
+        self.connections.spawn(async move {
+            socket::close_gently(stream, FULL).await;
+            drop(permit);
+        });
     }
 }

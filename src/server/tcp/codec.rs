@@ -7,7 +7,7 @@ use tokio_util::codec::Decoder;
 
 use super::editor::LineEditor;
 use super::telnet::{Telnet, TelnetFilter};
-use crate::protocol::{Command, ErrorCode, MAX_LINE_BYTES, Refusal, Request};
+use crate::protocol::{Command, Request};
 
 /// The read buffer of a connection. Commands are short and connections many.
 pub const READ_BYTES: usize = 128;
@@ -87,27 +87,14 @@ impl RequestDecoder {
 
     fn take_line(&mut self) -> Option<Frame> {
         let line = self.editor.line();
-        let request =
-            if !self.has_seen_line && is_http(line) { Some(Request::Http) } else { read(line) };
+        let request = if !self.has_seen_line && is_http(line) {
+            Some(Request::Http)
+        } else {
+            Request::from_bytes(line)
+        };
         self.has_seen_line |= request.is_some();
         self.editor.clear();
         request.map(Frame::Request)
-    }
-}
-
-fn read(line: &[u8]) -> Option<Request> {
-    let refuse = |code, text: &str| Some(Request::Malformed(None, Refusal::new(code, text)));
-    if line.len() > MAX_LINE_BYTES {
-        return refuse(
-            ErrorCode::TooLong,
-            "A line holds up to 512 bytes. Send one command a line.",
-        );
-    }
-    match str::from_utf8(line) {
-        Ok(text) if !text.contains(|letter: char| letter.is_control() && letter != '\t') => {
-            Request::read(text)
-        }
-        _ => refuse(ErrorCode::Encoding, "Send plain text as UTF-8, with no control characters."),
     }
 }
 

@@ -1,5 +1,6 @@
 ALTER TABLE running_games RENAME COLUMN options TO options_json;
 ALTER TABLE tournaments RENAME COLUMN plan TO plan_json;
+ALTER TABLE tournaments RENAME COLUMN scoreboard_json TO totals_json;
 
 -- Rows that could not be read, each as a JSON object of its columns.
 CREATE TABLE set_aside (

@@ -2,6 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::protocol::MAX_LINE_BYTES;
 
 fn decode_packets<'a>(packets: impl IntoIterator<Item = &'a [u8]>) -> Vec<Frame> {
     let (mut decoder, mut buffer, mut frames) =

@@ -1,0 +1,40 @@
+//! A house bot as a program, which is how a tournament enters one.
+
+use std::io::{self, BufRead, Write};
+use std::time::{Duration, Instant};
+
+use rand::Rng;
+
+use crate::ai;
+use crate::model::Level;
+use crate::protocol::{Command, Event, Tracker, Turn};
+
+/// Reads the wire's lines from `input` until it ends, and writes a move for each `TURN`.
+pub fn play_as_house(
+    level: Level,
+    seed: u64,
+    input: impl BufRead,
+    mut output: impl Write,
+) -> io::Result<()> {
+    let (mut tracker, mut seeds) = (Tracker::default(), ai::rng(seed));
+    for line in input.lines() {
+        let Ok(event) = line?.parse() else { continue };
+        tracker.follow(&event).map_err(io::Error::other)?;
+        if let (Event::Turn(turn), Some(position)) = (&event, tracker.position()) {
+            let (time, began) = (time_to_think(level, turn), Instant::now());
+            let budget = || ai::share_of(time, began.elapsed());
+            let advice = ai::advise(level, position, seeds.next_u64(), &budget);
+            let advice = advice.ok_or_else(|| io::Error::other("it has no move here"))?;
+            writeln!(output, "{}", Command::move_to(advice.cell))?;
+        }
+    }
+    Ok(())
+}
+
+fn time_to_think(level: Level, turn: &Turn) -> Duration {
+    if level != Level::Hard {
+        return Duration::MAX;
+    }
+    let share_of_clock = turn.left.map_or(Duration::MAX, |left| left / 16);
+    Level::USUAL_THINK.min(turn.time / 10).min(share_of_clock)
+}

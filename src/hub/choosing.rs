@@ -1,0 +1,85 @@
+//! Commands with which a player turns to something else. Each is checked first, so that a refusal
+//! changes nothing; then [`Hub::switch`] answers it and drops what it replaces.
+
+use super::Hub;
+use super::context::Handled;
+use super::ids::PlayerId;
+use super::player::{Choice, Credential, Opponent};
+use crate::model::{GameId, Name, Reason, TournamentPlan};
+use crate::protocol::{Reply, Verb};
+use crate::tournament::TournamentId;
+
+impl Hub {
+    /// Carries out `PLAY`, `BOT`, `SOLO`, `ENTER` or `AGAIN`.
+    pub(super) fn choose(&mut self, player: PlayerId, verb: Verb, choice: Choice) -> Handled {
+        self.games.ensure_may_leave(&self.context, player)?;
+        self.context.ensure_open()?;
+        if let Opponent::Entrants(name) = &choice.opponent {
+            let id = self.tournaments.check_entry(&self.context, player, name)?;
+            self.switch(player, Reply::Done(verb), Some(id));
+            self.tournaments.enter(&mut self.context, &mut self.games, player, id);
+        } else {
+            let checked = self.matchmaker.check(&self.context, player, verb, choice)?;
+            self.switch(player, Reply::Done(verb), None);
+            self.matchmaker.seek(&mut self.context, &mut self.games, player, checked);
+        }
+        Ok(())
+    }
+
+    pub(super) fn watch(&mut self, player: PlayerId, game: GameId, room: Option<&Name>) -> Handled {
+        self.games.ensure_may_leave(&self.context, player)?;
+        self.games.ensure_may_watch(&self.context, player, game, room)?;
+        self.switch(player, Reply::Done(Verb::Watch), None);
+        self.games.admit_watcher(&mut self.context, game, player);
+        Ok(())
+    }
+
+    pub(super) fn host(&mut self, player: PlayerId, name: Name, plan: TournamentPlan) -> Handled {
+        self.games.ensure_may_leave(&self.context, player)?;
+        self.tournaments.ensure_may_host(&self.context, player, &name, &plan)?;
+        let reply = Reply::Hosted(name.clone());
+        // An entrant goes on waiting for their own next game.
+        if self.context.players[player].tournament().is_some() {
+            self.context.accept(player, reply);
+        } else {
+            self.switch(player, reply, None);
+        }
+        self.tournaments.host(&mut self.context, player, name, plan);
+        Ok(())
+    }
+
+    pub(super) fn leave(&mut self, player: PlayerId) {
+        self.switch(player, Reply::Done(Verb::Leave), None);
+        self.games.forfeit(&mut self.context, player, Reason::Resign);
+    }
+
+    pub(super) fn quit(&mut self, player: PlayerId) {
+        let Hub { context, games, tournaments, .. } = self;
+        context.accept(player, Reply::Done(Verb::Quit));
+        games.forfeit(context, player, Reason::Resign);
+        tournaments.withdraw(context, player);
+        if context.players[player].account().is_none() {
+            context.players.set_credential(player, Credential::None);
+        }
+    }
+
+    /// Accepts a new choice. The player stops waiting or watching, leaves a game that they did not
+    /// ask for, and withdraws from a tournament that has not begun, unless that is the one `chosen`.
+    pub(super) fn switch(&mut self, player: PlayerId, reply: Reply, chosen: Option<TournamentId>) {
+        self.context.accept(player, reply);
+        self.stop_waiting_or_watching(player);
+        let Hub { context, games, tournaments, .. } = self;
+        games.abort_if_tentative(context, player);
+        if context.players[player].running_game().is_none() {
+            context.release(player);
+        }
+        if context.players[player].tournament() != chosen {
+            tournaments.withdraw(context, player);
+        }
+    }
+
+    pub(super) fn stop_waiting_or_watching(&mut self, player: PlayerId) {
+        self.matchmaker.leave_queue(&mut self.context, player);
+        self.games.watchers.remove(&mut self.context, player);
+    }
+}

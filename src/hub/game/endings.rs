@@ -1,0 +1,172 @@
+//! The ways in which a game ends. All lead to [`Games::end`], and from there to [`Games::conclude`].
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::live_game::{LiveGame, Status};
+use super::{Games, announce, no_game};
+use crate::hub::context::{Context, Handled, Notice};
+use crate::hub::deadlines::Timer;
+use crate::hub::effect::{Effect, LogEvent};
+use crate::hub::ids::PlayerId;
+use crate::hub::player::{LastGame, Pending};
+use crate::model::{Ending, GameId, Reason};
+use crate::protocol::{ErrorCode, Farewell, Refusal, Reply, Verb};
+use crate::rules::Mark;
+use crate::store::api::{CommitResult, StoreRequest};
+
+/// How many of the latest games outside rooms are remembered for the page.
+const RECENT_GAMES: usize = 200;
+
+impl Games {
+    pub fn resign(&mut self, context: &mut Context, player: PlayerId, reason: Reason) -> Handled {
+        let game = self.game_of(context, player).ok_or_else(no_game)?;
+        context.accept(player, Reply::Done(Verb::Resign));
+        self.end(context, game.id(), Ending::lost_by(game.mark_of(player), reason), None);
+        Ok(())
+    }
+
+    /// Ends the game of a player who walks out, if they have one, as their loss.
+    pub fn forfeit(&mut self, context: &mut Context, player: PlayerId, reason: Reason) {
+        if let Some(game) = self.game_of(context, player) {
+            self.end(
+                context,
+                game.id(),
+                Ending::lost_by(game.mark_of(player), reason),
+                Some(player),
+            );
+        }
+    }
+
+    pub fn abort_if_tentative(&mut self, context: &mut Context, player: PlayerId) {
+        if let Some(game) = self.game_of(context, player).filter(|game| game.is_tentative()) {
+            self.end(context, game.id(), Ending::void(Reason::Aborted), Some(player));
+        }
+    }
+
+    /// Ends the game of an account that is no more. Outside a tournament it counts for nobody.
+    pub fn end_for_removal(&mut self, context: &mut Context, player: PlayerId) {
+        match self.game_of(context, player) {
+            Some(game) if game.fixture().is_none() => {
+                self.end(context, game.id(), Ending::void(Reason::Aborted), Some(player));
+            }
+            _ => self.forfeit(context, player, Reason::Disconnect),
+        }
+    }
+
+    pub fn end_excess_abandoned(&mut self, context: &mut Context) {
+        while let Some(id) = self.abandoned.excess() {
+            let game = &self.running[&id];
+            let mover = game.mover();
+            let loser = if game.house_to_move().is_some() { mover.opponent() } else { mover };
+            self.end(context, id, Ending::lost_by(loser, Reason::Disconnect), None);
+        }
+    }
+
+    pub fn check_clock(&mut self, context: &mut Context, id: GameId) {
+        let Some(game) = self.get(id) else { return };
+        if game.deadline() > context.now {
+            context.deadlines.set(Timer::Turn(id), game.deadline());
+        } else {
+            self.end(context, id, game.ending_on_time(&context.players), None);
+        }
+    }
+
+    pub fn cut_abandoned_short(&mut self, context: &mut Context) {
+        self.cut_short(context, self.abandoned.ids().collect());
+    }
+
+    pub fn cut_all_short(&mut self, context: &mut Context) {
+        let unended = self.running.values().filter(|game| !game.has_ended());
+        self.cut_short(context, unended.map(|game| game.id()).collect());
+    }
+
+    /// Ends games for a shutdown. One that goes on after a restart gets no result.
+    fn cut_short(&mut self, context: &mut Context, ids: BTreeSet<GameId>) {
+        for id in ids {
+            if !self.running[&id].is_durable() {
+                self.end(context, id, Ending::void(Reason::Shutdown), None);
+            } else if let Some(game) = self.remove(context, id) {
+                context.emit(Effect::Store(StoreRequest::Checkpoint(game.snapshot(context.now))));
+                for (player, _) in game.players() {
+                    context.release(player);
+                    context.hang_up(player, Farewell::Shutdown);
+                }
+            }
+        }
+    }
+
+    /// If the game's record must be durable, its result waits for that. A `leaver` has somewhere
+    /// else to be, and is not asked whether to play again.
+    pub(super) fn end(
+        &mut self,
+        context: &mut Context,
+        id: GameId,
+        ending: Ending,
+        leaver: Option<PlayerId>,
+    ) {
+        let Some(game) = self.running.get_mut(&id).filter(|game| !game.has_ended()) else { return };
+        self.abandoned.remove(id);
+        cancel_searches(context, game);
+        let finished = game.finish(ending, leaver);
+        if game.is_durable() {
+            context.deadlines.cancel(Timer::Turn(id));
+            context.emit(Effect::Store(StoreRequest::Commit(finished)));
+        } else {
+            context.store(|| StoreRequest::Save(finished));
+            self.conclude(context, id, Ok(None));
+        }
+    }
+
+    /// Announces the result of a game that has ended, now that the store has had its say.
+    pub fn conclude(&mut self, context: &mut Context, id: GameId, commit_result: CommitResult) {
+        let Some(game) = self.remove(context, id) else { return };
+        let Status::Ended { finished, leaver } = game.status() else { return };
+        let (mut finished, position) = (finished.clone(), game.position());
+        let ending = finished.record.ending;
+        if finished.record.rated && !matches!(commit_result, Ok(Some(_))) {
+            Arc::make_mut(&mut finished).record.rated = false;
+        }
+        *context.totals.endings.entry(ending.reason).or_default() += 1;
+        context.log(LogEvent::Ended { game: id, ending, plies: position.moves().len() });
+
+        let as_seen_by = |mark: Option<Mark>| {
+            let opponent = mark.and_then(|mark| game.occupant(mark.opponent()).player());
+            LastGame { id, position: position.clone(), ending, commit_result, mark, opponent }
+        };
+        for (player, side) in game.players() {
+            let last = as_seen_by(side.mark());
+            announce::result(context, player, &last);
+            if *leaver != Some(player) {
+                announce::invitation(context, player);
+            }
+            context.players[player].remember_game(last);
+            context.release(player);
+        }
+        self.watchers.note_result(context, id, || as_seen_by(None));
+
+        if finished.fixture.is_some() {
+            context.notify(Notice::FixtureEnded(finished.clone()));
+        }
+        if finished.room.is_none() {
+            self.recent.truncate(RECENT_GAMES - 1);
+            self.recent.push_front(finished);
+        }
+    }
+}
+
+fn cancel_searches(context: &mut Context, game: &LiveGame) {
+    if let Status::HouseToMove(job) = game.status() {
+        context.cancel_search(*job);
+    }
+    for (player, _) in game.players() {
+        let pending =
+            context.players[player].connection().and_then(|connection| connection.pending);
+        if let Some(Pending::Hint(job)) = pending {
+            context.cancel_search(job);
+            context.set_pending(player, None);
+            let text = "The game ended before the hint was ready.";
+            context.reject(player, Refusal::new(ErrorCode::NoGame, text));
+        }
+    }
+}

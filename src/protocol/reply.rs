@@ -1,0 +1,75 @@
+//! The answer to a command that was carried out, as data. On the wire it is an `OK` line.
+
+use super::command::Mode;
+use super::event::{Event, GameResult};
+use super::verb::Verb;
+use crate::ai::Advice;
+use crate::model::{Name, Secret};
+use crate::picture::Style;
+use crate::tournament::TournamentState;
+
+#[derive(Clone, Debug)]
+pub enum Reply {
+    /// With nothing to add.
+    Done(Verb),
+    /// To `NAME`, `LOGIN` or `RESUME`, with the name that the player now has.
+    Named(Verb, Name),
+    Registered(Box<(Name, Secret)>),
+    Token(Secret),
+    /// It takes effect from this reply on, as does a style.
+    Mode(Mode),
+    Style(Style),
+    Pong(String),
+    Hint(Advice),
+    Result(Box<GameResult>),
+    Stats(Box<[(&'static str, u64)]>),
+    Games {
+        running: usize,
+    },
+    Hosted(Name),
+    Standings(Box<Progress>),
+}
+
+/// How far a tournament has come.
+#[derive(Clone, Debug)]
+pub struct Progress {
+    pub name: Name,
+    pub state: TournamentState,
+    pub played: usize,
+    pub games: usize,
+}
+
+impl From<&Reply> for Event {
+    fn from(reply: &Reply) -> Event {
+        let (verb, detail) = match reply {
+            Reply::Done(verb) => (*verb, String::new()),
+            Reply::Named(verb, name) => (*verb, name.to_string()),
+            Reply::Registered(account) => {
+                (Verb::Register, format!("{} key={}", account.0, account.1.reveal()))
+            }
+            Reply::Token(token) => (Verb::Token, token.reveal().into()),
+            Reply::Mode(mode) => (Verb::Mode, mode.to_string()),
+            Reply::Style(style) => (Verb::Style, style.to_string()),
+            Reply::Pong(word) => (Verb::Ping, word.clone()),
+            Reply::Hint(Advice { cell, value: Some(value) }) => {
+                (Verb::Hint, format!("{cell} value={value}"))
+            }
+            Reply::Hint(Advice { cell, value: None }) => {
+                (Verb::Hint, format!("{cell} value=unknown"))
+            }
+            Reply::Result(result) => (Verb::Result, result.to_string()),
+            Reply::Stats(counts) => {
+                let fields: Vec<_> =
+                    counts.iter().map(|(key, count)| format!("{key}={count}")).collect();
+                (Verb::Stats, fields.join(" "))
+            }
+            Reply::Games { running } => (Verb::Games, format!("running={running}")),
+            Reply::Hosted(name) => (Verb::Host, name.to_string()),
+            Reply::Standings(progress) => {
+                let Progress { name, state, played, games } = &**progress;
+                (Verb::Standings, format!("{name} state={state} played={played} games={games}"))
+            }
+        };
+        Event::Ok(verb, detail)
+    }
+}

@@ -1,0 +1,58 @@
+//! Follows a connection's game from its events.
+
+use super::event::{Event, Start};
+use crate::rules::{Game, MoveError};
+
+#[derive(Default)]
+pub struct Tracker {
+    /// Of the running game, or else of the last.
+    start: Option<Start>,
+    position: Option<Game>,
+    is_running: bool,
+}
+
+impl Tracker {
+    /// Takes the next event. After a move that the rules refuse, the game has no position.
+    pub fn follow(&mut self, event: &Event) -> Result<(), MoveError> {
+        match event {
+            Event::Start(start) => {
+                self.begin(Start::clone(start));
+                self.position = Some(Game::replay(start.setup, &start.moves)?);
+            }
+            Event::Other(line) => {
+                if let Some(start) = Start::of_unknown_game(line) {
+                    self.begin(start);
+                }
+            }
+            Event::Moved(mark, cell) if self.is_running => {
+                if let Some(position) = &mut self.position
+                    && let Err(error) = position.place(*mark, *cell)
+                {
+                    self.position = None;
+                    return Err(error);
+                }
+            }
+            Event::Result(result)
+                if self.running().is_some_and(|start| start.game == result.game) =>
+            {
+                self.is_running = false;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// The start of the game that is running.
+    pub fn running(&self) -> Option<&Start> {
+        self.start.as_ref().filter(|_| self.is_running)
+    }
+
+    /// The position of the running or the last game, unless this version does not know its rules.
+    pub fn position(&self) -> Option<&Game> {
+        self.position.as_ref()
+    }
+
+    fn begin(&mut self, start: Start) {
+        *self = Tracker { start: Some(start), position: None, is_running: true };
+    }
+}

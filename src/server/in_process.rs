@@ -1,0 +1,120 @@
+//! The transport with no socket: a client in the server's own process.
+
+use std::collections::VecDeque;
+use std::future::poll_fn;
+use std::task::{Poll, Waker};
+
+use super::session::Session;
+use crate::protocol::output::Output;
+use crate::protocol::{Event, Request};
+
+/// Sends lines and takes events. Nothing bounds what it leaves unread, so it is for our own code.
+pub struct InProcessClient {
+    session: Session,
+    unsent: VecDeque<Request>,
+    unread: VecDeque<Event>,
+}
+
+impl InProcessClient {
+    pub(super) fn new(session: Session) -> InProcessClient {
+        InProcessClient { session, unsent: VecDeque::new(), unread: VecDeque::new() }
+    }
+
+    /// Sends a line at once if the hub can take it, and otherwise during [`Self::next_event`].
+    pub fn send(&mut self, line: impl ToString) {
+        self.unsent.extend(Request::from_bytes(line.to_string().as_bytes()));
+        self.exchange(Waker::noop());
+    }
+
+    /// `None` after the goodbye. This may be cancelled.
+    pub async fn next_event(&mut self) -> Option<Event> {
+        poll_fn(|context| {
+            self.exchange(context.waker());
+            match self.unread.pop_front() {
+                None if !self.session.is_closed() => Poll::Pending,
+                event => Poll::Ready(event),
+            }
+        })
+        .await
+    }
+
+    fn exchange(&mut self, waker: &Waker) {
+        let mut outputs = self.session.poll_outputs(waker);
+        while self.session.is_ready()
+            && let Some(request) = self.unsent.pop_front()
+        {
+            outputs.extend(self.session.submit(request, waker));
+        }
+        self.unread.extend(outputs.into_iter().filter_map(Output::into_event));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
+    use tokio::net::TcpStream;
+
+    use super::*;
+    use crate::server::{Config, Server};
+
+    async fn until_event(client: &mut InProcessClient, start: &str) -> String {
+        loop {
+            let line = client.next_event().await.unwrap().to_string();
+            if line.starts_with(start) {
+                return line;
+            }
+        }
+    }
+
+    async fn until_line(lines: &mut Lines<BufReader<TcpStream>>, start: &str) -> String {
+        loop {
+            let line = lines.next_line().await.unwrap().unwrap();
+            if line.starts_with(start) {
+                return line;
+            }
+        }
+    }
+
+    #[tokio::test]
+    async fn it_plays_a_tcp_client_and_leaves_the_hub_when_dropped() {
+        let server = Server::bind(Config { pair_delay: None, ..Config::on_free_port() }).unwrap();
+        let (address, handle) = (server.addresses()[0], server.handle());
+        tokio::spawn(server.run());
+        let mut x = handle.connect_in_process();
+        x.send("PLAY");
+        let mut o = BufReader::new(TcpStream::connect(address).await.unwrap()).lines();
+        o.get_mut().write_all(b"PLAY\n").await.unwrap();
+        for (own, other) in [("1", b"4\n"), ("2", b"5\n")] {
+            until_event(&mut x, "TURN X").await;
+            x.send(own);
+            until_line(&mut o, "TURN O").await;
+            o.get_mut().write_all(other).await.unwrap();
+        }
+        until_event(&mut x, "TURN X").await;
+        x.send("3");
+        assert!(until_event(&mut x, "RESULT").await.starts_with("RESULT X line you=win"));
+        assert!(until_line(&mut o, "RESULT").await.starts_with("RESULT X line you=loss"));
+
+        x.send("AGAIN");
+        o.get_mut().write_all(b"AGAIN\n").await.unwrap();
+        until_line(&mut o, "START").await;
+        drop(x);
+        assert!(until_line(&mut o, "RESULT").await.starts_with("RESULT X disconnect you=win"));
+        assert_eq!(handle.counts().connections, 1);
+    }
+
+    #[tokio::test]
+    async fn its_lines_wait_in_order_while_a_house_bot_thinks() {
+        let server = Server::bind(Config::on_free_port()).unwrap();
+        let mut client = server.handle().connect_in_process();
+        tokio::spawn(server.run());
+        for line in ["BOT hard size=9 side=O think=0.01", "PING", "QUIT"] {
+            client.send(line);
+        }
+        let mut words = Vec::new();
+        while let Some(event) = client.next_event().await {
+            words.extend(event.to_string().split(' ').next().map(String::from));
+        }
+        assert_eq!(words.join(" "), "HELLO OK START BOARD MOVED BOARD TURN OK OK RESULT BYE");
+    }
+}

@@ -1,0 +1,40 @@
+//! The results of a tournament so far.
+
+use super::crosstable::Crosstable;
+use super::fixture::FixtureResult;
+use crate::model::Name;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Results {
+    list: Vec<FixtureResult>,
+    /// Summed as the list grows, so that asking for the standings costs no more late than early.
+    crosstable: Crosstable,
+}
+
+impl Results {
+    pub fn new(entrants: Vec<Name>) -> Results {
+        Results { list: Vec::new(), crosstable: Crosstable::new(entrants) }
+    }
+
+    /// Totals whose games are not at hand, as when the store has pruned them. The list is empty.
+    pub fn from_totals(crosstable: Crosstable) -> Results {
+        Results { list: Vec::new(), crosstable }
+    }
+
+    pub fn push(&mut self, result: FixtureResult) {
+        self.crosstable.add(result.fixture.entrants(), result.ending);
+        self.list.push(result);
+    }
+
+    pub fn list(&self) -> &[FixtureResult] {
+        &self.list
+    }
+
+    pub fn crosstable(&self) -> &Crosstable {
+        &self.crosstable
+    }
+
+    pub fn entrants(&self) -> &[Name] {
+        self.crosstable.names()
+    }
+}
