@@ -11,11 +11,12 @@ use super::error::ProgramError;
 use super::program::{Engine, EngineSpec};
 use crate::client::{Client, ClientError};
 use crate::model::{Name, Secret};
-use crate::protocol::{Command, ErrorCode, Farewell};
+use crate::protocol::{Command, ErrorCode, Farewell, Start};
 use crate::rules::Setup;
 
 /// The pause between tries to reconnect doubles from the first of these to the second.
-const PAUSES: [Duration; 2] = [Duration::from_millis(100), Duration::from_secs(5)];
+const MIN_PAUSE: Duration = Duration::from_millis(100);
+const MAX_PAUSE: Duration = Duration::from_secs(5);
 const RECONNECTING_TIME: Duration = Duration::from_secs(600);
 /// How long the daemon has to greet and log in.
 const CONNECTING_TIME: Duration = Duration::from_secs(10);
@@ -88,6 +89,31 @@ fn may_pass(error: &ClientError) -> bool {
     }
 }
 
+/// Spans connections, so that a server which greets and then dismisses is not tried ever faster.
+struct Backoff {
+    began: Instant,
+    last_try: Instant,
+    pause: Duration,
+}
+
+impl Backoff {
+    fn new() -> Backoff {
+        Backoff { began: Instant::now(), last_try: Instant::now(), pause: MIN_PAUSE }
+    }
+
+    /// Whether the last connection has lasted.
+    fn has_recovered(&self) -> bool {
+        self.last_try.elapsed() > MAX_PAUSE
+    }
+
+    async fn wait(&mut self) {
+        // At random, so that a class of bots does not come back in step.
+        sleep(self.pause.mul_f64(rand::random_range(0.5..1.0))).await;
+        self.pause = (self.pause * 2).min(MAX_PAUSE);
+        self.last_try = Instant::now();
+    }
+}
+
 impl BotConfig {
     async fn play(
         &self,
@@ -96,6 +122,7 @@ impl BotConfig {
         mut report: impl FnMut(&Ended),
     ) -> Result<(), ProgramError> {
         let mut games_left = self.games.unwrap_or(usize::MAX);
+        let mut backoff = Backoff::new();
         while games_left > 0 {
             let round = async {
                 let choice = if bridge.has_chosen { &Command::Again } else { &self.choice };
@@ -104,7 +131,13 @@ impl BotConfig {
                 report(&ended);
                 match &ended {
                     Ended::Game(played) => {
-                        games_left -= 1;
+                        if self.has_asked_for(&played.start) {
+                            games_left -= 1;
+                        } else {
+                            (bridge.warn)(
+                                "that game was left from an earlier run, and is not counted",
+                            );
+                        }
                         bridge.judge(played).await?;
                     }
                     Ended::Tournament(..) => games_left = 0,
@@ -119,12 +152,23 @@ impl BotConfig {
                 Err(ProgramError::Client(error)) if may_pass(&error) => {
                     (bridge.warn)(&format!("{error}; reconnecting"));
                     bridge.drop_owed_move().await?;
-                    bridge.relink(self.reconnect(&mut token).await?);
+                    if backoff.has_recovered() {
+                        backoff = Backoff::new();
+                    }
+                    bridge.relink(self.reconnect(&mut token, &mut backoff, error).await?);
                 }
                 Err(trouble) => return Err(trouble),
             }
         }
         Ok(())
+    }
+
+    /// A seat that is taken back may be in a game that another command line chose.
+    fn has_asked_for(&self, start: &Start) -> bool {
+        let wants_house = matches!(self.choice, Command::Bot(..));
+        !start.resumed
+            || (self.setup.is_none_or(|setup| setup == start.setup)
+                && wants_house == start.opponent.is_house())
     }
 
     /// A command waits for a house bot's move.
@@ -135,17 +179,20 @@ impl BotConfig {
         }
     }
 
-    async fn reconnect(&self, token: &mut Option<Secret>) -> Result<Client, ClientError> {
-        let (began, mut pause) = (Instant::now(), PAUSES[0]);
-        loop {
-            // At random, so that a class of bots does not come back in step.
-            sleep(pause.mul_f64(rand::random_range(0.5..1.0))).await;
-            pause = (pause * 2).min(PAUSES[1]);
+    async fn reconnect(
+        &self,
+        token: &mut Option<Secret>,
+        backoff: &mut Backoff,
+        mut error: ClientError,
+    ) -> Result<Client, ClientError> {
+        while may_pass(&error) && backoff.began.elapsed() < RECONNECTING_TIME {
+            backoff.wait().await;
             match self.sign_in(token).await {
-                Err(error) if may_pass(&error) && began.elapsed() < RECONNECTING_TIME => {}
-                other => return other,
+                Ok(client) => return Ok(client),
+                Err(newer) => error = newer,
             }
         }
+        Err(error)
     }
 
     /// Connects as the account, or else as the guest that `token` stands for, or a new one.

@@ -11,7 +11,7 @@ use super::program::Engine;
 use crate::client::{Client, ClientError};
 use crate::model::{GameOptions, Name, Reason};
 use crate::protocol::{
-    Command, ErrorCode, Event, GameResult, Refusal, Standpoint, Start, Tracker, Verb,
+    Command, ErrorCode, Event, Farewell, GameResult, Refusal, Standpoint, Start, Tracker, Verb,
 };
 use crate::rules::{Game, Setup};
 
@@ -308,7 +308,12 @@ impl Bridge {
             Event::Err(refusal) if is_fatal && self.refusal.is_some() => {
                 Err(ProgramError::Illegal(refusal))
             }
-            Event::Bye(farewell) => Err(ClientError::Dismissed(farewell).into()),
+            Event::Bye(farewell) => {
+                if farewell == Farewell::Unknown {
+                    (self.warn)(&format!("the server's last line was {line:?}"));
+                }
+                Err(ClientError::Dismissed(farewell).into())
+            }
             Event::Result(result) => Ok(ended_game.map(|start| {
                 let game = self.tracker.position().cloned();
                 let reason = line.split(' ').nth(2).unwrap_or_default().into();

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::model::notation::excerpt;
+use super::table_file::shown;
 use crate::model::{Name, TextError};
 
 /// Gives out names, and refuses two lines that come to the same one.
@@ -15,30 +15,29 @@ impl NameMapper {
     /// `José Ruiz` becomes `Jose_Ruiz`. `source` says where it stands, as in "line 3".
     pub fn map(&mut self, written: &str, source: String) -> Result<Name, TextError> {
         let refuse =
-            |why: String| TextError::new(format!("{source}: \"{}\" {why}", excerpt(written)));
+            |why: &str| Err(TextError::new(format!("{source}: \"{}\" {why}", shown(written))));
         if written.trim().contains(char::is_control) {
-            return Err(refuse("has a control character; remove it".into()));
+            return refuse("has a control character; remove it");
         }
         let ascii = deunicode::deunicode(written).replace(['\'', '`'], "");
-        let words: Vec<&str> =
-            ascii.split(|letter| !Name::allows(letter)).filter(|word| !word.is_empty()).collect();
-        let name: Name = match words.join("_") {
-            text if text.is_empty() => Err(refuse("has no letter or digit".into())),
-            text => {
-                text.parse().map_err(|_| refuse("is longer than 32 characters; shorten it".into()))
-            }
-        }?;
+        let words = ascii.split(|letter| !Name::allows(letter)).filter(|word| !word.is_empty());
+        let text = words.collect::<Vec<_>>().join("_");
+        if text.is_empty() {
+            return refuse("has no letter or digit");
+        }
+        let Ok(name) = text.parse::<Name>() else {
+            return refuse(&format!(
+                "becomes {}, which is longer than 32 characters; shorten it",
+                shown(&text)
+            ));
+        };
         if name.is_reserved() {
-            return Err(refuse("is kept for guests and house bots; choose another".into()));
+            return refuse("is kept for guests and house bots; choose another");
         }
-        match self.sources.get(&name) {
-            Some(earlier) => {
-                Err(refuse(format!("becomes {name}, as does {earlier}; change one of them")))
-            }
-            None => {
-                self.sources.insert(name.clone(), source);
-                Ok(name)
-            }
+        if let Some(earlier) = self.sources.get(&name) {
+            return refuse(&format!("becomes {name}, as does {earlier}; change one of them"));
         }
+        self.sources.insert(name.clone(), source);
+        Ok(name)
     }
 }

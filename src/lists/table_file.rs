@@ -23,6 +23,17 @@ impl Row {
         self.cells.get(column).map_or("", String::as_str)
     }
 
+    /// The columns in which it has something.
+    pub fn filled(&self) -> impl Iterator<Item = usize> {
+        (0..self.cells.len()).filter(|&column| !self.cell(column).is_empty())
+    }
+
+    /// The words of these cells, with one space between each two.
+    pub fn joined(&self, columns: &[usize]) -> String {
+        let words = columns.iter().flat_map(|&column| self.cell(column).split_whitespace());
+        words.collect::<Vec<_>>().join(" ")
+    }
+
     /// The first column that is headed by the first of `headings` that this row has.
     pub fn column(&self, headings: &[&str]) -> Option<usize> {
         headings.iter().find_map(|heading| self.columns(heading).next())
@@ -40,15 +51,17 @@ pub fn fold(text: &str) -> String {
     text.to_lowercase().chars().filter(|letter| letter.is_alphanumeric()).collect()
 }
 
-/// Takes out and returns a row near the top that `is_heading`, given the rows below it. Any title
-/// above it is dropped.
-pub fn take_headings(
-    rows: &mut Vec<Row>,
-    is_heading: impl Fn(&Row, &[Row]) -> bool,
-) -> Option<Row> {
+/// Some of a list's text, made safe to show in a message.
+pub fn shown(text: &str) -> String {
+    const MAX_LETTERS: usize = 60;
+    let end = if text.chars().count() > MAX_LETTERS { "..." } else { "" };
+    text.replace(char::is_control, "?").chars().take(MAX_LETTERS).chain(end.chars()).collect()
+}
+
+/// The index of a row near the top that `is_heading`, given the rows below it.
+pub fn find_headings(rows: &[Row], is_heading: impl Fn(&Row, &[Row]) -> bool) -> Option<usize> {
     let candidates = rows.len().min(MAX_ROWS_ABOVE_HEADINGS + 1);
-    let index = (0..candidates).find(|&index| is_heading(&rows[index], &rows[index + 1..]))?;
-    rows.drain(..=index).next_back()
+    (0..candidates).find(|&index| is_heading(&rows[index], &rows[index + 1..]))
 }
 
 /// Reads rows of cells that are separated by commas, semicolons or tabs. Empty rows and comments

@@ -128,7 +128,10 @@ fn read(line: &str) -> Option<Event> {
         "HELLO" => Event::Hello(fields.words.nth(2)?.parse().ok()?),
         "OK" => second.parse().map_or_else(|_| other(), |verb| Event::Ok(verb, rest.into())),
         "ERR" if second.is_empty() => return None,
-        "ERR" => Event::Err(Refusal::new(second.parse().unwrap_or(ErrorCode::Unknown), rest)),
+        "ERR" => Event::Err(match second.parse() {
+            Ok(ErrorCode::Unknown) | Err(_) => Refusal::new(ErrorCode::Unknown, text),
+            Ok(code) => Refusal::new(code, rest),
+        }),
         "WAITING" => Event::Waiting,
         "START" | "GAME" | "RECORD" if fields.name_unknown_game() => other(),
         "START" => Event::Start(Box::new(fields.start(fields.setup()?)?)),
@@ -219,7 +222,7 @@ mod tests {
         for (line, understood) in [
             ("RESULT O forbidden you=loss game=a", "RESULT O unknown you=loss game=a"),
             ("RESULT BOTH full you=split game=a", "RESULT NONE full you=none game=a"),
-            ("ERR too-soon Wait.", "ERR unknown Wait."),
+            ("ERR too-soon Wait.", "ERR too-soon Wait."),
             ("BYE banned until=never", "BYE unknown"),
             (
                 "STANDING 1 ann points=0 games=3 wins=0 draws=0 losses=3 forfeits=late:1,rude:2",

@@ -1,5 +1,7 @@
 //! The `ERR` answer.
 
+use std::fmt;
+
 /// The word after `ERR`, on which a program may act.
 #[derive(
     Clone,
@@ -49,7 +51,7 @@ pub enum ErrorCode {
     Limit,
     /// The server cannot do that now.
     Unavailable,
-    /// A later server gave a code that this version does not know. The text says what is wrong.
+    /// A later server gave a code that this version does not know. The text starts with it.
     Unknown,
 }
 
@@ -65,13 +67,21 @@ impl strum::VariantArray for ErrorCode {
 
 /// Why a command was refused. It changed nothing.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{code} {text}")]
 #[non_exhaustive]
 pub struct Refusal {
     /// The kind of mistake.
     pub code: ErrorCode,
     /// What to do instead, for people. Its wording may change.
     pub text: String,
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.code {
+            ErrorCode::Unknown => f.write_str(&self.text),
+            code => write!(f, "{code} {}", self.text),
+        }
+    }
 }
 
 impl Refusal {

@@ -40,6 +40,10 @@ pub fn is_reserved(sql: &Connection, name: &Name) -> Result<bool> {
     sql.prepare_cached(select)?.exists([name])
 }
 
+pub fn is_removed(sql: &Connection, name: &Name) -> Result<bool> {
+    sql.prepare_cached("SELECT 1 FROM removed_names WHERE name = ?")?.exists([name])
+}
+
 /// The new account's key, or `None` if the name is reserved.
 pub fn register(sql: &Connection, name: &Name) -> Result<Option<Secret>> {
     if is_reserved(sql, name)? {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior, ffi};
 
-use super::file_watch::{FileChange, FileWatch};
+use super::file_watch::{FileChange, FileWatch, has_stale_log};
 use super::lock::{self, Lock};
 use super::open_error::{Cause, OpenError};
 use super::{Result, files, migrations};
@@ -44,7 +44,7 @@ pub struct Database {
     watch: Option<FileWatch>,
     /// What the watch found at its last look.
     change: Option<FileChange>,
-    _lock: Option<Lock>,
+    lock: Option<Lock>,
 }
 
 impl Database {
@@ -57,7 +57,7 @@ impl Database {
         let path = resolve(name, access)?;
         let take_lock = || Lock::take(&path)?.ok_or(Cause::InUse);
         let mut lock = if access == Access::Serve { Some(take_lock()?) } else { None };
-        if files::has_stale_log(&path) {
+        if has_stale_log(&path) {
             if access != Access::Serve {
                 return Err(Cause::StaleLog);
             }
@@ -65,6 +65,9 @@ impl Database {
         }
 
         let version = inspect(&path)?;
+        if let Some(lock) = &mut lock {
+            lock.clear_note()?;
+        }
         if access == Access::Read && version == 0 {
             return Err(Cause::Missing);
         }
@@ -73,7 +76,7 @@ impl Database {
             lock = Some(take_lock()?);
         }
         if must_migrate && version == 1 && lock::is_held_by_format_1_daemon(&path)? {
-            return Err(Cause::InUse);
+            return Err(Cause::InUseByOlder);
         }
 
         // Even a reader opens it for writing if it may, so that closing leaves one whole file.
@@ -86,7 +89,7 @@ impl Database {
             sql.execute_batch("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216")?;
         }
         let mut database =
-            Database { sql, name: name.into(), path, watch: None, change: None, _lock: lock };
+            Database { sql, name: name.into(), path, watch: None, change: None, lock };
         if must_migrate {
             database.write(Durability::Synced, migrations::run)?;
         }
@@ -97,7 +100,7 @@ impl Database {
     pub(super) fn reader(&self) -> Result<Database> {
         let sql = Connection::open_with_flags(&self.path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
         let (name, path) = (self.name.clone(), self.path.clone());
-        Ok(Database { sql, name, path, watch: None, change: None, _lock: None })
+        Ok(Database { sql, name, path, watch: None, change: None, lock: None })
     }
 
     /// Describes an error in reading what has just been opened.
@@ -107,8 +110,16 @@ impl Database {
 
     /// From now on, writes fail unless the file is the one in which ids up to `free_id` were claimed.
     pub(super) fn start_watch(&mut self, free_id: GameId) -> std::io::Result<()> {
-        self.checkpoint();
-        self.watch = Some(FileWatch::new(&self.path, free_id)?);
+        if let Some(lock) = &mut self.lock {
+            lock.clear_note()?;
+        }
+        self.checkpoint("TRUNCATE");
+        let watch = FileWatch::new(&self.path, free_id)?;
+        if let Some(lock) = &mut self.lock {
+            // Without it, only a check after a crash is lost.
+            let _ = lock.note(&watch.free_ids);
+        }
+        self.watch = Some(watch);
         Ok(())
     }
 
@@ -116,12 +127,9 @@ impl Database {
     pub(super) fn check_file(&mut self) -> Result<()> {
         let Some(watch) = &mut self.watch else { return Ok(()) };
         let change = watch.check().err();
-        // Either way, the log must not be applied to whatever now has the file's name.
-        match change {
-            _ if change == self.change => {}
-            Some(FileChange::Moved) if self.change.is_none() => self.checkpoint(),
-            Some(FileChange::Overwritten) => drop(files::set_log_aside(&self.path)),
-            _ => {}
+        // This makes a moved file whole. The log stays, in case only a copy of the file is left.
+        if change == Some(FileChange::Moved) && self.change.is_none() {
+            self.checkpoint("FULL");
         }
         self.change = change;
         let Some(change) = change else { return Ok(()) };
@@ -150,10 +158,10 @@ impl Database {
         Ok(())
     }
 
-    /// Moves what is in the log into the file, and empties the log, as far as readers allow.
-    fn checkpoint(&self) {
+    /// Copies what is in the log into the file, as far as readers allow. `TRUNCATE` then empties the log.
+    fn checkpoint(&self, mode: &str) {
         let is_blocked = |row: &rusqlite::Row| row.get::<_, bool>(0);
-        match self.sql.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], is_blocked) {
+        match self.sql.query_row(&format!("PRAGMA wal_checkpoint({mode})"), [], is_blocked) {
             Ok(false) => {}
             Ok(true) => tracing::warn!("a reader keeps the latest changes in the -wal file"),
             Err(error) => tracing::warn!(%error, "the latest changes stay in the -wal file"),
@@ -167,7 +175,10 @@ impl Drop for Database {
             let _ = self.sql.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true);
         } else if self.watch.is_some() {
             // Closing does this only if no other program has the file open.
-            self.checkpoint();
+            self.checkpoint("TRUNCATE");
+            if let Some(lock) = &mut self.lock {
+                let _ = lock.clear_note();
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
-//! Notices that the database has been deleted or replaced under the daemon.
+//! Notices that the database has been deleted or replaced, under the daemon or since its crash.
 //!
-//! SQLite would go on writing to files that no later start can find.
+//! SQLite would go on writing to files that no later start can find, and would apply a log to
+//! whatever file has the database's name.
 
 use std::fs::File;
 use std::io;
@@ -13,28 +14,28 @@ use rusqlite::{Connection, OpenFlags};
 
 use super::files::{self, FileId};
 use super::ids::first_free_id;
+use super::lock;
 use crate::model::GameId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum FileChange {
     /// What the daemon has open is still whole.
-    #[error("the database or its log has been deleted, moved or replaced")]
+    #[error("the database, its -wal or its -shm file has been deleted, moved or replaced")]
     Moved,
     #[error("the database has been overwritten")]
     Overwritten,
-    #[error("the database has been changed by another program, and cannot be read")]
-    Unreadable,
 }
 
 pub struct FileWatch {
     path: PathBuf,
     /// Stays open, since closing any descriptor of the file would drop SQLite's locks on it.
     file: File,
-    ids: [Option<FileId>; 2],
+    ids: [Option<FileId>; 3],
     /// When the file had last been written at the last look inside it.
     modified: Option<SystemTime>,
-    /// Each start claims new game ids, so a copy from an earlier run has a lower first free one.
-    free_ids: RangeInclusive<GameId>,
+    /// The first free game id that the file may hold. Each start raises it, so a copy from an
+    /// earlier run has a lower one.
+    pub free_ids: RangeInclusive<GameId>,
 }
 
 impl FileWatch {
@@ -53,32 +54,38 @@ impl FileWatch {
 
     pub fn check(&mut self) -> Result<(), FileChange> {
         let ids = ids_at(&self.path);
-        if ids[0] == self.ids[0] {
-            self.check_contents()?;
+        // Only a checkpoint writes the file itself, so this seldom looks inside.
+        let modified = self.file.metadata().and_then(|file| file.modified()).ok();
+        if ids[0] == self.ids[0] && modified != self.modified {
+            let is_ours = files::expects_log(&self.file)
+                && first_free_id_in_file(&self.path).is_ok_and(|id| self.free_ids.contains(&id));
+            if !is_ours {
+                return Err(FileChange::Overwritten);
+            }
+            self.modified = modified;
         }
         if ids == self.ids { Ok(()) } else { Err(FileChange::Moved) }
     }
+}
 
-    fn check_contents(&mut self) -> Result<(), FileChange> {
-        // Only a checkpoint writes the file itself, so this seldom goes further.
-        let modified = self.file.metadata().and_then(|file| file.modified()).ok();
-        if modified == self.modified {
-            return Ok(());
-        }
-        if !files::expects_log(&self.file) {
-            return Err(FileChange::Overwritten);
-        }
-        let free_id = first_free_id_in_file(&self.path).map_err(|_| FileChange::Unreadable)?;
-        if !self.free_ids.contains(&free_id) {
-            return Err(FileChange::Overwritten);
-        }
-        self.modified = modified;
-        Ok(())
+/// Whether the log beside a database was left by another, as when a copy is restored after a crash.
+///
+/// This closes a descriptor of the file, which drops any lock that SQLite has on it in this process.
+pub fn has_stale_log(database: &Path) -> bool {
+    if !files::log_of(database).metadata().is_ok_and(|log| log.len() > 0) {
+        return false;
+    }
+    if !File::open(database).is_ok_and(|file| files::expects_log(&file)) {
+        return true;
+    }
+    match (lock::noted_free_ids(database), first_free_id_in_file(database)) {
+        (Some(noted), Ok(in_file)) => !noted.contains(&in_file),
+        _ => false,
     }
 }
 
-fn ids_at(database: &Path) -> [Option<FileId>; 2] {
-    [FileId::at(database), FileId::at(&files::log_of(database))]
+fn ids_at(database: &Path) -> [Option<FileId>; 3] {
+    ["", "-wal", "-shm"].map(|suffix| FileId::at(&files::sibling(database, suffix)))
 }
 
 /// Reads the file alone: an immutable database has no log.

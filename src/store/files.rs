@@ -41,15 +41,6 @@ pub fn expects_log(database: &File) -> bool {
     database.read_exact_at(&mut version, WRITE_VERSION_OFFSET).is_ok() && version == [WAL_VERSION]
 }
 
-/// Whether the log beside a database was left by another, as when a backup is restored after a
-/// crash. SQLite would apply it all the same.
-///
-/// This closes a descriptor of the file, which drops any lock that SQLite has on it in this process.
-pub fn has_stale_log(database: &Path) -> bool {
-    log_of(database).metadata().is_ok_and(|log| log.len() > 0)
-        && !File::open(database).is_ok_and(|file| expects_log(&file))
-}
-
 /// Gives a log that belongs to another database a name under which SQLite leaves it alone.
 pub fn set_log_aside(database: &Path) -> io::Result<()> {
     let aside = sibling(database, "-wal.stale");

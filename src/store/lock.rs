@@ -3,12 +3,14 @@
 //! It is a file of its own because on NFS and macOS `flock` and SQLite's locks are one kind.
 
 use std::fs::{self, File, TryLockError};
-use std::io;
+use std::io::{self, Write};
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use super::files::{FileId, sibling};
+use crate::model::GameId;
 
-/// Held until it is dropped, which removes its file.
+/// Held until it is dropped, which removes its file unless that holds a note.
 pub struct Lock {
     path: PathBuf,
     file: File,
@@ -31,6 +33,23 @@ impl Lock {
         }
     }
 
+    /// Notes which file the log belongs to, by its first free id, for the start after a crash.
+    pub fn note(&mut self, free_ids: &RangeInclusive<GameId>) -> io::Result<()> {
+        self.file.write_all(format!("{} {}\n", free_ids.start(), free_ids.end()).as_bytes())
+    }
+
+    pub fn clear_note(&mut self) -> io::Result<()> {
+        if self.has_note() {
+            self.file.set_len(0)?;
+            self.file.sync_all()?;
+        }
+        Ok(())
+    }
+
+    fn has_note(&self) -> bool {
+        self.file.metadata().is_ok_and(|file| file.len() > 0)
+    }
+
     fn is_in_place(&self) -> bool {
         let held = self.file.metadata().map(|file| FileId::of(&file));
         held.is_ok_and(|held| FileId::at(&self.path) == Some(held))
@@ -39,10 +58,17 @@ impl Lock {
 
 impl Drop for Lock {
     fn drop(&mut self) {
-        if self.is_in_place() {
+        if self.is_in_place() && !self.has_note() {
             let _ = fs::remove_file(&self.path);
         }
     }
+}
+
+/// What the daemon that runs on `database`, or the last if it did not close it, has noted.
+pub fn noted_free_ids(database: &Path) -> Option<RangeInclusive<GameId>> {
+    let note = fs::read_to_string(sibling(database, ".lock")).ok()?;
+    let (first, last) = note.strip_suffix('\n')?.split_once(' ')?;
+    Some(first.parse().ok()?..=last.parse().ok()?)
 }
 
 /// Whether a daemon of format 1, which locks the database itself, is running on it.

@@ -24,6 +24,8 @@ pub(super) enum Cause {
         "in use by another daemon. Stop that one, or name another file with --db, or use --db none"
     )]
     InUse,
+    #[error("in use by a daemon of an older noughts. Stop that one, and start this version's")]
+    InUseByOlder,
     #[error("no database is there. Name one with --db")]
     Missing,
     #[error(

@@ -21,9 +21,8 @@ pub fn apply(sql: &Connection, record: &GameRecord) -> Result<[i64; 2]> {
     };
     let after = glicko::after_game([read(&names[0])?, read(&names[1])?], record.ending.verdict);
 
-    // The operator may have removed an account while this game was ending.
     let mut update = sql.prepare_cached(
-        "INSERT INTO ratings SELECT ?1, ?2, ?3, ?4, ?5, 1 WHERE ?1 NOT IN (SELECT name FROM removed_names)
+        "INSERT INTO ratings VALUES (?1, ?2, ?3, ?4, ?5, 1)
          ON CONFLICT DO UPDATE SET rating = ?3, deviation = ?4, volatility = ?5, games = games + 1",
     )?;
     for (name, new) in names.iter().zip(after) {

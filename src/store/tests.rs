@@ -115,6 +115,20 @@ fn a_full_disk_breaks_no_promise_and_loses_no_game_in_hand() {
 }
 
 #[test]
+fn a_game_of_an_account_that_has_just_been_removed_rates_nobody() {
+    let folder = TempDir::new().unwrap();
+    let mut database = open(&folder, Access::Serve);
+    database.create_accounts(&[name("ann")], IfRegistered::Skip).unwrap();
+    database.remove_account(&name("ann")).unwrap();
+    let (store, _responses, _) = store(database, 10);
+    store.request(StoreRequest::Commit(game(1, ["ann", "ben"], true)));
+    store.close();
+    let database = open(&folder, Access::Read);
+    assert!(!database.game(GameId::from_number(1)).unwrap().unwrap().game.record.rated);
+    assert!(database.top(Default::default()).unwrap().is_empty());
+}
+
+#[test]
 fn ids_do_not_repeat_though_the_clock_is_set_back() {
     let folder = TempDir::new().unwrap();
     let [first, second] = [SystemTime::now(), SystemTime::UNIX_EPOCH]

@@ -81,11 +81,7 @@ impl Worker {
         let written = self.write(Durability::Synced, |sql| {
             let mut responses = Vec::new();
             for game in &commits {
-                let is_new = games::insert(sql, [game], limit)? == 1;
-                let mut points = None;
-                if is_new && game.record.rated {
-                    points = Some(ratings::apply(sql, &game.record)?);
-                }
+                let points = commit(sql, game.clone(), limit)?;
                 responses.push(StoreResponse::Committed(game.record.heading.id, Ok(points)));
             }
             for (query_id, name) in &registrations {
@@ -222,6 +218,17 @@ impl Drop for Worker {
             tracing::error!(games, "the store is closed with changes that it could not write");
         }
     }
+}
+
+/// Saves a game, and returns the new ratings if it changed them.
+fn commit(sql: &Connection, mut game: Arc<FinishedGame>, limit: u64) -> Result<Option<[i64; 2]>> {
+    // The operator may have removed an account so lately that the hub has not heard.
+    let [x, o] = &game.record.heading.names;
+    if game.record.rated && (accounts::is_removed(sql, x)? || accounts::is_removed(sql, o)?) {
+        Arc::make_mut(&mut game).record.rated = false;
+    }
+    let is_new = games::insert(sql, [&game], limit)? == 1;
+    if is_new && game.record.rated { ratings::apply(sql, &game.record).map(Some) } else { Ok(None) }
 }
 
 fn failure(error: &rusqlite::Error) -> StoreError {

@@ -166,6 +166,24 @@ fn a_guest_that_stops_frees_its_name_and_its_opponent_and_an_account_keeps_its_s
 }
 
 #[test]
+fn a_seat_that_another_command_line_left_is_played_out_but_not_counted() {
+    if !is_installed("python3") {
+        return;
+    }
+    let daemon = Daemon::start("");
+    let (mut earlier, login) = daemon.account("robo");
+    earlier.pipe("BOT easy size=4\n");
+    let flags =
+        format!("bot --connect {} --name robo --against random --size 5 --games 1", daemon.address);
+    let mut command = with_program(&flags, "native.py first");
+    let finished = run(command.env("NOUGHTS_KEY", login.replace("LOGIN robo ", "")), "");
+    assert!(
+        finished.stdout.contains("house-easy") && finished.stdout.contains("house-random"),
+        "{finished:?}"
+    );
+}
+
+#[test]
 fn a_game_counts_once_however_late_its_move() {
     if !is_installed("python3") {
         return;

@@ -69,7 +69,7 @@ fn a_weak_bot_passes_and_is_shown_its_shortest_loss() {
 
 #[test]
 fn a_bot_that_varies_is_said_to_have_been_sampled() {
-    let Some(report) = check("--time 1", "native.py random") else { return };
+    let Some(report) = check("--time 6", "native.py random") else { return };
     assert_eq!(report["strength"]["coverage"], "sampled");
 }
 

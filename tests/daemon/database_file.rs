@@ -69,7 +69,8 @@ fn a_backup_put_in_place_after_a_crash_is_not_mixed_with_the_old_log() {
 #[test]
 fn a_database_that_is_deleted_or_replaced_is_a_failing_store() {
     type Change = fn(&Path, &Path);
-    let changes: [(&str, Change, bool); 6] = [
+    let changes: [(&str, Change, bool); 7] = [
+        ("shm deleted", |db, _| fs::remove_file(db.with_extension("db-shm")).unwrap(), true),
         ("deleted", |db, _| fs::remove_file(db).unwrap(), false),
         ("emptied", |db, _| fs::write(db, "").unwrap(), false),
         ("log deleted", |db, _| fs::remove_file(db.with_extension("db-wal")).unwrap(), true),
@@ -98,7 +99,10 @@ fn a_database_that_is_deleted_or_replaced_is_a_failing_store() {
         drop(rated);
         assert!(daemon.stop().stderr.contains("the store cannot write"), "{name}");
 
-        let answer = Daemon::on(&db, "").client().ask(&login);
+        let daemon = Daemon::on(&db, "");
+        let answer = daemon.client().ask(&login);
+        let is_older = matches!(name, "deleted" | "emptied" | "moved over" | "copied over");
+        assert_eq!(daemon.client().ask("NAME ann") == "OK NAME ann", is_older, "{name}");
         assert_eq!(answer == "OK LOGIN first", has_first_account, "{name}: {answer}");
     }
 }
@@ -115,6 +119,19 @@ fn one_that_is_moved_away_is_whole_and_one_that_is_moved_back_is_used_again() {
     Daemon::on(&copy, "").client().exchange(&login, &["OK LOGIN"]);
     fs::rename(&away, &db).unwrap();
     daemon.client().exchange("REGISTER ben", &["OK REGISTER"]);
+}
+
+#[test]
+fn one_that_goes_to_another_disk_and_back_loses_nothing() {
+    let (_folder, db) = new_database();
+    let daemon = Daemon::on(&db, "");
+    let login = daemon.account("ann").1;
+    let bytes = fs::read(&db).unwrap();
+    fs::remove_file(&db).unwrap();
+    daemon.client().exchange("REGISTER ben", &["ERR unavailable"]);
+    fs::write(&db, bytes).unwrap();
+    drop(daemon);
+    Daemon::on(&db, "").client().exchange(&login, &["OK LOGIN"]);
 }
 
 #[test]

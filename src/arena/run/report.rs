@@ -16,7 +16,7 @@ const TIE_BREAK: &str =
     "points, then Sonneborn-Berger (points taken from each opponent, times theirs), then wins";
 
 #[derive(Serialize)]
-pub struct Row {
+pub struct StandingRow {
     #[serde(flatten)]
     pub standing: Standing,
     pub points: f64,
@@ -36,7 +36,7 @@ pub struct Report {
     games_decided: usize,
     distinct_games: usize,
     tie_break: &'static str,
-    pub standings: Vec<Row>,
+    pub standings: Vec<StandingRow>,
     /// Neighbours in the standings whose difference is within its margin.
     cannot_be_told_apart: Vec<[Name; 2]>,
 }
@@ -68,7 +68,7 @@ impl Report {
         let mut standings = results.crosstable().standings();
         standings.sort_by_key(|(_, standing)| (standing.place, listed_at(&standing.name)));
         let order: Vec<usize> = standings.iter().map(|&(index, _)| index).collect();
-        let row = |&(index, ref standing): &(usize, Standing)| Row {
+        let row = |&(index, ref standing): &(usize, Standing)| StandingRow {
             points: standing.score.points(),
             games: standing.score.games(),
             elo: elo.rating(index).0.round() as i64,
@@ -102,7 +102,7 @@ impl Report {
     fn write_standings(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let width = self.name_width();
         writeln!(f, "  # {:width$}  points  games    won  drawn   lost    Elo", "name")?;
-        for Row {
+        for StandingRow {
             standing: Standing { place, name, score, .. },
             points,
             games,
@@ -155,7 +155,7 @@ impl Report {
             .filter(|row| !row.standing.forfeits.is_empty() || !row.troubles.is_empty())
             .peekable();
         writeln!(f, "\nForfeits{}", if troubled.peek().is_none() { ": none" } else { "" })?;
-        for Row { standing, troubles, .. } in troubled {
+        for StandingRow { standing, troubles, .. } in troubled {
             writeln!(f, "  {}: {}", standing.name, standing.forfeits_in_words())?;
             troubles.values().try_for_each(|trouble| writeln!(f, "    {}", trouble.first))?;
         }

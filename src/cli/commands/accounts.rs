@@ -7,7 +7,8 @@ use std::process::ExitCode;
 use anyhow::{Context, anyhow, bail};
 
 use crate::cli::args::DbArg;
-use crate::lists::{NameMapper, class_list, table_file};
+use crate::lists::class_list::ClassList;
+use crate::lists::{NameMapper, table_file};
 use crate::model::{Name, Secret};
 use crate::store::{Access, Database, IfRegistered, OpenError};
 
@@ -88,8 +89,13 @@ fn no_account(name: &Name) -> String {
 
 fn create(args: &CreateArgs, db: &DbArg) -> anyhow::Result<()> {
     let file = args.file.display().to_string();
-    let people = class_list::people(table_file::read(&args.file)?, &args.column);
-    let people = people.with_context(|| file.clone())?;
+    let list = ClassList::from_rows(table_file::read(&args.file)?, &args.column);
+    let ClassList { people, passed_over } = list.with_context(|| file.clone())?;
+    for row in passed_over {
+        let (line, text) = (row.line, table_file::shown(&row.text));
+        let _ =
+            writeln!(io::stderr(), "noughts: {file}: line {line} is taken for no person: {text}");
+    }
     let mut mapper = NameMapper::default();
     let mut names = Vec::new();
     for person in &people {
