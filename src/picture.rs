@@ -38,8 +38,11 @@ pub fn draw(game: &Game, style: Style) -> String {
     let plain_grid = || grid(game, |cell| face(game, cell, || "-".into()));
     let mut lines = match style {
         Style::Grid => plain_grid(),
-        Style::Numbers => numbers(game, true),
-        Style::Both => beside(plain_grid(), [vec![String::new()], numbers(game, false)].concat()),
+        Style::Numbers => numbers(game, Dividers::BetweenRows),
+        Style::Both => beside(
+            plain_grid(),
+            [vec![String::new()], numbers(game, Dividers::BetweenSmallBoards)].concat(),
+        ),
     };
     if let Some(ultimate) = game.ultimate() {
         lines = beside(lines, small_boards(ultimate));
@@ -86,7 +89,14 @@ fn grid(game: &Game, face: impl Fn(Cell) -> String) -> Vec<String> {
     lines
 }
 
-fn numbers(game: &Game, is_ruled: bool) -> Vec<String> {
+/// Where horizontal rules are drawn. Under ultimate they are only ever between small boards.
+#[derive(Clone, Copy, PartialEq)]
+enum Dividers {
+    BetweenRows,
+    BetweenSmallBoards,
+}
+
+fn numbers(game: &Game, dividers: Dividers) -> Vec<String> {
     let size = game.setup().size();
     let faces: Vec<String> =
         size.cells().zip(1..).map(|(cell, n)| face(game, cell, || n.to_string())).collect();
@@ -94,7 +104,9 @@ fn numbers(game: &Game, is_ruled: bool) -> Vec<String> {
     let mut lines = Vec::new();
     for (index, row) in faces.chunks(size.cols().into()).enumerate() {
         let row = join(game, row, digits(size.area()), if is_plain { " | " } else { " " }, " | ");
-        if (is_plain && is_ruled && index > 0) || starts_small_board(game, index) {
+        if (is_plain && dividers == Dividers::BetweenRows && index > 0)
+            || starts_small_board(game, index)
+        {
             lines.push(rule_under(&row));
         }
         lines.push(row);

@@ -110,7 +110,7 @@ pub fn with_200_pages_open() {
         (0..5).map(|_| [cpu_with(0, true), cpu_with(200, true), cpu_with(200, false)]).collect();
     for (index, kind) in [(1, "open"), (2, "stalled")] {
         println!(
-            "200 {kind} pages: {:.2}x the CPU a move",
+            "200 {kind} pages: {:.2}x the CPU per move",
             median(rounds.iter().map(|round| round[index] / round[0]))
         );
     }

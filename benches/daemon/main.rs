@@ -27,7 +27,9 @@ const BENCHMARKS: &[(&str, fn())] = &[
 fn main() {
     let wanted: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    rlimit::increase_nofile_limit(u64::MAX).unwrap();
+    let limit = rustix::process::getrlimit(rustix::process::Resource::Nofile);
+    let raised = rustix::process::Rlimit { current: limit.maximum, ..limit };
+    rustix::process::setrlimit(rustix::process::Resource::Nofile, raised).unwrap();
     if wanted == ["serve-baseline"] {
         return baseline::serve().unwrap();
     }

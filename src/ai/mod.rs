@@ -1,6 +1,7 @@
 //! The house bots: a position in, a move out.
 
 mod advice;
+mod analysis;
 mod lines;
 mod solver;
 mod tree_search;
@@ -16,6 +17,7 @@ use crate::rules::{Cell, Game};
 
 pub use self::advice::{Advice, Value};
 
+pub use self::analysis::{Analysis, analyse};
 pub use self::solver::Solver;
 
 /// Tells a search what share of its time is spent. At 1 it stops.
@@ -47,8 +49,7 @@ pub fn advise(level: Level, game: &Game, seed: u64, budget: Budget) -> Option<Ad
     let rng = &mut rng(seed);
     let cell = match level {
         Level::Random => game.legal_moves().collect::<Vec<_>>().choose(rng).copied(),
-        Level::Easy => one_move_ahead(game, false, rng),
-        Level::Medium => one_move_ahead(game, true, rng),
+        Level::Easy | Level::Medium => one_move_ahead(game, level, rng),
         Level::Hard => return search(game, budget, rng),
         Level::Perfect => return Solver::new(game, budget)?.best_move(rng),
     };
@@ -65,8 +66,9 @@ fn search(game: &Game, budget: Budget, rng: &mut impl Rng) -> Option<Advice> {
     })
 }
 
-/// Takes a win. One that `blocks` also stops the opponent's, and makes no move that loses at once.
-fn one_move_ahead(game: &Game, blocks: bool, rng: &mut impl Rng) -> Option<Cell> {
+/// Takes a win. `medium` also stops the opponent's, and makes no move that loses at once.
+fn one_move_ahead(game: &Game, level: Level, rng: &mut impl Rng) -> Option<Cell> {
+    let blocks = level == Level::Medium;
     let me = game.next_player()?;
     let merit = |cell| match game.winner_if_taken(me, cell) {
         Some(winner) if winner == me => 3,

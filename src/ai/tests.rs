@@ -120,7 +120,7 @@ fn perfect_agrees_with_plain_minimax_on_how_soon() {
                         );
                         assert_eq!(value.unwrap().cmp(&Value::Draw), best.cmp(&0));
                     }
-                    game.play(one_move_ahead(&game, true, rng).unwrap()).unwrap();
+                    game.play(one_move_ahead(&game, Level::Medium, rng).unwrap()).unwrap();
                 }
             }
         }
@@ -254,7 +254,7 @@ fn a_value_that_a_search_claims_is_the_true_one() {
             "size=4x5 k=3 rules=misere",
         ][round % 4];
         let mut game = Game::new(setup(options));
-        while let Some(cell) = one_move_ahead(&game, true, rng) {
+        while let Some(cell) = one_move_ahead(&game, Level::Medium, rng) {
             if game.moves().len() >= 6 {
                 let searched = match round % 4 {
                     3 => tree_search::search(&game, &looks(300), rng),

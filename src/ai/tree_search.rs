@@ -141,8 +141,8 @@ impl<P: Playable> Tree<P> {
             Node::new(step, after.mover().is_none().then(|| value_for(mover, after.winner())))
         }));
         self.nodes[first..].shuffle(rng);
-        (self.nodes[index].first_child, self.nodes[index].child_count) =
-            (first as u32, (self.nodes.len() - first) as u16);
+        self.nodes[index].first_child = first as u32;
+        self.nodes[index].child_count = (self.nodes.len() - first) as u16;
         self.try_to_prove(index);
     }
 
@@ -222,7 +222,9 @@ impl Playable for Game {
             };
             let cell =
                 untried[mark.index()].find(is_safe).copied().or_else(|| self.legal_moves().next());
-            cell.into_iter().for_each(|cell| Playable::play(self, cell));
+            if let Some(cell) = cell {
+                Playable::play(self, cell);
+            }
         }
     }
 }

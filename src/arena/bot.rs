@@ -157,7 +157,7 @@ impl BotConfig {
                     }
                     bridge.relink(self.reconnect(&mut token, &mut backoff, error).await?);
                 }
-                Err(trouble) => return Err(trouble),
+                Err(error) => return Err(error),
             }
         }
         Ok(())

@@ -6,6 +6,7 @@ pub mod check;
 mod dialect;
 mod error;
 mod house;
+mod key;
 mod program;
 pub mod run;
 
@@ -16,5 +17,4 @@ pub use house::play_as_house;
 pub use program::EngineSpec;
 pub use program::Stderr;
 
-/// Where `noughts bot` finds its key. No program is shown it.
-pub const KEY_VARIABLE: &str = "NOUGHTS_KEY";
+pub use key::{KEY_VARIABLE, find_key};

@@ -93,24 +93,3 @@ fn fail(message: &str, status: ExitCode) -> ExitCode {
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
-
-/// Every connection is a descriptor, and the usual soft limit is 1,024. Call this before any thread
-/// starts: after that, Linux stops the process for some 15 ms each time its table of them doubles.
-fn make_room_for_connections() {
-    const TABLE_SIZE: u64 = 65_536;
-    if let Ok(limit) = rlimit::increase_nofile_limit(u64::MAX) {
-        let _ = rustix::io::fcntl_dupfd_cloexec(io::stderr(), limit.min(TABLE_SIZE) as i32 - 1);
-    }
-}
-
-/// One thread serves connections more evenly than several, and needs no more for its system calls.
-fn runtime() -> io::Result<tokio::runtime::Runtime> {
-    // Each batch of ready sockets is read and answered before the next is fetched, so that it
-    // stays in the cache however many more are ready.
-    const SOCKETS_PER_BATCH: u32 = 128;
-    tokio::runtime::Builder::new_current_thread()
-        .max_io_events_per_tick(SOCKETS_PER_BATCH as usize)
-        .event_interval(4 * SOCKETS_PER_BATCH)
-        .enable_all()
-        .build()
-}

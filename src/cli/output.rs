@@ -2,21 +2,15 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::process::ExitCode;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-/// Prints a report as text or as one line of JSON. The status tells whether it passed, even if
-/// nobody reads it.
-pub fn report(
-    report: &(impl Display + serde::Serialize),
-    as_json: bool,
-    has_passed: bool,
-) -> anyhow::Result<ExitCode> {
+/// Prints a report as text or as one line of JSON. That nobody reads it is no error.
+pub fn report(report: &(impl Display + serde::Serialize), as_json: bool) -> anyhow::Result<()> {
     let text = if as_json { serde_json::to_string(report)? + "\n" } else { report.to_string() };
     match io::stdout().write_all(text.as_bytes()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(if has_passed { ExitCode::SUCCESS } else { ExitCode::FAILURE }),
+        _ => Ok(()),
     }
 }
 

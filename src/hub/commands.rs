@@ -32,7 +32,9 @@ impl Hub {
                 let is_quit = command == Command::Quit;
                 self.obey(player, command)?;
                 // The goodbye may have to wait for the result of the game that was resigned.
-                return Ok(is_quit.then_some(Request::EndOfInput));
+                if is_quit {
+                    return Ok(Some(Request::EndOfInput));
+                }
             }
             Request::Malformed(Some(Verb::Move), refusal) => {
                 self.games.refuse_move(&mut self.context, player, refusal);

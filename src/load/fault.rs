@@ -6,6 +6,7 @@ use std::net::SocketAddr;
 use rustix::io::Errno;
 
 use crate::client::ClientError;
+use crate::server::descriptor_limit;
 
 /// What stops the generator itself. The run then says nothing about the server.
 #[derive(Debug, thiserror::Error)]
@@ -13,7 +14,7 @@ pub enum LoadError {
     #[error(
         "out of file descriptors: the limit is {}, and each connection needs one. \
          Use fewer connections, or raise the hard limit (ulimit -Hn)",
-        rlimit::Resource::NOFILE.get_soft().unwrap_or_default()
+        descriptor_limit()
     )]
     Descriptors,
     #[error(

@@ -21,11 +21,13 @@ use tokio::task::{JoinSet, LocalSet};
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
-pub use self::child_daemon::ChildDaemon;
 use self::fault::Fault;
 use self::pacer::Pacer;
 use self::refereed_client::RefereedClient;
 use self::tally::Tally;
+use crate::server::descriptor_limit;
+
+pub use self::child_daemon::ChildDaemon;
 
 pub use self::fault::LoadError;
 pub use self::plan::{Pace, Plan};
@@ -83,7 +85,7 @@ pub async fn run(
     show: impl Fn(Progress),
 ) -> Result<Report, LoadError> {
     let needed = plan.connections + plan.idle + SPARE_DESCRIPTORS;
-    if rlimit::Resource::NOFILE.get_soft().is_ok_and(|limit| limit < needed as u64) {
+    if descriptor_limit() < needed {
         return Err(LoadError::Descriptors);
     }
     let run = Rc::new(Run {
@@ -129,7 +131,7 @@ async fn conduct(run: &Rc<Run>, show: impl Fn(Progress)) -> f64 {
         tokio::select! {
             () = sleep_until(began + run.plan.duration) => break,
             () = run.is_over.cancelled() => break,
-            None = async { while players.join_next().await.is_some() {} None::<()> } => break,
+            () = async { while players.join_next().await.is_some() {} } => break,
             _ = ticks.tick() => show(run.tally.borrow().progress()),
         }
     }

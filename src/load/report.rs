@@ -161,9 +161,10 @@ impl Report {
         if let Some(Rate { wanted, kept, unsent, send_lag_ms }) = &self.rate {
             let is_lagging = send_lag_ms.p99 > MAX_SEND_LAG_MS;
             if !kept {
-                let cause = match is_busy || is_lagging {
-                    true => "the generator could not keep up",
-                    false => "every player was waiting for the server; more --connections may help",
+                let cause = if is_busy || is_lagging {
+                    "the generator could not keep up"
+                } else {
+                    "every player was waiting for the server; more --connections may help"
                 };
                 doubts.push(format!(
                     "The rate of {wanted} was not kept: {unsent} moves went unsent, as {cause}."
@@ -186,10 +187,11 @@ impl Report {
 
     fn write_histogram(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let tallest = self.histogram.iter().map(|bucket| bucket.count).max().unwrap_or(1);
-        self.histogram.iter().try_for_each(|Bucket { up_to_ms, count }| {
+        for Bucket { up_to_ms, count } in &self.histogram {
             let bar = "#".repeat((*count as f64 / tallest as f64 * BAR_WIDTH).ceil() as usize);
-            writeln!(f, "{}", format!("  < {up_to_ms:>9.3} ms {count:>9} {bar}").trim_end())
-        })
+            writeln!(f, "{}", format!("  < {up_to_ms:>9.3} ms {count:>9} {bar}").trim_end())?;
+        }
+        Ok(())
     }
 }
 
@@ -228,7 +230,9 @@ impl fmt::Display for Report {
         for (kind, Faults { count, first }) in &self.faults {
             writeln!(f, "  {count} {kind}, first: {}", first.replace(char::is_control, "?"))?;
         }
-        self.warnings.iter().try_for_each(|warning| writeln!(f, "{warning}"))?;
+        for warning in &self.warnings {
+            writeln!(f, "{warning}")?;
+        }
         match self.missed_p99() {
             Some(limit) => writeln!(f, "FAILED: p99 is above the limit of {limit} ms"),
             None => writeln!(f, "{}", if self.passed { "PASSED" } else { "FAILED" }),

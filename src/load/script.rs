@@ -38,9 +38,12 @@ pub fn matches(pattern: &str, line: &str) -> bool {
         None => word.eq_ignore_ascii_case(wanted),
     };
     let mut words = line.split(' ');
-    pattern.split_whitespace().all(|wanted| match wanted.contains('=') {
-        true => line.split(' ').any(|word| fits(wanted, word)),
-        false => words.next().is_some_and(|word| fits(wanted, word)),
+    pattern.split_whitespace().all(|wanted| {
+        if wanted.contains('=') {
+            line.split(' ').any(|word| fits(wanted, word))
+        } else {
+            words.next().is_some_and(|word| fits(wanted, word))
+        }
     })
 }
 
@@ -66,13 +69,13 @@ fn read_step(line: &str) -> Result<Step, String> {
         ("send" | ">", _) => Ok(Step::Send(rest.into())),
         ("expect" | "<", _) => {
             let first = rest.split_whitespace().next().unwrap_or_default();
-            match Event::KEYWORDS.iter().any(|keyword| matches(first, keyword)) {
-                true => Ok(Step::Expect(rest.into())),
-                false => Err(format!(
+            if !Event::KEYWORDS.iter().any(|keyword| matches(first, keyword)) {
+                return Err(format!(
                     "no line starts with \"{}\"; try OK, START or RESULT",
                     excerpt(first)
-                )),
+                ));
             }
+            Ok(Step::Expect(rest.into()))
         }
         ("sleep", _) => parse_seconds(rest).map(Step::Sleep).map_err(|error| error.to_string()),
         ("play", "") => Ok(Step::Play),

@@ -102,12 +102,16 @@ impl Follower<'_, '_> {
 
     /// Leaves the `RESULT` for an `expect` to look at.
     async fn play(&mut self, rng: &mut impl Rng) -> Result<(), Fault> {
-        self.kept.drain(..).try_for_each(|(_, event)| player::expected(event).map(drop))?;
+        for (_, event) in self.kept.drain(..) {
+            player::expected(event)?;
+        }
         while self.client.referee.unanswered() > 0 {
             player::expected(self.client.hear().await?.1)?;
         }
-        if let Some(line) = player::play_one_game(self.client, rng).await? {
-            self.kept.extend(line.parse().map(|event| (line, event)));
+        if let Some(line) = player::play_one_game(self.client, rng).await?
+            && let Ok(event) = line.parse()
+        {
+            self.kept.push_back((line, event));
         }
         Ok(())
     }

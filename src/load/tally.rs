@@ -130,7 +130,9 @@ impl Tally {
     pub fn finished(&mut self, game: GameId, is_shared: bool) {
         if self.length.is_none() && !self.half_counted.remove(&game) {
             self.games += 1;
-            self.half_counted.extend(is_shared.then_some(game));
+            if is_shared {
+                self.half_counted.insert(game);
+            }
         }
     }
 

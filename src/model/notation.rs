@@ -94,11 +94,9 @@ pub fn option_words(text: &str) -> Result<Vec<(String, String)>, TextError> {
 
 /// A user's word, made safe to show in a message. Of one as long as a key, little is shown.
 pub fn excerpt(word: &str) -> String {
-    let (shown, end) = if word.chars().count() < 32 { (usize::MAX, "") } else { (6, "...") };
-    let is_plain = |letter: &char| !letter.is_control();
-    word.chars()
-        .take(shown)
-        .map(|letter| Some(letter).filter(is_plain).unwrap_or('?'))
-        .chain(end.chars())
-        .collect()
+    let plain = word.replace(char::is_control, "?");
+    if plain.chars().count() < 32 {
+        return plain;
+    }
+    plain.chars().take(6).chain("...".chars()).collect()
 }

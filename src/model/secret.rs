@@ -15,7 +15,7 @@ pub(crate) type Digest = [u8; 32];
 
 impl Secret {
     pub(crate) fn from_random(bytes: [u8; 16]) -> Secret {
-        Secret(hex::encode(bytes))
+        Secret(format!("{:032x}", u128::from_be_bytes(bytes)))
     }
 
     /// The text, for sending or saving.

@@ -117,7 +117,7 @@ fn read_ping(text: &str) -> Reading {
     if text.contains(char::is_whitespace) {
         return Err(ArgumentError::Shape);
     }
-    Ok(Command::Ping((!text.is_empty()).then(|| text.into())))
+    Ok(Command::Ping(if text.is_empty() { None } else { Some(text.into()) }))
 }
 
 fn read_help(text: &str) -> Reading {

@@ -93,8 +93,13 @@ impl fmt::Display for GameResult {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} you={} game={}", self.ending, self.you, self.game)?;
         write_cells(f, "line", &self.line)?;
-        self.rating.iter().try_for_each(|rating| write!(f, " rating={rating}"))?;
-        self.unsaved.iter().try_for_each(|cause| write!(f, " rated=no cause={cause}"))
+        if let Some(rating) = self.rating {
+            write!(f, " rating={rating}")?;
+        }
+        if let Some(cause) = &self.unsaved {
+            write!(f, " rated=no cause={cause}")?;
+        }
+        Ok(())
     }
 }
 
@@ -107,8 +112,10 @@ impl fmt::Display for Standing {
             "{place} {name} points={points} games={games} wins={wins} draws={draws} losses={losses}"
         )?;
         let mut separator = " forfeits=";
-        forfeits.iter().try_for_each(|(reason, count)| {
-            write!(f, "{}{reason}:{count}", std::mem::replace(&mut separator, ","))
-        })
+        for (reason, count) in forfeits {
+            write!(f, "{separator}{reason}:{count}")?;
+            separator = ",";
+        }
+        Ok(())
     }
 }

@@ -104,7 +104,9 @@ impl Board {
             if index > 0 {
                 out.write_str("/")?;
             }
-            row.iter().try_for_each(|cell| out.write_str(cell.map_or("-", Mark::as_str)))?;
+            for cell in row {
+                out.write_str(cell.map_or("-", Mark::as_str))?;
+            }
         }
         Ok(())
     }

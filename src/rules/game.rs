@@ -50,7 +50,9 @@ impl Game {
     /// The [`MoveError`] of the first move that is not legal.
     pub fn replay(setup: Setup, moves: &[Cell]) -> Result<Game, MoveError> {
         let mut game = Game::new(setup);
-        moves.iter().try_for_each(|&cell| game.play(cell))?;
+        for &cell in moves {
+            game.play(cell)?;
+        }
         Ok(game)
     }
 

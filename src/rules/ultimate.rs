@@ -42,7 +42,10 @@ fn has_line(set: Nine) -> bool {
 
 fn members(mut set: Nine) -> impl Iterator<Item = u8> {
     std::iter::from_fn(move || {
-        let lowest = (set != 0).then(|| set.trailing_zeros() as u8)?;
+        if set == 0 {
+            return None;
+        }
+        let lowest = set.trailing_zeros() as u8;
         set &= set - 1;
         Some(lowest)
     })
@@ -117,7 +120,9 @@ impl Ultimate {
         mover: Mark,
     ) -> Result<Ultimate, PositionError> {
         let mut position = Ultimate { mover, ..Ultimate::new(setup) };
-        board.marks().for_each(|(cell, mark)| position.put(mark, cell.into()));
+        for (cell, mark) in board.marks() {
+            position.put(mark, cell.into());
+        }
         position.in_play = ALL & !position.closed;
         if position.won[0] & position.won[1] != 0 || has_line(position.won[mover.index()]) {
             return Err(PositionError::PlayedOn);

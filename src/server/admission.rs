@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::config::Config;
+use super::process::descriptor_limit;
 use crate::hub::rate_limit_key;
 
 /// Connections that may be saying goodbye without taking a player's permit.
@@ -36,10 +37,9 @@ pub struct Permit {
 
 impl Admission {
     pub fn new(config: &Config) -> Admission {
-        let descriptors =
-            rlimit::Resource::NOFILE.get_soft().map_or(usize::MAX, |limit| limit as usize);
-        let possible =
-            descriptors.saturating_sub(RESERVED_DESCRIPTORS + config.spare_descriptors).max(2);
+        let possible = descriptor_limit()
+            .saturating_sub(RESERVED_DESCRIPTORS + config.spare_descriptors)
+            .max(2);
         if config.max_connections.is_some_and(|wanted| wanted > possible) {
             tracing::warn!(
                 possible,

@@ -26,6 +26,7 @@ mod config;
 mod driver;
 mod in_process;
 pub(crate) mod log;
+mod process;
 mod search_pool;
 mod session;
 mod tcp;
@@ -48,6 +49,7 @@ use crate::store::Database;
 pub(crate) use self::config::MoveTimer;
 pub use self::config::{Config, DEFAULT_PORT};
 pub(crate) use self::in_process::InProcessClient;
+pub(crate) use self::process::{descriptor_limit, raise_descriptor_limit, runtime};
 pub(crate) use self::tcp::socket::close_at_once;
 
 /// How long a stopped server waits for its last goodbyes to be read.

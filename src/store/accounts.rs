@@ -94,7 +94,7 @@ impl Database {
     pub fn create_accounts(
         &mut self,
         names: &[Name],
-        if_registered: IfRegistered,
+        on_registered: IfRegistered,
     ) -> Result<Vec<Option<Secret>>> {
         self.write(Durability::Synced, |sql| {
             sql.execute_batch("SAVEPOINT list")?;
@@ -102,7 +102,7 @@ impl Database {
             for name in names {
                 keys.push(if find(sql, name)?.is_some() { None } else { Some(create(sql, name)?) });
             }
-            if if_registered == IfRegistered::MakeNone && keys.contains(&None) {
+            if on_registered == IfRegistered::MakeNone && keys.contains(&None) {
                 sql.execute_batch("ROLLBACK TO list")?;
             }
             Ok(keys)

@@ -152,9 +152,17 @@ impl Database {
         Ok(result)
     }
 
-    /// Writes a consistent copy to a file that is new or empty.
-    pub fn copy_to(&self, path: &Path) -> Result<()> {
-        self.sql.execute("VACUUM INTO ?", [path.to_string_lossy()])?;
+    /// Writes a consistent copy to a file that does not exist yet.
+    pub fn back_up(&self, destination: &Path) -> std::io::Result<()> {
+        let destination = std::path::absolute(destination)?;
+        // Made under another name, so that a copy that is cut short is never taken for a backup.
+        let draft =
+            tempfile::NamedTempFile::new_in(destination.parent().unwrap_or(Path::new("/")))?;
+        self.sql
+            .execute("VACUUM INTO ?", [draft.path().to_string_lossy()])
+            .map_err(std::io::Error::other)?;
+        draft.as_file().sync_all()?;
+        draft.persist_noclobber(&destination)?;
         Ok(())
     }
 

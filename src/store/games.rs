@@ -52,12 +52,10 @@ pub fn insert<'a>(
             now,
         ])?;
         added += count;
-        match is_durable {
-            true => sql
-                .prepare_cached("DELETE FROM running_games WHERE id = ?")?
-                .execute([id])
-                .map(drop)?,
-            false => passing += count as i64,
+        if *is_durable {
+            sql.prepare_cached("DELETE FROM running_games WHERE id = ?")?.execute([id])?;
+        } else {
+            passing += count as i64;
         }
     }
     if passing > 0 {
@@ -117,12 +115,13 @@ impl Database {
                  AND ?2 IS NOT NULL ORDER BY id DESC LIMIT {HISTORY_LENGTH})"
             )
         };
-        let ids = match name.is_guest() {
-            false => format!("{} UNION {}", as_side("x"), as_side("o")),
-            true => format!(
+        let ids = if name.is_guest() {
+            format!(
                 "SELECT id FROM (SELECT id, x, o, room FROM games WHERE id >= ?2 ORDER BY id DESC LIMIT {GUEST_HISTORY_REACH})
                  WHERE room IS NULL AND (x = ?1 OR o = ?1)"
-            ),
+            )
+        } else {
+            format!("{} UNION {}", as_side("x"), as_side("o"))
         };
         let query = format!(
             "SELECT * FROM games WHERE id IN ({ids})

@@ -53,7 +53,9 @@ impl Elo {
             seen += (score - expected).powi(2);
             modelled += expected * (1.0 - expected);
         }
-        covariance.iter_mut().flatten().for_each(|value| *value *= (seen / modelled).min(1.0));
+        for value in covariance.iter_mut().flatten() {
+            *value *= (seen / modelled).min(1.0);
+        }
         Elo { logits, covariance }
     }
 
@@ -83,11 +85,15 @@ impl Elo {
 fn inverse(mut matrix: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
     for step in 0..matrix.len() {
         let pivot = std::mem::replace(&mut matrix[step][step], 1.0);
-        matrix[step].iter_mut().for_each(|value| *value /= pivot);
+        for value in &mut matrix[step] {
+            *value /= pivot;
+        }
         let pivot_row = matrix[step].clone();
         for (_, row) in matrix.iter_mut().enumerate().filter(|&(index, _)| index != step) {
             let factor = std::mem::take(&mut row[step]);
-            row.iter_mut().zip(&pivot_row).for_each(|(value, above)| *value -= factor * above);
+            for (value, above) in row.iter_mut().zip(&pivot_row) {
+                *value -= factor * above;
+            }
         }
     }
     matrix

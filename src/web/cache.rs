@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use bytes::Bytes;
+use axum::body::Bytes;
 
 const FRESH_TIME: Duration = Duration::from_millis(250);
 const MAX_ENTRIES: usize = 256;

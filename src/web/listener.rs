@@ -11,9 +11,9 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 
-use crate::server::close_at_once;
+use crate::server::{close_at_once, descriptor_limit};
 
-const MAX_CONNECTIONS: u64 = 1024;
+const MAX_CONNECTIONS: usize = 1024;
 const MAX_HEAD_BYTES: usize = 16 * 1024;
 /// For a request's head, and so for the quiet between requests too.
 const HEAD_TIME: Duration = Duration::from_secs(10);
@@ -25,7 +25,7 @@ const FULL: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nretry-after: 5\r\nconn
 
 /// Players keep most of the descriptors, however few there are.
 pub fn max_connections() -> usize {
-    (rlimit::Resource::NOFILE.get_soft().unwrap_or(u64::MAX) / 4).min(MAX_CONNECTIONS) as usize
+    (descriptor_limit() / 4).min(MAX_CONNECTIONS)
 }
 
 pub async fn serve(listener: TcpListener, router: Router) {

@@ -74,10 +74,9 @@ impl Field {
                 {
                     field.crossings[size.index_of(cell)][way] = (field.lines.len(), place);
                     line.cells.push(size.index_of(cell));
-                    game.board()
-                        .get(cell)
-                        .into_iter()
-                        .for_each(|mark| line.marks[mark.index()] |= 1 << place);
+                    if let Some(mark) = game.board().get(cell) {
+                        line.marks[mark.index()] |= 1 << place;
+                    }
                 }
                 let length = line.cells.len();
                 field.lines.push(line);

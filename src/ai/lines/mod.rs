@@ -163,7 +163,9 @@ impl Search<'_> {
             let (shallow, full) = (depth - cost(rank, moves.len()), depth - cost(0, moves.len()));
             let score = self.try_move(cell, shallow, full, alpha, beta, rank)?;
             if score > best {
-                (best, best_cell, alpha) = (score, cell, alpha.max(score));
+                best = score;
+                best_cell = cell;
+                alpha = alpha.max(score);
             }
             if best >= beta {
                 break;
@@ -183,10 +185,12 @@ impl Search<'_> {
         let them = self.field.mover.opponent();
         let faces = |threat| self.field.count(them, threat) > 0;
         let (faces_four, faces_three) = (faces(Threat::Five), faces(Threat::Unstoppable));
-        let cells = self.field.free_cells().filter(|(_, mine, theirs)| match () {
-            () if faces_four => theirs.threat == Threat::Five,
-            () if faces_three => theirs.threat >= Threat::Four || mine.threat >= Threat::Four,
-            () => true,
+        let cells = self.field.free_cells().filter(|(_, mine, theirs)| {
+            if faces_four {
+                theirs.threat == Threat::Five
+            } else {
+                !faces_three || theirs.threat >= Threat::Four || mine.threat >= Threat::Four
+            }
         });
         let mut ranked: Vec<(i16, usize)> = cells
             .map(|(cell, mine, theirs)| {
@@ -250,7 +254,9 @@ impl Search<'_> {
 
     fn spend(&mut self) -> Option<()> {
         self.nodes = self.nodes.wrapping_add(1);
-        (!self.nodes.is_multiple_of(NODES_BETWEEN_LOOKS_AT_THE_TIME) || (self.budget)() < 1.0)
-            .then_some(())
+        if self.nodes.is_multiple_of(NODES_BETWEEN_LOOKS_AT_THE_TIME) && (self.budget)() >= 1.0 {
+            return None;
+        }
+        Some(())
     }
 }

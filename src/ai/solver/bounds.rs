@@ -16,6 +16,12 @@ impl Bounds {
 
     /// Whether the score is `goal` or more, if the bounds settle it.
     pub fn answer(self, goal: Eval) -> Option<bool> {
-        (self.lower >= goal || self.upper < goal).then_some(self.lower >= goal)
+        if self.lower >= goal {
+            Some(true)
+        } else if self.upper < goal {
+            Some(false)
+        } else {
+            None
+        }
     }
 }

@@ -68,11 +68,10 @@ impl<'a> Solver<'a> {
     /// What taking the free `cell` yields.
     pub fn value_of_move(&mut self, cell: Cell) -> Option<Value> {
         let cell = 1 << self.size.index_of(cell);
-        Some(match self.move_reaches(cell, 0)? {
-            false => Value::Loss,
-            true if self.move_reaches(cell, 1)? => Value::Win,
-            true => Value::Draw,
-        })
+        if !self.move_reaches(cell, 0)? {
+            return Some(Value::Loss);
+        }
+        Some(if self.move_reaches(cell, 1)? { Value::Win } else { Value::Draw })
     }
 
     /// A score that the best moves reach: the exact one, unless only its sign is cheap to find.

@@ -146,8 +146,9 @@ impl Surveyor {
             let own = window.missing(position.own, position.other);
             for missing in own.into_iter().chain(window.missing(position.other, position.own)) {
                 let weight = sign * (CERTAIN >> missing.count_ones()) as i32;
-                each_cell(missing & candidates)
-                    .for_each(|cell| promise[cell.trailing_zeros() as usize] += weight);
+                for cell in each_cell(missing & candidates) {
+                    promise[cell.trailing_zeros() as usize] += weight;
+                }
             }
         }
         let mut left = candidates;

@@ -40,7 +40,8 @@ pub enum Rule {
 
 #[derive(Serialize)]
 pub struct Fault {
-    pub trouble: &'static str,
+    #[serde(rename = "trouble")]
+    pub kind: &'static str,
     pub explanation: String,
     /// The server's word for it, where it has one.
     pub code: Option<&'static str>,
@@ -94,16 +95,15 @@ impl Conformance {
             match trial(&mut sparring, sides, config.seed).await {
                 Ok(()) => findings.set(rule, Status::Passed),
                 // The plain games show the faults that would fail every other trial too.
-                Err(trouble) if matches!(rule, Rule::PlaysX | Rule::PlaysO) => {
-                    findings.fail(rule_broken_by(&trouble).unwrap_or(rule), trouble, &sparring)?;
+                Err(error) if matches!(rule, Rule::PlaysX | Rule::PlaysO) => {
+                    findings.fail(rule_broken_by(&error).unwrap_or(rule), error, &sparring)?;
                     return Ok(findings);
                 }
-                Err(trouble) => findings.fail(rule, trouble, &sparring)?,
+                Err(error) => findings.fail(rule, error, &sparring)?,
             }
         }
-        [Rule::FreeCells, Rule::InTime]
-            .into_iter()
-            .for_each(|rule| findings.set(rule, Status::Passed));
+        findings.set(Rule::FreeCells, Status::Passed);
+        findings.set(Rule::InTime, Status::Passed);
         Ok(findings)
     }
 
@@ -114,11 +114,11 @@ impl Conformance {
     /// Adds a failure that came up while strength was measured.
     pub fn add_later_failure(
         &mut self,
-        trouble: ProgramError,
+        error: ProgramError,
         sparring: &Sparring,
     ) -> Result<(), ClientError> {
         let side = if sparring.side == Mark::X { Rule::PlaysX } else { Rule::PlaysO };
-        self.fail(rule_broken_by(&trouble).unwrap_or(side), trouble, sparring)
+        self.fail(rule_broken_by(&error).unwrap_or(side), error, sparring)
     }
 
     fn set(&mut self, rule: Rule, status: Status) {
@@ -128,10 +128,10 @@ impl Conformance {
     fn fail(
         &mut self,
         rule: Rule,
-        trouble: ProgramError,
+        error: ProgramError,
         sparring: &Sparring,
     ) -> Result<(), ClientError> {
-        let code = match trouble {
+        let code = match error {
             ProgramError::Client(error) => return Err(error),
             ProgramError::Illegal(ref refusal) => Some(refusal.code.into()),
             ProgramError::Garbage { .. }
@@ -144,11 +144,8 @@ impl Conformance {
             }
             _ => None,
         };
-        let (explanation, exchange) = (trouble.to_string(), sparring.bridge.engine.exchange());
-        self.set(
-            rule,
-            Status::Failed(Fault { trouble: trouble.into(), explanation, code, exchange }),
-        );
+        let (explanation, exchange) = (error.to_string(), sparring.bridge.engine.exchange());
+        self.set(rule, Status::Failed(Fault { kind: error.into(), explanation, code, exchange }));
         Ok(())
     }
 }
@@ -169,8 +166,8 @@ async fn trial(sparring: &mut Sparring, sides: &[Mark], seed: u64) -> Result<(),
     Ok(())
 }
 
-fn rule_broken_by(trouble: &ProgramError) -> Option<Rule> {
-    match trouble {
+fn rule_broken_by(error: &ProgramError) -> Option<Rule> {
+    match error {
         ProgramError::Illegal(refusal)
             if matches!(refusal.code, ErrorCode::NotYourTurn | ErrorCode::NoGame) =>
         {

@@ -4,11 +4,10 @@ use serde::Serialize;
 use strum::VariantArray;
 use tokio::time::Instant;
 
-use super::CheckConfig;
-use super::report::Score;
 use super::sparring::Sparring;
+use super::{CheckConfig, count_game};
 use crate::arena::error::ProgramError;
-use crate::model::Level;
+use crate::model::{Level, Score};
 use crate::rules::Mark;
 
 #[derive(Serialize)]
@@ -34,7 +33,7 @@ pub async fn run(sparring: &mut Sparring, config: &CheckConfig) -> Result<Gauntl
             let played = sparring
                 .against_house(Mark::BOTH[game % 2], *level, config.seed.wrapping_add(game as u64))
                 .await?;
-            score.add(played.result.you);
+            count_game(score, played.result.you);
         }
         if game % 2 == 1 && began.elapsed() > config.time / 2 {
             break;

@@ -11,13 +11,18 @@ use std::time::Duration;
 use self::conformance::Conformance;
 use self::report::Strength;
 use self::sparring::{Daemon, Sparring};
+use super::dialect::Dialect;
+use super::error::ProgramError;
 use super::program::EngineSpec;
 use crate::client::ClientError;
-use crate::model::GameOptions;
+use crate::model::{GameOptions, Score};
+use crate::protocol::Standpoint;
 use crate::rules::Size;
 use crate::server::{Config, Server, StartError};
 
 pub use self::report::Report;
+
+const TURN_TIME: Duration = Duration::from_secs(2);
 
 pub struct CheckConfig {
     pub engine: EngineSpec,
@@ -39,6 +44,23 @@ pub enum CheckError {
     Client(#[from] ClientError),
 }
 
+/// The game as a program of this dialect is checked on it.
+pub fn terms(mut options: GameOptions, dialect: Dialect) -> Result<GameOptions, ProgramError> {
+    dialect.check(&options)?;
+    options.turn = options.turn.or(Some(TURN_TIME));
+    options.warmup = options.warmup.or(dialect.warmup());
+    Ok(options)
+}
+
+/// Counts a game for whoever has this standpoint on it.
+fn count_game(score: &mut Score, standpoint: Standpoint) {
+    match standpoint {
+        Standpoint::Win => score.wins += 1,
+        Standpoint::Loss => score.losses += 1,
+        Standpoint::Draw | Standpoint::None => score.draws += 1,
+    }
+}
+
 pub async fn run(config: CheckConfig) -> Result<Report, CheckError> {
     let server = Server::bind(Config { pair_delay: None, ..Config::on_free_port() })?;
     let daemon = &Daemon { address: server.addresses()[0], handle: server.handle() };
@@ -55,7 +77,7 @@ pub async fn run(config: CheckConfig) -> Result<Report, CheckError> {
         };
         match measured {
             Ok(measured) => strength = Some(measured),
-            Err(trouble) => conformance.add_later_failure(trouble, &sparring)?,
+            Err(error) => conformance.add_later_failure(error, &sparring)?,
         }
         sparring.bridge.engine.retire().await;
     }

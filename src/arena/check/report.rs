@@ -9,28 +9,7 @@ use super::conformance::{Conformance, Finding, Status};
 use super::gauntlet::{Gauntlet, LevelScore};
 use super::sparring::HOUSE_THINK;
 use super::walk::{Coverage, LostGame, Mistake, Walk};
-use crate::protocol::Standpoint;
-
-#[derive(Default, Serialize)]
-pub struct Score {
-    wins: usize,
-    draws: usize,
-    losses: usize,
-}
-
-impl Score {
-    pub fn add(&mut self, standpoint: Standpoint) {
-        match standpoint {
-            Standpoint::Win => self.wins += 1,
-            Standpoint::Loss => self.losses += 1,
-            Standpoint::Draw | Standpoint::None => self.draws += 1,
-        }
-    }
-
-    pub fn games(&self) -> usize {
-        self.wins + self.draws + self.losses
-    }
-}
+use crate::model::Score;
 
 #[derive(Serialize)]
 #[serde(untagged)]
@@ -81,7 +60,9 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "Conformance, on {}", self.game)?;
-        self.conformance.0.iter().try_for_each(|finding| finding.fmt(f))?;
+        for finding in &self.conformance.0 {
+            finding.fmt(f)?;
+        }
         match &self.strength {
             Some(Strength::Walk(walk)) => write!(f, "\nStrength\n{walk}")?,
             Some(Strength::Gauntlet(gauntlet)) => write!(f, "\nStrength\n{gauntlet}")?,
@@ -109,19 +90,20 @@ impl fmt::Display for Finding {
         };
         let code = fault.code.map(|code| format!(" ({code})")).unwrap_or_default();
         writeln!(f, "  FAIL  {}{code}\n        {}", self.rule, fault.explanation)?;
-        fault.exchange.iter().try_for_each(|line| writeln!(f, "          {line}"))
+        for line in &fault.exchange {
+            writeln!(f, "          {line}")?;
+        }
+        Ok(())
     }
 }
 
-impl fmt::Display for Score {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} won, {} drawn, {} lost", self.wins, self.draws, self.losses)
-    }
+fn in_words(score: Score) -> String {
+    format!("{} won, {} drawn, {} lost", score.wins, score.draws, score.losses)
 }
 
 impl fmt::Display for Walk {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (games, score) = (self.score.games(), &self.score);
+        let (games, score) = (self.score.games(), in_words(self.score));
         match self.coverage {
             Coverage::Exhaustive => writeln!(f, "  Every line of play, in {games} games: {score}."),
             Coverage::Sampled => {
@@ -147,21 +129,26 @@ impl fmt::Display for Walk {
                 if count == 1 { "" } else { "s" }
             ),
         }?;
-        self.missed_wins.iter().try_for_each(|Mistake { board, played, better, .. }| {
-            writeln!(f, "    on {board} it played {played}, where {better} wins")
-        })
+        for Mistake { board, played, better, .. } in &self.missed_wins {
+            writeln!(f, "    on {board} it played {played}, where {better} wins")?;
+        }
+        Ok(())
     }
 }
 
 impl fmt::Display for LostGame {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "  The shortest game that it loses, as {}: {}", self.side, self.moves)?;
-        self.board
-            .split('/')
-            .try_for_each(|row| writeln!(f, "     {}", row.replace("", " ").trim_end()))?;
-        self.thrown_away_by.iter().try_for_each(|Mistake { board, move_number, played, better }| {
-            writeln!(f, "  Move {move_number} threw it away: on {board} it played {played}, where {better} does not lose.")
-        })
+        for row in self.board.split('/') {
+            writeln!(f, "     {}", row.replace("", " ").trim_end())?;
+        }
+        if let Some(Mistake { board, move_number, played, better }) = &self.thrown_away_by {
+            writeln!(
+                f,
+                "  Move {move_number} threw it away: on {board} it played {played}, where {better} does not lose."
+            )?;
+        }
+        Ok(())
     }
 }
 
@@ -169,7 +156,7 @@ impl fmt::Display for Gauntlet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for LevelScore { level, score } in &self.levels {
             let percent = (100 * score.wins + 50 * score.draws) / score.games().max(1);
-            writeln!(f, "  against {level:8}{percent:>4}%  {score}")?;
+            writeln!(f, "  against {level:8}{percent:>4}%  {}", in_words(*score))?;
         }
         writeln!(f, "  Sides alternate, and hard thinks {} ms a move.", HOUSE_THINK.as_millis())
     }

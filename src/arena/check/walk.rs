@@ -6,12 +6,13 @@ use rand::seq::IteratorRandom;
 use serde::Serialize;
 use tokio::time::Instant;
 
-use super::CheckConfig;
 use super::sparring::Sparring;
+use super::{CheckConfig, count_game};
 use crate::ai::{self, Solver, Value};
 use crate::arena::bridge::Played;
 use crate::arena::dialect::Dialect;
 use crate::arena::error::ProgramError;
+use crate::model::Score;
 use crate::model::notation::CellList;
 use crate::protocol::Standpoint;
 use crate::rules::{Board, Cell, Game, Mark};
@@ -54,7 +55,7 @@ pub struct LostGame {
 pub struct Walk {
     pub coverage: Coverage,
     #[serde(flatten)]
-    pub score: super::report::Score,
+    pub score: Score,
     pub shortest_loss: Option<LostGame>,
     /// The positions with a forced win in which the program let it go.
     pub missed_win_count: usize,
@@ -77,23 +78,26 @@ pub async fn explore(sparring: &mut Sparring, config: &CheckConfig) -> Result<Wa
         // A process a game is slow, so for those a position is walked by only one of its paths.
         let mut tree =
             Tree { merges_paths: config.engine.dialect == Dialect::Codingame, ..Tree::default() };
-        let mut samples = 0..SAMPLED_GAMES;
+        let mut samples = 0;
         loop {
             let is_sampling = walk.coverage == Coverage::Sampled;
-            let choose = |game: &Game| match is_sampling {
-                true => winning_move(game)
-                    .filter(|_| walk.score.games().is_multiple_of(2))
-                    .or_else(|| game.legal_moves().choose(rng)),
-                false => tree.choose(game),
+            // Every other sample takes a forced win, so that a loss is not left to chance.
+            let takes_wins = walk.score.games().is_multiple_of(2);
+            let choose = |game: &Game| {
+                if !is_sampling {
+                    return tree.choose(game);
+                }
+                winning_move(game).filter(|_| takes_wins).or_else(|| game.legal_moves().choose(rng))
             };
             let played = sparring.against(side, choose).await?;
             walk.study(&played, side);
-            let is_complete = tree.finish_path();
-            if if walk.coverage == Coverage::Sampled {
-                samples.next().is_none()
-            } else {
-                is_complete
-            } {
+
+            let mut is_done = tree.finish_path();
+            if walk.coverage == Coverage::Sampled {
+                samples += 1;
+                is_done = samples > SAMPLED_GAMES;
+            }
+            if is_done {
                 break;
             }
             if Instant::now() > deadline {
@@ -110,22 +114,28 @@ pub async fn explore(sparring: &mut Sparring, config: &CheckConfig) -> Result<Wa
 
 fn winning_move(game: &Game) -> Option<Cell> {
     let advice = Solver::new(game, &|| 0.0)?.best_move(&mut ai::rng(0))?;
-    (advice.value == Some(Value::Win)).then_some(advice.cell)
+    if advice.value == Some(Value::Win) { Some(advice.cell) } else { None }
 }
 
-/// What `cell` is worth, if it is worse than the best move, with what that is worth.
-fn fault_in(game: &Game, cell: Cell) -> Option<(Value, Value, Mistake)> {
+/// If `cell` is worse than the best move: what that is worth, what `cell` is, and the mistake.
+fn mistake_in(game: &Game, cell: Cell) -> Option<(Value, Value, Mistake)> {
     let mut solver = Solver::new(game, &|| 0.0)?;
     let (best, value) = (solver.best_move(&mut ai::rng(0))?, solver.value_of_move(cell)?);
-    let (board, move_number) = (game.board().to_string(), game.moves().len() + 1);
-    let mistake =
-        Mistake { board, move_number, played: cell.to_string(), better: best.cell.to_string() };
-    (Some(value) < best.value).then_some((best.value?, value, mistake))
+    if Some(value) >= best.value {
+        return None;
+    }
+    let mistake = Mistake {
+        board: game.board().to_string(),
+        move_number: game.moves().len() + 1,
+        played: cell.to_string(),
+        better: best.cell.to_string(),
+    };
+    Some((best.value?, value, mistake))
 }
 
 impl Walk {
     fn study(&mut self, played: &Played, side: Mark) {
-        self.score.add(played.result.you);
+        count_game(&mut self.score, played.result.you);
         let Some(game) = &played.game else { return };
         let (moves, mut last_blunder) = (game.moves(), None);
         for ply in played.start.moves.len()..moves.len() {
@@ -134,18 +144,21 @@ impl Walk {
                 continue;
             }
             let answers = self.answers.entry(before.board().clone()).or_default();
-            let is_first_miss = |misses: &[Mistake], new: &Mistake| {
-                misses.iter().all(|miss| miss.board != new.board)
-            };
             if !answers.contains(&moves[ply]) {
                 answers.push(moves[ply]);
-                self.coverage = if answers.len() > 1 { Coverage::Sampled } else { self.coverage };
             }
-            let Some((best, value, mistake)) = fault_in(&before, moves[ply]) else { continue };
-            if best == Value::Win && is_first_miss(&self.missed_wins, &mistake) {
+            if answers.len() > 1 {
+                self.coverage = Coverage::Sampled;
+            }
+
+            let Some((best, value, mistake)) = mistake_in(&before, moves[ply]) else { continue };
+            if best == Value::Win && self.missed_wins.iter().all(|miss| miss.board != mistake.board)
+            {
                 self.missed_wins.push(mistake.clone());
             }
-            last_blunder = if value == Value::Loss { Some(mistake) } else { last_blunder };
+            if value == Value::Loss {
+                last_blunder = Some(mistake);
+            }
         }
         if played.result.you == Standpoint::Loss
             && self.shortest_loss.as_ref().is_none_or(|loss| moves.len() < loss.length)
@@ -189,7 +202,11 @@ impl Tree {
     /// Moves on to the next path, and tells whether there is none.
     fn finish_path(&mut self) -> bool {
         self.path.truncate(std::mem::take(&mut self.depth));
-        while self.path.last_mut().is_some_and(|moves| moves.pop().is_some() && moves.is_empty()) {
+        while let Some(moves) = self.path.last_mut() {
+            moves.pop();
+            if !moves.is_empty() {
+                break;
+            }
             self.path.pop();
         }
         self.path.is_empty()

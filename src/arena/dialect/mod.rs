@@ -41,12 +41,16 @@ impl From<Command> for ProgramOutput {
 impl Dialect {
     /// The board that is meant when none is named.
     pub fn usual_size(self) -> Option<Size> {
-        Size::new(15, 15).ok().filter(|_| self == Dialect::Gomocup)
+        if self == Dialect::Gomocup { Size::new(15, 15).ok() } else { None }
     }
 
     /// What its programs need on top for their first move, as they cannot be started beforehand.
     pub fn warmup(self) -> Option<Duration> {
-        (self == Dialect::Codingame).then_some(codingame::WARMUP)
+        if self == Dialect::Codingame { Some(codingame::WARMUP) } else { None }
+    }
+
+    pub fn takes_openings(self) -> bool {
+        self != Dialect::Codingame
     }
 
     /// Tells whether its programs can play by rules that only the server knows.

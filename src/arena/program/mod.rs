@@ -37,7 +37,7 @@ pub struct EngineSpec {
 pub struct Engine {
     spec: EngineSpec,
     name: Name,
-    program: Option<Process>,
+    process: Option<Process>,
     /// Whether the program has been asked for a move since it was last made ready.
     has_played: bool,
     /// The game for which a Gomocup engine is set up.
@@ -54,7 +54,7 @@ impl Engine {
         Engine {
             spec,
             name,
-            program: None,
+            process: None,
             has_played: false,
             set_up_for: None,
             known_moves: 0,
@@ -68,7 +68,7 @@ impl Engine {
     }
 
     pub fn exchange(&self) -> Vec<String> {
-        self.program.as_ref().map(Process::exchange).unwrap_or_default()
+        self.process.as_ref().map(Process::exchange).unwrap_or_default()
     }
 
     /// Kills the program. The next game starts it again.
@@ -78,7 +78,7 @@ impl Engine {
 
     /// Lets the program end in its own way, for a moment.
     pub async fn retire(&mut self) {
-        if let Some(program) = &mut self.program {
+        if let Some(program) = &mut self.process {
             match self.spec.dialect {
                 Dialect::Gomocup => drop(program.write(gomocup::END).await),
                 _ => program.close_input(),
@@ -118,8 +118,8 @@ impl Engine {
             }
             _ => {}
         }
-        if self.program.is_none() {
-            let program = self.program.insert(Process::start(
+        if self.process.is_none() {
+            let program = self.process.insert(Process::start(
                 &self.spec.command,
                 &self.spec.stderr,
                 self.spec.is_traced,
@@ -161,7 +161,8 @@ impl Engine {
         game: Option<&Game>,
     ) -> Result<(), ProgramError> {
         if let Event::Turn(_) = event {
-            (self.has_played, self.lines_this_turn) = (true, 0);
+            self.has_played = true;
+            self.lines_this_turn = 0;
         }
         let text = match (self.spec.dialect, event, game) {
             (Dialect::Noughts, ..) => format!("{line}\n"),
@@ -198,8 +199,11 @@ impl Engine {
     pub async fn explain_silence(&mut self, symptom: &'static str) -> ProgramError {
         match timeout(LATE_TIME, self.next_command()).await {
             Ok(Ok(())) => return ProgramError::Late,
-            Ok(Err(trouble)) => return trouble,
-            Err(_) => self.program.iter_mut().for_each(Process::close_input),
+            Ok(Err(error)) => return error,
+            Err(_) => {}
+        }
+        if let Some(program) = &mut self.process {
+            program.close_input();
         }
         // One that was only slow writes its line and then exits, but not this soon.
         match timeout(EXIT_TIME / 4, self.read()).await {
@@ -214,11 +218,11 @@ impl Engine {
     }
 
     async fn write(&mut self, text: &str) -> Result<(), ProgramError> {
-        self.program.as_mut().ok_or(ProgramError::Exited)?.write(text).await
+        self.process.as_mut().ok_or(ProgramError::Exited)?.write(text).await
     }
 
     async fn read(&mut self) -> Result<String, ProgramError> {
-        let line = self.program.as_mut().ok_or(ProgramError::Exited)?.read().await?;
+        let line = self.process.as_mut().ok_or(ProgramError::Exited)?.read().await?;
         self.lines_this_turn += 1;
         if self.lines_this_turn > MAX_LINES_PER_TURN {
             return Err(ProgramError::Flooded("over 10,000 lines came in one turn"));

@@ -13,8 +13,8 @@ use tokio::time::{sleep, timeout};
 use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
 
 use super::stderr::{Stderr, drain};
-use crate::arena::KEY_VARIABLE;
 use crate::arena::error::ProgramError;
+use crate::arena::key::KEY_VARIABLE;
 
 const MAX_LINE_BYTES: usize = 64 * 1024;
 /// How long a program may leave its input unread once the pipe is full.
@@ -80,7 +80,9 @@ impl Process {
     }
 
     pub async fn write(&mut self, text: &str) -> Result<(), ProgramError> {
-        text.lines().for_each(|line| self.record('<', line));
+        for line in text.lines() {
+            self.record('<', line);
+        }
         let Some(stdin) = &mut self.stdin else { return Ok(()) };
         // A broken pipe is left for a read to find, after whatever the program wrote last.
         let writing = timeout(WRITE_TIME, stdin.write_all(text.as_bytes()));
@@ -89,7 +91,7 @@ impl Process {
 
     /// The next line that is not empty. This may be cancelled.
     pub async fn read(&mut self) -> Result<String, ProgramError> {
-        let mut empty_lines = 0..MAX_LINE_BYTES;
+        let mut empty_lines = 0;
         while let Some(bytes) = self.stdout.next().await {
             let bytes = bytes.map_err(|_| ProgramError::Flooded("a line has no end"))?;
             let line =
@@ -98,7 +100,10 @@ impl Process {
                 self.record('>', &line);
                 return Ok(line);
             }
-            empty_lines.next().ok_or(ProgramError::Flooded("empty lines without end"))?;
+            empty_lines += 1;
+            if empty_lines > MAX_LINE_BYTES {
+                return Err(ProgramError::Flooded("empty lines without end"));
+            }
         }
         match timeout(EXIT_TIME, self.child.wait()).await {
             Ok(Ok(status)) if !status.success() => Err(ProgramError::Crashed(status)),

@@ -15,7 +15,7 @@ use crate::model::{Name, Reason, Secret};
 use crate::protocol::{Command, ErrorCode, Event};
 use crate::rules::Setup;
 
-/// After this many troubles with no game begun, a program is not started again.
+/// After this many errors with no game begun, a program is not started again.
 const MAX_FALSE_STARTS: u32 = 3;
 
 #[derive(Clone)]
@@ -24,7 +24,7 @@ pub struct Entry {
     pub engine: EngineSpec,
 }
 
-/// How often one kind of trouble came up.
+/// How often one kind of error came up.
 #[derive(Clone, Serialize)]
 pub struct ErrorCount {
     pub count: u32,
@@ -34,26 +34,26 @@ pub struct ErrorCount {
 pub struct Entrant {
     entry: Entry,
     key: Secret,
-    troubles: RefCell<BTreeMap<&'static str, ErrorCount>>,
+    errors: RefCell<BTreeMap<&'static str, ErrorCount>>,
 }
 
 impl Entrant {
     pub fn new(entry: Entry, key: Secret) -> Entrant {
-        Entrant { entry, key, troubles: RefCell::default() }
+        Entrant { entry, key, errors: RefCell::default() }
     }
 
-    pub fn troubles(&self) -> BTreeMap<&'static str, ErrorCount> {
-        self.troubles.borrow().clone()
+    pub fn errors(&self) -> BTreeMap<&'static str, ErrorCount> {
+        self.errors.borrow().clone()
     }
 
-    /// Counts a trouble, and tells for which reason it loses a game.
-    fn note(&self, trouble: &ProgramError) -> Reason {
-        let mut troubles = self.troubles.borrow_mut();
-        troubles
-            .entry(trouble.into())
-            .or_insert_with(|| ErrorCount { count: 0, first: trouble.to_string() })
+    /// Counts an error, and tells for which reason it loses a game.
+    fn note(&self, error: &ProgramError) -> Reason {
+        let mut errors = self.errors.borrow_mut();
+        errors
+            .entry(error.into())
+            .or_insert_with(|| ErrorCount { count: 0, first: error.to_string() })
             .count += 1;
-        reason_for(trouble)
+        reason_for(error)
     }
 
     pub async fn take_part(
@@ -73,7 +73,7 @@ impl Entrant {
         let (mut bridge, enter) = (Bridge::new(client, engine), Command::Enter(tournament));
         let (mut false_starts, mut reason) = match started {
             Ok(()) => (0, Reason::Disconnect),
-            Err(trouble) => (MAX_FALSE_STARTS, self.note(&trouble)),
+            Err(error) => (MAX_FALSE_STARTS, self.note(&error)),
         };
         while false_starts < MAX_FALSE_STARTS {
             let games_before = bridge.games_begun;
@@ -91,8 +91,8 @@ impl Entrant {
                 Err(ProgramError::Client(error)) => return unless_over(error),
                 // It has ended after its game, and is started again for the next.
                 Err(ProgramError::HungUp) => bridge.give_up(Reason::Disconnect).await?,
-                Err(trouble) => {
-                    reason = self.note(&trouble);
+                Err(error) => {
+                    reason = self.note(&error);
                     false_starts =
                         if bridge.games_begun > games_before { 0 } else { false_starts + 1 };
                     bridge.give_up(reason).await?;
@@ -104,8 +104,8 @@ impl Entrant {
     }
 }
 
-fn reason_for(trouble: &ProgramError) -> Reason {
-    match trouble {
+fn reason_for(error: &ProgramError) -> Reason {
+    match error {
         ProgramError::Garbage { .. }
         | ProgramError::Illegal(_)
         | ProgramError::Flooded(_)

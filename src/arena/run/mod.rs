@@ -1,8 +1,10 @@
 //! `noughts tournament`: programs as the entrants of a `HOST`ed round robin on a private daemon.
 
 mod entrant;
+mod files;
+mod plan;
 mod report;
-pub mod roster;
+mod roster;
 
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -21,7 +23,10 @@ use crate::store::{Access, Database, OpenError, StoredGame};
 use crate::tournament::{Results, RoundRobin, TournamentRecord, TournamentState};
 
 pub use self::entrant::Entry;
+pub use self::files::RunFolder;
+pub use self::plan::Terms;
 pub use self::report::Report;
+pub use self::roster::Roster;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 /// How many programs start at once, so that each does so in good time.
@@ -51,7 +56,7 @@ pub enum RunError {
 }
 
 /// Plays what is left of `config`, until `stop`, showing how many games have been decided.
-pub async fn run(
+pub async fn run_tournament(
     config: RunConfig,
     stop: CancellationToken,
     show: impl Fn(usize),
@@ -118,7 +123,7 @@ pub async fn run(
             Vec::new(),
         ),
     };
-    let errors: Vec<_> = entrants.iter().map(|entrant| entrant.troubles()).collect();
+    let errors: Vec<_> = entrants.iter().map(|entrant| entrant.errors()).collect();
     Ok((Report::new(&config, &results, &games, &errors), games))
 }
 

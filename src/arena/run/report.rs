@@ -122,9 +122,10 @@ impl Report {
             f,
             "Elo is against the average, with 95% margins, and counts only the distinct games."
         )?;
-        self.cannot_be_told_apart
-            .iter()
-            .try_for_each(|[one, other]| writeln!(f, "  {one} and {other} cannot be told apart."))
+        for [one, other] in &self.cannot_be_told_apart {
+            writeln!(f, "  {one} and {other} cannot be told apart.")?;
+        }
+        Ok(())
     }
 
     fn write_crosstable(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -157,7 +158,9 @@ impl Report {
         writeln!(f, "\nForfeits{}", if troubled.peek().is_none() { ": none" } else { "" })?;
         for StandingRow { standing, troubles, .. } in troubled {
             writeln!(f, "  {}: {}", standing.name, standing.forfeits_in_words())?;
-            troubles.values().try_for_each(|trouble| writeln!(f, "    {}", trouble.first))?;
+            for errors in troubles.values() {
+                writeln!(f, "    {}", errors.first)?;
+            }
         }
         Ok(())
     }

@@ -1,30 +1,42 @@
 //! The bots of a tournament, from flags and from a file.
 
+use std::io;
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
 
+use super::entrant::Entry;
+use super::files::RunFolder;
 use crate::arena::dialect::Dialect;
-use crate::lists::table_file::Row;
-use crate::lists::{NameMapper, class_list, table_file};
-use crate::model::Name;
+use crate::arena::program::EngineSpec;
+use crate::lists::table_file::{self, Row};
+use crate::lists::{NameMapper, class_list};
+use crate::model::{Level, Name};
 
 const NAME: &[&str] = &["bot", "team"];
 const COMMAND: &[&str] = &["command", "cmd", "program"];
 
 pub struct Listing {
-    pub name: Name,
-    pub command: Vec<String>,
-    pub dialect: Option<Dialect>,
+    name: Name,
+    command: Vec<String>,
+    dialect: Option<Dialect>,
+    pub house: Option<Level>,
+}
+
+impl Listing {
+    pub fn dialect(&self) -> Dialect {
+        self.dialect.unwrap_or_default()
+    }
 }
 
 #[derive(Default)]
 pub struct Roster {
-    pub listings: Vec<Listing>,
+    listings: Vec<Listing>,
     names: NameMapper,
 }
 
-pub fn dialect(text: &str) -> anyhow::Result<Dialect> {
+fn read_dialect(text: &str) -> anyhow::Result<Dialect> {
     text.trim()
         .parse()
         .map_err(|_| anyhow!("{text:?} is no dialect; use noughts, gomocup or codingame"))
@@ -70,6 +82,67 @@ fn command_column(row: &Row) -> Option<usize> {
 }
 
 impl Roster {
+    pub fn listings(&self) -> &[Listing] {
+        &self.listings
+    }
+
+    pub fn dialects(&self) -> impl Iterator<Item = Dialect> {
+        self.listings.iter().map(Listing::dialect)
+    }
+
+    /// Each bot, ready to be started.
+    pub fn entries(&self, folder: &RunFolder) -> io::Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        for listing in &self.listings {
+            let engine = EngineSpec {
+                command: listing.command.clone(),
+                dialect: listing.dialect(),
+                think: Duration::MAX,
+                stderr: folder.stderr_of(&listing.name)?,
+                is_traced: false,
+            };
+            entries.push(Entry { name: listing.name.clone(), engine });
+        }
+        Ok(entries)
+    }
+
+    /// Takes each `NAME=DIALECT`, and a bare `DIALECT` for the bots so far that have none.
+    pub fn set_dialects(&mut self, texts: &[String]) -> anyhow::Result<()> {
+        let mut for_all = None;
+        for text in texts {
+            let Some((name, dialect)) = text.split_once('=') else {
+                for_all = Some(read_dialect(text)?);
+                continue;
+            };
+            let name = NameMapper::default().map(name, "--dialect".into())?;
+            let Some(listing) = self.listings.iter_mut().find(|listing| listing.name == name)
+            else {
+                bail!("--dialect: no bot is named {name}");
+            };
+            listing.dialect = Some(read_dialect(dialect)?);
+        }
+        for listing in &mut self.listings {
+            listing.dialect = listing.dialect.or(for_all);
+        }
+        Ok(())
+    }
+
+    pub fn add_house(&mut self, level: Level, seed: u64) -> anyhow::Result<()> {
+        ensure!(
+            self.listings.iter().all(|listing| listing.house != Some(level)),
+            "--house {level} is named twice"
+        );
+        let program = std::env::current_exe()?.to_string_lossy().into_owned();
+        let command = vec![program, "house".into(), level.to_string(), format!("--seed={seed}")];
+        self.listings.push(Listing {
+            name: Name::house(level),
+            command,
+            dialect: None,
+            house: Some(level),
+        });
+        Ok(())
+    }
+
     /// Adds `NAME=COMMAND`.
     pub fn add_pair(&mut self, text: &str, source: String) -> anyhow::Result<()> {
         let (name, command) = text
@@ -127,11 +200,12 @@ impl Roster {
             !command.is_empty(),
             "{source}: there is no command; write a name and then a command, as in ann,./ann"
         );
-        let dialect = (!dialect_text.is_empty())
-            .then(|| dialect(dialect_text))
-            .transpose()
-            .with_context(|| source.clone())?;
-        self.listings.push(Listing { name: self.names.map(name, source)?, command, dialect });
+        let dialect = match dialect_text {
+            "" => None,
+            text => Some(read_dialect(text).with_context(|| source.clone())?),
+        };
+        let name = self.names.map(name, source)?;
+        self.listings.push(Listing { name, command, dialect, house: None });
         Ok(())
     }
 }

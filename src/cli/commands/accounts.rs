@@ -103,12 +103,12 @@ fn create(args: &CreateArgs, db: &DbArg) -> anyhow::Result<()> {
         names.push(name.map_err(|error| anyhow!("{file}: {error}, or choose another --column"))?);
     }
 
-    let if_registered =
+    let on_registered =
         if args.skip_existing { IfRegistered::Skip } else { IfRegistered::MakeNone };
     let (keys, exists) = if args.dry_run {
         (Vec::new(), which_exist(&names, db)?)
     } else {
-        let keys = db.open(Access::Edit)?.create_accounts(&names, if_registered)?;
+        let keys = db.open(Access::Edit)?.create_accounts(&names, on_registered)?;
         let exists = keys.iter().map(Option::is_none).collect();
         (keys, exists)
     };

@@ -1,7 +1,7 @@
 //! `noughts backup`
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
@@ -26,16 +26,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (database, name) = (args.db.open(Access::Read)?, args.destination.display());
     ensure!(!args.destination.exists(), "{name} exists already; name a new file");
-    let destination = std::path::absolute(&args.destination)?;
-    let copy = || {
-        // Made under another name, so that a copy that is cut short is never taken for a backup.
-        let draft =
-            tempfile::NamedTempFile::new_in(destination.parent().unwrap_or(Path::new("/")))?;
-        database.copy_to(draft.path())?;
-        draft.as_file().sync_all()?;
-        anyhow::Ok(draft.persist_noclobber(&destination)?)
-    };
-    copy().with_context(|| format!("cannot write {name}"))?;
+    database.back_up(&args.destination).with_context(|| format!("cannot write {name}"))?;
     writeln!(io::stdout(), "backed up to {name}")?;
     Ok(ExitCode::SUCCESS)
 }

@@ -6,18 +6,18 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{anyhow, ensure};
 
 use crate::arena::bot::BotConfig;
-use crate::arena::{Ended, KEY_VARIABLE, Played, ProgramError, Stderr};
+use crate::arena::{Ended, KEY_VARIABLE, Played, ProgramError, Stderr, find_key};
 use crate::cli::args::{EngineArgs, GameArgs, values};
-use crate::cli::{runtime, signals};
+use crate::cli::signals;
 use crate::client::ClientError;
-use crate::lists::text_file;
 use crate::model::notation::{excerpt, parse_time_limit};
-use crate::model::{Level, Name, PlayOptions, Secret};
+use crate::model::{Level, Name, PlayOptions};
 use crate::protocol::Command;
 use crate::rules::Mark;
+use crate::server::runtime;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -65,35 +65,8 @@ pub struct Args {
     game: GameArgs,
 }
 
-impl Args {
-    /// A key is never a flag, which other users of the machine could see.
-    fn key(&self) -> anyhow::Result<Option<Secret>> {
-        let text = match (&self.key_file, std::env::var(KEY_VARIABLE)) {
-            (Some(path), _) => text_file::read(path)?,
-            (None, Ok(key)) if !key.trim().is_empty() => key,
-            _ => return Ok(None),
-        };
-        let name = self.name.as_ref().context("a key needs --name")?;
-        // The key alone, or a line with the name and then the key, as `accounts` and REGISTER print.
-        let lines = text
-            .trim_start_matches('\u{feff}')
-            .lines()
-            .map(|line| line.split_whitespace().collect::<Vec<_>>());
-        let key = lines.into_iter().find_map(|words| match words[..] {
-            [key] => Some(key),
-            [.., owner, key] if owner.eq_ignore_ascii_case(name.as_str()) => Some(key),
-            _ => None,
-        });
-        Ok(Some(
-            key.with_context(|| format!("no key for {name} is there"))?
-                .trim_start_matches("key=")
-                .parse()?,
-        ))
-    }
-}
-
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let key = args.key()?;
+    let key = find_key(args.key_file.as_deref(), args.name.as_ref())?;
     ensure!(
         key.is_some() || !args.rated,
         "--rated needs --name, and a key in {KEY_VARIABLE} or --key-file"
@@ -106,7 +79,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if args.rated {
         game.get_or_insert_default().rated = true;
     }
-    game.iter().try_for_each(|game| dialect.check(game))?;
+    if let Some(game) = &game {
+        dialect.check(game)?;
+    }
     let setup = game.as_ref().map(|game| game.setup);
     let options = Box::new(PlayOptions {
         game,
@@ -135,7 +110,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             Err(ProgramError::Client(ClientError::Io(error))) => {
                 Err(anyhow!("cannot reach {}: {error}. Is the daemon running?", args.connect))
             }
-            Err(trouble) => Err(anyhow!("{trouble}")),
+            Err(error) => Err(anyhow!("{error}")),
             Ok(()) => Ok(ExitCode::SUCCESS),
         }
     })

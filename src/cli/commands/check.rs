@@ -8,10 +8,10 @@ use anyhow::Context;
 use crate::arena::Stderr;
 use crate::arena::check::{self, CheckConfig};
 use crate::cli::args::{EngineArgs, GameArgs, values};
-use crate::cli::{output, runtime, signals};
+use crate::cli::{output, signals};
 use crate::model::notation::parse_time_limit;
+use crate::server::runtime;
 
-const TURN_TIME: Duration = Duration::from_secs(2);
 /// A line of debugging a move would bury the report.
 const SHOWN_STDERR_BYTES: usize = 4096;
 
@@ -52,10 +52,8 @@ enum Requirement {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let dialect = args.engine.dialect;
-    let mut options = args.game.with_default_size(dialect.usual_size()).options()?;
-    dialect.check(&options)?;
-    options.turn = options.turn.or(Some(TURN_TIME));
-    options.warmup = options.warmup.or(dialect.warmup());
+    let options =
+        check::terms(args.game.with_default_size(dialect.usual_size()).options()?, dialect)?;
     let config = CheckConfig {
         engine: args
             .engine
@@ -66,13 +64,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         seed: args.seed,
         requires_no_loss: args.require.is_some(),
     };
-    let report = runtime()?.block_on(async {
-        anyhow::Ok(
-            signals::stop_token()?
-                .run_until_cancelled(check::run(config))
-                .await
-                .context("interrupted")??,
-        )
-    })?;
-    output::report(&report, args.json, report.passed)
+    let checking =
+        async { anyhow::Ok(signals::stop_token()?.run_until_cancelled(check::run(config)).await) };
+    let report = runtime()?.block_on(checking)?.context("interrupted")??;
+    output::report(&report, args.json)?;
+    Ok(if report.passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -8,12 +8,13 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 
 use crate::cli::args::{GameArgs, values};
-use crate::cli::{make_room_for_connections, output, runtime, signals};
+use crate::cli::{output, signals};
 use crate::lists::text_file;
 use crate::load::{self, ChildDaemon, Pace, Plan, Progress};
 use crate::model::notation::{parse_seconds, parse_time_limit};
 use crate::model::{Level, Name, PlayOptions};
 use crate::protocol::Command;
+use crate::server::{raise_descriptor_limit, runtime};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -118,7 +119,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         args.ramp <= args.duration,
         "the ramp is part of the run, so --duration must be at least as long"
     );
-    make_room_for_connections();
+    raise_descriptor_limit();
     let choice = args.choice()?;
     let read_script =
         |path: &PathBuf| text_file::read(path)?.parse().with_context(|| path.display().to_string());
@@ -148,5 +149,6 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     let report = runtime()?
         .block_on(async { anyhow::Ok(load::run(plan, signals::stop_token()?, show).await?) })?;
-    output::report(&report, args.json, report.has_passed())
+    output::report(&report, args.json)?;
+    Ok(if report.has_passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

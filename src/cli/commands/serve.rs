@@ -11,9 +11,9 @@ use anyhow::anyhow;
 use crate::cli::args::DbArg;
 use crate::cli::args::log::LogArgs;
 use crate::cli::args::values::{self, Delay};
-use crate::cli::{make_room_for_connections, runtime, signals};
+use crate::cli::signals;
 use crate::model::notation::{parse_seconds, parse_time_limit};
-use crate::server::{Config, Server, StartError, log};
+use crate::server::{Config, Server, StartError, log, raise_descriptor_limit, runtime};
 use crate::web::Site;
 
 #[derive(clap::Args)]
@@ -87,7 +87,7 @@ impl Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    make_room_for_connections();
+    raise_descriptor_limit();
     let config = args.config();
     let _log = log::start(args.log.log.clone(), args.log.log_format, config.gauges.clone())?;
     runtime()?.block_on(serve(config, &args))?;

@@ -6,12 +6,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
 
-use crate::ai::{self, Advice, Solver, Value};
+use crate::ai::{self, Advice, Analysis};
 use crate::cli::args::BoardArgs;
-use crate::model::Level;
 use crate::model::notation::parse_time_limit;
 use crate::picture::{self, Style};
-use crate::rules::{Board, Cell, Game};
+use crate::rules::{Board, Game};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -44,31 +43,23 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
                 game.winner().map_or("it is a draw".into(), |winner| format!("{winner} has won"));
             format!("The game is over: {verdict}.\n\n{}", picture::draw(&game, Style::Grid))
         }
-        Some(mover) => format!(
-            "{mover} to move: {}",
-            analyse(&game, args.think).context("the search found no move")?
-        ),
+        Some(mover) => {
+            let began = Instant::now();
+            let analysis = ai::analyse(&game, &|| ai::share_of(args.think, began.elapsed()));
+            format!(
+                "{mover} to move: {}",
+                in_words(&game, analysis.context("the search found no move")?)
+            )
+        }
     };
     write!(io::stdout(), "{}\n{text}", game.setup())?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn analyse(game: &Game, think: Duration) -> Option<String> {
-    let (Advice { cell: best, value }, values): (_, Vec<(Cell, Value)>) =
-        match Solver::new(game, &|| 0.0) {
-            Some(mut solver) => {
-                let advice = solver.best_move(&mut ai::rng(0))?;
-                let values =
-                    game.legal_moves().map(|cell| Some((cell, solver.value_of_move(cell)?)));
-                (advice, values.collect::<Option<_>>()?)
-            }
-            None => {
-                let began = Instant::now();
-                let advice =
-                    ai::advise(Level::Hard, game, 0, &|| ai::share_of(think, began.elapsed()))?;
-                (advice, advice.value.map(|value| (advice.cell, value)).into_iter().collect())
-            }
-        };
+fn in_words(
+    game: &Game,
+    Analysis { best: Advice { cell: best, value }, values }: Analysis,
+) -> String {
     let label = |cell| match values.iter().find(|&&(known, _)| known == cell) {
         Some((_, value)) => value.to_string()[..1].to_uppercase(),
         None => "?".into(),
@@ -77,8 +68,8 @@ fn analyse(game: &Game, think: Duration) -> Option<String> {
         Some(value) => format!("a {value} with best play, as by {best}."),
         None => format!("unknown, as the board is too large to solve. A search prefers {best}."),
     };
-    Some(format!(
+    format!(
         "{verdict}\n\n{}\nW wins, D draws, L loses, ? is unknown.\n",
         picture::draw_labelled(game, label)
-    ))
+    )
 }

@@ -37,11 +37,15 @@ impl Clock {
         self.turn_began = now;
     }
 
-    /// Both players' time for the rest of the game, if that is limited: `now`, or as the turn began.
-    pub fn banks(&self, mover: Mark, now: Option<Moment>) -> Option<[Duration; 2]> {
+    /// Both players' time for the rest of the game as this turn began, if that is limited.
+    pub fn banks_as_turn_began(&self) -> Option<[Duration; 2]> {
+        self.banks
+    }
+
+    /// Both players' time for the rest of the game, if that is limited.
+    pub fn banks(&self, mover: Mark, now: Moment) -> Option<[Duration; 2]> {
         let mut banks = self.banks?;
-        banks[mover.index()] =
-            banks[mover.index()].min(self.bank(mover, now.unwrap_or(self.turn_began))?);
+        banks[mover.index()] = banks[mover.index()].min(self.bank(mover, now)?);
         Some(banks)
     }
 

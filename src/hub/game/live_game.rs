@@ -96,7 +96,11 @@ impl LiveGame {
             room: self.room.clone(),
             fixture: self.fixture,
             moves: self.position.moves().to_vec(),
-            banks: self.clock.banks(self.mover(), is_clock_running.then_some(now)),
+            banks: if is_clock_running {
+                self.clock.banks(self.mover(), now)
+            } else {
+                self.clock.banks_as_turn_began()
+            },
         })
     }
 

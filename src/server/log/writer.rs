@@ -13,7 +13,7 @@ const BATCH_TIME: Duration = Duration::from_millis(20);
 /// How long the process waits at its end for a reader that has stalled.
 const LAST_FLUSH_TIME: Duration = Duration::from_secs(1);
 
-pub struct LogWriter {
+pub(super) struct LogWriter {
     queue: Mutex<Queue>,
     has_changed: Condvar,
     gauges: Arc<Gauges>,
@@ -27,7 +27,7 @@ struct Queue {
 }
 
 /// Waits, when dropped, for the queue to be written.
-pub struct LastFlush(Arc<LogWriter>);
+pub(super) struct LastFlush(Arc<LogWriter>);
 
 impl LogWriter {
     pub fn start(
@@ -120,8 +120,9 @@ mod tests {
         let gauges = Arc::new(Gauges::default());
         let (writer, _last_flush) = LogWriter::start(pipe, gauges.clone()).unwrap();
         let line = [[b'a'; 1023].as_slice(), b"\n"].concat();
-        (0..3 * MAX_QUEUED_BYTES / line.len())
-            .for_each(|_| writer.as_ref().write_all(&line).unwrap());
+        for _ in 0..3 * MAX_QUEUED_BYTES / line.len() {
+            writer.as_ref().write_all(&line).unwrap();
+        }
         assert!(gauges.dropped_log_lines.get() > 0);
         assert!(writer.queue().bytes.len() <= MAX_QUEUED_BYTES);
     }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use bytes::{Buf, BytesMut};
+use tokio_util::bytes::{Buf, BytesMut};
 use tokio_util::codec::Decoder;
 
 use super::editor::LineEditor;
@@ -46,7 +46,9 @@ impl RequestDecoder {
         match self.telnet.feed(byte) {
             Telnet::Data(byte) => self.feed_text(byte),
             Telnet::Stray(byte) => {
-                self.feed_text(0xff).into_iter().chain(self.feed_text(byte)).next()
+                // At most one of the two can end the line or overflow it.
+                let first = self.feed_text(0xff);
+                first.or(self.feed_text(byte))
             }
             Telnet::Ignored => None,
             Telnet::Reply(reply) => Some(Frame::TelnetReply(reply)),

@@ -1,10 +1,13 @@
 //! Carries one game at a time between a daemon and an [`Engine`].
 
+mod entry;
+
 use std::collections::VecDeque;
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
 
+use self::entry::TournamentEntry;
 use super::dialect::{Dialect, ProgramOutput};
 use super::error::ProgramError;
 use super::program::Engine;
@@ -56,14 +59,6 @@ pub enum Ended {
     Game(Box<Played>),
     /// With the program's place in it.
     Tournament(Name, usize),
-}
-
-/// The tournament that the bridge has asked to play in.
-struct TournamentEntry {
-    tournament: Name,
-    is_accepted: bool,
-    /// From a `FINISHED` that came before that, and so may be of an earlier one of this name.
-    place: Option<usize>,
 }
 
 pub struct Bridge {
@@ -121,8 +116,7 @@ impl Bridge {
             self.engine.get_ready(setup).await?;
         }
         if let (Command::Enter(name), None) = (choice, &self.entry) {
-            self.entry =
-                Some(TournamentEntry { tournament: name.clone(), is_accepted: false, place: None });
+            self.entry = Some(TournamentEntry::new(name.clone()));
         }
         self.senders.push_back(Sender::Bridge);
         Ok(self.client.send(choice).await?)
@@ -160,7 +154,7 @@ impl Bridge {
                         return Ok(ended);
                     }
                 }
-                said = self.engine.hear() => self.relay_from_program(said?).await?,
+                output = self.engine.hear() => self.relay_from_program(output?).await?,
                 () = sleep_until(alarm.unwrap_or_else(Instant::now)), if alarm.is_some() => {
                     self.has_been_warned = true;
                     (self.warn)("no move yet. If the program is not thinking, it hangs or forgets to flush its output");
@@ -186,7 +180,7 @@ impl Bridge {
                 Ok(Err(ProgramError::Exited) | Ok(ProgramOutput::Command(Verb::Quit, _))) => {
                     return Err(ProgramError::HungUp);
                 }
-                Ok(said) => self.relay_from_program(said?).await?,
+                Ok(output) => self.relay_from_program(output?).await?,
                 Err(_) if self.owed.take().is_some() => {
                     return Err(self.engine.explain_silence(NO_MOVE).await);
                 }
@@ -198,19 +192,20 @@ impl Bridge {
     /// Waits for a move that can no longer be sent, as the server will ask for it again.
     pub async fn drop_owed_move(&mut self) -> Result<(), ProgramError> {
         while let Some((_, due)) = self.owed {
-            let said = tokio::time::timeout_at(due, self.engine.hear())
+            let output = tokio::time::timeout_at(due, self.engine.hear())
                 .await
                 .map_err(|_| ProgramError::Hung(NO_MOVE))?;
-            self.owed =
-                self.owed.filter(|_| !matches!(said, Ok(ProgramOutput::Command(Verb::Move, _))));
-            said?;
+            if let ProgramOutput::Command(Verb::Move, _) = output? {
+                self.owed = None;
+            }
         }
         Ok(())
     }
 
     /// Goes on over a new connection.
     pub fn relink(&mut self, client: Client) {
-        (self.client, self.has_chosen) = (client, false);
+        self.client = client;
+        self.has_chosen = false;
         self.senders.clear();
     }
 
@@ -224,25 +219,21 @@ impl Bridge {
         self.has_moved_unasked = false;
         self.client.send(&Command::Resign(Some(reason))).await?;
         self.client.send(&Command::Leave).await?;
-        let mut answers_due = std::mem::take(&mut self.senders)
-            .iter()
-            .filter(|sender| !matches!(sender, Sender::Nobody(_)))
-            .count()
-            + 2;
+        let was_sent = |sender: &Sender| !matches!(sender, Sender::Nobody(_));
+        let mut answers_due = 2 + self.senders.drain(..).filter(was_sent).count();
         while answers_due > 0 {
-            answers_due -= usize::from(matches!(
-                self.client.next_event().await?,
-                Event::Ok(..) | Event::Err(_)
-            ));
+            if let Event::Ok(..) | Event::Err(_) = self.client.next_event().await? {
+                answers_due -= 1;
+            }
         }
         Ok(())
     }
 
-    async fn relay_from_program(&mut self, said: ProgramOutput) -> Result<(), ProgramError> {
+    async fn relay_from_program(&mut self, output: ProgramOutput) -> Result<(), ProgramError> {
         if self.senders.len() > MAX_UNANSWERED {
             return Err(ProgramError::Flooded("it sends commands without waiting for a TURN"));
         }
-        match said {
+        match output {
             ProgramOutput::Nothing => Ok(()),
             ProgramOutput::Taken(verb) => {
                 self.has_asked |= verb != Verb::Mode;
@@ -280,8 +271,11 @@ impl Bridge {
 
     async fn relay_from_server(&mut self, line: &str) -> Result<Option<Ended>, ProgramError> {
         let event: Event = line.parse().map_err(ClientError::from)?;
-        if let Some(ended) = self.tournament_that_was_over(&event) {
-            return Ok(Some(ended));
+        if let Event::Err(Refusal { code: ErrorCode::NotFound, .. }) = event
+            && let Some((name, place)) =
+                self.entry.as_ref().and_then(TournamentEntry::end_before_entry)
+        {
+            return Ok(Some(Ended::Tournament(name, place)));
         }
         let before = self.tracker.running().cloned();
         self.track(&event, before.as_ref()).await?;
@@ -326,13 +320,6 @@ impl Bridge {
         }
     }
 
-    /// The end of the tournament, if `event` shows that it came while the program was stopped.
-    fn tournament_that_was_over(&self, event: &Event) -> Option<Ended> {
-        let Event::Err(Refusal { code: ErrorCode::NotFound, .. }) = event else { return None };
-        let entry = self.entry.as_ref().filter(|entry| !entry.is_accepted)?;
-        Some(Ended::Tournament(entry.tournament.clone(), entry.place?))
-    }
-
     /// Keeps up with all but the game, and tells whether the program should hear of `event`.
     fn follow(&mut self, event: &Event) -> Result<bool, ProgramError> {
         match event {
@@ -344,9 +331,9 @@ impl Bridge {
                     return Err(ClientError::Refused(refusal.clone()).into());
                 }
                 (Some(Sender::Bridge), answer) => {
-                    self.has_chosen |= matches!(answer, Event::Ok(..));
-                    if let Some(entry) = &mut self.entry {
-                        entry.is_accepted |= self.has_chosen;
+                    if let Event::Ok(..) = answer {
+                        self.has_chosen = true;
+                        self.accept_entry();
                     }
                     return Ok(false);
                 }
@@ -356,10 +343,10 @@ impl Bridge {
                 _ => {}
             },
             Event::Finished(name, place) => {
-                let entry = self.entry.as_mut().filter(|entry| entry.tournament == *name);
-                let Some(entry) = entry else { return Ok(false) };
-                entry.place = Some(*place);
-                return Ok(entry.is_accepted || self.games_begun > 0);
+                return Ok(self
+                    .entry
+                    .as_mut()
+                    .is_some_and(|entry| entry.is_ended_by(name, *place)));
             }
             Event::Turn(turn) => self.owed = Some((Instant::now(), Instant::now() + turn.time)),
             _ => {}
@@ -381,8 +368,15 @@ impl Bridge {
             let options = GameOptions { opening: start.moves.clone(), ..start.setup.into() };
             self.engine.dialect().check(&options)?;
             self.engine.get_ready(Some(start.setup)).await?;
+            self.accept_entry();
         }
         Ok(())
+    }
+
+    fn accept_entry(&mut self) {
+        if let Some(entry) = &mut self.entry {
+            entry.accept();
+        }
     }
 
     fn note_refusal(&mut self, refusal: &Refusal) {
@@ -395,10 +389,10 @@ impl Bridge {
         }
     }
 
-    /// A game that the program lost by its own fault is a trouble.
+    /// A game that the program lost by its own fault is an error.
     pub async fn judge(&mut self, played: &Played) -> Result<(), ProgramError> {
-        let (refusal, has_moved_unasked) =
-            (self.refusal.take(), std::mem::take(&mut self.has_moved_unasked));
+        let refusal = self.refusal.take();
+        let has_moved_unasked = std::mem::take(&mut self.has_moved_unasked);
         match (played.result.you, played.result.ending.reason, refusal) {
             (Standpoint::Loss, Reason::Illegal, Some(refusal)) => {
                 Err(ProgramError::Illegal(refusal))
