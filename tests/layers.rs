@@ -1,55 +1,187 @@
 //! The source against the table of imports in `docs/architecture.md`.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-/// The source of a module, without its tests.
-fn source_of(path: &Path) -> String {
-    if path.file_stem().is_some_and(|name| name == "tests") {
-        String::new()
-    } else if let Ok(entries) = path.read_dir() {
-        entries.map(|entry| source_of(&entry.unwrap().path())).collect()
-    } else {
-        let text = std::fs::read_to_string(path.with_extension("rs")).unwrap_or_default();
-        let code = text.split("#[cfg(test)]\nmod tests").next().unwrap().lines();
-        code.filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>().join("\n")
+/// A module's path, such as `["hub", "game"]`.
+type ModulePath = Vec<String>;
+
+const WITHOUT_IO: [&str; 7] = ["rules", "model", "picture", "ai", "tournament", "protocol", "hub"];
+const IO: [&str; 10] = [
+    "tokio",
+    "rusqlite",
+    "std::fs",
+    "std::io",
+    "std::thread",
+    "std::process",
+    "std::env",
+    "std::net::Tcp",
+    "std::time::Instant",
+    "std::os",
+];
+
+/// The code of every module, without its comments and its tests.
+fn modules() -> BTreeMap<ModulePath, String> {
+    fn visit(path: &Path, module: ModulePath, found: &mut BTreeMap<ModulePath, String>) {
+        for entry in path.read_dir().unwrap() {
+            let path = entry.unwrap().path();
+            let name = path.file_stem().unwrap().to_str().unwrap();
+            let child =
+                if name == "mod" { module.clone() } else { [&module[..], &[name.into()]].concat() };
+            if ["tests", "lib", "main"].contains(&name) {
+                continue;
+            }
+            if path.is_dir() {
+                visit(&path, child, found);
+            } else if path.extension().is_some_and(|extension| extension == "rs") {
+                let text = std::fs::read_to_string(&path).unwrap();
+                let lines = text.split("#[cfg(test)]\nmod tests").next().unwrap().lines();
+                let code: Vec<_> =
+                    lines.filter(|line| !line.trim_start().starts_with("//")).collect();
+                found.insert(child, code.join("\n"));
+            }
+        }
+    }
+    let mut found = BTreeMap::new();
+    visit(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), Vec::new(), &mut found);
+    found
+}
+
+/// Every path in `code`, with braces spelt out: `std::{fs, thread}` is `std::fs` and `std::thread`.
+fn paths_in(code: &str) -> Vec<String> {
+    let (mut paths, mut prefixes, mut word) = (Vec::new(), vec![String::new()], String::new());
+    for letter in code.chars().chain([' ']) {
+        if letter.is_alphanumeric() || matches!(letter, '_' | ':') {
+            word.push(letter);
+            continue;
+        }
+        let path = prefixes.last().unwrap().clone() + &word;
+        if letter == '{' && word.ends_with("::") {
+            prefixes.push(path);
+        } else if !word.is_empty() && path.contains("::") {
+            paths.push(path.trim_end_matches("::self").into());
+        }
+        if letter == '}' && prefixes.len() > 1 {
+            prefixes.pop();
+        }
+        word.clear();
+    }
+    paths
+}
+
+/// The path from the crate's root that `path` stands for in `module`, if it is one of ours.
+fn absolute(
+    path: &str,
+    module: &[String],
+    modules: &BTreeMap<ModulePath, String>,
+) -> Option<ModulePath> {
+    let mut whole = module.to_vec();
+    for (index, part) in path.split("::").enumerate() {
+        match part {
+            "crate" => whole.clear(),
+            "super" => drop(whole.pop()),
+            "self" => {}
+            _ => {
+                whole.push(part.into());
+                if index == 0 && !modules.contains_key(&whole) {
+                    return None;
+                }
+            }
+        }
+    }
+    Some(whole)
+}
+
+/// The module that defines what `path` names, through any re-exports.
+fn definer(path: &[String], modules: &BTreeMap<ModulePath, String>) -> ModulePath {
+    let length = (1..=path.len()).rfind(|&length| modules.contains_key(&path[..length])).unwrap();
+    let (module, item) = (&path[..length], path.get(length));
+    let exports = modules[module].split(';').filter(|statement| {
+        ["pub use ", "pub(crate) use "]
+            .iter()
+            .any(|start| statement.trim_start().starts_with(start))
+    });
+    let export = exports
+        .flat_map(paths_in)
+        .find(|export| export.rsplit("::").next() == item.map(String::as_str));
+    match export.and_then(|export| absolute(&export, module, modules)) {
+        Some(source) => definer(&source, modules),
+        None => module.to_vec(),
+    }
+}
+
+/// For each module, the modules whose items it names.
+fn imports() -> BTreeMap<ModulePath, BTreeSet<ModulePath>> {
+    let modules = modules();
+    let imports_of = |(module, code): (&ModulePath, &String)| {
+        let own = paths_in(code).into_iter().filter_map(|path| absolute(&path, module, &modules));
+        (module.clone(), own.map(|path| definer(&path, &modules)).collect())
+    };
+    modules.iter().map(imports_of).collect()
+}
+
+#[test]
+fn paths_are_found_however_they_are_grouped() {
+    assert_eq!(
+        paths_in("use std::{fs, io::{self, Read},\n thread}; fn f() { crate::a::b() }"),
+        ["std::fs", "std::io", "std::io::Read", "std::thread", "crate::a::b"]
+    );
+    let path = |text: &str| text.split("::").map(String::from).collect::<Vec<_>>();
+    assert!(imports()[&path("server::driver")].contains(&path("store::handle")));
+}
+
+#[test]
+fn modules_import_only_what_the_table_allows() {
+    let manual = include_str!("../docs/architecture.md");
+    let table = manual.split("\n\n").find(|block| block.starts_with("| Module")).unwrap();
+    let cells =
+        |row: &'static str| row.split('|').map(|cell| cell.trim().trim_matches('`')).collect();
+    let rows: Vec<Vec<&str>> = table.lines().skip(2).map(cells).collect();
+    let row_of =
+        |module: &ModulePath| rows.iter().position(|row| row[1] == module[0]).expect(&module[0]);
+
+    for (module, imported) in imports() {
+        let allowed = rows[row_of(&module)][3];
+        for other in imported.iter().filter(|other| other[0] != module[0]) {
+            let is_listed = allowed == "all above"
+                || allowed.split(", ").any(|name| name == other[0] || name == other.join("::"));
+            assert!(is_listed && row_of(other) < row_of(&module), "{module:?} imports {other:?}");
+        }
     }
 }
 
 #[test]
-fn imports_run_one_way_and_the_core_has_no_io() {
-    let rows = include_str!("../docs/architecture.md")
-        .split("\n\n")
-        .find(|block| block.starts_with("| Module"))
-        .unwrap();
-    let rows: Vec<Vec<&str>> = rows
-        .lines()
-        .skip(2)
-        .map(|row| row.split('|').map(|cell| cell.trim().trim_matches('`')).collect())
-        .collect();
-    assert_eq!(rows.len(), include_str!("../src/lib.rs").matches("mod ").count());
-    for (index, row) in rows.iter().enumerate() {
-        let (module, allowed) = (row[1], row[3]);
-        let source = source_of(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(module));
-        assert!(!source.is_empty(), "{module}");
-        for import in source
-            .split("crate::")
-            .skip(1)
-            .map(|rest| rest.split(|letter: char| !letter.is_alphabetic()).next().unwrap())
-        {
-            let is_above = rows[..index].iter().any(|row| row[1] == import);
-            let is_listed = allowed.starts_with("all") || allowed.contains(import);
-            assert!(import == module || (is_above && is_listed), "{module} imports {import:?}");
+fn no_files_import_each_other_but_a_parent_and_its_child() {
+    let mut imports = imports();
+    for (module, imported) in &mut imports {
+        imported.retain(|other| !module.starts_with(other));
+    }
+    // What is left once those that import nothing more have been peeled off is in or behind a circle.
+    while let Some(leaf) =
+        imports.iter().find(|(_, imported)| imported.is_empty()).map(|(leaf, _)| leaf.clone())
+    {
+        imports.remove(&leaf);
+        for imported in imports.values_mut() {
+            imported.remove(&leaf);
         }
-        if ["rules", "model", "picture", "ai", "protocol", "hub"].contains(&module) {
-            let io = [
-                "tokio::",
-                "std::fs",
-                "std::thread",
-                "Instant::now",
-                "SystemTime::now",
-                "async fn",
-            ];
-            assert_eq!(io.into_iter().find(|word| source.contains(word)), None, "{module}");
+    }
+    let mut walk = Vec::from_iter(imports.keys().next());
+    while let Some(&last) = walk.last() {
+        let next = imports[last].first().unwrap();
+        assert!(!walk.contains(&next), "a circle: {walk:?}, then {next:?}");
+        walk.push(next);
+    }
+}
+
+#[test]
+fn the_core_has_no_io_and_no_clock() {
+    for (module, code) in
+        modules().iter().filter(|(module, _)| WITHOUT_IO.contains(&module[0].as_str()))
+    {
+        for path in paths_in(code) {
+            let is_io = IO.iter().any(|start| path.starts_with(start)) || path.ends_with("::now");
+            assert!(!is_io, "{module:?} names {path}");
         }
+        assert!(!code.contains("async fn") && !code.contains(".elapsed()"), "{module:?}");
     }
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use noughts::client::{Client, ClientError};
 use noughts::protocol::{Command, Event, Verb};
+use noughts::rules::Cell;
 use rand::seq::IteratorRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
@@ -14,7 +15,7 @@ use skillratings::Outcomes;
 use skillratings::glicko2::{Glicko2Config, Glicko2Rating, glicko2};
 use tempfile::TempDir;
 
-use crate::support::Daemon;
+use crate::support::{Daemon, Wire};
 
 /// What a client has been told is safe.
 #[derive(Default)]
@@ -23,7 +24,8 @@ struct Promises {
     results: Vec<(String, String)>,
     /// As they follow `LOGIN`.
     accounts: Vec<String>,
-    resumed_games: usize,
+    /// The id and the moves of each game whose seat was given back.
+    resumed_games: Vec<(String, Vec<Cell>)>,
 }
 
 async fn play_rated(
@@ -37,7 +39,9 @@ async fn play_rated(
     let (mut rng, mut free) = (Pcg64Mcg::seed_from_u64(seed), None);
     loop {
         match client.next_event().await? {
-            Event::Start(start) => promises.resumed_games += usize::from(start.resumed),
+            Event::Start(start) if start.resumed => {
+                promises.resumed_games.push((start.game.to_string(), start.moves))
+            }
             Event::Board(board) => free = board.free_cells().choose(&mut rng),
             Event::Turn(_) => {
                 // Some games last long enough to be saved half played.
@@ -81,6 +85,19 @@ async fn every_promise_outlives_a_kill() {
     let db = folder.path().join("test.db");
     let logins = ["a", "b", "c", "d"].map(|name| Daemon::on(&db, "").account(name).1);
     let (mut rng, mut promises) = (Pcg64Mcg::seed_from_u64(1), <[Promises; 5]>::default());
+    // The kills below may all fall between games, so the first is made to fall in one.
+    let first = Daemon::on(&db, "");
+    let mut players = Wire::meet(
+        [0, 1].map(|index| {
+            let mut wire = first.client();
+            wire.ask(&logins[index]);
+            wire
+        }),
+        "rated",
+    );
+    Wire::play(&mut players, "51");
+    players[0].ask("RATING");
+    drop(first);
     let rounds = std::env::var("KILL_ROUNDS").map_or(6, |rounds| rounds.parse().unwrap());
     for round in 0..rounds {
         let daemon = Daemon::on(&db, "");
@@ -115,17 +132,31 @@ async fn every_promise_outlives_a_kill() {
         );
         wire.expect(&["OK RECORD"]);
     }
-    promises[4]
-        .accounts
-        .iter()
-        .for_each(|account| wire.exchange(&format!("LOGIN {account}"), &["OK LOGIN"]));
-    let resumed: usize = promises.iter().map(|promises| promises.resumed_games).sum();
-    println!(
-        "{} results, {} accounts, {resumed} seats taken back",
-        results.len(),
-        promises[4].accounts.len()
-    );
+    for account in &promises[4].accounts {
+        wire.exchange(&format!("LOGIN {account}"), &["OK LOGIN"]);
+    }
     assert!(!results.is_empty() && !promises[4].accounts.is_empty());
+
+    let resumed: Vec<_> = promises.iter().flat_map(|promises| &promises.resumed_games).collect();
+    for promises in &promises[..2] {
+        assert_eq!(promises.resumed_games[0].1[..2], [Cell::new(1, 1), Cell::new(0, 0)]);
+    }
+    for (game, moves) in
+        resumed.iter().filter(|(game, _)| results.iter().any(|(ended, _)| ended == game))
+    {
+        wire.send(&format!("RECORD {game}"));
+        let Ok(Event::Record(record)) = wire.until("RECORD").parse() else { panic!() };
+        assert!(
+            record.moves.starts_with(moves),
+            "{game} did not go on from where it was taken back"
+        );
+    }
+    println!(
+        "{} results, {} accounts, {} seats taken back",
+        results.len(),
+        promises[4].accounts.len(),
+        resumed.len()
+    );
     ratings_follow_from_the_records(&Connection::open(&db).unwrap());
 }
 

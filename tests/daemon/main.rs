@@ -16,5 +16,6 @@ mod signals;
 mod store;
 mod support;
 mod tournament;
+mod watchers;
 mod web;
 mod wire;

@@ -1,4 +1,4 @@
-//! `noughts tournament`, and tournaments and watchers on a daemon.
+//! `noughts tournament`, and tournaments on a daemon.
 
 use std::process::Command;
 
@@ -7,8 +7,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::support::{
-    Daemon, Running, Wire, eventually, has_ended, is_installed, noughts, program_words, run,
-    with_program,
+    Daemon, Running, eventually, has_ended, is_installed, noughts, program_words, run, with_program,
 };
 
 fn command_of(program: &str) -> String {
@@ -232,24 +231,5 @@ fn bots_play_through_a_hosted_tournament_whose_standings_are_stored() {
     Daemon::on(&db, "").client().exchange(
         "STANDINGS cup",
         &["STANDING 1 good points=4", "STANDING 2 weak", "OK STANDINGS cup state=finished"],
-    );
-}
-
-#[test]
-fn a_watcher_sees_the_pictures_and_one_that_does_not_read_stops_nobody() {
-    let daemon = Daemon::start("");
-    let mut players = daemon.pair("");
-    let [mut watcher, mut deaf] = [daemon.client(), daemon.client()];
-    watcher.send("GAMES");
-    let watch = format!("WATCH {}", watcher.until("GAME ").split(' ').nth(1).unwrap());
-    watcher.exchange(&watch, &["OK GAMES", "OK WATCH", "GAME", "BOARD"]);
-    deaf.write(format!("{watch}\n{}", "HELP\n".repeat(5000)));
-    Wire::play_to_a_win(&mut players);
-    let shown = watcher.pipe("");
-    assert!(
-        shown.matches("MOVED").count() == 5
-            && shown.contains("X | X | X")
-            && shown.contains("RESULT X line you=none"),
-        "{shown}"
     );
 }

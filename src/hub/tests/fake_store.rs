@@ -12,7 +12,7 @@ use crate::tournament::{TournamentRecord, TournamentState};
 
 #[derive(Default)]
 pub struct FakeStore {
-    pub orders: VecDeque<StoreRequest>,
+    pub requests: VecDeque<StoreRequest>,
     pub is_failing: bool,
     pub rated: BTreeSet<GameId>,
     pub games: BTreeMap<GameId, FinishedGame>,
@@ -29,9 +29,9 @@ fn key_of(name: &Name) -> Secret {
 }
 
 impl FakeStore {
-    /// Loses the orders that it has not carried out.
+    /// Loses the requests that it has not carried out.
     pub fn recover(&mut self) -> Recovery {
-        self.orders.clear();
+        self.requests.clear();
         self.starts += 1;
         let results = |id| {
             let fixtures = self
@@ -64,12 +64,12 @@ impl FakeStore {
         real
     }
 
-    /// Carries out the next order, if there is one, which may have a response.
+    /// Carries out the next request, if there is one, which may have a response.
     pub fn work(&mut self) -> Option<Option<StoreResponse>> {
-        let order = self.orders.pop_front()?;
+        let request = self.requests.pop_front()?;
         let outcome = if self.is_failing { Err(StoreError::DiskFull) } else { Ok(()) };
-        self.pass_to_sqlite(&order);
-        match order {
+        self.pass_to_sqlite(&request);
+        match request {
             StoreRequest::Save(game) => self.save(&game),
             StoreRequest::Checkpoint(game) => drop(self.running.insert(game.id, *game)),
             StoreRequest::Tournament(record) => drop(self.tournaments.insert(record.id, *record)),
@@ -92,16 +92,16 @@ impl FakeStore {
         Some(None)
     }
 
-    fn pass_to_sqlite(&mut self, order: &StoreRequest) {
+    fn pass_to_sqlite(&mut self, request: &StoreRequest) {
         let Some(sqlite) = &mut self.sqlite else { return };
-        let response = sqlite.carry_out(match order {
+        let response = sqlite.carry_out(match request {
             StoreRequest::Save(game) => StoreRequest::Save(game.clone()),
             StoreRequest::Commit(game) => StoreRequest::Commit(game.clone()),
             StoreRequest::Checkpoint(game) => StoreRequest::Checkpoint(game.clone()),
             StoreRequest::Tournament(record) => StoreRequest::Tournament(record.clone()),
             StoreRequest::Ask(..) => return,
         });
-        if let StoreRequest::Commit(game) = order {
+        if let StoreRequest::Commit(game) = request {
             let Some(StoreResponse::Committed(_, Ok(points))) = response else {
                 panic!("{response:?}")
             };

@@ -95,7 +95,7 @@ impl Harness {
         }
     }
 
-    /// Has the store carry out one order, and tells whether there was one.
+    /// Has the store carry out one request, and tells whether there was one.
     pub fn let_store_work(&mut self) -> bool {
         let Some(response) = self.store.work() else { return false };
         response.into_iter().for_each(|response| self.input(|hub, now| hub.stored(response, now)));
@@ -128,7 +128,7 @@ impl Harness {
                 }
                 Effect::Close(id) => self.link(id).is_closed = true,
                 Effect::Search(id, job) => self.jobs.push((id, *job)),
-                Effect::Store(order) => self.store.orders.push_back(order),
+                Effect::Store(request) => self.store.requests.push_back(request),
                 Effect::Stopped => self.has_stopped = true,
                 // An answer may already be on its way, so the hub must bear a late one.
                 Effect::CancelSearch(_) | Effect::Log(_) => {}

@@ -9,3 +9,4 @@ mod limits;
 mod pairing;
 mod simulation;
 mod tournaments;
+mod watchers;

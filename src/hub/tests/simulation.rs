@@ -88,7 +88,7 @@ impl Simulation {
         simulation
     }
 
-    /// Kills the daemon, with whatever orders the store has not yet carried out, and starts another.
+    /// Kills the daemon, with whatever requests the store has not yet carried out, and starts another.
     fn restart(&mut self, seed: u64) {
         let store = std::mem::take(&mut self.harness.store);
         self.harness = Harness::recovering(Simulation::settings(seed), store);
@@ -174,7 +174,7 @@ impl Simulation {
     /// A slowed login counts too.
     fn has_slow_work(&self) -> bool {
         !self.harness.jobs.is_empty()
-            || !self.harness.store.orders.is_empty()
+            || !self.harness.store.requests.is_empty()
             || self.harness.hub.accounts.is_waiting()
     }
 

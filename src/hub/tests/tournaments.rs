@@ -1,7 +1,8 @@
-//! Round robins and watchers.
+//! Round robins.
 
 use super::coming_back::resume_line;
 use super::harness::Harness;
+use crate::hub::Hub;
 use crate::hub::ids::ConnectionId;
 use crate::protocol::Event;
 
@@ -174,58 +175,6 @@ fn one_among_accounts_goes_on_after_a_kill_at_any_move() {
 }
 
 #[test]
-fn watchers_are_told_everything_in_order_after_the_players() {
-    let mut harness = Harness::new();
-    let [x, o] = harness.pair("");
-    harness.pair("room=den");
-    harness.play([x, o], "14");
-    let watchers: [_; 100] = harness.greeted();
-    harness.exchange(
-        watchers[0],
-        "GAMES\nWATCH 1",
-        &["GAME 0 guest-1 guest-2 size=3x3", "OK GAMES running=1", "ERR not-found"],
-    );
-    harness.exchange(watchers[0], "WATCH 1 room=den", &["OK WATCH", "GAME 1", "BOARD"]);
-    watchers.into_iter().for_each(|id| {
-        harness.exchange(id, "WATCH 0", &["OK WATCH", "GAME 0", "BOARD X--/O--/---"])
-    });
-    harness.play([x, o], "25");
-    harness.expect(watchers[0], &[]);
-    harness.exchange(
-        watchers[0],
-        "BOARD\n3\nLEAVE",
-        &[
-            "MOVED X",
-            "BOARD",
-            "MOVED O",
-            "BOARD",
-            "BOARD XX-/OO-/---",
-            "OK",
-            "ERR no-game",
-            "OK LEAVE",
-        ],
-    );
-    harness.send(x, "3");
-    (0..30).for_each(|_| harness.wait(0.001));
-    harness.expect(watchers[0], &[]);
-    for id in &watchers[1..] {
-        harness.expect(
-            *id,
-            &[
-                "MOVED X 0 1",
-                "BOARD",
-                "MOVED O",
-                "BOARD",
-                "MOVED X",
-                "BOARD",
-                "RESULT X line you=none game=0",
-            ],
-        );
-        harness.exchange(*id, "RESULT", &["OK RESULT X line"]);
-    }
-}
-
-#[test]
 fn an_entrant_who_had_not_asked_for_a_game_is_given_none_on_coming_back() {
     let mut harness = Harness::new();
     let [ann, ben] = hosted(&mut harness, "");
@@ -251,4 +200,21 @@ fn a_restart_abandons_one_with_a_guest_but_keeps_its_scores_and_tells_its_accoun
     let ann = harness.log_in("ann");
     harness.expect(ann, &["OK LOGIN", "FINISHED cup place=0"]);
     assert_eq!(harness.store.tournaments.values().next().unwrap().games_played(), 1);
+}
+
+#[test]
+fn one_whose_games_have_been_pruned_keeps_its_totals_and_gains_no_game() {
+    let mut harness = Harness::with_store();
+    let bots: [_; 2] = hosted(&mut harness, "games=4");
+    run_bots(&mut harness, &bots, 15);
+    for _ in 0..2 {
+        harness.input(Hub::shut_down);
+    }
+    harness.store.games.pop_first();
+    harness.store.games.pop_last();
+    let mut harness = harness.restarted();
+    harness.wait(0.0);
+    let record = harness.store.tournaments.values().next().unwrap();
+    assert!(record.is_over());
+    assert_eq!((record.games_played(), harness.store.games.len()), (2, 1));
 }

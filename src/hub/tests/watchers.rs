@@ -1,0 +1,55 @@
+//! `GAMES` and `WATCH`.
+
+use super::harness::Harness;
+
+#[test]
+fn watchers_are_told_everything_in_order_after_the_players() {
+    let mut harness = Harness::new();
+    let [x, o] = harness.pair("");
+    harness.pair("room=den");
+    harness.play([x, o], "14");
+    let watchers: [_; 100] = harness.greeted();
+    harness.exchange(
+        watchers[0],
+        "GAMES\nWATCH 1",
+        &["GAME 0 guest-1 guest-2 size=3x3", "OK GAMES running=1", "ERR not-found"],
+    );
+    harness.exchange(watchers[0], "WATCH 1 room=den", &["OK WATCH", "GAME 1", "BOARD"]);
+    watchers.into_iter().for_each(|id| {
+        harness.exchange(id, "WATCH 0", &["OK WATCH", "GAME 0", "BOARD X--/O--/---"])
+    });
+    harness.play([x, o], "25");
+    harness.expect(watchers[0], &[]);
+    harness.exchange(
+        watchers[0],
+        "BOARD\n3\nLEAVE",
+        &[
+            "MOVED X",
+            "BOARD",
+            "MOVED O",
+            "BOARD",
+            "BOARD XX-/OO-/---",
+            "OK",
+            "ERR no-game",
+            "OK LEAVE",
+        ],
+    );
+    harness.send(x, "3");
+    (0..30).for_each(|_| harness.wait(0.001));
+    harness.expect(watchers[0], &[]);
+    for id in &watchers[1..] {
+        harness.expect(
+            *id,
+            &[
+                "MOVED X 0 1",
+                "BOARD",
+                "MOVED O",
+                "BOARD",
+                "MOVED X",
+                "BOARD",
+                "RESULT X line you=none game=0",
+            ],
+        );
+        harness.exchange(*id, "RESULT", &["OK RESULT X line"]);
+    }
+}
