@@ -31,7 +31,12 @@ impl Renderer {
         self.uses_crlf = true;
     }
 
-    pub fn render(&mut self, output: &Output, bytes: &mut Vec<u8>) {
+    /// Takes outputs, and appends each to `bytes`.
+    pub fn writing_to(&mut self, bytes: &mut Vec<u8>) -> impl FnMut(Output) {
+        |output| self.render(&output, bytes)
+    }
+
+    fn render(&mut self, output: &Output, bytes: &mut Vec<u8>) {
         match output {
             Output::Reply(Reply::Mode(mode)) => self.mode = *mode,
             Output::Reply(Reply::Style(style)) => self.style = Some(*style),

@@ -1,5 +1,6 @@
 //! The hub behind its lock, with an outbox for each session, and the carrying out of its effects.
 
+use std::ops::ControlFlow;
 use std::pin::pin;
 use std::sync::{Mutex, MutexGuard};
 use std::task::Waker;
@@ -23,8 +24,9 @@ use crate::protocol::output::Output;
 use crate::store::api::{Recovery, StoreResponse};
 use crate::store::{Access, Database, OpenError, StoreHandle};
 
-/// Room for the outputs of one move, so that an outbox seldom grows.
-const OUTBOX_CAPACITY: usize = 6;
+/// How many emptied lists of outputs are kept for reuse, and up to what size.
+const MAX_SPARE_LISTS: usize = 256;
+const MAX_SPARE_CAPACITY: usize = 16;
 
 pub struct Driver {
     state: Mutex<State>,
@@ -51,6 +53,8 @@ struct State {
     clock: HubClock,
     /// An outbox outlives the hub's knowledge of its connection, until the goodbye is collected.
     outboxes: FxHashMap<ConnectionId, Outbox>,
+    /// Saves an allocation for each write, with no memory held by each connection.
+    spare_lists: Vec<Vec<Output>>,
     /// Logged in a batch once the connections that are ready have had their turn.
     log_events: Vec<LogEvent>,
     /// When the timer will next tick the hub.
@@ -60,20 +64,13 @@ struct State {
 /// Its session empties it at every wake-up, whether or not the client takes anything.
 #[derive(Default)]
 struct Outbox {
-    outputs: Outputs,
+    outputs: Vec<Output>,
     waker: Option<Waker>,
-}
-
-/// What a session has been sent since it last looked.
-#[derive(Default)]
-pub struct Outputs {
-    pub list: Vec<Output>,
-    pub is_last: bool,
+    is_closed: bool,
 }
 
 /// What waits until the lock is released.
 enum Deferred {
-    Wake(Waker),
     Search(JobId, Box<SearchJob>),
     CancelSearch(JobId),
     Stop,
@@ -102,6 +99,7 @@ impl Driver {
             hub: Hub::new(config.hub_settings(), recovery),
             clock: HubClock::new(Instant::now()),
             outboxes: FxHashMap::default(),
+            spare_lists: Vec::new(),
             log_events: Vec::new(),
             alarm: Moment::MAX,
         };
@@ -140,18 +138,32 @@ impl Driver {
         result
     }
 
-    /// Empties a session's outbox, and has `waker` woken when there is more.
-    pub fn collect(&self, id: ConnectionId, waker: &Waker) -> Outputs {
-        let mut state = self.lock();
-        let Some(outbox) = state.outboxes.get_mut(&id) else {
-            return Outputs { list: Vec::new(), is_last: true };
-        };
+    /// Empties a session's outbox into `take`, and has `waker` woken when there is more. Breaks once
+    /// there can be no more.
+    pub fn collect(
+        &self,
+        id: ConnectionId,
+        waker: &Waker,
+        mut take: impl FnMut(Output),
+    ) -> ControlFlow<()> {
+        let state = &mut *self.lock();
+        let Some(outbox) = state.outboxes.get_mut(&id) else { return ControlFlow::Break(()) };
         outbox.waker.get_or_insert_with(|| waker.clone()).clone_from(waker);
-        let outputs = std::mem::take(&mut outbox.outputs);
-        if outputs.is_last {
-            state.outboxes.remove(&id);
+        if !outbox.outputs.is_empty() {
+            let mut outputs = std::mem::take(&mut outbox.outputs);
+            for output in outputs.drain(..) {
+                take(output);
+            }
+            if state.spare_lists.len() < MAX_SPARE_LISTS && outputs.capacity() <= MAX_SPARE_CAPACITY
+            {
+                state.spare_lists.push(outputs);
+            }
         }
-        outputs
+        if outbox.is_closed {
+            state.outboxes.remove(&id);
+            return ControlFlow::Break(());
+        }
+        ControlFlow::Continue(())
     }
 
     /// Feeds the hub the time and the answers to slow work, and logs its events, until it has stopped.
@@ -198,18 +210,19 @@ impl Driver {
         for effect in state.hub.take_effects() {
             match effect {
                 Effect::Send(id, output) => {
-                    let Outbox { outputs, waker } = state.outboxes.entry(id).or_default();
-                    if outputs.list.is_empty() {
-                        outputs.list.reserve(OUTBOX_CAPACITY);
+                    let Outbox { outputs, waker, .. } = state.outboxes.entry(id).or_default();
+                    if outputs.is_empty() {
+                        *outputs = state.spare_lists.pop().unwrap_or_default();
                         if let Some(waker) = waker.as_ref().filter(|_| caller != Some(id)) {
-                            deferred.push(Deferred::Wake(waker.clone()));
+                            waker.wake_by_ref();
                         }
                     }
-                    outputs.list.push(output);
+                    outputs.push(output);
                 }
                 // Its goodbye has just woken it.
-                Effect::Close(id) => state.outboxes.entry(id).or_default().outputs.is_last = true,
-                Effect::Log(event) => state.log_events.push(event),
+                Effect::Close(id) => state.outboxes.entry(id).or_default().is_closed = true,
+                Effect::Log(event) if events::are_wanted() => state.log_events.push(event),
+                Effect::Log(_) => {}
                 Effect::Store(request) => {
                     if let Some(store) = &self.store {
                         store.request(request);
@@ -234,7 +247,6 @@ impl Driver {
     fn carry_out(&self, deferred: Vec<Deferred>, caller: Option<ConnectionId>) {
         for action in deferred {
             match action {
-                Deferred::Wake(waker) => waker.wake(),
                 Deferred::Search(id, job) => {
                     if let Some(advice) = self.search_pool.search(id, *job) {
                         self.complete(Completion::Searched(id, advice), caller);

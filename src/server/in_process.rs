@@ -39,13 +39,13 @@ impl InProcessClient {
     }
 
     fn exchange(&mut self, waker: &Waker) {
-        let mut outputs = self.session.poll_outputs(waker);
+        let mut keep = |output: Output| self.unread.extend(output.into_event());
+        self.session.poll_outputs(waker, &mut keep);
         while self.session.is_ready()
             && let Some(request) = self.unsent.pop_front()
         {
-            outputs.extend(self.session.submit(request, waker));
+            self.session.submit(request, waker, &mut keep);
         }
-        self.unread.extend(outputs.into_iter().filter_map(Output::into_event));
     }
 }
 

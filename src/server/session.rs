@@ -42,8 +42,8 @@ impl Session {
         self.held.is_none() && !self.is_closed
     }
 
-    /// Gives a session that [is ready](Session::is_ready) a request, and returns its outputs so far.
-    pub fn submit(&mut self, request: Request, waker: &Waker) -> Vec<Output> {
+    /// Gives a session that [is ready](Session::is_ready) a request, and `take` its outputs so far.
+    pub fn submit(&mut self, request: Request, waker: &Waker, take: impl FnMut(Output)) {
         let is_move = matches!(request, Request::Command(Command::Move(_)));
         let read_at = (is_move && self.driver.move_timer.is_some()).then(Instant::now);
         let id = self.id;
@@ -52,22 +52,22 @@ impl Session {
             let (_, count) = self.timed_moves.get_or_insert((read_at, 0));
             *count += 1;
         }
-        self.collect(waker)
+        self.collect(waker, take);
     }
 
-    /// Offers any held request again, and returns the outputs so far. `waker` is woken for more.
-    pub fn poll_outputs(&mut self, waker: &Waker) -> Vec<Output> {
+    /// Offers any held request again, and gives `take` the outputs so far. `waker` is woken for more.
+    pub fn poll_outputs(&mut self, waker: &Waker, take: impl FnMut(Output)) {
         match self.held.take() {
-            Some(request) => self.submit(request, waker),
-            None => self.collect(waker),
+            Some(request) => self.submit(request, waker, take),
+            None => self.collect(waker, take),
         }
     }
 
-    /// Ends it for a reason that only its transport can see, and returns its last outputs.
-    pub fn dismiss(&mut self, farewell: Farewell) -> Vec<Output> {
+    /// Ends it for a reason that only its transport can see, and gives `take` its last outputs.
+    pub fn dismiss(&mut self, farewell: Farewell, take: impl FnMut(Output)) {
         let id = self.id;
         self.driver.with_hub(Some(id), |hub, now| hub.dismiss(id, farewell, now));
-        self.collect(Waker::noop())
+        self.collect(Waker::noop(), take);
     }
 
     /// The transport has passed on every output so far.
@@ -82,17 +82,15 @@ impl Session {
         }
     }
 
-    fn collect(&mut self, waker: &Waker) -> Vec<Output> {
-        let outputs = self.driver.collect(self.id, waker);
-        self.is_closed = outputs.is_last;
-        outputs.list
+    fn collect(&mut self, waker: &Waker, take: impl FnMut(Output)) {
+        self.is_closed = self.driver.collect(self.id, waker, take).is_break();
     }
 }
 
 impl Drop for Session {
     fn drop(&mut self) {
         if !self.is_closed {
-            self.dismiss(Farewell::Quit);
+            self.dismiss(Farewell::Quit, drop);
         }
     }
 }

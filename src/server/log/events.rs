@@ -7,6 +7,11 @@ use crate::model::GameHeading;
 
 const TARGET: &str = "noughts::game";
 
+/// Whether the filter lets any through.
+pub fn are_wanted() -> bool {
+    tracing::level_filters::LevelFilter::current() >= tracing::Level::INFO
+}
+
 pub fn log(event: &LogEvent) {
     match event {
         LogEvent::Started(GameHeading { id: game, names: [x, o], setup }) => {

@@ -87,6 +87,17 @@ impl RequestDecoder {
         self.take_line()
     }
 
+    /// The length of the line at the start of `source`, if it is whole and needs no editing.
+    fn plain_line(&self, source: &[u8]) -> Option<usize> {
+        let is_between_lines = self.has_seen_line
+            && !self.is_after_cr
+            && !self.is_dropping_line
+            && self.telnet.is_idle()
+            && self.editor.is_idle();
+        let length = source.iter().position(|byte| !(b' '..=b'~').contains(byte))?;
+        if is_between_lines && source[length] == b'\n' { Some(length) } else { None }
+    }
+
     fn take_line(&mut self) -> Option<Frame> {
         let line = self.editor.line();
         let request = if !self.has_seen_line && is_http(line) {
@@ -127,6 +138,12 @@ impl Decoder for RequestDecoder {
             // Reclaims the buffer, so that a command never takes two reads.
             source.reserve(READ_BYTES);
             return Ok(None);
+        }
+        // Nearly all that programs send goes this way.
+        if let Some(length) = self.plain_line(source) {
+            let request = Request::from_bytes(&source[..length]);
+            source.advance(length + 1);
+            return Ok(Some(request.map_or(Frame::Unanswered, Frame::Request)));
         }
         while source.has_remaining() {
             let byte = source.get_u8();

@@ -17,7 +17,6 @@ use super::codec::{Frame, READ_BYTES, RequestDecoder};
 use super::input::Input;
 use super::socket;
 use crate::hub::Moment;
-use crate::protocol::output::Output;
 use crate::protocol::render::Renderer;
 use crate::protocol::{Command, Farewell, Request};
 use crate::server::admission::Permit;
@@ -102,8 +101,7 @@ impl TcpConnection {
     }
 
     fn poll_turn(&mut self, context: &mut Context) -> Poll<io::Result<TurnEnd>> {
-        let outputs = self.session.poll_outputs(context.waker());
-        self.render(&outputs);
+        self.session.poll_outputs(context.waker(), self.renderer.writing_to(&mut self.unsent));
         let had_nothing_to_send = self.unsent.is_empty();
         let read_end = self.read(context)?;
         if self.session.is_closed() {
@@ -120,8 +118,7 @@ impl TcpConnection {
             && self.poll_write(context)?.is_pending()
             && self.is_too_slow(context)
         {
-            let outputs = self.session.dismiss(Farewell::Slow);
-            self.render(&outputs);
+            self.session.dismiss(Farewell::Slow, self.renderer.writing_to(&mut self.unsent));
             return Poll::Ready(Ok(TurnEnd::Close));
         }
         if read_end == ReadEnd::MoreMayWait && self.unsent.len() < LOW_MARK_BYTES {
@@ -181,14 +178,7 @@ impl TcpConnection {
     }
 
     fn submit(&mut self, request: Request, context: &mut Context) {
-        let outputs = self.session.submit(request, context.waker());
-        self.render(&outputs);
-    }
-
-    fn render(&mut self, outputs: &[Output]) {
-        for output in outputs {
-            self.renderer.render(output, &mut self.unsent);
-        }
+        self.session.submit(request, context.waker(), self.renderer.writing_to(&mut self.unsent));
     }
 
     fn poll_write(&mut self, context: &mut Context) -> Poll<io::Result<()>> {

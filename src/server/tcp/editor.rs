@@ -58,6 +58,11 @@ impl LineEditor {
         }
     }
 
+    /// Whether nothing has been typed, not even the start of an escape sequence.
+    pub fn is_idle(&self) -> bool {
+        self.line.is_empty() && matches!(self.escape, Escape::None)
+    }
+
     pub fn line(&self) -> &[u8] {
         &self.line
     }

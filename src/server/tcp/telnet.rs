@@ -52,6 +52,11 @@ impl TelnetFilter {
         self.is_in_use
     }
 
+    /// Whether it is in no command.
+    pub fn is_idle(&self) -> bool {
+        self.state == State::Data
+    }
+
     /// Ends the stream, and tells whether it stopped on a 255 that began no command.
     pub fn finish(&mut self) -> bool {
         std::mem::take(&mut self.state) == State::Command
