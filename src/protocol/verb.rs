@@ -18,67 +18,67 @@ use strum::VariantArray;
 #[strum(serialize_all = "UPPERCASE", ascii_case_insensitive)]
 #[non_exhaustive]
 pub enum Verb {
-    /// See [`Command::Move`].
+    /// See [`Command::Move`](super::Command::Move).
     Move,
-    /// See [`Command::Bot`].
+    /// See [`Command::Bot`](super::Command::Bot).
     Bot,
-    /// See [`Command::Play`].
+    /// See [`Command::Play`](super::Command::Play).
     Play,
-    /// See [`Command::Solo`].
+    /// See [`Command::Solo`](super::Command::Solo).
     Solo,
-    /// See [`Command::Again`].
+    /// See [`Command::Again`](super::Command::Again).
     Again,
-    /// See [`Command::Resign`].
+    /// See [`Command::Resign`](super::Command::Resign).
     Resign,
-    /// See [`Command::Name`].
+    /// See [`Command::Name`](super::Command::Name).
     Name,
-    /// See [`Command::Mode`].
+    /// See [`Command::Mode`](super::Command::Mode).
     Mode,
-    /// See [`Command::Quit`].
+    /// See [`Command::Quit`](super::Command::Quit).
     Quit,
-    /// See [`Command::Hint`].
+    /// See [`Command::Hint`](super::Command::Hint).
     Hint,
-    /// See [`Command::Leave`].
+    /// See [`Command::Leave`](super::Command::Leave).
     Leave,
-    /// See [`Command::Board`].
+    /// See [`Command::Board`](super::Command::Board).
     Board,
-    /// See [`Command::Result`].
+    /// See [`Command::Result`](super::Command::Result).
     Result,
-    /// See [`Command::Style`].
+    /// See [`Command::Style`](super::Command::Style).
     Style,
-    /// See [`Command::Stats`].
+    /// See [`Command::Stats`](super::Command::Stats).
     Stats,
-    /// See [`Command::Ping`].
+    /// See [`Command::Ping`](super::Command::Ping).
     Ping,
-    /// See [`Command::Help`].
+    /// See [`Command::Help`](super::Command::Help).
     Help,
-    /// See [`Command::Register`].
+    /// See [`Command::Register`](super::Command::Register).
     Register,
-    /// See [`Command::Login`].
+    /// See [`Command::Login`](super::Command::Login).
     Login,
-    /// See [`Command::Token`].
+    /// See [`Command::Token`](super::Command::Token).
     Token,
-    /// See [`Command::Resume`].
+    /// See [`Command::Resume`](super::Command::Resume).
     Resume,
-    /// See [`Command::Rating`].
+    /// See [`Command::Rating`](super::Command::Rating).
     Rating,
-    /// See [`Command::Top`].
+    /// See [`Command::Top`](super::Command::Top).
     Top,
-    /// See [`Command::History`].
+    /// See [`Command::History`](super::Command::History).
     History,
-    /// See [`Command::Record`].
+    /// See [`Command::Record`](super::Command::Record).
     Record,
-    /// See [`Command::Games`].
+    /// See [`Command::Games`](super::Command::Games).
     Games,
-    /// See [`Command::Watch`].
+    /// See [`Command::Watch`](super::Command::Watch).
     Watch,
-    /// See [`Command::Host`].
+    /// See [`Command::Host`](super::Command::Host).
     Host,
-    /// See [`Command::Enter`].
+    /// See [`Command::Enter`](super::Command::Enter).
     Enter,
-    /// See [`Command::Begin`].
+    /// See [`Command::Begin`](super::Command::Begin).
     Begin,
-    /// See [`Command::Standings`].
+    /// See [`Command::Standings`](super::Command::Standings).
     Standings,
 }
 
