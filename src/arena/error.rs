@@ -2,6 +2,7 @@
 
 use std::io;
 use std::process::ExitStatus;
+use std::time::Duration;
 
 use crate::client::ClientError;
 use crate::protocol::Refusal;
@@ -23,6 +24,15 @@ pub enum ProgramError {
         "the program hangs: {0}. It may be stuck, too slow, or waiting for a line that never comes"
     )]
     Hung(&'static str),
+    #[error(
+        "the program hangs: it did not {0} within {1:?}. If it is only slow to start, raise --start-time"
+    )]
+    #[strum(serialize = "hung")]
+    SlowStart(&'static str, Duration),
+    #[error("the program ignores the list of legal moves, and so cannot be given an opening")]
+    IgnoresLegalMoves,
+    #[error("the program gave up without a move")]
+    Resigned,
     #[error(
         "the program forgets to flush: its answer came only once its input was closed. \
          Flush after each line, as with print(..., flush=True) or fflush(stdout)"
@@ -52,8 +62,25 @@ pub enum ProgramError {
     Client(#[from] ClientError),
 }
 
+impl ProgramError {
+    pub(super) fn garbage(line: &str, wanted: &'static str) -> ProgramError {
+        ProgramError::Garbage { line: line.chars().take(60).collect(), wanted }
+    }
+
+    /// Whether it is we who have run out of descriptors or processes, through no fault of the program.
+    pub(super) fn is_exhaustion(&self) -> bool {
+        let ProgramError::Missing { cause, .. } = self else { return false };
+        is_exhaustion(cause)
+    }
+}
+
+fn is_exhaustion(cause: &io::Error) -> bool {
+    matches!(cause.raw_os_error(), Some(libc::EMFILE | libc::ENFILE | libc::EAGAIN))
+}
+
 fn starting_remedy(cause: &io::Error) -> &'static str {
     match cause.kind() {
+        _ if is_exhaustion(cause) => "Raise ulimit -n or ulimit -u, or run fewer programs at once",
         io::ErrorKind::NotFound => {
             "It is missing: check the name, write ./ before a file here, and do not quote the whole command"
         }

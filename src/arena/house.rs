@@ -13,6 +13,7 @@ use crate::protocol::{Command, Event, Tracker, Turn};
 pub fn play_as_house(
     level: Level,
     seed: u64,
+    think: Option<Duration>,
     input: impl BufRead,
     mut output: impl Write,
 ) -> io::Result<()> {
@@ -21,7 +22,7 @@ pub fn play_as_house(
         let Ok(event) = line?.parse() else { continue };
         tracker.follow(&event).map_err(io::Error::other)?;
         if let (Event::Turn(turn), Some(position)) = (&event, tracker.position()) {
-            let (time, began) = (time_to_think(level, turn), Instant::now());
+            let (time, began) = (time_to_think(level, turn, think), Instant::now());
             let budget = || ai::share_of(time, began.elapsed());
             let advice = ai::advise(level, position, seeds.next_u64(), &budget);
             let advice = advice.ok_or_else(|| io::Error::other("it has no move here"))?;
@@ -31,10 +32,14 @@ pub fn play_as_house(
     Ok(())
 }
 
-fn time_to_think(level: Level, turn: &Turn) -> Duration {
+fn time_to_think(level: Level, turn: &Turn, think: Option<Duration>) -> Duration {
     if level != Level::Hard {
         return Duration::MAX;
     }
     let share_of_clock = turn.left.map_or(Duration::MAX, |left| left / 16);
-    Level::USUAL_THINK.min(turn.time / 10).min(share_of_clock)
+    let time = match think {
+        Some(think) => think.min(turn.time.mul_f64(0.8)),
+        None => Level::USUAL_THINK.min(turn.time / 10),
+    };
+    time.min(share_of_clock)
 }

@@ -14,7 +14,6 @@ pub use bridge::{Ended, Played};
 pub use dialect::Dialect;
 pub use error::ProgramError;
 pub use house::play_as_house;
-pub use program::EngineSpec;
-pub use program::Stderr;
+pub use program::{EngineSpec, Stderr, Subreaper};
 
 pub use key::{KEY_VARIABLE, find_key};

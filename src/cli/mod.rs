@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod output;
+mod running;
 mod signals;
 
 use std::io::{self, Write};
@@ -12,7 +13,8 @@ use clap::{Parser, Subcommand};
 
 use self::args::parse;
 use self::commands::{
-    accounts, backup, bot, check, completions, export, house, load, local, serve, solve, tournament,
+    accounts, backup, bot, check, completions, export, head_to_head, house, load, local, serve,
+    solve, tournament,
 };
 
 /// A tic-tac-toe daemon. Run it, then `nc localhost 3333`.
@@ -37,6 +39,8 @@ enum Action {
     Check(Box<check::Args>),
     /// Rank programs in a round robin
     Tournament(Box<tournament::Args>),
+    /// Find out whether one bot is stronger than another
+    Match(Box<head_to_head::Args>),
     #[command(hide = true)]
     House(house::Args),
     /// Print the value of a position and of each move
@@ -68,6 +72,7 @@ pub fn main() -> ExitCode {
         Action::Local(args) => local::run(args),
         Action::Completions(args) => completions::run(args),
         Action::Tournament(args) => tournament::run(*args),
+        Action::Match(args) => head_to_head::run(*args),
         Action::House(args) => house::run(args),
         Action::Accounts(args) => accounts::run(args),
         Action::Export(args) => export::run(args),

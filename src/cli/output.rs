@@ -14,6 +14,16 @@ pub fn report(report: &(impl Display + serde::Serialize), as_json: bool) -> anyh
     }
 }
 
+/// Says something on standard error, in the program's name.
+pub fn warn(text: &str) {
+    let _ = writeln!(io::stderr(), "noughts: {text}");
+}
+
+/// The style of a bar whose message needs the whole line.
+pub fn text_only() -> ProgressStyle {
+    ProgressStyle::with_template("{wide_msg}").unwrap_or_else(|_| ProgressStyle::default_spinner())
+}
+
 /// A bar on standard error, which is drawn only on a terminal and cleared when dropped.
 pub fn progress_bar(length: u64) -> ProgressBar {
     let style = ProgressStyle::with_template("[{bar:30}] {wide_msg}")

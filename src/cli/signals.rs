@@ -27,11 +27,29 @@ pub fn on_stop(react: impl Fn() + Clone + Send + 'static) -> io::Result<()> {
     Ok(())
 }
 
+/// Signals that end a process unless it catches them, which would leave its programs' children behind.
+const OTHER_ENDINGS: [libc::c_int; 7] = [
+    libc::SIGQUIT,
+    libc::SIGUSR1,
+    libc::SIGUSR2,
+    libc::SIGALRM,
+    libc::SIGVTALRM,
+    libc::SIGPROF,
+    libc::SIGXCPU,
+];
+
 /// A token that the first signal to stop cancels.
 pub fn stop_token() -> io::Result<CancellationToken> {
     let token = CancellationToken::new();
     let stop = token.clone();
     on_stop(move || stop.cancel())?;
+    for number in OTHER_ENDINGS {
+        let (mut signals, stop) = (signal(SignalKind::from_raw(number))?, token.clone());
+        tokio::spawn(async move {
+            signals.recv().await;
+            stop.cancel();
+        });
+    }
     Ok(token)
 }
 

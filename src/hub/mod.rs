@@ -17,6 +17,7 @@ mod ids;
 mod matchmaking;
 mod player;
 mod presence;
+mod runner;
 mod settings;
 mod tournament;
 mod view;

@@ -26,6 +26,15 @@ impl InProcessClient {
         self.exchange(Waker::noop());
     }
 
+    pub(super) fn id(&self) -> crate::hub::ConnectionId {
+        self.session.id()
+    }
+
+    /// The hub's time, which leaves out pauses of the process.
+    pub fn now(&self) -> std::time::Duration {
+        self.session.driver().now()
+    }
+
     /// `None` after the goodbye. This may be cancelled.
     pub async fn next_event(&mut self) -> Option<Event> {
         poll_fn(|context| {

@@ -44,7 +44,9 @@ use self::driver::{Driver, Inbox};
 use self::session::Session;
 use self::tcp::{Acceptor, socket};
 use crate::hub::{Counts, View};
+use crate::model::{GameId, GameOptions, Name};
 use crate::store::Database;
+use crate::tournament::TournamentRecord;
 
 pub(crate) use self::config::MoveTimer;
 pub use self::config::{Config, DEFAULT_PORT};
@@ -155,6 +157,23 @@ impl Handle {
 
     pub(crate) fn connect_in_process(&self) -> InProcessClient {
         InProcessClient::new(Session::open(self.0.clone(), std::net::Ipv4Addr::LOCALHOST.into()))
+    }
+
+    /// Seats two idle clients as X and O, under names that others may have too.
+    pub(crate) fn start_game(
+        &self,
+        clients: [&InProcessClient; 2],
+        names: [Name; 2],
+        options: GameOptions,
+        room: Option<Name>,
+    ) -> Option<GameId> {
+        let connections = clients.map(InProcessClient::id);
+        self.0.with_hub(None, |hub, now| hub.start_game(connections, names, options, room, now))
+    }
+
+    /// Shows onlookers a tournament whose schedule is kept elsewhere.
+    pub(crate) fn show_tournament(&self, record: TournamentRecord) {
+        self.0.with_hub(None, |hub, _| hub.show_tournament(record));
     }
 
     pub(crate) fn counts(&self) -> Counts {

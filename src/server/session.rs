@@ -28,6 +28,10 @@ impl Session {
         Session { id, driver, held: None, timed_moves: None, is_closed: false }
     }
 
+    pub fn id(&self) -> ConnectionId {
+        self.id
+    }
+
     pub fn driver(&self) -> &Driver {
         &self.driver
     }

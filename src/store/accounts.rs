@@ -109,11 +109,6 @@ impl Database {
         })
     }
 
-    /// Gives each name a new key, making its account if need be.
-    pub fn renew_accounts(&mut self, names: &[Name]) -> Result<Vec<Secret>> {
-        self.write(Durability::Synced, |sql| names.iter().map(|name| create(sql, name)).collect())
-    }
-
     /// Gives an account a new key, unless there is no such account. Returns its name as first typed.
     pub fn replace_key(&mut self, name: &Name) -> Result<Option<(Name, Secret)>> {
         self.write(Durability::Synced, |sql| {

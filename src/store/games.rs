@@ -10,7 +10,6 @@ use super::database::Database;
 use super::{Result, unix_millis, unreadable};
 use crate::model::notation::CellList;
 use crate::model::{Ending, GameHeading, GameId, GameRecord, Name, Pool};
-use crate::tournament::TournamentId;
 
 const HISTORY_LENGTH: u32 = 20;
 /// Numbered guests have no index, so their history is looked for among this many newest games.
@@ -133,12 +132,7 @@ impl Database {
         unreadable::skipped_in(rows).map(|stored| Ok(stored?.game.record)).collect()
     }
 
-    /// A tournament's games, in the order of its schedule.
-    pub fn games_of(&self, tournament: TournamentId) -> Result<Vec<StoredGame>> {
-        let mut select =
-            self.sql.prepare("SELECT * FROM games WHERE tournament = ? ORDER BY fixture")?;
-        unreadable::skipped_in(select.query_map([tournament], read)?).collect()
-    }
+    
 
     /// Shows `visit` every game, oldest first, as the file stood at the first. Returns the ids of
     /// any that cannot be read.

@@ -19,6 +19,7 @@ mod migrations;
 mod open_error;
 mod ratings;
 mod recovery;
+mod runs;
 mod tournaments;
 mod unreadable;
 mod worker;
@@ -28,6 +29,7 @@ pub use database::{Access, Database};
 pub use games::StoredGame;
 pub use handle::StoreHandle;
 pub use open_error::OpenError;
+pub use runs::{GameDetails, RunGame, Trouble};
 
 type Result<T> = rusqlite::Result<T>;
 

@@ -3,11 +3,11 @@
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::columns::{self, Text, invalid, text, to_json};
-use super::database::{Database, Durability};
+use super::database::Database;
 use super::json::StoredPlan;
 use super::{Result, unreadable};
 use crate::model::Name;
-use crate::tournament::{Results, TournamentId, TournamentRecord};
+use crate::tournament::{Results, TournamentRecord};
 
 /// How many are kept of those that had a guest among their entrants, or never began.
 const MAX_PASSING: u32 = 1000;
@@ -61,13 +61,5 @@ impl Database {
     pub fn finished_tournaments(&self, count: u32) -> Result<Vec<TournamentRecord>> {
         let latest = "SELECT * FROM tournaments WHERE state = 'finished' ORDER BY id DESC LIMIT ?";
         unreadable::skipped_in(self.sql.prepare(latest)?.query_map([count], read)?).collect()
-    }
-
-    /// Has the games that a tournament was in the middle of played again from their start.
-    pub fn forget_running_games(&mut self, tournament: TournamentId) -> Result<()> {
-        self.write(Durability::Synced, |sql| {
-            sql.execute("DELETE FROM running_games WHERE tournament = ?", [tournament])
-        })
-        .map(drop)
     }
 }

@@ -2,11 +2,20 @@
 
 const POINTS_PER_LOGIT: f64 = 400.0 / std::f64::consts::LN_10;
 /// Standard errors on each side that hold the truth 95 times in 100.
-const Z: f64 = 1.96;
+pub(super) const Z: f64 = 1.96;
 const NEWTON_STEPS: usize = 25;
 
-/// Two players, and what the first scored: 1, a half or 0.
-pub type Encounter = ([usize; 2], f64);
+/// One distinct game.
+#[derive(Clone, Copy)]
+pub struct Encounter {
+    pub players: [usize; 2],
+    /// What the first scored: 1, a half or 0.
+    pub score: f64,
+    /// How often it was played. Each time counts for the ratings, but only one for their certainty.
+    pub times: u32,
+}
+
+type Matrix = Vec<Vec<f64>>;
 
 pub struct Elo {
     logits: Vec<f64>,
@@ -17,38 +26,62 @@ fn expectation(lead: f64) -> f64 {
     1.0 / (1.0 + (-lead).exp())
 }
 
+/// The share of the points that goes with a lead in Elo.
+pub(super) fn expected_score(lead: f64) -> f64 {
+    expectation(lead / POINTS_PER_LOGIT)
+}
+
+/// The lead in Elo that goes with a share of the points.
+pub(super) fn lead_for(score: f64) -> f64 {
+    POINTS_PER_LOGIT * (score / (1.0 - score)).ln()
+}
+
+/// The slope of the log-likelihood and its Fisher information, with each game at this `weight`.
+fn derivatives(
+    logits: &[f64],
+    games: &[Encounter],
+    weight: impl Fn(f64) -> f64,
+) -> (Vec<f64>, Matrix) {
+    let players = logits.len();
+    let (mut slope, mut information) = (vec![0.0; players], vec![vec![0.0; players]; players]);
+    // Each also draws once with an average player, which keeps a perfect score finite.
+    for (player, &logit) in logits.iter().enumerate() {
+        let expected = expectation(logit);
+        slope[player] = 0.5 - expected;
+        information[player][player] = expected * (1.0 - expected);
+    }
+    for &Encounter { players: [one, other], score, times } in games {
+        let (expected, weight) = (expectation(logits[one] - logits[other]), weight(times.into()));
+        for (me, them, surprise) in [(one, other, score - expected), (other, one, expected - score)]
+        {
+            slope[me] += weight * surprise;
+            information[me][me] += weight * expected * (1.0 - expected);
+            information[me][them] -= weight * expected * (1.0 - expected);
+        }
+    }
+    (slope, information)
+}
+
 impl Elo {
     pub fn fit(players: usize, games: &[Encounter]) -> Elo {
-        let (mut logits, mut covariance) = (vec![0.0; players], Vec::new());
+        let (mut logits, mut sensitivity) = (vec![0.0; players], Vec::new());
         for _ in 0..NEWTON_STEPS {
-            let (mut slope, mut information) =
-                (vec![0.0; players], vec![vec![0.0; players]; players]);
-            // Each also draws once with an average player, which keeps a perfect score finite.
-            for (player, &logit) in logits.iter().enumerate() {
-                let expected = expectation(logit);
-                slope[player] = 0.5 - expected;
-                information[player][player] = expected * (1.0 - expected);
-            }
-            for &([one, other], score) in games {
-                let expected = expectation(logits[one] - logits[other]);
-                for (me, them, surprise) in
-                    [(one, other, score - expected), (other, one, expected - score)]
-                {
-                    slope[me] += surprise;
-                    information[me][me] += expected * (1.0 - expected);
-                    information[me][them] -= expected * (1.0 - expected);
-                }
-            }
-            covariance = inverse(information);
-            for (logit, row) in logits.iter_mut().zip(&covariance) {
-                *logit += row.iter().zip(&slope).map(|(a, b)| a * b).sum::<f64>().clamp(-1.0, 1.0);
+            let (slope, information) = derivatives(&logits, games, |times| times);
+            sensitivity = inverse(information);
+            for (logit, row) in logits.iter_mut().zip(&sensitivity) {
+                *logit += dot(row, &slope).clamp(-1.0, 1.0);
             }
         }
+        // The sandwich estimate: a game that was played n times is one toss with n times the stake.
+        let (_, noise) = derivatives(&logits, games, |times| times * times);
+        let mut covariance =
+            times_transposed(&times_transposed(&sensitivity, &noise), &sensitivity);
+
         // Draws vary less than the coin tosses of the model. Each player's worth of doubt counts as
         // two tosses, so that a few games cannot claim much.
         let doubt = players as f64 / 2.0;
         let (mut seen, mut modelled) = (doubt, doubt / 2.0);
-        for &([one, other], score) in games {
+        for &Encounter { players: [one, other], score, .. } in games {
             let expected = expectation(logits[one] - logits[other]);
             seen += (score - expected).powi(2);
             modelled += expected * (1.0 - expected);
@@ -79,6 +112,14 @@ impl Elo {
         let variance = weigh(&self.covariance.iter().map(|row| weigh(row)).collect::<Vec<_>>());
         (POINTS_PER_LOGIT * weigh(&self.logits), POINTS_PER_LOGIT * Z * variance.max(0.0).sqrt())
     }
+}
+
+fn dot(one: &[f64], other: &[f64]) -> f64 {
+    one.iter().zip(other).map(|(a, b)| a * b).sum()
+}
+
+fn times_transposed(left: &Matrix, right: &Matrix) -> Matrix {
+    left.iter().map(|row| right.iter().map(|column| dot(row, column)).collect()).collect()
 }
 
 /// Gauss-Jordan in place. The matrix is positive definite, so no pivot is 0.
@@ -118,11 +159,9 @@ mod tests {
             let expected = expectation((strengths[one] - strengths[other]) / POINTS_PER_LOGIT);
             let (half_draws, roll) =
                 (drawishness * expected.min(1.0 - expected), rng.random::<f64>());
-            (
-                [one, other],
-                (f64::from(roll < expected - half_draws) + f64::from(roll < expected + half_draws))
-                    / 2.0,
-            )
+            let half_points =
+                f64::from(roll < expected - half_draws) + f64::from(roll < expected + half_draws);
+            Encounter { players: [one, other], score: half_points / 2.0, times: 1 }
         };
         Elo::fit(
             strengths.len(),
@@ -154,8 +193,20 @@ mod tests {
 
     #[test]
     fn a_perfect_score_is_finite_and_two_games_prove_nothing() {
-        let (few, many) = (Elo::fit(2, &[([0, 1], 1.0); 2]), Elo::fit(2, &[([0, 1], 1.0); 50]));
+        let win = Encounter { players: [0, 1], score: 1.0, times: 1 };
+        let (few, many) = (Elo::fit(2, &[win; 2]), Elo::fit(2, &[win; 50]));
         assert!(!few.can_tell_apart(0, 1) && many.can_tell_apart(0, 1));
         assert!((100.0..1000.0).contains(&many.rating(0).0));
+    }
+
+    #[test]
+    fn repeats_count_for_the_rating_and_only_widen_its_margin() {
+        let game = |score, times| Encounter { players: [0, 1], score, times };
+        let distinct = Elo::fit(2, &[vec![game(1.0, 1); 872], vec![game(0.5, 1); 128]].concat());
+        let repeated = Elo::fit(2, &[vec![game(1.0, 8); 109], vec![game(0.5, 1); 128]].concat());
+        let ((rating, margin), (same, wider)) = (distinct.rating(0), repeated.rating(0));
+        assert!((rating - lead_for(0.936) / 2.0).abs() < 2.0 && (rating - same).abs() < 0.01);
+        assert!(wider > 2.0 * margin);
+        assert!(!Elo::fit(2, &[game(1.0, 500); 2]).can_tell_apart(0, 1));
     }
 }

@@ -1,19 +1,27 @@
 //! Who plays whom next, and what the results add up to. No I/O.
 //!
-//! A schedule such as [`RoundRobin`] gives out [`Fixture`]s. Their endings go into [`Results`], from
-//! which the [`Crosstable`], the standings and [`Elo`] follow.
+//! A schedule gives out [`Fixture`]s: [`RoundRobin`] on a daemon, and [`Rounds`] for the runner. Their
+//! endings go into [`Results`], from which the crosstable, the standings and [`Elo`] follow. Those of
+//! a match go into [`Pairs`].
 
 mod crosstable;
 mod elo;
 mod fixture;
-pub mod openings;
+mod openings;
+mod pairs;
 mod record;
 mod results;
 mod round_robin;
+mod rounds;
+mod sprt;
 
 pub use self::crosstable::HeadToHead;
-pub use self::elo::Elo;
+pub use self::elo::{Elo, Encounter};
 pub use self::fixture::{Fixture, FixtureResult};
+pub use self::openings::Openings;
+pub use self::pairs::{MatchVerdict, Pairs};
 pub use self::record::{FixtureId, TournamentId, TournamentRecord, TournamentState};
 pub use self::results::Results;
 pub use self::round_robin::RoundRobin;
+pub use self::rounds::Rounds;
+pub use self::sprt::Sprt;

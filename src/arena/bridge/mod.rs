@@ -1,6 +1,7 @@
 //! Carries one game at a time between a daemon and an [`Engine`].
 
 mod entry;
+mod link;
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -17,6 +18,8 @@ use crate::protocol::{
     Command, ErrorCode, Event, Farewell, GameResult, Refusal, Standpoint, Start, Tracker, Verb,
 };
 use crate::rules::{Game, Setup};
+
+pub use self::link::Link;
 
 /// More unanswered commands than this are a flood.
 const MAX_UNANSWERED: usize = 50;
@@ -61,14 +64,14 @@ pub enum Ended {
     Tournament(Name, usize),
 }
 
-pub struct Bridge {
-    pub client: Client,
+pub struct Bridge<L = Client> {
+    pub client: L,
     pub engine: Engine,
     pub noise: Noise,
     /// Whether the first refused or unasked move is a [`ProgramError`].
     pub is_exacting: bool,
     pub warn: fn(&str),
-    pub games_begun: usize,
+
     /// Whether the server has taken a choice of ours on this connection, for `AGAIN` to repeat.
     pub has_chosen: bool,
     senders: VecDeque<Sender>,
@@ -84,8 +87,8 @@ pub struct Bridge {
     has_asked: bool,
 }
 
-impl Bridge {
-    pub fn new(client: Client, engine: Engine) -> Bridge {
+impl<L: Link> Bridge<L> {
+    pub fn new(client: L, engine: Engine) -> Bridge<L> {
         Bridge {
             may_ask_itself: engine.dialect() == Dialect::Noughts,
             client,
@@ -93,7 +96,7 @@ impl Bridge {
             noise: Noise::None,
             is_exacting: false,
             warn: |_| {},
-            games_begun: 0,
+
             has_chosen: false,
             senders: VecDeque::new(),
             tracker: Tracker::default(),
@@ -119,7 +122,7 @@ impl Bridge {
             self.entry = Some(TournamentEntry::new(name.clone()));
         }
         self.senders.push_back(Sender::Bridge);
-        Ok(self.client.send(choice).await?)
+        Ok(self.client.send_line(&choice.to_string()).await?)
     }
 
     /// Relays until a game has ended.
@@ -203,30 +206,21 @@ impl Bridge {
     }
 
     /// Goes on over a new connection.
-    pub fn relink(&mut self, client: Client) {
+    pub fn relink(&mut self, client: L) {
         self.client = client;
         self.has_chosen = false;
         self.senders.clear();
     }
 
-    /// Kills the program, loses any game for this `reason`, and stops waiting for another.
-    pub async fn give_up(&mut self, reason: Reason) -> Result<(), ClientError> {
+    /// Kills the program, and forgets its game and its connection.
+    pub fn start_afresh(&mut self, client: L) {
         self.engine.kill();
+        self.relink(client);
         self.may_ask_itself = self.engine.dialect() == Dialect::Noughts;
         self.tracker = Tracker::default();
         self.owed = None;
         self.refusal = None;
         self.has_moved_unasked = false;
-        self.client.send(&Command::Resign(Some(reason))).await?;
-        self.client.send(&Command::Leave).await?;
-        let was_sent = |sender: &Sender| !matches!(sender, Sender::Nobody(_));
-        let mut answers_due = 2 + self.senders.drain(..).filter(was_sent).count();
-        while answers_due > 0 {
-            if let Event::Ok(..) | Event::Err(_) = self.client.next_event().await? {
-                answers_due -= 1;
-            }
-        }
-        Ok(())
     }
 
     async fn relay_from_program(&mut self, output: ProgramOutput) -> Result<(), ProgramError> {
@@ -363,9 +357,11 @@ impl Bridge {
             self.engine.dialect().check_unknown_rules()?;
         }
         if before.is_none_or(|before| before.game != start.game) {
-            self.games_begun += 1;
             self.has_asked = false;
-            let options = GameOptions { opening: start.moves.clone(), ..start.setup.into() };
+            let options = GameOptions {
+                opening: self.engine.untold(&start.moves).to_vec(),
+                ..start.setup.into()
+            };
             self.engine.dialect().check(&options)?;
             self.engine.get_ready(Some(start.setup)).await?;
             self.accept_entry();

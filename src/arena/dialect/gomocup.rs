@@ -1,23 +1,30 @@
 //! Piskvork's brain protocol. Its `x,y` is our column, then our row.
+//!
+//! Lines end in LF alone, since engines that were written on Linux take a CR for part of the line.
 
 use std::time::Duration;
 
-use crate::arena::error::ProgramError;
 use crate::model::notation::parse_whole;
 use crate::protocol::{Target, Turn};
 use crate::rules::{Game, Size};
 
-pub const RESTART: &str = "RESTART\r\n";
-pub const END: &str = "END\r\n";
+pub const ABOUT: &str = "ABOUT\n";
+pub const RESTART: &str = "RESTART\n";
+pub const END: &str = "END\n";
 
 /// What the protocol says for a game with no clock.
 const UNLIMITED_MILLIS: u128 = i32::MAX as u128;
 
 #[derive(Debug, PartialEq)]
-pub enum Reply {
-    Remark,
+pub enum Reply<'a> {
+    Remark(&'a str),
     Ok,
     Unknown,
+    Error,
+    /// The complaint of an engine that has missed the start of a line, and plays on.
+    DroppedInput,
+    /// A banner, the answer to `ABOUT`, or garbage.
+    Other,
     Move(Target),
     /// A move that the engine makes only once it is told to `PLAY` it.
     Suggestion(Target),
@@ -25,14 +32,14 @@ pub enum Reply {
 
 pub fn start(size: Size) -> String {
     match (size.cols(), size.rows()) {
-        (width, height) if width == height => format!("START {width}\r\n"),
-        (width, height) => format!("RECTSTART {width},{height}\r\n"),
+        (width, height) if width == height => format!("START {width}\n"),
+        (width, height) => format!("RECTSTART {width},{height}\n"),
     }
 }
 
 pub fn play(target: Target) -> String {
     match target {
-        Target::RowCol(row, col) => format!("PLAY {col},{row}\r\n"),
+        Target::RowCol(row, col) => format!("PLAY {col},{row}\n"),
         Target::Number(_) => String::new(),
     }
 }
@@ -41,7 +48,8 @@ pub fn play(target: Target) -> String {
 pub fn ask(game: &Game, turn: &Turn, known: usize, think: Duration) -> String {
     // Engines run a little over, and the way to the server takes time too.
     let time = think.min(turn.time.mul_f64(0.8).saturating_sub(Duration::from_millis(10)));
-    let mut lines = vec![format!("INFO timeout_turn {}", time.as_millis())];
+    // Some read 0 as no limit.
+    let mut lines = vec![format!("INFO timeout_turn {}", time.as_millis().max(1))];
     if known == 0 {
         lines.push(format!("INFO timeout_match {}", turn.left.unwrap_or_default().as_millis()));
         lines.push(format!("INFO rule {}", u8::from(!game.setup().counts_overlines())));
@@ -62,27 +70,24 @@ pub fn ask(game: &Game, turn: &Turn, known: usize, think: Duration) -> String {
             lines.push("DONE".into());
         }
     }
-    lines.join("\r\n") + "\r\n"
+    lines.join("\n") + "\n"
 }
 
-pub fn read(line: &str) -> Result<Reply, ProgramError> {
+pub fn read(line: &str) -> Reply<'_> {
     let target = |text: &str| {
         let (x, y) = text.split_once(',')?;
         Some(Target::RowCol(parse_whole(y.trim())?, parse_whole(x.trim())?))
     };
     let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-    let reply = match word.to_ascii_uppercase().as_str() {
-        "MESSAGE" | "DEBUG" => Some(Reply::Remark),
-        "OK" => Some(Reply::Ok),
-        "UNKNOWN" => Some(Reply::Unknown),
-        "ERROR" => return Err(ProgramError::Declined(line.chars().take(200).collect())),
-        "SUGGEST" => target(rest).map(Reply::Suggestion),
-        _ => target(line).map(Reply::Move),
-    };
-    reply.ok_or_else(|| ProgramError::Garbage {
-        line: line.chars().take(60).collect(),
-        wanted: "a move such as 7,7",
-    })
+    match word.to_ascii_uppercase().as_str() {
+        "MESSAGE" | "DEBUG" => Reply::Remark(rest),
+        "OK" => Reply::Ok,
+        "UNKNOWN" => Reply::Unknown,
+        "ERROR" if rest.to_ascii_lowercase().contains("unknown command") => Reply::DroppedInput,
+        "ERROR" => Reply::Error,
+        "SUGGEST" => target(rest).map_or(Reply::Other, Reply::Suggestion),
+        _ => target(line).map_or(Reply::Other, Reply::Move),
+    }
 }
 
 #[cfg(test)]
@@ -94,7 +99,7 @@ mod tests {
     fn asked(options: &str, turn: &str, known: usize) -> String {
         let Ok(Event::Turn(turn)) = turn.parse() else { panic!() };
         let game = options.parse::<GameOptions>().unwrap().start().unwrap();
-        ask(&game, &turn, known, Duration::from_secs(5)).replace("\r\n", "|")
+        ask(&game, &turn, known, Duration::from_secs(5)).replace('\n', "|")
     }
 
     #[test]
@@ -107,6 +112,6 @@ mod tests {
         assert!(
             opening.contains("INFO rule 1|") && opening.ends_with("BOARD|2,1,2|4,3,1|6,5,2|DONE|")
         );
-        assert_eq!(read("6, 5").unwrap(), Reply::Move(Target::RowCol(5, 6)));
+        assert_eq!(read("6, 5"), Reply::Move(Target::RowCol(5, 6)));
     }
 }

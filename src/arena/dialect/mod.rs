@@ -84,10 +84,7 @@ impl Dialect {
 
 /// Reads a line in the wire's own dialect.
 pub fn read_native(line: &str) -> Result<ProgramOutput, ProgramError> {
-    let garbage = || ProgramError::Garbage {
-        line: line.chars().take(60).collect(),
-        wanted: "a command such as MOVE 1 1",
-    };
+    let garbage = || ProgramError::garbage(line, "a command such as MOVE 1 1");
     let verb = match Request::read(line) {
         None => return Ok(ProgramOutput::Nothing),
         Some(Request::Command(command)) => command.verb(),

@@ -1,24 +1,29 @@
 //! A program and its dialect: when it is started, what it is told, and what its lines mean.
 
+mod gomocup;
+mod notes;
+mod orphans;
 mod process;
 mod stderr;
+mod time_limit;
 
 use std::time::Duration;
 
-use tokio::time::timeout;
-
+use self::gomocup::{Conversation, Habits};
 use self::process::{EXIT_TIME, Process};
-use super::dialect::gomocup::{self, Reply};
+use self::stderr::Tail;
+use self::time_limit::within;
 use super::dialect::{self, Dialect, ProgramOutput, codingame};
 use super::error::ProgramError;
 use crate::model::Name;
-use crate::protocol::{Command, Event, Target};
-use crate::rules::{Game, Setup};
+use crate::protocol::{Command, Event, Target, Verb};
+use crate::rules::{Cell, Game, Mark, Setup};
 
+use self::notes::Notes;
+pub use self::orphans::Subreaper;
+pub use self::process::DESCRIPTORS_PER_PROCESS;
 pub use self::stderr::Stderr;
 
-/// How long a program has to start up, which is charged to no move.
-const START_TIME: Duration = Duration::from_secs(10);
 /// How long after its time a move is still taken for slow, and not for held back in a buffer.
 const LATE_TIME: Duration = Duration::from_millis(1000);
 /// More lines than this between two turns are a flood.
@@ -30,6 +35,8 @@ pub struct EngineSpec {
     pub dialect: Dialect,
     /// The most that a Gomocup engine is told it may think, however much time it has.
     pub think: Duration,
+    /// How long it has to start up, which is charged to no move.
+    pub start_time: Duration,
     pub stderr: Stderr,
     pub is_traced: bool,
 }
@@ -40,13 +47,15 @@ pub struct Engine {
     process: Option<Process>,
     /// Whether the program has been asked for a move since it was last made ready.
     has_played: bool,
-    /// The game for which a Gomocup engine is set up.
-    set_up_for: Option<Setup>,
-    /// How many of this game's moves a Gomocup engine knows.
-    known_moves: usize,
-    /// A Gomocup engine's suggestion, which it must be told to play.
-    suggestion: Option<Target>,
+    /// The opening through which a CodinGame bot has been led.
+    dictated: Vec<Cell>,
     lines_this_turn: usize,
+    /// The last line of no meaning that came while a Gomocup engine's `OK` was awaited.
+    banner: Option<String>,
+    gomocup: Conversation,
+    habits: Habits,
+    notes: Notes,
+    stderr_tail: Tail,
 }
 
 impl Engine {
@@ -56,10 +65,13 @@ impl Engine {
             name,
             process: None,
             has_played: false,
-            set_up_for: None,
-            known_moves: 0,
-            suggestion: None,
+            dictated: Vec::new(),
             lines_this_turn: 0,
+            banner: None,
+            gomocup: Conversation::default(),
+            habits: Habits::default(),
+            notes: Notes::default(),
+            stderr_tail: Tail::default(),
         }
     }
 
@@ -71,17 +83,29 @@ impl Engine {
         self.process.as_ref().map(Process::exchange).unwrap_or_default()
     }
 
+    /// What it has said, and the end of its standard error, since this was last asked.
+    pub fn take_notes(&mut self) -> (Notes, String) {
+        (std::mem::take(&mut self.notes), self.stderr_tail.take())
+    }
+
     /// Kills the program. The next game starts it again.
     pub fn kill(&mut self) {
-        *self = Engine::new(self.spec.clone(), self.name.clone());
+        self.process = None;
+        self.has_played = false;
+        self.dictated.clear();
+        self.lines_this_turn = 0;
+        self.banner = None;
+        self.gomocup = Conversation::default();
     }
 
     /// Lets the program end in its own way, for a moment.
     pub async fn retire(&mut self) {
         if let Some(program) = &mut self.process {
             match self.spec.dialect {
-                Dialect::Gomocup => drop(program.write(gomocup::END).await),
-                _ => program.close_input(),
+                Dialect::Gomocup => drop(program.write(dialect::gomocup::END).await),
+                Dialect::Noughts => program.close_input(),
+                // It expects to be killed, and may spin once its input ends.
+                Dialect::Codingame => return self.kill(),
             }
             program.wait_for_exit().await;
         }
@@ -90,67 +114,70 @@ impl Engine {
 
     /// Gets the program ready for a new game, of this `setup` if that is known yet.
     pub async fn get_ready(&mut self, setup: Option<Setup>) -> Result<(), ProgramError> {
-        match timeout(START_TIME, self.start_up(setup)).await {
-            Ok(ready) => ready,
-            Err(_) if self.spec.dialect == Dialect::Gomocup => {
-                Err(self.explain_silence("it did not answer START").await)
-            }
-            Err(_) => {
-                Err(ProgramError::Hung("it did not start to read its input within 10 seconds"))
-            }
+        let setup = setup.or(self.gomocup.set_up_for);
+        let is_used = std::mem::take(&mut self.has_played);
+        let is_set_up_otherwise = self.gomocup.set_up_for.is_some_and(|old| Some(old) != setup);
+        match self.spec.dialect {
+            Dialect::Codingame if is_used => self.kill(),
+            Dialect::Gomocup if is_used || is_set_up_otherwise => self.restart_gomocup(setup).await,
+            _ => {}
         }
+        if let Some(ready) = within(self.spec.start_time, self.start_up(setup)).await {
+            return ready;
+        }
+        if self.spec.dialect != Dialect::Gomocup {
+            return Err(ProgramError::SlowStart("start to read its input", self.spec.start_time));
+        }
+        if let Some(line) = &self.banner {
+            return Err(ProgramError::garbage(line, "the OK that START wants"));
+        }
+        Err(match self.explain_silence("").await {
+            ProgramError::Hung(_) | ProgramError::Late => {
+                ProgramError::SlowStart("answer START", self.spec.start_time)
+            }
+            other => other,
+        })
     }
 
     async fn start_up(&mut self, setup: Option<Setup>) -> Result<(), ProgramError> {
-        let setup = setup.or(self.set_up_for);
-        let is_used = std::mem::take(&mut self.has_played);
-        match self.spec.dialect {
-            Dialect::Codingame if is_used => self.kill(),
-            Dialect::Gomocup
-                if is_used || self.set_up_for.is_some_and(|old| Some(old) != setup) =>
-            {
-                self.known_moves = 0;
-                if self.set_up_for != setup
-                    || !self.handshake(gomocup::RESTART).await.unwrap_or(false)
-                {
-                    self.retire().await;
-                }
-            }
-            _ => {}
-        }
         if self.process.is_none() {
-            let program = self.process.insert(Process::start(
-                &self.spec.command,
-                &self.spec.stderr,
-                self.spec.is_traced,
-            )?);
+            let program = self.process.insert(Process::start(&self.spec, &self.stderr_tail)?);
             if self.spec.dialect == Dialect::Noughts {
                 program.write(&format!("{}\n", Event::Hello(self.name.clone()))).await?;
                 program.has_read_its_input().await;
             }
         }
-        if let (Dialect::Gomocup, None, Some(setup)) = (self.spec.dialect, self.set_up_for, setup) {
-            if !self.handshake(&gomocup::start(setup.size())).await? {
-                return Err(ProgramError::Declined(format!(
-                    "UNKNOWN, to a board of {}",
-                    setup.size()
-                )));
+        match (self.spec.dialect, self.gomocup.set_up_for, setup) {
+            (Dialect::Gomocup, None, Some(setup)) => self.start_gomocup(setup).await,
+            _ => Ok(()),
+        }
+    }
+
+    /// Leads a CodinGame bot that is ready to play `mark` through an opening, off its clock, in
+    /// turns that have one legal move. Other programs are told the opening as the game starts.
+    pub async fn dictate(&mut self, opening: &[Cell], mark: Mark) -> Result<(), ProgramError> {
+        if self.spec.dialect != Dialect::Codingame {
+            return Ok(());
+        }
+        self.dictated = opening.to_vec();
+        for (index, cell) in
+            opening.iter().enumerate().skip(usize::from(mark == Mark::O)).step_by(2)
+        {
+            self.write(&codingame::offer(opening[..index].last(), &[*cell])).await?;
+            let line = match within(self.spec.start_time, self.read()).await {
+                Some(line) => line?,
+                None => return Err(self.explain_silence("it made no move of the opening").await),
+            };
+            if codingame::read(&line)?.0 != Target::RowCol(cell.row.into(), cell.col.into()) {
+                return Err(ProgramError::IgnoresLegalMoves);
             }
-            self.set_up_for = Some(setup);
         }
         Ok(())
     }
 
-    /// Tells whether a Gomocup engine knows this command.
-    async fn handshake(&mut self, command: &str) -> Result<bool, ProgramError> {
-        self.write(command).await?;
-        loop {
-            match gomocup::read(&self.read().await?)? {
-                Reply::Ok => return Ok(true),
-                Reply::Unknown => return Ok(false),
-                _ => {}
-            }
-        }
+    /// What is left to tell the program of this opening.
+    pub fn untold<'a>(&self, opening: &'a [Cell]) -> &'a [Cell] {
+        opening.strip_prefix(self.dictated.as_slice()).unwrap_or(opening)
     }
 
     /// Passes on the server's `line`, which means `event` and leaves the game at `game`.
@@ -163,18 +190,14 @@ impl Engine {
         if let Event::Turn(_) = event {
             self.has_played = true;
             self.lines_this_turn = 0;
+            self.notes.begin_turn(game.map_or(0, |game| game.moves().len()));
         }
+        self.has_played |= !self.dictated.is_empty() && matches!(event, Event::Result(_));
         let text = match (self.spec.dialect, event, game) {
             (Dialect::Noughts, ..) => format!("{line}\n"),
             (Dialect::Codingame, Event::Turn(_), Some(game)) => codingame::ask(game),
-            (Dialect::Gomocup, Event::Turn(turn), Some(game)) => {
-                let known = std::mem::replace(&mut self.known_moves, game.moves().len() + 1);
-                self.suggestion.take().map(gomocup::play).unwrap_or_default()
-                    + &gomocup::ask(game, turn, known, self.spec.think)
-            }
-            (Dialect::Gomocup, Event::Moved(..), _) => {
-                self.suggestion.take().map(gomocup::play).unwrap_or_default()
-            }
+            (Dialect::Gomocup, Event::Turn(turn), Some(game)) => self.ask_gomocup(game, turn),
+            (Dialect::Gomocup, Event::Moved(..), _) => return self.confirm_gomocup_move().await,
             _ => return Ok(()),
         };
         self.write(&text).await
@@ -183,31 +206,44 @@ impl Engine {
     /// The meaning of the program's next line. This may be cancelled.
     pub async fn hear(&mut self) -> Result<ProgramOutput, ProgramError> {
         let line = self.read().await?;
-        let target = match self.spec.dialect {
-            Dialect::Noughts => return dialect::read_native(&line),
-            Dialect::Codingame => codingame::read(&line)?,
-            Dialect::Gomocup => match gomocup::read(&line)? {
-                Reply::Move(target) => target,
-                Reply::Suggestion(target) => *self.suggestion.insert(target),
-                Reply::Remark | Reply::Ok | Reply::Unknown => return Ok(ProgramOutput::Nothing),
+        self.notes.line(&line);
+        let output = match self.spec.dialect {
+            Dialect::Noughts => {
+                self.notes.remark(line.strip_prefix('#').unwrap_or_default());
+                dialect::read_native(&line)?
+            }
+            Dialect::Codingame => {
+                let (target, remark) = codingame::read(&line)?;
+                self.notes.remark(&remark);
+                Command::Move(target).into()
+            }
+            Dialect::Gomocup => match self.hear_gomocup(&line)? {
+                Some(target) => Command::Move(target).into(),
+                None => ProgramOutput::Nothing,
             },
         };
-        Ok(Command::Move(target).into())
+        if let ProgramOutput::Command(Verb::Move, _) = output {
+            self.notes.end_turn();
+        }
+        Ok(output)
     }
 
     /// Finds out why an answer has not come. Closing its input makes a program flush as it exits.
     pub async fn explain_silence(&mut self, symptom: &'static str) -> ProgramError {
-        match timeout(LATE_TIME, self.next_command()).await {
-            Ok(Ok(())) => return ProgramError::Late,
-            Ok(Err(error)) => return error,
-            Err(_) => {}
+        match within(LATE_TIME, self.next_command()).await {
+            Some(Ok(())) => return ProgramError::Late,
+            Some(Err(error)) => return error,
+            None => self.habits.may_drop_input = true,
         }
         if let Some(program) = &mut self.process {
+            if program.has_exited() {
+                return ProgramError::Exited;
+            }
             program.close_input();
         }
         // One that was only slow writes its line and then exits, but not this soon.
-        match timeout(EXIT_TIME / 4, self.read()).await {
-            Ok(Ok(_)) => ProgramError::Unflushed,
+        match within(EXIT_TIME / 4, self.read()).await {
+            Some(Ok(_)) => ProgramError::Unflushed,
             _ => ProgramError::Hung(symptom),
         }
     }

@@ -1,21 +1,30 @@
 //! A child process that speaks in lines, and that never outlives its runner.
 
 use std::collections::VecDeque;
-use std::io::{self, Write};
+use std::io::{self, PipeReader, Write};
 use std::process::Stdio;
 use std::time::Duration;
 
 use futures_util::StreamExt;
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::AsyncWriteExt;
-use tokio::process::{Child, ChildStdin, ChildStdout, Command};
+use tokio::net::unix::pipe;
+use tokio::process::{Child, ChildStdout, Command};
+use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
 
-use super::stderr::{Stderr, drain};
+use super::stderr::{Stderr, Tail, drain};
+use super::time_limit::within;
+use super::{EngineSpec, orphans};
+use crate::arena::dialect::Dialect;
 use crate::arena::error::ProgramError;
 use crate::arena::key::KEY_VARIABLE;
 
+/// Its three pipes, the one by which its exit is seen, and one more while it starts.
+pub const DESCRIPTORS_PER_PROCESS: usize = 5;
+/// How long what a crashed program wrote last is waited for, since a child may hold its pipes open.
+const LAST_WORDS_TIME: Duration = Duration::from_millis(20);
 const MAX_LINE_BYTES: usize = 64 * 1024;
 /// How long a program may leave its input unread once the pipe is full.
 const WRITE_TIME: Duration = Duration::from_secs(5);
@@ -29,7 +38,11 @@ pub struct Process {
     child: Child,
     /// Holds the program and whatever it has started.
     group: Option<Pid>,
-    stdin: Option<ChildStdin>,
+    stdin: Option<pipe::Sender>,
+    /// The program's end of that pipe, until it has started up. Only there does every system tell
+    /// how much is unread.
+    unread_input: Option<PipeReader>,
+    stderr_reader: Option<JoinHandle<()>>,
     stdout: FramedRead<ChildStdout, AnyDelimiterCodec>,
     exchange: VecDeque<String>,
     is_traced: bool,
@@ -37,19 +50,16 @@ pub struct Process {
 
 impl Process {
     /// Runs `words` as they are, with no shell.
-    pub fn start(
-        words: &[String],
-        stderr: &Stderr,
-        is_traced: bool,
-    ) -> Result<Process, ProgramError> {
+    pub fn start(spec: &EngineSpec, tail: &Tail) -> Result<Process, ProgramError> {
+        let EngineSpec { command: words, stderr, is_traced, .. } = spec;
         let name = words.first().cloned().unwrap_or_default();
         let missing = |cause| ProgramError::Missing { program: name.clone(), cause };
+        let (their_end, our_end) = io::pipe().map_err(missing)?;
+        let stdin = pipe::Sender::from_owned_fd(our_end.into()).map_err(missing)?;
+        let unread_input = (spec.dialect == Dialect::Noughts).then(|| their_end.try_clone());
+        let unread_input = unread_input.transpose().map_err(missing)?;
         let mut command = Command::new(&name);
-        command
-            .args(words.iter().skip(1))
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .process_group(0);
+        command.args(words.iter().skip(1)).stdin(their_end).stdout(Stdio::piped()).process_group(0);
         command.env_remove(KEY_VARIABLE);
         if let Stderr::Bounded(_) = stderr {
             command.stderr(Stdio::piped());
@@ -57,20 +67,27 @@ impl Process {
         #[cfg(target_os = "linux")]
         die_with_parent(&mut command);
         let mut child = command.spawn().map_err(missing)?;
-        if let (Some(pipe), Stderr::Bounded(sink)) = (child.stderr.take(), stderr) {
-            tokio::spawn(drain(pipe, sink.clone()));
-        }
+        let group = child.id().and_then(|id| Pid::from_raw(id as i32));
+        group.into_iter().for_each(orphans::own);
+        let stderr_reader = match (child.stderr.take(), stderr) {
+            (Some(pipe), Stderr::Bounded(sink)) => {
+                Some(tokio::spawn(drain(pipe, sink.clone(), tail.clone())))
+            }
+            _ => None,
+        };
         let lines =
             AnyDelimiterCodec::new_with_max_length(b"\r\n".into(), Vec::new(), MAX_LINE_BYTES);
         let stdout =
             child.stdout.take().ok_or_else(|| missing(io::ErrorKind::BrokenPipe.into()))?;
         Ok(Process {
-            group: child.id().and_then(|id| Pid::from_raw(id as i32)),
-            stdin: child.stdin.take(),
+            group,
+            stdin: Some(stdin),
+            unread_input,
+            stderr_reader,
             stdout: FramedRead::new(stdout, lines),
             child,
             exchange: VecDeque::new(),
-            is_traced,
+            is_traced: *is_traced,
         })
     }
 
@@ -85,17 +102,19 @@ impl Process {
         }
         let Some(stdin) = &mut self.stdin else { return Ok(()) };
         // A broken pipe is left for a read to find, after whatever the program wrote last.
-        let writing = timeout(WRITE_TIME, stdin.write_all(text.as_bytes()));
-        writing.await.map(drop).map_err(|_| ProgramError::Hung("it does not read its input"))
+        let writing = within(WRITE_TIME, stdin.write_all(text.as_bytes()));
+        writing.await.map(drop).ok_or(ProgramError::Hung("it does not read its input"))
     }
 
     /// The next line that is not empty. This may be cancelled.
     pub async fn read(&mut self) -> Result<String, ProgramError> {
         let mut empty_lines = 0;
-        while let Some(bytes) = self.stdout.next().await {
+        while let Some(bytes) = self.next_frame().await {
             let bytes = bytes.map_err(|_| ProgramError::Flooded("a line has no end"))?;
-            let line =
-                String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').trim().to_owned();
+            let line = String::from_utf8_lossy(bytes.as_ref())
+                .trim_start_matches('\u{feff}')
+                .trim()
+                .to_owned();
             if !line.is_empty() {
                 self.record('>', &line);
                 return Ok(line);
@@ -106,17 +125,36 @@ impl Process {
             }
         }
         match timeout(EXIT_TIME, self.child.wait()).await {
-            Ok(Ok(status)) if !status.success() => Err(ProgramError::Crashed(status)),
+            Ok(Ok(status)) if !status.success() => {
+                if let Some(reader) = self.stderr_reader.as_mut().filter(|task| !task.is_finished())
+                {
+                    let _ = timeout(LAST_WORDS_TIME, reader).await;
+                }
+                Err(ProgramError::Crashed(status))
+            }
             _ => Err(ProgramError::Exited),
         }
     }
 
+    /// `None` at the end of the output or after a crash. A launcher that exits cleanly is no crash.
+    async fn next_frame(&mut self) -> Option<Result<impl AsRef<[u8]> + use<>, impl Sized + use<>>> {
+        tokio::select! {
+            biased;
+            frame = self.stdout.next() => frame,
+            Ok(false) = async { self.child.wait().await.map(|status| status.success()) } => {
+                timeout(LAST_WORDS_TIME, self.stdout.next()).await.ok()?
+            }
+        }
+    }
+
+    pub fn has_exited(&mut self) -> bool {
+        !matches!(self.child.try_wait(), Ok(None))
+    }
+
     /// Waits until the program has read all that it was sent, which shows that it has started up.
     pub async fn has_read_its_input(&mut self) {
-        let has_unread =
-            |stdin: &ChildStdin| rustix::io::ioctl_fionread(stdin).is_ok_and(|bytes| bytes > 0);
-        while self.stdin.as_ref().is_some_and(has_unread)
-            && matches!(self.child.try_wait(), Ok(None))
+        let Some(input) = self.unread_input.take() else { return };
+        while rustix::io::ioctl_fionread(&input).is_ok_and(|bytes| bytes > 0) && !self.has_exited()
         {
             sleep(Duration::from_millis(2)).await;
         }
@@ -147,6 +185,17 @@ impl Drop for Process {
     fn drop(&mut self) {
         if let Some(group) = self.group {
             let _ = kill_process_group(group, Signal::KILL);
+            orphans::disown(group);
+        }
+        // A child that has left the group may hold the pipe for ever, and with it our descriptor.
+        if let Some(reader) = self.stderr_reader.take().filter(|task| !task.is_finished())
+            && let Ok(runtime) = tokio::runtime::Handle::try_current()
+        {
+            runtime.spawn(async move {
+                let stop = reader.abort_handle();
+                let _ = timeout(LAST_WORDS_TIME, reader).await;
+                stop.abort();
+            });
         }
     }
 }

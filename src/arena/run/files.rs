@@ -5,58 +5,59 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use tempfile::TempDir;
+use serde::Serialize;
 
+use super::Outcome;
 use super::report::Report;
 use crate::arena::program::Stderr;
 use crate::model::{Name, Score, Standing};
-use crate::store::StoredGame;
 use crate::store::export::{self, GameRow};
+use crate::store::{Database, GameDetails};
+use crate::tournament::TournamentId;
 
 const MAX_STDERR_BYTES: usize = 1024 * 1024;
 
-pub enum RunFolder {
-    Kept(PathBuf),
-    /// Holds only the database, and goes with the run.
-    Scratch(TempDir),
+/// `None` for a run that keeps nothing.
+pub struct RunFolder(Option<PathBuf>);
+
+/// A line of `games.jsonl`.
+#[derive(Serialize)]
+struct GameLine {
+    #[serde(flatten)]
+    game: GameRow,
+    round: usize,
+    #[serde(flatten)]
+    details: GameDetails,
 }
 
 impl RunFolder {
-    /// For a new run, in `out` if it is to be kept.
-    pub fn create(out: Option<PathBuf>) -> anyhow::Result<RunFolder> {
-        let Some(out) = out else {
-            return Ok(RunFolder::Scratch(
-                TempDir::new().context("cannot make a temporary folder")?,
-            ));
-        };
-        let folder = RunFolder::Kept(out);
-        let db = folder.database();
-        ensure!(
-            !db.exists(),
-            "{} holds an earlier run; add --resume, or name another folder",
-            db.display()
-        );
+    /// A run that is resumed may have been stopped before it had made anything.
+    pub fn open(out: Option<PathBuf>, is_resumed: bool) -> anyhow::Result<RunFolder> {
+        let folder = RunFolder(out);
+        if let Some(db) = folder.database() {
+            ensure!(
+                is_resumed || !db.exists(),
+                "{} holds an earlier run; add --resume, or name another folder",
+                db.display()
+            );
+            if is_resumed && !db.exists() {
+                let _ = writeln!(
+                    io::stderr(),
+                    "noughts: {} is not there, so this run starts from nothing",
+                    db.display()
+                );
+            }
+        }
         Ok(folder)
     }
 
-    pub fn resume(out: PathBuf) -> anyhow::Result<RunFolder> {
-        let folder = RunFolder::Kept(out);
-        let db = folder.database();
-        ensure!(db.exists(), "{} is not there, so there is nothing to resume", db.display());
-        Ok(folder)
-    }
-
-    pub fn database(&self) -> PathBuf {
-        let path = match self {
-            RunFolder::Kept(path) => path,
-            RunFolder::Scratch(folder) => folder.path(),
-        };
-        path.join("tournament.db")
+    pub fn database(&self) -> Option<PathBuf> {
+        Some(self.0.as_ref()?.join("tournament.db"))
     }
 
     /// Where this bot's standard error goes.
     pub fn stderr_of(&self, name: &Name) -> io::Result<Stderr> {
-        let RunFolder::Kept(path) = self else { return Ok(Stderr::bounded(None, 0)) };
+        let Some(path) = &self.0 else { return Ok(Stderr::bounded(None, 0)) };
         let folder = path.join("stderr");
         fs::create_dir_all(&folder)?;
         let file =
@@ -65,19 +66,32 @@ impl RunFolder {
         Ok(Stderr::bounded(Some(file), room))
     }
 
-    pub fn write(&self, report: &Report, games: &[StoredGame]) -> anyhow::Result<()> {
-        let RunFolder::Kept(path) = self else { return Ok(()) };
+    pub(super) fn write(
+        &self,
+        outcome: &Outcome,
+        database: &Database,
+        run: TournamentId,
+    ) -> anyhow::Result<()> {
+        let Some(path) = &self.0 else { return Ok(()) };
         let write = || {
-            fs::write(path.join("standings.json"), serde_json::to_string_pretty(report)? + "\n")?;
-            write_standings_csv(&path.join("standings.csv"), report)?;
-            write_games(&path.join("games.jsonl"), games)
+            write_json(&path.join("standings.json"), &outcome.report)?;
+            if let Some(report) = outcome.as_match() {
+                write_json(&path.join("match.json"), &report)?;
+            }
+            write_standings_csv(&path.join("standings.csv"), &outcome.report)?;
+            write_games(&path.join("games.jsonl"), database, run)
         };
         write().with_context(|| format!("cannot write in {}", path.display()))
     }
 }
 
+fn write_json(path: &Path, report: &impl Serialize) -> io::Result<()> {
+    fs::write(path, serde_json::to_string_pretty(report)? + "\n")
+}
+
 fn write_standings_csv(path: &Path, report: &Report) -> io::Result<()> {
-    let columns = "place,name,points,games,wins,draws,losses,elo,elo_margin,forfeits";
+    let columns = "place,name,points,games,wins,draws,losses,elo,elo_margin,forfeits,\
+                   tier,median_move_ms,slowest_move_ms,set_aside";
     let mut csv = export::csv_writer(File::create(path)?, columns)?;
     for row in &report.standings {
         let Standing { place, name, score: Score { wins, draws, losses }, .. } = &row.standing;
@@ -93,16 +107,24 @@ fn write_standings_csv(path: &Path, report: &Report) -> io::Result<()> {
             row.elo,
             row.elo_margin,
             forfeits,
+            row.tier,
+            row.median_move_ms,
+            row.slowest_move_ms,
+            row.set_aside.as_ref().map(|why| export::as_text(&why.trouble.cause)),
         );
         csv.serialize(cells).map_err(export::io_error)?;
     }
     csv.flush()
 }
 
-fn write_games(path: &Path, games: &[StoredGame]) -> io::Result<()> {
+fn write_games(path: &Path, database: &Database, run: TournamentId) -> anyhow::Result<()> {
     let mut lines = BufWriter::new(File::create(path)?);
-    for game in games {
-        GameRow::from(game).write_json(&mut lines)?;
-    }
-    lines.flush()
+    database.for_each_run_game(run, |game, round, details| {
+        serde_json::to_writer(
+            &mut lines,
+            &GameLine { game: GameRow::from(&game), round, details },
+        )?;
+        anyhow::Ok(lines.write_all(b"\n")?)
+    })?;
+    Ok(lines.flush()?)
 }

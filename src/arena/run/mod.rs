@@ -1,157 +1,152 @@
-//! `noughts tournament`: programs as the entrants of a `HOST`ed round robin on a private daemon.
+//! `noughts tournament` and `noughts match`: programs on the runner's own schedule, with each game
+//! played through a private hub, whose clocks and lines are those of any daemon.
 
-mod entrant;
+mod archive;
 mod files;
+mod game;
+mod link;
+mod match_report;
+mod openings;
 mod plan;
+mod progress;
 mod report;
 mod roster;
+mod runner;
+mod seat;
+mod tally;
+mod trial;
 
-use std::path::PathBuf;
-use std::rc::Rc;
+use std::io;
 use std::time::Duration;
 
-use tokio::sync::Semaphore;
-use tokio::task::{JoinSet, LocalSet};
+use tokio::task::LocalSet;
 use tokio_util::sync::CancellationToken;
 
-use self::entrant::Entrant;
-use crate::client::{Client, ClientError};
-use crate::model::{Name, Secret, TextError, TournamentPlan};
-use crate::protocol::Command;
-use crate::server::{Config, Server, StartError};
-use crate::store::{Access, Database, OpenError, StoredGame};
-use crate::tournament::{Results, RoundRobin, TournamentRecord, TournamentState};
+use self::archive::Archive;
+use self::openings::{OpeningSource, OpeningSupply};
+use self::roster::Entry;
+use self::runner::Runner;
+use self::tally::Tally;
+use super::error::ProgramError;
+use super::program::Subreaper;
+use crate::client::ClientError;
+use crate::model::{Name, TextError, TournamentPlan};
+use crate::server::{Config, Server};
+use crate::store::OpenError;
+use crate::tournament::{Pairs, Sprt};
 
-pub use self::entrant::Entry;
 pub use self::files::RunFolder;
-pub use self::plan::Terms;
+pub use self::match_report::MatchReport;
+pub use self::plan::{OpeningChoice, Terms};
+pub use self::progress::Progress;
 pub use self::report::Report;
 pub use self::roster::Roster;
 
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
-/// How many programs start at once, so that each does so in good time.
-const MAX_STARTING: usize = 8;
+#[derive(Clone, Copy)]
+pub enum Format {
+    RoundRobin,
+    /// The first entry against the second, with or without a test.
+    Match(Option<Sprt>),
+}
 
 pub struct RunConfig {
     pub entries: Vec<Entry>,
+    pub format: Format,
     pub plan: TournamentPlan,
-    /// Its own database, in which the entrants are accounts, so that it can be resumed.
-    pub db: PathBuf,
+    pub openings: OpeningSource,
+    /// The most games that one entry plays at once.
+    pub copies: usize,
+    pub folder: RunFolder,
+    /// The entries whose games on disk are discarded.
+    pub redo: Vec<Name>,
+    /// Whether a page shows it.
+    pub is_watched: bool,
+    pub warn: fn(&str),
+}
+
+impl RunConfig {
+    fn concurrency(&self) -> usize {
+        self.plan.concurrency.unwrap_or(1)
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum RunError {
     #[error(transparent)]
-    Start(#[from] StartError),
-    #[error(transparent)]
     Open(#[from] OpenError),
-    #[error("the tournament's database failed: {0}")]
+    #[error("the run's database failed: {0}")]
     Store(#[from] rusqlite::Error),
-    #[error("the tournament's own daemon failed: {0}")]
+    #[error("the run's own daemon failed: {0}")]
     Client(#[from] ClientError),
     #[error(transparent)]
     Text(#[from] TextError),
-    #[error("that run had other bots or options ({0}); resume it with the same command")]
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error(transparent)]
+    Exhausted(ProgramError),
+    #[error("that run had {0}; resume it with the same command, or name another folder")]
     Different(String),
 }
 
-/// Plays what is left of `config`, until `stop`, showing how many games have been decided.
-pub async fn run_tournament(
-    config: RunConfig,
-    stop: CancellationToken,
-    show: impl Fn(usize),
-) -> Result<(Report, Vec<StoredGame>), RunError> {
-    let name: Name = "tournament".parse()?;
-    let (state, keys) = prepare(&config, &name)?;
-    let entrants: Vec<Rc<Entrant>> = config
-        .entries
-        .iter()
-        .zip(keys)
-        .map(|(entry, key)| Rc::new(Entrant::new(entry.clone(), key)))
-        .collect();
-    if state != Some(TournamentState::Finished) {
-        let server_config = Config {
-            db: Some(config.db.clone()),
-            pair_delay: None,
-            grace: Duration::ZERO,
-            ..Config::on_free_port()
-        };
-        let server = Server::bind(server_config)?;
-        let (address, handle, running) =
-            (server.addresses()[0], server.handle(), tokio::spawn(server.run()));
-        let playing = async {
-            if state != Some(TournamentState::Running) {
-                let mut host = Client::connect_as_bot(address).await?;
-                host.request(&Command::Host(name.clone(), Box::new(config.plan.clone()))).await?;
-            }
-            let (mut tasks, starting) = (JoinSet::new(), Rc::new(Semaphore::new(MAX_STARTING)));
-            for entrant in entrants.clone() {
-                let (name, starting, setup) =
-                    (name.clone(), starting.clone(), config.plan.game.setup);
-                tasks.spawn_local(async move {
-                    entrant.take_part(address, name, setup, &starting).await
-                });
-            }
-            let mut ticks = tokio::time::interval(PROGRESS_INTERVAL);
-            loop {
-                tokio::select! {
-                    left = tasks.join_next() => match left {
-                        Some(ending) => ending.map_err(std::io::Error::from)??,
-                        None => return Ok::<_, ClientError>(()),
-                    },
-                    _ = ticks.tick() => show(handle.look(|view| view.tournaments().map(TournamentRecord::games_played).sum())),
-                }
-            }
-        };
-        // The end of the local set drops every entrant, and so kills its program.
-        let ending = LocalSet::new().run_until(stop.run_until_cancelled(playing)).await;
-        handle.shut_down();
-        let _ = running.await;
-        ending.transpose()?;
-    }
-    let database = Database::open(&config.db, Access::Read)?;
-    let (results, games) = match database.tournament(&name)?.filter(TournamentRecord::is_durable) {
-        Some(record) => {
-            let games = database.games_of(record.id)?;
-            let endings = games.iter().filter_map(|stored| {
-                Some((stored.game.fixture?.number, stored.game.record.ending))
-            });
-            (RoundRobin::results_of(&record.plan, record.results.entrants(), endings), games)
-        }
-        None => (
-            Results::new(config.entries.iter().map(|entry| entry.name.clone()).collect()),
-            Vec::new(),
-        ),
-    };
-    let errors: Vec<_> = entrants.iter().map(|entrant| entrant.errors()).collect();
-    Ok((Report::new(&config, &results, &games, &errors), games))
+/// How a run stands once it has finished or been stopped.
+pub struct Outcome {
+    pub report: Report,
+    tally: Tally,
 }
 
-/// Gives each entry an account and a fresh key, and tells how far an earlier run came.
-fn prepare(
-    config: &RunConfig,
-    name: &Name,
-) -> Result<(Option<TournamentState>, Vec<Secret>), RunError> {
-    let mut database = Database::open(&config.db, Access::Edit)?;
-    let names: Vec<Name> = config.entries.iter().map(|entry| entry.name.clone()).collect();
-    let earlier = database.tournament(name)?.filter(TournamentRecord::is_durable);
-    if let Some(TournamentRecord { id, plan, accounts, .. }) = &earlier {
-        let same_plan =
-            TournamentPlan { concurrency: config.plan.concurrency, ..plan.clone() } == config.plan;
-        if !same_plan
-            || accounts.len() != names.len()
-            || !names.iter().all(|name| accounts.contains(name))
-        {
-            let bots: Vec<&str> = accounts.iter().map(Name::as_str).collect();
-            return Err(RunError::Different(format!(
-                "{}; {} games={}",
-                bots.join(", "),
-                plan.game,
-                plan.games
-            )));
-        }
-        // A program cannot always be told of a game half played.
-        database.forget_running_games(*id)?;
+impl Outcome {
+    pub fn as_match(&self) -> Option<MatchReport<'_>> {
+        let names = [0, 1].map(|entry| &self.tally.entries[entry].name);
+        Some(MatchReport::new(names, self.tally.pairs.as_ref()?, &self.report))
     }
-    Ok((earlier.map(|record| record.state), database.renew_accounts(&names)?))
+}
+
+/// The settings of the daemon that a run needs.
+pub fn server_config() -> Config {
+    Config {
+        pair_delay: None,
+        grace: Duration::ZERO,
+        idle_time: Duration::MAX,
+        ..Config::on_free_port()
+    }
+}
+
+/// Plays on `server` what is missing of `config`, until `stop`, and writes the folder's files.
+pub async fn run(
+    config: RunConfig,
+    server: Server,
+    stop: CancellationToken,
+    show: impl Fn(&Progress),
+) -> anyhow::Result<Outcome> {
+    let pairs = match config.format {
+        Format::RoundRobin => None,
+        Format::Match(test) => Some(Pairs::new(test)),
+    };
+    let mut record = archive::new_record(&config.plan)?;
+    let mut tally =
+        Tally::new(config.entries.iter().map(|entry| entry.name.clone()), config.plan.games, pairs);
+    let mut openings = OpeningSupply::new(&config.openings, config.plan.game.setup)?;
+    let archive = match config.folder.database() {
+        Some(path) => {
+            Some(Archive::open(&path, &config, &mut record, &mut tally, &mut openings).await?)
+        }
+        None => None,
+    };
+
+    let (orphans, hub) = (Subreaper::start(), server.handle());
+    let serving = tokio::spawn(server.run());
+    let mut runner = Runner::new(&config, hub.clone(), record, tally, openings);
+    runner.archive = archive;
+    let ending = LocalSet::new().run_until(stop.run_until_cancelled(runner.play(show))).await;
+    let (record, tally, archive) = runner.finish();
+    drop(orphans);
+    hub.shut_down();
+    let _ = serving.await;
+
+    let outcome = Outcome { report: Report::new(&config.plan, &tally), tally };
+    if let Some(archive) = archive {
+        config.folder.write(&outcome, &archive.close(&record)?, record.id)?;
+    }
+    ending.transpose()?;
+    Ok(outcome)
 }

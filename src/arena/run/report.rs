@@ -1,19 +1,18 @@
 //! A tournament's standings, crosstable and ratings, as text and as JSON.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Serialize;
 
-use super::RunConfig;
-use super::entrant::ErrorCount;
-use crate::model::{Name, Standing, Verdict};
-use crate::rules::Mark;
-use crate::store::StoredGame;
-use crate::tournament::{Elo, HeadToHead, Results};
+use super::tally::{EntryTally, Tally, TroubleCount};
+use super::trial::{SetAside, TRIES};
+use crate::model::{Name, Score, Standing, TournamentPlan};
+use crate::tournament::{Elo, HeadToHead};
 
 const TIE_BREAK: &str =
     "points, then Sonneborn-Berger (points taken from each opponent, times theirs), then wins";
+const SHOWN_STDERR_LINES: usize = 8;
 
 #[derive(Serialize)]
 pub struct StandingRow {
@@ -21,17 +20,42 @@ pub struct StandingRow {
     pub standing: Standing,
     pub points: f64,
     pub games: u32,
-    pub elo: i64,
-    pub elo_margin: i64,
+    /// An entry that is set aside has no rating and no tier.
+    pub elo: Option<i64>,
+    pub elo_margin: Option<i64>,
+    /// From 1. A new one begins with each entry that can be told apart from the first of the last.
+    pub tier: Option<usize>,
+    pub median_move_ms: Option<f64>,
+    pub slowest_move_ms: Option<f64>,
     /// Points against each bot, in the order of the standings.
     against: Vec<Option<HeadToHead>>,
-    troubles: BTreeMap<&'static str, ErrorCount>,
+    troubles: BTreeMap<String, TroubleCount>,
+    pub set_aside: Option<SetAside>,
+}
+
+impl StandingRow {
+    fn unrated(standing: Standing, entry: &EntryTally, entries: usize) -> StandingRow {
+        let (median_move_ms, slowest_move_ms) = entry.move_times().unzip();
+        StandingRow {
+            points: standing.score.points(),
+            games: standing.score.games(),
+            standing,
+            elo: None,
+            elo_margin: None,
+            tier: None,
+            median_move_ms,
+            slowest_move_ms,
+            against: vec![None; entries],
+            troubles: entry.troubles.clone(),
+            set_aside: entry.set_aside.clone(),
+        }
+    }
 }
 
 #[derive(Serialize)]
 pub struct Report {
     pub finished: bool,
-    game: String,
+    pub(super) game: String,
     games_planned: usize,
     games_decided: usize,
     distinct_games: usize,
@@ -42,57 +66,54 @@ pub struct Report {
 }
 
 impl Report {
-    pub(super) fn new(
-        config: &RunConfig,
-        results: &Results,
-        games: &[StoredGame],
-        errors: &[BTreeMap<&'static str, ErrorCount>],
-    ) -> Report {
-        let names = results.entrants();
-        // The same two playing the same moves again tell nothing new.
-        let (mut seen, mut evidence) = (HashSet::new(), Vec::new());
-        for (result, stored) in results.list().iter().zip(games) {
-            let (entrants, verdict) = (result.fixture.entrants(), result.ending.verdict);
-            if seen.insert((entrants, &stored.game.record.moves, verdict)) {
-                match verdict {
-                    Verdict::Won(winner) => evidence.push((entrants, f64::from(winner == Mark::X))),
-                    Verdict::Draw => evidence.push((entrants, 0.5)),
-                    Verdict::Void => {}
-                }
-            }
-        }
-        let elo = Elo::fit(names.len(), &evidence);
+    pub(super) fn new(plan: &TournamentPlan, tally: &Tally) -> Report {
+        let (results, players) = (tally.results(), tally.players());
+        let (distinct_games, encounters) = tally.distinct(&results);
+        let elo = Elo::fit(players.len(), &encounters);
+        let standings = results.crosstable().standings();
 
-        // Those who are level stand as they were listed, not as they happened to start.
-        let listed_at = |name: &Name| config.entries.iter().position(|entry| entry.name == *name);
-        let mut standings = results.crosstable().standings();
-        standings.sort_by_key(|(_, standing)| (standing.place, listed_at(&standing.name)));
-        let order: Vec<usize> = standings.iter().map(|&(index, _)| index).collect();
-        let row = |&(index, ref standing): &(usize, Standing)| StandingRow {
-            points: standing.score.points(),
-            games: standing.score.games(),
-            elo: elo.rating(index).0.round() as i64,
-            elo_margin: elo.rating(index).1.round() as i64,
-            against: results.crosstable().row(index, &standings),
-            troubles: listed_at(&standing.name)
-                .map(|entry| errors[entry].clone())
-                .unwrap_or_default(),
-            standing: standing.clone(),
-        };
-        let close_pairs = order.windows(2).filter(|pair| !elo.can_tell_apart(pair[0], pair[1]));
-        let games_planned = config.plan.total_games(names.len());
+        let (mut rows, mut tier, mut first_of_tier) = (Vec::new(), 0, None);
+        for (player, standing) in standings.iter().cloned() {
+            if first_of_tier.is_none_or(|first| elo.can_tell_apart(first, player)) {
+                (tier, first_of_tier) = (tier + 1, Some(player));
+            }
+            let mut row = StandingRow::unrated(
+                standing,
+                &tally.entries[players[player]],
+                tally.entries.len(),
+            );
+            let (rating, margin) = elo.rating(player);
+            (row.elo, row.elo_margin, row.tier) =
+                (Some(rating.round() as i64), Some(margin.round() as i64), Some(tier));
+            row.against.splice(..players.len(), results.crosstable().row(player, &standings));
+            rows.push(row);
+        }
+        for entry in tally.entries.iter().filter(|entry| entry.set_aside.is_some()) {
+            let (place, name) = (players.len() + 1, entry.name.clone());
+            let standing =
+                Standing { place, name, score: Score::default(), forfeits: BTreeMap::new() };
+            rows.push(StandingRow::unrated(standing, entry, tally.entries.len()));
+        }
+
+        let close_pairs =
+            standings.windows(2).filter(|pair| !elo.can_tell_apart(pair[0].0, pair[1].0));
         Report {
-            finished: games.len() == games_planned,
-            game: config.plan.game.to_string(),
-            games_planned,
-            games_decided: games.len(),
-            distinct_games: seen.len(),
+            finished: tally.is_finished(),
+            game: plan.game.to_string(),
+            games_planned: tally.games_planned(),
+            games_decided: tally.games_decided(),
+            distinct_games,
             tie_break: TIE_BREAK,
-            standings: standings.iter().map(row).collect(),
+            standings: rows,
             cannot_be_told_apart: close_pairs
-                .map(|pair| [0, 1].map(|side| names[pair[side]].clone()))
+                .map(|pair| [0, 1].map(|side| pair[side].1.name.clone()))
                 .collect(),
         }
+    }
+
+    /// The rows of those who are not set aside.
+    fn players(&self) -> impl Iterator<Item = &StandingRow> {
+        self.standings.iter().filter(|row| row.set_aside.is_none())
     }
 
     fn name_width(&self) -> usize {
@@ -101,66 +122,97 @@ impl Report {
 
     fn write_standings(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let width = self.name_width();
-        writeln!(f, "  # {:width$}  points  games    won  drawn   lost    Elo", "name")?;
-        for StandingRow {
-            standing: Standing { place, name, score, .. },
-            points,
-            games,
-            elo,
-            elo_margin,
-            ..
-        } in &self.standings
-        {
-            let (wins, draws, losses) = (score.wins, score.draws, score.losses);
-            writeln!(
+        writeln!(
+            f,
+            "  # {:width$}  points  games    won  drawn   lost    Elo         tier",
+            "name"
+        )?;
+        for row in &self.standings {
+            let StandingRow {
+                standing: Standing { place, name, score, .. }, points, games, ..
+            } = row;
+            let Score { wins, draws, losses } = score;
+            write!(
                 f,
-                "{place:>3} {name:width$}{points:>8.1}{games:>7}{wins:>7}{draws:>7}{losses:>7}{elo:>+7} ± {elo_margin}"
+                "{place:>3} {name:width$}{points:>8.1}{games:>7}{wins:>7}{draws:>7}{losses:>7}"
             )?;
+            match (row.elo, row.elo_margin, row.tier) {
+                (Some(elo), Some(margin), Some(tier)) => {
+                    writeln!(f, "{elo:>+7} ± {margin:<5}{tier:>5}")?
+                }
+                _ => writeln!(f, "    set aside")?,
+            }
         }
         writeln!(f, "\nPlaces go by {}.", self.tie_break)?;
         writeln!(
             f,
-            "Elo is against the average, with 95% margins, and counts only the distinct games."
+            "Elo is against the average, with 95% margins, which repeated games do not narrow."
         )?;
-        for [one, other] in &self.cannot_be_told_apart {
-            writeln!(f, "  {one} and {other} cannot be told apart.")?;
-        }
-        Ok(())
+        writeln!(f, "The games do not separate anyone in a tier from its first.")
     }
 
     fn write_crosstable(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let text =
             |score: &Option<HeadToHead>| score.map_or(".".into(), |score| score.points.to_string());
-        let longest =
-            self.standings.iter().flat_map(|row| &row.against).map(|points| text(points).len());
+        let longest = self.players().flat_map(|row| &row.against).map(|points| text(points).len());
         let (width, column) = (self.name_width(), 1 + longest.fold(3, usize::max));
         let numbers: String =
-            (1..=self.standings.len()).map(|number| format!("{number:>column$}")).collect();
+            (1..=self.players().count()).map(|number| format!("{number:>column$}")).collect();
         writeln!(
             f,
             "\nCrosstable: the points of each row against each column\n    {:width$}{numbers}",
             ""
         )?;
-        for (number, row) in (1..).zip(&self.standings) {
-            let cells: String =
-                row.against.iter().map(|points| format!("{:>column$}", text(points))).collect();
+        for (number, row) in (1..).zip(self.players()) {
+            let cells: String = row
+                .against
+                .iter()
+                .take(self.players().count())
+                .map(|points| format!("{:>column$}", text(points)))
+                .collect();
             writeln!(f, "{number:>3} {:width$}{cells}", row.standing.name)?;
         }
         Ok(())
     }
 
-    fn write_forfeits(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut troubled = self
-            .standings
-            .iter()
-            .filter(|row| !row.standing.forfeits.is_empty() || !row.troubles.is_empty())
-            .peekable();
-        writeln!(f, "\nForfeits{}", if troubled.peek().is_none() { ": none" } else { "" })?;
-        for StandingRow { standing, troubles, .. } in troubled {
-            writeln!(f, "  {}: {}", standing.name, standing.forfeits_in_words())?;
-            for errors in troubles.values() {
-                writeln!(f, "    {}", errors.first)?;
+    pub(super) fn write_move_times(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (width, mut heading) = (self.name_width(), "\nTime for a move\n");
+        for row in &self.standings {
+            if let (Some(median), Some(slowest)) = (row.median_move_ms, row.slowest_move_ms) {
+                let (heading, name) = (std::mem::take(&mut heading), &row.standing.name);
+                writeln!(
+                    f,
+                    "{heading}  {name:width$}  median {median:>6.1} ms, slowest {slowest:>6.1} ms"
+                )?;
             }
+        }
+        Ok(())
+    }
+
+    pub(super) fn write_forfeits(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let has_forfeits = self.players().any(|row| !row.standing.forfeits.is_empty());
+        writeln!(f, "\nForfeits{}", if has_forfeits { "" } else { ": none" })?;
+        for StandingRow { standing, troubles, .. } in self.players() {
+            match (standing.forfeits.is_empty(), troubles.is_empty()) {
+                (true, true) => {}
+                (true, false) => writeln!(f, "  {} forfeited nothing, but", standing.name)?,
+                (false, _) => writeln!(f, "  {}: {}", standing.name, standing.forfeits_in_words())?,
+            }
+            for trouble in troubles.values() {
+                writeln!(f, "    {}", trouble.first)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for SetAside {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (name, cause) = (&self.trouble.name, &self.trouble.cause);
+        write!(f, "{name} made no legal move in {TRIES} tries: {cause}")?;
+        let lines: Vec<_> = self.stderr.trim_end().lines().collect();
+        for line in &lines[lines.len().saturating_sub(SHOWN_STDERR_LINES)..] {
+            write!(f, "\n    | {}", line.replace('\t', "    ").replace(char::is_control, "?"))?;
         }
         Ok(())
     }
@@ -175,7 +227,15 @@ impl fmt::Display for Report {
             "{so_far}{games_decided} of {games_planned} games, {distinct_games} distinct, on {game}\n"
         )?;
         self.write_standings(f)?;
-        self.write_crosstable(f)?;
-        self.write_forfeits(f)
+        if self.games_decided > 0 {
+            self.write_crosstable(f)?;
+        }
+        self.write_move_times(f)?;
+        self.write_forfeits(f)?;
+        let mut heading = "\nSet aside\n";
+        for why in self.standings.iter().filter_map(|row| row.set_aside.as_ref()) {
+            writeln!(f, "{}  {why}", std::mem::take(&mut heading))?;
+        }
+        Ok(())
     }
 }

@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
 
-use super::entrant::Entry;
 use super::files::RunFolder;
 use crate::arena::dialect::Dialect;
 use crate::arena::program::EngineSpec;
@@ -16,6 +15,26 @@ use crate::model::{Level, Name};
 
 const NAME: &[&str] = &["bot", "team"];
 const COMMAND: &[&str] = &["command", "cmd", "program"];
+
+/// A bot that is ready to be started.
+pub struct Entry {
+    pub name: Name,
+    pub engine: EngineSpec,
+    is_house: bool,
+}
+
+impl Entry {
+    pub(super) fn spec_of_copy(&self, copy: usize) -> EngineSpec {
+        let mut spec = self.engine.clone();
+        spec.command.extend(self.is_house.then(|| format!("--copy={copy}")));
+        spec
+    }
+
+    /// Its command, less the path of a house bot, which changes nothing.
+    pub(super) fn describe(&self) -> String {
+        shell_words::join(&self.engine.command[usize::from(self.is_house)..])
+    }
+}
 
 pub struct Listing {
     name: Name,
@@ -91,22 +110,27 @@ impl Roster {
     }
 
     /// Each bot, ready to be started.
-    pub fn entries(&self, folder: &RunFolder) -> io::Result<Vec<Entry>> {
+    pub fn entries(&self, folder: &RunFolder, start_time: Duration) -> io::Result<Vec<Entry>> {
         let mut entries = Vec::new();
         for listing in &self.listings {
             let engine = EngineSpec {
                 command: listing.command.clone(),
                 dialect: listing.dialect(),
                 think: Duration::MAX,
+                start_time,
                 stderr: folder.stderr_of(&listing.name)?,
                 is_traced: false,
             };
-            entries.push(Entry { name: listing.name.clone(), engine });
+            entries.push(Entry {
+                name: listing.name.clone(),
+                engine,
+                is_house: listing.house.is_some(),
+            });
         }
         Ok(entries)
     }
 
-    /// Takes each `NAME=DIALECT`, and a bare `DIALECT` for the bots so far that have none.
+    /// Takes each `NAME=DIALECT`, and a bare `DIALECT` for the programs that have none.
     pub fn set_dialects(&mut self, texts: &[String]) -> anyhow::Result<()> {
         let mut for_all = None;
         for text in texts {
@@ -114,32 +138,57 @@ impl Roster {
                 for_all = Some(read_dialect(text)?);
                 continue;
             };
-            let name = NameMapper::default().map(name, "--dialect".into())?;
-            let Some(listing) = self.listings.iter_mut().find(|listing| listing.name == name)
-            else {
-                bail!("--dialect: no bot is named {name}");
-            };
-            listing.dialect = Some(read_dialect(dialect)?);
+            let (name, dialect) = (self.find(name, "--dialect")?, read_dialect(dialect)?);
+            for listing in self.listings.iter_mut().filter(|listing| listing.name == name) {
+                listing.dialect = Some(dialect);
+            }
         }
         for listing in &mut self.listings {
-            listing.dialect = listing.dialect.or(for_all);
+            listing.dialect = listing.dialect.or(for_all).filter(|_| listing.house.is_none());
         }
         Ok(())
     }
 
-    pub fn add_house(&mut self, level: Level, seed: u64) -> anyhow::Result<()> {
+    /// The bot that `flag` means by `text`, which may be its name as listed or as shown.
+    pub fn find(&self, text: &str, flag: &str) -> anyhow::Result<Name> {
+        let (text, mapped) = (text.trim(), NameMapper::default().map(text, flag.into()).ok());
+        let is_named = |listing: &&Listing| {
+            listing.name.as_str().eq_ignore_ascii_case(text)
+                || mapped.as_ref() == Some(&listing.name)
+        };
+        let is_level = |listing: &&Listing| {
+            listing.house.is_some_and(|level| text.parse().ok() == Some(level))
+        };
+        let found =
+            self.listings.iter().find(is_named).or_else(|| self.listings.iter().find(is_level));
+        Ok(found
+            .with_context(|| format!("{flag}: no bot is named {}", table_file::shown(text)))?
+            .name
+            .clone())
+    }
+
+    pub fn add_house(
+        &mut self,
+        level: Level,
+        name: Option<&str>,
+        seed: u64,
+        think: Option<Duration>,
+    ) -> anyhow::Result<()> {
+        let name =
+            name.map_or(Ok(Name::house(level)), |name| self.names.map(name, level.to_string()))?;
         ensure!(
-            self.listings.iter().all(|listing| listing.house != Some(level)),
+            self.listings.iter().all(|listing| listing.name != name),
             "--house {level} is named twice"
         );
+        // Two of one level must not choose alike.
+        let twins = self.listings.iter().filter(|listing| listing.house == Some(level)).count();
+        let seed = seed.wrapping_add(twins as u64);
         let program = std::env::current_exe()?.to_string_lossy().into_owned();
-        let command = vec![program, "house".into(), level.to_string(), format!("--seed={seed}")];
-        self.listings.push(Listing {
-            name: Name::house(level),
-            command,
-            dialect: None,
-            house: Some(level),
-        });
+        let mut command =
+            vec![program, "house".into(), level.to_string(), format!("--seed={seed}")];
+        let think = think.filter(|_| level == Level::Hard);
+        command.extend(think.map(|think| format!("--think={}", think.as_secs_f64())));
+        self.listings.push(Listing { name, command, dialect: None, house: Some(level) });
         Ok(())
     }
 

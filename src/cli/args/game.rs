@@ -4,7 +4,7 @@ use crate::model::{GameOptions, TextError};
 use crate::rules::Size;
 
 /// What is played on the board.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Game")]
 pub struct BoardArgs {
     /// The board: N or RxC, from 3 to 26 a side [default: 3]
@@ -46,9 +46,9 @@ impl BoardArgs {
 }
 
 /// A game over the wire, which also has limits of time.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Game")]
-#[group(id = "limits", args = ["turn", "clock", "warmup", "strict"])]
+#[group(id = "limits", args = ["turn", "clock", "warmup", "strict", "preset"])]
 pub struct GameArgs {
     #[command(flatten)]
     board: BoardArgs,
@@ -64,6 +64,15 @@ pub struct GameArgs {
     /// The first refused move loses
     #[arg(long)]
     strict: bool,
+    /// A site's terms, for whatever the other flags leave open
+    #[arg(long, value_enum, ignore_case = true)]
+    preset: Option<Preset>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Preset {
+    /// Ultimate with --tiebreak boards, strict, 0.2 s a move and 2 s more for the first
+    Codingame,
 }
 
 impl GameArgs {
@@ -78,10 +87,27 @@ impl GameArgs {
         self.named_options().map(Option::unwrap_or_default)
     }
 
+    fn with_preset(mut self) -> GameArgs {
+        let Some(Preset::Codingame) = self.preset else { return self };
+        let board = &mut self.board;
+        if board.size.is_none()
+            && board.rules.get_or_insert("ultimate".into()).eq_ignore_ascii_case("ultimate")
+        {
+            board.tiebreak.get_or_insert("boards".into());
+        }
+        // The site gives 0.1 and 1, all of which its bots use.
+        if self.clock.is_none() {
+            self.turn.get_or_insert("0.2".into());
+        }
+        self.warmup.get_or_insert("2".into());
+        GameArgs { strict: true, ..self }
+    }
+
     /// `None` if no flag names any.
     pub fn named_options(&self) -> Result<Option<GameOptions>, TextError> {
-        let limits = [("turn", &self.turn), ("clock", &self.clock), ("warmup", &self.warmup)];
-        let text = self.board.words() + &words(&limits) + if self.strict { "strict" } else { "" };
+        let GameArgs { board, turn, clock, warmup, strict, .. } = self.clone().with_preset();
+        let limits = [("turn", &turn), ("clock", &clock), ("warmup", &warmup)];
+        let text = board.words() + &words(&limits) + if strict { "strict" } else { "" };
         if text.is_empty() { Ok(None) } else { text.parse().map(Some) }
     }
 }

@@ -10,9 +10,11 @@ pub struct EngineArgs {
     /// What the program speaks on its standard input and output
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub dialect: Dialect,
-    /// The most that a gomocup engine is told it may think [default: 1 for bot, 0.02 for check]
+    /// The most that a gomocup engine is told it may think [default: 1 for bot, 0.1 for check]
     #[arg(long, value_name = "SECONDS", value_parser = parse_time_limit)]
     engine_time: Option<Duration>,
+    #[command(flatten)]
+    start: StartTimeArg,
     /// Show each line that the program reads (<) and writes (>)
     #[arg(long)]
     trace: bool,
@@ -21,12 +23,20 @@ pub struct EngineArgs {
     command: Vec<String>,
 }
 
+#[derive(clap::Args)]
+pub struct StartTimeArg {
+    /// How long a program has to start, which is charged to no move
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = parse_time_limit)]
+    pub start_time: Duration,
+}
+
 impl EngineArgs {
     pub fn spec(&self, usual_time: Duration, stderr: Stderr) -> EngineSpec {
         EngineSpec {
             command: self.command.clone(),
             dialect: self.dialect,
             think: self.engine_time.unwrap_or(usual_time),
+            start_time: self.start.start_time,
             stderr: if self.trace { Stderr::Shown } else { stderr },
             is_traced: self.trace,
         }

@@ -104,9 +104,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         games: args.games,
     };
     let show = |ended: &Ended| drop(writeln!(io::stdout(), "{}", in_words(ended)));
-    let warn = |warning: &str| drop(writeln!(io::stderr(), "noughts: {warning}"));
+
     runtime()?.block_on(async {
-        match crate::arena::bot::run(config, signals::stop_token()?, show, warn).await {
+        let _orphans = crate::arena::Subreaper::start();
+        match crate::arena::bot::run(config, signals::stop_token()?, show, crate::cli::output::warn)
+            .await
+        {
             Err(ProgramError::Client(ClientError::Io(error))) => {
                 Err(anyhow!("cannot reach {}: {error}. Is the daemon running?", args.connect))
             }

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use anyhow::Context;
 
-use crate::arena::Stderr;
 use crate::arena::check::{self, CheckConfig};
+use crate::arena::{Stderr, Subreaper};
 use crate::cli::args::{EngineArgs, GameArgs, values};
 use crate::cli::{output, signals};
 use crate::model::notation::parse_time_limit;
@@ -14,6 +14,8 @@ use crate::server::runtime;
 
 /// A line of debugging a move would bury the report.
 const SHOWN_STDERR_BYTES: usize = 4096;
+/// Engines keep up to 30 ms of what they are told in hand, and search with the rest.
+const ENGINE_TIME: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
 #[command(after_help = "A move has 2 seconds unless --turn says otherwise.
@@ -55,17 +57,17 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let options =
         check::terms(args.game.with_default_size(dialect.usual_size()).options()?, dialect)?;
     let config = CheckConfig {
-        engine: args
-            .engine
-            .spec(Duration::from_millis(20), Stderr::bounded(None, SHOWN_STDERR_BYTES)),
+        engine: args.engine.spec(ENGINE_TIME, Stderr::bounded(None, SHOWN_STDERR_BYTES)),
         options,
         time: args.time,
         games: args.games,
         seed: args.seed,
         requires_no_loss: args.require.is_some(),
     };
-    let checking =
-        async { anyhow::Ok(signals::stop_token()?.run_until_cancelled(check::run(config)).await) };
+    let checking = async {
+        let _orphans = Subreaper::start();
+        anyhow::Ok(signals::stop_token()?.run_until_cancelled(check::run(config)).await)
+    };
     let report = runtime()?.block_on(checking)?.context("interrupted")??;
     output::report(&report, args.json)?;
     Ok(if report.passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -2,10 +2,12 @@
 
 use std::io;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use crate::arena::play_as_house;
 use crate::cli::args::values;
 use crate::model::Level;
+use crate::model::notation::parse_time_limit;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -13,9 +15,15 @@ pub struct Args {
     level: Level,
     #[arg(long, default_value = "1")]
     seed: u64,
+    #[arg(long, value_parser = parse_time_limit)]
+    think: Option<Duration>,
+    /// Which of an entry's processes it is, so that they do not all choose alike
+    #[arg(long, default_value = "0")]
+    copy: u64,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    play_as_house(args.level, args.seed, io::stdin().lock(), io::stdout().lock())?;
+    let seed = args.seed ^ (args.copy << 32);
+    play_as_house(args.level, seed, args.think, io::stdin().lock(), io::stdout().lock())?;
     Ok(ExitCode::SUCCESS)
 }

@@ -54,8 +54,8 @@ pub enum Status {
 
 impl LiveGame {
     pub fn new(id: GameId, pairing: Pairing, context: &Context) -> LiveGame {
-        let Pairing { occupants, options, room, fixture, is_durable } = pairing;
-        let seats = occupants.map(|occupant| {
+        let Pairing { occupants, options, room, fixture, names, is_durable } = pairing;
+        let mut seats = occupants.map(|occupant| {
             let (name, is_tentative) = match occupant {
                 Occupant::Player(id) => {
                     let player = &context.players[id];
@@ -65,6 +65,9 @@ impl LiveGame {
             };
             Seat { occupant, name, refusals: 0, is_tentative, due_back: None }
         });
+        for (seat, name) in seats.iter_mut().zip(names.into_iter().flatten()) {
+            (seat.name, seat.is_tentative) = (name, false);
+        }
         let position =
             Arc::new(options.start().expect("options are checked as they enter the hub"));
         let clock = Clock::new(&options, context.settings.turn_time, context.now);
@@ -76,7 +79,7 @@ impl LiveGame {
         let RunningGame { id, options, room, fixture, moves, banks, .. } = saved;
         let options = GameOptions { opening: moves, ..options };
         let occupants = players.map(Occupant::Player);
-        let pairing = Pairing { occupants, options, room, fixture, is_durable: true };
+        let pairing = Pairing { occupants, options, room, fixture, names: None, is_durable: true };
         let mut game = LiveGame::new(id, pairing, context);
         game.options.opening.clear();
         for seat in &mut game.seats {

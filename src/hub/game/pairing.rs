@@ -35,12 +35,14 @@ pub struct Pairing {
     pub options: GameOptions,
     pub room: Option<Name>,
     pub fixture: Option<FixtureId>,
+    /// What the players are called in it, if not by their own names.
+    pub names: Option<[Name; 2]>,
     /// Whether the game outlives a restart, and its result waits for the store.
     pub is_durable: bool,
 }
 
 impl Pairing {
     pub fn new(occupants: [Occupant; 2], options: GameOptions, room: Option<Name>) -> Pairing {
-        Pairing { occupants, is_durable: options.rated, options, room, fixture: None }
+        Pairing { occupants, is_durable: options.rated, options, room, fixture: None, names: None }
     }
 }

@@ -62,6 +62,13 @@ impl Tournaments {
         self.unfinished.values().rev().map(LiveTournament::record).chain(&self.recent)
     }
 
+    /// Remembers a tournament that is played elsewhere, in place of what was known of it.
+    pub fn remember(&mut self, record: TournamentRecord) {
+        self.recent.retain(|known| known.id != record.id);
+        self.recent.truncate(RECENT - 1);
+        self.recent.push_front(record);
+    }
+
     pub fn find(&self, name: &Name) -> Option<&TournamentRecord> {
         self.records().find(|record| record.name == *name)
     }

@@ -22,3 +22,14 @@ CREATE TABLE revocations (
     name TEXT NOT NULL,
     is_removal INTEGER NOT NULL
 );
+
+-- In the folder of a run: what each entry's games were played with, and more about each game.
+CREATE TABLE run_entries (
+    name TEXT PRIMARY KEY COLLATE NOCASE,
+    command TEXT NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE run_games (
+    id INTEGER PRIMARY KEY,
+    round INTEGER NOT NULL,
+    details_json TEXT NOT NULL
+);

@@ -1,0 +1,140 @@
+//! A run's database: what an earlier run has left in it, and the thread that adds each game.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::mpsc;
+use std::thread::JoinHandle;
+use std::time::SystemTime;
+
+use super::openings::OpeningSupply;
+use super::tally::Tally;
+use super::{RunConfig, RunError};
+use crate::model::{GameId, Name, TournamentPlan};
+use crate::store::{Access, Database, RunGame};
+use crate::tournament::{TournamentId, TournamentRecord, TournamentState};
+
+/// So many openings that agree show that a run's are those of the one before.
+const COMPARED_OPENINGS: usize = 4;
+
+pub struct Archive {
+    games: mpsc::Sender<RunGame>,
+    writer: JoinHandle<rusqlite::Result<Database>>,
+}
+
+/// The record of a run that has not begun. It counts as abandoned whenever it is not running, since
+/// no daemon can go on with it.
+pub fn new_record(plan: &TournamentPlan) -> Result<TournamentRecord, RunError> {
+    let record = TournamentRecord::new(
+        GameId::first_at(SystemTime::now()),
+        "tournament".parse()?,
+        plan.clone(),
+        None,
+    );
+    Ok(TournamentRecord { state: TournamentState::Abandoned, ..record })
+}
+
+impl Archive {
+    /// Takes up any earlier run: its id into `record`, and its games into `tally` and `openings`.
+    pub async fn open(
+        path: &Path,
+        config: &RunConfig,
+        record: &mut TournamentRecord,
+        tally: &mut Tally,
+        openings: &mut OpeningSupply,
+    ) -> Result<Archive, RunError> {
+        let mut database = Database::open(path, Access::Serve)?;
+        let earlier = database.tournament(&record.name)?;
+        if let Some(earlier) = &earlier {
+            if earlier.plan.game != record.plan.game {
+                return Err(RunError::Different(format!(
+                    "other game options ({})",
+                    earlier.plan.game
+                )));
+            }
+            record.id = earlier.id;
+            record.plan.openings.clone_from(&earlier.plan.openings);
+        }
+        database.begin_run(earlier.as_ref().unwrap_or(record), earlier.as_ref())?;
+
+        let (kept, left_out) = read_games(&database, record.id, &config.redo, tally, openings)?;
+        // Format 1 had few openings, and started over where there are now more.
+        let repeats_after = Some(record.plan.openings.len()).filter(|&count| count > 0);
+        for index in 0..repeats_after.unwrap_or(usize::MAX).min(COMPARED_OPENINGS) {
+            if !openings.agrees_at(index).await {
+                return Err(RunError::Different("other openings, or another --seed".into()));
+            }
+        }
+        for name in &config.redo {
+            database.discard_run_games(record.id, name)?;
+        }
+
+        for entry in &config.entries {
+            let name = &entry.name;
+            if let Some(other) =
+                database.note_run_command(name, &entry.describe(), kept.contains(name))?
+            {
+                (config.warn)(&format!(
+                    "{name} played its earlier games as {other:?}. They still count; --redo {name} plays them again"
+                ));
+            }
+        }
+        if left_out > 0 {
+            (config.warn)(&format!(
+                "{left_out} games on disk are not of this run's entries or rounds. They are kept, and not counted"
+            ));
+        }
+
+        let (games, queue) = mpsc::channel();
+        let id = record.id;
+        let write = move || {
+            while let Ok(game) = queue.recv() {
+                database.add_run_games(id, [game].into_iter().chain(queue.try_iter()).collect())?;
+            }
+            Ok(database)
+        };
+        Ok(Archive {
+            games,
+            writer: std::thread::Builder::new().name("store".into()).spawn(write)?,
+        })
+    }
+
+    /// Tells whether it still takes games. If not, [`Archive::close`] tells why.
+    pub fn add(&self, game: RunGame) -> bool {
+        self.games.send(game).is_ok()
+    }
+
+    /// Waits until every game is on disk.
+    pub fn close(self, record: &TournamentRecord) -> Result<Database, RunError> {
+        drop(self.games);
+        let mut database =
+            self.writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        database.save_run(record)?;
+        Ok(database)
+    }
+}
+
+/// Returns who has games that are not to be redone, and how many of those `tally` has no use for.
+fn read_games(
+    database: &Database,
+    run: TournamentId,
+    redo: &[Name],
+    tally: &mut Tally,
+    openings: &mut OpeningSupply,
+) -> rusqlite::Result<(HashSet<Name>, usize)> {
+    let (mut names, mut count) = (HashSet::new(), 0);
+    database.for_each_run_game(run, |stored, round, details| {
+        let record = stored.game.record;
+        if !record.heading.names.iter().any(|name| redo.contains(name)) {
+            if let Some(opening) =
+                record.moves.get(..details.opening_length).filter(|_| !details.opening_dropped)
+            {
+                openings.keep(round / 2, opening);
+            }
+            tally.add(&record, round, &details);
+            names.extend(record.heading.names);
+            count += 1;
+        }
+        Ok::<_, rusqlite::Error>(())
+    })?;
+    Ok((names, count - tally.games_decided()))
+}

@@ -1,0 +1,210 @@
+//! The runner's loop: try the entries, then give each game to two free seats until none is missing.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use tokio::task::JoinSet;
+
+use super::archive::Archive;
+use super::openings::OpeningSupply;
+use super::seat::Seat;
+use super::tally::Tally;
+use super::trial::{TRIES, Trials};
+use super::{Progress, RunConfig, RunError, game};
+use crate::arena::dialect::Dialect;
+use crate::arena::error::ProgramError;
+use crate::model::GameOptions;
+use crate::server::Handle;
+use crate::store::RunGame;
+use crate::tournament::{Fixture, Rounds, TournamentRecord, TournamentState};
+
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+/// How often the page's standings are worked out afresh.
+const PAGE_INTERVAL: Duration = Duration::from_secs(1);
+
+/// The copies of one entry.
+#[derive(Default)]
+struct Seats {
+    idle: Vec<Seat>,
+    made: usize,
+    ignores_openings: bool,
+}
+
+pub struct Runner<'a> {
+    config: &'a RunConfig,
+    hub: Handle,
+    record: TournamentRecord,
+    tally: Tally,
+    openings: OpeningSupply,
+    pub archive: Option<Archive>,
+    seats: Vec<Seats>,
+}
+
+impl Runner<'_> {
+    pub fn new(
+        config: &RunConfig,
+        hub: Handle,
+        record: TournamentRecord,
+        tally: Tally,
+        openings: OpeningSupply,
+    ) -> Runner<'_> {
+        let seats = config.entries.iter().map(|_| Seats::default()).collect();
+        Runner { config, hub, record, tally, openings, archive: None, seats }
+    }
+
+    /// Plays what is missing. Dropping this kills the programs that are in a game.
+    pub async fn play(&mut self, show: impl Fn(&Progress)) -> Result<(), RunError> {
+        if !self.tally.is_finished() {
+            self.publish();
+            self.try_entries().await?;
+            self.play_games(show).await?;
+        }
+        let idle = self.seats.iter_mut().flat_map(|seats| seats.idle.drain(..));
+        let mut retiring = JoinSet::new();
+        for seat in idle {
+            retiring.spawn_local(seat.retire());
+        }
+        retiring.join_all().await;
+        Ok(())
+    }
+
+    /// Kills every program that is left, and gives back what was played.
+    pub fn finish(mut self) -> (TournamentRecord, Tally, Option<Archive>) {
+        self.update_record(TournamentState::Abandoned);
+        (self.record, self.tally, self.archive)
+    }
+
+    /// Brings the record up to date, with this state unless the run is finished.
+    fn update_record(&mut self, state: TournamentState) {
+        self.record.state =
+            if self.tally.is_finished() { TournamentState::Finished } else { state };
+        self.record.results = self.tally.results();
+        self.record.accounts = self.record.results.entrants().to_vec();
+        self.record = self.record.summary();
+    }
+
+    fn publish(&mut self) {
+        if self.config.is_watched {
+            self.update_record(TournamentState::Running);
+            self.hub.show_tournament(self.record.clone());
+        }
+    }
+
+    fn schedule(&self) -> Rounds {
+        Rounds::new(&self.tally.players(), self.config.plan.games, self.tally.fixtures())
+    }
+
+    async fn try_entries(&mut self) -> Result<(), RunError> {
+        let trials = Rc::new(Trials::new(self.hub.clone(), self.config.concurrency()));
+        let mut tasks = JoinSet::new();
+        let needed: HashSet<_> = self.schedule().entrants_with_games_missing().collect();
+        for entry in (0..self.seats.len()).filter(|entry| needed.contains(entry)) {
+            // Whether it takes an opening is no part of its trial.
+            let takes_openings = self.config.entries[entry].engine.dialect != Dialect::Codingame;
+            let mut games = Vec::new();
+            for index in 0..TRIES {
+                games.push(self.options(Some(index).filter(|_| takes_openings)).await);
+            }
+            let (mut seat, trials) = (self.take_seat(entry).await, trials.clone());
+            tasks.spawn_local(async move { (entry, trials.hold(&mut seat, &games).await, seat) });
+        }
+        while let Some(tried) = tasks.join_next().await {
+            let (entry, failure, seat) = tried.map_err(std::io::Error::from)?;
+            match failure? {
+                Some(why) => self.tally.set_aside(entry, why),
+                None => self.seats[entry].idle.push(seat),
+            }
+        }
+        Ok(())
+    }
+
+    async fn play_games(&mut self, show: impl Fn(&Progress)) -> Result<(), RunError> {
+        let (mut schedule, mut games) = (self.schedule(), JoinSet::new());
+        let (began, decided_before) = (Instant::now(), self.tally.games_decided());
+        let [mut progress_ticks, mut page_ticks] =
+            [PROGRESS_INTERVAL, PAGE_INTERVAL].map(|interval| {
+                let mut ticks = tokio::time::interval(interval);
+                ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Skip);
+                ticks
+            });
+        while !self.tally.is_finished() {
+            while games.len() < self.config.concurrency()
+                && let Some(fixture) = schedule.take(|entry| self.is_free(entry))
+            {
+                let game = self.prepare(fixture).await;
+                games.spawn_local(game);
+            }
+            tokio::select! {
+                ended = games.join_next() => {
+                    let Some(ended) = ended else { break };
+                    let (fixture, seats, game) = ended.map_err(std::io::Error::from)?;
+                    for (entry, seat) in fixture.entrants().into_iter().zip(seats) {
+                        self.seats[entry].idle.push(seat);
+                    }
+                    if !self.count(game?) {
+                        break;
+                    }
+                }
+                _ = progress_ticks.tick() => show(&Progress::of(&self.tally, decided_before, began.elapsed())),
+                _ = page_ticks.tick() => self.publish(),
+            }
+        }
+        games.shutdown().await;
+        Ok(())
+    }
+
+    async fn prepare(
+        &mut self,
+        fixture: Fixture,
+    ) -> impl Future<Output = (Fixture, [Seat; 2], Result<RunGame, RunError>)> + use<> {
+        let is_dropped = fixture.entrants().iter().any(|&entry| self.seats[entry].ignores_openings);
+        let options = self.options(fixture.opening.filter(|_| !is_dropped)).await;
+        let (hub, mut seats) =
+            (self.hub.clone(), [self.take_seat(fixture.x).await, self.take_seat(fixture.o).await]);
+        async move {
+            let mut game = game::play(&hub, &mut seats, options, fixture.round).await;
+            if let Ok(game) = &mut game {
+                game.details.opening_dropped |= is_dropped;
+            }
+            (fixture, seats, game)
+        }
+    }
+
+    /// Tells whether the run can go on.
+    fn count(&mut self, game: RunGame) -> bool {
+        for trouble in &game.details.troubles {
+            if trouble.kind == <&str>::from(&ProgramError::IgnoresLegalMoves)
+                && let Some(entry) = self.tally.number_of(&trouble.name)
+                && !std::mem::replace(&mut self.seats[entry].ignores_openings, true)
+            {
+                (self.config.warn)(&format!(
+                    "{}: {}. Its games start from the empty board",
+                    trouble.name, trouble.cause
+                ));
+            }
+        }
+        self.tally.add(&game.record, game.round, &game.details);
+        self.archive.as_ref().is_none_or(|archive| archive.add(game))
+    }
+
+    async fn options(&mut self, opening: Option<usize>) -> GameOptions {
+        match opening {
+            Some(index) => self.config.plan.game_from(&self.openings.get(index).await),
+            None => self.config.plan.game_from(&[]),
+        }
+    }
+
+    fn is_free(&self, entry: usize) -> bool {
+        !self.seats[entry].idle.is_empty() || self.seats[entry].made < self.config.copies
+    }
+
+    async fn take_seat(&mut self, entry: usize) -> Seat {
+        let seats = &mut self.seats[entry];
+        if let Some(seat) = seats.idle.pop() {
+            return seat;
+        }
+        seats.made += 1;
+        Seat::new(&self.hub, &self.config.entries[entry], seats.made - 1).await
+    }
+}

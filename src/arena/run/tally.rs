@@ -1,0 +1,166 @@
+//! What is held in memory of a run's games: enough for its schedule and its report.
+
+use std::collections::{BTreeMap, HashMap};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use hdrhistogram::Histogram;
+use serde::Serialize;
+
+use super::trial::SetAside;
+use crate::model::{GameRecord, Name, Verdict};
+use crate::rules::Mark;
+use crate::store::{GameDetails, Trouble};
+use crate::tournament::{Encounter, Fixture, FixtureResult, Pairs, Results};
+
+/// How often one kind of trouble came up.
+#[derive(Clone, Serialize)]
+pub struct TroubleCount {
+    pub count: u32,
+    pub first: String,
+}
+
+pub struct EntryTally {
+    pub name: Name,
+    pub set_aside: Option<SetAside>,
+    pub troubles: BTreeMap<String, TroubleCount>,
+    move_micros: Histogram<u64>,
+    slowest_ms: f64,
+}
+
+impl EntryTally {
+    /// Its median and its slowest move, in milliseconds.
+    pub fn move_times(&self) -> Option<(f64, f64)> {
+        let median = self.move_micros.value_at_quantile(0.5) as f64 / 1000.0;
+        (!self.move_micros.is_empty()).then_some((median.min(self.slowest_ms), self.slowest_ms))
+    }
+
+    fn count(&mut self, Trouble { kind, cause, .. }: &Trouble) {
+        let first = || TroubleCount { count: 0, first: cause.clone() };
+        self.troubles.entry(kind.clone()).or_insert_with(first).count += 1;
+    }
+}
+
+/// Entries are numbered as they were listed.
+pub struct Tally {
+    pub entries: Vec<EntryTally>,
+    /// From the first entry's side, if the run is a match.
+    pub pairs: Option<Pairs>,
+    rounds: usize,
+    /// Each with a hash of its players, moves and verdict.
+    games: Vec<(FixtureResult, u64)>,
+}
+
+impl Tally {
+    pub fn new(names: impl Iterator<Item = Name>, rounds: usize, pairs: Option<Pairs>) -> Tally {
+        let entry = |name| EntryTally {
+            name,
+            set_aside: None,
+            troubles: BTreeMap::new(),
+            move_micros: Histogram::new(2).expect("two significant digits are within its range"),
+            slowest_ms: 0.0,
+        };
+        Tally { entries: names.map(entry).collect(), pairs, rounds, games: Vec::new() }
+    }
+
+    /// Counts a game, unless it is of an entry or a round that this run does not have.
+    pub fn add(&mut self, record: &GameRecord, round: usize, details: &GameDetails) {
+        let [Some(x), Some(o)] = record.heading.names.each_ref().map(|name| self.number_of(name))
+        else {
+            return;
+        };
+        if round >= self.rounds {
+            return;
+        }
+        for (index, &millis) in (details.opening_length..).zip(&details.move_ms) {
+            let mover = &mut self.entries[[x, o][index % 2]];
+            let _ = mover.move_micros.record((millis * 1000.0) as u64);
+            mover.slowest_ms = mover.slowest_ms.max(millis);
+        }
+        for trouble in &details.troubles {
+            if let Some(entry) = self.number_of(&trouble.name) {
+                self.entries[entry].count(trouble);
+            }
+        }
+
+        let mut hasher = DefaultHasher::new();
+        (x, o, &record.moves, record.ending.verdict).hash(&mut hasher);
+        if let Some(pairs) = &mut self.pairs {
+            let half_points = match record.ending.verdict {
+                Verdict::Won(winner) => 2 * usize::from((winner == Mark::X) == (x == 0)),
+                Verdict::Draw | Verdict::Void => 1,
+            };
+            pairs.add(round, half_points, hasher.finish());
+        }
+        let fixture = Fixture { number: self.games.len(), round, x, o, opening: None };
+        self.games.push((FixtureResult { fixture, ending: record.ending }, hasher.finish()));
+    }
+
+    /// Takes an entry out of the table, with any games that it has on disk.
+    pub fn set_aside(&mut self, entry: usize, why: SetAside) {
+        self.games.retain(|(result, _)| !result.fixture.entrants().contains(&entry));
+        let entry = &mut self.entries[entry];
+        entry.move_micros.clear();
+        entry.count(&why.trouble);
+        entry.set_aside = Some(why);
+    }
+
+    pub fn number_of(&self, name: &Name) -> Option<usize> {
+        self.entries.iter().position(|entry| entry.name == *name)
+    }
+
+    /// The entries that are not set aside.
+    pub fn players(&self) -> Vec<usize> {
+        (0..self.entries.len()).filter(|&entry| self.entries[entry].set_aside.is_none()).collect()
+    }
+
+    pub fn fixtures(&self) -> impl Iterator<Item = Fixture> + '_ {
+        self.games.iter().map(|(result, _)| result.fixture)
+    }
+
+    pub fn games_decided(&self) -> usize {
+        self.games.len()
+    }
+
+    pub fn games_planned(&self) -> usize {
+        let players = self.entries.iter().filter(|entry| entry.set_aside.is_none()).count();
+        players * players.saturating_sub(1) / 2 * self.rounds
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.games_decided() >= self.games_planned()
+            || self.pairs.as_ref().is_some_and(Pairs::is_over)
+    }
+
+    /// The results among [`Tally::players`], who are numbered by their place in that list.
+    pub fn results(&self) -> Results {
+        let players = self.players();
+        let place = |entry| players.binary_search(&entry).unwrap_or_default();
+        let mut results =
+            Results::new(players.iter().map(|&entry| self.entries[entry].name.clone()).collect());
+        for &(FixtureResult { fixture, ending }, _) in &self.games {
+            let fixture = Fixture { x: place(fixture.x), o: place(fixture.o), ..fixture };
+            results.push(FixtureResult { fixture, ending });
+        }
+        results
+    }
+
+    /// How many of [`Tally::results`] are distinct, and those of them that somebody scored in.
+    pub fn distinct(&self, results: &Results) -> (usize, Vec<Encounter>) {
+        let (mut places, mut encounters) = (HashMap::new(), Vec::new());
+        for (result, (_, identity)) in results.list().iter().zip(&self.games) {
+            let place = places.entry(identity).or_insert_with(|| {
+                let score = match result.ending.verdict {
+                    Verdict::Won(winner) => f64::from(winner == Mark::X),
+                    Verdict::Draw => 0.5,
+                    Verdict::Void => return None,
+                };
+                encounters.push(Encounter { players: result.fixture.entrants(), score, times: 0 });
+                Some(encounters.len() - 1)
+            });
+            if let Some(place) = *place {
+                encounters[place].times += 1;
+            }
+        }
+        (places.len(), encounters)
+    }
+}

@@ -1,0 +1,117 @@
+//! Trying an entry before its games: can it make one legal move?
+
+use serde::Serialize;
+use tokio::sync::Semaphore;
+
+use super::RunError;
+use super::game::unless_exhausted;
+use super::link::HubLink;
+use super::seat::{Seat, trouble};
+use crate::arena::error::ProgramError;
+use crate::client::ClientError;
+use crate::model::{GameOptions, Name};
+use crate::protocol::{Command, Event};
+use crate::rules::Mark;
+use crate::server::Handle;
+use crate::store::Trouble;
+
+pub const TRIES: usize = 3;
+/// How many programs start at once, so that each does so in good time.
+const MAX_STARTING: usize = 8;
+
+/// Why an entry takes no part.
+#[derive(Clone, Serialize)]
+pub struct SetAside {
+    #[serde(flatten)]
+    pub trouble: Trouble,
+    /// The end of its standard error.
+    pub stderr: String,
+}
+
+pub struct Trials {
+    hub: Handle,
+    starting: Semaphore,
+    /// As many think at once as will in the games.
+    thinking: Semaphore,
+}
+
+impl Trials {
+    pub fn new(hub: Handle, concurrency: usize) -> Trials {
+        Trials {
+            hub,
+            starting: Semaphore::new(MAX_STARTING),
+            thinking: Semaphore::new(concurrency),
+        }
+    }
+
+    /// Tries a seat in each of these games until it moves. It is the second to move in every other.
+    pub async fn hold(
+        &self,
+        seat: &mut Seat,
+        games: &[GameOptions],
+    ) -> Result<Option<SetAside>, RunError> {
+        let mut failure = None;
+        for (number, options) in games.iter().enumerate() {
+            let mut position = options.start()?;
+            let mut first_move = None;
+            if let Some(cell) = position.legal_moves().last().filter(|_| number % 2 == 1)
+                && position.play(cell).is_ok()
+            {
+                first_move = (!position.is_over()).then(|| Command::move_to(cell));
+            }
+            let is_x = (options.opening.len() % 2 == 0) == first_move.is_none();
+            failure = self
+                .try_once(seat, options, if is_x { Mark::X } else { Mark::O }, first_move)
+                .await?;
+            if failure.is_none() {
+                break;
+            }
+        }
+        Ok(failure)
+    }
+
+    async fn try_once(
+        &self,
+        seat: &mut Seat,
+        options: &GameOptions,
+        mark: Mark,
+        first_move: Option<Command>,
+    ) -> Result<Option<SetAside>, RunError> {
+        let readiness = {
+            let _permit = self.starting.acquire().await;
+            unless_exhausted(seat.get_ready(options, mark).await)?
+        };
+        let permit = self.thinking.acquire().await;
+        let (mut opponent, trial): (_, Name) = (HubLink::open(&self.hub).await, "trial".parse()?);
+        let (mut clients, mut names) =
+            ([seat.client(), &opponent.client], [seat.name.clone(), trial.clone()]);
+        if mark == Mark::O {
+            clients.reverse();
+            names.reverse();
+        }
+        // The room keeps it off the page.
+        self.hub
+            .start_game(clients, names, options.clone(), Some(trial))
+            .ok_or(ClientError::Closed)?;
+        let opposing = async move {
+            let _permit = permit;
+            first_move.into_iter().for_each(|command| opponent.client.send(command));
+            loop {
+                match opponent.next_event().await? {
+                    Event::Moved(mover, _) if mover == mark => break,
+                    Event::Result(_) => return Ok(false),
+                    _ => {}
+                }
+            }
+            opponent.client.send(Command::Resign(None));
+            Ok(true)
+        };
+        let (part, has_moved) = tokio::try_join!(seat.play(readiness), opposing)?;
+        Ok((!has_moved).then(|| SetAside {
+            trouble: part
+                .trouble
+                .unwrap_or_else(|| trouble(&seat.name, &ProgramError::Resigned, None)),
+            stderr: part.stderr,
+        }))
+    }
+}

@@ -1,0 +1,115 @@
+//! The flags that a tournament and a match share, and the run that they come to.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Context;
+
+use super::program::StartTimeArg;
+use super::{GameArgs, values};
+use crate::arena::Dialect;
+use crate::arena::run::{Format, OpeningChoice, Roster, RunConfig, RunFolder, Terms};
+use crate::cli::output;
+use crate::model::Level;
+use crate::model::notation::parse_time_limit;
+
+#[derive(clap::Args)]
+pub struct RunArgs {
+    /// What one bot speaks, or with no name all: noughts, gomocup or codingame; may be repeated
+    #[arg(long, value_name = "[NAME=]DIALECT")]
+    dialect: Vec<String>,
+    /// The most games at once [default: the number of cores]
+    #[arg(long, value_name = "N", value_parser = values::count)]
+    concurrency: Option<usize>,
+    /// The most processes of one entry [default: 1, or in a match one for each game at once]
+    #[arg(long, value_name = "N", value_parser = values::count)]
+    copies: Option<usize>,
+    #[command(flatten)]
+    start: StartTimeArg,
+    /// How long house level hard thinks, within the limit for a move [default: a tenth of that]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_time_limit)]
+    think: Option<Duration>,
+    /// Seeds the openings and the house bots
+    #[arg(long, value_name = "N", default_value = "1")]
+    seed: u64,
+    /// Take the openings from here: one on each line, as in 1,1;0,2
+    #[arg(long, value_name = "FILE")]
+    openings: Option<PathBuf>,
+    /// Give CodinGame bots the seeded openings too, as turns with one legal move
+    #[arg(long)]
+    force_openings: bool,
+    /// Start every game from the empty board
+    #[arg(long, conflicts_with_all = ["openings", "force_openings"])]
+    no_openings: bool,
+    /// Keep the standings, every game and each bot's standard error here
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Play only what --out is missing: the rest of a run, more games or a new entry
+    #[arg(long, requires = "out")]
+    resume: bool,
+    /// Discard this entry's games and play them again; may be repeated
+    #[arg(long, value_name = "NAME", requires = "resume")]
+    pub redo: Vec<String>,
+    /// Show the games and the standings live in a browser
+    #[arg(long, value_name = "ADDR", value_parser = values::address)]
+    pub http: Option<SocketAddr>,
+    /// Print the report as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    game: GameArgs,
+}
+
+impl RunArgs {
+    pub fn add_house(
+        &self,
+        roster: &mut Roster,
+        level: Level,
+        name: Option<&str>,
+    ) -> anyhow::Result<()> {
+        roster.add_house(level, name, self.seed, self.think)
+    }
+
+    pub fn config(
+        &self,
+        mut roster: Roster,
+        format: Format,
+        games_per_pair: usize,
+    ) -> anyhow::Result<RunConfig> {
+        roster.set_dialects(&self.dialect)?;
+        let redo =
+            self.redo.iter().map(|name| roster.find(name, "--redo")).collect::<Result<_, _>>()?;
+        let usual_size = roster.dialects().find_map(Dialect::usual_size);
+        let terms = Terms {
+            game: self.game.clone().with_default_size(usual_size).options()?,
+            games_per_pair,
+            concurrency: self.concurrency,
+            copies: self.copies.or(matches!(format, Format::RoundRobin).then_some(1)),
+            seed: self.seed,
+            openings: match &self.openings {
+                Some(path) => OpeningChoice::File(path.clone()),
+                None if self.no_openings => OpeningChoice::None,
+                None if self.force_openings => OpeningChoice::SeededForAll,
+                None => OpeningChoice::Seeded,
+            },
+        };
+        let (plan, openings, copies) = terms.plan(&roster)?;
+        let folder = RunFolder::open(self.out.clone(), self.resume)?;
+        let entries = roster
+            .entries(&folder, self.start.start_time)
+            .context("cannot write in the folder of --out")?;
+        let is_watched = self.http.is_some();
+        Ok(RunConfig {
+            entries,
+            format,
+            plan,
+            openings,
+            copies,
+            folder,
+            redo,
+            is_watched,
+            warn: output::warn,
+        })
+    }
+}

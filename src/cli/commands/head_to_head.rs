@@ -1,0 +1,95 @@
+//! `noughts match`
+
+use std::process::ExitCode;
+
+use anyhow::{Context, bail};
+
+use crate::arena::run::{Format, Roster};
+use crate::cli::args::{RunArgs, values};
+use crate::cli::{output, running};
+use crate::tournament::{MatchVerdict, Sprt};
+
+const USUAL_GAMES: usize = 200;
+const MOST_GAMES_OF_A_TEST: usize = 20_000;
+const NOT_STRONGER: u8 = 3;
+const UNDECIDED: u8 = 4;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Games are strict, and a move has 1 second unless --turn or --clock says otherwise.
+With --sprt the exit status is 0 for stronger, 3 for not stronger and 4 for undecided.
+
+Examples:
+  noughts match \"python3 mybot.py\" medium --size 9
+  noughts match ./v2 ./v1 --rules ultimate --turn 0.1 --sprt 0,20"
+)]
+pub struct Args {
+    /// The bot in question: [NAME=]COMMAND, or a house level
+    new: String,
+    /// The one to beat, in the same form
+    old: String,
+    /// Its length, made even; with --sprt, the most [default: 200, or 20000]
+    #[arg(long, value_name = "N", value_parser = values::count)]
+    games: Option<usize>,
+    /// Stop once a sequential test decides whether NEW leads by ELO1 rather than ELO0
+    #[arg(long, value_name = "ELO0,ELO1", allow_hyphen_values = true)]
+    sprt: Option<Sprt>,
+    #[command(flatten)]
+    run: RunArgs,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let games =
+        args.games.unwrap_or(if args.sprt.is_some() { MOST_GAMES_OF_A_TEST } else { USUAL_GAMES });
+    let outcome = running::run(
+        &args.run,
+        args.roster()?,
+        Format::Match(args.sprt),
+        games.saturating_add(games % 2),
+    )?;
+    let set_aside = outcome.report.standings.iter().filter_map(|row| row.set_aside.as_ref());
+    let causes: Vec<_> = set_aside.map(ToString::to_string).collect();
+    if !causes.is_empty() {
+        bail!("{}", causes.join("\nnoughts: "));
+    }
+    let report = outcome.as_match().context("the run was no match")?;
+    output::report(&report, args.run.json)?;
+    Ok(match report.verdict {
+        _ if !outcome.report.finished => running::stopped_early(&args.run),
+        MatchVerdict::NotStronger if args.sprt.is_some() => ExitCode::from(NOT_STRONGER),
+        MatchVerdict::Undecided if args.sprt.is_some() => ExitCode::from(UNDECIDED),
+        _ => ExitCode::SUCCESS,
+    })
+}
+
+impl Args {
+    fn roster(&self) -> anyhow::Result<Roster> {
+        let mut roster = Roster::default();
+        let levels = [&self.new, &self.old].map(|text| values::level(split_name(text).1).ok());
+        for ((text, role), level) in
+            [(&self.new, "new"), (&self.old, "old")].into_iter().zip(levels)
+        {
+            let (name, command) = split_name(text);
+            match level {
+                Some(level) => {
+                    let name = name.or((levels[0] == levels[1]).then_some(role));
+                    self.run.add_house(&mut roster, level, name)?
+                }
+                None => roster.add_pair(
+                    &format!("{}={command}", name.unwrap_or(role)),
+                    role.to_uppercase(),
+                )?,
+            }
+        }
+        Ok(roster)
+    }
+}
+
+/// The `=` of a flag, as in `./bot --depth=3`, follows no name.
+fn split_name(text: &str) -> (Option<&str>, &str) {
+    let is_name = |name: &str| !name.trim().contains([' ', '/']);
+    match text.split_once('=') {
+        Some((name, command)) if is_name(name) => (Some(name), command),
+        _ => (None, text),
+    }
+}

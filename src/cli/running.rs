@@ -1,0 +1,67 @@
+//! What surrounds a tournament or a match: its daemon, its page, its progress and its signals.
+
+use std::cell::Cell;
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use super::args::RunArgs;
+use super::{output, signals};
+use crate::arena::run::{self, Format, Outcome, Progress, Roster};
+use crate::server::{Server, raise_descriptor_limit, runtime};
+use crate::web::Site;
+
+const INTERRUPTED: u8 = 130;
+/// How often a match prints its score where there is no terminal to draw a bar on.
+const LINE_INTERVAL: Duration = Duration::from_secs(5);
+
+pub fn run(
+    args: &RunArgs,
+    roster: Roster,
+    format: Format,
+    games_per_pair: usize,
+) -> anyhow::Result<Outcome> {
+    raise_descriptor_limit();
+    let config = args.config(roster, format, games_per_pair)?;
+    runtime()?.block_on(async {
+        let stop = signals::stop_token()?;
+        let mut settings = run::server_config();
+        let site = args.http.map(|address| Site::bind(address, &mut settings)).transpose()?;
+        let server = Server::bind(settings)?;
+        if let Some(site) = site {
+            output::warn(&format!("watch it at http://{}/", site.start(&server)?));
+        }
+
+        let (bar, last_line) = (output::progress_bar(1), Cell::new(Instant::now()));
+        if let Format::Match(_) = format {
+            bar.set_style(output::text_only());
+        }
+        bar.set_message("trying each entry");
+        let show = |progress: &Progress| {
+            bar.set_length(progress.planned as u64);
+            bar.set_position(progress.decided as u64);
+            bar.set_message(progress.to_string());
+            if matches!(format, Format::Match(_))
+                && bar.is_hidden()
+                && last_line.get().elapsed() > LINE_INTERVAL
+            {
+                last_line.set(Instant::now());
+                let _ = writeln!(io::stderr(), "{progress}");
+            }
+        };
+        run::run(config, server, stop, show).await
+    })
+}
+
+/// Tells how to go on with a run that was stopped.
+pub fn stopped_early(args: &RunArgs) -> ExitCode {
+    let advice = match (&args.out, args.redo.is_empty()) {
+        (None, _) => "a run with --out can be resumed",
+        (Some(_), true) => "add --resume to the same command to finish",
+        (Some(_), false) => {
+            "finish it with --resume, and without --redo, which would start those games over"
+        }
+    };
+    output::warn(&format!("stopped early; {advice}"));
+    ExitCode::from(INTERRUPTED)
+}

@@ -1,0 +1,168 @@
+//! The games of a run of programs: those of any tournament, with their rounds and details beside them.
+
+use std::sync::Arc;
+
+use rusqlite::{OptionalExtension, params};
+use serde::{Deserialize, Serialize};
+
+use super::api::FinishedGame;
+use super::columns::{self, to_json};
+use super::database::{Database, Durability};
+use super::{Result, StoredGame, games, tournaments, unreadable};
+use crate::model::{GameId, GameRecord, Name};
+use crate::tournament::{FixtureId, TournamentId, TournamentRecord};
+
+pub struct RunGame {
+    pub record: GameRecord,
+    /// Which of this pair's games it is, from 0.
+    pub round: usize,
+    pub details: GameDetails,
+}
+
+/// Kept as JSON, and shown as it is in `games.jsonl`.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct GameDetails {
+    /// How many of the moves were given.
+    pub opening_length: usize,
+    /// Whether it began on the empty board only because a player cannot be given an opening.
+    pub opening_dropped: bool,
+    /// For each move after the opening.
+    pub move_ms: Vec<f64>,
+    pub remarks: Vec<Option<String>>,
+    /// The end of what each wrote during it.
+    pub x_stderr: String,
+    pub o_stderr: String,
+    pub troubles: Vec<Trouble>,
+}
+
+/// A failure of a program in or around a game.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Trouble {
+    pub name: Name,
+    pub kind: String,
+    pub cause: String,
+    /// The last line that it wrote in that turn.
+    pub line: Option<String>,
+}
+
+impl Database {
+    /// Makes `record` the run that this file holds. Games from format 1 are given their rounds and
+    /// openings, which they had only by their place in the plan that it replaces.
+    pub fn begin_run(
+        &mut self,
+        record: &TournamentRecord,
+        earlier: Option<&TournamentRecord>,
+    ) -> Result<()> {
+        self.write(Durability::Synced, |sql| {
+            if let Some(TournamentRecord { id, plan, .. }) = earlier {
+                let mut bare = sql.prepare(
+                    "SELECT id, fixture FROM games WHERE tournament = ? AND id NOT IN (SELECT id FROM run_games)",
+                )?;
+                let bare: Result<Vec<(GameId, u32)>> =
+                    bare.query_map([id], |row| Ok((row.get(0)?, row.get(1)?)))?.collect();
+                for (game, fixture) in bare? {
+                    let round = fixture as usize % plan.games.max(1);
+                    let opening = (round / 2).checked_rem(plan.openings.len());
+                    let opening = opening.map_or(&plan.game.opening, |index| &plan.openings[index]);
+                    let details = GameDetails { opening_length: opening.len(), ..GameDetails::default() };
+                    insert_details(sql, game, round, &details)?;
+                }
+            }
+            // A program cannot always be told of a game half played.
+            sql.execute("DELETE FROM running_games WHERE tournament = ?", [record.id])?;
+            tournaments::save(sql, record)
+        })
+    }
+
+    pub fn save_run(&mut self, record: &TournamentRecord) -> Result<()> {
+        self.write(Durability::Synced, |sql| tournaments::save(sql, record))
+    }
+
+    pub fn add_run_games(&mut self, run: TournamentId, added: Vec<RunGame>) -> Result<()> {
+        self.write(Durability::Synced, |sql| {
+            let last = "SELECT (SELECT max(id) FROM games), (SELECT max(fixture) FROM games WHERE tournament = ?)";
+            for RunGame { mut record, round, details } in added {
+                let (last_id, last_number): (Option<GameId>, Option<u32>) =
+                    sql.prepare_cached(last)?.query_row([run], |row| Ok((row.get(0)?, row.get(1)?)))?;
+                // Ids follow the clock, which may have been set back since the last run.
+                let is_taken = sql.prepare_cached("SELECT 1 FROM games WHERE id = ?")?.exists([record.heading.id])?;
+                if let Some(last_id) = last_id.filter(|_| is_taken) {
+                    record.heading.id = last_id.next();
+                }
+                insert_details(sql, record.heading.id, round, &details)?;
+                let number = last_number.map_or(0, |last| last as usize + 1);
+                let fixture = Some(FixtureId { tournament: run, number });
+                let game = FinishedGame { record, room: None, fixture, is_durable: true };
+                games::insert(sql, [&Arc::new(game)], u64::MAX)?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Shows `visit` each game of a run with its round and details, a round at a time.
+    pub fn for_each_run_game<E: From<rusqlite::Error>>(
+        &self,
+        run: TournamentId,
+        mut visit: impl FnMut(StoredGame, usize, GameDetails) -> std::result::Result<(), E>,
+    ) -> std::result::Result<(), E> {
+        let mut select = self.sql.prepare(
+            "SELECT * FROM games JOIN run_games USING (id) WHERE tournament = ? ORDER BY round, id",
+        )?;
+        let rows = select.query_map([run], |row| {
+            Ok((
+                games::read(row)?,
+                row.get::<_, u32>("round")?,
+                columns::json(row, "details_json")?,
+            ))
+        })?;
+        for row in unreadable::skipped_in(rows) {
+            let (game, round, details) = row?;
+            visit(game, round as usize, details)?;
+        }
+        Ok(())
+    }
+
+    pub fn discard_run_games(&mut self, run: TournamentId, entry: &Name) -> Result<()> {
+        self.write(Durability::Synced, |sql| {
+            sql.execute(
+                "DELETE FROM games WHERE tournament = ?1 AND (x = ?2 OR o = ?2)",
+                params![run, entry],
+            )?;
+            sql.execute("DELETE FROM run_games WHERE id NOT IN (SELECT id FROM games)", [])
+                .map(drop)
+        })
+    }
+
+    /// Notes an entry's command, unless it has games that were played with another. Returns that one.
+    pub fn note_run_command(
+        &mut self,
+        entry: &Name,
+        command: &str,
+        has_games: bool,
+    ) -> Result<Option<String>> {
+        self.write(Durability::Unsynced, |sql| {
+            let select = "SELECT command FROM run_entries WHERE name = ?";
+            let earlier: Option<String> =
+                sql.query_row(select, [entry], |row| row.get(0)).optional()?;
+            let other = earlier.filter(|earlier| has_games && earlier != command);
+            if other.is_none() {
+                sql.execute(
+                    "INSERT OR REPLACE INTO run_entries VALUES (?, ?)",
+                    params![entry, command],
+                )?;
+            }
+            Ok(other)
+        })
+    }
+}
+
+fn insert_details(
+    sql: &rusqlite::Connection,
+    game: GameId,
+    round: usize,
+    details: &GameDetails,
+) -> Result<()> {
+    let mut insert = sql.prepare_cached("INSERT OR REPLACE INTO run_games VALUES (?, ?, ?)")?;
+    insert.execute(params![game, round as i64, to_json(details)?]).map(drop)
+}
