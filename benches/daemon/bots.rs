@@ -49,6 +49,34 @@ fn tournament(bots: usize, flags: &str) {
     );
 }
 
+/// How many times sooner a match ends at this concurrency than at 1, when each move does `work`.
+fn speed_up(work: &str, games: usize, concurrency: usize) -> f64 {
+    let program = format!(
+        "import sys, time\nfor line in sys.stdin:\n \
+         if line.startswith('BOARD'): cells = line.split()[1].replace('/', '')\n \
+         if line.startswith('TURN'): {work}; print('MOVE', cells.index('-') + 1, flush=True)"
+    );
+    let side = shell_words::join(["python3", "-c", &program]);
+    let [alone, together] = [1, concurrency].map(|concurrency| {
+        let mut command = noughts(&format!("match --games {games} --concurrency {concurrency}"));
+        let began = Instant::now();
+        assert!(command.args([&side, &side]).output().unwrap().status.success());
+        began.elapsed().as_secs_f64()
+    });
+    alone / together
+}
+
+pub fn matches() {
+    println!(
+        "bots that sleep, 8 games at once: {:.1} times sooner",
+        speed_up("time.sleep(0.02)", 400, 8)
+    );
+    println!(
+        "bots that compute, 2 games at once: {:.1} times sooner",
+        speed_up("sum(range(500_000))", 300, 2)
+    );
+}
+
 pub fn tournaments() {
     tournament(30, "--games 2");
     tournament(5, "--games 2000 --turn 0.1");

@@ -22,6 +22,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("pages", company::with_200_pages_open),
     ("solver", bots::slowest_proofs),
     ("tournament", bots::tournaments),
+    ("match", bots::matches),
 ];
 
 fn main() {

@@ -54,8 +54,8 @@ pub fn run(
 }
 
 /// Tells how to go on with a run that was stopped.
-pub fn stopped_early(args: &RunArgs) -> ExitCode {
-    let advice = match (&args.out, args.redo.is_empty()) {
+pub fn stopped_early(args: &RunArgs, outcome: &Outcome) -> ExitCode {
+    let advice = match (&args.out, !outcome.has_discarded) {
         (None, _) => "a run with --out can be resumed",
         (Some(_), true) => "add --resume to the same command to finish",
         (Some(_), false) => {

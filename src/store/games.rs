@@ -132,8 +132,6 @@ impl Database {
         unreadable::skipped_in(rows).map(|stored| Ok(stored?.game.record)).collect()
     }
 
-    
-
     /// Shows `visit` every game, oldest first, as the file stood at the first. Returns the ids of
     /// any that cannot be read.
     pub fn for_each_game<E: From<rusqlite::Error>>(

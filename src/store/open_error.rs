@@ -40,6 +40,10 @@ pub(super) enum Cause {
 }
 
 impl OpenError {
+    pub fn is_in_use(&self) -> bool {
+        matches!(self.cause, Cause::InUse | Cause::InUseByOlder)
+    }
+
     /// Whether there is no database yet.
     pub fn is_missing(&self) -> bool {
         matches!(self.cause, Cause::Missing)

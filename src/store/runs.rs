@@ -65,7 +65,12 @@ impl Database {
                     let round = fixture as usize % plan.games.max(1);
                     let opening = (round / 2).checked_rem(plan.openings.len());
                     let opening = opening.map_or(&plan.game.opening, |index| &plan.openings[index]);
-                    let details = GameDetails { opening_length: opening.len(), ..GameDetails::default() };
+                    let details = GameDetails {
+                        opening_length: opening.len(),
+                        // One CodinGame bot brought a warm-up, and took away everyone's openings.
+                        opening_dropped: plan.game.warmup.is_some() && plan.openings.is_empty() && opening.is_empty(),
+                        ..GameDetails::default()
+                    };
                     insert_details(sql, game, round, &details)?;
                 }
             }

@@ -9,6 +9,8 @@ use super::sprt::{PAIR_SCORES, Sprt};
 
 /// A test is given up after this many repeats in a row, or as many as there are distinct pairs.
 const MAX_REPEATS_IN_A_ROW: usize = 100;
+/// With this, six wins out of six are a lead outside its margin, and four are not.
+const DOUBT: f64 = 0.375;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -101,9 +103,8 @@ impl Pairs {
     pub fn lead(&self) -> Lead {
         let (pairs, score) = (self.count().max(1) as f64, self.score());
         let evidence = pairs * self.weight();
-        // One more pair, as uncertain as a pair can be, keeps a few that agree from claiming much.
-        let variance =
-            (evidence * self.mean(|pair| (pair - score).powi(2)) + 0.25) / (evidence + 1.0);
+        // Added doubt, which soon fades, keeps a few pairs that agree from claiming much.
+        let variance = self.mean(|pair| (pair - score).powi(2)) + DOUBT / evidence;
         let error = (variance / evidence).sqrt();
         // One more draw keeps a perfect score finite.
         let least = 0.5 / (2.0 * pairs + 1.0);
@@ -169,6 +170,15 @@ mod tests {
             let mut pairs = Pairs::new(TEST);
             (0..1000).for_each(|round| pairs.add(round, half_points, round as u64));
             assert!(pairs.verdict() == verdict && (40..70).contains(&pairs.count()));
+        }
+    }
+
+    #[test]
+    fn a_sweep_that_equals_would_often_score_is_no_verdict() {
+        for (games, verdict) in [(4, MatchVerdict::Undecided), (6, MatchVerdict::Stronger)] {
+            let mut pairs = Pairs::new(None);
+            (0..games).for_each(|round| pairs.add(round, 2, round as u64));
+            assert_eq!(pairs.verdict(), verdict);
         }
     }
 

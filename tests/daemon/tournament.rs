@@ -6,24 +6,10 @@ use rustix::process::Signal;
 use serde_json::Value;
 use tempfile::TempDir;
 
+use crate::support::runs::{has_forfeits, report_of, row, tournament};
 use crate::support::{
-    Daemon, Running, eventually, has_ended, is_installed, noughts, program_words, run, with_program,
+    Daemon, Running, eventually, has_ended, is_installed, noughts, run, with_program,
 };
-
-fn command_of(program: &str) -> String {
-    shell_words::join(program_words(program))
-}
-
-fn tournament(flags: &str, bots: &[(&str, &str)]) -> Command {
-    let mut command = noughts(&format!("tournament {flags}"));
-    command
-        .args(bots.iter().map(|(name, program)| format!("--bot={name}={}", command_of(program))));
-    command
-}
-
-fn row<'a>(report: &'a Value, name: &str) -> &'a Value {
-    report["standings"].as_array().unwrap().iter().find(|row| row["name"] == name).unwrap()
-}
 
 #[test]
 fn entries_that_fail_are_listed_with_their_reasons_and_hold_nobody_up() {
@@ -42,13 +28,13 @@ fn entries_that_fail_are_listed_with_their_reasons_and_hold_nobody_up() {
     let finished = run(command.arg("--out").arg(folder.path()), "");
     assert_eq!(finished.code, Some(0), "{finished:?}");
     for part in [
-        "84 of 84 games",
-        "distinct",
+        "24 of 24 games",
         "Sonneborn-Berger",
         "Crosstable",
         "±",
-        "cannot be told apart",
+        "tier",
         "crashed",
+        "| something broke",
         "cannot run",
     ] {
         assert!(finished.stdout.contains(part), "{part}: {}", finished.stdout);
@@ -56,29 +42,94 @@ fn entries_that_fail_are_listed_with_their_reasons_and_hold_nobody_up() {
     let read = |file: &str| std::fs::read_to_string(folder.path().join(file)).unwrap();
     let report: Value = serde_json::from_str(&read("standings.json")).unwrap();
     assert_eq!(row(&report, "house-perfect")["place"], 1);
-    for (name, reason) in [
-        ("silent", "timeout"),
-        ("illegal", "illegal"),
-        ("crashing", "disconnect"),
-        ("missing", "disconnect"),
-    ] {
+    for (name, kind) in [("silent", "hung"), ("crashing", "crashed"), ("missing", "missing")] {
+        let row = row(&report, name);
+        assert!(row["set_aside"]["kind"] == kind && row["place"] == 5, "{row}");
+        assert!(row["games"] == 0 && row["points"] == 0.0 && row["elo"].is_null(), "{row}");
+    }
+    assert!(row(&report, "illegal")["forfeits"]["illegal"].as_u64() >= Some(8));
+    for name in ["-1", "once"] {
         assert!(
-            row(&report, name)["forfeits"][reason].as_u64() >= Some(8),
-            "{name}: {}",
-            finished.stdout
+            row(&report, name)["forfeits"] == serde_json::json!({})
+                && row(&report, name)["games"] == 12
         );
     }
-    assert!(
-        row(&report, "-1")["forfeits"] == serde_json::json!({})
-            && row(&report, "once")["wins"].as_u64() > Some(8),
-        "{}",
-        finished.stdout
-    );
-    assert!(read("standings.csv").contains(",'-1,") && read("games.jsonl").lines().count() == 84);
+    assert!(read("standings.csv").contains(",'-1,") && read("games.jsonl").lines().count() == 24);
     assert!(
         read("stderr/crashing.txt").contains("something broke")
             && read("stderr/silent.txt").len() < 1_100_000
     );
+}
+
+#[test]
+fn a_failure_costs_one_game_at_most() {
+    if !is_installed("python3") {
+        return;
+    }
+    let folder = TempDir::new().unwrap();
+    let slow_once = format!("native.py first-start-hangs {}/started", folder.path().display());
+    let bots = [("slow", slow_once.as_str()), ("tired", "native.py tired")];
+    let report = report_of(&mut tournament("--turn 30 --games 6 --start-time 4", &bots));
+    assert_eq!(row(&report, "slow")["forfeits"], serde_json::json!({}), "{report}");
+    assert_eq!(row(&report, "tired")["forfeits"]["disconnect"], 3, "{report}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_crash_is_seen_behind_a_child_and_no_child_outlives_a_signal() {
+    if !is_installed("python3") {
+        return;
+    }
+    let folder = TempDir::new().unwrap();
+    let bots = [("a", "native.py detacher"), ("b", "native.py crashing-parent")];
+    let mut command = tournament("--turn 600 --games 10000 --house easy", &bots);
+    let mut running = Running::start(command.arg("--out").arg(folder.path()));
+    let db = folder.path().join("tournament.db");
+    eventually("a game is done", || !run(noughts("export --db").arg(&db), "").stdout.is_empty());
+    running.signal(Signal::QUIT);
+    assert!(
+        running.finish().stdout.contains("b made no legal move in 3 tries: the program crashed")
+    );
+    let said = ["a", "b"]
+        .map(|name| {
+            std::fs::read_to_string(folder.path().join(format!("stderr/{name}.txt"))).unwrap()
+        })
+        .concat();
+    let children: Vec<i32> =
+        said.lines().filter_map(|line| line.strip_prefix("child ")?.parse().ok()).collect();
+    assert!(children.len() == 4 && children.into_iter().all(has_ended), "{said}");
+}
+
+#[test]
+fn a_pause_of_the_runner_costs_nobody_a_game() {
+    if !is_installed("python3") {
+        return;
+    }
+    let folder = TempDir::new().unwrap();
+    let mut command = tournament(
+        "--json --turn 2 --games 20",
+        &[("a", "native.py slow"), ("b", "native.py slow")],
+    );
+    let mut running = Running::start(command.arg("--out").arg(folder.path()));
+    let db = folder.path().join("tournament.db");
+    eventually("a game is done", || !run(noughts("export --db").arg(&db), "").stdout.is_empty());
+    running.signal(Signal::STOP);
+    std::thread::sleep(std::time::Duration::from_millis(2500));
+    running.signal(Signal::CONT);
+    let report: Value = serde_json::from_str(&running.finish().stdout).unwrap();
+    assert!(report["games_decided"] == 20 && !has_forfeits(&report), "{report}");
+}
+
+#[test]
+fn the_descriptor_limit_is_named_with_a_remedy_that_is_enough() {
+    let under = |limit: &str| {
+        let script =
+            "ulimit -n $1 && exec \"$0\" match easy random --turn 30 --games 16 --concurrency 8";
+        run(Command::new("sh").args(["-c", script, env!("CARGO_BIN_EXE_noughts"), limit]), "")
+    };
+    let refused = under("40");
+    let remedy = refused.stderr.split("ulimit -n ").nth(1).unwrap().split(',').next().unwrap();
+    assert_eq!((refused.code, under(remedy).code), (Some(1), Some(0)));
 }
 
 #[test]

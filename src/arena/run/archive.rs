@@ -6,18 +6,26 @@ use std::sync::mpsc;
 use std::thread::JoinHandle;
 use std::time::SystemTime;
 
+use super::entry::Entry;
 use super::openings::OpeningSupply;
 use super::tally::Tally;
 use super::{RunConfig, RunError};
-use crate::model::{GameId, Name, TournamentPlan};
+use crate::arena::dialect::Dialect;
+use crate::model::{GameId, GameOptions, Name, TournamentPlan};
 use crate::store::{Access, Database, RunGame};
 use crate::tournament::{TournamentId, TournamentRecord, TournamentState};
 
 /// So many openings that agree show that a run's are those of the one before.
 const COMPARED_OPENINGS: usize = 4;
 
+enum Change {
+    Add(RunGame),
+    /// Discards an entry's games, and notes the command with which it starts over.
+    Redo(Name, String),
+}
+
 pub struct Archive {
-    games: mpsc::Sender<RunGame>,
+    changes: mpsc::Sender<Change>,
     writer: JoinHandle<rusqlite::Result<Database>>,
 }
 
@@ -42,10 +50,15 @@ impl Archive {
         tally: &mut Tally,
         openings: &mut OpeningSupply,
     ) -> Result<Archive, RunError> {
-        let mut database = Database::open(path, Access::Serve)?;
+        let mut database = match Database::open(path, Access::Serve) {
+            Err(error) if error.is_in_use() => {
+                return Err(RunError::InUse(path.display().to_string()));
+            }
+            opened => opened?,
+        };
         let earlier = database.tournament(&record.name)?;
         if let Some(earlier) = &earlier {
-            if earlier.plan.game != record.plan.game {
+            if chosen_part(&earlier.plan.game) != chosen_part(&record.plan.game) {
                 return Err(RunError::Different(format!(
                     "other game options ({})",
                     earlier.plan.game
@@ -64,11 +77,7 @@ impl Archive {
                 return Err(RunError::Different("other openings, or another --seed".into()));
             }
         }
-        for name in &config.redo {
-            database.discard_run_games(record.id, name)?;
-        }
-
-        for entry in &config.entries {
+        for entry in config.entries.iter().filter(|entry| !config.redo.contains(&entry.name)) {
             let name = &entry.name;
             if let Some(other) =
                 database.note_run_command(name, &entry.describe(), kept.contains(name))?
@@ -84,33 +93,59 @@ impl Archive {
             ));
         }
 
-        let (games, queue) = mpsc::channel();
-        let id = record.id;
-        let write = move || {
-            while let Ok(game) = queue.recv() {
-                database.add_run_games(id, [game].into_iter().chain(queue.try_iter()).collect())?;
-            }
-            Ok(database)
-        };
+        let ((changes, queue), id) = (mpsc::channel(), record.id);
+        let write = move || apply_all(&queue, &mut database, id).map(|()| database);
         Ok(Archive {
-            games,
+            changes,
             writer: std::thread::Builder::new().name("store".into()).spawn(write)?,
         })
     }
 
     /// Tells whether it still takes games. If not, [`Archive::close`] tells why.
     pub fn add(&self, game: RunGame) -> bool {
-        self.games.send(game).is_ok()
+        self.changes.send(Change::Add(game)).is_ok()
+    }
+
+    pub fn discard_games_of(&self, entry: &Entry) {
+        let _ = self.changes.send(Change::Redo(entry.name.clone(), entry.describe()));
     }
 
     /// Waits until every game is on disk.
     pub fn close(self, record: &TournamentRecord) -> Result<Database, RunError> {
-        drop(self.games);
+        drop(self.changes);
         let mut database =
             self.writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         database.save_run(record)?;
         Ok(database)
     }
+}
+
+/// The options less the warm-up that comes and goes with a CodinGame entry.
+fn chosen_part(game: &GameOptions) -> GameOptions {
+    let warmup = game.warmup.filter(|_| game.warmup != Dialect::Codingame.warmup());
+    GameOptions { warmup, ..game.clone() }
+}
+
+/// The games that end during one synced write all go into the next.
+fn apply_all(
+    queue: &mpsc::Receiver<Change>,
+    database: &mut Database,
+    run: TournamentId,
+) -> rusqlite::Result<()> {
+    while let Ok(first) = queue.recv() {
+        let mut games = Vec::new();
+        for change in [first].into_iter().chain(queue.try_iter()) {
+            match change {
+                Change::Add(game) => games.push(game),
+                Change::Redo(name, command) => {
+                    database.discard_run_games(run, &name)?;
+                    database.note_run_command(&name, &command, false)?;
+                }
+            }
+        }
+        database.add_run_games(run, games)?;
+    }
+    Ok(())
 }
 
 /// Returns who has games that are not to be redone, and how many of those `tally` has no use for.

@@ -37,7 +37,7 @@ impl RunFolder {
         if let Some(db) = folder.database() {
             ensure!(
                 is_resumed || !db.exists(),
-                "{} holds an earlier run; add --resume, or name another folder",
+                "{} holds an earlier run; add --resume, with --redo NAME for a bot that has changed, or name another folder",
                 db.display()
             );
             if is_resumed && !db.exists() {

@@ -2,6 +2,7 @@
 //! played through a private hub, whose clocks and lines are those of any daemon.
 
 mod archive;
+mod entry;
 mod files;
 mod game;
 mod link;
@@ -23,8 +24,8 @@ use tokio::task::LocalSet;
 use tokio_util::sync::CancellationToken;
 
 use self::archive::Archive;
-use self::openings::{OpeningSource, OpeningSupply};
-use self::roster::Entry;
+use self::entry::Entry;
+use self::openings::OpeningSupply;
 use self::runner::Runner;
 use self::tally::Tally;
 use super::error::ProgramError;
@@ -37,6 +38,7 @@ use crate::tournament::{Pairs, Sprt};
 
 pub use self::files::RunFolder;
 pub use self::match_report::MatchReport;
+pub use self::openings::OpeningSource;
 pub use self::plan::{OpeningChoice, Terms};
 pub use self::progress::Progress;
 pub use self::report::Report;
@@ -54,10 +56,12 @@ pub struct RunConfig {
     pub format: Format,
     pub plan: TournamentPlan,
     pub openings: OpeningSource,
+    /// Whether CodinGame bots are led through them, and do not just start from the empty board.
+    pub forces_openings: bool,
     /// The most games that one entry plays at once.
     pub copies: usize,
     pub folder: RunFolder,
-    /// The entries whose games on disk are discarded.
+    /// The entries whose games on disk are discarded, once they have passed their trial.
     pub redo: Vec<Name>,
     /// Whether a page shows it.
     pub is_watched: bool,
@@ -86,16 +90,22 @@ pub enum RunError {
     Exhausted(ProgramError),
     #[error("that run had {0}; resume it with the same command, or name another folder")]
     Different(String),
+    #[error("another run is using {0}; wait for it, or name another folder")]
+    InUse(String),
 }
 
 /// How a run stands once it has finished or been stopped.
 pub struct Outcome {
     pub report: Report,
+    /// Whether the games that were to be redone have been discarded.
+    pub has_discarded: bool,
     tally: Tally,
 }
 
 impl Outcome {
+    /// `None` unless it is a match in which both sides could play.
     pub fn as_match(&self) -> Option<MatchReport<'_>> {
+        self.tally.players().get(1)?;
         let names = [0, 1].map(|entry| &self.tally.entries[entry].name);
         Some(MatchReport::new(names, self.tally.pairs.as_ref()?, &self.report))
     }
@@ -138,12 +148,13 @@ pub async fn run(
     let mut runner = Runner::new(&config, hub.clone(), record, tally, openings);
     runner.archive = archive;
     let ending = LocalSet::new().run_until(stop.run_until_cancelled(runner.play(show))).await;
+    let has_discarded = runner.has_discarded;
     let (record, tally, archive) = runner.finish();
     drop(orphans);
     hub.shut_down();
     let _ = serving.await;
 
-    let outcome = Outcome { report: Report::new(&config.plan, &tally), tally };
+    let outcome = Outcome { report: Report::new(&config.plan, &tally), has_discarded, tally };
     if let Some(archive) = archive {
         config.folder.write(&outcome, &archive.close(&record)?, record.id)?;
     }

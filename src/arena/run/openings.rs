@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow, ensure};
 use tokio::sync::mpsc;
 
-use crate::lists::text_file;
+use crate::lists::{table_file, text_file};
 use crate::model::notation::parse_cells;
 use crate::model::{GameOptions, TextError};
 use crate::rules::{Cell, Setup};
@@ -26,10 +26,12 @@ impl OpeningSource {
     pub fn read(path: &Path, game: &GameOptions) -> anyhow::Result<OpeningSource> {
         let text = text_file::read(path)?.replace("\r\n", "\n");
         let mut openings = Vec::new();
-        for (number, line) in (1..).zip(text.split(['\n', '\r'])) {
-            let line = line.split('#').next().unwrap_or_default();
-            let source = || format!("{}: line {number}", path.display());
-            let opening = read_line(line).with_context(source)?;
+        for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').split(['\n', '\r'])) {
+            let source =
+                || format!("{}: line {number}, {:?}", path.display(), table_file::shown(line));
+            let advice =
+                |_| anyhow!("write an opening as 1,1;0,2, or put # before a line that is none");
+            let opening = read_line(without_comment(line)).map_err(advice).with_context(source)?;
             if !opening.is_empty() {
                 GameOptions { opening: opening.clone(), ..game.clone() }
                     .start()
@@ -44,6 +46,15 @@ impl OpeningSource {
         );
         Ok(OpeningSource::Listed(openings))
     }
+}
+
+/// A spreadsheet's `#REF!` or `#N/A` stands for a move that is lost, and so is no comment.
+fn without_comment(line: &str) -> &str {
+    let is_error = |rest: &str| {
+        rest.trim_start_matches(|letter: char| letter.is_ascii_uppercase())
+            .starts_with(['!', '/', '?'])
+    };
+    line.split_once('#').filter(|(_, rest)| !is_error(rest)).map_or(line, |(opening, _)| opening)
 }
 
 /// Rows and columns take turns, whatever a spreadsheet or a typist has put between them.

@@ -18,9 +18,7 @@ const OWN_DESCRIPTORS: usize = 24;
 
 pub enum OpeningChoice {
     None,
-    /// Unless a CodinGame bot plays.
     Seeded,
-    SeededForAll,
     File(PathBuf),
 }
 
@@ -68,10 +66,7 @@ impl Terms {
                 ensure!(is_open, "--openings does not go with --opening");
                 OpeningSource::read(&path, &game)?
             }
-            OpeningChoice::SeededForAll if is_open => OpeningSource::Seeded(seed),
-            OpeningChoice::Seeded if is_open && roster.dialects().all(Dialect::takes_openings) => {
-                OpeningSource::Seeded(seed)
-            }
+            OpeningChoice::Seeded if is_open => OpeningSource::Seeded(seed),
             _ => OpeningSource::Listed(vec![game.opening.clone()]),
         };
 

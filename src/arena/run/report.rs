@@ -195,7 +195,9 @@ impl Report {
         for StandingRow { standing, troubles, .. } in self.players() {
             match (standing.forfeits.is_empty(), troubles.is_empty()) {
                 (true, true) => {}
-                (true, false) => writeln!(f, "  {} forfeited nothing, but", standing.name)?,
+                (true, false) => {
+                    writeln!(f, "  A note on {}, which cost it no game:", standing.name)?
+                }
                 (false, _) => writeln!(f, "  {}: {}", standing.name, standing.forfeits_in_words())?,
             }
             for trouble in troubles.values() {
@@ -214,7 +216,7 @@ impl fmt::Display for SetAside {
         for line in &lines[lines.len().saturating_sub(SHOWN_STDERR_LINES)..] {
             write!(f, "\n    | {}", line.replace('\t', "    ").replace(char::is_control, "?"))?;
         }
-        Ok(())
+        self.hint.map_or(Ok(()), |hint| write!(f, "\n    {hint}"))
     }
 }
 

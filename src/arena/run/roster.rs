@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
 
+use super::entry::Entry;
 use super::files::RunFolder;
 use crate::arena::dialect::Dialect;
 use crate::arena::program::EngineSpec;
@@ -15,26 +16,6 @@ use crate::model::{Level, Name};
 
 const NAME: &[&str] = &["bot", "team"];
 const COMMAND: &[&str] = &["command", "cmd", "program"];
-
-/// A bot that is ready to be started.
-pub struct Entry {
-    pub name: Name,
-    pub engine: EngineSpec,
-    is_house: bool,
-}
-
-impl Entry {
-    pub(super) fn spec_of_copy(&self, copy: usize) -> EngineSpec {
-        let mut spec = self.engine.clone();
-        spec.command.extend(self.is_house.then(|| format!("--copy={copy}")));
-        spec
-    }
-
-    /// Its command, less the path of a house bot, which changes nothing.
-    pub(super) fn describe(&self) -> String {
-        shell_words::join(&self.engine.command[usize::from(self.is_house)..])
-    }
-}
 
 pub struct Listing {
     name: Name,

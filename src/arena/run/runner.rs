@@ -1,18 +1,19 @@
 //! The runner's loop: try the entries, then give each game to two free seats until none is missing.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use tokio::task::JoinSet;
 
 use super::archive::Archive;
+use super::entry::Entry;
 use super::openings::OpeningSupply;
 use super::seat::Seat;
-use super::tally::Tally;
+use super::tally::{EntryTally, Tally};
 use super::trial::{TRIES, Trials};
 use super::{Progress, RunConfig, RunError, game};
-use crate::arena::dialect::Dialect;
+
 use crate::arena::error::ProgramError;
 use crate::model::GameOptions;
 use crate::server::Handle;
@@ -38,6 +39,7 @@ pub struct Runner<'a> {
     tally: Tally,
     openings: OpeningSupply,
     pub archive: Option<Archive>,
+    pub has_discarded: bool,
     seats: Vec<Seats>,
 }
 
@@ -49,17 +51,20 @@ impl Runner<'_> {
         tally: Tally,
         openings: OpeningSupply,
     ) -> Runner<'_> {
-        let seats = config.entries.iter().map(|_| Seats::default()).collect();
-        Runner { config, hub, record, tally, openings, archive: None, seats }
+        let seats_of = |entry: &Entry| Seats {
+            ignores_openings: !config.forces_openings && !entry.engine.dialect.takes_openings(),
+            ..Seats::default()
+        };
+        let seats = config.entries.iter().map(seats_of).collect();
+        Runner { config, hub, record, tally, openings, archive: None, has_discarded: false, seats }
     }
 
     /// Plays what is missing. Dropping this kills the programs that are in a game.
     pub async fn play(&mut self, show: impl Fn(&Progress)) -> Result<(), RunError> {
-        if !self.tally.is_finished() {
-            self.publish();
-            self.try_entries().await?;
-            self.play_games(show).await?;
-        }
+        self.publish();
+        self.try_entries().await?;
+        self.discard_for_redo();
+        self.play_games(show).await?;
         let idle = self.seats.iter_mut().flat_map(|seats| seats.idle.drain(..));
         let mut retiring = JoinSet::new();
         for seat in idle {
@@ -98,10 +103,9 @@ impl Runner<'_> {
     async fn try_entries(&mut self) -> Result<(), RunError> {
         let trials = Rc::new(Trials::new(self.hub.clone(), self.config.concurrency()));
         let mut tasks = JoinSet::new();
-        let needed: HashSet<_> = self.schedule().entrants_with_games_missing().collect();
-        for entry in (0..self.seats.len()).filter(|entry| needed.contains(entry)) {
+        for entry in self.entries_to_try() {
             // Whether it takes an opening is no part of its trial.
-            let takes_openings = self.config.entries[entry].engine.dialect != Dialect::Codingame;
+            let takes_openings = self.config.entries[entry].engine.dialect.takes_openings();
             let mut games = Vec::new();
             for index in 0..TRIES {
                 games.push(self.options(Some(index).filter(|_| takes_openings)).await);
@@ -111,12 +115,50 @@ impl Runner<'_> {
         }
         while let Some(tried) = tasks.join_next().await {
             let (entry, failure, seat) = tried.map_err(std::io::Error::from)?;
+            let EntryTally { name, has_games, has_moved, .. } = &self.tally.entries[entry];
             match failure? {
-                Some(why) => self.tally.set_aside(entry, why),
-                None => self.seats[entry].idle.push(seat),
+                Some(why) => {
+                    if *has_games || self.config.redo.contains(name) {
+                        (self.config.warn)(&format!(
+                            "{name} is set aside. Its games on disk are kept, and not counted"
+                        ));
+                    }
+                    self.tally.set_aside(entry, why);
+                }
+                None => {
+                    if *has_games && !has_moved {
+                        (self.config.warn)(&format!(
+                            "{name} made no move in its games on disk; --redo {name} plays them again"
+                        ));
+                    }
+                    self.seats[entry].idle.push(seat);
+                }
             }
         }
         Ok(())
+    }
+
+    /// Those with games to play, and those who have only forfeits to show, as in format 1 they may.
+    fn entries_to_try(&self) -> BTreeSet<usize> {
+        let mut entries: BTreeSet<_> =
+            (0..self.seats.len()).filter(|&entry| !self.tally.entries[entry].has_moved).collect();
+        if !self.tally.is_finished() {
+            entries.extend(self.schedule().entrants_with_games_missing());
+        }
+        entries
+    }
+
+    /// A mistyped command must not cost the games that it was to replace.
+    fn discard_for_redo(&mut self) {
+        let Some(archive) = self.archive.as_ref().filter(|_| !self.tally.is_finished()) else {
+            return;
+        };
+        for entry in self.tally.players().into_iter().map(|entry| &self.config.entries[entry]) {
+            if self.config.redo.contains(&entry.name) {
+                archive.discard_games_of(entry);
+                self.has_discarded = true;
+            }
+        }
     }
 
     async fn play_games(&mut self, show: impl Fn(&Progress)) -> Result<(), RunError> {

@@ -1,8 +1,9 @@
 //! One copy of an entry's program, from game to game. A failure costs it the game in which it falls.
 
+use super::entry::Entry;
 use super::link::{HubLink, Transcript};
-use super::roster::Entry;
 use crate::arena::bridge::Bridge;
+use crate::arena::dialect::Dialect;
 use crate::arena::error::ProgramError;
 use crate::arena::program::Engine;
 use crate::client::ClientError;
@@ -37,6 +38,10 @@ impl Seat {
 
     pub fn client(&self) -> &InProcessClient {
         &self.bridge.client.client
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        self.bridge.engine.dialect()
     }
 
     /// Does all that is charged to no clock.

@@ -22,6 +22,8 @@ pub struct TroubleCount {
 pub struct EntryTally {
     pub name: Name,
     pub set_aside: Option<SetAside>,
+    pub has_games: bool,
+    pub has_moved: bool,
     pub troubles: BTreeMap<String, TroubleCount>,
     move_micros: Histogram<u64>,
     slowest_ms: f64,
@@ -55,6 +57,8 @@ impl Tally {
         let entry = |name| EntryTally {
             name,
             set_aside: None,
+            has_games: false,
+            has_moved: false,
             troubles: BTreeMap::new(),
             move_micros: Histogram::new(2).expect("two significant digits are within its range"),
             slowest_ms: 0.0,
@@ -70,6 +74,12 @@ impl Tally {
         };
         if round >= self.rounds {
             return;
+        }
+        for entry in [x, o] {
+            self.entries[entry].has_games = true;
+        }
+        for index in (details.opening_length..record.moves.len()).take(2) {
+            self.entries[[x, o][index % 2]].has_moved = true;
         }
         for (index, &millis) in (details.opening_length..).zip(&details.move_ms) {
             let mover = &mut self.entries[[x, o][index % 2]];

@@ -7,6 +7,7 @@ use super::RunError;
 use super::game::unless_exhausted;
 use super::link::HubLink;
 use super::seat::{Seat, trouble};
+use crate::arena::dialect::Dialect;
 use crate::arena::error::ProgramError;
 use crate::client::ClientError;
 use crate::model::{GameOptions, Name};
@@ -26,6 +27,9 @@ pub struct SetAside {
     pub trouble: Trouble,
     /// The end of its standard error.
     pub stderr: String,
+    /// Of a flag that may be missing.
+    #[serde(skip)]
+    pub hint: Option<&'static str>,
 }
 
 pub struct Trials {
@@ -107,7 +111,18 @@ impl Trials {
             Ok(true)
         };
         let (part, has_moved) = tokio::try_join!(seat.play(readiness), opposing)?;
+        let has_run = part.trouble.as_ref().is_some_and(|trouble| trouble.kind != "missing");
+        let hint = match seat.dialect() {
+            Dialect::Gomocup if !options.opening.is_empty() => {
+                Some("If it does not know BOARD, add --no-openings.")
+            }
+            Dialect::Noughts if part.stderr.is_empty() => {
+                Some("If it was written for CodinGame or Gomocup, name its --dialect.")
+            }
+            _ => None,
+        };
         Ok((!has_moved).then(|| SetAside {
+            hint: hint.filter(|_| has_run),
             trouble: part
                 .trouble
                 .unwrap_or_else(|| trouble(&seat.name, &ProgramError::Resigned, None)),

@@ -9,7 +9,9 @@ use anyhow::Context;
 use super::program::StartTimeArg;
 use super::{GameArgs, values};
 use crate::arena::Dialect;
-use crate::arena::run::{Format, OpeningChoice, Roster, RunConfig, RunFolder, Terms};
+use crate::arena::run::{
+    Format, OpeningChoice, OpeningSource, Roster, RunConfig, RunFolder, Terms,
+};
 use crate::cli::output;
 use crate::model::Level;
 use crate::model::notation::parse_time_limit;
@@ -50,7 +52,7 @@ pub struct RunArgs {
     resume: bool,
     /// Discard this entry's games and play them again; may be repeated
     #[arg(long, value_name = "NAME", requires = "resume")]
-    pub redo: Vec<String>,
+    redo: Vec<String>,
     /// Show the games and the standings live in a browser
     #[arg(long, value_name = "ADDR", value_parser = values::address)]
     pub http: Option<SocketAddr>,
@@ -90,7 +92,7 @@ impl RunArgs {
             openings: match &self.openings {
                 Some(path) => OpeningChoice::File(path.clone()),
                 None if self.no_openings => OpeningChoice::None,
-                None if self.force_openings => OpeningChoice::SeededForAll,
+
                 None => OpeningChoice::Seeded,
             },
         };
@@ -100,11 +102,13 @@ impl RunArgs {
             .entries(&folder, self.start.start_time)
             .context("cannot write in the folder of --out")?;
         let is_watched = self.http.is_some();
+        let forces_openings = self.force_openings || matches!(openings, OpeningSource::Listed(_));
         Ok(RunConfig {
             entries,
             format,
             plan,
             openings,
+            forces_openings,
             copies,
             folder,
             redo,

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Context, bail};
+use anyhow::bail;
 
 use crate::arena::run::{Format, Roster};
 use crate::cli::args::{RunArgs, values};
@@ -47,15 +47,18 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Format::Match(args.sprt),
         games.saturating_add(games % 2),
     )?;
-    let set_aside = outcome.report.standings.iter().filter_map(|row| row.set_aside.as_ref());
-    let causes: Vec<_> = set_aside.map(ToString::to_string).collect();
-    if !causes.is_empty() {
-        bail!("{}", causes.join("\nnoughts: "));
-    }
-    let report = outcome.as_match().context("the run was no match")?;
+    let Some(report) = outcome.as_match() else {
+        let set_aside = outcome.report.standings.iter().filter_map(|row| row.set_aside.as_ref());
+        let mut lines: Vec<_> = set_aside.clone().map(ToString::to_string).collect();
+        if set_aside.into_iter().any(|why| why.trouble.kind == "missing") {
+            lines
+                .extend(values::level("").err().map(|levels| format!("for a house bot, {levels}")));
+        }
+        bail!("{}", lines.join("\nnoughts: "));
+    };
     output::report(&report, args.run.json)?;
     Ok(match report.verdict {
-        _ if !outcome.report.finished => running::stopped_early(&args.run),
+        _ if !outcome.report.finished => running::stopped_early(&args.run, &outcome),
         MatchVerdict::NotStronger if args.sprt.is_some() => ExitCode::from(NOT_STRONGER),
         MatchVerdict::Undecided if args.sprt.is_some() => ExitCode::from(UNDECIDED),
         _ => ExitCode::SUCCESS,

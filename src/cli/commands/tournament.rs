@@ -37,9 +37,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let report = running::run(&args.run, args.roster()?, Format::RoundRobin, args.games)?.report;
-    output::report(&report, args.run.json)?;
-    Ok(if report.finished { ExitCode::SUCCESS } else { running::stopped_early(&args.run) })
+    let outcome = running::run(&args.run, args.roster()?, Format::RoundRobin, args.games)?;
+    output::report(&outcome.report, args.run.json)?;
+    Ok(if outcome.report.finished {
+        ExitCode::SUCCESS
+    } else {
+        running::stopped_early(&args.run, &outcome)
+    })
 }
 
 impl Args {

@@ -35,6 +35,12 @@ def move(cells):
 
 if habit == "sleepy":
     time.sleep(1.5)
+if habit == "first-start-hangs" and not os.path.exists(sys.argv[2]):
+    os.mkdir(sys.argv[2])
+    time.sleep(100)
+if habit in ("detacher", "crashing-parent"):
+    child = subprocess.Popen(["sleep", "100"], start_new_session=True)
+    print("child", child.pid, file=sys.stderr, flush=True)
 if habit == "parent":
     child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(100)"])
     print("pids", os.getpid(), child.pid, file=sys.stderr, flush=True)
@@ -50,11 +56,14 @@ for line in sys.stdin:
         if habit == "hasty":
             move(cells)
     elif word == "TURN":
-        if habit == "crash" or (habit == "tired" and games):
+        if habit == "chatty":
+            print("debugging", file=sys.stderr, flush=True)
+            say("# depth 6")
+        if habit in ("crash", "crashing-parent") or (habit == "tired" and games):
             sys.exit("something broke")
         if habit in ("hang", "parent"):
             time.sleep(100)
-        if habit == "slow":
+        if habit in ("slow", "detacher"):
             time.sleep(0.02)
         if habit == "late":
             print("thinking", file=sys.stderr, flush=True)

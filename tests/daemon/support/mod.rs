@@ -5,6 +5,7 @@ mod daemon;
 pub mod http;
 mod program;
 mod relay;
+pub mod runs;
 mod wire;
 
 pub use browser::Browser;
