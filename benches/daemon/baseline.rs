@@ -22,7 +22,9 @@ struct Seat {
 
 impl Seat {
     fn say(&mut self, parts: &[&[u8]]) {
-        parts.iter().for_each(|part| self.unsent.extend_from_slice(part));
+        for part in parts.iter() {
+            self.unsent.extend_from_slice(part);
+        }
     }
 
     fn flush(&mut self) {

@@ -46,10 +46,12 @@ pub fn beside_200_thinking_bots() {
 fn slowest_reply(server: &Server) -> f64 {
     let mut askers: Vec<_> = (0..200).map(|_| server.connect()).collect();
     let began = Instant::now();
-    askers
-        .iter_mut()
-        .for_each(|asker| drop(asker.ask("BOT hard rules=ultimate turn=1 side=O", "OK BOT")));
-    askers.iter_mut().for_each(|asker| drop(asker.ask("", "TURN")));
+    for asker in askers.iter_mut() {
+        asker.ask("BOT hard rules=ultimate turn=1 side=O", "OK BOT");
+    }
+    for asker in askers.iter_mut() {
+        asker.ask("", "TURN");
+    }
     began.elapsed().as_secs_f64() * 1e3
 }
 
@@ -78,7 +80,9 @@ pub fn under_1000_watchers() {
 /// Pages that ask twice a second, as the real one does. Those that are not `reading` never read.
 fn open_pages(site: SocketAddr, count: usize, is_reading: bool, is_over: &AtomicBool) {
     let mut pages: Vec<TcpStream> = (0..count).map(|_| TcpStream::connect(site).unwrap()).collect();
-    pages.iter().for_each(|page| page.set_nonblocking(true).unwrap());
+    for page in pages.iter() {
+        page.set_nonblocking(true).unwrap();
+    }
     while !is_over.load(Ordering::Relaxed) {
         for batch in pages.chunks_mut(count.max(10) / 10) {
             for page in batch {

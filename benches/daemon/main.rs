@@ -17,7 +17,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("soak", speed::memory_over_a_million_games),
     ("durable", records::durable_results),
     ("stored", records::with_a_million_games_stored),
-    ("thinkers", company::beside_200_thinking_bots),
+    ("searches", company::beside_200_thinking_bots),
     ("watchers", company::under_1000_watchers),
     ("pages", company::with_200_pages_open),
     ("solver", bots::slowest_proofs),

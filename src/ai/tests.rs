@@ -77,9 +77,13 @@ fn perfect_loses_no_game_on_3x3() {
             _ => game.legal_moves().collect(),
         };
         assert!(game.is_over() || !moves.is_empty());
-        moves.into_iter().for_each(|cell| walk(&after(game, cell), house));
+        for cell in moves {
+            walk(&after(game, cell), house);
+        }
     }
-    Mark::BOTH.into_iter().for_each(|house| walk(&Game::default(), house));
+    for house in Mark::BOTH {
+        walk(&Game::default(), house);
+    }
 }
 
 #[test]
@@ -223,9 +227,9 @@ fn hard_finds_wins_by_fours_and_by_threes_and_wins_them_against_itself() {
     assert_eq!(advise(Level::Hard, &by_fours, 1, &looks(100)).unwrap().value, Some(Value::Win));
     for mut game in [by_fours, by_threes] {
         for _ in 0..9 {
-            choose(Level::Hard, &game, 1, &looks(200))
-                .into_iter()
-                .for_each(|cell| game.play(cell).unwrap());
+            for cell in choose(Level::Hard, &game, 1, &looks(200)) {
+                game.play(cell).unwrap();
+            }
         }
         assert_eq!(game.winner(), Some(Mark::X), "{}", game.board());
     }

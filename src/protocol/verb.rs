@@ -3,6 +3,7 @@
 use strum::VariantArray;
 
 /// The word that begins a command, in the order in which `HELP` lists them.
+// A new one goes last, since programs may rely on the discriminants.
 #[derive(
     Clone,
     Copy,

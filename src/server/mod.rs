@@ -1,4 +1,4 @@
-//! The daemon: listeners, a task a connection, timers and shutdown, around the hub.
+//! The daemon: listeners, a task per connection, timers and shutdown, around the hub.
 //!
 //! ```
 //! use noughts::client::Client;

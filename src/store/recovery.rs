@@ -92,9 +92,9 @@ fn read_running_game(row: &Row) -> Result<RunningGame> {
     Ok(game)
 }
 
-type Results = Vec<(usize, Ending)>;
+type Endings = Vec<(usize, Ending)>;
 
-fn unfinished_tournaments(sql: &Connection) -> Result<Vec<(TournamentRecord, Results)>> {
+fn unfinished_tournaments(sql: &Connection) -> Result<Vec<(TournamentRecord, Endings)>> {
     let condition = "state NOT IN ('finished', 'abandoned') ORDER BY id";
     let mut unfinished = Vec::new();
     for record in read_or_set_aside(sql, "tournaments", condition, [], tournaments::read)? {

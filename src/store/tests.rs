@@ -62,10 +62,12 @@ fn ids(database: &Database) -> Vec<u64> {
 fn only_the_newest_unrated_games_are_kept_and_a_rated_one_counts_once() {
     let folder = TempDir::new().unwrap();
     let (store, _receipts, _) = store(open(&folder, Access::Serve), 3);
-    (0..2).for_each(|_| store.request(StoreRequest::Commit(game(1, ["ann", "ben"], true))));
-    (2..50).for_each(|number| {
+    for _ in 0..2 {
+        store.request(StoreRequest::Commit(game(1, ["ann", "ben"], true)));
+    }
+    for number in 2..50 {
         store.request(StoreRequest::Save(game(number, ["cy", "guest-1"], false)))
-    });
+    }
     store.close();
     let database = open(&folder, Access::Read);
     assert_eq!(ids(&database), [1, 47, 48, 49]);
@@ -94,8 +96,9 @@ fn a_full_disk_breaks_no_promise_and_loses_no_game_in_hand() {
         let StoreResponse::Answered(_, answer) = responses.recv().unwrap() else { panic!() };
         answer
     };
-    (1..=2000)
-        .for_each(|number| store.request(StoreRequest::Save(game(number, ["cy", "di"], false))));
+    for number in (1..=2000) {
+        store.request(StoreRequest::Save(game(number, ["cy", "di"], false)));
+    }
     store.request(StoreRequest::Commit(game(2001, ["ann", "ben"], true)));
     assert!(matches!(
         responses.recv().unwrap(),

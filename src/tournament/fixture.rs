@@ -31,6 +31,6 @@ impl Fixture {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FixtureResult {
     pub fixture: Fixture,
-    /// A void one is a game that both forfeited.
+    /// A void one, as when both have forfeited, is a loss for both.
     pub ending: Ending,
 }

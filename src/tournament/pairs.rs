@@ -157,9 +157,13 @@ mod tests {
     fn quick_wins_wait_for_the_slow_losses_that_began_before_them() {
         let mut pairs = Pairs::new(TEST);
         let is_win = |round: &usize| round % 4 >= 2;
-        (0..800).filter(is_win).for_each(|round| pairs.add(round, 2, round as u64));
+        for round in (0..800).filter(is_win) {
+            pairs.add(round, 2, round as u64);
+        }
         assert_eq!((pairs.count(), pairs.verdict()), (0, MatchVerdict::Undecided));
-        (0..800).filter(|round| !is_win(round)).for_each(|round| pairs.add(round, 0, round as u64));
+        for round in (0..800).filter(|round| !is_win(round)) {
+            pairs.add(round, 0, round as u64);
+        }
         assert_eq!(pairs.counts(), [200, 0, 0, 0, 200]);
     }
 
@@ -168,7 +172,9 @@ mod tests {
         for (half_points, verdict) in [(2, MatchVerdict::Stronger), (1, MatchVerdict::NotStronger)]
         {
             let mut pairs = Pairs::new(TEST);
-            (0..1000).for_each(|round| pairs.add(round, half_points, round as u64));
+            for round in 0..1000 {
+                pairs.add(round, half_points, round as u64);
+            }
             assert!(pairs.verdict() == verdict && (40..70).contains(&pairs.count()));
         }
     }
@@ -177,7 +183,9 @@ mod tests {
     fn a_sweep_that_equals_would_often_score_is_no_verdict() {
         for (games, verdict) in [(4, MatchVerdict::Undecided), (6, MatchVerdict::Stronger)] {
             let mut pairs = Pairs::new(None);
-            (0..games).for_each(|round| pairs.add(round, 2, round as u64));
+            for round in 0..games {
+                pairs.add(round, 2, round as u64);
+            }
             assert_eq!(pairs.verdict(), verdict);
         }
     }
@@ -186,7 +194,9 @@ mod tests {
     fn repeats_are_no_evidence() {
         for test in [None, TEST] {
             let mut pairs = Pairs::new(test);
-            (0..1000).for_each(|round| pairs.add(round, 2, round as u64 % 2));
+            for round in 0..1000 {
+                pairs.add(round, 2, round as u64 % 2);
+            }
             assert_eq!((pairs.verdict(), pairs.distinct()), (MatchVerdict::Undecided, 1));
             assert!(pairs.only_repeats() && pairs.is_over() == test.is_some());
         }

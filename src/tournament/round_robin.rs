@@ -76,7 +76,7 @@ impl RoundRobin {
         self.take_next_of(pairs.min_by_key(|&pair| self.next_round[pair])?)
     }
 
-    /// Gives out every game left to the entrants that `is_wanted`.
+    /// Gives out all remaining games of the entrants whom `is_wanted` picks.
     pub fn take_all_of(&mut self, is_wanted: impl Fn(usize) -> bool) -> Vec<Fixture> {
         let mut fixtures = Vec::new();
         for pair in 0..self.pairs.len() {

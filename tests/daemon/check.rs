@@ -44,7 +44,9 @@ fn first_free_score(game: &Game, side: Mark, score: &mut [u64; 3]) {
 fn a_weak_bot_passes_and_is_shown_its_shortest_loss() {
     let Some(report) = check("--time 600", "native.py first") else { return };
     let (strength, mut score) = (&report["strength"], [0; 3]);
-    Mark::BOTH.into_iter().for_each(|side| first_free_score(&Game::default(), side, &mut score));
+    for side in Mark::BOTH {
+        first_free_score(&Game::default(), side, &mut score);
+    }
     assert_eq!(["wins", "draws", "losses"].map(|key| strength[key].as_u64().unwrap()), score);
     assert!(report["passed"] == true && strength["missed_win_count"].as_u64() > Some(0));
 
@@ -107,7 +109,7 @@ fn other_dialects_are_checked_and_larger_games_scored_by_level() {
     let Some(report) = check("--dialect gomocup --size 8 --games 2", "gomocup.py") else { return };
     let levels = report["strength"]["levels"].as_array().unwrap();
     assert_eq!(
-        levels.iter().map(|bout| bout["level"].as_str().unwrap()).collect::<Vec<_>>(),
+        levels.iter().map(|series| series["level"].as_str().unwrap()).collect::<Vec<_>>(),
         ["random", "easy", "medium", "hard"]
     );
     assert_eq!(levels[3]["losses"], 2);

@@ -99,7 +99,9 @@ fn a_game_finishes_after_a_signal_and_ids_do_not_come_again() {
         let mut players = daemon.pair("");
         daemon.process.signal(signal);
         let result = Wire::play_to_a_win(&mut players);
-        players.iter_mut().for_each(|wire| wire.expect(&["BYE shutdown"]));
+        for wire in players.iter_mut() {
+            wire.expect(&["BYE shutdown"]);
+        }
         drop(players);
         assert_eq!(daemon.process.finish().code, Some(0));
         field(&result, "game")

@@ -200,7 +200,9 @@ fn ordinary_load_drops_no_log_line() {
     let mut daemon = Daemon::start("");
     let mut busy = daemon.client();
     busy.send("MODE bot");
-    (0..10).for_each(|_| play_many_games(&mut busy));
+    for _ in 0..10 {
+        play_many_games(&mut busy);
+    }
     assert_eq!(field(&busy.ask("STATS"), "log_dropped"), "0");
     drop(busy);
     assert_eq!(daemon.stop().stderr.matches(" game=").count(), 10 * 300 * 7);

@@ -236,9 +236,9 @@ fn an_interrupted_run_shows_its_standings_leaves_no_child_and_is_resumed() {
             && stopped.stderr.contains("--resume"),
         "{stopped:?}"
     );
-    children
-        .split_whitespace()
-        .for_each(|child| eventually("a bot has ended", || has_ended(child.parse().unwrap())));
+    for child in children.split_whitespace() {
+        eventually("a bot has ended", || has_ended(child.parse().unwrap()));
+    }
 
     assert!(run(&mut command(""), "").stderr.contains("add --resume"));
     assert!(run(&mut command("--resume --size 4"), "").stderr.contains("same command"));

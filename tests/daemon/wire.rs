@@ -171,7 +171,9 @@ fn counts_return_to_where_they_began() {
     let mut players = daemon.pair("");
     assert_eq!([daemon.count("connections"), daemon.count("playing")], [3, 1]);
     Wire::play_to_a_win(&mut players);
-    players.iter_mut().for_each(|wire| drop(wire.pipe("AGAIN\n")));
+    for wire in players.iter_mut() {
+        wire.pipe("AGAIN\n");
+    }
     let counts =
         ["connections", "waiting", "playing", "finished", "moves"].map(|key| daemon.count(key));
     assert_eq!(counts, [1, 0, 0, 1, 5]);

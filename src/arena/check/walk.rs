@@ -17,7 +17,7 @@ use crate::model::notation::CellList;
 use crate::protocol::Standpoint;
 use crate::rules::{Board, Cell, Game, Mark};
 
-/// How many games a side are sampled of a program that varies its answers.
+/// How many games per side are sampled of a program that varies its answers.
 const SAMPLED_GAMES: usize = 1000;
 const SHOWN_MISSES: usize = 3;
 

@@ -47,7 +47,9 @@ mod linux {
         pub fn start() -> Subreaper {
             // A shell that has become us with `exec` may leave us children that are none of ours.
             let inherited = children();
-            inherited.iter().copied().for_each(super::own);
+            for &child in &inherited {
+                super::own(child);
+            }
             let _ = INHERITED.set(inherited);
             let _ = process::set_child_subreaper(Some(process::getpid()));
             tokio::spawn(async {

@@ -68,7 +68,9 @@ impl Process {
         die_with_parent(&mut command);
         let mut child = command.spawn().map_err(missing)?;
         let group = child.id().and_then(|id| Pid::from_raw(id as i32));
-        group.into_iter().for_each(orphans::own);
+        if let Some(leader) = group {
+            orphans::own(leader);
+        }
         let stderr_reader = match (child.stderr.take(), stderr) {
             (Some(pipe), Stderr::Bounded(sink)) => {
                 Some(tokio::spawn(drain(pipe, sink.clone(), tail.clone())))

@@ -99,7 +99,9 @@ impl Trials {
             .ok_or(ClientError::Closed)?;
         let opposing = async move {
             let _permit = permit;
-            first_move.into_iter().for_each(|command| opponent.client.send(command));
+            if let Some(command) = first_move {
+                opponent.client.send(command);
+            }
             loop {
                 match opponent.next_event().await? {
                     Event::Moved(mover, _) if mover == mark => break,

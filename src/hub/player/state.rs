@@ -16,7 +16,7 @@ pub enum Activity {
 pub enum State {
     /// Has chosen nothing, and so will be queued unasked.
     New,
-    /// Has been, and so may walk away from the game that comes of it.
+    /// Was queued without asking, and so may walk away from the game that comes of it.
     QueuedUnasked,
     Casual(Activity),
     /// Has entered an unfinished tournament, between whose games they may do as they like.

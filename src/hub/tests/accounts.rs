@@ -6,8 +6,12 @@ use crate::hub::ids::ConnectionId;
 /// ann is X and ben is O, with nothing unread.
 pub fn rated_pair(harness: &mut Harness, options: &str) -> [ConnectionId; 2] {
     let both = ["ann", "ben"].map(|name| harness.account(name));
-    both.into_iter().for_each(|id| harness.send(id, &format!("PLAY rated {options}")));
-    both.into_iter().for_each(|id| drop(harness.read(id)));
+    for id in both {
+        harness.send(id, &format!("PLAY rated {options}"));
+    }
+    for id in both {
+        harness.read(id);
+    }
     both
 }
 
@@ -117,13 +121,13 @@ fn an_address_registers_a_thousand_names_an_hour() {
     harness.send(teacher, "PLAY");
     harness.send(teacher, "LEAVE\nREGISTER p0");
     harness.read(teacher);
-    (1..1000).for_each(|number| {
+    for number in 1..1000 {
         harness.exchange(
             teacher,
             &format!("REGISTER p0\nREGISTER p{number}"),
             &["ERR name-taken", "OK REGISTER"],
         )
-    });
+    }
     harness.exchange(teacher, "REGISTER late", &["ERR limit"]);
     harness.wait(3600.0);
     harness.account("late");

@@ -98,7 +98,9 @@ impl Harness {
     /// Has the store carry out one request, and tells whether there was one.
     pub fn let_store_work(&mut self) -> bool {
         let Some(response) = self.store.work() else { return false };
-        response.into_iter().for_each(|response| self.input(|hub, now| hub.stored(response, now)));
+        if let Some(response) = response {
+            self.input(|hub, now| hub.stored(response, now));
+        }
         true
     }
 
@@ -174,8 +176,12 @@ impl Harness {
     /// X and O at the start of a game, with nothing unread.
     pub fn pair(&mut self, options: &str) -> [ConnectionId; 2] {
         let both = self.greeted();
-        both.into_iter().for_each(|id| self.send(id, &format!("PLAY {options}")));
-        both.into_iter().for_each(|id| drop(self.read(id)));
+        for id in both {
+            self.send(id, &format!("PLAY {options}"));
+        }
+        for id in both {
+            self.read(id);
+        }
         both
     }
 
@@ -185,13 +191,17 @@ impl Harness {
     }
 
     pub fn send(&mut self, id: ConnectionId, lines: &str) {
-        lines.lines().filter_map(Request::read).for_each(|request| self.submit(id, request));
+        for request in lines.lines().filter_map(Request::read) {
+            self.submit(id, request);
+        }
     }
 
     /// Moves by number, X's first, with all but the last one's lines read.
     pub fn play(&mut self, players: [ConnectionId; 2], moves: &str) {
         for (ply, number) in moves.chars().enumerate() {
-            players.into_iter().for_each(|id| drop(self.read(id)));
+            for id in players {
+                self.read(id);
+            }
             self.send(players[ply % 2], &number.to_string());
         }
     }

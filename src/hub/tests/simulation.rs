@@ -182,7 +182,9 @@ impl Simulation {
         let (has_slow_work, rated) = (self.has_slow_work(), self.harness.store.rated.clone());
         for id in self.harness.links.keys().copied().collect::<Vec<_>>() {
             let events: Vec<Event> = self.harness.link(id).unread.drain(..).collect();
-            events.iter().for_each(|event| self.record(format!("{id:?} < {event}")));
+            for event in events.iter() {
+                self.record(format!("{id:?} < {event}"));
+            }
             let (link, referee) = (self.harness.link(id), self.referees.entry(id).or_default());
             for event in &events {
                 assert_eq!(referee.received(event), Ok(()), "{event}");

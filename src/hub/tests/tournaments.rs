@@ -34,7 +34,9 @@ fn hosted<const N: usize>(harness: &mut Harness, options: &str) -> [ConnectionId
         &["OK HOST cup", "OK QUIT", "BYE"],
     );
     let entrants = harness.greeted();
-    entrants.into_iter().for_each(|id| harness.send(id, "ENTER cup"));
+    for id in entrants {
+        harness.send(id, "ENTER cup");
+    }
     entrants
 }
 
@@ -89,9 +91,9 @@ fn only_its_host_begins_it_and_may_come_back_to_do_so() {
 fn one_that_never_begins_expires_and_an_address_opens_only_so_many() {
     let mut harness = Harness::new();
     let [host, ann] = harness.greeted();
-    (0..20).for_each(|number| {
+    for number in 0..20 {
         harness.exchange(host, &format!("HOST t{number} games=50000"), &["OK HOST"])
-    });
+    }
     harness.exchange(
         host,
         "HOST more\nHOST big players=200 games=6",
@@ -157,7 +159,9 @@ fn one_among_accounts_goes_on_after_a_kill_at_any_move() {
         let mut harness = Harness::with_store();
         let bots = ["ann", "ben", "cy"].map(|name| harness.account(name));
         harness.send(bots[0], "HOST cup players=3");
-        bots.into_iter().for_each(|id| harness.send(id, "ENTER cup"));
+        for id in bots {
+            harness.send(id, "ENTER cup");
+        }
         run_bots(&mut harness, &bots, moves.max(1) - 1);
         harness.is_store_slow = true;
         run_bots(&mut harness, &bots, 3);
@@ -184,6 +188,29 @@ fn an_entrant_who_had_not_asked_for_a_game_is_given_none_on_coming_back() {
     let [back] = harness.greeted();
     harness.exchange(back, &resume, &["OK RESUME"]);
     harness.exchange(back, "AGAIN", &["OK AGAIN", "START", "BOARD"]);
+}
+
+#[test]
+fn the_wait_for_an_entrant_counts_from_the_beginning_and_not_from_a_restart_before_it() {
+    for delay in [0.0, 200.0] {
+        let mut harness = Harness::with_store();
+        let [ann, ben] = ["ann", "ben"].map(|name| harness.account(name));
+        harness.send(ann, "HOST cup games=1 wait=2\nENTER cup");
+        harness.send(ben, "ENTER cup");
+        let mut harness = harness.restarted();
+        let ann = harness.log_in("ann");
+        harness.wait(delay);
+        harness.send(ann, "BEGIN cup");
+        for (seconds, is_over) in [(1.0, false), (2.0, true)] {
+            harness.wait(seconds);
+            let lines = harness.read(ann);
+            assert_eq!(
+                lines.iter().any(|line| line.starts_with("FINISHED")),
+                is_over,
+                "{delay}: {lines:?}"
+            );
+        }
+    }
 }
 
 #[test]

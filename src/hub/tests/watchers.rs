@@ -15,9 +15,9 @@ fn watchers_are_told_everything_in_order_after_the_players() {
         &["GAME 0 guest-1 guest-2 size=3x3", "OK GAMES running=1", "ERR not-found"],
     );
     harness.exchange(watchers[0], "WATCH 1 room=den", &["OK WATCH", "GAME 1", "BOARD"]);
-    watchers.into_iter().for_each(|id| {
+    for id in watchers {
         harness.exchange(id, "WATCH 0", &["OK WATCH", "GAME 0", "BOARD X--/O--/---"])
-    });
+    }
     harness.play([x, o], "25");
     harness.expect(watchers[0], &[]);
     harness.exchange(
@@ -35,7 +35,9 @@ fn watchers_are_told_everything_in_order_after_the_players() {
         ],
     );
     harness.send(x, "3");
-    (0..30).for_each(|_| harness.wait(0.001));
+    for _ in 0..30 {
+        harness.wait(0.001);
+    }
     harness.expect(watchers[0], &[]);
     for id in &watchers[1..] {
         harness.expect(

@@ -68,6 +68,7 @@ impl LiveTournament {
     ) -> LiveTournament {
         let mut tournament = LiveTournament::new(record, None);
         let due_back = context.now + context.settings.return_time;
+        let is_open = tournament.record.state == TournamentState::Open;
         for name in &tournament.record.accounts {
             let player = context.await_account(name);
             if context.players[player].last_choice().is_none() {
@@ -75,9 +76,12 @@ impl LiveTournament {
                     .remember_choice(Choice::of_tournament(tournament.record.name.clone()));
             }
             context.transition(player, Transition::AskForGame(tournament.record.id));
-            tournament.entrants.push(Entrant::due_back_at(player, due_back));
+            // Nobody is absent from a tournament that has not begun.
+            let entrant =
+                if is_open { Entrant::new(player) } else { Entrant::due_back_at(player, due_back) };
+            tournament.entrants.push(entrant);
         }
-        if tournament.record.state == TournamentState::Open {
+        if is_open {
             tournament.list_entrants(context);
             return tournament;
         }
