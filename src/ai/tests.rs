@@ -227,7 +227,7 @@ fn hard_finds_wins_by_fours_and_by_threes_and_wins_them_against_itself() {
     assert_eq!(advise(Level::Hard, &by_fours, 1, &looks(100)).unwrap().value, Some(Value::Win));
     for mut game in [by_fours, by_threes] {
         for _ in 0..9 {
-            for cell in choose(Level::Hard, &game, 1, &looks(200)) {
+            if let Some(cell) = choose(Level::Hard, &game, 1, &looks(200)) {
                 game.play(cell).unwrap();
             }
         }

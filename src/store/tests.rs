@@ -96,7 +96,7 @@ fn a_full_disk_breaks_no_promise_and_loses_no_game_in_hand() {
         let StoreResponse::Answered(_, answer) = responses.recv().unwrap() else { panic!() };
         answer
     };
-    for number in (1..=2000) {
+    for number in 1..=2000 {
         store.request(StoreRequest::Save(game(number, ["cy", "di"], false)));
     }
     store.request(StoreRequest::Commit(game(2001, ["ann", "ben"], true)));
