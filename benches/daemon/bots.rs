@@ -69,7 +69,7 @@ fn speed_up(work: &str, games: usize, concurrency: usize) -> f64 {
 pub fn matches() {
     println!(
         "bots that sleep, 8 games at once: {:.1} times sooner",
-        speed_up("time.sleep(0.02)", 400, 8)
+        speed_up("time.sleep(0.02)", 1200, 8)
     );
     println!(
         "bots that compute, 2 games at once: {:.1} times sooner",
