@@ -12,7 +12,9 @@ pub struct Entry {
 impl Entry {
     pub(super) fn spec_of_copy(&self, copy: usize) -> EngineSpec {
         let mut spec = self.engine.clone();
-        spec.command.extend(self.is_house.then(|| format!("--copy={copy}")));
+        if self.is_house {
+            spec.command.push(format!("--copy={copy}"));
+        }
         spec
     }
 

@@ -167,8 +167,9 @@ impl Roster {
         let program = std::env::current_exe()?.to_string_lossy().into_owned();
         let mut command =
             vec![program, "house".into(), level.to_string(), format!("--seed={seed}")];
-        let think = think.filter(|_| level == Level::Hard);
-        command.extend(think.map(|think| format!("--think={}", think.as_secs_f64())));
+        if let (Level::Hard, Some(think)) = (level, think) {
+            command.push(format!("--think={}", think.as_secs_f64()));
+        }
         self.listings.push(Listing { name, command, dialect: None, house: Some(level) });
         Ok(())
     }
