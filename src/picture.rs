@@ -12,6 +12,9 @@
 use crate::rules::ultimate::Ultimate;
 use crate::rules::{Cell, Game, Size};
 
+/// Stands for the last move while a picture is laid out.
+const PLACEHOLDER: &str = "@";
+
 /// How a board is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
@@ -35,19 +38,37 @@ impl Style {
 /// Draws `game` in `style`, as lines that each end in `\n`. Under ultimate, a free cell that may
 /// not be taken now is a dot, and the state of the small boards stands beside the picture.
 pub fn draw(game: &Game, style: Style) -> String {
-    let plain_grid = || grid(game, |cell| face(game, cell, || "-".into()));
-    let mut lines = match style {
-        Style::Grid => plain_grid(),
-        Style::Numbers => numbers(game, Dividers::BetweenRows),
-        Style::Both => beside(
-            plain_grid(),
-            [vec![String::new()], numbers(game, Dividers::BetweenSmallBoards)].concat(),
-        ),
+    text(lines(game, style, None))
+}
+
+/// As [`draw`], with the last move in brackets, which take the place of the spaces beside it.
+pub(crate) fn draw_with_last_move(game: &Game, style: Style) -> String {
+    let Some(&last) = game.moves().last() else { return draw(game, style) };
+    let mark = face(game, last, String::new);
+    // Without the grid's numbers, the first column has no space before it.
+    let margin = if style == Style::Numbers { " " } else { "" };
+    let bracketed = |line: String| {
+        format!("{margin}{line} ").replace(&format!(" {PLACEHOLDER} "), &format!("[{mark}]"))
     };
-    if let Some(ultimate) = game.ultimate() {
-        lines = beside(lines, small_boards(ultimate));
+    text(lines(game, style, Some(last)).into_iter().map(bracketed).collect())
+}
+
+/// The `marked` cell is drawn once as the [`PLACEHOLDER`].
+fn lines(game: &Game, style: Style, marked: Option<Cell>) -> Vec<String> {
+    let marking = |cell, usual| if Some(cell) == marked { PLACEHOLDER.into() } else { usual };
+    let plain_grid = || grid(game, |cell| marking(cell, face(game, cell, || "-".into())));
+    let lines = match style {
+        Style::Grid => plain_grid(),
+        Style::Numbers => numbers(game, Dividers::BetweenRows, marking),
+        Style::Both => {
+            let numbers = numbers(game, Dividers::BetweenSmallBoards, |_, usual| usual);
+            beside(plain_grid(), [vec![String::new()], numbers].concat())
+        }
+    };
+    match game.ultimate() {
+        Some(ultimate) => beside(lines, small_boards(ultimate)),
+        None => lines,
     }
-    text(lines)
 }
 
 /// Draws the grid with a `label` in each cell that may be taken.
@@ -96,10 +117,15 @@ enum Dividers {
     BetweenSmallBoards,
 }
 
-fn numbers(game: &Game, dividers: Dividers) -> Vec<String> {
+fn numbers(
+    game: &Game,
+    dividers: Dividers,
+    marking: impl Fn(Cell, String) -> String,
+) -> Vec<String> {
     let size = game.setup().size();
-    let faces: Vec<String> =
-        size.cells().zip(1..).map(|(cell, n)| face(game, cell, || n.to_string())).collect();
+    let numbered =
+        |(cell, number): (Cell, usize)| marking(cell, face(game, cell, || number.to_string()));
+    let faces: Vec<String> = size.cells().zip(1..).map(numbered).collect();
     let is_plain = game.ultimate().is_none();
     let mut lines = Vec::new();
     for (index, row) in faces.chunks(size.cols().into()).enumerate() {
@@ -154,6 +180,24 @@ mod tests {
         let picture = draw(&"O--/-X-/---".parse().unwrap(), Style::Both);
         let lines = ["  0 1 2", "0 O - -     O | 2 | 3", "1 - X -     4 | X | 6"];
         assert_eq!(picture.lines().take(3).collect::<Vec<_>>(), lines);
+    }
+
+    #[test]
+    fn the_last_move_is_bracketed_once_and_moves_nothing() {
+        let wide = Setup::for_size("11x12".parse().unwrap());
+        for setup in [Setup::default(), wide, Setup::ULTIMATE] {
+            for cell in setup.size().cells() {
+                let game = Game::replay(setup, &[cell]).unwrap();
+                for style in [Style::Grid, Style::Numbers, Style::Both] {
+                    let marked = draw_with_last_move(&game, style);
+                    assert_eq!(marked.matches("[X]").count(), 1, "{marked}");
+                    let margin = usize::from(style == Style::Numbers);
+                    let unmarked = marked.replace(['[', ']'], " ");
+                    let unmarked = unmarked.lines().map(|line| line[margin..].trim_end());
+                    assert!(unmarked.eq(draw(&game, style).lines()), "{marked}");
+                }
+            }
+        }
     }
 
     #[test]

@@ -9,7 +9,7 @@ use super::args::RunArgs;
 use super::{output, signals};
 use crate::arena::run::{self, Format, Outcome, Progress, Roster};
 use crate::server::{Server, raise_descriptor_limit, runtime};
-use crate::web::Site;
+use crate::web::{Role, Site, SiteConfig};
 
 const INTERRUPTED: u8 = 130;
 /// How often a match prints its score where there is no terminal to draw a bar on.
@@ -26,10 +26,14 @@ pub fn run(
     runtime()?.block_on(async {
         let stop = signals::stop_token()?;
         let mut settings = run::server_config();
-        let site = args.http.map(|address| Site::bind(address, &mut settings)).transpose()?;
+        let listen = Vec::from_iter(args.http.map(|address| (address, Role::ReadOnly)));
+        let site = SiteConfig { listen, public_url: None, archive: config.folder.database() };
+        let site = Site::bind(site, &mut settings)?;
         let server = Server::bind(settings)?;
         if let Some(site) = site {
-            output::warn(&format!("watch it at http://{}/", site.start(&server)?));
+            for (address, _) in site.start(&server)? {
+                output::warn(&format!("watch it at http://{address}/"));
+            }
         }
 
         let (bar, last_line) = (output::progress_bar(1), Cell::new(Instant::now()));

@@ -51,6 +51,9 @@ impl Hub {
     pub(super) fn leave(&mut self, player: PlayerId) {
         self.switch(player, Reply::Done(Verb::Leave), None);
         self.games.forfeit(&mut self.context, player, Reason::Resign);
+        if let Some(series) = self.context.players[player].series_mut() {
+            series.has_left = true;
+        }
     }
 
     pub(super) fn quit(&mut self, player: PlayerId) {

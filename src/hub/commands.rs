@@ -8,7 +8,7 @@ use super::player::{Choice, Opponent};
 use super::tournament::show_standings;
 use crate::model::{Name, Reason};
 use crate::protocol::output::Note;
-use crate::protocol::{Command, ErrorCode, Event, Farewell, Mode, Refusal, Reply, Request, Verb};
+use crate::protocol::{Command, ErrorCode, Event, Farewell, Refusal, Reply, Request, Verb};
 use crate::store::api::Query;
 
 impl Hub {
@@ -60,6 +60,7 @@ impl Hub {
             Command::Resign(fault) => {
                 games.resign(context, player, fault.unwrap_or(Reason::Resign))?
             }
+            Command::Undo => games.undo(context, player)?,
             Command::Games => games.list(context, player),
 
             Command::Play(options) => {
@@ -121,7 +122,7 @@ impl Hub {
             }
             Command::Mode(mode) => {
                 if let Some(connection) = context.players[player].connection_mut() {
-                    connection.reads_notes = mode != Mode::Bot;
+                    connection.mode = mode;
                 }
                 context.accept(player, Reply::Mode(mode));
             }

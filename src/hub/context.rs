@@ -8,11 +8,11 @@ use super::counts::Totals;
 use super::deadlines::{Deadlines, Timer};
 use super::effect::{Effect, LogEvent, SearchJob};
 use super::ids::{JobId, Moment, PlayerId};
-use super::player::{Activity, Credential, Pending, Players, State, Transition};
+use super::player::{Activity, Credential, LastGame, Pending, Players, State, Transition};
 use super::settings::Settings;
 use crate::model::{GameId, Name};
 use crate::protocol::output::{Note, Output};
-use crate::protocol::{ErrorCode, Event, Farewell, Refusal, Reply};
+use crate::protocol::{ErrorCode, Event, Farewell, Mode, Refusal, Reply};
 use crate::store::api::{FinishedGame, StoreRequest};
 use crate::tournament::TournamentId;
 
@@ -33,6 +33,8 @@ pub enum Notice {
     FixtureEnded(Arc<FinishedGame>),
     /// An entrant has come, gone or changed what they are doing.
     EntrantChanged(TournamentId),
+    /// This player's last opponent has come, gone or changed what they are doing.
+    OpponentChanged(PlayerId),
 }
 
 /// What the answer to a search is wanted for.
@@ -188,7 +190,7 @@ impl Context {
 
     /// Tells a player something that is for people alone, if they read such things.
     pub fn note(&mut self, player: PlayerId, note: impl FnOnce() -> Note) {
-        if self.players[player].connection().is_some_and(|connection| connection.reads_notes) {
+        if self.players[player].mode() != Mode::Bot {
             self.tell(player, note());
         }
     }
@@ -241,7 +243,7 @@ impl Context {
         {
             self.notify(Notice::EntrantChanged(left));
         }
-        self.notify_tournament_of(player);
+        self.notify_others_of(player);
         if !self.players.is_worth_keeping(player) {
             self.deadlines.set(Timer::Idle(player), self.now);
         }
@@ -276,7 +278,7 @@ impl Context {
             self.cancel_search(job);
         }
         self.players[player].note_activity(self.now);
-        self.notify_tournament_of(player);
+        self.notify_others_of(player);
     }
 
     /// Moves the connection of `from`, who is then forgotten, to a player who has none.
@@ -284,20 +286,25 @@ impl Context {
         self.players.hand_over(from, to);
         self.forget(from);
         self.players[to].note_activity(self.now);
-        self.notify_tournament_of(to);
+        self.notify_others_of(to);
     }
 
     /// Forgets a player who has no game and no connection.
     pub fn forget(&mut self, player: PlayerId) {
         self.deadlines.cancel(Timer::Pairing(player));
         self.deadlines.cancel(Timer::Idle(player));
-        self.notify_tournament_of(player);
+        self.notify_others_of(player);
         self.players.remove(player);
     }
 
-    fn notify_tournament_of(&mut self, player: PlayerId) {
+    fn notify_others_of(&mut self, player: PlayerId) {
         if let Some(id) = self.players[player].tournament() {
             self.notify(Notice::EntrantChanged(id));
+        }
+        if let Some(opponent) = self.players[player].last_game().and_then(LastGame::opponent)
+            && self.players.get(opponent).is_some_and(|opponent| opponent.mode() != Mode::Bot)
+        {
+            self.notify(Notice::OpponentChanged(opponent));
         }
     }
 }

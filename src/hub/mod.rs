@@ -32,7 +32,7 @@ pub use self::effect::{Effect, LogEvent, SearchJob};
 use self::game::Games;
 use self::ids::PlayerId;
 pub use self::ids::{ConnectionId, JobId, Moment};
-use self::matchmaking::Matchmaker;
+use self::matchmaking::{Matchmaker, rematch};
 use self::player::Pending;
 pub use self::player::rate_limit_key;
 pub use self::settings::Settings;
@@ -91,7 +91,12 @@ impl Hub {
     }
 
     pub fn view(&self, now: Moment) -> View<'_> {
-        View { games: &self.games, tournaments: &self.tournaments, now: now.max(self.context.now) }
+        View {
+            players: &self.context.players,
+            games: &self.games,
+            tournaments: &self.tournaments,
+            now: now.max(self.context.now),
+        }
     }
 
     /// Lets time pass. Every other input does this first, so a late move is always late.
@@ -230,7 +235,8 @@ impl Hub {
             if notices.is_empty() {
                 break;
             }
-            tournaments.take_notices(context, games, notices);
+            tournaments.take_notices(context, games, &notices);
+            rematch::take_notices(context, &notices);
         }
 
         if context.phase == Phase::Draining

@@ -7,6 +7,7 @@ use super::account::SignIn;
 use super::context::{Handled, Phase, refuse};
 use super::deadlines::Timer;
 use super::ids::{ConnectionId, PlayerId};
+use super::matchmaking::rematch;
 use super::player::{Activity, Credential, Transition};
 use crate::model::{Reason, Secret};
 use crate::protocol::output::Note;
@@ -149,10 +150,10 @@ impl Hub {
 
         let missed = context.players[owner].unconfirmed().to_vec();
         if context.players[owner].running_game().is_some() {
+            games.give_seat_back(context, owner);
             if was_away {
                 games.tell_opponent(context, owner, Event::Back);
             }
-            games.give_seat_back(context, owner);
         } else if context.players[owner].tournament().is_none() {
             if has_chosen || !missed.is_empty() {
                 context.release(owner);
@@ -167,6 +168,7 @@ impl Hub {
             }
             context.tell(owner, event);
         }
+        rematch::remind(context, owner);
         Ok(())
     }
 }

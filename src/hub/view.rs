@@ -1,17 +1,19 @@
 //! What an onlooker may see of the hub. Nothing in a room is in it.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::game::{Games, LiveGame};
 use super::ids::Moment;
+use super::player::Players;
 use super::tournament::Tournaments;
 use crate::model::{GameHeading, GameId};
+use crate::protocol::output::GameStatus;
 use crate::rules::Game;
 use crate::store::api::FinishedGame;
-use crate::tournament::TournamentRecord;
+use crate::tournament::{TournamentId, TournamentRecord};
 
 pub struct View<'a> {
+    pub(super) players: &'a Players,
     pub(super) games: &'a Games,
     pub(super) tournaments: &'a Tournaments,
     pub(super) now: Moment,
@@ -21,17 +23,23 @@ pub struct View<'a> {
 pub struct GameView {
     pub heading: GameHeading,
     pub position: Arc<Game>,
-    pub is_rated: bool,
-    /// The time left for this move.
-    pub time: Duration,
-    /// Each player's time for the rest of the game, if that is limited.
-    pub banks: Option<[Duration; 2]>,
+    pub status: GameStatus,
 }
 
 impl View<'_> {
-    /// The longest running games first, so that a sample of them stays put.
-    pub fn running(&self) -> impl ExactSizeIterator<Item = GameView> {
-        self.games.public().map(|game| self.live(game))
+    pub fn running_count(&self) -> usize {
+        self.games.public().len()
+    }
+
+    /// Those that began after a game, the longest running first, so that a page of them stays put.
+    pub fn running_after(&self, id: GameId) -> impl Iterator<Item = GameView> {
+        self.games.public_after(id).map(|game| self.live(game))
+    }
+
+    /// The running games of a tournament.
+    pub fn running_in(&self, id: TournamentId) -> impl Iterator<Item = GameView> {
+        let is_in = move |game: &&LiveGame| game.fixture().is_some_and(|of| of.tournament == id);
+        self.games.public_after(id).filter(is_in).map(|game| self.live(game))
     }
 
     pub fn running_game(&self, id: GameId) -> Option<GameView> {
@@ -48,13 +56,10 @@ impl View<'_> {
     }
 
     fn live(&self, game: &LiveGame) -> GameView {
-        let saved = game.snapshot(self.now);
         GameView {
             heading: game.heading(),
             position: game.position().clone(),
-            is_rated: saved.options.rated,
-            time: game.deadline().saturating_sub(self.now),
-            banks: saved.banks,
+            status: game.status_for_display(self.players, self.now),
         }
     }
 }

@@ -80,7 +80,9 @@ impl Draft {
             "opening" => game.opening = parse_cells(value)?,
             "rated" => game.rated = parse_switch(value)?,
             "strict" => game.strict = parse_switch(value)?,
-            _ => return Err(advise("no such option. Try size=4, room=den or HELP PLAY")),
+            _ => {
+                return Err(advise("no such option. Try size=4, rules=ultimate or HELP PLAY"));
+            }
         }
         Ok(())
     }
@@ -107,6 +109,28 @@ impl Draft {
         }
         Ok(self.options)
     }
+}
+
+/// Takes a ruleset or a size that stands alone, as in `BOT hard 15x15`, for that option.
+fn with_bare_words_named(words: Vec<(String, String)>) -> Result<Vec<(String, String)>, TextError> {
+    let mut named: Vec<(String, String)> = Vec::new();
+    for (word, value) in words {
+        let (key, value) = if value.is_empty() && word.parse::<Ruleset>().is_ok() {
+            ("rules".into(), word)
+        } else if value.is_empty() && word.parse::<Size>().is_ok() {
+            ("size".into(), word)
+        } else {
+            (word, value)
+        };
+        match named.iter_mut().find(|(earlier, _)| *earlier == key) {
+            None => named.push((key, value)),
+            // The equals sign was left out, as in `size 4`.
+            Some((_, earlier)) if earlier.is_empty() => *earlier = value,
+            Some((_, earlier)) if earlier.eq_ignore_ascii_case(&value) => {}
+            Some(_) => return Err(TextError::new(format!("name {key} only once"))),
+        }
+    }
+    Ok(named)
 }
 
 fn parse_switch(value: &str) -> Result<bool, TextError> {
@@ -168,7 +192,7 @@ impl FromStr for PlayOptions {
 
     fn from_str(text: &str) -> Result<PlayOptions, TextError> {
         let mut draft = Draft::default();
-        for (key, value) in option_words(text)? {
+        for (key, value) in with_bare_words_named(option_words(text)?)? {
             let word = if value.is_empty() {
                 excerpt(&key)
             } else {
@@ -270,6 +294,19 @@ mod tests {
     }
 
     #[test]
+    fn a_ruleset_or_a_size_may_stand_alone() {
+        for (bare, named) in [
+            ("Ultimate", "rules=ultimate"),
+            ("15X15, exact", "size=15 rules=exact"),
+            ("4 misere k=3", "size=4 k=3 rules=misere"),
+            ("size 4x5 rules misere", "size=4x5 rules=misere"),
+            ("misere rules=MISERE", "rules=misere"),
+        ] {
+            assert_eq!(read(bare).unwrap(), read(named).unwrap());
+        }
+    }
+
+    #[test]
     fn every_option_survives_printing() {
         let text = "size=9x9 k=3 rules=ultimate tiebreak=boards turn=0.5 clock=60+0.1 warmup=1 \
                     opening=4,4;3,3 strict side=X room=Den seed=7 think=0.02";
@@ -284,6 +321,10 @@ mod tests {
             ("k=4", "longer side"),
             ("k=2", "longer side"),
             ("size=3 size=4", "only once"),
+            ("misere rules=exact", "rules only once"),
+            ("4x4 5x5", "size only once"),
+            ("99x99", "sides are 3 to 26"),
+            ("ultimat", "rules=ultimate"),
             ("colour=red", "no such option"),
             ("room=", "a name is"),
             ("rules=ultimate size=3", "9x9"),

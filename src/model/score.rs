@@ -45,6 +45,11 @@ impl Score {
         f64::from(self.half_points()) / 2.0
     }
 
+    /// The same games, as the opponent counts them.
+    pub(crate) fn reversed(self) -> Score {
+        Score { wins: self.losses, losses: self.wins, ..self }
+    }
+
     pub(crate) fn half_points(self) -> u32 {
         2 * self.wins + self.draws
     }

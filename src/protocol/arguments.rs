@@ -2,7 +2,7 @@
 
 use strum::VariantArray;
 
-use super::command::{Command, Target};
+use super::command::{Command, Mode, Target};
 use super::refusal::{ErrorCode, Refusal};
 use super::verb::Verb;
 use crate::model::notation::{excerpt, parse_whole};
@@ -43,7 +43,7 @@ fn read_command(verb: Verb, text: &str) -> Reading {
         Verb::Again => bare(text, Command::Again)?,
         Verb::Resign => read_resign(text)?,
         Verb::Name => Command::Name(name(text)?),
-        Verb::Mode => Command::Mode(word(text)?),
+        Verb::Mode => read_mode(text)?,
         Verb::Quit => bare(text, Command::Quit)?,
         Verb::Hint => bare(text, Command::Hint)?,
         Verb::Leave => bare(text, Command::Leave)?,
@@ -67,6 +67,7 @@ fn read_command(verb: Verb, text: &str) -> Reading {
         Verb::Enter => Command::Enter(name(text)?),
         Verb::Begin => Command::Begin(name(text)?),
         Verb::Standings => Command::Standings(name(text)?),
+        Verb::Undo => bare(text, Command::Undo)?,
     })
 }
 
@@ -103,14 +104,32 @@ fn read_bot(text: &str) -> Reading {
     if let Ok(level) = first.parse() {
         return Ok(Command::Bot(level, options(rest)?));
     }
-    let is_bare_word = !first.contains('=') && !rest.trim_start().starts_with('=');
-    if is_bare_word && options(first).is_err() {
-        let levels: Vec<_> = Level::VARIANTS.iter().map(Level::to_string).collect();
-        let advice =
-            format!("\"{}\" is no level. Use one of {}", excerpt(first), levels.join(", "));
-        return Err(TextError::new(advice).into());
+    if let Some((before, last)) = text.rsplit_once(char::is_whitespace)
+        && let (Ok(level), Ok(options)) = (last.parse(), options(before))
+    {
+        return Ok(Command::Bot(level, options));
     }
-    Ok(Command::Bot(Level::default(), options(text)?))
+    let is_bare_word = first.chars().all(char::is_alphabetic) && !rest.starts_with('=');
+    match options(text) {
+        Err(_) if is_bare_word && options(first).is_err() => {
+            let levels: Vec<_> = Level::VARIANTS.iter().map(Level::to_string).collect();
+            let (word, levels) = (excerpt(first), levels.join(", "));
+            let advice = format!(
+                "\"{word}\" is no level. Use one of {levels}, or an option such as rules=ultimate"
+            );
+            Err(TextError::new(advice).into())
+        }
+        read => Ok(Command::Bot(Level::default(), read?)),
+    }
+}
+
+fn read_mode(text: &str) -> Reading {
+    let (first, rest) = first_word(text);
+    match (first.parse(), rest.parse()) {
+        (Ok(mode), _) if rest.is_empty() => Ok(Command::Mode(mode)),
+        (Ok(Mode::Human), Ok(Mode::Colour)) => Ok(Command::Mode(Mode::Colour)),
+        _ => Err(TextError::new("Type MODE and one of human, colour, mixed, bot, display").into()),
+    }
 }
 
 fn read_ping(text: &str) -> Reading {

@@ -21,6 +21,11 @@ pub enum Mode {
     Bot,
     /// Prose and pictures alone.
     Human,
+    /// As [`Mode::Human`], with a terminal's colours.
+    #[strum(to_string = "colour", serialize = "color")]
+    Colour,
+    /// Machine lines, with more of them for a program that draws the game.
+    Display,
 }
 
 /// The cell that a `MOVE` names, which need not be on the board.
@@ -116,6 +121,8 @@ pub enum Command {
     Begin(Name),
     /// Asks for a tournament's table.
     Standings(Name),
+    /// Takes back your last move, in a game with no other player.
+    Undo,
 }
 
 impl Command {
@@ -169,6 +176,7 @@ impl Command {
             Command::Enter(..) => Verb::Enter,
             Command::Begin(..) => Verb::Begin,
             Command::Standings(..) => Verb::Standings,
+            Command::Undo => Verb::Undo,
         }
     }
 }

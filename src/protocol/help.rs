@@ -2,14 +2,18 @@
 
 use super::verb::Verb;
 
-/// The verbs up to this one are all that a person needs, and are listed in full.
-const LAST_ESSENTIAL: Verb = Verb::Quit;
+/// All that a person needs, which are listed in full.
+#[rustfmt::skip]
+const ESSENTIAL: [Verb; 10] = [
+    Verb::Move, Verb::Bot, Verb::Play, Verb::Solo, Verb::Undo, Verb::Again, Verb::Resign, Verb::Name,
+    Verb::Mode, Verb::Quit,
+];
 
 /// What fits on an 80-column screen after `# `.
 const WIDTH: usize = 77;
 
 const OPTIONS: &str = "\
-Options, as in size=4x5 k=4 room=den:
+Options, as in size=4x5 k=4 room=den. A size or a ruleset may stand alone:
   size=N or size=RxC   3 to 26 a side
   k=N                  how many in a row make a line
   rules=NAME           standard, exact (longer runs do not win),
@@ -26,17 +30,29 @@ Options, as in size=4x5 k=4 room=den:
   seed=N               makes a house bot repeat its choices
 ";
 
+const MODES: &str = "\
+The modes:
+  human    prose and pictures alone
+  colour   the same, in colour
+  mixed    lines for programs, and lines for people after a #; the default
+  bot      lines for programs alone
+  display  the same, with more for a program that draws the game
+";
+
 pub fn text(topic: Option<Verb>) -> String {
     let Some(verb) = topic else { return overview() };
-    let options = if verb.usage().contains("[options]") { OPTIONS } else { "" };
-    format!("{}\n  {}\n{options}", verb.usage(), verb.summary())
+    let details = match verb {
+        Verb::Mode => MODES,
+        _ if verb.usage().contains("[options]") => OPTIONS,
+        _ => "",
+    };
+    format!("{}\n  {}\n{details}", verb.usage(), verb.summary())
 }
 
 fn overview() -> String {
-    let (essential, others): (Vec<_>, Vec<_>) =
-        Verb::all().partition(|&verb| verb as u8 <= LAST_ESSENTIAL as u8);
+    let others = Verb::all().filter(|verb| !ESSENTIAL.contains(verb));
     let mut lines: Vec<String> =
-        essential.iter().map(|verb| format!("{:23}{}", verb.usage(), verb.summary())).collect();
+        ESSENTIAL.iter().map(|verb| format!("{:23}{}", verb.usage(), verb.summary())).collect();
     let mut line = String::from("Also:");
     for verb in others {
         let word: &str = verb.into();

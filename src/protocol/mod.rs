@@ -13,10 +13,12 @@
 
 mod arguments;
 mod command;
+mod display;
 mod event;
 mod event_reader;
 mod event_writer;
 mod help;
+mod narrator;
 pub(crate) mod output;
 mod prose;
 pub(crate) mod referee;

@@ -6,8 +6,8 @@ use std::time::Duration;
 use super::event::Event;
 use super::reply::Reply;
 use super::verb::Verb;
-use crate::model::Name;
-use crate::rules::{Game, Mark};
+use crate::model::{Name, Score};
+use crate::rules::{Cell, Game, Mark};
 
 #[derive(Clone, Debug)]
 pub enum Output {
@@ -27,7 +27,7 @@ impl Output {
     }
 }
 
-/// Something said to people alone. It costs nothing to word until a connection wants it.
+/// Something that no bot needs. It costs nothing to word until a connection wants it.
 #[derive(Clone, Debug)]
 pub enum Note {
     Welcome {
@@ -36,6 +36,7 @@ pub enum Note {
     Waiting {
         room: Option<Name>,
     },
+    WaitingForRematch(Name),
     Picture(Arc<Game>),
     YourMove {
         game: Arc<Game>,
@@ -45,7 +46,21 @@ pub enum Note {
         name: Name,
         mark: Mark,
     },
+    /// A move was typed as a cell's number.
+    NumberedMove {
+        number: i64,
+        cell: Cell,
+        can_undo: bool,
+    },
+    /// For displays alone.
+    Status(Box<GameStatus>),
+    /// Over the games in a row against this opponent.
+    Score {
+        opponent: Name,
+        score: Score,
+    },
     PlayAgain,
+    Opponent(Name, Intent),
     /// A guest's name has gone to the account that owns it.
     Renamed(Name),
     Entered {
@@ -56,6 +71,29 @@ pub enum Note {
     ShuttingDown {
         grace: Duration,
     },
+}
+
+/// What a running game's position does not show.
+#[derive(Clone, Debug)]
+pub struct GameStatus {
+    pub mover: Mark,
+    /// Until the mover loses on time.
+    pub time: Duration,
+    /// Each player's time for the rest of the game, with any warm-up, if that is limited.
+    pub left: Option<[Duration; 2]>,
+    /// The clocks stand still, as the mover is not back after a restart.
+    pub is_stopped: bool,
+    pub away: Vec<Mark>,
+    pub is_rated: bool,
+}
+
+/// What the opponent of a finished game has done about another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Intent {
+    Undecided,
+    Again,
+    Left,
 }
 
 impl From<Event> for Output {

@@ -2,16 +2,17 @@
 
 use std::time::Duration;
 
+use super::command::Mode;
 use super::event::{Event, Farewell, GameResult, Side, Standpoint, Start};
 use super::help;
-use super::output::{Note, Output};
+use super::output::{Intent, Note, Output};
 use super::reply::{Progress, Reply};
 use super::verb::Verb;
 use crate::ai::Advice;
 use crate::model::notation::CellList;
-use crate::model::{Ending, GameHeading, Pool, Rating, Reason, Standing, Verdict};
+use crate::model::{Ending, GameHeading, Pool, Rating, Reason, Score, Standing, Verdict};
 use crate::picture::{self, Style};
-use crate::rules::Game;
+use crate::rules::{Game, Size};
 
 /// A prompt names the time left once there is less than this.
 const HURRY: Duration = Duration::from_secs(60);
@@ -21,7 +22,7 @@ pub fn beside(output: &Output, style: Option<Style>) -> Option<String> {
     match output {
         Output::Event(event) => beside_event(event),
         Output::Reply(reply) => beside_reply(reply),
-        Output::Note(note) => Some(of_note(note, style)),
+        Output::Note(note) => of_note(note, style),
     }
 }
 
@@ -30,29 +31,48 @@ pub fn instead_of(output: &Output, style: Option<Style>) -> Option<String> {
     match output {
         Output::Event(event) => instead_of_event(event),
         Output::Reply(reply) => instead_of_reply(reply),
-        Output::Note(note) => Some(of_note(note, style)),
+        Output::Note(note) => of_note(note, style),
     }
 }
 
-fn of_note(note: &Note, style: Option<Style>) -> String {
-    match note {
-        Note::Welcome { pairs_by_itself: true } => {
-            "Finding you an opponent. BOT plays the computer, HELP lists the commands.".into()
-        }
-        Note::Welcome { pairs_by_itself: false } => {
-            "PLAY finds an opponent, BOT plays the computer, HELP lists the commands.".into()
-        }
+fn of_note(note: &Note, style: Option<Style>) -> Option<String> {
+    Some(match note {
+        Note::Welcome { pairs_by_itself } => format!(
+            "{} Try also BOT, HELP, and MODE human for plain words.",
+            if *pairs_by_itself { "Finding you an opponent." } else { "PLAY finds an opponent." }
+        ),
         Note::Waiting { room: None } => {
-            "Nobody else is waiting. Type BOT, or connect from a second terminal.".into()
+            "Nobody else is waiting. BOT plays the computer; or open a second terminal.".into()
         }
         Note::Waiting { room: Some(room) } => format!(
             "Waiting for a friend, or a second terminal, to type PLAY room={room}\n\
              BOT plays the computer instead."
         ),
-        Note::Picture(game) => format!("\n{}\n", picture::draw(game, style_of(game, style))),
+        Note::WaitingForRematch(name) => format!("Waiting for {name} to play again."),
+        Note::Picture(game) => {
+            format!("\n{}\n", picture::draw_with_last_move(game, style_of(game, style)))
+        }
         Note::YourMove { game, time } => prompt(game, *time, style_of(game, style)),
         Note::TheirMove { name, mark } => format!("Waiting for {name} ({mark}) to move."),
+        // Whoever sees the numbers on the board meant one.
+        Note::NumberedMove { .. } if style.is_some_and(|style| style != Style::Grid) => {
+            return None;
+        }
+        Note::NumberedMove { number, cell, can_undo } => format!(
+            "{number} counts cells from 1, so you took {cell}.{}",
+            if *can_undo { " UNDO takes it back." } else { " Put a space between row and column." }
+        ),
+        Note::Status(_) => return None,
+        Note::Score { opponent, score: Score { wins, draws, losses } } => {
+            let drawn = if *draws > 0 { format!(", drawn {draws}") } else { String::new() };
+            format!("Score: you {wins}, {opponent} {losses}{drawn}.")
+        }
         Note::PlayAgain => "Play again? (y or n)".into(),
+        Note::Opponent(name, Intent::Again) => {
+            format!("{name} wants another game. Type y to play.")
+        }
+        Note::Opponent(name, Intent::Left) => format!("{name} has left. PLAY or BOT finds a game."),
+        Note::Opponent(name, Intent::Undecided) => format!("{name} is back."),
         Note::Renamed(name) => {
             format!("An account owns the name that you had. You are now {name}.")
         }
@@ -69,7 +89,7 @@ fn of_note(note: &Note, style: Option<Style>) -> String {
                 grace.as_secs_f64()
             )
         }
-    }
+    })
 }
 
 fn beside_event(event: &Event) -> Option<String> {
@@ -93,6 +113,7 @@ fn beside_reply(reply: &Reply) -> Option<String> {
             account.0,
             account.1.reveal()
         )),
+        Reply::Done(Verb::Undo) => Some("Your last move is taken back.".into()),
         Reply::Token(token) => {
             Some(format!("If your link drops, connect again and type:\nRESUME {}", token.reveal()))
         }
@@ -144,7 +165,10 @@ fn instead_of_reply(reply: &Reply) -> Option<String> {
         Reply::Done(Verb::Rating | Verb::Top | Verb::History) => "That is all.".into(),
         Reply::Done(_) | Reply::Registered(_) | Reply::Token(_) => return beside_reply(reply),
         Reply::Named(_, name) => format!("You are now {name}."),
-        Reply::Mode(_) => "Prose and pictures only. MODE mixed brings the rest back.".into(),
+        Reply::Mode(Mode::Human) => {
+            "Prose and pictures only. MODE colour adds colour; MODE mixed goes back.".into()
+        }
+        Reply::Mode(_) => "Prose and pictures, in colour. MODE human takes it away.".into(),
         Reply::Style(style) => format!("The board is drawn in the {style} style."),
         Reply::Pong(word) => format!("Pong {word}"),
         Reply::Hint(Advice { cell, value: None }) => format!("Try {cell}."),
@@ -197,7 +221,10 @@ fn prompt(game: &Game, time: Duration, style: Style) -> String {
         Style::Both => format!("a row and a column ({cell}) or a number ({number})"),
     };
     let hurry = if time < HURRY { format!(" {} s left.", time.as_secs()) } else { String::new() };
-    format!("Your move, {mark}. Type {how}.{hurry}")
+    // A large picture pushes the line that told of it off the screen.
+    let last = game.moves().last().filter(|_| game.setup().size() != Size::CLASSIC);
+    let last = last.map(|cell| format!("{} took {cell}.\n", mark.opponent())).unwrap_or_default();
+    format!("{last}Your move, {mark}. Type {how}.{hurry}")
 }
 
 fn opening_words(start: &Start) -> String {

@@ -182,7 +182,7 @@ impl Referee {
             return fault(FaultKind::WrongAnswer, "no command was waiting");
         };
         match verb {
-            Verb::Play | Verb::Bot | Verb::Solo | Verb::Again | Verb::Enter => {
+            Verb::Play | Verb::Bot | Verb::Solo | Verb::Again | Verb::Enter | Verb::Undo => {
                 self.consent = Consent::Given;
             }
             Verb::Leave | Verb::Watch => {

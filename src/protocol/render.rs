@@ -5,14 +5,13 @@ use std::fmt::{self, Write};
 use super::command::Mode;
 use super::event::Event;
 use super::output::Output;
-use super::prose;
 use super::reply::Reply;
-use crate::picture::Style;
+use super::{display, narrator::Narrator};
 
 #[derive(Default)]
 pub struct Renderer {
     mode: Mode,
-    style: Option<Style>,
+    narrator: Narrator,
     uses_crlf: bool,
 }
 
@@ -37,24 +36,23 @@ impl Renderer {
     }
 
     fn render(&mut self, output: &Output, bytes: &mut Vec<u8>) {
-        match output {
-            Output::Reply(Reply::Mode(mode)) => self.mode = *mode,
-            Output::Reply(Reply::Style(style)) => self.style = Some(*style),
-            _ => {}
+        if let Output::Reply(Reply::Mode(mode)) = output {
+            self.mode = *mode;
         }
-        if self.mode != Mode::Human {
-            match output {
-                Output::Event(event) => self.write_event(event, bytes),
-                Output::Reply(reply) => self.write_event(&reply.into(), bytes),
-                Output::Note(_) => {}
+
+        match (output, self.mode) {
+            (_, Mode::Human | Mode::Colour) => {}
+            (Output::Event(event), _) => self.write_event(event, bytes),
+            (Output::Reply(reply), _) => self.write_event(&reply.into(), bytes),
+            (Output::Note(note), Mode::Display) => {
+                if let Some(line) = display::line(note) {
+                    self.write_event(&Event::Other(line), bytes);
+                }
             }
+            (Output::Note(_), _) => {}
         }
-        let words = match self.mode {
-            Mode::Bot => None,
-            Mode::Mixed => prose::beside(output, self.style),
-            Mode::Human => prose::instead_of(output, self.style),
-        };
-        if let Some(words) = words {
+
+        if let Some(words) = self.narrator.words_for(output, self.mode) {
             self.write_prose(&words, bytes);
         }
     }
@@ -67,7 +65,7 @@ impl Renderer {
     fn write_prose(&self, text: &str, bytes: &mut Vec<u8>) {
         for line in text.lines() {
             let margin = match self.mode {
-                Mode::Human => "",
+                Mode::Human | Mode::Colour => "",
                 _ if line.is_empty() => "#",
                 _ => "# ",
             };

@@ -118,6 +118,10 @@ mod tests {
         assert_eq!([read("q"), read("Exit")], ["QUIT", "QUIT"]);
         assert_eq!(read("bot"), "BOT medium");
         assert_eq!(read("bot PERFECT side=o"), "BOT perfect side=O");
+        assert_eq!(read("bot ultimate"), "BOT medium size=9x9 k=3 rules=ultimate");
+        assert_eq!(read("bot hard 15x15"), read("bot 15x15 hard"));
+        assert_eq!(read("bot room = hard"), "BOT medium room=hard");
+        assert_eq!([read("mode Color"), read("mode human colour")], ["MODE colour"; 2]);
         assert_eq!(read("bot strict"), "BOT medium size=3x3 k=3 rules=standard strict");
     }
 

@@ -2,7 +2,7 @@
 
 use strum::VariantArray;
 
-/// The word that begins a command, in the order in which `HELP` lists them.
+/// The word that begins a command.
 // A new one goes last, since programs may rely on the discriminants.
 #[derive(
     Clone,
@@ -81,6 +81,8 @@ pub enum Verb {
     Begin,
     /// See [`Command::Standings`](super::Command::Standings).
     Standings,
+    /// See [`Command::Undo`](super::Command::Undo).
+    Undo,
 }
 
 impl Verb {
@@ -95,7 +97,7 @@ impl Verb {
             Verb::Again => ("AGAIN", "Play the same game again."),
             Verb::Resign => ("RESIGN", "Give up this game."),
             Verb::Name => ("NAME name", "Choose what others call you."),
-            Verb::Mode => ("MODE human|mixed|bot", "MODE human hides the lines meant for programs."),
+            Verb::Mode => ("MODE name", "MODE human hides the lines meant for programs."),
             Verb::Quit => ("QUIT", "Hang up."),
             Verb::Hint => ("HINT", "Ask for a good move, in a BOT or SOLO game."),
             Verb::Leave => ("LEAVE", "Stop waiting or watching. In a game, resign."),
@@ -119,6 +121,7 @@ impl Verb {
             Verb::Enter => ("ENTER name", "Join a tournament. After each game, AGAIN asks for the next."),
             Verb::Begin => ("BEGIN name", "Start the tournament that you host."),
             Verb::Standings => ("STANDINGS name", "Show a tournament's table."),
+            Verb::Undo => ("UNDO", "Take back your last move, in a BOT or SOLO game."),
         }
     }
 

@@ -145,6 +145,11 @@ impl Ultimate {
         }
     }
 
+    /// The symbol of each small board, in reading order.
+    pub fn symbols(&self) -> String {
+        Size::CLASSIC.cells().map(|at| self.small_board(at).symbol()).collect()
+    }
+
     pub(super) fn is_in_play(&self, cell: Cell) -> bool {
         self.in_play & 1 << Spot::from(cell).board != 0
     }

@@ -20,9 +20,11 @@
 //! # }
 //! ```
 
+mod acceptor;
 mod admission;
 mod clock;
 mod config;
+mod connection;
 mod driver;
 mod in_process;
 pub(crate) mod log;
@@ -30,6 +32,8 @@ mod process;
 mod search_pool;
 mod session;
 mod tcp;
+mod transport;
+mod websocket;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -37,22 +41,23 @@ use std::time::Duration;
 use std::{fmt, io};
 
 use tokio::net::TcpListener;
-use tokio_util::task::TaskTracker;
 
 use self::admission::Admission;
 use self::driver::{Driver, Inbox};
 use self::session::Session;
-use self::tcp::{Acceptor, socket};
+use self::tcp::socket;
 use crate::hub::{Counts, View};
 use crate::model::{GameId, GameOptions, Name};
 use crate::store::Database;
 use crate::tournament::TournamentRecord;
 
+pub(crate) use self::acceptor::Acceptor;
 pub(crate) use self::config::MoveTimer;
 pub use self::config::{Config, DEFAULT_PORT};
 pub(crate) use self::in_process::InProcessClient;
 pub(crate) use self::process::{descriptor_limit, raise_descriptor_limit, runtime};
 pub(crate) use self::tcp::socket::close_at_once;
+pub(crate) use self::websocket::{MovableStream, with_websocket_limits};
 
 /// How long a stopped server waits for its last goodbyes to be read.
 const GOODBYE_TIME: Duration = Duration::from_millis(1500);
@@ -109,11 +114,7 @@ impl Server {
     pub fn bind(config: Config) -> Result<Server, StartError> {
         let listeners = socket::listen_on(&config.listen)?;
         let (driver, inbox) = Driver::new(&config)?;
-        let acceptor = Acceptor {
-            driver: Arc::new(driver),
-            admission: Arc::new(Admission::new(&config)),
-            connections: TaskTracker::new(),
-        };
+        let acceptor = Acceptor::new(driver, Admission::new(&config));
         Ok(Server { listeners, acceptor, inbox })
     }
 
@@ -125,6 +126,10 @@ impl Server {
     /// A handle with which to stop it.
     pub fn handle(&self) -> Handle {
         Handle(self.acceptor.driver.clone())
+    }
+
+    pub(crate) fn acceptor(&self) -> Acceptor {
+        self.acceptor.clone()
     }
 
     /// Serves until a [shutdown](Handle::shut_down) is complete. A current-thread runtime serves

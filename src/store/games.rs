@@ -10,6 +10,7 @@ use super::database::Database;
 use super::{Result, unix_millis, unreadable};
 use crate::model::notation::CellList;
 use crate::model::{Ending, GameHeading, GameId, GameRecord, Name, Pool};
+use crate::tournament::TournamentId;
 
 const HISTORY_LENGTH: u32 = 20;
 /// Numbered guests have no index, so their history is looked for among this many newest games.
@@ -20,6 +21,29 @@ const MAX_EXTRA_PRUNED: i64 = 20_000;
 pub struct StoredGame {
     pub game: FinishedGame,
     pub ended_millis: i64,
+}
+
+/// Which games a list has.
+#[derive(Default)]
+pub struct GameFilter {
+    pub before: Option<GameId>,
+    pub tournament: Option<TournamentId>,
+    /// Who must have played, on either side.
+    pub names: [Option<Name>; 2],
+}
+
+impl GameFilter {
+    pub fn has_names(&self, game: &GameHeading) -> bool {
+        self.names.iter().flatten().all(|name| game.names.contains(name))
+    }
+
+    /// What [`Database::public_games`] asks of a row, for a game that is not saved yet.
+    pub fn takes(&self, game: &FinishedGame) -> bool {
+        let tournament = game.fixture.map(|fixture| fixture.tournament);
+        self.before.is_none_or(|before| game.record.heading.id < before)
+            && (self.tournament.is_none() || self.tournament == tournament)
+            && self.has_names(&game.record.heading)
+    }
 }
 
 /// Adds games, and tells how many were new.
@@ -103,6 +127,24 @@ impl Database {
             .prepare_cached("SELECT * FROM games WHERE id = ?")?
             .query_row([id], read)
             .optional()
+    }
+
+    /// The newest games outside rooms that `filter` takes.
+    pub fn public_games(&self, filter: &GameFilter, count: usize) -> Result<Vec<GameRecord>> {
+        let GameFilter { before, tournament, names: [one, other] } = filter;
+        // The plus keeps SQLite from walking every later game in search of a tournament's.
+        let among = match tournament {
+            Some(_) => "tournament = ?1 AND +room IS NULL AND +id < ?2",
+            None => "?1 IS NULL AND room IS NULL AND id < ?2",
+        };
+        let mut select = self.sql.prepare_cached(&format!(
+            "SELECT * FROM games WHERE {among}
+             AND (?3 IS NULL OR x = ?3 OR o = ?3) AND (?4 IS NULL OR x = ?4 OR o = ?4)
+             ORDER BY id DESC LIMIT ?5"
+        ))?;
+        let before = before.map_or(i64::MAX, |id| id.number().try_into().unwrap_or(i64::MAX));
+        let rows = select.query_map(params![tournament, before, one, other, count as i64], read)?;
+        unreadable::skipped_in(rows).map(|stored| Ok(stored?.game.record)).collect()
     }
 
     /// The newest games of `name` outside rooms. An account's begin with its making, and a numbered

@@ -26,7 +26,7 @@ mod worker;
 
 pub use accounts::IfRegistered;
 pub use database::{Access, Database};
-pub use games::StoredGame;
+pub use games::{GameFilter, StoredGame};
 pub use handle::StoreHandle;
 pub use open_error::OpenError;
 pub use runs::{GameDetails, RunGame, Trouble};

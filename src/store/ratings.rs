@@ -41,6 +41,11 @@ impl Database {
         self.ratings("pool = ? ORDER BY rating DESC", [Text(pool)])
     }
 
+    pub fn count_rated(&self, pool: Pool) -> Result<u32> {
+        let mut count = self.sql.prepare_cached("SELECT count(*) FROM ratings WHERE pool = ?")?;
+        count.query_row([Text(pool)], |row| row.get(0))
+    }
+
     /// The pools in which anybody is rated.
     pub fn pools(&self) -> Result<Vec<Pool>> {
         let mut select =

@@ -73,19 +73,24 @@ impl Crosstable {
         standings.iter().map(against).collect()
     }
 
-    /// Each entrant's number and standing, best first: by points, then by Sonneborn-Berger (the
-    /// points taken from each opponent, times that opponent's total), then by wins.
+    fn totals(&self) -> Vec<Score> {
+        self.scores.iter().map(|row| row.iter().copied().sum()).collect()
+    }
+
+    /// For each entrant, in quarters: the points taken from each opponent, times that one's total.
+    pub fn sonneborn_berger(&self) -> Vec<u64> {
+        let totals = self.totals();
+        let weighted = |(taken, theirs): (&Score, &Score)| {
+            u64::from(taken.half_points()) * u64::from(theirs.half_points())
+        };
+        self.scores.iter().map(|row| row.iter().zip(&totals).map(weighted).sum()).collect()
+    }
+
+    /// Each entrant's number and standing, best first: by points, then Sonneborn-Berger, then wins.
     pub fn standings(&self) -> Vec<(usize, Standing)> {
-        let totals: Vec<Score> = self.scores.iter().map(|row| row.iter().copied().sum()).collect();
-        let mut merits = Vec::new();
-        for (row, total) in self.scores.iter().zip(&totals) {
-            let mut sonneborn_berger = 0;
-            for (taken, theirs) in row.iter().zip(&totals) {
-                sonneborn_berger +=
-                    u64::from(taken.half_points()) * u64::from(theirs.half_points());
-            }
-            merits.push((total.half_points(), sonneborn_berger, total.wins));
-        }
+        let totals = self.totals();
+        let merit = |(total, tiebreak): (&Score, u64)| (total.half_points(), tiebreak, total.wins);
+        let merits: Vec<_> = totals.iter().zip(self.sonneborn_berger()).map(merit).collect();
 
         let standing = |entrant: usize| Standing {
             place: 1 + merits.iter().filter(|&&other| other > merits[entrant]).count(),

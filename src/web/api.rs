@@ -5,27 +5,19 @@ use std::net::SocketAddr;
 use serde_json::{Value, json};
 
 use super::cache::Cache;
+use super::game_lists::{self, ListQuery, PAGE_LENGTH};
 use super::metrics::Metrics;
 use super::shapes;
-use crate::model::{GameId, Name, Pool};
-use crate::server::Handle;
-use crate::store::Database;
+use super::source::{ApiError, Source};
+use crate::model::{GameId, GameRecord, Name, Pool};
+use crate::store::{Database, GameFilter};
 use crate::tournament::TournamentRecord;
 
-const RUNNING_SHOWN: usize = 24;
 const FINISHED_SHOWN: usize = 12;
 const PAST_TOURNAMENTS_SHOWN: u32 = 20;
 
-#[derive(Debug, thiserror::Error)]
-pub enum ApiError {
-    #[error("There is no such {0}.")]
-    NotFound(&'static str),
-    #[error("The store cannot be read just now.")]
-    Store(#[from] rusqlite::Error),
-}
-
 pub struct Api {
-    server: Handle,
+    pub source: Source,
     metrics: Metrics,
     game_address: SocketAddr,
 
@@ -36,34 +28,30 @@ pub struct Api {
 
 impl Api {
     pub fn new(
-        server: Handle,
+        source: Source,
         metrics: Metrics,
         game_address: SocketAddr,
     ) -> rusqlite::Result<Api> {
-        let past_tournaments = server
+        let past_tournaments = source
+            .server
             .read_store(|database| database.finished_tournaments(PAST_TOURNAMENTS_SHOWN))?
             .iter()
             .filter(|record| record.plan.room.is_none())
             .map(shapes::tournament_summary)
             .collect();
-        Ok(Api { server, metrics, game_address, past_tournaments, cache: Cache::default() })
+        Ok(Api { source, metrics, game_address, past_tournaments, cache: Cache::default() })
     }
 
     pub fn metrics(&self) -> String {
-        self.metrics.render(&self.server.counts())
+        self.metrics.render(&self.source.server.counts())
     }
 
     pub fn overview(&self) -> Result<Value, ApiError> {
-        let counts = self.server.counts();
-        let (public, running, finished, mut tournaments) = self.server.look(|view| {
-            let running: Vec<_> = view.running().take(RUNNING_SHOWN).collect();
-            let finished: Vec<_> = view.finished().take(FINISHED_SHOWN).cloned().collect();
-            (
-                view.running().len(),
-                running,
-                finished,
-                view.tournaments().map(shapes::tournament_summary).collect::<Vec<_>>(),
-            )
+        let counts = self.source.server.counts();
+        let (public, running, mut tournaments) = self.source.server.look(|view| {
+            let running: Vec<_> = view.running_after(GameId::default()).take(PAGE_LENGTH).collect();
+            let tournaments: Vec<_> = view.tournaments().map(shapes::tournament_summary).collect();
+            (view.running_count(), running, tournaments)
         });
         tournaments.extend(self.past_tournaments.iter().cloned());
         // A name leads only to the latest tournament that had it.
@@ -78,15 +66,32 @@ impl Api {
             "public_games": public,
             "games_finished": counts.totals.games(),
             "running": running.iter().map(shapes::live_game).collect::<Vec<_>>(),
-            "finished": finished.iter().map(|game| shapes::finished_game(&game.record)).collect::<Vec<_>>(),
+            "finished": self.just_finished().iter().map(shapes::finished_game).collect::<Vec<_>>(),
             "tournaments": tournaments,
         }))
+    }
+
+    /// In the order in which they ended, and then those from before this start.
+    fn just_finished(&self) -> Vec<GameRecord> {
+        let recent: Vec<_> =
+            self.source.server.look(|view| view.finished().take(FINISHED_SHOWN).cloned().collect());
+        let mut games: Vec<_> = recent.iter().map(|game| game.record.clone()).collect();
+        if games.len() < FINISHED_SHOWN {
+            // The front page does without them while the store cannot be read.
+            for game in game_lists::latest(&self.source, &GameFilter::default()).unwrap_or_default()
+            {
+                if games.len() < FINISHED_SHOWN && !games.contains(&game) {
+                    games.push(game);
+                }
+            }
+        }
+        games
     }
 
     pub fn game(&self, id: &str) -> Result<Value, ApiError> {
         let missing = || ApiError::NotFound("game");
         let id: GameId = id.parse().map_err(|_| missing())?;
-        let (live, recent) = self.server.look(|view| {
+        let (live, recent) = self.source.server.look(|view| {
             (
                 view.running_game(id),
                 view.finished().find(|game| game.record.heading.id == id).cloned(),
@@ -97,8 +102,8 @@ impl Api {
             (_, Some(recent)) => Ok(shapes::finished_game(&recent.record)),
             _ => {
                 let stored = self
-                    .server
-                    .read_store(|database| database.game(id))?
+                    .source
+                    .read_games(|database| database.game(id))?
                     .filter(|stored| stored.game.room.is_none());
                 Ok(shapes::finished_game(&stored.ok_or_else(missing)?.game.record))
             }
@@ -106,22 +111,31 @@ impl Api {
     }
 
     pub fn tournament(&self, name: &str) -> Result<Value, ApiError> {
+        Ok(shapes::tournament(&self.find_tournament(name)?))
+    }
+
+    pub fn tournament_games(&self, name: &str, query: &ListQuery) -> Result<Value, ApiError> {
+        game_lists::finished(&self.source, query, Some(self.find_tournament(name)?.id))
+    }
+
+    fn find_tournament(&self, name: &str) -> Result<TournamentRecord, ApiError> {
         let missing = || ApiError::NotFound("tournament");
         let name: Name = name.parse().map_err(|_| missing())?;
-        let record = match self.server.look(|view| {
+        let record = match self.source.server.look(|view| {
             view.tournaments().find(|record| record.name == name).map(TournamentRecord::summary)
         }) {
             Some(record) => Some(record),
             None => self
+                .source
                 .server
                 .read_store(|database| database.tournament(&name))?
                 .filter(|record| record.plan.room.is_none()),
         };
-        Ok(shapes::tournament(&record.ok_or_else(missing)?))
+        record.ok_or_else(missing)
     }
 
     pub fn ratings(&self, pool: Option<&str>) -> Result<Value, ApiError> {
-        let pools = self.server.read_store(Database::pools)?;
+        let pools = self.source.server.read_store(Database::pools)?;
         let usual = pools
             .first()
             .copied()
@@ -129,10 +143,11 @@ impl Api {
             .unwrap_or_default();
         let pool = pool.map_or(Ok(usual), str::parse).map_err(|_| ApiError::NotFound("pool"))?;
         Ok(json!({
-            "has_store": self.server.has_store(),
+            "has_store": self.source.server.has_store(),
             "pool": shapes::pool(pool),
             "pools": pools.into_iter().map(shapes::pool).collect::<Vec<_>>(),
-            "ratings": self.server.read_store(|database| database.top(pool))?.iter().map(shapes::rating).collect::<Vec<_>>(),
+            "rated_players": self.source.server.read_store(|database| database.count_rated(pool))?,
+            "ratings": self.source.server.read_store(|database| database.top(pool))?.iter().map(shapes::rating).collect::<Vec<_>>(),
         }))
     }
 }

@@ -1,68 +1,111 @@
-//! HTTP, read-only: the page, the JSON behind it, health and metrics. It has a thread of its own,
-//! so that no request holds up a move.
+//! HTTP: the page, the JSON behind it, health and metrics, and the way in for WebSockets. It has a
+//! thread of its own, so that no request holds up a move.
 
 mod api;
+mod assets;
 mod cache;
+mod game_lists;
+mod join;
 mod listener;
 mod metrics;
+mod origin;
+mod play;
 mod routes;
 mod shapes;
+mod source;
 
 use std::io;
 use std::net::{SocketAddr, TcpListener};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use self::api::Api;
+use self::join::Addresses;
 use self::metrics::Metrics;
+pub use self::origin::Origin;
+use self::source::Source;
 use crate::server::{Config, MoveTimer, Server};
 
 #[derive(Debug, thiserror::Error)]
 pub enum WebError {
-    #[error("cannot listen on {0} for --http: {1}")]
-    Listen(SocketAddr, io::Error),
+    #[error("cannot listen on {0} for {1}: {2}")]
+    Listen(SocketAddr, Role, io::Error),
     #[error("cannot keep metrics: {0}")]
     Metrics(#[from] prometheus::Error),
     #[error("cannot serve HTTP: {0}")]
     Io(#[from] io::Error),
-
     #[error("cannot read the store: {0}")]
     Store(#[from] rusqlite::Error),
 }
 
+/// What visitors to one address may do. It prints as the flag that asks for it.
+#[derive(Clone, Copy, Debug, PartialEq, strum::Display)]
+pub enum Role {
+    #[strum(to_string = "--http")]
+    ReadOnly,
+    #[strum(to_string = "--web")]
+    Play,
+}
+
+#[derive(Default)]
+pub struct SiteConfig {
+    pub listen: Vec<(SocketAddr, Role)>,
+    /// The address behind a proxy.
+    pub public_url: Option<Origin>,
+    /// The database of a run, whose server has no store of its own.
+    pub archive: Option<PathBuf>,
+}
+
 /// A site that is listening, and serves once it is started.
 pub struct Site {
-    listener: TcpListener,
+    listeners: Vec<(TcpListener, Role)>,
+    config: SiteConfig,
     metrics: Metrics,
 }
 
 impl Site {
-    /// Listens, and adds to `config` what the site needs of its server.
-    pub fn bind(address: SocketAddr, config: &mut Config) -> Result<Site, WebError> {
-        let listener =
-            TcpListener::bind(address).map_err(|error| WebError::Listen(address, error))?;
-        listener.set_nonblocking(true)?;
+    /// Listens, if there is an address to listen on, and adds to `server` what the site needs of it.
+    pub fn bind(config: SiteConfig, server: &mut Config) -> Result<Option<Site>, WebError> {
+        if config.listen.is_empty() {
+            return Ok(None);
+        }
+        let mut listeners = Vec::new();
+        for &(address, role) in &config.listen {
+            let listener = TcpListener::bind(address)
+                .map_err(|error| WebError::Listen(address, role, error))?;
+            listener.set_nonblocking(true)?;
+            listeners.push((listener, role));
+        }
+
         let metrics = Metrics::new()?;
-        config.move_timer = Some(MoveTimer(Arc::new(metrics.move_timer())));
-        config.spare_descriptors = listener::max_connections();
-        Ok(Site { listener, metrics })
+        server.move_timer = Some(MoveTimer(Arc::new(metrics.move_timer())));
+        server.spare_descriptors = listener::max_connections();
+        Ok(Some(Site { listeners, config, metrics }))
     }
 
     /// Shows `server` until the process ends, and tells where.
-    pub fn start(self, server: &Server) -> Result<SocketAddr, WebError> {
-        let address = self.listener.local_addr()?;
+    pub fn start(self, server: &Server) -> Result<Vec<(SocketAddr, Role)>, WebError> {
+        let SiteConfig { public_url, archive, .. } = self.config;
         let widest =
             server.addresses().into_iter().min_by_key(|address| address.ip().is_loopback());
-        let game_address = widest.ok_or(io::Error::from(io::ErrorKind::NotConnected))?;
-        let router =
-            routes::router(Arc::new(Api::new(server.handle(), self.metrics, game_address)?));
+        let game = widest.ok_or(io::Error::from(io::ErrorKind::NotConnected))?;
+        let api = Arc::new(Api::new(Source::new(server.handle(), archive), self.metrics, game)?);
 
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let listener = {
+        let (places, mut started) = (listener::places(), Vec::new());
+        for (listener, role) in self.listeners {
+            let site = listener.local_addr()?;
+            let addresses = Addresses { site, game, public: public_url.clone() };
+            let acceptor = (role == Role::Play).then(|| server.acceptor());
+            let router = routes::router(api.clone(), addresses, acceptor);
+
             let _context = runtime.enter();
-            tokio::net::TcpListener::from_std(self.listener)?
-        };
-        let serve = move || runtime.block_on(listener::serve(listener, router));
+            let listener = tokio::net::TcpListener::from_std(listener)?;
+            runtime.spawn(listener::serve(listener, router, places.clone()));
+            started.push((site, role));
+        }
+        let serve = move || runtime.block_on(std::future::pending::<()>());
         std::thread::Builder::new().name("web".into()).spawn(serve)?;
-        Ok(address)
+        Ok(started)
     }
 }

@@ -5,7 +5,9 @@ use serde_json::{Value, json};
 
 use crate::hub::GameView;
 use crate::model::{GameHeading, GameRecord, Pool, Rating};
-use crate::rules::{Cell, Game, Mark, Outcome, Setup, Size};
+use crate::protocol::output::GameStatus;
+use crate::rules::ultimate::Ultimate;
+use crate::rules::{Cell, Game, Mark, Outcome, Setup};
 use crate::tournament::TournamentRecord;
 
 fn cells(cells: &[Cell]) -> Value {
@@ -45,12 +47,7 @@ fn game(heading: &GameHeading, position: &Game, is_rated: bool) -> Value {
 
 /// For the start and after each move, nine letters: `X`, `O`, `=` for full, `*` for in play, or `.`.
 fn small_boards(position: &Game) -> Vec<String> {
-    let letters = |game: &Game| {
-        Size::CLASSIC
-            .cells()
-            .filter_map(|at| Some(game.ultimate()?.small_board(at).symbol()))
-            .collect()
-    };
+    let letters = |game: &Game| game.ultimate().map(Ultimate::symbols).unwrap_or_default();
     let mut game = Game::new(position.setup());
     let start = letters(&game);
     [start]
@@ -65,11 +62,16 @@ fn small_boards(position: &Game) -> Vec<String> {
 }
 
 pub fn live_game(live: &GameView) -> Value {
-    let left =
-        live.banks.map(|[x, o]| json!({ "X": x.as_millis() as u64, "O": o.as_millis() as u64 }));
-    let turn = live.position.next_player().map(Mark::as_str);
-    let more = json!({ "state": "running", "turn": turn, "ms": live.time.as_millis() as u64, "left": left });
-    merged(game(&live.heading, &live.position, live.is_rated), more)
+    let GameStatus { time, left, is_stopped, away, is_rated, .. } = &live.status;
+    let more = json!({
+        "state": "running",
+        "turn": live.position.next_player().map(Mark::as_str),
+        "ms": time.as_millis() as u64,
+        "left": left.map(|[x, o]| json!({ "X": x.as_millis() as u64, "O": o.as_millis() as u64 })),
+        "stopped": is_stopped,
+        "away": away.iter().map(|mark| mark.as_str()).collect::<Vec<_>>(),
+    });
+    merged(game(&live.heading, &live.position, *is_rated), more)
 }
 
 pub fn finished_game(record: &GameRecord) -> Value {
@@ -93,9 +95,14 @@ pub fn tournament_summary(record: &TournamentRecord) -> Value {
 pub fn tournament(record: &TournamentRecord) -> Value {
     let crosstable = record.results.crosstable();
     let standings = crosstable.standings();
+    let tiebreaks = crosstable.sonneborn_berger();
     let rows = standings.iter().map(|(entrant, standing)| {
-        let against = crosstable.row(*entrant, &standings);
-        let more = json!({ "points": standing.score.points(), "games": standing.score.games(), "against": against });
+        let more = json!({
+            "points": standing.score.points(),
+            "games": standing.score.games(),
+            "sonneborn_berger": tiebreaks[*entrant] as f64 / 4.0,
+            "against": crosstable.row(*entrant, &standings),
+        });
         merged(json!(standing), more)
     });
     merged(

@@ -15,7 +15,7 @@ use crate::support::{Daemon, PATIENCE, Wire, eventually, field};
 const MAX_GROWTH_KIB: u64 = 16 * 1024;
 
 /// Plays a game through whatever `misbehave` has set going, and returns that.
-fn innocents_play_on<T>(daemon: &Daemon, misbehave: impl FnOnce() -> T) -> T {
+pub fn innocents_play_on<T>(daemon: &Daemon, misbehave: impl FnOnce() -> T) -> T {
     let (mut players, before) = (daemon.pair("room=innocent"), daemon.memory_kib());
     let culprit = misbehave();
     assert!(Wire::play_to_a_win(&mut players).contains("you=win"));

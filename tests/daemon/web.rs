@@ -1,50 +1,23 @@
-//! `--http`: the JSON, the metrics, the limits, and the page in a real browser.
+//! `--http`: the JSON, the metrics and the limits.
 
 use std::io::Read;
-use std::net::{SocketAddr, TcpStream};
+use std::net::TcpStream;
 use std::process::Command;
 
-use serde_json::json;
 use tempfile::TempDir;
 
 use crate::support::http::{get, request};
-use crate::support::{Browser, Daemon, Wire, eventually, field, is_installed, run};
-
-const TAB: &str = "\u{e004}";
-const ENTER: &str = "\u{e007}";
-const END: &str = "\u{e010}";
-const HOME: &str = "\u{e011}";
-const LEFT: &str = "\u{e012}";
-const RIGHT: &str = "\u{e014}";
-
-fn site_of(daemon: &mut Daemon) -> SocketAddr {
-    daemon.process.until("http://");
-    daemon.process.until("/").trim_end_matches('/').parse().unwrap()
-}
-
-fn with_site(flags: &str) -> (Daemon, SocketAddr) {
-    let mut daemon = Daemon::start(&format!("--http 0 {flags}"));
-    let site = site_of(&mut daemon);
-    (daemon, site)
-}
-
-/// Starts a game with these lines, and tells its id.
-fn start(wire: &mut Wire, lines: &str) -> String {
-    wire.send(&format!("{lines}\nPING"));
-    let id = wire.until("START").split(' ').nth(1).unwrap().into();
-    wire.until("OK PING");
-    id
-}
+use crate::support::{Daemon, Running, Wire, eventually, is_installed, noughts, run};
 
 #[test]
 fn the_json_shows_public_games_and_nothing_private() {
-    let (daemon, site) = with_site("");
+    let (daemon, site) = Daemon::with_site("--http 0");
     let ((mut ann, login), mut hidden) = (daemon.account("ann"), daemon.client());
     let token = hidden.ask("TOKEN");
-    let public = start(&mut ann, "SOLO clock=60\n5");
+    let public = ann.start("SOLO clock=60\n5");
     let private = [
-        start(&mut hidden, "HOST secret room=den\nSOLO room=den\nRESIGN"),
-        start(&mut hidden, "SOLO room=den"),
+        hidden.start("HOST secret room=den\nSOLO room=den\nRESIGN"),
+        hidden.start("SOLO room=den"),
     ];
     hidden.ask("HISTORY");
 
@@ -93,7 +66,7 @@ fn the_json_shows_public_games_and_nothing_private() {
 
 #[test]
 fn the_metrics_count_what_happened_and_satisfy_promtool() {
-    let (daemon, site) = with_site("--db none");
+    let (daemon, site) = Daemon::with_site("--http 0 --db none");
     let mut players = daemon.pair("");
     players[0].ask("nonsense");
     Wire::play_to_a_win(&mut players);
@@ -127,7 +100,7 @@ fn requests_are_limited_in_size_number_and_time_and_players_keep_their_room() {
         env!("CARGO_BIN_EXE_noughts"),
     ]);
     let mut daemon = Daemon::from_command(&mut command, None);
-    let site = site_of(&mut daemon);
+    let site = daemon.site();
     assert_eq!(get(site, &format!("/?{}", "a".repeat(17_000))).status, 431);
 
     let silent: Vec<TcpStream> = (0..60).map(|_| TcpStream::connect(site).unwrap()).collect();
@@ -147,97 +120,86 @@ fn requests_are_limited_in_size_number_and_time_and_players_keep_their_room() {
 }
 
 #[test]
-fn the_page_follows_games_and_steps_through_one_by_keyboard() {
-    let Some(browser) = Browser::start() else { return };
-    let (daemon, site) = with_site("");
-    browser.open(site, "/");
-    browser.await_text(&format!("nc localhost {}", daemon.port()));
-    let mut players =
-        Wire::meet([daemon.account("ann").0, daemon.account("ben").0], "rated clock=600");
-    browser.await_count("#running .card", 1);
-    while browser.evaluate("document.activeElement.matches('#running .card')") != true {
-        browser.press(TAB);
-    }
-    Wire::play(&mut players, "14");
-    browser.await_count("#running .board .mark", 2);
-    browser.press(ENTER);
-    browser.await_text("ann to move");
-    browser.await_count(".clock", 2);
-    Wire::play(&mut players, "253");
-    browser.await_text("ann wins");
-    browser.await_count(".board .line", 1);
-    for (keys, marks, lines) in [(HOME, 0, 0), (RIGHT, 1, 0), (END, 5, 1), (LEFT, 4, 0)] {
-        browser.press(keys);
-        browser.await_count(".board .mark", marks);
-        browser.await_count(".board .line", lines);
-    }
-    let address = browser.evaluate("location.pathname + location.hash");
-    browser.open(site, "/ratings");
-    browser.await_text("ann\t1662");
-    browser.open(site, address.as_str().unwrap());
-    browser.await_text("Move 4 of 5");
-    browser.open(site, "/game/<img src=x>");
-    browser.await_text("There is no such game");
-}
-
-#[test]
-fn every_view_fits_a_phone_in_light_and_dark() {
-    let Some(browser) = Browser::start() else { return };
-    let (daemon, site) = with_site("");
-    let mut wires = [(); 4].map(|()| daemon.client());
-    wires[0].ask(&format!("NAME {}", "W".repeat(32)));
-    let ultimate = start(&mut wires[0], "SOLO rules=ultimate opening=0,1;0,3;0,2;0,6;0,0");
-    let wide = start(&mut wires[1], "SOLO size=4x26 rules=misere");
-    wires[2].exchange("HOST cup players=2\nENTER cup", &["OK HOST", "OK ENTER"]);
-    wires[3].ask("ENTER cup");
-    browser.emulate(
-        "setDeviceMetricsOverride",
-        json!({ "width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": false }),
-    );
-    for (path, selector, count) in [
-        ("/".into(), "#running .card", 3),
-        (format!("/game/{ultimate}"), ".claim.X, .in-play", 9),
-        (format!("/game/{wide}"), "svg[viewBox='0 0 26 4']", 1),
-        ("/tournaments".into(), "a.card", 1),
-        ("/ratings".into(), ".empty", 1),
-        ("/tournament/cup".into(), "#standings tbody tr", 2),
-    ] {
-        browser.open(site, &path);
-        browser.await_count(selector, count);
-        assert_eq!(
-            browser.evaluate("document.documentElement.scrollWidth <= innerWidth"),
-            true,
-            "{path}"
-        );
-    }
-    wires[3].ask("RESIGN");
-    browser.await_text("1 resign");
-    browser.await_count("#crosstable .ahead", 1);
-    let backgrounds = ["light", "dark"].map(|scheme| {
-        browser.emulate(
-            "setEmulatedMedia",
-            json!({ "features": [{ "name": "prefers-color-scheme", "value": scheme }] }),
-        );
-        browser.evaluate("getComputedStyle(document.body).backgroundColor")
-    });
-    assert_ne!(backgrounds[0], backgrounds[1]);
-}
-
-#[test]
-fn the_page_says_when_the_daemon_is_gone_and_finds_it_again() {
-    let Some(browser) = Browser::start() else { return };
+fn lists_reach_every_game_a_page_at_a_time_and_across_a_restart() {
     let folder = TempDir::new().unwrap();
     let db = folder.path().join("test.db");
-    let mut daemon = Daemon::on(&db, "--http 0");
-    let site = site_of(&mut daemon);
-    let game = field(&Wire::play_to_a_win(&mut daemon.pair("")), "game");
-    browser.open(site, &format!("/game/{game}"));
-    browser.await_text("guest-1 wins");
+    let mut daemon = Daemon::on(&db, "--http 0 --grace 0");
+    let site = daemon.site();
+    let all_ids = |site, list: &str| {
+        let (mut ids, mut path) = (Vec::new(), format!("/api/{list}"));
+        loop {
+            let page = get(site, &path).json();
+            ids.extend(page["games"].as_array().unwrap().iter().map(|game| field_of(game, "id")));
+            let Some(next) = page["next"].as_str() else { return ids };
+            path = format!("/api/{list}?from={next}");
+        }
+    };
+
+    let mut wires: Vec<Wire> = (0..50).map(|_| daemon.client()).collect();
+    wires[0].start("SOLO room=den\nRESIGN");
+    let mut ids: Vec<String> = wires.iter_mut().map(|wire| wire.start("SOLO")).collect();
+    assert_eq!(all_ids(site, "running"), ids);
+    for wire in &mut wires {
+        wire.ask("RESIGN");
+    }
+    ids.reverse();
+    assert_eq!(all_ids(site, "games"), ids);
+
     daemon.stop();
-    browser.await_text("Reconnecting");
-    let _daemon = Daemon::on(&db, &format!("--http {site}"));
-    eventually("it has reconnected", || {
-        browser.evaluate("document.querySelector('#offline').textContent") == ""
-    });
-    browser.await_text("guest-1 wins");
+    let mut daemon = Daemon::on(&db, "--http 0");
+    let site = daemon.site();
+    assert_eq!(all_ids(site, "games"), ids);
+    assert_eq!(get(site, "/api/overview").json()["finished"][0]["id"], ids[0]);
+}
+
+#[test]
+fn a_run_that_keeps_nothing_still_shows_each_pairs_games() {
+    let command = "tournament --house random --house easy --house medium --games 30000 --http 0";
+    let run = Running::start(&mut noughts(command));
+    eventually("it says where", || run.stderr().contains("/\n"));
+    let site =
+        run.stderr().split("http://").nth(1).unwrap().split('/').next().unwrap().parse().unwrap();
+
+    let path = "/api/tournaments/tournament/games?player=house-easy&opponent=house-medium";
+    eventually("a page of games is there", || get(site, path).json()["next"].is_string());
+    for game in get(site, path).json()["games"].as_array().unwrap() {
+        let mut names = ["x", "o"].map(|side| field_of(game, side));
+        names.sort();
+        assert_eq!(names, ["house-easy", "house-medium"]);
+    }
+}
+
+#[test]
+fn a_clock_shows_what_the_wire_says_with_its_warmup() {
+    let (daemon, site) = Daemon::with_site("--http 0");
+    let _players = daemon.pair("clock=600+0 warmup=3000");
+    let game = &get(site, "/api/overview").json()["running"][0];
+    assert!(
+        game["left"]["X"].as_u64() > Some(3_000_000) && game["left"]["O"] == 3_600_000,
+        "{game}"
+    );
+}
+
+#[test]
+fn a_slip_in_an_address_is_mended_or_named() {
+    let (_daemon, site) = Daemon::with_site("--http 0");
+    for (path, target) in
+        [("/ratings/", "/ratings"), ("/game/a/?b", "/game/a?b"), ("//a.example/", "/a.example")]
+    {
+        assert!(get(site, path).head.contains(&format!("location: {target}\r")), "{path}");
+    }
+    for path in [
+        "/api/games/%ff",
+        "/api/ratings/%",
+        "/api/games?from=%ff",
+        "/api/games?player=%20",
+        "/api/x",
+    ] {
+        let response = get(site, path);
+        assert!(response.status == 404 && response.json()["error"].is_string(), "{path}");
+    }
+}
+
+fn field_of(object: &serde_json::Value, key: &str) -> String {
+    object[key].as_str().unwrap().into()
 }

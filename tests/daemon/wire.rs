@@ -40,7 +40,7 @@ fn mixed_mode_draws_each_move_on_half_a_screen() {
     x.ask("5");
     o.ask("1");
     let text = x.pipe("");
-    let turn = "MOVED O 0 0\nBOARD O--/-X-/---\n#\r\n#   0 1 2\r\n# 0 O - -     O | 2 | 3\r\n\
+    let turn = "MOVED O 0 0\nBOARD O--/-X-/---\n#\r\n#   0 1 2\r\n# 0[O]- -     O | 2 | 3\r\n\
                 # 1 - X -     4 | X | 6\r\n# 2 - - -     7 | 8 | 9\r\n#\r\nTURN X ms=120000\n\
                 # Your move, X. Type a row and a column (0 1) or a number (2).\r\n";
     let (waiting, _) = text.split_once(turn).expect(&text);
@@ -60,7 +60,10 @@ fn each_mode_sends_its_own_kind_of_line() {
     let bot = in_mode("bot");
     assert!(bot.starts_with("OK MODE") && !bot.contains(['#', '\r']), "{bot}");
     let human = in_mode("human");
-    assert!(human.contains("\n4 | X | 6\r\n--+---+--") && human.contains("1 1 holds X"), "{human}");
+    assert!(
+        human.contains("\n 4 |[X]| 6\r\n --+---+--") && human.contains("1 1 holds X"),
+        "{human}"
+    );
     assert_eq!(human.matches("X wins! O resigned.").count(), 2);
     assert!(
         ["#", "OK ", "ERR ", "TURN ", "MOVED ", "BYE "]

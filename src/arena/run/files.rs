@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use serde::Serialize;
+use tempfile::TempDir;
 
 use super::Outcome;
 use super::report::Report;
@@ -17,8 +18,12 @@ use crate::tournament::TournamentId;
 
 const MAX_STDERR_BYTES: usize = 1024 * 1024;
 
-/// `None` for a run that keeps nothing.
-pub struct RunFolder(Option<PathBuf>);
+pub struct RunFolder {
+    /// `None` for a run that keeps nothing.
+    path: Option<PathBuf>,
+    /// Holds the games of such a run for as long as a page shows them.
+    temporary: Option<TempDir>,
+}
 
 /// A line of `games.jsonl`.
 #[derive(Serialize)]
@@ -31,9 +36,17 @@ struct GameLine {
 }
 
 impl RunFolder {
+    pub fn none() -> RunFolder {
+        RunFolder { path: None, temporary: None }
+    }
+
+    pub fn temporary() -> io::Result<RunFolder> {
+        Ok(RunFolder { path: None, temporary: Some(TempDir::new()?) })
+    }
+
     /// A run that is resumed may have been stopped before it had made anything.
-    pub fn open(out: Option<PathBuf>, is_resumed: bool) -> anyhow::Result<RunFolder> {
-        let folder = RunFolder(out);
+    pub fn open(path: PathBuf, is_resumed: bool) -> anyhow::Result<RunFolder> {
+        let folder = RunFolder { path: Some(path), temporary: None };
         if let Some(db) = folder.database() {
             ensure!(
                 is_resumed || !db.exists(),
@@ -52,12 +65,13 @@ impl RunFolder {
     }
 
     pub fn database(&self) -> Option<PathBuf> {
-        Some(self.0.as_ref()?.join("tournament.db"))
+        let folder = self.path.as_deref().or(self.temporary.as_ref().map(TempDir::path))?;
+        Some(folder.join("tournament.db"))
     }
 
     /// Where this bot's standard error goes.
     pub fn stderr_of(&self, name: &Name) -> io::Result<Stderr> {
-        let Some(path) = &self.0 else { return Ok(Stderr::bounded(None, 0)) };
+        let Some(path) = &self.path else { return Ok(Stderr::bounded(None, 0)) };
         let folder = path.join("stderr");
         fs::create_dir_all(&folder)?;
         let file =
@@ -72,7 +86,7 @@ impl RunFolder {
         database: &Database,
         run: TournamentId,
     ) -> anyhow::Result<()> {
-        let Some(path) = &self.0 else { return Ok(()) };
+        let Some(path) = &self.path else { return Ok(()) };
         let write = || {
             write_json(&path.join("standings.json"), &outcome.report)?;
             if let Some(report) = outcome.as_match() {

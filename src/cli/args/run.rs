@@ -97,11 +97,15 @@ impl RunArgs {
             },
         };
         let (plan, openings, copies) = terms.plan(&roster)?;
-        let folder = RunFolder::open(self.out.clone(), self.resume)?;
+        let is_watched = self.http.is_some();
+        let folder = match &self.out {
+            Some(path) => RunFolder::open(path.clone(), self.resume)?,
+            None if is_watched => RunFolder::temporary()?,
+            None => RunFolder::none(),
+        };
         let entries = roster
             .entries(&folder, self.start.start_time)
             .context("cannot write in the folder of --out")?;
-        let is_watched = self.http.is_some();
         let forces_openings = self.force_openings || matches!(openings, OpeningSource::Listed(_));
         Ok(RunConfig {
             entries,

@@ -14,20 +14,26 @@ use crate::cli::args::values::{self, Delay};
 use crate::cli::signals;
 use crate::model::notation::{parse_seconds, parse_time_limit};
 use crate::server::{Config, Server, StartError, log, raise_descriptor_limit, runtime};
-use crate::web::Site;
+use crate::web::{Origin, Role, Site, SiteConfig};
 
 #[derive(clap::Args)]
 #[group(id = "serve")]
 #[command(after_help = "Examples:
   noughts                                  then: nc localhost 3333
   noughts --listen 0.0.0.0:3333            let other machines in
-  noughts --http 8080                      then open http://localhost:8080
+  noughts --web 8080                       then play at http://localhost:8080
   noughts --turn-time 5 --log-format json")]
 pub struct Args {
     /// Where to listen; may be repeated [default: port 3333 on loopback]
     #[arg(long, env = "NOUGHTS_LISTEN", value_name = "ADDR", value_delimiter = ',', value_parser = values::address)]
     listen: Vec<SocketAddr>,
-    /// Serve the live page, its JSON, /healthz and /metrics here [default: off]
+    /// Serve all that --http does, and let people play in a browser, here [default: off]
+    #[arg(long, env = "NOUGHTS_WEB", value_name = "ADDR", value_parser = values::address)]
+    web: Option<SocketAddr>,
+    /// The address by which others reach the page, as behind a proxy
+    #[arg(long, env = "NOUGHTS_PUBLIC_URL", value_name = "URL")]
+    public_url: Option<Origin>,
+    /// Serve the live page, its JSON, /healthz and /metrics here, read-only [default: off]
     #[arg(long, env = "NOUGHTS_HTTP", value_name = "ADDR", value_parser = values::address)]
     http: Option<SocketAddr>,
     /// How long a connection may take to choose a game before it is queued [default: 0.5]
@@ -67,6 +73,12 @@ pub struct Args {
 }
 
 impl Args {
+    fn site_config(&self) -> SiteConfig {
+        let wanted = [(self.http, Role::ReadOnly), (self.web, Role::Play)].into_iter();
+        let listen = wanted.filter_map(|(address, role)| Some((address?, role))).collect();
+        SiteConfig { listen, public_url: self.public_url.clone(), archive: None }
+    }
+
     fn config(&self) -> Config {
         let default = Config::default();
         Config {
@@ -95,11 +107,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 async fn serve(mut config: Config, args: &Args) -> anyhow::Result<()> {
-    let site = args.http.map(|address| Site::bind(address, &mut config)).transpose()?;
+    let site = Site::bind(args.site_config(), &mut config)?;
     let server = Server::bind(config).map_err(with_remedy)?;
     let mut greeting = welcome(&server.addresses(), args.db.path());
     if let Some(site) = site {
-        greeting += &format!("The live page is at http://{}/\n", site.start(&server)?);
+        for (address, role) in site.start(&server)? {
+            greeting += &site_welcome(address, role, args.public_url.as_ref());
+        }
     }
     let handle = server.handle();
     signals::on_stop(move || handle.shut_down())?;
@@ -126,6 +140,21 @@ fn with_remedy(error: StartError) -> anyhow::Error {
             )
         }
         _ => error.into(),
+    }
+}
+
+fn site_welcome(address: SocketAddr, role: Role, public_url: Option<&Origin>) -> String {
+    let page = format!("The live page is at http://{address}/\n");
+    let port = address.port();
+    match (role, public_url) {
+        (Role::ReadOnly, _) => page,
+        (Role::Play, Some(url)) => format!("{page}To play in a browser, open {url}/play\n"),
+        (Role::Play, None) if address.ip().is_unspecified() => {
+            format!(
+                "{page}Open http://localhost:{port}/ for the address and QR code to give others\n"
+            )
+        }
+        (Role::Play, None) => format!("{page}To play in a browser, open http://{address}/play\n"),
     }
 }
 

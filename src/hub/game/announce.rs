@@ -6,7 +6,7 @@ use crate::hub::ids::PlayerId;
 use crate::hub::player::LastGame;
 use crate::model::Reason;
 use crate::protocol::output::Note;
-use crate::protocol::{Event, GameResult, Standpoint, Start};
+use crate::protocol::{Event, GameResult, Mode, Standpoint, Start};
 use crate::rules::{Cell, Mark, Outcome};
 
 pub fn start(context: &mut Context, player: PlayerId, start: Start) {
@@ -27,11 +27,28 @@ pub fn moved(context: &mut Context, game: &LiveGame, mark: Mark, cell: Cell) {
 /// Shows a player the position, and whose turn it is.
 pub fn situation(context: &mut Context, game: &LiveGame, player: PlayerId) {
     context.note(player, || Note::Picture(game.position().clone()));
+    status(context, game, player);
     let mark = game.mover();
     if game.mark_of(player) == mark {
         turn(context, game, player);
     } else {
         context.note(player, || Note::TheirMove { name: game.name(mark).clone(), mark });
+    }
+}
+
+/// Tells a display of the clocks, and of who is away.
+pub fn status(context: &mut Context, game: &LiveGame, player: PlayerId) {
+    if context.players[player].mode() == Mode::Display {
+        let status = game.status_for_display(&context.players, context.now);
+        context.tell(player, Note::Status(Box::new(status)));
+    }
+}
+
+/// Shows a display the position in which the house thinks. A person is shown the one after it.
+pub fn house_to_move(context: &mut Context, game: &LiveGame, player: PlayerId) {
+    if context.players[player].mode() == Mode::Display {
+        context.tell(player, Note::Picture(game.position().clone()));
+        status(context, game, player);
     }
 }
 
@@ -47,6 +64,17 @@ pub fn result(context: &mut Context, player: PlayerId, last: &LastGame) {
         context.note(player, || Note::Picture(last.position.clone()));
     }
     context.tell_for_sure(player, Event::Result(Box::new(result_fields(last))));
+}
+
+/// Tells a player how their games against their last opponent stand, once one has counted.
+pub fn score(context: &mut Context, player: PlayerId) {
+    let asker = &context.players[player];
+    if let Some(series) = asker.series().filter(|series| series.score.games() > 0)
+        && asker.mode() != Mode::Bot
+    {
+        let note = Note::Score { opponent: series.opponent_name.clone(), score: series.score };
+        context.tell(player, note);
+    }
 }
 
 /// Asks a person what is to follow a result.

@@ -6,6 +6,7 @@ use crate::hub::ids::Moment;
 use crate::model::GameOptions;
 use crate::rules::Mark;
 
+#[derive(Clone)]
 pub struct Clock {
     turn_limit: Duration,
     increment: Duration,
@@ -49,6 +50,19 @@ impl Clock {
         Some(banks)
     }
 
+    /// Both players' time for the rest of the game as `TURN` would give it, with any warm-up.
+    pub fn time_left(&self, mover: Mark, spent: Duration) -> Option<[Duration; 2]> {
+        let banks = self.banks?;
+        let mut left = [0, 1].map(|index| banks[index] + self.warmups[index]);
+        left[mover.index()] = left[mover.index()].saturating_sub(spent);
+        Some(left)
+    }
+
+    /// How long this turn has lasted.
+    pub fn spent(&self, now: Moment) -> Duration {
+        now - self.turn_began
+    }
+
     /// When `mover` loses on time.
     pub fn deadline(&self, mover: Mark) -> Moment {
         let bank = self.banks.map_or(Duration::MAX, |banks| banks[mover.index()]);
@@ -57,10 +71,7 @@ impl Clock {
 
     /// The time that `mover` has for the rest of the game, if that is limited.
     pub fn bank(&self, mover: Mark, now: Moment) -> Option<Duration> {
-        Some(
-            (self.banks?[mover.index()] + self.warmups[mover.index()])
-                .saturating_sub(now - self.turn_began),
-        )
+        Some(self.time_left(mover, self.spent(now))?[mover.index()])
     }
 
     /// As much of the time `wanted` as `mover` can spend on this move, with a margin, and still

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::live_game::{LiveGame, Status};
-use super::{Games, announce, no_game};
+use super::{Games, announce, no_game, series};
 use crate::hub::context::{Context, Handled, Notice};
 use crate::hub::deadlines::Timer;
 use crate::hub::effect::{Effect, LogEvent};
@@ -12,7 +12,7 @@ use crate::hub::ids::PlayerId;
 use crate::hub::player::{LastGame, Pending};
 use crate::model::{Ending, GameId, Reason};
 use crate::protocol::{ErrorCode, Farewell, Refusal, Reply, Verb};
-use crate::rules::Mark;
+
 use crate::store::api::{CommitResult, StoreRequest};
 
 /// How many of the latest games outside rooms are remembered for the page.
@@ -130,20 +130,23 @@ impl Games {
         *context.totals.endings.entry(ending.reason).or_default() += 1;
         context.log(LogEvent::Ended { game: id, ending, plies: position.moves().len() });
 
-        let as_seen_by = |mark: Option<Mark>| {
-            let opponent = mark.and_then(|mark| game.occupant(mark.opponent()).player());
-            LastGame { id, position: position.clone(), ending, commit_result, mark, opponent }
+        let as_watched = || {
+            let position = position.clone();
+            LastGame { id, position, ending, commit_result, mark: None, series: None }
         };
+        let series = series::after(&context.players, &game, ending.verdict);
         for (player, side) in game.players() {
-            let last = as_seen_by(side.mark());
+            let series = side.mark().map(|mark| series[mark.index()].clone());
+            let last = LastGame { mark: side.mark(), series, ..as_watched() };
             announce::result(context, player, &last);
+            context.players[player].remember_game(last);
             if *leaver != Some(player) {
+                announce::score(context, player);
                 announce::invitation(context, player);
             }
-            context.players[player].remember_game(last);
             context.release(player);
         }
-        self.watchers.note_result(context, id, || as_seen_by(None));
+        self.watchers.note_result(context, id, as_watched);
 
         if finished.fixture.is_some() {
             context.notify(Notice::FixtureEnded(finished.clone()));

@@ -1,6 +1,7 @@
 //! One running game: its position, its seats and its clock.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::clock::Clock;
 use super::pairing::{House, Occupant, Pairing};
@@ -11,6 +12,7 @@ use crate::hub::player::{Pending, Players};
 use crate::model::{
     Ending, GameHeading, GameId, GameOptions, GameRecord, Level, Name, Reason, Verdict,
 };
+use crate::protocol::output::GameStatus;
 use crate::protocol::{ErrorCode, Refusal, Side, Start, Target, Turn};
 use crate::rules::{Cell, Game, Mark, MoveError};
 use crate::store::api::{FinishedGame, RunningGame};
@@ -19,6 +21,7 @@ use crate::tournament::FixtureId;
 /// This many refused moves in one turn lose the game.
 const MAX_REFUSALS: u16 = 1000;
 
+#[derive(Clone)]
 struct Seat {
     occupant: Occupant,
     name: Name,
@@ -87,6 +90,31 @@ impl LiveGame {
             seat.due_back = Some(context.now + context.settings.return_time);
         }
         LiveGame { clock: game.clock.with_banks(banks), ..game }
+    }
+
+    /// The position in which its only `player`, who is to move, last moved. An opening stays.
+    pub fn before_last_move_of(&self, player: PlayerId) -> Option<Game> {
+        let moves = self.position.moves();
+        let count = if self.side_of(player) == Side::Both { 1 } else { 2 };
+        let kept =
+            moves.len().checked_sub(count).filter(|&kept| kept >= self.options.opening.len())?;
+        Game::replay(self.options.setup, &moves[..kept]).ok()
+    }
+
+    /// A new game that goes on from an earlier `position` of this one, with the clocks as they are.
+    pub fn taken_back_to(&self, position: Game, id: GameId, now: Moment) -> LiveGame {
+        let mut clock = self.clock.clone().with_banks(self.clock.banks(self.mover(), now));
+        clock.restart_turn(now);
+        LiveGame {
+            id,
+            options: self.options.clone(),
+            room: self.room.clone(),
+            position: Arc::new(position),
+            seats: self.seats.clone(),
+            clock,
+            status: Status::PlayerToMove,
+            ..*self
+        }
     }
 
     /// All that [`LiveGame::restored`] needs.
@@ -271,6 +299,23 @@ impl LiveGame {
         let mark = self.mark_of(player);
         if self.seats[mark.index()].due_back.take().is_some() && mark == self.mover() {
             self.clock.restart_turn(now);
+        }
+    }
+
+    pub fn status_for_display(&self, players: &Players, now: Moment) -> GameStatus {
+        let mover = self.mover();
+        let is_stopped = self.seats[mover.index()].due_back.is_some();
+        let spent = if is_stopped { Duration::ZERO } else { self.clock.spent(now) };
+        let is_away = |&mark: &Mark| {
+            self.occupant(mark).player().is_some_and(|player| !players[player].is_connected())
+        };
+        GameStatus {
+            mover,
+            time: self.deadline().saturating_sub(now),
+            left: self.clock.time_left(mover, spent),
+            is_stopped,
+            away: Mark::BOTH.into_iter().filter(is_away).collect(),
+            is_rated: self.options.rated,
         }
     }
 

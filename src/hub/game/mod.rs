@@ -7,9 +7,11 @@ mod endings;
 mod live_game;
 mod moves;
 mod pairing;
+mod series;
 mod watchers;
 
 use std::collections::{BTreeSet, VecDeque};
+use std::ops::Bound;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -66,6 +68,11 @@ impl Games {
         self.public.iter().map(|id| &*self.running[id])
     }
 
+    /// Those of them that began after `id` was given out.
+    pub fn public_after(&self, id: GameId) -> impl Iterator<Item = &LiveGame> {
+        self.public.range((Bound::Excluded(id), Bound::Unbounded)).map(|id| &*self.running[id])
+    }
+
     pub fn recent(&self) -> impl Iterator<Item = &Arc<FinishedGame>> {
         self.recent.iter()
     }
@@ -89,7 +96,11 @@ impl Games {
     }
 
     pub fn start(&mut self, context: &mut Context, pairing: Pairing) {
-        let mut game = LiveGame::new(context.draw_id(), pairing, context);
+        let game = LiveGame::new(context.draw_id(), pairing, context);
+        self.begin(context, game);
+    }
+
+    fn begin(&mut self, context: &mut Context, mut game: LiveGame) {
         context.log(LogEvent::Started(game.heading()));
         for (player, side) in game.players() {
             context.players[player].confirm();
@@ -142,6 +153,8 @@ impl Games {
         if game.pending().is_none() {
             context.deadlines.set_no_later_than(Timer::Turn(id), game.deadline());
             announce::situation(context, game, player);
+        } else if game.house_to_move().is_some() {
+            announce::house_to_move(context, game, player);
         }
     }
 
@@ -152,6 +165,7 @@ impl Games {
         };
         for (opponent, _) in game.players().filter(|&(seated, _)| seated != player) {
             context.tell(opponent, news(game.mark_of(player)));
+            announce::status(context, game, opponent);
         }
     }
 

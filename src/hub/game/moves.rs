@@ -1,4 +1,4 @@
-//! Moves, by players and by house bots, and hints.
+//! Moves, by players and by house bots; hints; and taking a move back.
 
 use super::live_game::LiveGame;
 use super::pairing::House;
@@ -9,6 +9,8 @@ use crate::hub::effect::{Effect, LogEvent};
 use crate::hub::ids::PlayerId;
 use crate::hub::player::Pending;
 use crate::model::{Ending, GameId, Level, Reason};
+use crate::picture::Style;
+use crate::protocol::output::Note;
 use crate::protocol::{ErrorCode, Refusal, Reply, Target, Verb};
 use crate::rules::{Cell, Mark};
 use crate::store::api::StoreRequest;
@@ -22,6 +24,13 @@ impl Games {
         match game.play(mark, target, context.now) {
             Ok(cell) => {
                 context.accept(player, Reply::Done(Verb::Move));
+                // On a board that shows no numbers, 78 may have been meant as 7 8.
+                if let Target::Number(number) = target
+                    && Style::for_size(game.position().setup().size()) == Style::Grid
+                {
+                    let can_undo = game.players().count() == 1 && !game.position().is_over();
+                    context.note(player, || Note::NumberedMove { number, cell, can_undo });
+                }
                 self.follow_move(context, id, mark, cell);
             }
             Err(refusal) => self.refuse_move(context, player, refusal),
@@ -66,6 +75,24 @@ impl Games {
         Ok(())
     }
 
+    /// Calls a player's game off, and starts another from before their last move.
+    pub fn undo(&mut self, context: &mut Context, player: PlayerId) -> Handled {
+        let game = self.game_of(context, player).ok_or_else(no_game)?;
+        if game.players().count() > 1 {
+            return refuse(ErrorCode::Denied, "UNDO is for BOT and SOLO games. This move stands.");
+        }
+        context.ensure_open()?;
+        let Some(position) = game.before_last_move_of(player) else {
+            return refuse(ErrorCode::Denied, "You have made no move to take back.");
+        };
+
+        context.accept(player, Reply::Done(Verb::Undo));
+        let (id, next) = (game.id(), game.taken_back_to(position, context.draw_id(), context.now));
+        self.end(context, id, Ending::void(Reason::Aborted), Some(player));
+        self.begin(context, next);
+        Ok(())
+    }
+
     /// Makes a move known, and begins the next turn or ends the game.
     fn follow_move(&mut self, context: &mut Context, id: GameId, mark: Mark, cell: Cell) {
         let Some(game) = self.running.get_mut(&id) else { return };
@@ -91,6 +118,9 @@ pub fn begin_turn(context: &mut Context, game: &mut LiveGame) {
         context.deadlines.cancel(timer);
         let job = game.search_job(house, context.now);
         game.await_house(context.start_search(job, SearchPurpose::HouseMove(game.id())));
+        for (player, _) in game.players() {
+            announce::house_to_move(context, game, player);
+        }
     } else {
         // Most games never reach their first deadline, so most moves leave the timers alone.
         context.deadlines.set_no_later_than(timer, game.deadline());

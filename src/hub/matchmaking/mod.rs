@@ -1,6 +1,7 @@
 //! Turns a choice of game into a game: who plays whom, and on which side.
 
 mod lobby;
+pub mod rematch;
 
 use std::time::Duration;
 
@@ -159,14 +160,18 @@ impl Matchmaker {
             if has_chosen { Transition::Begin(Activity::Queued) } else { Transition::QueueUnasked };
         context.transition(player, transition);
         context.tell(player, Event::Waiting);
-        context.tell(player, Note::Waiting { room });
+        let note = match rematch::awaited_opponent(&context.players, player) {
+            Some(name) => Note::WaitingForRematch(name.clone()),
+            None => Note::Waiting { room },
+        };
+        context.tell(player, note);
     }
 }
 
 /// A wish for a side comes first; then two who have just met swap; and else the waiter is X.
 fn side_of_waiter(players: &Players, waiter: Waiter, newcomer: Waiter) -> Mark {
     let last_mark = |of: Waiter, against: Waiter| {
-        players[of.player].last_game().filter(|last| last.opponent == Some(against.player))?.mark
+        players[of.player].last_game().filter(|last| last.opponent() == Some(against.player))?.mark
     };
     waiter
         .side

@@ -3,6 +3,7 @@
 use std::net::{IpAddr, Ipv6Addr};
 
 use crate::hub::ids::{ConnectionId, JobId};
+use crate::protocol::Mode;
 
 /// What a connection's next request must wait for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,8 +21,8 @@ pub enum Pending {
 pub struct Connection {
     pub id: ConnectionId,
     pub rate_limit_key: IpAddr,
-    /// Lets the hub skip, on every move, the notes that bot mode would not show.
-    pub reads_notes: bool,
+    /// Lets the hub skip, on every move, the notes that would not be shown.
+    pub mode: Mode,
     /// What its own last command waits for. Its game may be waiting for something too.
     pub pending: Option<Pending>,
     pub failed_logins: u8,
@@ -38,6 +39,6 @@ pub fn rate_limit_key(address: IpAddr) -> IpAddr {
 impl Connection {
     pub fn new(id: ConnectionId, address: IpAddr) -> Connection {
         let rate_limit_key = rate_limit_key(address);
-        Connection { id, rate_limit_key, reads_notes: true, pending: None, failed_logins: 0 }
+        Connection { id, rate_limit_key, mode: Mode::default(), pending: None, failed_logins: 0 }
     }
 }

@@ -8,8 +8,9 @@ mod state;
 use std::sync::Arc;
 
 use super::ids::{Moment, PlayerId};
-use crate::model::{Ending, GameId, Name, Secret};
-use crate::protocol::Event;
+use crate::model::{Ending, GameId, Name, Score, Secret};
+use crate::protocol::output::Intent;
+use crate::protocol::{Event, Mode};
 use crate::rules::{Game, Mark};
 use crate::store::api::CommitResult;
 use crate::tournament::TournamentId;
@@ -36,8 +37,29 @@ pub struct LastGame {
     pub commit_result: CommitResult,
     /// `None` for somebody who played both sides, or watched.
     pub mark: Option<Mark>,
+    /// `None` where `mark` is.
+    pub series: Option<Series>,
+}
+
+impl LastGame {
+    /// The other player, unless there was none or that was a house bot.
+    pub fn opponent(&self) -> Option<PlayerId> {
+        self.series.as_ref()?.opponent
+    }
+}
+
+/// The games in a row against one opponent.
+#[derive(Clone)]
+pub struct Series {
     /// `None` for a house bot.
     pub opponent: Option<PlayerId>,
+    pub opponent_name: Name,
+    pub score: Score,
+    /// What the player has been told of the opponent since the last of them. `None` after a
+    /// tournament's game, whose players have no say in another.
+    pub told: Option<Intent>,
+    /// The player has typed `LEAVE` since then.
+    pub has_left: bool,
 }
 
 pub struct Player {
@@ -77,6 +99,11 @@ impl Player {
 
     pub fn connection_mut(&mut self) -> Option<&mut Connection> {
         self.connection.as_mut()
+    }
+
+    /// Somebody who is away reads no more than a bot.
+    pub fn mode(&self) -> Mode {
+        self.connection.as_ref().map_or(Mode::Bot, |connection| connection.mode)
     }
 
     pub fn is_connected(&self) -> bool {
@@ -122,6 +149,14 @@ impl Player {
 
     pub fn last_game(&self) -> Option<&LastGame> {
         self.last_game.as_ref()
+    }
+
+    pub fn series(&self) -> Option<&Series> {
+        self.last_game.as_ref()?.series.as_ref()
+    }
+
+    pub fn series_mut(&mut self) -> Option<&mut Series> {
+        self.last_game.as_mut()?.series.as_mut()
     }
 
     pub fn remember_game(&mut self, game: LastGame) {

@@ -10,6 +10,7 @@ use crate::hub::effect::{Effect, SearchJob};
 use crate::hub::ids::{ConnectionId, JobId, Moment};
 use crate::hub::settings::Settings;
 use crate::model::Level;
+use crate::protocol::render::Renderer;
 use crate::protocol::{Event, Farewell, Request};
 use crate::store::api::Recovery;
 
@@ -33,6 +34,9 @@ pub struct TestConnection {
     /// What has been sent and the hub has not yet taken.
     pub unheard: VecDeque<Request>,
     pub is_closed: bool,
+    /// All that it would have been sent, as its mode words it.
+    screen: Vec<u8>,
+    renderer: Renderer,
 }
 
 pub struct Harness {
@@ -123,6 +127,8 @@ impl Harness {
             match effect {
                 Effect::Send(id, output) => {
                     assert!(!self.link(id).is_closed, "sent after the close: {output:?}");
+                    let TestConnection { screen, renderer, .. } = self.link(id);
+                    renderer.writing_to(screen)(output.clone());
                     if let Some(event) = output.into_event() {
                         self.link(id).unread.push(event);
                     }
@@ -220,6 +226,11 @@ impl Harness {
 
     pub fn read(&mut self, id: ConnectionId) -> Vec<String> {
         self.link(id).unread.drain(..).map(|event| event.to_string()).collect()
+    }
+
+    /// The text that it has been sent since the last look.
+    pub fn screen(&mut self, id: ConnectionId) -> String {
+        String::from_utf8(std::mem::take(&mut self.link(id).screen)).unwrap().replace('\r', "")
     }
 
     /// Asserts that the unread lines are these and no more, each given by how it starts.

@@ -7,6 +7,7 @@ mod fake_store;
 mod harness;
 mod limits;
 mod pairing;
+mod people;
 mod simulation;
 mod tournaments;
 mod watchers;

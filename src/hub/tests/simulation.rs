@@ -35,6 +35,7 @@ const LINES: &[&str] = &[
     "HINT", "BOT hard think=2", "TOKEN", "TOKEN", "REGISTER ann", "REGISTER ben", "REGISTER cy", "LOGIN ann ann", "LOGIN ben ben",
     "LOGIN cy cy", "LOGIN ann wrong", "PLAY rated", "PLAY rated", "PLAY rated clock=9", "RATING", "GAMES", "HOST cup players=2",
     "HOST cup games=1", "HOST cup players=2 wait=5 openings=", "HOST cup players=3 openings=/1,1 clock=9+0.5", "ENTER cup", "ENTER cup", "ENTER cup", "BEGIN cup", "STANDINGS cup",
+    "UNDO", "UNDO", "MODE display",
 ];
 
 struct Simulation {
@@ -285,6 +286,7 @@ fn every_history_keeps_the_promises() {
             "rated=no",
             "BYE replaced",
             "< GAME",
+            "< OK UNDO",
             "place=1",
             "restarted with 1",
         ],

@@ -229,13 +229,14 @@ impl Tournaments {
     }
 
     /// Counts every result, and then moves on each tournament that has had news.
-    pub fn take_notices(&mut self, context: &mut Context, games: &mut Games, notices: Vec<Notice>) {
+    pub fn take_notices(&mut self, context: &mut Context, games: &mut Games, notices: &[Notice]) {
         let mut changed = BTreeSet::new();
         for notice in notices {
             match notice {
                 Notice::EntrantChanged(id) => {
-                    changed.insert(id);
+                    changed.insert(*id);
                 }
+                Notice::OpponentChanged(_) => {}
                 Notice::FixtureEnded(game) => {
                     if let Some(FixtureId { tournament: id, number }) = game.fixture
                         && let Some(tournament) = self.unfinished.get_mut(&id)

@@ -11,6 +11,7 @@ use tokio::time::timeout;
 
 use crate::server::StartError;
 use crate::server::config::DEFAULT_PORT;
+use crate::server::transport::{DRAIN_TIME, LAST_WRITE_TIME};
 
 /// The system lowers this to its own limit. The usual 128 drops connections in a burst.
 const BACKLOG: i32 = 65_535;
@@ -23,9 +24,6 @@ const KEEPALIVE: TcpKeepalive = TcpKeepalive::new()
     .with_time(Duration::from_secs(60))
     .with_interval(Duration::from_secs(10))
     .with_retries(6);
-
-const LAST_WRITE_TIME: Duration = Duration::from_secs(5);
-const DRAIN_TIME: Duration = Duration::from_secs(1);
 
 /// Listens on all of `addresses`, or with none on the default port of each loopback there is.
 pub fn listen_on(addresses: &[SocketAddr]) -> Result<Vec<TcpListener>, StartError> {

@@ -2,6 +2,9 @@ ALTER TABLE running_games RENAME COLUMN options TO options_json;
 ALTER TABLE tournaments RENAME COLUMN plan TO plan_json;
 ALTER TABLE tournaments RENAME COLUMN scoreboard_json TO totals_json;
 
+-- The page lists these, however many games in rooms lie between them.
+CREATE INDEX public_games ON games (id) WHERE room IS NULL;
+
 -- Rows that could not be read, each as a JSON object of its columns.
 CREATE TABLE set_aside (
     id INTEGER PRIMARY KEY,

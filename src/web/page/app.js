@@ -1,91 +1,148 @@
-// Picks the view by the address, keeps it fresh, and listens to the keyboard.
+// Picks the view by the address, and keeps it fresh.
 
-import { html, update } from "./dom.js";
-import { oneGame, overview } from "./games.js";
-import { ratings, tournament, tournaments } from "./tables.js";
+import { find, html, show } from "./dom.js";
+import { front, withEndings } from "./front.js";
+import { gameList } from "./games.js";
+import { keepPlace } from "./place.js";
+import { ratings } from "./ratings.js";
+import { Replay } from "./replay.js";
+import { tournament, tournamentGames, tournaments } from "./tournaments.js";
 
-const POLL_MS = 500;
+/**
+ * `load` fetches what a view shows and `draw` draws it, every `pause` milliseconds.
+ * @typedef {{tab: string, pause: number, load: () => Promise<any>, draw: (data: any) => import("./dom.js").Child[]}} View
+ */
+
+const LIVE_MS = 500;
+const SLOW_MS = 2000;
 const RETRY_MS = 1000;
 const PATIENCE_MS = 4000;
 const CLOCK_MS = 100;
 
-const [, view = "", subject = ""] = location.pathname.split("/");
-const main = /** @type {HTMLElement} */ (document.querySelector("main"));
-const offline = /** @type {HTMLElement} */ (document.querySelector("#offline"));
+const [, name = "", subject = "", ...rest] = location.pathname.split("/");
+const canPlay = document.documentElement.dataset.canPlay === "true";
+const offline = find("#offline");
 
-/** @type {any} */
-let data = null;
-let fetchedAt = 0;
-const inAddress = location.hash.match(/^#(\d+)$/);
-/** The move that is shown of a game, or null to follow the latest. @type {number | null} */
-let step = inAddress ? Number(inAddress[1]) : null;
+class NotFound extends Error {}
 
-/** @type {Record<string, {tab: string, source: string, draw: (data: any) => import("./dom.js").Child[]}>} */
-const VIEWS = {
-  "": { tab: "/", source: "overview", draw: overview },
-  game: { tab: "/", source: `games/${subject}`, draw: (game) => oneGame(game, performance.now() - fetchedAt, step) },
-  tournaments: { tab: "/tournaments", source: "overview", draw: tournaments },
-  tournament: { tab: "/tournaments", source: `tournaments/${subject}`, draw: tournament },
-  ratings: { tab: "/ratings", source: subject ? `ratings/${subject}` : "ratings", draw: ratings },
-};
-const { tab, source, draw } = VIEWS[view];
-
-function render() {
-  if (data) update(main, html("main", {}, data.error ? html("p", { class: "empty" }, data.error) : draw(data)));
+/** @param {string} path */
+async function get(path) {
+  const response = await fetch(`/api/${path}`, { signal: AbortSignal.timeout(PATIENCE_MS) });
+  if (response.status === 404) throw new NotFound((await response.json()).error);
+  if (!response.ok) throw new Error(response.statusText);
+  return response.json();
 }
 
-async function poll() {
-  let pause = POLL_MS;
-  try {
-    if (!document.hidden || !data) {
-      const response = await fetch(`/api/${source}`, { signal: AbortSignal.timeout(PATIENCE_MS) });
-      if (!response.ok && response.status !== 404) throw new Error(response.statusText);
-      data = await response.json();
-      fetchedAt = performance.now();
-      offline.textContent = "";
+/** @param {import("./games.js").Game[]} running */
+const lingering = (running) => withEndings(running, (id) => get(`games/${id}`).catch(() => null));
+
+/** @returns {View} */
+function gameView() {
+  // While the server says nothing, nobody knows how the clocks stand.
+  let shownAt = 0;
+  const draw = () => replay.draw(offline.textContent ? shownAt : (shownAt = performance.now()));
+  const replay = new Replay(() => replay.game && show(draw()));
+  setInterval(() => replay.clocks && replay.render(), CLOCK_MS);
+  const load = async () => {
+    try {
+      replay.take(await get(`games/${subject}`));
+    } catch (error) {
+      if (!(error instanceof NotFound) || !replay.game) throw error;
+      // It is between the hub and the store, or has been lost in a crash.
+      if (replay.game.state === "running") replay.take({ ...replay.game, state: "lost", turn: null });
     }
-  } catch {
-    offline.textContent = "The server cannot be reached. Reconnecting…";
-    pause = RETRY_MS;
+    return replay.game;
+  };
+  return { tab: "/", pause: LIVE_MS, load, draw };
+}
+
+/** @type {Record<string, (() => View) | undefined>} */
+const VIEWS = {
+  "": () => ({
+    tab: "/",
+    pause: LIVE_MS,
+    async load() {
+      const [overview, join] = await Promise.all([get("overview"), get("join")]);
+      return { overview: { ...overview, running: await lingering(overview.running) }, join };
+    },
+    draw: ({ overview, join }) => front(overview, join, canPlay),
+  }),
+  live: () => ({
+    tab: "/",
+    pause: LIVE_MS,
+    load: () => get(`running${location.search}`).then(async (list) => ({ ...list, games: await lingering(list.games) })),
+    draw: (list) => [html("h1", {}, "Running games"), ...gameList(list, "No more public games are under way.")],
+  }),
+  games: () => ({
+    tab: "/",
+    pause: SLOW_MS,
+    load: () => get(`games${location.search}`),
+    draw: (list) => [html("h1", {}, "Finished games"), ...gameList(list, "No more public games are kept.")],
+  }),
+  tournaments: () => ({ tab: "/tournaments", pause: LIVE_MS, load: () => get("overview"), draw: tournaments }),
+  ratings: () => ({ tab: "/ratings", pause: LIVE_MS, load: () => get("ratings"), draw: ratings }),
+};
+
+/** Those whose address goes on to name something. @type {Record<string, (() => View) | undefined>} */
+const VIEWS_OF_ONE = {
+  game: gameView,
+  ratings: () => ({ tab: "/ratings", pause: LIVE_MS, load: () => get(`ratings/${subject}`), draw: ratings }),
+  tournament: () =>
+    /[?&](games|player)\b/.test(location.search)
+      ? { tab: "/tournaments", pause: SLOW_MS, load: () => get(`tournaments/${subject}/games${location.search}`), draw: (list) => tournamentGames(list, subject) }
+      : { tab: "/tournaments", pause: LIVE_MS, load: () => get(`tournaments/${subject}`), draw: (data) => tournament(data, canPlay) },
+};
+
+/** @param {string} text */
+const showMissing = (text) => show(html("p", { class: "empty" }, text, " ", html("a", { href: "/" }, "Go to the front page.")));
+
+/** @param {View} view */
+async function follow({ pause, load, draw }) {
+  /** @type {string | null} */
+  let shown = null;
+  for (;;) {
+    try {
+      if (!document.hidden || shown === null) {
+        const data = await load();
+        const text = JSON.stringify(data);
+        offline.textContent = "";
+        if (text !== shown) show(draw(data));
+        if (shown === null) keepPlace();
+        shown = text;
+      }
+    } catch (error) {
+      offline.textContent = error instanceof NotFound ? "" : "The server cannot be reached. Reconnecting…";
+      if (error instanceof NotFound) {
+        showMissing(error.message);
+        shown = "";
+      }
+    }
+    await new Promise((resolve) => setTimeout(resolve, offline.textContent ? RETRY_MS : pause));
   }
-  render();
-  setTimeout(poll, pause);
-}
-
-/** @param {number} ply */
-function showMove(ply) {
-  step = ply < data.moves.length ? Math.max(ply, 0) : null;
-  history.replaceState(null, "", step === null ? location.pathname : `#${step}`);
-  render();
-}
-
-function listenToGame() {
-  main.addEventListener("click", ({ target }) => {
-    if (target instanceof HTMLElement && target.dataset.step) showMove(Number(target.dataset.step));
-  });
-  main.addEventListener("input", ({ target }) => target instanceof HTMLInputElement && showMove(target.valueAsNumber));
-  document.addEventListener("keydown", (event) => {
-    if (!data?.moves || event.altKey || event.ctrlKey || event.metaKey) return;
-    const ply = Math.min(step ?? Infinity, data.moves.length);
-    const wanted = { ArrowLeft: ply - 1, ArrowRight: ply + 1, Home: 0, End: Infinity }[event.key];
-    if (wanted === undefined) return;
-    event.preventDefault();
-    showMove(wanted);
-  });
-  setInterval(() => data?.state === "running" && !offline.textContent && render(), CLOCK_MS);
 }
 
 function offerThemes() {
   const { dataset } = document.documentElement;
   dataset.theme = localStorage.getItem("theme") ?? "";
-  document.querySelector("#theme")?.addEventListener("click", () => {
+  find("#theme").addEventListener("click", () => {
     const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
     localStorage.setItem("theme", (dataset.theme = isDark ? "light" : "dark"));
   });
 }
 
-document.querySelector(`nav a[href="${tab}"]`)?.setAttribute("aria-current", "page");
-if (view) document.title = `${subject || view} · noughts`;
-if (view === "game") listenToGame();
-poll();
+/** @param {string} tab */
+const markTab = (tab) => find(`nav a[href="${tab}"]`).setAttribute("aria-current", "page");
+
+const views = subject ? VIEWS_OF_ONE : VIEWS;
+const view = !rest.length && Object.hasOwn(views, name) ? views[name]?.() : undefined;
+if (name) document.title = `${subject || name} · noughts`;
+if (view) {
+  markTab(view.tab);
+  follow(view);
+} else if (location.pathname === "/play" && canPlay) {
+  markTab("/play");
+  import("./play/main.js");
+} else {
+  showMissing(name === "play" && !canPlay ? "This page only shows games. Start noughts with --web to play in it." : "Nothing is at this address.");
+}
 offerThemes();

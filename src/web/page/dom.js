@@ -3,16 +3,27 @@
 /** @typedef {Record<string, string | number | boolean | null | undefined>} Attributes */
 /** @typedef {Node | string | number | false | null | undefined} Child */
 
+/** The page's security policy refuses a style that is set as an attribute. @param {Element} element @param {string} name @param {string} value */
+function set(element, name, value) {
+  if (name === "style" && element instanceof HTMLElement) element.style.cssText = value;
+  else element.setAttribute(name, value);
+}
+
+/** Lets a long name wrap between its parts. @param {string} text */
+const breakable = (text) =>
+  /[\w.-]{16}/.test(text) ? text.split(/(?<=[_.])/).flatMap((part, index) => (index ? [document.createElement("wbr"), part] : part)) : [text];
+
 /**
  * @template {Element} E
  * @param {E} element @param {Attributes} attributes @param {(Child | Child[])[]} children
  */
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (value != null && value !== false) element.setAttribute(name, String(value));
+    if (value != null && value !== false) set(element, name, String(value));
   }
   for (const child of children.flat()) {
-    if (child != null && child !== false) element.append(typeof child === "number" ? String(child) : child);
+    if (child instanceof Node) element.append(child);
+    else if (child != null && child !== false) element.append(...breakable(String(child)));
   }
   return element;
 }
@@ -23,6 +34,27 @@ export const html = (tag, attributes = {}, ...children) => fill(document.createE
 /** @param {string} tag @param {Attributes} attributes @param {(Child | Child[])[]} children */
 export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+/** An element that the page is known to have. @param {string} selector */
+export const find = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
+
+/** A button whose clicks go to `onAction`. @param {string} action @param {Attributes} attributes @param {Child[]} children */
+export const button = (action, attributes, ...children) =>
+  html("button", { type: "button", "data-action": action, ...attributes }, children);
+
+/**
+ * Calls `actions[name]` with the element's data, at each click on an element with that `data-action`.
+ * @param {Record<string, (data: DOMStringMap, event: MouseEvent) => unknown>} actions
+ */
+export function onAction(actions) {
+  document.addEventListener("click", (event) => {
+    const element = event.target instanceof Element && event.target.closest("[data-action]");
+    if (element instanceof HTMLElement) actions[element.dataset.action ?? ""]?.(element.dataset, event);
+  });
+}
+
+/** @param {(Child | Child[])[]} children */
+export const show = (...children) => update(find("main"), html("main", {}, ...children));
 
 /**
  * Makes `old` hold what `fresh` holds, keeping the nodes that it can, and with them focus, scroll
@@ -39,9 +71,10 @@ export function update(old, fresh) {
     if (!node || node.nodeName !== next.nodeName || keyOf(node) !== keyOf(next)) {
       old.insertBefore(next, node ?? null);
     } else if (node instanceof Element && next instanceof Element) {
-      for (const name of node.getAttributeNames()) if (!next.hasAttribute(name)) node.removeAttribute(name);
-      for (const { name, value } of next.attributes) if (node.getAttribute(name) !== value) node.setAttribute(name, value);
-      if (node instanceof HTMLInputElement) node.value = next.getAttribute("value") ?? "";
+      // Whether a disclosure is open, and what a field holds, are for the user to say.
+      for (const name of node.getAttributeNames()) if (!next.hasAttribute(name) && name !== "open") node.removeAttribute(name);
+      for (const { name, value } of next.attributes) if (node.getAttribute(name) !== value) set(node, name, value);
+      if (node instanceof HTMLInputElement && node.type === "range") node.value = next.getAttribute("value") ?? "";
       update(node, next);
     } else if (node.nodeValue !== next.nodeValue) {
       node.nodeValue = next.nodeValue;

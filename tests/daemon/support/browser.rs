@@ -8,6 +8,18 @@ use tempfile::TempDir;
 
 use super::{Running, eventually, http, is_installed};
 
+/// WebDriver's codes.
+pub mod keys {
+    pub const TAB: &str = "\u{e004}";
+    pub const ENTER: &str = "\u{e007}";
+    pub const END: &str = "\u{e010}";
+    pub const HOME: &str = "\u{e011}";
+    pub const LEFT: &str = "\u{e012}";
+    pub const UP: &str = "\u{e013}";
+    pub const RIGHT: &str = "\u{e014}";
+    pub const DOWN: &str = "\u{e015}";
+}
+
 pub struct Browser {
     address: SocketAddr,
     session: String,
@@ -70,6 +82,52 @@ impl Browser {
         self.post("actions", json!({ "actions": [{ "type": "key", "id": "keys", "actions": strokes.collect::<Vec<_>>() }] }));
     }
 
+    /// Presses Tab until such an element has the focus.
+    #[track_caller]
+    pub fn tab_to(&self, selector: &str) {
+        eventually(&format!("Tab reaches {selector}"), || {
+            let is_there =
+                self.evaluate(&format!("document.activeElement.matches({selector:?})")) == true;
+            if !is_there {
+                self.press(keys::TAB);
+            }
+            is_there
+        });
+    }
+
+    /// Touches the middle of the first such element, once there is one.
+    #[track_caller]
+    pub fn tap(&self, selector: &str) {
+        let element = format!("document.querySelector({selector:?})");
+        self.await_true(&format!("{element}?.checkVisibility()"));
+        self.evaluate(&format!("{element}.scrollIntoView({{ block: 'nearest' }})"));
+        let area = self.evaluate(&format!("{element}.getBoundingClientRect()"));
+        let middle = |start: &str, length: &str| {
+            area[start].as_f64().unwrap() + area[length].as_f64().unwrap() / 2.0
+        };
+        let point = json!({ "x": middle("x", "width"), "y": middle("y", "height") });
+        for (kind, points) in [("touchStart", json!([point])), ("touchEnd", json!([]))] {
+            let params = json!({ "type": kind, "touchPoints": points });
+            self.post(
+                "goog/cdp/execute",
+                json!({ "cmd": "Input.dispatchTouchEvent", "params": params }),
+            );
+        }
+    }
+
+    /// `back` or `refresh`.
+    pub fn go(&self, how: &str) {
+        self.post(how, json!({}));
+    }
+
+    /// A narrow screen is a phone's, and can be touched.
+    pub fn resize(&self, width: u32, height: u32) {
+        let metrics =
+            json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
+        self.emulate("setDeviceMetricsOverride", metrics);
+        self.emulate("setTouchEmulationEnabled", json!({ "enabled": width < 500 }));
+    }
+
     pub fn emulate(&self, command: &str, params: Value) {
         self.post(
             "goog/cdp/execute",
@@ -82,6 +140,11 @@ impl Browser {
         eventually(&format!("the page says {text}"), || {
             self.evaluate("document.body.innerText").as_str().unwrap().contains(text)
         });
+    }
+
+    #[track_caller]
+    pub fn await_true(&self, expression: &str) {
+        eventually(expression, || self.evaluate(expression) == true);
     }
 
     #[track_caller]

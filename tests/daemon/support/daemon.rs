@@ -47,6 +47,18 @@ impl Daemon {
         (wire, format!("LOGIN {name} {key}"))
     }
 
+    /// Reads the address of its next page from what it has printed.
+    pub fn site(&mut self) -> SocketAddr {
+        self.process.until("page is at http://");
+        self.process.until("/").trim_end_matches('/').parse().unwrap()
+    }
+
+    pub fn with_site(flags: &str) -> (Daemon, SocketAddr) {
+        let mut daemon = Daemon::start(flags);
+        let site = daemon.site();
+        (daemon, site)
+    }
+
     pub fn port(&self) -> String {
         self.address.port().to_string()
     }

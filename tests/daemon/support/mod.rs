@@ -8,7 +8,7 @@ mod relay;
 pub mod runs;
 mod wire;
 
-pub use browser::Browser;
+pub use browser::{Browser, keys};
 pub use daemon::Daemon;
 pub use program::{
     Finished, Running, has_ended, is_installed, noughts, program_words, project_file, run,

@@ -71,6 +71,14 @@ impl Wire {
             .unwrap()
     }
 
+    /// Starts a game with these lines, and tells its id.
+    pub fn start(&mut self, lines: &str) -> String {
+        self.send(&format!("{lines}\nPING"));
+        let id = self.until("START").split(' ').nth(1).unwrap().into();
+        self.until("OK PING");
+        id
+    }
+
     /// Every byte until the server closes.
     pub fn rest(&mut self) -> Vec<u8> {
         let mut bytes = Vec::new();

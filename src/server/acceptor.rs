@@ -1,0 +1,94 @@
+//! Accepting connections, and turning away those for which there is no room.
+
+use std::fmt::Display;
+use std::net::SocketAddr;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use axum::extract::ws::WebSocket;
+use tokio::net::TcpListener;
+use tokio_util::task::TaskTracker;
+use tracing::Instrument;
+
+use super::admission::Admission;
+use super::connection::Connection;
+use super::driver::Driver;
+use super::session::Session;
+use super::tcp::TcpTransport;
+use super::transport::Transport;
+use super::websocket::WebSocketTransport;
+
+const FULL: &[u8] = b"BYE full\n";
+const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(50);
+const TIME_BETWEEN_WARNINGS: Duration = Duration::from_secs(10);
+
+#[derive(Clone)]
+pub struct Acceptor {
+    pub(super) driver: Arc<Driver>,
+    pub(super) connections: TaskTracker,
+    admission: Arc<Admission>,
+    /// The one on which every connection is served.
+    runtime: tokio::runtime::Handle,
+    last_warning: Arc<Mutex<Option<Instant>>>,
+}
+
+impl Acceptor {
+    pub(super) fn new(driver: Driver, admission: Admission) -> Acceptor {
+        Acceptor {
+            driver: Arc::new(driver),
+            connections: TaskTracker::new(),
+            admission: Arc::new(admission),
+            runtime: tokio::runtime::Handle::current(),
+            last_warning: Arc::default(),
+        }
+    }
+
+    pub(super) async fn accept_from(self, listener: TcpListener) {
+        loop {
+            match listener.accept().await {
+                Ok((stream, peer)) => self.admit(TcpTransport::new(stream), peer),
+                Err(error) if error.kind() == std::io::ErrorKind::ConnectionAborted => {}
+                // The failure stays until something is freed, so trying again at once would spin.
+                Err(error) => {
+                    self.warn_rarely(&error);
+                    tokio::time::sleep(PAUSE_AFTER_ERROR).await;
+                }
+            }
+        }
+    }
+
+    /// Takes over, from any thread, a WebSocket that has just been opened.
+    pub fn accept_websocket(&self, socket: WebSocket, peer: SocketAddr) {
+        let acceptor = self.clone();
+        self.runtime.spawn(async move { acceptor.admit(WebSocketTransport::new(socket), peer) });
+    }
+
+    fn admit(&self, transport: impl Transport, peer: SocketAddr) {
+        let Some(permit) = self.admission.admit(peer.ip().to_canonical()) else {
+            return self.turn_away(transport);
+        };
+        let session = Session::open(self.driver.clone(), permit.address);
+        let connection = Box::new(Connection::new(transport, permit, session));
+        self.connections
+            .spawn(connection.serve().instrument(tracing::debug_span!("connection", %peer)));
+    }
+
+    fn turn_away(&self, transport: impl Transport) {
+        self.warn_rarely(&"the limit of connections is reached");
+        let Some(permit) = self.admission.permit_to_part() else {
+            return transport.close_at_once(FULL);
+        };
+        self.connections.spawn(async move {
+            transport.close(FULL.into()).await;
+            drop(permit);
+        });
+    }
+
+    fn warn_rarely(&self, cause: &dyn Display) {
+        let mut last_warning = self.last_warning.lock().unwrap_or_else(PoisonError::into_inner);
+        if last_warning.is_none_or(|last| last.elapsed() >= TIME_BETWEEN_WARNINGS) {
+            *last_warning = Some(Instant::now());
+            tracing::warn!(%cause, "turning connections away");
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! What a connection needs of whatever carries its lines.
+
+use std::io;
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+use crate::protocol::Request;
+use crate::protocol::output::Output;
+use crate::protocol::render::Renderer;
+
+/// How long a client has to take its last lines, and then to hang up in its turn.
+pub const LAST_WRITE_TIME: Duration = Duration::from_secs(5);
+pub const DRAIN_TIME: Duration = Duration::from_secs(1);
+
+pub trait Transport: Send + 'static {
+    /// Takes one piece of input. `None` is one that holds no request, such as an empty line.
+    fn poll_request(
+        &mut self,
+        context: &mut Context,
+        outgoing: &mut Outgoing,
+    ) -> Poll<io::Result<Option<Request>>>;
+
+    /// Takes what it can from the start of `unsent`. It is ready once all has been passed on.
+    fn poll_write(&mut self, context: &mut Context, unsent: &mut Vec<u8>) -> Poll<io::Result<()>>;
+
+    /// Whether nothing may be written until more has been read.
+    fn holds_output(&self) -> bool {
+        false
+    }
+
+    /// Sends the last lines and closes, in a bounded time.
+    fn close(self, last_lines: Vec<u8>) -> impl Future<Output = ()> + Send;
+
+    /// As [`Transport::close`], as far as that can be done with no waiting.
+    fn close_at_once(self, last_line: &[u8]);
+}
+
+/// The lines that a client has yet to be sent.
+#[derive(Default)]
+pub struct Outgoing {
+    pub renderer: Renderer,
+    pub unsent: Vec<u8>,
+}
+
+impl Outgoing {
+    /// Takes outputs, and adds the lines of each.
+    pub fn appender(&mut self) -> impl FnMut(Output) {
+        self.renderer.writing_to(&mut self.unsent)
+    }
+}

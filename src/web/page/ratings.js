@@ -1,0 +1,30 @@
+// The view of ratings.
+
+import { html } from "./dom.js";
+import { cell, heading, table, who, whoHeading } from "./table.js";
+import { counted, describe } from "./words.js";
+
+/** @typedef {{name: string, setup: import("./board.js").Setup}} Pool */
+/** @typedef {{name: string, rating: number, rd: number, games: number}} Rating */
+
+/** @param {{has_store: boolean, pool: Pool, pools: Pool[], rated_players: number, ratings: Rating[]}} data */
+export function ratings(data) {
+  const chip = (/** @type {Pool} */ pool) =>
+    html("a", { href: `/ratings/${pool.name}`, "aria-current": pool.name === data.pool.name && "page" }, describe(pool.setup));
+  const rows = data.ratings.map(({ name, rating, rd, games }, index) =>
+    html("tr", {}, who(index + 1, name, rating), cell(`± ${2 * rd}`, "quiet"), cell(games)));
+  const advice = data.has_store
+    ? ["Nobody is rated here yet. Make an account with ", html("code", {}, "REGISTER name"), ", and then ", html("code", {}, "PLAY rated")]
+    : ["This server keeps no accounts, so it has no ratings."];
+  const players = counted(data.rated_players, "rated player");
+  return [
+    html("h1", {}, "Ratings"),
+    html("nav", { class: "chips", "aria-label": "Kinds of game" }, data.pools.map(chip)),
+    rows.length
+      ? html("div", { class: "narrow" },
+          html("p", { class: "kind" }, data.rated_players > rows.length ? `The best ${rows.length} of ${players}.` : `${players}.`),
+          table("Ratings", [whoHeading("Rating"), heading("Margin"), heading("Games")], rows),
+          html("p", { class: "note" }, "Everyone starts at 1500. A player's true strength is within the margin of their rating 19 times in 20, and the margin shrinks as they play."))
+      : html("p", { class: "empty" }, advice),
+  ];
+}

@@ -1,0 +1,38 @@
+//! Where the site finds what it shows: in the hub, and in a database if there is one.
+
+use std::path::PathBuf;
+
+use crate::server::Handle;
+use crate::store::{Access, Database};
+
+#[derive(Debug, thiserror::Error)]
+pub enum ApiError {
+    #[error("There is no such {0}.")]
+    NotFound(&'static str),
+    #[error("The store cannot be read just now.")]
+    Store(#[from] rusqlite::Error),
+}
+
+pub struct Source {
+    pub server: Handle,
+    archive: Option<PathBuf>,
+}
+
+impl Source {
+    pub fn new(server: Handle, archive: Option<PathBuf>) -> Source {
+        Source { server, archive }
+    }
+
+    /// Reads the database that holds the finished games. With none, there is nothing to find.
+    pub fn read_games<T: Default>(
+        &self,
+        query: impl FnOnce(&Database) -> rusqlite::Result<T>,
+    ) -> rusqlite::Result<T> {
+        let Some(path) = &self.archive else { return self.server.read_store(query) };
+        // The run may not have made it yet, and must be the last to close it.
+        match Database::open(path, Access::Read) {
+            Ok(database) => query(&database),
+            Err(_) => Ok(T::default()),
+        }
+    }
+}

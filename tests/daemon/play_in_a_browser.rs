@@ -1,0 +1,209 @@
+//! Whole games at `/play`, by touch and by keyboard.
+
+use std::net::SocketAddr;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+use crate::support::keys::{DOWN, ENTER, HOME, RIGHT, UP};
+use crate::support::{Browser, Daemon, Running, is_installed};
+
+const LONG_NAME: &str = "Year9_Computing_WWWWWWWWWWWWWWWW";
+
+fn at_the_menu(site: SocketAddr, (width, height): (u32, u32)) -> Option<Browser> {
+    let browser = Browser::start()?;
+    browser.resize(width, height);
+    browser.open(site, "/play");
+    browser.await_text("Playing as guest-");
+    Some(browser)
+}
+
+fn phone(site: SocketAddr) -> Option<Browser> {
+    at_the_menu(site, (390, 844))
+}
+
+fn laptop(site: SocketAddr) -> Option<Browser> {
+    at_the_menu(site, (1280, 720))
+}
+
+fn tap_action(browser: &Browser, action: &str) {
+    browser.tap(&format!("[data-action={action}]"));
+}
+
+fn press_on(browser: &Browser, selector: &str) {
+    browser.tab_to(selector);
+    browser.press(ENTER);
+}
+
+fn tap_cell(browser: &Browser, cell: &str) {
+    browser.tap(&format!(".legal[data-cell='{cell}']"));
+}
+
+/// Steers from the board's first cell, which has the focus, and takes a cell of 3x3.
+fn type_cell(browser: &Browser, row: usize, col: usize) {
+    browser.await_text("Your move");
+    browser.press(&[UP, UP, HOME, &DOWN.repeat(row), &RIGHT.repeat(col), ENTER].concat());
+    browser.await_count(&format!(".legal[data-cell='{row},{col}']"), 0);
+}
+
+/// Types a name, and sends it with the button of this command.
+fn give_name(browser: &Browser, name: &str, command: &str) {
+    browser.tab_to("[data-key=name] input");
+    browser.press(name);
+    press_on(browser, &format!("[value={command}]"));
+    browser.await_text(&format!("as {name}"));
+}
+
+fn assert_fits(browser: &Browser) {
+    let fits = "document.documentElement.scrollWidth <= innerWidth
+        && [...document.querySelectorAll('.seat, .head')].every(part => part.scrollWidth <= part.clientWidth)";
+    assert_eq!(browser.evaluate(fits), true);
+}
+
+#[test]
+fn a_phone_beats_netcat_through_a_reload_and_is_asked_for_a_rematch() {
+    let (daemon, site) = Daemon::with_site("--web 0 --pair-delay 0.05");
+    let Some(browser) = phone(site).filter(|_| is_installed("nc")) else { return };
+    give_name(&browser, LONG_NAME, "NAME");
+    tap_action(&browser, "anyone");
+    browser.await_text("Waiting for whoever comes");
+
+    let mut netcat = Running::start(Command::new("nc").args(["127.0.0.1", &daemon.port()]));
+    netcat.until(&format!("against {LONG_NAME}"));
+    for (own, theirs) in [("0,0", "4\n"), ("0,1", "5\n")] {
+        tap_cell(&browser, own);
+        netcat.until("Your move");
+        browser.go("refresh");
+        netcat.until("X is back");
+        netcat.type_in(theirs);
+    }
+    tap_cell(&browser, "0,2");
+    browser.await_text("You win!");
+    browser.await_count(".board .line", 1);
+    assert_fits(&browser);
+
+    netcat.until("Play again?");
+    netcat.type_in("y\n");
+    browser.await_text("wants another game");
+    tap_action(&browser, "again");
+    netcat.until("You are X");
+    browser.await_text("Won 1 · Drawn 0 · Lost 0");
+}
+
+#[test]
+fn a_keyboard_draws_with_the_perfect_house_by_its_hints_after_taking_a_move_back() {
+    let (_daemon, site) = Daemon::with_site("--web 0");
+    let Some(browser) = laptop(site) else { return };
+    press_on(&browser, "[data-level=perfect]");
+    type_cell(&browser, 0, 1);
+    browser.await_true(
+        "/You took row 0, column 1. house-perfect took .* Your move/.test(announcer.textContent)",
+    );
+    browser.await_count("[role=grid] [aria-label='row 0, column 1, X']", 1);
+    press_on(&browser, "[data-action=undo]");
+
+    for turn in 0..5 {
+        browser.await_count(".board .mark", 2 * turn);
+        press_on(&browser, "[data-action=hint]");
+        browser.await_text("With best play this is a draw");
+        press_on(&browser, ".cell");
+    }
+    browser.await_text("A draw");
+    press_on(&browser, "[data-action=again]");
+    browser.await_count(".board .mark.X", 1);
+    browser.await_count(".legal", 8);
+}
+
+#[test]
+fn a_thumb_aims_before_it_moves_on_a_large_board_and_the_server_says_what_is_legal() {
+    let (_daemon, site) = Daemon::with_site("--web 0");
+    let Some(browser) = phone(site) else { return };
+    browser.tap("label:has([value=five])");
+    browser.tap("[data-level=random]");
+    tap_cell(&browser, "7,7");
+    browser.await_text("Take 7 7");
+    browser.await_count(".board .mark", 0);
+    browser.tap("[data-arrow=ArrowRight]");
+    tap_action(&browser, "confirm");
+    browser.await_count("[aria-label='row 7, column 8, X']", 1);
+    assert_fits(&browser);
+
+    tap_action(&browser, "resign");
+    tap_action(&browser, "leave");
+    browser.tap("label:has([value=ultimate])");
+    browser.tap("[data-level=perfect]");
+    browser.await_text("perfect plays up to 20 cells");
+    browser.tap("[data-level=random]");
+    browser.await_count(".legal", 81);
+    tap_cell(&browser, "0,4");
+    browser.await_count(".board .mark", 2);
+    browser.await_true("[8, 9].includes(document.querySelectorAll('.legal').length)");
+    browser.await_count(".in-play", 1);
+}
+
+#[test]
+fn two_browsers_meet_by_a_link_and_their_rated_game_outlasts_a_restart() {
+    let folder = TempDir::new().unwrap();
+    let db = folder.path().join("test.db");
+    let mut daemon = Daemon::on(&db, "--web 0 --grace 0");
+    let site = daemon.site();
+    let (Some(ann), Some(ben)) = (phone(site), laptop(site)) else { return };
+    give_name(&ann, "ann", "REGISTER");
+    give_name(&ben, LONG_NAME, "REGISTER");
+
+    ann.tap("[name=rated]");
+    tap_action(&ann, "friend");
+    ann.await_count("#invitation", 1);
+    ann.go("refresh");
+    ann.await_count("#invitation", 1);
+    let link = ann.evaluate("invitation.value");
+    ben.open(site, link.as_str().unwrap().strip_prefix(&format!("http://{site}")).unwrap());
+    ben.await_text("Logged in as");
+    press_on(&ben, "[data-action=accept]");
+
+    tap_cell(&ann, "0,0");
+    type_cell(&ben, 1, 0);
+    ann.await_text("Your move");
+    daemon.stop();
+    ann.await_count("#offline:not(:empty)", 1);
+    let _daemon = Daemon::on(&db, &format!("--web {site}"));
+    for browser in [&ann, &ben] {
+        browser.await_count("#offline:empty", 1);
+        assert_fits(browser);
+    }
+    tap_cell(&ann, "0,1");
+    type_cell(&ben, 1, 1);
+    tap_cell(&ann, "0,2");
+    ann.await_text("Your rating is 1662");
+    ben.await_text("ann wins");
+    tap_action(&ann, "leave");
+    ben.await_text("ann has left");
+}
+
+#[test]
+fn a_browser_enters_a_tournament_from_its_page_and_plays_it_to_the_end() {
+    let (daemon, site) = Daemon::with_site("--web 0");
+    let Some(browser) = phone(site) else { return };
+    let mut rival = daemon.client();
+    rival.exchange("HOST cup players=2\nENTER cup", &["OK HOST", "OK ENTER"]);
+    browser.open(site, "/tournament/cup");
+    browser.tap("main a[href^='/play']");
+    tap_action(&browser, "accept");
+    for _ in 0..2 {
+        rival.until("START");
+        rival.send("RESIGN\nAGAIN");
+    }
+    browser.await_text("cup is over. You are in place 1.");
+}
+
+#[test]
+fn the_manuals_bot_plays_from_a_browsers_console() {
+    let (daemon, site) = Daemon::with_site("--web 0");
+    let Some(browser) = Browser::start() else { return };
+    let manual = include_str!("../../protocol.md");
+    let script = manual.split("```js\n").nth(1).unwrap().split("```").next().unwrap();
+    browser.open(site, "/");
+    browser.evaluate(&format!("(() => {{ {script} }})()"));
+    crate::support::eventually("it has finished a game", || daemon.count("finished") == 1);
+    assert_eq!(daemon.count("errors"), 0);
+}
