@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::command::Command;
+use super::command::{Command, Mode};
 use super::refusal::{ErrorCode, Refusal};
 use super::verb::Verb;
 use super::{MAX_LINE_BYTES, arguments};
@@ -76,6 +76,9 @@ impl Request {
 fn unknown_command(word: &str) -> Refusal {
     let shown = excerpt(word);
     let text = match Verb::nearest_to(word) {
+        _ if word.parse::<Mode>().is_ok() => {
+            format!("\"{shown}\" is no command. Try MODE {shown}.")
+        }
         Some(verb) => format!("\"{shown}\" is no command. Did you mean {verb}? HELP lists them."),
         None => format!("\"{shown}\" is no command. Type a move, such as 1 1, or HELP."),
     };

@@ -12,7 +12,7 @@ const FILES: &[(&str, &str)] = files![
     "app.js", "board.js", "clock.js", "dom.js", "front.js", "games.js", "place.js", "ratings.js",
     "replay.js", "table.js", "tournaments.js", "words.js",
     "play/connection.js", "play/game.js", "play/grid.js", "play/main.js", "play/menu.js",
-    "play/state.js",
+    "play/state.js", "play/storage.js",
 ];
 
 /// The one page, which picks its view by its address.

@@ -188,12 +188,40 @@ fn a_browser_enters_a_tournament_from_its_page_and_plays_it_to_the_end() {
     rival.exchange("HOST cup players=2\nENTER cup", &["OK HOST", "OK ENTER"]);
     browser.open(site, "/tournament/cup");
     browser.tap("main a[href^='/play']");
+    browser.tab_to("[data-key=name] input");
+    browser.press("zoe");
     tap_action(&browser, "accept");
-    for _ in 0..2 {
-        rival.until("START");
-        rival.send("RESIGN\nAGAIN");
-    }
+    assert!(rival.until("START").contains(" zoe "));
+    browser.await_count(".cells", 1);
+
+    // A new tab has nothing of the last one's own storage.
+    browser.open(site, "/");
+    browser.evaluate("sessionStorage.clear()");
+    rival.until("AWAY");
+    browser.open(site, "/play");
+    rival.until("BACK");
+    rival.send("RESIGN\nAGAIN");
+    rival.until("START");
+    rival.send("RESIGN");
     browser.await_text("cup is over. You are in place 1.");
+}
+
+#[test]
+fn a_double_tap_does_not_confirm_what_it_has_asked() {
+    let (daemon, site) = Daemon::with_site("--web 0");
+    let Some(browser) = phone(site) else { return };
+    let mut other = daemon.client();
+    other.exchange("PLAY", &["OK PLAY", "WAITING"]);
+    tap_action(&browser, "anyone");
+    browser.await_count(".cells", 1);
+    browser.evaluate(
+        "[1, 2].map(detail => document.querySelector('[data-action=resign]')
+            .dispatchEvent(new MouseEvent('click', { bubbles: true, detail })))",
+    );
+    browser.await_text("Really resign?");
+    other.send("5");
+    tap_cell(&browser, "0,0");
+    other.until("MOVED O");
 }
 
 #[test]

@@ -32,7 +32,8 @@ export const tournaments = (data) => [
   html("h1", {}, "Tournaments"),
   data.tournaments.length
     ? html("div", { class: "cards wide" }, data.tournaments.map(tournamentCard))
-    : html("p", { class: "empty" }, "None yet. Connect and type ", html("code", {}, "HOST cup"), " to open one."),
+    : html("p", { class: "empty" }, "None yet. Connect with the front page's ", html("code", {}, "nc"), " command and type ", html("code", {}, "HOST cup"),
+        ". Once everyone has entered, ", html("code", {}, "BEGIN cup"), " starts it."),
 ];
 
 /** @param {Standing} row @param {number} place */

@@ -23,6 +23,8 @@ pub mod keys {
 pub struct Browser {
     address: SocketAddr,
     session: String,
+    /// In seconds since 1970.
+    last_tap: std::cell::Cell<u64>,
     _driver: Running,
     _profile: TempDir,
 }
@@ -52,7 +54,8 @@ impl Browser {
             "/session/{}",
             answer["value"]["sessionId"].as_str().unwrap_or_else(|| panic!("{answer}"))
         );
-        Some(Browser { address, session, _driver: driver, _profile: profile })
+        let last_tap = std::time::UNIX_EPOCH.elapsed().unwrap().as_secs().into();
+        Some(Browser { address, session, last_tap, _driver: driver, _profile: profile })
     }
 
     fn post(&self, path: &str, body: Value) -> Value {
@@ -106,8 +109,11 @@ impl Browser {
             area[start].as_f64().unwrap() + area[length].as_f64().unwrap() / 2.0
         };
         let point = json!({ "x": middle("x", "width"), "y": middle("y", "height") });
+        // A second between taps, by their stamps, so that no two pass for a double tap.
+        self.last_tap.set(self.last_tap.get() + 1);
         for (kind, points) in [("touchStart", json!([point])), ("touchEnd", json!([]))] {
-            let params = json!({ "type": kind, "touchPoints": points });
+            let params =
+                json!({ "type": kind, "touchPoints": points, "timestamp": self.last_tap.get() });
             self.post(
                 "goog/cdp/execute",
                 json!({ "cmd": "Input.dispatchTouchEvent", "params": params }),

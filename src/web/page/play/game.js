@@ -31,9 +31,11 @@ function buttons(game, isResigning) {
     return [...helps, button("resign", { class: isResigning && "danger" }, isResigning ? "Really resign?" : "Resign")];
   }
   if (state.isWaiting) return [tournament && standingsLink(tournament), button("leave", {}, "Stop waiting")];
-  const isPointless = !state.choice && !isAgainstComputer(game);
+  
   const again = tournament ? "Next game" : state.intent !== "left" ? "Rematch" : "Wait for another";
-  return [!isPointless && button("again", { class: "primary" }, again), tournament && standingsLink(tournament), button("leave", {}, "Other games")];
+  const room = new URLSearchParams(state.choice?.invitation).get("room");
+  const review = html("a", { class: "button", href: `/game/${game.id}?review${room ? `&room=${room}` : ""}`, target: "_blank" }, "Review");
+  return [state.choice?.command !== "" && button("again", { class: "primary" }, again), game.moves.length > 0 && review, tournament && standingsLink(tournament), button("leave", {}, "Other games")];
 }
 
 /** @param {Game} game */
@@ -44,7 +46,7 @@ function heading(game) {
 
 /** @param {Game} game */
 function whatNext(game) {
-  if (!game.result) return "";
+  if (!game.result || state.choice?.command === "") return "";
   if (state.choice?.tournament) return state.isWaiting ? "Waiting for your next game…" : "Your next game is asked for in a moment.";
   if (state.isWaiting) return state.intent === "left" ? `${intentInWords(game)} Waiting for an opponent…` : `Waiting for ${game.opponent}…`;
   return intentInWords(game);
@@ -66,27 +68,34 @@ export function gameView(game, isResigning, now) {
       html("p", { class: "next" }, whatNext(game)),
       html("div", { class: "buttons", "data-key": game.result ? "after" : "during" }, buttons(game, isResigning)),
       notice(),
-      html("small", { class: "keys" }, "Click a cell, or use the arrow keys and Enter.")));
+      !game.result && html("small", { class: "keys" }, "Click a cell, or use the arrow keys and Enter.")));
 }
 
 /** @param {string} query @param {string | null} site the address that works from other machines */
 function invitation(query, site) {
   const link = `${site ?? location.origin}/play?${query}`;
+  const options = new URLSearchParams(query);
+  // A room's game is taken over by whoever names none, unless it is rated.
+  const typed = options.has("rated") ? [...options].map((option) => option.join("=")).join(" ") : `room=${options.get("room")}`;
   return [
     html("p", { class: "quiet" }, site ? "Send this link, or let your friend scan the code." : "Open this link in another tab. Only this machine can reach the server."),
     site && html("img", { class: "qr", src: `/qr.svg?${query}`, alt: "A QR code of the link" }),
     html("input", { id: "invitation", readonly: true, value: link, "aria-label": "The invitation link" }),
-    html("p", { class: "quiet" }, "At a terminal, they connect and type ", html("code", {}, `PLAY room=${new URLSearchParams(query).get("room")}`)),
+    html("p", { class: "quiet" }, `At a terminal, they ${options.has("rated") ? "log in" : "connect"} and type `, html("code", {}, `PLAY ${typed}`)),
   ];
 }
 
 /** @param {import("./state.js").Choice} choice @param {string | null} site */
-export function waitingView({ invitation: query, tournament }, site) {
+export function waitingView({ invitation: query, isInvited, tournament }, site) {
   const whom = tournament ? `your next game in ${tournament}` : query ? "your friend" : "whoever comes";
+  const advice = tournament ? "Keep this page open. The game starts by itself."
+    : query ? "Whoever sent the link is away from the page, or is playing somebody else. The game starts when they are back."
+    : "The next to ask for the same game plays you, from a browser or a terminal.";
   return html("section", { class: "card waiting", "data-key": "waiting" },
     html("h1", {}, `Waiting for ${whom}…`),
-    query ? invitation(query, site) : html("p", { class: "quiet" }, tournament ? "Keep this page open. The game starts by itself." : "The next to ask for the same game plays you, from a browser or a terminal."),
-    html("div", { class: "buttons" }, query && button("share", { class: "primary" }, "share" in navigator ? "Share the link" : "Copy the link"),
+    html("p", {}, "You are ", html("strong", { class: "name" }, state.name)),
+    query && !isInvited ? invitation(query, site) : html("p", { class: "quiet" }, advice),
+    html("div", { class: "buttons" }, query && !isInvited && button("share", { class: "primary" }, "share" in navigator ? "Share the link" : "Copy the link"),
       tournament && standingsLink(tournament), button("leave", {}, "Stop waiting")),
     notice());
 }

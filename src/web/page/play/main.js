@@ -5,7 +5,8 @@ import { Connection, LinkLost } from "./connection.js";
 import { gameView, isAgainstComputer, seats, waitingView } from "./game.js";
 import { cursor, isLegal, steer, tap } from "./grid.js";
 import { chosenOptions, chosenSide, menuView, noteSetting } from "./menu.js";
-import { cellName, follow, passing, save, state } from "./state.js";
+import { cellName, follow, passing, state } from "./state.js";
+import { restore, save } from "./storage.js";
 
 /** @typedef {import("./state.js").Choice} Choice */
 /** @typedef {import("../board.js").Cell} Cell */
@@ -14,6 +15,8 @@ const CLOCK_MS = 100;
 const TOURNAMENTS_MS = 3000;
 /** How long a tournament's result is on show before the next game is asked for. */
 const BETWEEN_GAMES_MS = 4000;
+/** A second tap within this time is the rest of a double tap, whatever has come to lie under it. */
+const DOUBLE_TAP_MS = 400;
 /** All that an invitation may ask of a game. */
 const INVITATION_OPTIONS = ["room", "size", "k", "rules", "tiebreak", "turn", "clock", "rated"];
 /** @type {Record<string, string | undefined>} */
@@ -24,10 +27,20 @@ const TROUBLES = {
   replaced: "You are playing in another tab or on another device, or your key has been withdrawn. ",
 };
 
+/** Where a refusal's own text is about what to type at a terminal. @type {Record<string, string | undefined>} */
+const REFUSALS = {
+  "LOGIN denied": "That is not the key of that name.",
+  "NAME name-taken": "Somebody else has that name. If it is your account, log in.",
+  "ENTER not-found": "No tournament of that name is open.",
+  "ENTER denied": "You cannot enter it: it has begun, or needs an account, or you are in another.",
+  "PLAY denied": "A rated game needs an account. Make one, or log in.",
+};
+
 const connection = new Connection({ greet, take: (line) => isGreeted && follow(line), settle: render });
 /** Until then, the server may speak of a game that was never asked for. */
 let isGreeted = false;
-let isResigning = false;
+/** The action that a second tap would carry out. */
+let doubted = "";
 let wasTouch = false;
 /** The game, or else the view, that was last drawn. */
 let drawn = "";
@@ -53,8 +66,8 @@ function offerInAddress() {
   if (!query.has("room")) return null;
   const options = new URLSearchParams([...query].filter(([key, value]) => INVITATION_OPTIONS.includes(key) && /^[\w.+-]+$/.test(value)));
   /** @type {Choice} */
-  const choice = { command: `PLAY${words(options)}`, invitation: String(options) };
-  return { text: options.has("rated") ? "A rated game against a friend. It needs an account." : "A game against a friend.", needsTap: options.has("rated"), choice };
+  const choice = { command: `PLAY${words(options)}`, invitation: String(options), isInvited: true };
+  return { text: options.has("rated") ? "A rated game against a friend, for accounts." : "A game against a friend.", needsTap: options.has("rated"), choice };
 }
 
 let offer = offerInAddress();
@@ -66,8 +79,10 @@ function dropOffer() {
 
 /** Takes this tab's seat back, or else logs in, or else is a guest who can come back. */
 async function identify() {
+  
   const resumed = state.token ? await connection.ask(`RESUME ${state.token}`) : null;
   if (resumed?.ok) return void (state.name = resumed.words[1]);
+
 
   const account = savedAccount();
   const login = account && (await connection.ask(`LOGIN ${account.name} ${account.key}`));
@@ -78,7 +93,7 @@ async function identify() {
 
   state.token = (await connection.ask("TOKEN")).words[1];
   const name = localStorage.getItem("name");
-  if (name) await connection.ask(`NAME ${name}`);
+  if (name && !(await connection.ask(`NAME ${name}`)).ok) passing.notice ||= `Somebody else, or another tab, is ${name} just now.`;
   // RESUME of one's own token tells one's name, whatever became of that.
   state.name = (await connection.ask(`RESUME ${state.token}`)).words[1];
 }
@@ -92,6 +107,8 @@ async function greet() {
   await identify();
   // By its answer, all has been said of any game that is under way.
   await connection.ask("PING");
+  if (state.game && !state.game.result) state.game.ownName ||= state.name;
+
 
   if (state.game && !state.game.result && !passing.isGameConfirmed) {
     Object.assign(state, { game: null, isWaiting: false });
@@ -106,12 +123,16 @@ async function greet() {
 async function send(command) {
   passing.notice = "";
   const answer = await connection.ask(command);
-  if (!answer.ok) passing.notice = answer.text;
+  const { ok, text, words: [code] } = answer;
+  if (!ok) passing.notice = REFUSALS[`${command.split(" ")[0]} ${code}`] ?? text[0].toUpperCase() + text.slice(1);
   return answer;
 }
 
 /** @param {Choice} choice @param {import("./state.js").Game | null} onShow the game that stays on show meanwhile */
 async function choose(choice, onShow = null) {
+  // A name that has been typed is meant, whether or not its button was pressed.
+  const typed = document.querySelector("[data-key=name] input");
+  if (typed instanceof HTMLInputElement && typed.value.trim() && !(await submit("NAME", new FormData(typed.form ?? undefined)))) return;
   const before = state.choice;
   Object.assign(state, { choice, isWaiting: false, game: onShow });
   if ((await send(choice.command)).ok) dropOffer();
@@ -138,20 +159,49 @@ async function again() {
   }
 }
 
-/** @param {string} command @param {FormData} form */
+/** @param {string} command @param {FormData} form @returns {Promise<boolean>} whether the player now has that name */
 async function submit(command, form) {
   const name = String(form.get("name")).trim().replace(/\s+/g, "_");
-  if (command === "ENTER") return choose(entryOf(name));
+  if (command === "ENTER") return choose(entryOf(name)).then(() => false);
+  if (command === "NAME" && name === state.name) return true;
   const key = String(form.get("key") ?? "").trim();
   const answer = await send(`${command} ${name} ${key}`);
-  if (!answer.ok) return;
+  if (!answer.ok) return false;
+
   state.name = answer.words[1];
   passing.news.push(`You are now ${state.name}.`);
-  if (command === "NAME") return localStorage.setItem("name", state.name);
-  localStorage.setItem("account", JSON.stringify({ name: state.name, key: answer.fields.key ?? key }));
-  Object.assign(state, { token: null, isLoggedIn: true });
-  render();
-  if (command === "REGISTER") document.querySelector("#key")?.setAttribute("open", "");
+  if (command === "NAME") {
+    localStorage.setItem("name", state.name);
+  } else {
+    localStorage.setItem("account", JSON.stringify({ name: state.name, key: answer.fields.key ?? key }));
+    Object.assign(state, { token: null, isLoggedIn: true });
+    render();
+    document.querySelector("#key")?.toggleAttribute("open", command === "REGISTER");
+  }
+  return true;
+}
+
+/** Tells whether this is the second tap on something that cannot be undone. @param {string} action */
+function isConfirmed(action) {
+  doubted = doubted === action ? "" : action;
+  if (doubted) render();
+  return !doubted;
+}
+
+/** Swallows the second of two quick taps on one spot, unless both are on the board. */
+function ignoreDoubleTaps() {
+  let last = { at: -Infinity, x: 0, y: 0, isCell: false };
+  addEventListener("click", (event) => {
+    const control = event.target instanceof Element && event.target.closest("button, summary");
+    if (!control || event.detail === 0 || control.matches("[data-arrow]")) return;
+    const tap = { at: event.timeStamp, x: event.x, y: event.y, isCell: control.matches(".cell") };
+    if (tap.at - last.at < DOUBLE_TAP_MS && Math.hypot(tap.x - last.x, tap.y - last.y) < 20 && !(tap.isCell && last.isCell)) {
+      event.preventDefault();
+      event.stopPropagation();
+    } else {
+      last = tap;
+    }
+  }, { capture: true });
 }
 
 async function share() {
@@ -217,9 +267,7 @@ function listen() {
       render();
     },
     resign() {
-      isResigning = !isResigning && state.game !== null && !isAgainstComputer(state.game);
-      if (isResigning) render();
-      else act(() => send("RESIGN"));
+      if ((state.game && isAgainstComputer(state.game)) || isConfirmed("resign")) act(() => send("RESIGN"));
     },
     share: () => share().then(render),
     decline() {
@@ -227,11 +275,14 @@ function listen() {
       render();
     },
     logOut() {
+      if (!isConfirmed("logOut")) return;
       localStorage.removeItem("account");
+      passing.news.push("You are logged out.");
       if (state.isLoggedIn) connection.open();
       render();
     },
   });
+  ignoreDoubleTaps();
   addEventListener("pointerdown", ({ pointerType }) => (wasTouch = pointerType === "touch"));
   addEventListener("keydown", (event) => {
     const isOnBoard = event.target instanceof Element && event.target.matches(".cell, main, body");
@@ -260,13 +311,13 @@ function noteChange(now) {
   const [isNewView, before] = [now.split(" ")[0] !== drawn.split(" ")[0], drawn];
   drawn = now;
   if (now === before) return false;
-  isResigning = false;
+  doubted = "";
   cursor.hint = null;
   if (game && isNewView) Object.assign(cursor, { cell: [game.setup.rows >> 1, game.setup.cols >> 1], isAimed: false });
   if (isNewView && !game?.moves.length) cursor.hasPad = false;
   if (game?.result) cursor.isAimed = false;
   if (game?.result && state.choice?.tournament) {
-    setTimeout(() => drawn === now && !state.isWaiting && state.choice?.tournament && act(again), BETWEEN_GAMES_MS);
+    setTimeout(() => drawn === now && !state.isWaiting && state.choice?.command && act(again), BETWEEN_GAMES_MS);
   }
   return isNewView;
 }
@@ -275,7 +326,8 @@ function render() {
   const { game, choice } = state;
   const isWaiting = !game && state.isWaiting && choice;
   const isNewView = noteChange(game ? `${game.id} ${game.moves.length} ${game.result !== null}` : isWaiting ? "waiting" : "menu");
-  show(game ? gameView(game, isResigning, performance.now()) : isWaiting ? waitingView(choice, site) : menuView(savedAccount(), tournaments, offer));
+  show(game ? gameView(game, doubted === "resign", performance.now()) : isWaiting ? waitingView(choice, site)
+    : menuView(savedAccount(), tournaments, offer, doubted === "logOut"));
   if (isNewView) {
     scrollTo(0, 0);
     if (game) focusCursor();
@@ -300,7 +352,8 @@ async function lookAround() {
   setTimeout(lookAround, TOURNAMENTS_MS);
 }
 
-if (state.game) state.game.legal = null;
+
+await restore();
 listen();
 connection.open();
 render();

@@ -81,12 +81,12 @@ const textField = (label, attributes) =>
 /** @param {string} command @param {string} text */
 const submit = (command, text) => html("button", { type: "submit", value: command }, text);
 
-/** @param {Account | null} account */
-function identity(account) {
+/** @param {Account | null} account @param {boolean} isLoggingOut */
+function identity(account, isLoggingOut) {
   const saved = account && [
     html("p", {}, `The key of ${account.name} is kept in this browser alone. Write it down, to log in elsewhere or after logging out.`),
     html("details", { id: "key" }, html("summary", {}, "Show the key"), html("code", { class: "name" }, account.key)),
-    html("div", { class: "buttons" }, button("logOut", {}, state.isLoggedIn ? "Log out" : "Forget it")),
+    html("div", { class: "buttons" }, button("logOut", { class: isLoggingOut && "danger" }, isLoggingOut ? "I have the key. Forget it here" : "Log out")),
   ];
   const forms = [
     html("form", { class: "fields", "data-key": "name" }, textField("Your name", { name: "name", maxlength: 32 }), submit("NAME", "Use it"), submit("REGISTER", "Make an account")),
@@ -115,15 +115,16 @@ function entries(tournaments) {
  * @param {Account | null} account
  * @param {import("../tournaments.js").Summary[]} tournaments
  * @param {{text: string, choice: import("./state.js").Choice} | null} offer what a link has asked for
+ * @param {boolean} isLoggingOut
  */
-export function menuView(account, tournaments, offer) {
+export function menuView(account, tournaments, offer, isLoggingOut) {
   const opponents = [
     panel("The computer", html("div", { class: "buttons levels" }, LEVELS.map((level) => button("computer", { class: "primary", "data-level": level }, level)))),
     panel("Somebody else", html("div", { class: "buttons" }, button("friend", { class: "primary" }, "Invite a friend"), button("anyone", { class: "primary" }, "Play whoever comes"))),
   ];
   const rest = offer
-    ? [panel("Your invitation", html("p", { class: "name" }, offer.text), html("div", { class: "buttons" }, button("accept", { class: "primary" }, "Join"), button("decline", {}, "Other games"))), identity(account)]
-    : [...opponents, identity(account), entries(tournaments)];
+    ? [panel("Your invitation", html("p", { class: "name" }, offer.text), html("div", { class: "buttons" }, button("accept", { class: "primary" }, "Join"), button("decline", {}, "Other games"))), identity(account, isLoggingOut)]
+    : [...opponents, identity(account, isLoggingOut), entries(tournaments)];
   return html("section", { class: "menu", "data-key": "menu" },
     html("h1", { class: "unseen" }, "Play"), html("div", { class: "floating" }, notice()), html("div", { hidden: offer !== null }, gameForm()), html("div", { class: "panels" }, rest));
 }

@@ -9,11 +9,12 @@ import { CAUSES, describe } from "../words.js";
  * @typedef {import("../board.js").Position & {id: string, side: string, opponent: string, ownName: string, cells: string[],
  *   legal: Cell[] | null, isRated: boolean, result: Result | null}} Game
  */
-/** @typedef {{command: string, invitation?: string, tournament?: string}} Choice */
+/**
+ * `command` is empty once a tournament is over.
+ * @typedef {{command: string, invitation?: string, isInvited?: boolean, tournament?: string}} Choice
+ */
 
-const KEY = "seat";
-
-/** It outlasts a reload. Each tab is a player of its own. */
+/** It outlasts a reload. */
 export const state = {
   name: "",
   /** @type {string | null} */
@@ -29,7 +30,7 @@ export const state = {
   /** What the last opponent has done about another game. */
   intent: "undecided",
 };
-Object.assign(state, JSON.parse(sessionStorage.getItem(KEY) ?? "{}"));
+
 
 /** What a reload need not keep. */
 export const passing = {
@@ -42,7 +43,7 @@ export const passing = {
   isGameConfirmed: false,
 };
 
-export const save = () => sessionStorage.setItem(KEY, JSON.stringify(state));
+
 
 /** @param {string | undefined} text @returns {Cell[]} */
 const cellsOf = (text) => (text ? text.split(";").map((pair) => /** @type {Cell} */ (pair.split(",").map(Number))) : []);
@@ -67,7 +68,8 @@ function start({ words: [id, side, opponent], fields }) {
   const [rows, cols] = (fields.size ?? "").split("x").map(Number);
   const setup = { rows, cols, k: Number(fields.k), rules: fields.rules ?? "", tiebreak: fields.tiebreak ?? null };
   const moves = cellsOf(fields.moves);
-  const ownName = state.game?.id === id ? state.game.ownName : state.name;
+  // On a seat that is taken back, the greeting has yet to tell the name.
+  const ownName = state.game?.id === id ? state.game.ownName : fields.resumed ? "" : state.name;
   state.game = { id, side, opponent, ownName, setup, moves, line: [], cells: [], legal: null, isRated: false, result: null };
   if (state.score?.opponent !== opponent) state.score = null;
   Object.assign(state, { isWaiting: false, intent: "undecided" });
@@ -85,7 +87,8 @@ function end({ words: [winner, reason], fields }) {
   }
   Object.assign(game, { result, legal: null, line: cellsOf(fields.line), boards: game.boards?.replaceAll("*", ".") });
   Object.assign(passing, { clocks: null, isGameConfirmed: true });
-  passing.news.push(verdict(game, result).join(". "));
+  const [headline, details] = verdict(game, result);
+  passing.news.push(headline.replace(/[^!]$/, "$&."), details);
 }
 
 /** @param {Game} game @param {import("./connection.js").Line} line */
@@ -142,7 +145,7 @@ export function follow(line) {
       break;
     case "FINISHED":
       passing.notice = fields.place === "0" ? `${words[0]} is called off.` : `${words[0]} is over. You are in place ${fields.place}.`;
-      Object.assign(state, { choice: null, isWaiting: false });
+      Object.assign(state, { choice: { command: "", tournament: words[0] }, isWaiting: false });
       break;
     default:
       if (game && !game.result) followGame(game, line);
