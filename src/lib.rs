@@ -26,8 +26,10 @@ mod gauges;
 mod hub;
 mod lists;
 mod load;
+mod review;
 mod store;
 mod tournament;
+mod training;
 mod web;
 
 #[doc(hidden)]

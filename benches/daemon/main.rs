@@ -6,6 +6,7 @@ mod baseline;
 mod bots;
 mod company;
 mod crowd;
+mod estimates;
 mod process;
 mod records;
 mod speed;
@@ -23,6 +24,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("solver", bots::slowest_proofs),
     ("tournament", bots::tournaments),
     ("match", bots::matches),
+    ("estimates", estimates::against_results),
 ];
 
 fn main() {

@@ -1,6 +1,6 @@
 //! What a search has to say about a position.
 
-use crate::rules::Cell;
+use crate::rules::{Cell, Mark};
 
 /// What perfect play yields a player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
@@ -21,9 +21,65 @@ impl Value {
     }
 }
 
+/// What a position or a move is worth to one player.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Worth {
+    Proven(Value),
+    /// The expected score, from 0 to 1.
+    Estimated(f64),
+}
+
+impl Worth {
+    /// Only a proof is certain, so no estimate comes nearer to 0 or 1 than this.
+    const DOUBT: f64 = 0.001;
+
+    pub fn of_result(mark: Mark, winner: Option<Mark>) -> Worth {
+        Worth::Proven(match winner {
+            None => Value::Draw,
+            Some(winner) if winner == mark => Value::Win,
+            Some(_) => Value::Loss,
+        })
+    }
+
+    /// 1 for a win and a half for a draw.
+    pub fn score(self) -> f64 {
+        match self {
+            Worth::Proven(value) => f64::from(value as u8) / 2.0,
+            Worth::Estimated(score) => score.clamp(Worth::DOUBT, 1.0 - Worth::DOUBT),
+        }
+    }
+
+    pub fn proven(self) -> Option<Value> {
+        match self {
+            Worth::Proven(value) => Some(value),
+            Worth::Estimated(_) => None,
+        }
+    }
+
+    pub fn for_opponent(self) -> Worth {
+        match self {
+            Worth::Proven(value) => Worth::Proven(value.for_opponent()),
+            Worth::Estimated(score) => Worth::Estimated(1.0 - score),
+        }
+    }
+}
+
+/// The best move that a search has found, and what the position is worth to the player to move.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BestMove {
+    pub cell: Cell,
+    pub worth: Worth,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Advice {
     pub cell: Cell,
     /// For the player to move, where it has been proven.
     pub value: Option<Value>,
+}
+
+impl From<BestMove> for Advice {
+    fn from(BestMove { cell, worth }: BestMove) -> Advice {
+        Advice { cell, value: worth.proven() }
+    }
 }

@@ -2,9 +2,13 @@
 
 mod advice;
 mod analysis;
-mod lines;
+pub mod lines;
+mod misere;
+mod review;
+mod searcher;
 mod solver;
-mod tree_search;
+pub mod ultimate;
+pub mod weights;
 
 use std::time::Duration;
 
@@ -15,20 +19,24 @@ use rand_pcg::Pcg64Mcg;
 use crate::model::Level;
 use crate::rules::{Cell, Game};
 
-pub use self::advice::{Advice, Value};
-
+pub use self::advice::{Advice, BestMove, Value, Worth};
 pub use self::analysis::{Analysis, analyse};
+pub use self::review::{MoveReview, Review, Study};
+pub use self::searcher::{Searcher, quick_proof};
 pub use self::solver::Solver;
 
 /// Tells a search what share of its time is spent. At 1 it stops.
 pub type Budget<'a> = &'a dyn Fn() -> f64;
 
-/// The share of its time in which `hard` tries to solve a small board outright.
-const SOLVING_SHARE: f64 = 0.7;
-
 /// What a [`Budget`] says when `spent` of the time `allowed` has gone.
 pub fn share_of(allowed: Duration, spent: Duration) -> f64 {
     if spent >= allowed { 1.0 } else { spent.div_duration_f64(allowed) }
+}
+
+/// A [`Budget`] that is spent after so many looks at it, and so is the same on any machine.
+pub fn looks(allowed: f64) -> impl Fn() -> f64 {
+    let taken = std::cell::Cell::new(0.0);
+    move || taken.replace(taken.get() + 1.0) / allowed
 }
 
 /// A generator that gives the same numbers in every release.
@@ -46,24 +54,25 @@ pub fn is_instant(level: Level, game: &Game) -> bool {
 /// choice, as far as time does not decide it. There is none if the game is over, or if `perfect`
 /// was stopped before the end of its proof.
 pub fn advise(level: Level, game: &Game, seed: u64, budget: Budget) -> Option<Advice> {
+    advise_with(&mut Searcher::default(), level, game, seed, budget)
+}
+
+/// As [`advise`], for a caller who keeps what `hard` has learnt from one move to the next.
+pub fn advise_with(
+    searcher: &mut Searcher,
+    level: Level,
+    game: &Game,
+    seed: u64,
+    budget: Budget,
+) -> Option<Advice> {
     let rng = &mut rng(seed);
     let cell = match level {
         Level::Random => game.legal_moves().collect::<Vec<_>>().choose(rng).copied(),
         Level::Easy | Level::Medium => one_move_ahead(game, level, rng),
-        Level::Hard => return search(game, budget, rng),
+        Level::Hard => return searcher.best_move(game, budget, rng).map(Advice::from),
         Level::Perfect => return Solver::new(game, budget)?.best_move(rng),
     };
     Some(Advice { cell: cell?, value: None })
-}
-
-fn search(game: &Game, budget: Budget, rng: &mut impl Rng) -> Option<Advice> {
-    let solving = || budget() / SOLVING_SHARE;
-    let solved = Solver::new(game, &solving).and_then(|mut solver| solver.best_move(rng));
-    solved.or_else(|| match game.ultimate() {
-        Some(ultimate) => tree_search::search(ultimate, budget, rng),
-        None if game.setup().line_wins() => lines::search(game, budget, rng),
-        None => tree_search::search(game, budget, rng),
-    })
 }
 
 /// Takes a win. `medium` also stops the opponent's, and makes no move that loses at once.

@@ -10,10 +10,8 @@ fn choose(level: Level, game: &Game, seed: u64, budget: Budget) -> Option<Cell> 
     Some(advise(level, game, seed, budget)?.cell)
 }
 
-/// A budget that counts looks at the time, so that no test depends on the machine's speed.
 fn looks(allowed: u32) -> impl Fn() -> f64 {
-    let taken = std::cell::Cell::new(0);
-    move || f64::from(taken.replace(taken.get() + 1)) / f64::from(allowed)
+    super::looks(allowed.into())
 }
 
 fn setup(options: &str) -> Setup {
@@ -244,7 +242,7 @@ fn hard_blocks_an_open_three_and_a_fork() {
     );
     let fork = gomoku("7,3;0,7;14,14;0,0;14,0", "7,4;7,5;7,6;5,7;6,7");
     let blocked = after(&fork, choose(Level::Hard, &fork, 1, &looks(200)).unwrap());
-    assert_eq!(advise(Level::Hard, &blocked, 1, &looks(200)).unwrap().value, None);
+    assert_eq!(quick_proof(&blocked, NEVER), None);
 }
 
 #[test]
@@ -260,10 +258,9 @@ fn a_value_that_a_search_claims_is_the_true_one() {
         let mut game = Game::new(setup(options));
         while let Some(cell) = one_move_ahead(&game, Level::Medium, rng) {
             if game.moves().len() >= 6 {
-                let searched = match round % 4 {
-                    3 => tree_search::search(&game, &looks(300), rng),
-                    _ => lines::search(&game, &looks(2), rng),
-                };
+                let budget = looks(if round % 4 == 3 { 300 } else { 4 });
+                let searched =
+                    Searcher::default().search(&game, None, &budget, rng).map(Advice::from);
                 if let Some(Advice { cell, value: Some(value) }) = searched {
                     let mut solver = Solver::new(&game, NEVER).unwrap();
                     assert_eq!(
@@ -285,4 +282,138 @@ fn a_value_that_a_search_claims_is_the_true_one() {
         }
     }
     assert!(claims > 200);
+}
+
+/// A random game of ultimate with this many moves left open to it, or fewer.
+fn late_ultimate(setup: Setup, rng: &mut impl Rng) -> Game {
+    let mut game = Game::new(setup);
+    let open_cells =
+        |game: &Game| Game::from_board(setup, game.board().clone()).unwrap().legal_moves().count();
+    while !game.is_over() && open_cells(&game) > 9 {
+        game.play(choose(Level::Random, &game, rng.next_u64(), NEVER).unwrap()).unwrap();
+    }
+    game
+}
+
+/// Plain minimax through `rules`, for the player to move.
+fn value_of(game: &Game) -> Value {
+    let mut best = Value::Loss;
+    for cell in game.legal_moves() {
+        best = best.max(value_of_move(game, cell));
+        if best == Value::Win {
+            break;
+        }
+    }
+    best
+}
+
+fn value_of_move(game: &Game, cell: Cell) -> Value {
+    match after(game, cell) {
+        next if next.is_over() => {
+            Worth::of_result(game.next_player().unwrap(), next.winner()).proven().unwrap()
+        }
+        next => value_of(&next).for_opponent(),
+    }
+}
+
+#[test]
+fn proofs_at_ultimate_are_true_with_a_move_barred_and_with_a_tree_kept() {
+    let (rng, searcher, mut proofs) = (&mut rng(1), &mut Searcher::default(), 0);
+    for options in ["ultimate", "ultimate tiebreak=boards"].repeat(30) {
+        let mut game = late_ultimate(setup(options), rng);
+        while let Some(best) = searcher.best_move(&game, &looks(500), rng) {
+            assert_eq!(
+                [best.worth.proven(), Some(value_of_move(&game, best.cell))],
+                [Some(value_of(&game)); 2]
+            );
+            let others = game.legal_moves().filter(|&cell| cell != best.cell);
+            let second = Searcher::default().best_move_but(&game, Some(best.cell), &looks(500));
+            assert_eq!(
+                second.and_then(|second| second.worth.proven()),
+                others.map(|cell| value_of_move(&game, cell)).max()
+            );
+            game.play(game.legal_moves().collect::<Vec<_>>().choose(rng).copied().unwrap())
+                .unwrap();
+            proofs += 1;
+        }
+    }
+    assert!(proofs > 100);
+}
+
+#[test]
+fn a_win_by_threes_is_proven_and_a_barred_block_is_a_proven_loss() {
+    let by_threes = gomoku("7,5;7,6;5,7;6,7", "");
+    assert_eq!(advise(Level::Hard, &by_threes, 1, &looks(200)).unwrap().value, Some(Value::Win));
+    let four = gomoku("7,3;0,7;14,14;0,0", "7,4;7,5;7,6;7,7");
+    let other =
+        Searcher::default().best_move_but(&four, Some(Cell::new(7, 8)), &looks(10)).unwrap();
+    assert_eq!(other.worth, Worth::Proven(Value::Loss));
+}
+
+fn reviewed(game: &Game, given: usize, budget: u32) -> Review {
+    let mut study = Study::new(game, given, game.winner().map(Mark::opponent));
+    let searcher = &mut Searcher::default();
+    for index in study.open_positions() {
+        let found = study.search(index, searcher, &looks(budget));
+        study.note(index, found);
+    }
+    study.review()
+}
+
+#[test]
+fn a_review_of_a_small_board_is_exact_and_turns_on_the_losers_last_costliest_move() {
+    let (rng, mut turns) = (&mut rng(1), 0);
+    for options in ["size=3", "misere", "size=3x4 k=3 exact"].repeat(15) {
+        let mut game = Game::new(setup(options));
+        while let Some(cell) = choose(Level::Random, &game, rng.next_u64(), NEVER) {
+            game.play(cell).unwrap();
+        }
+        let review = reviewed(&game, 0, 0);
+
+        let (known, mut costliest) = (&mut HashMap::new(), (1, None));
+        for (index, step) in review.moves.iter().enumerate() {
+            let before = Game::replay(game.setup(), &game.moves()[..index]).unwrap();
+            let mut halves = |cell| score_of_move(&before, cell, known).signum() + 1;
+            let (own, best) =
+                (halves(step.cell), before.legal_moves().map(&mut halves).max().unwrap());
+            assert!(step.is_proven() && halves(step.best.cell) == best);
+            assert_eq!(step.scores(), [own, best].map(|halves| f64::from(halves) / 2.0));
+            assert_eq!(step.is_missed_win(), best == 2 && own < 2);
+            if game.winner() != Some(step.mark) && best - own >= costliest.0 {
+                costliest = (best - own, Some(index));
+            }
+        }
+        assert_eq!(review.turning_point, costliest.1, "{options}: {:?}", game.moves());
+        turns += usize::from(review.turning_point.is_some());
+    }
+    assert!(turns > 20);
+}
+
+#[test]
+fn a_review_of_a_large_board_finds_the_unanswered_three_and_is_proven_from_there() {
+    let moves = "7,7;6,6;7,8;6,8;7,9;0,0;7,6;7,5;7,10";
+    let game = Game::replay(setup("size=15"), &crate::model::notation::parse_cells(moves).unwrap())
+        .unwrap();
+    let review = reviewed(&game, 4, 100);
+    assert_eq!(review.turning_point, Some(5));
+    assert_eq!(review.moves[5].worth, Worth::Proven(Value::Loss));
+    assert!([Cell::new(7, 6), Cell::new(7, 10)].contains(&review.moves[5].best.cell));
+    assert!(review.moves[6..].iter().all(MoveReview::is_proven));
+    assert!(review.moves[..4].iter().all(|given| given.best.cell == given.cell));
+}
+
+#[test]
+fn an_analysis_of_a_large_board_has_every_move_and_none_above_the_best() {
+    for game in [
+        gomoku("0,0;0,7;14,14", "7,6;7,7;7,8"),
+        Game::new(Setup::ULTIMATE),
+        Game::new(setup("5 misere")),
+    ] {
+        let Analysis { best, worths } = analyse(&game, &looks(1500)).unwrap();
+        assert_eq!(
+            worths.iter().map(|&(cell, _)| cell).collect::<HashSet<_>>(),
+            game.legal_moves().collect()
+        );
+        assert!(worths.iter().all(|(_, worth)| worth.score() <= best.worth.score()));
+    }
 }

@@ -18,13 +18,15 @@ pub fn play_as_house(
     mut output: impl Write,
 ) -> io::Result<()> {
     let (mut tracker, mut seeds) = (Tracker::default(), ai::rng(seed));
+    let mut searcher =
+        if level == Level::Hard { ai::Searcher::ready() } else { ai::Searcher::default() };
     for line in input.lines() {
         let Ok(event) = line?.parse() else { continue };
         tracker.follow(&event).map_err(io::Error::other)?;
         if let (Event::Turn(turn), Some(position)) = (&event, tracker.position()) {
             let (time, began) = (time_to_think(level, turn, think), Instant::now());
             let budget = || ai::share_of(time, began.elapsed());
-            let advice = ai::advise(level, position, seeds.next_u64(), &budget);
+            let advice = ai::advise_with(&mut searcher, level, position, seeds.next_u64(), &budget);
             let advice = advice.ok_or_else(|| io::Error::other("it has no move here"))?;
             writeln!(output, "{}", Command::move_to(advice.cell))?;
         }

@@ -13,8 +13,8 @@ use clap::{Parser, Subcommand};
 
 use self::args::parse;
 use self::commands::{
-    accounts, backup, bot, check, completions, export, head_to_head, house, load, local, serve,
-    solve, tournament,
+    accounts, backup, bot, check, completions, export, head_to_head, house, load, local, review,
+    serve, solve, tournament, train,
 };
 
 /// A tic-tac-toe daemon. Run it, then `nc localhost 3333`.
@@ -41,8 +41,12 @@ enum Action {
     Tournament(Box<tournament::Args>),
     /// Find out whether one bot is stronger than another
     Match(Box<head_to_head::Args>),
-    #[command(hide = true)]
+    /// Be a house bot on standard input and output, to match builds or times against each other
     House(house::Args),
+    #[command(hide = true)]
+    Train(train::Args),
+    /// Find out which move lost a game
+    Review(Box<review::Args>),
     /// Print the value of a position and of each move
     Solve(solve::Args),
     /// Put a daemon under load, referee it, and report its speed
@@ -80,6 +84,8 @@ pub fn main() -> ExitCode {
         Action::Bot(args) => bot::run(*args),
         Action::Check(args) => check::run(*args),
         Action::Solve(args) => solve::run(args),
+        Action::Review(args) => review::run(*args),
+        Action::Train(args) => train::run(args),
         Action::Load(args) => load::run(*args),
     };
     match ending {

@@ -10,7 +10,7 @@ use super::outcome::Outcome;
 use super::setup::Setup;
 
 /// A set of the nine places of a 3x3 grid, one bit each in reading order.
-type Nine = u16;
+pub(crate) type Nine = u16;
 
 const ALL: Nine = 0o777;
 const LINES: [Nine; 8] = [0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124];
@@ -32,7 +32,8 @@ const FINISHERS: [Nine; 512] = {
     table
 };
 
-fn finishers(set: Nine) -> Nine {
+/// The places with which `set` would hold a line.
+pub(crate) fn finishers(set: Nine) -> Nine {
     FINISHERS[usize::from(set)]
 }
 
@@ -54,8 +55,8 @@ fn members(mut set: Nine) -> impl Iterator<Item = u8> {
 /// A cell, as a small board and a place within it, each 0 to 8 in reading order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Spot {
-    board: u8,
-    place: u8,
+    pub board: u8,
+    pub place: u8,
 }
 
 impl From<Cell> for Spot {
@@ -132,6 +133,30 @@ impl Ultimate {
 
     pub fn mover(&self) -> Mark {
         self.mover
+    }
+
+    /// The places that `mark` holds in a small board.
+    pub fn marks(&self, mark: Mark, board: usize) -> Nine {
+        self.marks[mark.index()][board]
+    }
+
+    /// The small boards that `mark` has won.
+    pub fn won(&self, mark: Mark) -> Nine {
+        self.won[mark.index()]
+    }
+
+    /// The small boards that are won or full.
+    pub fn closed(&self) -> Nine {
+        self.closed
+    }
+
+    /// The small boards in which the next move may be made.
+    pub fn in_play(&self) -> Nine {
+        self.in_play
+    }
+
+    pub fn has_boards_tiebreak(&self) -> bool {
+        self.counts_boards
     }
 
     /// The state of the small board at this row and column of the large one.

@@ -8,11 +8,13 @@ use std::io;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::ai::{self, Advice};
+use crate::ai::{self, Advice, Searcher};
 use crate::hub::{JobId, SearchJob};
 use crate::model::Level;
 
 const MAX_THREADS_PER_POOL: usize = 8;
+/// How long a thread with nothing to do keeps its last search, for the next move of that game.
+const MEMORY_TIME: Duration = Duration::from_secs(30);
 
 pub struct SearchPool {
     proofs: Arc<Workers>,
@@ -104,10 +106,12 @@ impl Workers {
         // Linux gives each thread a priority of its own, so the games keep theirs.
         #[cfg(target_os = "linux")]
         let _ = rustix::process::nice(5);
-        while let Some((id, job)) = self.next_job() {
+        let mut searcher = Searcher::default();
+        while let Some((id, job)) = self.next_job(&mut searcher) {
             let began = Instant::now();
             let budget = || self.share_spent(id, job.level, began);
-            let advice = ai::advise(job.level, &job.position, job.seed, &budget);
+            let advice =
+                ai::advise_with(&mut searcher, job.level, &job.position, job.seed, &budget);
             let is_wanted = self.queue().wanted.remove(&id).is_some();
             if is_wanted && let Some(advice) = advice {
                 deliver(id, advice);
@@ -116,8 +120,14 @@ impl Workers {
     }
 
     /// Waits for a job, unless the pool is closed.
-    fn next_job(&self) -> Option<(JobId, SearchJob)> {
+    fn next_job(&self, searcher: &mut Searcher) -> Option<(JobId, SearchJob)> {
         let is_idle = |queue: &mut Queue| queue.by_urgency.is_empty() && !queue.is_closed;
+        let (queue, wait) =
+            self.has_changed.wait_timeout_while(self.queue(), MEMORY_TIME, is_idle).ok()?;
+        drop(queue);
+        if wait.timed_out() {
+            *searcher = Searcher::default();
+        }
         let mut queue = self.has_changed.wait_while(self.queue(), is_idle).ok()?;
         let ((_, id), job) = queue.by_urgency.pop_first()?;
         Some((id, job))

@@ -9,7 +9,7 @@ use super::api::FinishedGame;
 use super::columns::{self, to_json};
 use super::database::{Database, Durability};
 use super::{Result, StoredGame, games, tournaments, unreadable};
-use crate::model::{GameId, GameRecord, Name};
+use crate::model::{GameId, GameOptions, GameRecord, Name};
 use crate::tournament::{FixtureId, TournamentId, TournamentRecord};
 
 pub struct RunGame {
@@ -126,6 +126,34 @@ impl Database {
             visit(game, round as usize, details)?;
         }
         Ok(())
+    }
+
+    /// How many of a game's moves were given, and its options, as far as its tournament tells them.
+    pub fn terms_of(&self, game: &FinishedGame) -> Result<(usize, Option<GameOptions>)> {
+        // Format 1 has no details, and only its games and accounts are read as they are.
+        let Some(fixture) =
+            game.fixture.filter(|_| self.sql.table_exists(None, "run_games") == Ok(true))
+        else {
+            return Ok((0, None));
+        };
+        let select = "SELECT * FROM tournaments WHERE id = ?";
+        let Some(TournamentRecord { plan, .. }) =
+            self.sql.query_row(select, [fixture.tournament], tournaments::read).optional()?
+        else {
+            return Ok((0, None));
+        };
+
+        let select = "SELECT details_json FROM run_games WHERE id = ?";
+        let read = |row: &rusqlite::Row| columns::json::<GameDetails>(row, "details_json");
+        let given = match self.sql.query_row(select, [game.record.heading.id], read).optional()? {
+            Some(details) => details.opening_length,
+            None => {
+                let opening =
+                    (fixture.number % plan.games.max(1) / 2).checked_rem(plan.openings.len());
+                opening.map_or(&plan.game.opening, |index| &plan.openings[index]).len()
+            }
+        };
+        Ok((given.min(game.record.moves.len()), Some(plan.game)))
     }
 
     pub fn discard_run_games(&mut self, run: TournamentId, entry: &Name) -> Result<()> {

@@ -18,7 +18,7 @@ mod sprt;
 pub use self::crosstable::HeadToHead;
 pub use self::elo::{Elo, Encounter};
 pub use self::fixture::{Fixture, FixtureResult};
-pub use self::openings::Openings;
+pub use self::openings::{Openings, even_openings};
 pub use self::pairs::{MatchVerdict, Pairs};
 pub use self::record::{FixtureId, TournamentId, TournamentRecord, TournamentState};
 pub use self::results::Results;

@@ -4,8 +4,7 @@ use std::collections::{HashSet, VecDeque};
 
 use rand::seq::IteratorRandom;
 
-use crate::ai::{self, Value};
-use crate::model::Level;
+use crate::ai::{self, Searcher, Value};
 use crate::rules::{Board, Cell, Game, Setup};
 
 /// Boards of up to this many cells start at two moves, judged by the solver. Larger ones get four.
@@ -14,6 +13,9 @@ const MAX_SOLVED_CELLS: usize = 16;
 const MAX_MOVES: usize = 4;
 /// With so many tries in a row that find nothing, a length is used up.
 const TRIES: usize = 300;
+/// An opening is even if its expected score is this near a half. One of so many is taken anyway.
+const MAX_LEAD: f64 = 0.2;
+const TRIES_FOR_EVEN: usize = 100;
 /// On a large board, openings keep this near the centre.
 const REACH: u8 = 3;
 
@@ -86,21 +88,41 @@ impl Iterator for Openings {
     }
 }
 
+/// Of each run of `openings`, the first in which `hard` sees no clear favourite, or else the most even.
+pub fn even_openings(mut openings: Openings) -> impl Iterator<Item = Vec<Cell>> {
+    let (setup, mut searcher) = (openings.setup, Searcher::default());
+    let mut lead = move |opening: &[Cell], looks| {
+        let game = Game::replay(setup, opening).ok()?;
+        let best = searcher.best_move_but(&game, None, &ai::looks(looks))?;
+        Some((best.worth.score() - 0.5).abs())
+    };
+    std::iter::from_fn(move || {
+        let mut best: Option<(f64, Vec<Cell>)> = None;
+        for opening in openings.by_ref().take(TRIES_FOR_EVEN) {
+            // Most are turned down at a glance.
+            let lead = match lead(&opening, 20.0)? {
+                lead if lead > 2.0 * MAX_LEAD => lead,
+                _ => lead(&opening, 200.0)?,
+            };
+            if lead <= MAX_LEAD {
+                return Some(opening);
+            }
+            best = best.filter(|&(least, _)| least <= lead).or(Some((lead, opening)));
+        }
+        best.map(|(_, opening)| opening)
+    })
+}
+
 /// A draw where that can be proven, and otherwise a position in which a short search proves nothing.
 fn is_balanced(game: &Game, is_small: bool) -> bool {
-    let looks = std::cell::Cell::new(0.0);
-    let advice = if is_small {
-        ai::advise(Level::Perfect, game, 0, &|| 0.0)
-    } else {
-        ai::advise(Level::Hard, game, 0, &|| looks.replace(looks.get() + 0.05))
-    };
-    advice.is_some_and(|advice| matches!(advice.value, None | Some(Value::Draw)))
+    let value = ai::quick_proof(game, &ai::looks(if is_small { f64::INFINITY } else { 20.0 }));
+    matches!(value, None | Some(Value::Draw))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::GameOptions;
+    use crate::model::{GameOptions, Level};
 
     #[test]
     fn they_are_distinct_repeatable_and_many() {
@@ -111,6 +133,24 @@ mod tests {
             assert_eq!(openings().iter().collect::<HashSet<_>>().len(), 60, "{options}");
             assert_eq!(openings(), openings());
         }
+    }
+
+    #[test]
+    fn a_seeds_openings_do_not_depend_on_how_well_hard_plays() {
+        let setup = "size=7 k=4".parse::<GameOptions>().unwrap().setup;
+        let twentieth = Openings::new(setup, 1).nth(19).unwrap();
+        assert_eq!(crate::model::notation::CellList(&twentieth).to_string(), "3,6;6,1;1,3;5,0");
+    }
+
+    #[test]
+    fn even_ones_are_a_choice_among_the_usual_and_a_game_with_none_still_has_some() {
+        let setup = "size=15".parse::<GameOptions>().unwrap().setup;
+        let even: Vec<_> = even_openings(Openings::new(setup, 1)).take(3).collect();
+        let usual: Vec<_> = Openings::new(setup, 1).take(300).collect();
+        assert!(even.iter().all(|opening| usual.contains(opening)) && even != usual[..3]);
+
+        let lopsided = "size=4 k=3".parse::<GameOptions>().unwrap().setup;
+        assert_eq!(even_openings(Openings::new(lopsided, 1)).take(2).count(), 2);
     }
 
     #[test]

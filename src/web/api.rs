@@ -1,15 +1,18 @@
 //! Gathers what the JSON routes show, from the hub and from the store. `docs/web.md` describes it.
 
 use std::net::SocketAddr;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
 use super::cache::Cache;
-use super::game_lists::{self, ListQuery, PAGE_LENGTH};
+use super::game_lists::{self, PAGE_LENGTH, Parameters};
 use super::metrics::Metrics;
 use super::shapes;
 use super::source::{ApiError, Source};
 use crate::model::{GameId, GameRecord, Name, Pool};
+use crate::review::Subject;
+use crate::store::api::FinishedGame;
 use crate::store::{Database, GameFilter};
 use crate::tournament::TournamentRecord;
 
@@ -24,6 +27,10 @@ pub struct Api {
     /// Those that ended before this start, of which the hub knows nothing.
     past_tournaments: Vec<Value>,
     pub cache: Cache,
+}
+
+fn parse_id(text: &str) -> Result<GameId, ApiError> {
+    text.parse().map_err(|_| ApiError::NotFound("game"))
 }
 
 impl Api {
@@ -88,33 +95,48 @@ impl Api {
         games
     }
 
-    pub fn game(&self, id: &str) -> Result<Value, ApiError> {
-        let missing = || ApiError::NotFound("game");
-        let id: GameId = id.parse().map_err(|_| missing())?;
-        let (live, recent) = self.source.server.look(|view| {
-            (
-                view.running_game(id),
-                view.finished().find(|game| game.record.heading.id == id).cloned(),
-            )
-        });
-        match (live, recent) {
-            (Some(live), _) => Ok(shapes::live_game(&live)),
-            (_, Some(recent)) => Ok(shapes::finished_game(&recent.record)),
-            _ => {
-                let stored = self
-                    .source
-                    .read_games(|database| database.game(id))?
-                    .filter(|stored| stored.game.room.is_none());
-                Ok(shapes::finished_game(&stored.ok_or_else(missing)?.game.record))
-            }
+    pub fn game(&self, id: &str, room: Option<&Name>) -> Result<Value, ApiError> {
+        let id = parse_id(id)?;
+        match self.source.server.look(|view| view.running_game(id)) {
+            Some(live) => Ok(shapes::live_game(&live)),
+            None => Ok(shapes::finished_game(&self.finished_game(id, room)?.record)),
         }
+    }
+
+    /// A finished game, for its review.
+    pub fn subject(&self, id: &str, room: Option<&Name>) -> Result<(GameId, Subject), ApiError> {
+        let id = parse_id(id)?;
+        if self.source.server.look(|view| view.running_game(id)).is_some() {
+            return Err(ApiError::Running);
+        }
+        let game = self.finished_game(id, room)?;
+        let (given, _) = self.source.read_games(|database| database.terms_of(&game))?;
+        Ok((id, Subject::of_record(&game.record, given).map_err(|_| ApiError::NotFound("game"))?))
+    }
+
+    /// One in a room is found only with that room.
+    fn finished_game(
+        &self,
+        id: GameId,
+        room: Option<&Name>,
+    ) -> Result<Arc<FinishedGame>, ApiError> {
+        let is_wanted = |game: &&Arc<FinishedGame>| game.record.heading.id == id;
+        if let Some(recent) =
+            self.source.server.look(|view| view.finished().find(is_wanted).cloned())
+        {
+            return Ok(recent);
+        }
+        let stored =
+            self.source.read_games(|database| database.game(id))?.map(|stored| stored.game);
+        let shown = stored.filter(|game| game.room.is_none() || game.room.as_ref() == room);
+        shown.map(Arc::new).ok_or(ApiError::NotFound("game"))
     }
 
     pub fn tournament(&self, name: &str) -> Result<Value, ApiError> {
         Ok(shapes::tournament(&self.find_tournament(name)?))
     }
 
-    pub fn tournament_games(&self, name: &str, query: &ListQuery) -> Result<Value, ApiError> {
+    pub fn tournament_games(&self, name: &str, query: &Parameters) -> Result<Value, ApiError> {
         game_lists::finished(&self.source, query, Some(self.find_tournament(name)?.id))
     }
 

@@ -10,7 +10,7 @@ macro_rules! files {
 const FILES: &[(&str, &str)] = files![
     "icon.svg", "style.css", "board.css", "tables.css", "play.css",
     "app.js", "board.js", "clock.js", "dom.js", "front.js", "games.js", "place.js", "ratings.js",
-    "replay.js", "table.js", "tournaments.js", "words.js",
+    "replay.js", "review.js", "table.js", "tournaments.js", "words.js",
     "play/connection.js", "play/game.js", "play/grid.js", "play/main.js", "play/menu.js",
     "play/state.js", "play/storage.js",
 ];

@@ -13,23 +13,25 @@ use crate::tournament::TournamentId;
 
 pub const PAGE_LENGTH: usize = 24;
 
-/// The query of a list's address.
+/// The query of an address.
 #[derive(Default, Deserialize)]
-pub struct ListQuery {
+pub struct Parameters {
+    /// That of a finished game, as in `RECORD`.
+    pub room: Option<Name>,
     /// The last game of the page before.
     from: Option<String>,
     player: Option<Name>,
     opponent: Option<Name>,
 }
 
-impl ListQuery {
+impl Parameters {
     fn from(&self) -> Result<Option<GameId>, ApiError> {
         self.from.as_deref().map(str::parse).transpose().map_err(|_| ApiError::NotFound("page"))
     }
 }
 
 /// The running games, oldest first.
-pub fn running(source: &Source, query: &ListQuery) -> Result<Value, ApiError> {
+pub fn running(source: &Source, query: &Parameters) -> Result<Value, ApiError> {
     let after = query.from()?.unwrap_or_default();
     let games: Vec<_> =
         source.server.look(|view| view.running_after(after).take(PAGE_LENGTH + 1).collect());
@@ -39,7 +41,7 @@ pub fn running(source: &Source, query: &ListQuery) -> Result<Value, ApiError> {
 /// The finished games, of one tournament or of all, newest first.
 pub fn finished(
     source: &Source,
-    query: &ListQuery,
+    query: &Parameters,
     tournament: Option<TournamentId>,
 ) -> Result<Value, ApiError> {
     // Without a tournament, no index would lead to a guest's games.

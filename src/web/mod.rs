@@ -10,6 +10,7 @@ mod listener;
 mod metrics;
 mod origin;
 mod play;
+mod reviews;
 mod routes;
 mod shapes;
 mod source;
@@ -23,6 +24,8 @@ use self::api::Api;
 use self::join::Addresses;
 use self::metrics::Metrics;
 pub use self::origin::Origin;
+use self::reviews::Reviews;
+use self::routes::Services;
 use self::source::Source;
 use crate::server::{Config, MoveTimer, Server};
 
@@ -96,8 +99,13 @@ impl Site {
         for (listener, role) in self.listeners {
             let site = listener.local_addr()?;
             let addresses = Addresses { site, game, public: public_url.clone() };
-            let acceptor = (role == Role::Play).then(|| server.acceptor());
-            let router = routes::router(api.clone(), addresses, acceptor);
+            let services = match role {
+                Role::ReadOnly => None,
+                Role::Play => {
+                    Some(Services { acceptor: server.acceptor(), reviews: Reviews::start()? })
+                }
+            };
+            let router = routes::router(api.clone(), addresses, services);
 
             let _context = runtime.enter();
             let listener = tokio::net::TcpListener::from_std(listener)?;

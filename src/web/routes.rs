@@ -12,9 +12,10 @@ use axum::routing::{MethodRouter, get};
 use serde_json::Value;
 
 use super::api::Api;
-use super::game_lists::{self, ListQuery};
+use super::game_lists::{self, Parameters};
 use super::join::Addresses;
 use super::origin::Origin;
+use super::reviews::{Progress, Reviews};
 use super::source::ApiError;
 use super::{assets, play};
 use crate::server::Acceptor;
@@ -29,23 +30,33 @@ const MAX_QR_QUERY_BYTES: usize = 200;
 
 type Shared = State<Arc<Api>>;
 
-/// With an `acceptor`, people can play.
-pub fn router(api: Arc<Api>, addresses: Addresses, acceptor: Option<Acceptor>) -> Router {
-    let page = Html(Bytes::from(assets::page(acceptor.is_some())));
-    let mut router = json_routes()
-        .merge(join_routes(addresses.clone(), acceptor.is_some()))
+/// What a site has that does more than read.
+pub struct Services {
+    pub acceptor: Acceptor,
+    pub reviews: Reviews,
+}
+
+pub fn router(api: Arc<Api>, addresses: Addresses, services: Option<Services>) -> Router {
+    let page = Html(Bytes::from(assets::page(services.is_some())));
+    let mut router = json_routes(services.is_some())
+        .merge(join_routes(addresses.clone(), services.is_some()))
         .route("/assets/{*name}", get(asset))
         .route("/healthz", get(async || "ok\n"))
         .route("/metrics", get(metrics));
     for path in VIEWS {
         router = router.route(path, get(page.clone()));
     }
-    if let Some(acceptor) = acceptor {
+    if let Some(Services { acceptor, reviews }) = services {
         let endpoint = Arc::new(play::Endpoint { acceptor, addresses });
         // Another site could otherwise lay its own page over it, and have it clicked.
         let unframed = ([(header::X_FRAME_OPTIONS, "SAMEORIGIN")], page.clone());
-        router =
-            router.route("/play", get(unframed)).route("/ws", get(play::open).with_state(endpoint));
+        router = router
+            .route(
+                "/api/games/{id}/review",
+                get(review).with_state((api.clone(), Arc::new(reviews))),
+            )
+            .route("/play", get(unframed))
+            .route("/ws", get(play::open).with_state(endpoint));
     }
     router
         .fallback(async move |uri: Uri| not_found(&uri, page))
@@ -53,12 +64,13 @@ pub fn router(api: Arc<Api>, addresses: Addresses, acceptor: Option<Acceptor>) -
         .with_state(api)
 }
 
-fn json_routes() -> Router<Arc<Api>> {
+fn json_routes(shows_rooms: bool) -> Router<Arc<Api>> {
+    let json = |make| json(make, shows_rooms);
     Router::new()
         .route("/api/overview", json(|api, _, _| api.overview()))
         .route("/api/running", json(|api, _, query| game_lists::running(&api.source, query)))
         .route("/api/games", json(|api, _, query| game_lists::finished(&api.source, query, None)))
-        .route("/api/games/{id}", json(|api, id, _| api.game(id)))
+        .route("/api/games/{id}", json(|api, id, query| api.game(id, query.room.as_ref())))
         .route("/api/tournaments/{name}", json(|api, name, _| api.tournament(name)))
         .route("/api/tournaments/{name}/games", json(Api::tournament_games))
         .route("/api/ratings", json(|api, _, _| api.ratings(None)))
@@ -88,26 +100,46 @@ fn join_routes(addresses: Addresses, can_play: bool) -> Router<Arc<Api>> {
 }
 
 /// A route whose answer `make` gives from the parameter in its path, if it has one, and its query.
-fn json(make: fn(&Api, &str, &ListQuery) -> Result<Value, ApiError>) -> MethodRouter<Arc<Api>> {
+fn json(
+    make: fn(&Api, &str, &Parameters) -> Result<Value, ApiError>,
+    shows_rooms: bool,
+) -> MethodRouter<Arc<Api>> {
     get(
         async move |api: Shared,
                     uri: Uri,
                     subject: Result<Path<String>, PathRejection>,
-                    query: Result<Query<ListQuery>, QueryRejection>| {
+                    query: Result<Query<Parameters>, QueryRejection>| {
             // A bad escape names nothing.
             let subject = subject.map(|Path(subject)| subject).unwrap_or_else(|_| "%".into());
-            let answer = api.cache.get_or_make(&uri.to_string(), || {
-                make(&api, &subject, &query.map_err(|_| ApiError::NotFound("page"))?.0)
+            let query = query.ok().filter(|query| shows_rooms || query.room.is_none());
+            let answer = query.ok_or(ApiError::NotFound("page")).and_then(|Query(query)| {
+                api.cache.get_or_make(&uri.to_string(), || make(&api, &subject, &query))
             });
             answer.map_or_else(error_response, |body| json_response(StatusCode::OK, body))
         },
     )
 }
 
+async fn review(
+    State((api, reviews)): State<(Arc<Api>, Arc<Reviews>)>,
+    Path(id): Path<String>,
+    Query(query): Query<Parameters>,
+) -> Response {
+    match api.subject(&id, query.room.as_ref()).map(|(id, subject)| reviews.ask(id, subject)) {
+        Ok(Progress::Finished(json)) => json_response(StatusCode::OK, json),
+        Ok(Progress::Waiting(ahead)) => {
+            json_response(StatusCode::ACCEPTED, serde_json::json!({ "ahead": ahead }).to_string())
+        }
+        Ok(Progress::TooBusy) => error_response(ApiError::TooBusy),
+        Err(error) => error_response(error),
+    }
+}
+
 fn error_response(error: ApiError) -> Response {
     let status = match error {
         ApiError::NotFound(_) => StatusCode::NOT_FOUND,
-        ApiError::Store(_) => StatusCode::SERVICE_UNAVAILABLE,
+        ApiError::Running => StatusCode::CONFLICT,
+        ApiError::Store(_) | ApiError::TooBusy => StatusCode::SERVICE_UNAVAILABLE,
     };
     json_response(status, serde_json::json!({ "error": error.to_string() }).to_string())
 }

@@ -9,6 +9,10 @@ use crate::store::{Access, Database};
 pub enum ApiError {
     #[error("There is no such {0}.")]
     NotFound(&'static str),
+    #[error("A game is reviewed only once it is over.")]
+    Running,
+    #[error("Too many games are waiting for a review. Try again in a minute.")]
+    TooBusy,
     #[error("The store cannot be read just now.")]
     Store(#[from] rusqlite::Error),
 }

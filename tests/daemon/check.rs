@@ -127,7 +127,12 @@ fn solve_draws_the_value_of_each_move() {
     );
     assert!(solve("--rules misere").stdout.contains("0 L L L\n1 L D L\n"));
     assert!(solve("--k 3 ----/----/----").stdout.contains("X to move: a win"));
-    assert!(solve("--size 15 --think 0.01 --opening 7,7").stdout.contains("O to move: unknown"));
+    let large = solve("--size 15 --think 0.01 --opening 7,7").stdout;
+    assert!(
+        large.contains("O to move: unknown")
+            && large.contains("in per cent")
+            && !large.contains('?')
+    );
     assert!(solve("xxx/oo-/---").stdout.contains("X has won"));
     let impossible = solve("XX-/---/---");
     assert!(impossible.code == Some(1) && impossible.stderr.contains("as many marks"));

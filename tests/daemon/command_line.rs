@@ -128,6 +128,8 @@ fn every_subcommand_has_examples_and_a_closed_pipe_is_no_error() {
         "check",
         "tournament",
         "solve",
+        "review",
+        "house",
         "load",
         "accounts",
         "export",

@@ -16,6 +16,7 @@ mod page;
 mod play_in_a_browser;
 mod real_clients;
 mod results_folder;
+mod review;
 mod signals;
 mod store;
 mod support;

@@ -132,7 +132,7 @@ fn a_thumb_aims_before_it_moves_on_a_large_board_and_the_server_says_what_is_leg
     tap_action(&browser, "leave");
     browser.tap("label:has([value=ultimate])");
     browser.tap("[data-level=perfect]");
-    browser.await_text("perfect plays up to 20 cells");
+    browser.await_text("Perfect plays up to 20 cells");
     browser.tap("[data-level=random]");
     browser.await_count(".legal", 81);
     tap_cell(&browser, "0,4");

@@ -1,120 +1,208 @@
 //! A position that knows what each player would make on each free cell, as marks come and go.
 
-use super::shape::{self, Shape, Threat};
-use crate::rules::packed::{self, Cells, PackedWindow};
+use super::network::{Crossing, Meaning, Network, Pattern, Sums};
+use super::shape::{Shapes, Threat};
+use crate::rules::packed::Cells;
 use crate::rules::{Direction, Game, Mark};
 
-/// What one player would make on one cell. It is all nothing once the cell is taken.
+/// A set of cells, a bit each, on a board of up to 26x26.
+type CellSet = [u64; 11];
+
+/// What each player would make on one cell. It is all nothing once the cell is taken.
 #[derive(Clone, Copy, Default)]
-pub struct Chance {
-    shapes: [Shape; 4],
-    pub threat: Threat,
-    pub worth: i16,
+struct Prospects {
+    crossings: [Crossing; 2],
+    patterns: [Pattern; 2],
 }
 
 /// A row, column or diagonal from edge to edge.
 struct Line {
-    cells: Vec<usize>,
+    first: usize,
+    /// From one of its cells to the next.
+    stride: usize,
+    length: usize,
     marks: [Cells; 2],
 }
 
-/// Sums over the free cells, for each player.
+/// What one player has over all free cells.
 #[derive(Clone, Copy, Default)]
 struct Totals {
-    threats: [[i16; Threat::COUNT]; 2],
-    worth: [i32; 2],
+    threats: [i16; Threat::COUNT],
+    threatening: CellSet,
 }
 
 /// What a move changed.
 struct Undo {
     cell: usize,
-    totals: Totals,
+    totals: [Totals; 2],
     trail_length: usize,
 }
 
-pub struct Field {
+/// One cell's part in a move.
+struct Change {
+    cell: usize,
+    before: Prospects,
+    after: [Pattern; 2],
+}
+
+pub struct Field<'a> {
+    network: &'a Network,
+    shapes: Shapes,
     k: usize,
-    /// By the length of a line.
-    windows: Vec<Vec<PackedWindow>>,
     lines: Vec<Line>,
     /// For each cell and direction, its line and its place along it.
-    crossings: Vec<[(usize, usize); 4]>,
-    chances: Vec<[Chance; 2]>,
+    places: Vec<[(u8, u8); 4]>,
+    prospects: Vec<Prospects>,
     is_taken: Vec<bool>,
-    totals: Totals,
-    trail: Vec<(usize, [Chance; 2])>,
+    totals: [Totals; 2],
+    trail: Vec<Change>,
+    /// The network's sums at the start and after each move, as far as an estimate has needed them.
+    sums: Vec<[Sums; 2]>,
     undos: Vec<Undo>,
     pub mover: Mark,
     pub key: u64,
 }
 
-impl Field {
-    pub fn new(game: &Game, mover: Mark) -> Field {
-        let (setup, size) = (game.setup(), game.setup().size());
+impl<'a> Field<'a> {
+    pub fn new(network: &'a Network, game: &Game, mover: Mark) -> Field<'a> {
+        let size = game.setup().size();
         let mut field = Field {
-            k: setup.k().into(),
-            windows: (0..=size.rows().max(size.cols()))
-                .map(|length| packed::windows_along(setup, length))
-                .collect(),
+            network,
+            shapes: Shapes::new(game.setup()),
+            k: game.setup().k().into(),
             lines: Vec::new(),
-            crossings: vec![Default::default(); size.area()],
-            chances: vec![Default::default(); size.area()],
-            is_taken: size.cells().map(|cell| game.board().get(cell).is_some()).collect(),
-            totals: Totals::default(),
+            places: vec![Default::default(); size.area()],
+            prospects: vec![Default::default(); size.area()],
+            is_taken: vec![false; size.area()],
+            totals: Default::default(),
             trail: Vec::new(),
+            sums: Vec::new(),
             undos: Vec::new(),
             mover,
             key: 0,
         };
         for (way, direction) in Direction::ALL.into_iter().enumerate() {
             for start in size.cells().filter(|&cell| size.step(cell, direction, -1).is_none()) {
-                let mut line = Line { cells: Vec::new(), marks: [0; 2] };
-                for (place, cell) in
-                    (0..).map_while(|steps| size.step(start, direction, steps)).enumerate()
-                {
-                    field.crossings[size.index_of(cell)][way] = (field.lines.len(), place);
-                    line.cells.push(size.index_of(cell));
-                    if let Some(mark) = game.board().get(cell) {
-                        line.marks[mark.index()] |= 1 << place;
-                    }
+                let first = size.index_of(start);
+                let stride =
+                    size.step(start, direction, 1).map_or(0, |next| size.index_of(next) - first);
+                let length = (0..).map_while(|steps| size.step(start, direction, steps)).count();
+                for place in 0..length {
+                    field.places[first + place * stride][way] =
+                        (field.lines.len() as u8, place as u8);
                 }
-                let length = line.cells.len();
-                field.lines.push(line);
-                field.refresh(field.lines.len() - 1, way, 0..length);
+                field.lines.push(Line { first, stride, length, marks: [0; 2] });
+            }
+        }
+        for (cell, mark) in game.board().marks() {
+            field.flip(size.index_of(cell), mark);
+        }
+        for cell in 0..size.area() {
+            for (way, (line, place)) in field.places[cell].into_iter().enumerate() {
+                field.refresh(line.into(), way, 1 << place);
             }
         }
         field
+            .sums
+            .push(network.changed(Default::default(), field.trail.iter().map(Change::patterns)));
+        field
     }
 
-    /// Each free cell, with the mover's chance there and the other player's.
-    pub fn free_cells(&self) -> impl Iterator<Item = (usize, Chance, Chance)> + '_ {
-        let (mine, theirs) = (self.mover.index(), self.mover.opponent().index());
-        let free = self.chances.iter().enumerate().filter(|&(cell, _)| !self.is_taken[cell]);
-        free.map(move |(cell, chances)| (cell, chances[mine], chances[theirs]))
+    /// Each free cell, with the mover's pattern there and the other player's.
+    pub fn free_cells(&self) -> impl Iterator<Item = (usize, [Pattern; 2])> + '_ {
+        (0..self.prospects.len())
+            .filter(|&cell| !self.is_taken[cell])
+            .map(|cell| (cell, self.patterns(cell)))
+    }
+
+    /// Visits every move but those that lose at once to a four or an open three.
+    pub fn for_each_sensible_move(&self, mut visit: impl FnMut(usize, [Pattern; 2])) {
+        let (me, them) = (self.mover, self.mover.opponent());
+        let (faces_four, faces_three) =
+            (self.count(them, Threat::Five) > 0, self.count(them, Threat::Unstoppable) > 0);
+        if !faces_four && !faces_three {
+            return self.free_cells().for_each(|(cell, patterns)| visit(cell, patterns));
+        }
+        // A block must be where they would make a four; or else a four of one's own gains a move.
+        let own = self.threatening(me).filter(|&cell| self.threat(them, cell) == Threat::None);
+        for cell in self.threatening(them).chain(own) {
+            if !faces_four || self.threat(them, cell).max(self.threat(me, cell)) == Threat::Five {
+                visit(cell, self.patterns(cell));
+            }
+        }
+    }
+
+    /// Whether neither player has room left for a line.
+    pub fn is_dead(&self) -> bool {
+        self.free_cells().all(|(_, patterns)| patterns == [0; 2])
+    }
+
+    /// The mover's, and the other player's.
+    fn patterns(&self, cell: usize) -> [Pattern; 2] {
+        let patterns = self.prospects[cell].patterns;
+        [patterns[self.mover.index()], patterns[self.mover.opponent().index()]]
+    }
+
+    /// How likely a move on a cell with these patterns is, in proportion to others.
+    pub fn odds(&self, [own, other]: [Pattern; 2]) -> f32 {
+        self.meaning(own).odds[0] * self.meaning(other).odds[1]
+    }
+
+    /// The logit of the mover's expected score.
+    pub fn estimate(&mut self) -> f32 {
+        for made in self.sums.len() - 1..self.undos.len() {
+            let end = self.undos.get(made + 1).map_or(self.trail.len(), |undo| undo.trail_length);
+            let changes = self.trail[self.undos[made].trail_length..end].iter();
+            self.sums.push(self.network.changed(self.sums[made], changes.map(Change::patterns)));
+        }
+        let sums = &self.sums[self.undos.len()];
+        self.network.output(&sums[self.mover.index()], &sums[self.mover.opponent().index()])
+    }
+
+    pub fn threat(&self, mark: Mark, cell: usize) -> Threat {
+        self.meaning(self.prospects[cell].patterns[mark.index()]).threat
     }
 
     /// On how many cells `mark` would make this threat, which is not [`Threat::None`].
     pub fn count(&self, mark: Mark, threat: Threat) -> i16 {
-        self.totals.threats[mark.index()][threat as usize]
+        self.totals[mark.index()].threats[threat as usize]
     }
 
-    pub fn worth(&self, mark: Mark) -> i32 {
-        self.totals.worth[mark.index()]
+    /// The cells on which `mark` would make a threat.
+    pub fn threatening(&self, mark: Mark) -> impl Iterator<Item = usize> + use<> {
+        let (mut cells, mut word) = (self.totals[mark.index()].threatening, 0);
+        std::iter::from_fn(move || {
+            while *cells.get(word)? == 0 {
+                word += 1;
+            }
+            let bit = cells[word].trailing_zeros() as usize;
+            cells[word] &= cells[word] - 1;
+            Some(64 * word + bit)
+        })
+    }
+
+    /// A cell on which `mark` would make this threat.
+    pub fn find(&self, mark: Mark, threat: Threat) -> Option<usize> {
+        if self.count(mark, threat) == 0 {
+            return None;
+        }
+        self.threatening(mark).find(|&cell| self.threat(mark, cell) == threat)
     }
 
     /// Whether two cells are near enough on one line to share a window.
     pub fn are_in_reach(&self, one: usize, other: usize) -> bool {
-        let mut pairs = self.crossings[one].iter().zip(&self.crossings[other]);
-        pairs.any(|(one, other)| one.0 == other.0 && one.1.abs_diff(other.1) < self.k)
+        let mut pairs = self.places[one].iter().zip(&self.places[other]);
+        pairs.any(|(one, other)| one.0 == other.0 && usize::from(one.1.abs_diff(other.1)) < self.k)
     }
 
     pub fn play(&mut self, cell: usize) {
         self.undos.push(Undo { cell, totals: self.totals, trail_length: self.trail.len() });
-        self.flip(cell);
-        self.set(cell, Default::default());
-        for (way, (line, place)) in self.crossings[cell].into_iter().enumerate() {
-            let end = (place + self.k + 1).min(self.lines[line].cells.len());
-            self.refresh(line, way, place.saturating_sub(self.k)..end);
+        self.flip(cell, self.mover);
+        self.set(cell, [0; 2]);
+        let near = (1u64 << (2 * self.shapes.reach + 1)) - 1;
+        for (way, (line, place)) in self.places[cell].into_iter().enumerate() {
+            let around = (u128::from(near) << place >> self.shapes.reach) as Cells;
+            self.refresh(line.into(), way, around);
         }
         self.mover = self.mover.opponent();
     }
@@ -122,51 +210,74 @@ impl Field {
     pub fn undo(&mut self) {
         let Some(Undo { cell, totals, trail_length }) = self.undos.pop() else { return };
         self.mover = self.mover.opponent();
-        self.flip(cell);
+        self.flip(cell, self.mover);
         self.totals = totals;
-        for (changed, before) in self.trail.drain(trail_length..).rev() {
-            self.chances[changed] = before;
+        self.sums.truncate(self.undos.len() + 1);
+        for change in self.trail.drain(trail_length..).rev() {
+            self.prospects[change.cell] = change.before;
         }
     }
 
-    /// Puts the mover's mark on `cell`, or takes it off.
-    fn flip(&mut self, cell: usize) {
+    fn meaning(&self, pattern: Pattern) -> Meaning {
+        self.network.meanings[usize::from(pattern)]
+    }
+
+    /// Puts `mark` on `cell`, or takes it off.
+    fn flip(&mut self, cell: usize, mark: Mark) {
         self.is_taken[cell] ^= true;
-        for (line, place) in self.crossings[cell] {
-            self.lines[line].marks[self.mover.index()] ^= 1 << place;
+        for (line, place) in self.places[cell] {
+            self.lines[usize::from(line)].marks[mark.index()] ^= 1 << place;
         }
         // A key of sums needs each term well mixed.
-        let seed = ((cell * 2 + self.mover.index() + 1) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let seed = ((cell * 2 + mark.index() + 1) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         self.key ^= (seed ^ seed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9).rotate_left(31);
     }
 
-    fn refresh(&mut self, line: usize, way: usize, places: std::ops::Range<usize>) {
-        let (marks, length) = (self.lines[line].marks, self.lines[line].cells.len());
-        for place in places.filter(|place| (marks[0] | marks[1]) & 1 << place == 0) {
-            let (cell, windows) = (self.lines[line].cells[place], &self.windows[length]);
-            let through =
-                &windows[(place + 1).saturating_sub(self.k)..(place + 1).min(windows.len())];
-            let (mut chances, mut has_changed) = (self.chances[cell], false);
-            for (player, chance) in chances.iter_mut().enumerate() {
-                let shape = shape::along(through, marks[player] | 1 << place, marks[1 - player]);
-                if std::mem::replace(&mut chance.shapes[way], shape) != shape {
-                    (chance.threat, chance.worth) = shape::appraise(chance.shapes);
-                    has_changed = true;
-                }
-            }
-            if has_changed {
-                self.set(cell, chances);
+    /// Works out anew the shapes along one line, at those of `places` that are free.
+    fn refresh(&mut self, line: usize, way: usize, places: Cells) {
+        let Line { first, stride, length, marks } = self.lines[line];
+        let mut free = places & ((1 << length) - 1) & !(marks[0] | marks[1]);
+        while free != 0 {
+            let place = free.trailing_zeros() as usize;
+            free &= free - 1;
+            let (cell, shapes) = (first + place * stride, self.shapes.at(marks, length, place));
+            let before = self.prospects[cell].crossings;
+            let with = |crossing: Crossing, shape| {
+                crossing & !(15 << (4 * way)) | (shape as Crossing) << (4 * way)
+            };
+            let after = [with(before[0], shapes[0]), with(before[1], shapes[1])];
+            if after != before {
+                self.set(cell, after);
             }
         }
     }
 
-    fn set(&mut self, cell: usize, chances: [Chance; 2]) {
-        let before = std::mem::replace(&mut self.chances[cell], chances);
-        self.trail.push((cell, before));
-        for player in 0..2 {
-            self.totals.threats[player][before[player].threat as usize] -= 1;
-            self.totals.threats[player][chances[player].threat as usize] += 1;
-            self.totals.worth[player] += i32::from(chances[player].worth - before[player].worth);
+    #[inline(always)]
+    fn set(&mut self, cell: usize, crossings: [Crossing; 2]) {
+        let network = self.network;
+        let patterns = [network.pattern(crossings[0]), network.pattern(crossings[1])];
+        let before =
+            std::mem::replace(&mut self.prospects[cell], Prospects { crossings, patterns });
+        self.trail.push(Change { cell, before, after: patterns });
+        self.totals[0].change(network, cell, before.patterns[0].into(), patterns[0].into());
+        self.totals[1].change(network, cell, before.patterns[1].into(), patterns[1].into());
+    }
+}
+
+impl Change {
+    fn patterns(&self) -> [[Pattern; 2]; 2] {
+        [self.before.patterns, self.after]
+    }
+}
+
+impl Totals {
+    fn change(&mut self, network: &Network, cell: usize, old: usize, new: usize) {
+        let (old, new) = (network.meanings[old].threat, network.meanings[new].threat);
+        if old != new {
+            self.threats[old as usize] -= 1;
+            self.threats[new as usize] += 1;
+            let word = &mut self.threatening[cell / 64];
+            *word = *word & !(1 << (cell % 64)) | u64::from(new != Threat::None) << (cell % 64);
         }
     }
 }

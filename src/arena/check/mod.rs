@@ -73,7 +73,7 @@ pub async fn run(config: CheckConfig) -> Result<Report, CheckError> {
             Size::CLASSIC => {
                 walk::explore(&mut sparring, &config).await.map(Box::new).map(Strength::Walk)
             }
-            _ => gauntlet::run(&mut sparring, &config).await.map(Strength::Gauntlet),
+            _ => gauntlet::run(&mut sparring, &config).await.map(Box::new).map(Strength::Gauntlet),
         };
         match measured {
             Ok(measured) => strength = Some(measured),

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::CheckConfig;
 use super::conformance::{Conformance, Finding, Status};
-use super::gauntlet::{Gauntlet, LevelScore};
+use super::gauntlet::{Gauntlet, LevelScore, ReviewedLoss};
 use super::sparring::HOUSE_THINK;
 use super::walk::{Coverage, LostGame, Mistake, Walk};
 use crate::model::Score;
@@ -15,7 +15,7 @@ use crate::model::Score;
 #[serde(untagged)]
 pub enum Strength {
     Walk(Box<Walk>),
-    Gauntlet(Gauntlet),
+    Gauntlet(Box<Gauntlet>),
 }
 
 #[derive(Serialize)]
@@ -158,6 +158,18 @@ impl fmt::Display for Gauntlet {
             let percent = (100 * score.wins + 50 * score.draws) / score.games().max(1);
             writeln!(f, "  against {level:8}{percent:>4}%  {}", in_words(*score))?;
         }
-        writeln!(f, "  Sides alternate, and hard thinks {} ms a move.", HOUSE_THINK.as_millis())
+        writeln!(f, "  Sides alternate, and hard thinks {} ms a move.", HOUSE_THINK.as_millis())?;
+
+        let Some(ReviewedLoss { level, side, moves, turning_point }) = &self.lost_game else {
+            return Ok(());
+        };
+        writeln!(
+            f,
+            "\n  A game that it lost to {level}, as {side}, for noughts review --moves:\n  '{moves}'"
+        )?;
+        for line in turning_point.as_ref().map(ToString::to_string).unwrap_or_default().lines() {
+            writeln!(f, "{}", format!("  {line}").trim_end())?;
+        }
+        Ok(())
     }
 }

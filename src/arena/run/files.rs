@@ -16,6 +16,7 @@ use crate::store::export::{self, GameRow};
 use crate::store::{Database, GameDetails};
 use crate::tournament::TournamentId;
 
+pub const DATABASE_NAME: &str = "tournament.db";
 const MAX_STDERR_BYTES: usize = 1024 * 1024;
 
 pub struct RunFolder {
@@ -66,7 +67,7 @@ impl RunFolder {
 
     pub fn database(&self) -> Option<PathBuf> {
         let folder = self.path.as_deref().or(self.temporary.as_ref().map(TempDir::path))?;
-        Some(folder.join("tournament.db"))
+        Some(folder.join(DATABASE_NAME))
     }
 
     /// Where this bot's standard error goes.

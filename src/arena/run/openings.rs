@@ -10,13 +10,15 @@ use crate::lists::{table_file, text_file};
 use crate::model::notation::parse_cells;
 use crate::model::{GameOptions, TextError};
 use crate::rules::{Cell, Setup};
-use crate::tournament::Openings;
+use crate::tournament::{Openings, even_openings};
 
 /// How many seeded openings are made before they are needed.
 const MADE_AHEAD: usize = 16;
 
 pub enum OpeningSource {
     Seeded(u64),
+    /// Those of the seed's that favour neither side.
+    Even(u64),
     /// One at least.
     Listed(Vec<Vec<Cell>>),
 }
@@ -73,17 +75,24 @@ pub struct OpeningSupply {
     stored: HashMap<usize, Vec<Cell>>,
 }
 
+fn made_ahead(
+    mut openings: impl Iterator<Item = Vec<Cell>> + Send + 'static,
+) -> std::io::Result<mpsc::Receiver<Vec<Cell>>> {
+    let (sender, receiver) = mpsc::channel(MADE_AHEAD);
+    let make = move || openings.try_for_each(|opening| sender.blocking_send(opening));
+    std::thread::Builder::new().name("openings".into()).spawn(make)?;
+    Ok(receiver)
+}
+
 impl OpeningSupply {
     pub fn new(source: &OpeningSource, setup: Setup) -> std::io::Result<OpeningSupply> {
         let (made, more) = match *source {
             OpeningSource::Listed(ref openings) => (openings.clone(), None),
             OpeningSource::Seeded(seed) => {
-                let (sender, receiver) = mpsc::channel(MADE_AHEAD);
-                let make = move || {
-                    Openings::new(setup, seed).try_for_each(|opening| sender.blocking_send(opening))
-                };
-                std::thread::Builder::new().name("openings".into()).spawn(make)?;
-                (Vec::new(), Some(receiver))
+                (Vec::new(), Some(made_ahead(Openings::new(setup, seed))?))
+            }
+            OpeningSource::Even(seed) => {
+                (Vec::new(), Some(made_ahead(even_openings(Openings::new(setup, seed)))?))
             }
         };
         Ok(OpeningSupply { made, more, stored: HashMap::new() })

@@ -19,6 +19,7 @@ const OWN_DESCRIPTORS: usize = 24;
 pub enum OpeningChoice {
     None,
     Seeded,
+    Even,
     File(PathBuf),
 }
 
@@ -67,6 +68,7 @@ impl Terms {
                 OpeningSource::read(&path, &game)?
             }
             OpeningChoice::Seeded if is_open => OpeningSource::Seeded(seed),
+            OpeningChoice::Even if is_open => OpeningSource::Even(seed),
             _ => OpeningSource::Listed(vec![game.opening.clone()]),
         };
 

@@ -6,9 +6,11 @@ pub mod log;
 pub mod parse;
 mod program;
 mod run;
+mod stored_game;
 pub mod values;
 
 pub use self::db::DbArg;
 pub use self::game::{BoardArgs, GameArgs};
-pub use self::program::EngineArgs;
+pub use self::program::{DialectArgs, EngineArgs};
+pub use self::stored_game::StoredGameArgs;
 pub use run::RunArgs;

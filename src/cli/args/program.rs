@@ -7,10 +7,19 @@ use crate::model::notation::parse_time_limit;
 
 #[derive(clap::Args)]
 pub struct EngineArgs {
+    #[command(flatten)]
+    speech: DialectArgs,
+    /// The program and its arguments, which are run with no shell
+    #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
+    command: Vec<String>,
+}
+
+#[derive(clap::Args)]
+pub struct DialectArgs {
     /// What the program speaks on its standard input and output
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub dialect: Dialect,
-    /// The most that a gomocup engine is told it may think [default: 1 for bot, 0.1 for check]
+    /// The most that a gomocup engine is told it may think [default: 1, or 0.1 for check]
     #[arg(long, value_name = "SECONDS", value_parser = parse_time_limit)]
     engine_time: Option<Duration>,
     #[command(flatten)]
@@ -18,9 +27,6 @@ pub struct EngineArgs {
     /// Show each line that the program reads (<) and writes (>)
     #[arg(long)]
     trace: bool,
-    /// The program and its arguments, which are run with no shell
-    #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
-    command: Vec<String>,
 }
 
 #[derive(clap::Args)]
@@ -31,9 +37,19 @@ pub struct StartTimeArg {
 }
 
 impl EngineArgs {
+    pub fn dialect(&self) -> Dialect {
+        self.speech.dialect
+    }
+
     pub fn spec(&self, usual_time: Duration, stderr: Stderr) -> EngineSpec {
+        self.speech.spec(&self.command, usual_time, stderr)
+    }
+}
+
+impl DialectArgs {
+    pub fn spec(&self, command: &[String], usual_time: Duration, stderr: Stderr) -> EngineSpec {
         EngineSpec {
-            command: self.command.clone(),
+            command: command.to_vec(),
             dialect: self.dialect,
             think: self.engine_time.unwrap_or(usual_time),
             start_time: self.start.start_time,

@@ -41,8 +41,11 @@ pub struct RunArgs {
     /// Give CodinGame bots the seeded openings too, as turns with one legal move
     #[arg(long)]
     force_openings: bool,
+    /// Keep to seeded openings in which hard sees no favourite, which strong bots need
+    #[arg(long, conflicts_with_all = ["openings", "opening"])]
+    even_openings: bool,
     /// Start every game from the empty board
-    #[arg(long, conflicts_with_all = ["openings", "force_openings"])]
+    #[arg(long, conflicts_with_all = ["openings", "force_openings", "even_openings"])]
     no_openings: bool,
     /// Keep the standings, every game and each bot's standard error here
     #[arg(long, value_name = "DIR")]
@@ -92,6 +95,7 @@ impl RunArgs {
             openings: match &self.openings {
                 Some(path) => OpeningChoice::File(path.clone()),
                 None if self.no_openings => OpeningChoice::None,
+                None if self.even_openings => OpeningChoice::Even,
 
                 None => OpeningChoice::Seeded,
             },

@@ -71,7 +71,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         key.is_some() || !args.rated,
         "--rated needs --name, and a key in {KEY_VARIABLE} or --key-file"
     );
-    let dialect = args.engine.dialect;
+    let dialect = args.engine.dialect();
     let mut game = args
         .game
         .with_default_size(dialect.usual_size().filter(|_| args.enter.is_none()))

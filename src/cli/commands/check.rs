@@ -53,7 +53,7 @@ enum Requirement {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let dialect = args.engine.dialect;
+    let dialect = args.engine.dialect();
     let options =
         check::terms(args.game.with_default_size(dialect.usual_size()).options()?, dialect)?;
     let config = CheckConfig {

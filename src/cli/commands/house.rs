@@ -10,15 +10,20 @@ use crate::model::Level;
 use crate::model::notation::parse_time_limit;
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  noughts match \"noughts house hard --think 0.04\" \"noughts house hard --think 0.01\" --rules ultimate")]
 pub struct Args {
+    /// random, easy, medium, hard or perfect
     #[arg(value_parser = values::level)]
     level: Level,
-    #[arg(long, default_value = "1")]
+    /// Seeds its choices
+    #[arg(long, value_name = "N", default_value = "1")]
     seed: u64,
-    #[arg(long, value_parser = parse_time_limit)]
+    /// How long hard thinks, within the limit for a move [default: a tenth of that]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_time_limit)]
     think: Option<Duration>,
     /// Which of an entry's processes it is, so that they do not all choose alike
-    #[arg(long, default_value = "0")]
+    #[arg(long, default_value = "0", hide = true)]
     copy: u64,
 }
 

@@ -10,6 +10,8 @@ pub mod head_to_head;
 pub mod house;
 pub mod load;
 pub mod local;
+pub mod review;
 pub mod serve;
 pub mod solve;
 pub mod tournament;
+pub mod train;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
 
-use crate::ai::{self, Advice, Analysis};
+use crate::ai::{self, Analysis, BestMove, Worth};
 use crate::cli::args::BoardArgs;
 use crate::model::notation::parse_time_limit;
 use crate::picture::{self, Style};
@@ -56,20 +56,24 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn in_words(
-    game: &Game,
-    Analysis { best: Advice { cell: best, value }, values }: Analysis,
-) -> String {
-    let label = |cell| match values.iter().find(|&&(known, _)| known == cell) {
-        Some((_, value)) => value.to_string()[..1].to_uppercase(),
-        None => "?".into(),
+fn in_words(game: &Game, Analysis { best, worths }: Analysis) -> String {
+    let label = |cell| match worths.iter().find(|&&(known, _)| known == cell) {
+        Some((_, Worth::Proven(value))) => value.to_string()[..1].to_uppercase(),
+        Some((_, worth)) => format!("{:.0}", (100.0 * worth.score()).clamp(1.0, 99.0)),
+        None => String::new(),
     };
-    let verdict = match value {
-        Some(value) => format!("a {value} with best play, as by {best}."),
-        None => format!("unknown, as the board is too large to solve. A search prefers {best}."),
+    let BestMove { cell, worth } = best;
+    let verdict = match worth.proven() {
+        Some(value) => format!("a {value} with best play, as by {cell}."),
+        None => format!(
+            "unknown, as the board is too large to solve.\nA search prefers {cell}, and expects a score of {:.2}.",
+            worth.score()
+        ),
     };
+    let is_proven = worths.iter().all(|(_, worth)| worth.proven().is_some());
+    let estimates = if is_proven { "" } else { " A number is the expected score, in per cent." };
     format!(
-        "{verdict}\n\n{}\nW wins, D draws, L loses, ? is unknown.\n",
+        "{verdict}\n\n{}\nW wins, D draws, L loses.{estimates}\n",
         picture::draw_labelled(game, label)
     )
 }

@@ -41,11 +41,11 @@ function gameView() {
   // While the server says nothing, nobody knows how the clocks stand.
   let shownAt = 0;
   const draw = () => replay.draw(offline.textContent ? shownAt : (shownAt = performance.now()));
-  const replay = new Replay(() => replay.game && show(draw()));
+  const replay = new Replay(() => replay.game && show(draw()), canPlay);
   setInterval(() => replay.clocks && replay.render(), CLOCK_MS);
   const load = async () => {
     try {
-      replay.take(await get(`games/${subject}`));
+      replay.take(await get(`games/${subject}${location.search}`));
     } catch (error) {
       if (!(error instanceof NotFound) || !replay.game) throw error;
       // It is between the hub and the store, or has been lost in a crash.

@@ -49,7 +49,7 @@ export const button = (action, attributes, ...children) =>
 export function onAction(actions) {
   document.addEventListener("click", (event) => {
     const element = event.target instanceof Element && event.target.closest("[data-action]");
-    if (element instanceof HTMLElement) actions[element.dataset.action ?? ""]?.(element.dataset, event);
+    if (element instanceof HTMLElement || element instanceof SVGElement) actions[element.dataset.action ?? ""]?.(element.dataset, event);
   });
 }
 

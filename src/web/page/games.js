@@ -29,11 +29,11 @@ export function standing(game) {
   return [`${nameOf(game, game.result)} wins`, cause && `${game.result === "X" ? game.o : game.x} ${cause}`];
 }
 
-/** The game after its first `ply` moves. @param {Game} game @param {number} ply */
-export function boardOf(game, ply = game.moves.length) {
+/** The game after its first `ply` moves. @param {Game} game @param {number} ply @param {Element[]} extras */
+export function boardOf(game, ply = game.moves.length, extras = []) {
   const { setup, x, o } = game;
   const position = { setup, moves: game.moves.slice(0, ply), line: ply === game.moves.length ? game.line : [], boards: game.small_boards?.[ply] };
-  return board(position, `${x} against ${o}, ${describe(setup)}, after ${counted(ply, "move")}`);
+  return board(position, `${x} against ${o}, ${describe(setup)}, after ${counted(ply, "move")}`, ...extras);
 }
 
 /** Names are on the card already, so this speaks of marks. @param {Game} game */

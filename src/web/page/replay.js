@@ -4,6 +4,7 @@ import { framed } from "./board.js";
 import { seat, steadied } from "./clock.js";
 import { button, html, onAction } from "./dom.js";
 import { boardOf, nameOf, standing } from "./games.js";
+import { Review } from "./review.js";
 import { describe } from "./words.js";
 
 /** @typedef {import("./games.js").Game} Game */
@@ -23,9 +24,10 @@ export class Replay {
   /** The timer of the next move while it plays by itself. @type {number | null} */
   timer = null;
 
-  /** @param {() => void} render */
-  constructor(render) {
+  /** @param {() => void} render @param {boolean} canReview */
+  constructor(render, canReview) {
     this.render = render;
+    this.review = canReview ? new Review(render) : null;
     this.followAddress();
     addEventListener("hashchange", () => {
       this.followAddress();
@@ -36,6 +38,7 @@ export class Replay {
     onAction({
       step: ({ to }) => this.go(Number(to)),
       autoplay: () => this.toggle(),
+      review: () => this.startReview(),
       speed: () => {
         this.speed = (this.speed + 1) % PACES_MS.length;
         render();
@@ -56,7 +59,19 @@ export class Replay {
     const clocks = game.state === "running" ? /** @type {Clocks} */ ({ ...game, at: performance.now() }) : null;
     const isSameTurn = game.moves.length === this.last;
     this.clocks = clocks && this.clocks && isSameTurn ? steadied(this.clocks, clocks) : clocks;
+    const isFirst = this.game === null;
     this.game = game;
+    if (isFirst && new URLSearchParams(location.search).has("review")) this.startReview();
+  }
+
+  /** Goes to the turning point once it is known, unless a link has named a move. */
+  async startReview() {
+    const hasNamedMove = this.step !== null;
+    if (!this.game || !(await this.review?.ask(this.game.id))) return;
+    const query = new URLSearchParams(location.search);
+    query.set("review", "");
+    history.replaceState(null, "", `?${query}`);
+    this.go(hasNamedMove ? this.ply : (this.review?.report?.turning_point ?? this.ply));
   }
 
   followAddress() {
@@ -113,15 +128,17 @@ export class Replay {
           html("p", { class: "kind" }, describe(game.setup), game.rated && " · rated", game.state === "running" && html("span", { class: "badge running" }, "live")),
           html("h1", { "aria-live": "polite" }, headline, cause && html("small", {}, ` ${cause}`)),
           html("div", { class: "seats" }, ["X", "O"].map((letter) => seat({ letter, name: nameOf(game, letter), isWinner: game.result === letter }, this.clocks, now)))),
-        framed(game.setup, boardOf(game, ply)),
+        framed(game.setup, boardOf(game, ply, this.review?.marks(ply))),
         html("div", { class: "controls" },
+          this.review?.draw(ply),
           html("p", { id: "ply" }, `Move ${ply} of ${last}`, ply > 0 && html("span", {}, ` · ${"OX"[ply % 2]} takes row ${game.moves[ply - 1].join(", column ")}`)),
           html("input", { type: "range", min: 0, max: last, value: ply, "aria-label": "Move" }),
           html("div", { class: "buttons steps" }, step("First move", "«", 0), step("Previous move", "‹", Math.max(ply - 1, 0)),
             step("Next move", "›", Math.min(ply + 1, last)), step("Latest move", "»", last)),
           html("div", { class: "buttons" },
             button("autoplay", { class: "primary" }, this.timer !== null ? "Pause" : ply < last ? "Play on" : "Replay"),
-            button("speed", {}, `Speed ${2 ** this.speed}×`)),
+            button("speed", {}, `Speed ${2 ** this.speed}×`),
+            game.state === "finished" && last > 0 && this.review?.report === null && button("review", { class: "primary" }, "Review")),
           html("small", { class: "keys" }, "The arrow keys, Home and End step through the moves, and Space plays them."))),
     ];
   }

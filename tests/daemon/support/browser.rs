@@ -1,12 +1,17 @@
 //! Headless Chromium, driven over WebDriver.
 
+use std::cell::Cell;
 use std::net::SocketAddr;
 use std::process::Command;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::{Running, eventually, http, is_installed};
+
+/// The page takes two quicker taps on one spot for a double tap.
+const BETWEEN_TAPS: Duration = Duration::from_millis(450);
 
 /// WebDriver's codes.
 pub mod keys {
@@ -23,8 +28,7 @@ pub mod keys {
 pub struct Browser {
     address: SocketAddr,
     session: String,
-    /// In seconds since 1970.
-    last_tap: std::cell::Cell<u64>,
+    last_tap: Cell<Instant>,
     _driver: Running,
     _profile: TempDir,
 }
@@ -54,7 +58,7 @@ impl Browser {
             "/session/{}",
             answer["value"]["sessionId"].as_str().unwrap_or_else(|| panic!("{answer}"))
         );
-        let last_tap = std::time::UNIX_EPOCH.elapsed().unwrap().as_secs().into();
+        let last_tap = Cell::new(Instant::now());
         Some(Browser { address, session, last_tap, _driver: driver, _profile: profile })
     }
 
@@ -109,16 +113,15 @@ impl Browser {
             area[start].as_f64().unwrap() + area[length].as_f64().unwrap() / 2.0
         };
         let point = json!({ "x": middle("x", "width"), "y": middle("y", "height") });
-        // A second between taps, by their stamps, so that no two pass for a double tap.
-        self.last_tap.set(self.last_tap.get() + 1);
+        std::thread::sleep(BETWEEN_TAPS.saturating_sub(self.last_tap.get().elapsed()));
         for (kind, points) in [("touchStart", json!([point])), ("touchEnd", json!([]))] {
-            let params =
-                json!({ "type": kind, "touchPoints": points, "timestamp": self.last_tap.get() });
+            let params = json!({ "type": kind, "touchPoints": points });
             self.post(
                 "goog/cdp/execute",
                 json!({ "cmd": "Input.dispatchTouchEvent", "params": params }),
             );
         }
+        self.last_tap.set(Instant::now());
     }
 
     /// `back` or `refresh`.

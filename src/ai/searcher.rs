@@ -1,0 +1,100 @@
+//! The search of `hard`, which is one of four by the kind of game.
+
+use rand::Rng;
+
+use super::advice::{BestMove, Value, Worth};
+use super::solver::Solver;
+use super::{Budget, lines, misere, rng, ultimate};
+use crate::rules::{Cell, Game};
+
+/// The share of its time in which it tries to solve a small board outright.
+const SOLVING_SHARE: f64 = 0.7;
+
+/// Keeps what it has learnt, which helps if its next position is a later one of the same game.
+#[derive(Default)]
+pub struct Searcher {
+    tree: ultimate::Tree,
+    table: lines::Table,
+}
+
+impl Searcher {
+    /// One that has loaded the networks, so that its first move is not late for that.
+    pub fn ready() -> Searcher {
+        let _ = (ultimate::Network::shipped(), lines::Network::shipped());
+        Searcher::default()
+    }
+
+    /// `None` if the game is over.
+    pub fn best_move(
+        &mut self,
+        game: &Game,
+        budget: Budget,
+        rng: &mut impl Rng,
+    ) -> Option<BestMove> {
+        let solving = || budget() / SOLVING_SHARE;
+        if let Some(advice) =
+            Solver::new(game, &solving).and_then(|mut solver| solver.best_move(rng))
+        {
+            return Some(BestMove { cell: advice.cell, worth: Worth::Proven(advice.value?) });
+        }
+        self.search(game, None, budget, rng)
+    }
+
+    /// The best move but `excluded`, if there is another. A small board is solved, however long
+    /// that takes.
+    pub fn best_move_but(
+        &mut self,
+        game: &Game,
+        excluded: Option<Cell>,
+        budget: Budget,
+    ) -> Option<BestMove> {
+        let Some(mut solver) = Solver::new(game, &|| 0.0) else {
+            return self.search(game, excluded, budget, &mut rng(0));
+        };
+        let soonest = solver.best_move(&mut rng(0))?;
+        if Some(soonest.cell) != excluded {
+            return Some(BestMove { cell: soonest.cell, worth: Worth::Proven(soonest.value?) });
+        }
+        let mut best: Option<(Value, Cell)> = None;
+        for cell in game.legal_moves().filter(|&cell| Some(cell) != excluded) {
+            best = best.max(Some((solver.value_of_move(cell)?, cell)));
+            if best.map(|(value, _)| value) == soonest.value {
+                break;
+            }
+        }
+        best.map(|(value, cell)| BestMove { cell, worth: Worth::Proven(value) })
+    }
+
+    pub(super) fn search(
+        &mut self,
+        game: &Game,
+        excluded: Option<Cell>,
+        budget: Budget,
+        rng: &mut impl Rng,
+    ) -> Option<BestMove> {
+        game.legal_moves().find(|&cell| Some(cell) != excluded)?;
+        match game.ultimate() {
+            Some(_) => self.tree.search(ultimate::Network::shipped(), game, excluded, budget),
+            None if game.setup().line_wins() => lines::search(
+                lines::Network::shipped(),
+                &mut self.table,
+                game,
+                excluded,
+                budget,
+                rng,
+            ),
+            None => misere::search(game, excluded, budget, rng),
+        }
+    }
+}
+
+/// What the solver or a run of fours proves within `budget`. Nothing learned has a part in it, so a
+/// choice that rests on it, as that of a seed's openings does, is the same in every release.
+pub fn quick_proof(game: &Game, budget: Budget) -> Option<Value> {
+    let solving = || budget() / SOLVING_SHARE;
+    match Solver::new(game, &solving).and_then(|mut solver| solver.best_move(&mut rng(0))) {
+        Some(advice) => advice.value,
+        None if game.setup().restricts_moves() || !game.setup().line_wins() => None,
+        None => lines::proof_by_fours(game, &|| budget() * 3.0),
+    }
+}

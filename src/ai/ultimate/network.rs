@@ -1,0 +1,106 @@
+//! The network that judges a position: one hidden layer, whose sums follow a move by a few additions.
+//!
+//! Each feature has a row of weights, and the rows of those present are summed. The position's head
+//! adds a row of its own, and weighs the squares of the sums, each held within 0 to 1.
+
+use std::sync::LazyLock;
+
+use super::features::{self, HEADS, PER_BOARD};
+use crate::ai::weights::{self, logistic};
+use crate::rules::Mark;
+use crate::rules::ultimate::{Spot, Ultimate};
+
+pub const WIDTH: usize = 192;
+/// The rows of weights: those of the features, then each head's bias, then each head's output.
+pub const BIAS_ROWS: usize = 9 * PER_BOARD;
+pub const OUTPUT_ROWS: usize = BIAS_ROWS + HEADS;
+pub const ROWS: usize = OUTPUT_ROWS + HEADS;
+/// With no greater weight, a sum times a weight of the output fits 16 bits, eight to an instruction.
+pub const MAX_WEIGHT: f32 = 1.98;
+const SUM_UNITS: i16 = 255;
+const OUTPUT_UNITS: i16 = 64;
+
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Row([i16; WIDTH]);
+
+pub struct Network {
+    rows: Vec<Row>,
+}
+
+/// A position's sums as its next mover's opponent sees it, from which to judge each move.
+pub struct Parent<'a> {
+    network: &'a Network,
+    viewer: Mark,
+    closed: u16,
+    features: [u64; 9],
+    sums: Row,
+}
+
+impl Network {
+    /// `noughts train ultimate` makes its file.
+    pub fn shipped() -> &'static Network {
+        static SHIPPED: LazyLock<Network> =
+            LazyLock::new(|| Network::new(&weights::decode(include_bytes!("network.bin"))));
+        &SHIPPED
+    }
+
+    pub fn new(weights: &[f32]) -> Network {
+        let mut rows = Vec::new();
+        for (index, row) in weights.as_chunks::<WIDTH>().0.iter().enumerate() {
+            let units = f32::from(if index < OUTPUT_ROWS { SUM_UNITS } else { OUTPUT_UNITS });
+            rows.push(Row(row.map(|weight| (weight * units).round() as i16)));
+        }
+        Network { rows }
+    }
+
+    pub fn parent(&self, position: &Ultimate) -> Parent<'_> {
+        let viewer = position.mover().opponent();
+        let features = std::array::from_fn(|board| features::of_board(position, viewer, board));
+        let mut sums = Row([0; WIDTH]);
+        for (board, &features) in features.iter().enumerate() {
+            self.change(&mut sums, board, 0, features);
+        }
+        Parent { network: self, viewer, closed: position.closed(), features, sums }
+    }
+
+    fn change(&self, sums: &mut Row, board: usize, before: u64, after: u64) {
+        for feature in features::each(after & !before) {
+            for (sum, weight) in sums.0.iter_mut().zip(&self.rows[board * PER_BOARD + feature].0) {
+                *sum = sum.wrapping_add(*weight);
+            }
+        }
+        for feature in features::each(before & !after) {
+            for (sum, weight) in sums.0.iter_mut().zip(&self.rows[board * PER_BOARD + feature].0) {
+                *sum = sum.wrapping_sub(*weight);
+            }
+        }
+    }
+
+    // Inlined, its loop is not turned into vector instructions.
+    #[inline(never)]
+    fn output(&self, sums: &Row, head: usize) -> f32 {
+        let (biases, weights) = (&self.rows[BIAS_ROWS + head].0, &self.rows[OUTPUT_ROWS + head].0);
+        let mut total = 0i32;
+        for ((sum, bias), weight) in sums.0.iter().zip(biases).zip(weights) {
+            let held = sum.wrapping_add(*bias).clamp(0, SUM_UNITS);
+            total = total.wrapping_add(i32::from(held.wrapping_mul(*weight)) * i32::from(held));
+        }
+        total as f32 / (f32::from(SUM_UNITS).powi(2) * f32::from(OUTPUT_UNITS))
+    }
+}
+
+impl Parent<'_> {
+    /// The expected score of the player to move in `after`, which taking `spot` has led to.
+    pub fn score_after(&self, spot: Spot, after: &Ultimate) -> f32 {
+        let played = usize::from(spot.board);
+        // A board that closes can make others decisive.
+        let changed = if after.closed() == self.closed { played..played + 1 } else { 0..9 };
+        let mut sums = self.sums;
+        for board in changed {
+            let features = features::of_board(after, self.viewer, board);
+            self.network.change(&mut sums, board, self.features[board], features);
+        }
+        logistic(self.network.output(&sums, features::head(after)))
+    }
+}

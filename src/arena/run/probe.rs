@@ -1,0 +1,105 @@
+//! Sets a program at one position, and sees what it does there.
+
+use std::fmt;
+use std::io::{Read, Seek};
+
+use serde::Serialize;
+
+use super::entry::Entry;
+use super::link::HubLink;
+use super::seat::Seat;
+use super::{RunError, server_config};
+use crate::arena::program::{EngineSpec, Stderr};
+use crate::client::ClientError;
+use crate::model::{GameOptions, Name};
+use crate::protocol::{Command, Event};
+use crate::rules::Mark;
+use crate::server::Server;
+
+const MAX_STDERR_BYTES: usize = 1024 * 1024;
+
+#[derive(Serialize)]
+pub struct Probe {
+    /// The number of the move that it was asked for.
+    pub at: usize,
+    /// As `r c`, if it made one.
+    #[serde(rename = "move")]
+    pub cell: Option<String>,
+    pub ms: Option<f64>,
+    pub remark: Option<String>,
+    pub stderr: String,
+    /// What went wrong, if anything did.
+    pub trouble: Option<String>,
+}
+
+/// Asks for the move after the opening of `options`, in a game like any other on a hub of its own.
+pub async fn probe(engine: EngineSpec, mut options: GameOptions) -> anyhow::Result<Probe> {
+    let server = Server::bind(server_config())?;
+    let hub = server.handle();
+    tokio::spawn(server.run());
+    options.strict = true;
+
+    let mut log = tempfile::tempfile()?;
+    let stderr = if engine.is_traced {
+        Stderr::Shown
+    } else {
+        Stderr::bounded(Some(log.try_clone()?), MAX_STDERR_BYTES)
+    };
+    let names: [Name; 2] = ["program".parse()?, "opponent".parse()?];
+    let entry =
+        Entry { name: names[0].clone(), engine: EngineSpec { stderr, ..engine }, is_house: false };
+    let (mut seat, mut opponent) = (Seat::new(&hub, &entry, 0).await, HubLink::open(&hub).await);
+
+    let (at, mark) = (options.opening.len() + 1, Mark::BOTH[options.opening.len() % 2]);
+    let readiness = seat.get_ready(&options, mark).await;
+    let (mut clients, mut names) = ([seat.client(), &opponent.client], names);
+    clients.rotate_left(mark.index());
+    names.rotate_left(mark.index());
+    hub.start_game(clients, names, options, None).ok_or(RunError::Client(ClientError::Closed))?;
+    let (part, ()) = tokio::try_join!(seat.play(readiness), resign_in_turn(&mut opponent))?;
+    seat.retire().await;
+
+    let mut stderr = Vec::new();
+    log.rewind()?;
+    log.read_to_end(&mut stderr)?;
+    let made = part.transcript.moves.first();
+    Ok(Probe {
+        at,
+        cell: made.map(|(cell, _)| cell.to_string()),
+        ms: made.and_then(|&(_, time)| time).map(|time| time.as_micros() as f64 / 1000.0),
+        remark: part.remarks.into_iter().next_back().map(|(_, remark)| remark),
+        stderr: String::from_utf8_lossy(&stderr).into(),
+        trouble: part.trouble.map(|trouble| trouble.cause),
+    })
+}
+
+async fn resign_in_turn(opponent: &mut HubLink) -> Result<(), ClientError> {
+    loop {
+        match opponent.next_event().await? {
+            Event::Turn(_) => opponent.client.send(Command::Resign(None)),
+            Event::Result(_) => return Ok(()),
+            _ => {}
+        }
+    }
+}
+
+impl fmt::Display for Probe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.cell, self.ms) {
+            (Some(cell), Some(ms)) => {
+                writeln!(f, "At move {}, the program plays {cell} after {ms:.1} ms.", self.at)?
+            }
+            _ => writeln!(f, "At move {}, the program makes no move.", self.at)?,
+        }
+        if let Some(remark) = &self.remark {
+            writeln!(f, "It remarks: {remark}")?;
+        }
+        if let Some(trouble) = &self.trouble {
+            writeln!(f, "Its trouble: {trouble}")?;
+        }
+        match self.stderr.trim_end() {
+            "" => writeln!(f, "It wrote nothing to standard error."),
+            text => writeln!(f, "Its standard error:\n{text}"),
+        }
+    }
+}

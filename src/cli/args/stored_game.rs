@@ -1,0 +1,106 @@
+//! The arguments that name one game: by its id and where it is kept, or by its moves.
+
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, anyhow, bail, ensure};
+
+use super::values;
+use crate::arena::run::DATABASE_NAME;
+use crate::client::{Client, ClientError};
+use crate::model::notation::parse_cells;
+use crate::model::{GameId, GameOptions, GameRecord, Name};
+use crate::protocol::{Command, ErrorCode, Event};
+use crate::review::Subject;
+use crate::rules::{Cell, Game};
+use crate::server::runtime;
+use crate::store::{Access, Database};
+
+const CONNECT_TIME: Duration = Duration::from_secs(10);
+
+#[derive(clap::Args)]
+pub struct StoredGameArgs {
+    /// A finished game's id, as in its START or RESULT, in games.jsonl or on the page
+    #[arg(value_name = "GAME", required_unless_present = "moves", conflicts_with = "BoardArgs")]
+    id: Option<GameId>,
+    /// The moves of a game instead, as in '1,1;0,0;0,2'
+    #[arg(long, value_name = "MOVES", conflicts_with_all = ["id", "connect"])]
+    moves: Option<String>,
+    /// The daemon's database, or the folder of a tournament or match
+    #[arg(
+        long,
+        visible_alias = "out",
+        env = "NOUGHTS_DB",
+        value_name = "PATH",
+        default_value = "noughts.db"
+    )]
+    db: PathBuf,
+    /// Ask a daemon for the game instead
+    #[arg(long, value_name = "ADDR", value_parser = values::address)]
+    connect: Option<SocketAddr>,
+    /// The room that it was played in, for --connect
+    #[arg(long, value_name = "NAME", requires = "connect")]
+    room: Option<Name>,
+}
+
+impl StoredGameArgs {
+    /// The game, and the terms of its run if it was part of one. `options` are for `--moves`.
+    pub fn find(&self, options: &GameOptions) -> anyhow::Result<(Subject, Option<GameOptions>)> {
+        let Some(id) = self.id else {
+            let moves =
+                parse_cells(self.moves.as_deref().unwrap_or_default().trim_start_matches("moves="))
+                    .context("--moves")?;
+            return Ok((from_moves(options, moves)?, None));
+        };
+        let (record, given, terms) = match self.connect {
+            Some(address) => (ask_daemon(address, id, self.room.clone())?, 0, None),
+            None => read(&self.db, id)?,
+        };
+        Ok((Subject::of_record(&record, given).context("its moves cannot be replayed")?, terms))
+    }
+}
+
+/// The moves may begin with the opening, as a record's do, or follow it.
+fn from_moves(options: &GameOptions, moves: Vec<Cell>) -> anyhow::Result<Subject> {
+    let chosen = moves.strip_prefix(options.opening.as_slice()).unwrap_or(&moves);
+    let mut game = Game::new(options.setup);
+    for (&cell, number) in options.opening.iter().chain(chosen).zip(1..) {
+        game.play(cell).map_err(|error| {
+            anyhow!("move {number}, {cell}, is not legal with {}: {error}. Check --size, --k and --rules", options.setup)
+        })?;
+    }
+    ensure!(!game.moves().is_empty(), "--moves names none; write them as in '1,1;0,0;0,2'");
+    Ok(Subject::of_game(game, options.opening.len()))
+}
+
+/// The game, the length of its opening and the terms of its run.
+fn read(path: &Path, id: GameId) -> anyhow::Result<(GameRecord, usize, Option<GameOptions>)> {
+    let path = if path.is_dir() { path.join(DATABASE_NAME) } else { path.into() };
+    let database = Database::open(&path, Access::Read)?;
+    let stored = database.game(id)?.with_context(|| {
+        format!(
+            "{} has no finished game {id}. Name where it is kept with --db or --connect",
+            path.display()
+        )
+    })?;
+    let (given, terms) = database.terms_of(&stored.game)?;
+    Ok((stored.game.record, given, terms))
+}
+
+fn ask_daemon(address: SocketAddr, id: GameId, room: Option<Name>) -> anyhow::Result<GameRecord> {
+    let asking = async {
+        let mut client = Client::connect_as_bot(address).await?;
+        client.request(&Command::Record(id, room)).await?;
+        client.next_event().await
+    };
+    let answer = runtime()?.block_on(async { tokio::time::timeout(CONNECT_TIME, asking).await });
+    match answer.with_context(|| format!("{address} does not answer"))? {
+        Ok(Event::Record(record)) => Ok(*record),
+        Ok(_) => bail!("that game has rules that this noughts does not know; upgrade it"),
+        Err(ClientError::Refused(refusal)) if refusal.code == ErrorCode::NotFound => {
+            bail!("{address} has no finished game {id}. For a game in a room, add --room NAME")
+        }
+        Err(error) => Err(error).with_context(|| format!("cannot get the game from {address}")),
+    }
+}

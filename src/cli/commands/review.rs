@@ -1,0 +1,112 @@
+//! `noughts review`
+
+use std::fmt;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use serde::Serialize;
+
+use crate::arena::run::{Probe, probe};
+use crate::arena::{Stderr, Subreaper, check};
+use crate::cli::args::{DialectArgs, GameArgs, StoredGameArgs, values};
+use crate::cli::{output, signals};
+use crate::model::GameOptions;
+use crate::model::notation::parse_time_limit;
+use crate::review::{self, Effort, Report};
+use crate::server::runtime;
+
+const USUAL_TIME: Duration = Duration::from_secs(10);
+const ENGINE_TIME: Duration = Duration::from_secs(1);
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  noughts review 8k2f0q7xa                         a game of the daemon in this folder
+  noughts review 8k2f0q7xa --connect host:3333
+  noughts review --moves '1,1;0,1;0,0;2,2;2,0' --json
+  noughts review 8k2f0q7xa --db results -- python3 mybot.py")]
+pub struct Args {
+    #[command(flatten)]
+    source: StoredGameArgs,
+    /// How long one core looks at each move, on average [default: what makes 10 seconds in all]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_time_limit)]
+    think: Option<Duration>,
+    /// Print the review as one JSON object
+    #[arg(long)]
+    json: bool,
+    /// The number of the move that the program is asked for [default: the turning point]
+    #[arg(long, value_name = "N", value_parser = values::count, requires = "command")]
+    at: Option<usize>,
+    #[command(flatten)]
+    dialect: DialectArgs,
+    /// A program to set at that move, and its arguments
+    #[arg(last = true, value_name = "COMMAND")]
+    command: Vec<String>,
+    #[command(flatten)]
+    game: GameArgs,
+}
+
+#[derive(Serialize)]
+struct Output {
+    #[serde(flatten)]
+    review: Report,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    program: Option<Probe>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let named = args.game.named_options()?;
+    let (subject, terms_of_run) = args.source.find(&named.clone().unwrap_or_default())?;
+    let options = named.or(terms_of_run).unwrap_or_default();
+    let options =
+        GameOptions { setup: subject.game.setup(), opening: Vec::new(), rated: false, ..options };
+    // A slip in these is told before the wait, not after it.
+    let terms = check::terms(options, args.dialect.dialect)?;
+    let last = subject.game.moves().len() + usize::from(!subject.game.is_over());
+    ensure!(args.at.is_none_or(|at| at <= last), "--at is from 1 to {last} in this game");
+
+    let mut effort = Effort::lasting(USUAL_TIME);
+    if let Some(think) = args.think {
+        effort.time = think * last as u32;
+    }
+    let review = review::review(&subject, &effort);
+
+    let at = args.at.or(review.turning_point).and_then(|number| review.position_before(number));
+    let program = match at {
+        Some(position) if !args.command.is_empty() => {
+            Some(ask_program(&args, GameOptions { opening: position.moves().to_vec(), ..terms })?)
+        }
+        _ => None,
+    };
+    let has_failed =
+        program.as_ref().map_or(!args.command.is_empty(), |probe| probe.cell.is_none());
+    let is_unasked = has_failed && program.is_none();
+    output::report(&Output { review, program }, args.json)?;
+    ensure!(!is_unasked, "there is no turning point to set the program at; name a move with --at");
+    Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+fn ask_program(args: &Args, options: GameOptions) -> anyhow::Result<Probe> {
+    let engine = args.dialect.spec(&args.command, ENGINE_TIME, Stderr::Shown);
+    runtime()?.block_on(async {
+        let _orphans = Subreaper::start();
+        signals::stop_token()?
+            .run_until_cancelled(probe(engine, options))
+            .await
+            .context("interrupted")?
+    })
+}
+
+impl fmt::Display for Output {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.review.fmt(f)?;
+        let Some(probe) = &self.program else { return Ok(()) };
+        write!(f, "\n{probe}")?;
+        match self.review.moves.get(probe.at - 1) {
+            Some(row) => {
+                writeln!(f, "In the game {} was played, and the best is {}.", row.cell, row.best)
+            }
+            None => Ok(()),
+        }
+    }
+}

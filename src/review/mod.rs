@@ -1,0 +1,129 @@
+//! Reviews a game within a time, on threads, and reports on it. What a move is worth is `ai`'s to say.
+
+mod report;
+mod text;
+
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+pub use self::report::{Report, TurningPoint};
+use crate::ai::{self, BestMove, Searcher, Study};
+use crate::model::{Ending, GameRecord, Name, Verdict};
+use crate::rules::{Game, MoveError};
+
+/// A game to be reviewed.
+pub struct Subject {
+    /// It has begun on the empty board.
+    pub game: Game,
+    /// How many of the first moves were an opening that the players were given.
+    pub given: usize,
+    /// X, then O.
+    pub names: Option<[Name; 2]>,
+    pub ending: Option<Ending>,
+}
+
+pub struct Effort {
+    /// For the whole review, summed over its threads.
+    pub time: Duration,
+    pub threads: usize,
+    /// Starts a stopwatch, by which that time is told.
+    pub stopwatch: fn() -> Box<dyn Fn() -> Duration>,
+}
+
+impl Subject {
+    pub fn of_game(game: Game, given: usize) -> Subject {
+        Subject { ending: game.outcome().map(Ending::from), game, given, names: None }
+    }
+
+    pub fn of_record(record: &GameRecord, given: usize) -> Result<Subject, MoveError> {
+        let game = Game::replay(record.heading.setup, &record.moves)?;
+        Ok(Subject {
+            game,
+            given,
+            names: Some(record.heading.names.clone()),
+            ending: Some(record.ending),
+        })
+    }
+}
+
+impl Effort {
+    /// One that lasts about this long, on every core.
+    pub fn lasting(time: Duration) -> Effort {
+        let threads = std::thread::available_parallelism().map_or(1, usize::from);
+        let stopwatch = || -> Box<dyn Fn() -> Duration> {
+            let began = Instant::now();
+            Box::new(move || began.elapsed())
+        };
+        Effort { time: time * threads as u32, threads, stopwatch }
+    }
+}
+
+/// A first look at every position finds the easy proofs, most of the time then goes to the rest, and
+/// what is left to the few that matter most.
+pub fn review(subject: &Subject, effort: &Effort) -> Report {
+    let loser = match subject.ending.map(|ending| ending.verdict) {
+        Some(Verdict::Won(winner)) => Some(winner.opponent()),
+        _ => None,
+    };
+    let mut study = Study::new(&subject.game, subject.given, loser);
+    let mut searchers: Vec<Searcher> = (0..effort.threads).map(|_| Searcher::default()).collect();
+    let mut round = |study: &mut Study, positions: Vec<usize>, share: f64| {
+        let time = effort.time.mul_f64(share);
+        for (index, found) in search_all(study, positions, time, &mut searchers, effort) {
+            study.note(index, found);
+        }
+    };
+
+    let all = study.open_positions();
+    round(&mut study, all, 0.1);
+    let unproven = study.unproven_positions();
+    let few = unproven.len().div_ceil(6);
+    round(&mut study, unproven, 0.55);
+    let doubtful = study.doubtful_positions().into_iter().take(few).collect();
+    round(&mut study, doubtful, 0.35);
+    Report::new(subject, &study.review())
+}
+
+/// Searches the last position first, since time that a quick proof leaves over goes to the rest.
+fn search_all(
+    study: &Study,
+    mut positions: Vec<usize>,
+    time: Duration,
+    searchers: &mut [Searcher],
+    effort: &Effort,
+) -> Vec<(usize, Option<BestMove>)> {
+    positions.sort_unstable();
+    // No one search may outlast the round, however few there are.
+    let longest = time / effort.threads as u32;
+    let queue = Mutex::new((positions, time));
+    let queue = || queue.lock().unwrap_or_else(PoisonError::into_inner);
+    let take_next = || {
+        let (positions, time_left) = &mut *queue();
+        let allowed = time_left.checked_div(positions.len() as u32)?.min(longest);
+        *time_left -= allowed;
+        Some((positions.pop()?, allowed))
+    };
+    let work = |searcher: &mut Searcher| {
+        let mut findings = Vec::new();
+        while let Some((index, allowed)) = take_next() {
+            let spent = (effort.stopwatch)();
+            findings
+                .push((index, study.search(index, searcher, &|| ai::share_of(allowed, spent()))));
+            queue().1 += allowed.saturating_sub(spent());
+        }
+        findings
+    };
+
+    let Some((own, others)) = searchers.split_first_mut() else { return Vec::new() };
+    std::thread::scope(|scope| {
+        // A thread that the system refuses leaves its part to the others.
+        let start =
+            |searcher| std::thread::Builder::new().spawn_scoped(scope, || work(searcher)).ok();
+        let helpers: Vec<_> = others.iter_mut().filter_map(start).collect();
+        let mut findings = work(own);
+        for helper in helpers {
+            findings.extend(helper.join().expect("a search does not panic"));
+        }
+        findings
+    })
+}

@@ -1,0 +1,101 @@
+// The review of a finished game: asking for it, its graph, and what it says of each move.
+
+import { square } from "./board.js";
+import { button, html, svg } from "./dom.js";
+
+/**
+ * @typedef {{number: number, mark: string, move: string, best: string, score: number, best_score: number,
+ *   score_proven: boolean, best_proven: boolean, slip: string | null, given: boolean}} Row
+ */
+/** @typedef {{turning_point: number | null, missed_wins: number[], moves: Row[]}} Report */
+
+const POLL_MS = 700;
+
+/** @param {number} score @param {boolean} isProven */
+const inWords = (score, isProven) => (isProven ? ["loses", "draws", "wins"][2 * score] : `scores ${Math.round(100 * score)}%`);
+
+export class Review {
+  /** @type {Report | null} */
+  report = null;
+  /** What is said in its place until it has come. */
+  status = "";
+  isAsking = false;
+
+  /** @param {() => void} render */
+  constructor(render) {
+    this.render = render;
+  }
+
+  /** Waits for the review, and tells whether it came. @param {string} id */
+  async ask(id) {
+    if (this.isAsking) return false;
+    this.isAsking = true;
+    try {
+      while (!this.report) {
+        const response = await fetch(`/api/games/${id}/review${location.search}`);
+        const answer = await response.json();
+        if (response.status === 200) this.report = answer;
+        this.status = answer.error ?? (answer.ahead ? `Waiting for ${answer.ahead} more to be reviewed…` : "Thinking about each move…");
+        if (response.status !== 202) break;
+        this.render();
+        await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      }
+    } catch {
+      this.status = "The server cannot be reached.";
+    }
+    this.isAsking = false;
+    this.render();
+    return this.report !== null;
+  }
+
+  /** Marks on the board after `ply` moves: the better move, and the one that was made. @param {number} ply */
+  marks(ply) {
+    const row = this.report?.moves[ply - 1];
+    if (!row || !this.isNotable(row)) return [];
+    const cell = (/** @type {string} */ text) => /** @type {import("./board.js").Cell} */ (text.split(" ").map(Number));
+    return [square(cell(row.move), 1, "slip"), square(cell(row.best), 1, "hint")];
+  }
+
+  /** @param {Row} row */
+  isNotable = (row) => row.slip !== null || row.number === this.report?.turning_point;
+
+  /** @param {Row} row */
+  kind(row) {
+    if (row.number === this.report?.turning_point) return "The turning point";
+    return this.report?.missed_wins.includes(row.number) ? "A missed win" : `A ${row.slip}`;
+  }
+
+  /** @param {Row | undefined} row */
+  comment(row) {
+    if (!row) return [];
+    const own = `${row.mark}'s ${row.move} ${inWords(row.score, row.score_proven)}`;
+    if (!this.isNotable(row)) return [`${own}${row.given ? ", and was given" : row.best === row.move ? ", the best there is" : ""}.`];
+    return [html("strong", {}, `${this.kind(row)}. `), `${own}. Better was `, html("strong", { class: "better" }, row.best), `, which ${inWords(row.best_score, row.best_proven)}.`];
+  }
+
+  /** X's score is the height of X's colour. @param {Row[]} moves @param {number} ply */
+  graph(moves, ply) {
+    const depth = (/** @type {Row} */ row) => (row.mark === "X" ? 1 - row.score : row.score);
+    const points = moves.map((row) => `L${row.number} ${depth(row)}`).join("");
+    const dot = (/** @type {Row} */ row) => svg("path", { class: "dot", d: `M${row.number} ${depth(row)}h0` });
+    return svg("svg", { class: "graph", viewBox: `0 0 ${moves.length} 1`, preserveAspectRatio: "none", role: "img", "aria-label": "X's expected score, move by move" },
+      svg("rect", { class: "for-o", width: moves.length, height: 1 }),
+      svg("path", { class: "for-x", d: `M0 1V${depth(moves[0])}${points}V1Z` }),
+      svg("path", { class: "level", d: `M0 .5H${moves.length}` }),
+      svg("path", { class: "now", d: `M${ply} 0V1` }),
+      svg("g", {}, moves.filter(this.isNotable).map(dot)),
+      svg("g", {}, moves.map(({ number }) => svg("rect", { class: "target", x: number - 0.5, width: 1, height: 1, "data-action": "step", "data-to": number }))));
+  }
+
+  /** @param {number} ply */
+  draw(ply) {
+    const moves = this.report?.moves;
+    if (!moves) return html("p", { class: "quiet", id: "review", role: "status" }, this.status);
+    const chip = (/** @type {Row} */ row) =>
+      button("step", { "data-to": row.number, class: row.number === this.report?.turning_point && "danger", "aria-label": `${this.kind(row)}: move ${row.number}` },
+        `${row.number}. ${row.mark}${row.slip === "blunder" ? "??" : "?"}`);
+    return html("section", { id: "review", "aria-label": "Review" },
+      this.graph(moves, ply), html("p", { class: "comment", "aria-live": "polite" }, this.comment(moves[ply - 1])),
+      html("div", { class: "slips" }, moves.some(this.isNotable) ? moves.filter(this.isNotable).map(chip) : "No move cost much."));
+  }
+}
