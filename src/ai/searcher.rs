@@ -20,7 +20,7 @@ pub struct Searcher {
 impl Searcher {
     /// One that has loaded the networks, so that its first move is not late for that.
     pub fn ready() -> Searcher {
-        let _ = (ultimate::Network::shipped(), lines::Network::shipped());
+        let _ = (ultimate::Network::shipped(), [5, 6].map(lines::network_for));
         Searcher::default()
     }
 
@@ -76,7 +76,7 @@ impl Searcher {
         match game.ultimate() {
             Some(_) => self.tree.search(ultimate::Network::shipped(), game, excluded, budget),
             None if game.setup().line_wins() => lines::search(
-                lines::Network::shipped(),
+                lines::network_for(game.setup().k()),
                 &mut self.table,
                 game,
                 excluded,

@@ -49,15 +49,15 @@ impl Course for Lines {
         // With no liking for longer shapes at all, the first games would teach nothing.
         for &high in Shape::VARIANTS {
             for &low in &Shape::VARIANTS[..=high as usize] {
-                let [pair, ..] = network::pairs([high, low, Shape::Dead, Shape::Dead]);
-                weights[pair * ROW + LOGITS..][..2].fill(0.08 * (high as u8 + low as u8) as f32);
+                weights[network::pair(high, low) * ROW + LOGITS..][..2]
+                    .fill(0.08 * (high as u8 + low as u8) as f32);
             }
         }
         weights
     }
 
     fn network(weights: &[f32]) -> Network {
-        Network::new(weights)
+        Network::new(weights, 5)
     }
 
     fn play(network: &Network, progress: f32, rng: &mut impl Rng) -> Vec<Sample> {
@@ -134,7 +134,7 @@ fn sample(network: &Network, game: &Game, best: Option<Cell>) -> Option<Sample> 
     let mut pairs = [[0; PAIRS]; 2];
     for (_, patterns) in field.free_cells() {
         for (counts, shapes) in pairs.iter_mut().zip(patterns.map(shapes)) {
-            if network::is_summed(shapes) {
+            if network.is_summed(shapes) {
                 for pair in network::pairs(shapes) {
                     counts[pair] += 1;
                 }

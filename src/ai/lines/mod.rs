@@ -4,8 +4,11 @@ mod alpha_beta;
 pub mod field;
 mod fours;
 pub mod network;
+mod rule_of_thumb;
 pub mod shape;
 mod table;
+
+use std::sync::LazyLock;
 
 use rand::Rng;
 
@@ -15,12 +18,21 @@ use self::fours::Meter;
 pub use self::network::Network;
 use self::shape::Threat;
 pub use self::table::Table;
-use super::Budget;
 use super::advice::{BestMove, Value, Worth};
+use super::{Budget, weights};
 use crate::rules::{Cell, Game};
 
 /// How many fours in a row are tried before any other search.
 const ROOT_FOURS: u32 = 20;
+
+/// The network for lines of this length. `noughts train lines` makes the file of the learned one.
+pub fn network_for(k: u8) -> &'static Network {
+    static LEARNED: LazyLock<Network> =
+        LazyLock::new(|| Network::new(&weights::decode(include_bytes!("network.bin")), 5));
+    static FOR_LONG_LINES: LazyLock<Network> =
+        LazyLock::new(|| Network::new(&rule_of_thumb::weights(), 6));
+    if k <= 5 { &LEARNED } else { &FOR_LONG_LINES }
+}
 
 /// The best move but `excluded`, if there is one.
 pub fn search(
@@ -49,7 +61,7 @@ pub fn search(
 
 /// A win by fours for the player to move, or a loss to two at once.
 pub fn proof_by_fours(game: &Game, budget: Budget) -> Option<Value> {
-    let mut field = Field::new(Network::shipped(), game, game.next_player()?);
+    let mut field = Field::new(network_for(game.setup().k()), game, game.next_player()?);
     if let Ok(Some(_)) = fours::find_win(&mut field, &mut Meter::new(budget), ROOT_FOURS, None) {
         return Some(Value::Win);
     }

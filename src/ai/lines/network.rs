@@ -4,12 +4,9 @@
 //! Each pair of shapes has a row of weights, and a cell's four shapes have the sum of their six pairs'.
 //! A position's worth comes from one small hidden layer, which sums over all free cells.
 
-use std::sync::LazyLock;
-
 use strum::VariantArray;
 
 use super::shape::{Shape, Threat};
-use crate::ai::weights;
 
 pub const WIDTH: usize = 16;
 const SHAPES: usize = Shape::VARIANTS.len();
@@ -40,6 +37,8 @@ pub struct Network {
     pub shapes: Vec<[Shape; 4]>,
     biases: [f32; WIDTH],
     outputs: [f32; WIDTH],
+    /// The least shape that takes a second mark.
+    least_summed: Shape,
 }
 
 #[derive(Clone, Copy)]
@@ -49,26 +48,18 @@ pub struct Meaning {
     pub odds: [f32; 2],
 }
 
-/// The numbers of the six pairs among four shapes, the best first.
-pub fn pairs(shapes: [Shape; 4]) -> [usize; 6] {
-    let [a, b, c, d] = shapes.map(|shape| shape as usize);
-    [(a, b), (a, c), (a, d), (b, c), (b, d), (c, d)].map(|(high, low)| high * (high + 1) / 2 + low)
+/// The number of a pair of shapes.
+pub fn pair(high: Shape, low: Shape) -> usize {
+    high as usize * (high as usize + 1) / 2 + low as usize
 }
 
-/// Whether they add to the sums. Those far from any mark do not, so a board's size is no matter.
-pub fn is_summed(shapes: [Shape; 4]) -> bool {
-    shapes[0] >= Shape::Two
+/// The numbers of the six pairs among four shapes, the best first.
+pub fn pairs([a, b, c, d]: [Shape; 4]) -> [usize; 6] {
+    [pair(a, b), pair(a, c), pair(a, d), pair(b, c), pair(b, d), pair(c, d)]
 }
 
 impl Network {
-    /// `noughts train lines` makes its file.
-    pub fn shipped() -> &'static Network {
-        static SHIPPED: LazyLock<Network> =
-            LazyLock::new(|| Network::new(&weights::decode(include_bytes!("network.bin"))));
-        &SHIPPED
-    }
-
-    pub fn new(weights: &[f32]) -> Network {
+    pub fn new(weights: &[f32], k: u8) -> Network {
         let layer = |start: usize| std::array::from_fn(|index| weights[start + index]);
         let mut network = Network {
             patterns: vec![0; 1 << 16],
@@ -77,6 +68,7 @@ impl Network {
             shapes: Vec::new(),
             biases: layer(BIASES),
             outputs: layer(OUTPUTS),
+            least_summed: if k <= 5 { Shape::Two } else { Shape::One },
         };
         // A crossing in order is the least of its kind, so it is met first.
         for crossing in 0..1 << 16 {
@@ -98,10 +90,15 @@ impl Network {
             pairs(shapes).iter().map(|pair| weights[pair * ROW + column]).sum::<f32>()
         };
         let odds = [0, 1].map(|side| total(LOGITS + side).clamp(-20.0, 20.0).exp());
-        let scale = if is_summed(shapes) { SUM_SCALE } else { 0.0 };
+        let scale = if self.is_summed(shapes) { SUM_SCALE } else { 0.0 };
         self.meanings.push(Meaning { threat: Threat::of(shapes), odds });
         self.sums.push(std::array::from_fn(|column| total(column) * scale));
         self.shapes.push(shapes);
+    }
+
+    /// Whether they add to the sums. Those far from any mark do not, so a board's size is no matter.
+    pub fn is_summed(&self, shapes: [Shape; 4]) -> bool {
+        shapes[0] >= self.least_summed
     }
 
     pub fn pattern(&self, crossing: Crossing) -> Pattern {

@@ -9,9 +9,9 @@ use crate::ai::advice::{BestMove, Value, Worth};
 use crate::rules::ultimate::{Spot, Ultimate};
 use crate::rules::{Cell, Game};
 
-const EXPLORATION: f32 = 0.17;
+const EXPLORATION: f32 = 0.13;
 /// How much a move that has been looked at little is marked down when one must be chosen.
-const CAUTION: f32 = 1.0;
+const CAUTION: f32 = 2.0;
 /// 64 MiB. At that size, the branches that have had the fewest visits are cut.
 const MAX_NODES: usize = 4 * 1024 * 1024;
 const STEPS_BETWEEN_LOOKS_AT_THE_TIME: u32 = 32;
