@@ -7,6 +7,9 @@ use std::time::Duration;
 use crate::client::ClientError;
 use crate::protocol::Refusal;
 
+/// The kind of trouble of a program whose lines were passed over. It is no error, and loses no game.
+pub const PRINTED: &str = "printed";
+
 #[derive(Debug, thiserror::Error, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 pub enum ProgramError {
@@ -56,6 +59,20 @@ pub enum ProgramError {
     Illegal(Refusal),
     #[error("the program moved with no TURN. Move once for each TURN, and never for a BOARD")]
     OutOfTurn,
+    #[error("the program used more than {0} MB of memory, and was stopped")]
+    Memory(u64),
+    #[error("the program had more than {0} processes at once, and was stopped")]
+    Processes(usize),
+    #[error("the submission is empty: {0}")]
+    Empty(String),
+    #[error(
+        "the submission is ambiguous: any of {0} may be its program. Call that one bot or main, or add a run.sh"
+    )]
+    Ambiguous(String),
+    #[error("the submission cannot be used: {0}")]
+    Unusable(String),
+    #[error("the submission does not build: {0}")]
+    Build(String),
     #[error("{0}")]
     Unsuited(&'static str),
     #[error(transparent)]

@@ -1,5 +1,6 @@
 //! A house bot as a program, which is how a tournament enters one.
 
+use std::collections::HashMap;
 use std::io::{self, BufRead, Write};
 use std::time::{Duration, Instant};
 
@@ -17,12 +18,22 @@ pub fn play_as_house(
     input: impl BufRead,
     mut output: impl Write,
 ) -> io::Result<()> {
-    let (mut tracker, mut seeds) = (Tracker::default(), ai::rng(seed));
+    let (mut tracker, mut seeds, mut meetings) =
+        (Tracker::default(), ai::rng(seed), HashMap::new());
     let mut searcher =
         if level == Level::Hard { ai::Searcher::ready() } else { ai::Searcher::default() };
     for line in input.lines() {
         let Ok(event) = line?.parse() else { continue };
         tracker.follow(&event).map_err(io::Error::other)?;
+        if let Event::Start(start) = &event {
+            // The order of its opponents is the scheduler's, and must not change how it plays each.
+            let count = meetings.entry(start.opponent.clone()).or_insert(0);
+            *count += 1;
+            let mix = |seed: u64, part: u64| ai::rng(seed ^ part).next_u64();
+            seeds = ai::rng(
+                start.opponent.as_str().bytes().map(u64::from).chain([*count]).fold(seed, mix),
+            );
+        }
         if let (Event::Turn(turn), Some(position)) = (&event, tracker.position()) {
             let (time, began) = (time_to_think(level, turn, think), Instant::now());
             let budget = || ai::share_of(time, began.elapsed());

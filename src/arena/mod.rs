@@ -9,11 +9,12 @@ mod house;
 mod key;
 mod program;
 pub mod run;
+pub mod submissions;
 
 pub use bridge::{Ended, Played};
 pub use dialect::Dialect;
 pub use error::ProgramError;
 pub use house::play_as_house;
-pub use program::{EngineSpec, Stderr, Subreaper};
+pub use program::{Conduct, EngineSpec, Sandbox, Stderr, Subreaper, Workplace};
 
 pub use key::{KEY_VARIABLE, find_key};

@@ -7,22 +7,16 @@ use std::time::{Duration, Instant};
 
 use super::args::RunArgs;
 use super::{output, signals};
-use crate::arena::run::{self, Format, Outcome, Progress, Roster};
-use crate::server::{Server, raise_descriptor_limit, runtime};
+use crate::arena::run::{self, Format, Outcome, Progress, RunConfig};
+use crate::server::{Server, runtime};
 use crate::web::{Role, Site, SiteConfig};
 
 const INTERRUPTED: u8 = 130;
 /// How often a match prints its score where there is no terminal to draw a bar on.
 const LINE_INTERVAL: Duration = Duration::from_secs(5);
 
-pub fn run(
-    args: &RunArgs,
-    roster: Roster,
-    format: Format,
-    games_per_pair: usize,
-) -> anyhow::Result<Outcome> {
-    raise_descriptor_limit();
-    let config = args.config(roster, format, games_per_pair)?;
+pub fn run(args: &RunArgs, config: RunConfig) -> anyhow::Result<Outcome> {
+    let format = config.format;
     runtime()?.block_on(async {
         let stop = signals::stop_token()?;
         let mut settings = run::server_config();
@@ -40,7 +34,7 @@ pub fn run(
         if let Format::Match(_) = format {
             bar.set_style(output::text_only());
         }
-        bar.set_message("trying each entry");
+        bar.set_message("getting each entry ready");
         let show = |progress: &Progress| {
             bar.set_length(progress.planned as u64);
             bar.set_position(progress.decided as u64);

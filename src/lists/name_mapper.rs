@@ -19,9 +19,7 @@ impl NameMapper {
         if written.trim().contains(char::is_control) {
             return refuse("has a control character; remove it");
         }
-        let ascii = deunicode::deunicode(written).replace(['\'', '`'], "");
-        let words = ascii.split(|letter| !Name::allows(letter)).filter(|word| !word.is_empty());
-        let text = words.collect::<Vec<_>>().join("_");
+        let text = in_allowed_letters(written);
         if text.is_empty() {
             return refuse("has no letter or digit");
         }
@@ -39,5 +37,52 @@ impl NameMapper {
         }
         self.sources.insert(name.clone(), source);
         Ok(name)
+    }
+
+    /// As [`NameMapper::map`], where nobody could mend a refusal: a name that is taken gets a number.
+    pub fn map_somehow(&mut self, written: &str, source: String) -> Name {
+        let mut name = NameMapper::nearest(written);
+        for number in 2.. {
+            if !self.sources.contains_key(&name) {
+                break;
+            }
+            name = NameMapper::nearest(&format!("{written} {number}"));
+        }
+        self.sources.insert(name.clone(), source);
+        name
+    }
+
+    /// One that is too long loses its middle, since names differ at either end.
+    pub fn nearest(written: &str) -> Name {
+        let mut text = in_allowed_letters(written);
+        if text.len() > Name::MAX_LENGTH {
+            text.replace_range(Name::MAX_LENGTH / 2 - 1..text.len() - Name::MAX_LENGTH / 2, "-");
+        }
+        let name =
+            text.parse().ok().filter(|name: &Name| !name.is_reserved() && !text.starts_with('.'));
+        name.unwrap_or_else(|| NameMapper::nearest(&format!("student {text}")))
+    }
+}
+
+fn in_allowed_letters(written: &str) -> String {
+    let ascii = deunicode::deunicode(written).replace(['\'', '`'], "");
+    let words = ascii.split(|letter| !Name::allows(letter)).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("_")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_text_comes_to_a_name_of_its_own() {
+        let (mut names, long) = (NameMapper::default(), "ab".repeat(30));
+        let mapped = ["José Ruiz", "jose ruiz", "house-easy", "..", "?", &long, &long]
+            .map(|written| names.map_somehow(written, String::new()).to_string());
+        assert_eq!(
+            mapped[..5],
+            ["Jose_Ruiz", "jose_ruiz_2", "student_house-easy", "student_..", "student"]
+        );
+        assert!(mapped[5].len() == 32 && mapped[6].ends_with("ab_2"));
     }
 }

@@ -167,6 +167,12 @@ impl Database {
         })
     }
 
+    /// What an entry's games were played with.
+    pub fn run_command(&self, entry: &Name) -> Result<Option<String>> {
+        let select = "SELECT command FROM run_entries WHERE name = ?";
+        self.sql.query_row(select, [entry], |row| row.get(0)).optional()
+    }
+
     /// Notes an entry's command, unless it has games that were played with another. Returns that one.
     pub fn note_run_command(
         &mut self,
@@ -174,11 +180,8 @@ impl Database {
         command: &str,
         has_games: bool,
     ) -> Result<Option<String>> {
+        let other = self.run_command(entry)?.filter(|earlier| has_games && earlier != command);
         self.write(Durability::Unsynced, |sql| {
-            let select = "SELECT command FROM run_entries WHERE name = ?";
-            let earlier: Option<String> =
-                sql.query_row(select, [entry], |row| row.get(0)).optional()?;
-            let other = earlier.filter(|earlier| has_games && earlier != command);
             if other.is_none() {
                 sql.execute(
                     "INSERT OR REPLACE INTO run_entries VALUES (?, ?)",

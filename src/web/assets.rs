@@ -10,9 +10,16 @@ macro_rules! files {
 const FILES: &[(&str, &str)] = files![
     "icon.svg", "style.css", "board.css", "tables.css", "play.css",
     "app.js", "board.js", "clock.js", "dom.js", "front.js", "games.js", "place.js", "ratings.js",
-    "replay.js", "review.js", "table.js", "tournaments.js", "words.js",
+    "replay.js", "report.js", "review.js", "table.js", "tournaments.js", "words.js",
     "play/connection.js", "play/game.js", "play/grid.js", "play/main.js", "play/menu.js",
     "play/state.js", "play/storage.js",
+];
+
+/// `report.js`, and all that it imports.
+#[rustfmt::skip]
+pub const REPORT_MODULES: &[&str] = &[
+    "report.js", "board.js", "clock.js", "dom.js", "games.js", "place.js", "replay.js", "review.js",
+    "table.js", "tournaments.js", "words.js",
 ];
 
 /// The one page, which picks its view by its address.

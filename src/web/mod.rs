@@ -14,6 +14,7 @@ mod reviews;
 mod routes;
 mod shapes;
 mod source;
+mod static_report;
 
 use std::io;
 use std::net::{SocketAddr, TcpListener};
@@ -27,6 +28,7 @@ pub use self::origin::Origin;
 use self::reviews::Reviews;
 use self::routes::Services;
 use self::source::Source;
+pub use self::static_report::StaticReport;
 use crate::server::{Config, MoveTimer, Server};
 
 #[derive(Debug, thiserror::Error)]

@@ -14,7 +14,7 @@ fn cells(cells: &[Cell]) -> Value {
     cells.iter().map(|cell| json!([cell.row, cell.col])).collect()
 }
 
-fn setup(setup: Setup) -> Value {
+pub fn setup(setup: Setup) -> Value {
     json!({
         "rows": setup.size().rows(),
         "cols": setup.size().cols(),

@@ -118,6 +118,21 @@ fn other_dialects_are_checked_and_larger_games_scored_by_level() {
 }
 
 #[test]
+fn a_required_score_counts_towards_the_exit_status_on_any_board() {
+    for (flags, program, passes) in [
+        ("--require easy>=50% --require random>=50", "native.py perfect", true),
+        ("--require perfect>=51%", "native.py perfect", false),
+        ("--require hard>=70% --size 9 --games 2", "native.py first", false),
+    ] {
+        let Some(report) = check(&format!("{flags} --turn 30 --time 3"), program) else { return };
+        assert!(
+            report["passed"] == passes && report["required_scores"][0]["met"] == passes,
+            "{report}"
+        );
+    }
+}
+
+#[test]
 fn solve_draws_the_value_of_each_move() {
     let solve = |arguments: &str| run(&mut noughts(&format!("solve {arguments}")), "");
     let shown = solve("---/-X-/---").stdout;

@@ -3,6 +3,7 @@
 mod accounts;
 mod bridge;
 mod check;
+mod classroom;
 mod command_line;
 mod crashes;
 mod database_file;

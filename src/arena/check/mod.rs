@@ -3,6 +3,7 @@
 mod conformance;
 mod gauntlet;
 mod report;
+mod requirement;
 mod sparring;
 mod walk;
 
@@ -21,6 +22,7 @@ use crate::rules::Size;
 use crate::server::{Config, Server, StartError};
 
 pub use self::report::Report;
+pub use self::requirement::Requirement;
 
 const TURN_TIME: Duration = Duration::from_secs(2);
 
@@ -32,7 +34,7 @@ pub struct CheckConfig {
     /// Against each house level, on boards larger than 3x3.
     pub games: usize,
     pub seed: u64,
-    pub requires_no_loss: bool,
+    pub requirements: Vec<Requirement>,
 }
 
 /// A failure of the checker's own, which says nothing about the program.
@@ -69,17 +71,25 @@ pub async fn run(config: CheckConfig) -> Result<Report, CheckError> {
     let mut strength = None;
     if conformance.has_passed() {
         let mut sparring = Sparring::new(daemon, &config).await?;
-        let measured = match config.options.setup.size() {
-            Size::CLASSIC => {
-                walk::explore(&mut sparring, &config).await.map(Box::new).map(Strength::Walk)
-            }
-            _ => gauntlet::run(&mut sparring, &config).await.map(Box::new).map(Strength::Gauntlet),
-        };
-        match measured {
+        match measure(&mut sparring, &config).await {
             Ok(measured) => strength = Some(measured),
             Err(error) => conformance.add_later_failure(error, &sparring)?,
         }
         sparring.bridge.engine.retire().await;
     }
     Ok(Report::new(&config, conformance, strength))
+}
+
+async fn measure(sparring: &mut Sparring, config: &CheckConfig) -> Result<Strength, ProgramError> {
+    let mut strength = Strength { walk: None, gauntlet: None };
+    let is_classic = config.options.setup.size() == Size::CLASSIC;
+    if is_classic {
+        strength.walk = Some(walk::explore(sparring, config).await?);
+    }
+    if !is_classic
+        || config.requirements.iter().any(|wanted| matches!(wanted, Requirement::Score(..)))
+    {
+        strength.gauntlet = Some(gauntlet::run(sparring, config).await?);
+    }
+    Ok(strength)
 }

@@ -7,15 +7,17 @@ use serde::Serialize;
 use super::CheckConfig;
 use super::conformance::{Conformance, Finding, Status};
 use super::gauntlet::{Gauntlet, LevelScore, ReviewedLoss};
+use super::requirement::{RequiredScore, Requirement};
 use super::sparring::HOUSE_THINK;
 use super::walk::{Coverage, LostGame, Mistake, Walk};
 use crate::model::Score;
 
 #[derive(Serialize)]
-#[serde(untagged)]
-pub enum Strength {
-    Walk(Box<Walk>),
-    Gauntlet(Box<Gauntlet>),
+pub struct Strength {
+    #[serde(flatten)]
+    pub walk: Option<Walk>,
+    #[serde(flatten)]
+    pub gauntlet: Option<Gauntlet>,
 }
 
 #[derive(Serialize)]
@@ -27,6 +29,7 @@ pub struct Report {
     never_lost: Option<bool>,
     conformance: Conformance,
     strength: Option<Strength>,
+    required_scores: Vec<RequiredScore>,
 }
 
 impl Report {
@@ -35,18 +38,22 @@ impl Report {
         conformance: Conformance,
         strength: Option<Strength>,
     ) -> Report {
-        let never_lost = strength.as_ref().map(|strength| match strength {
-            Strength::Walk(walk) => walk.score.losses == 0,
-            Strength::Gauntlet(gauntlet) => {
-                gauntlet.levels.iter().all(|against| against.score.losses == 0)
-            }
-        });
-        let is_cut_short =
-            matches!(&strength, Some(Strength::Walk(walk)) if walk.coverage == Coverage::OutOfTime);
+        let walk = strength.as_ref().and_then(|strength| strength.walk.as_ref());
+        let gauntlet = strength.as_ref().and_then(|strength| strength.gauntlet.as_ref());
+        let levels = gauntlet.iter().flat_map(|gauntlet| &gauntlet.levels);
+        let mut scores = levels.map(|against| against.score).chain(walk.map(|walk| walk.score));
+        let never_lost = strength.as_ref().map(|_| scores.all(|score| score.losses == 0));
+        let is_cut_short = walk.is_some_and(|walk| walk.coverage == Coverage::OutOfTime);
+        let required_scores: Vec<_> =
+            config.requirements.iter().filter_map(|wanted| wanted.judge(gauntlet)).collect();
+
         let conforms = conformance.has_passed();
-        let passed =
-            conforms && (!config.requires_no_loss || (never_lost == Some(true) && !is_cut_short));
+        let may_lose = !config.requirements.contains(&Requirement::NeverLoses);
+        let passed = conforms
+            && (may_lose || (never_lost == Some(true) && !is_cut_short))
+            && required_scores.iter().all(|score| score.met);
         Report {
+            required_scores,
             passed,
             game: config.options.to_string(),
             conforms,
@@ -63,10 +70,18 @@ impl fmt::Display for Report {
         for finding in &self.conformance.0 {
             finding.fmt(f)?;
         }
-        match &self.strength {
-            Some(Strength::Walk(walk)) => write!(f, "\nStrength\n{walk}")?,
-            Some(Strength::Gauntlet(gauntlet)) => write!(f, "\nStrength\n{gauntlet}")?,
-            None => {}
+        if let Some(Strength { walk, gauntlet }) = &self.strength {
+            writeln!(f, "\nStrength")?;
+            walk.as_ref().map_or(Ok(()), |walk| walk.fmt(f))?;
+            gauntlet.as_ref().map_or(Ok(()), |gauntlet| gauntlet.fmt(f))?;
+        }
+        if let Some(RequiredScore { level, required_percent, percent: Some(percent), .. }) =
+            self.required_scores.iter().find(|score| !score.met)
+        {
+            return writeln!(
+                f,
+                "\nFAILED: it scored {percent:.1}% against {level}, and {required_percent}% is required"
+            );
         }
         let verdict = match (self.passed, self.conforms, self.never_lost) {
             (true, ..) => "PASSED",

@@ -1,15 +1,21 @@
 //! A program and its dialect: when it is started, what it is told, and what its lines mean.
 
 mod gomocup;
+mod lenience;
 mod notes;
 mod orphans;
 mod process;
+mod sandbox;
 mod stderr;
 mod time_limit;
+mod toolchains;
+mod watchdog;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use self::gomocup::{Conversation, Habits};
+use self::lenience::Lenience;
 use self::process::{EXIT_TIME, Process};
 use self::stderr::Tail;
 use self::time_limit::within;
@@ -22,6 +28,7 @@ use crate::rules::{Cell, Game, Mark, Setup};
 use self::notes::Notes;
 pub use self::orphans::Subreaper;
 pub use self::process::DESCRIPTORS_PER_PROCESS;
+pub use self::sandbox::{Sandbox, Workplace};
 pub use self::stderr::Stderr;
 
 /// How long after its time a move is still taken for slow, and not for held back in a buffer.
@@ -39,6 +46,24 @@ pub struct EngineSpec {
     pub start_time: Duration,
     pub stderr: Stderr,
     pub is_traced: bool,
+    pub workplace: Workplace,
+    pub conduct: Conduct,
+}
+
+/// How far a program is trusted. By default it has our own rights, and must print nothing but commands.
+#[derive(Clone, Default)]
+pub struct Conduct {
+    pub sandbox: Option<Arc<Sandbox>>,
+    /// With this, the number of its processes is bounded too.
+    pub max_memory_mb: Option<u64>,
+    pub is_lenient: bool,
+}
+
+/// Runs a command that plays no game, such as a compiler. One that takes longer than `time` is late.
+pub async fn run_to_end(spec: &EngineSpec, time: Duration) -> Result<(), ProgramError> {
+    let mut process = Process::start(spec, &Tail::default())?;
+    process.close_input();
+    within(time, process.wait()).await.unwrap_or(Err(ProgramError::Late))
 }
 
 pub struct Engine {
@@ -54,6 +79,7 @@ pub struct Engine {
     banner: Option<String>,
     gomocup: Conversation,
     habits: Habits,
+    lenience: Lenience,
     notes: Notes,
     stderr_tail: Tail,
 }
@@ -70,6 +96,7 @@ impl Engine {
             banner: None,
             gomocup: Conversation::default(),
             habits: Habits::default(),
+            lenience: Lenience::default(),
             notes: Notes::default(),
             stderr_tail: Tail::default(),
         }
@@ -86,6 +113,11 @@ impl Engine {
     /// What it has said, and the end of its standard error, since this was last asked.
     pub fn take_notes(&mut self) -> (Notes, String) {
         (std::mem::take(&mut self.notes), self.stderr_tail.take())
+    }
+
+    /// The first line that has been passed over since this was last asked.
+    pub fn take_passed_over(&mut self) -> Option<String> {
+        self.lenience.passed_over.take()
     }
 
     /// Kills the program. The next game starts it again.
@@ -187,7 +219,8 @@ impl Engine {
         event: &Event,
         game: Option<&Game>,
     ) -> Result<(), ProgramError> {
-        if let Event::Turn(_) = event {
+        if let Event::Turn(turn) = event {
+            self.lenience.begin_turn(turn.time);
             self.has_played = true;
             self.lines_this_turn = 0;
             self.notes.begin_turn(game.map_or(0, |game| game.moves().len()));
@@ -205,27 +238,46 @@ impl Engine {
 
     /// The meaning of the program's next line. This may be cancelled.
     pub async fn hear(&mut self) -> Result<ProgramOutput, ProgramError> {
-        let line = self.read().await?;
-        self.notes.line(&line);
-        let output = match self.spec.dialect {
-            Dialect::Noughts => {
-                self.notes.remark(line.strip_prefix('#').unwrap_or_default());
-                dialect::read_native(&line)?
-            }
-            Dialect::Codingame => {
-                let (target, remark) = codingame::read(&line)?;
-                self.notes.remark(&remark);
-                Command::Move(target).into()
-            }
-            Dialect::Gomocup => match self.hear_gomocup(&line)? {
-                Some(target) => Command::Move(target).into(),
-                None => ProgramOutput::Nothing,
+        let line = match self.lenience.deadline() {
+            Some(deadline) => tokio::time::timeout_at(deadline, self.read()).await.ok(),
+            None => Some(self.read().await),
+        };
+        let output = match line.transpose()? {
+            Some(line) => match self.interpret(&line) {
+                Err(ProgramError::Garbage { .. }) if self.spec.conduct.is_lenient => {
+                    self.lenience.pass_over(&line)
+                }
+                output => output?,
             },
+            None => self.lenience.take_held(),
         };
         if let ProgramOutput::Command(Verb::Move, _) = output {
             self.notes.end_turn();
         }
         Ok(output)
+    }
+
+    fn interpret(&mut self, line: &str) -> Result<ProgramOutput, ProgramError> {
+        self.notes.line(line);
+        Ok(match self.spec.dialect {
+            Dialect::Noughts => {
+                self.notes.remark(line.strip_prefix('#').unwrap_or_default());
+                if self.spec.conduct.is_lenient {
+                    self.lenience.read(line)
+                } else {
+                    dialect::read_native(line)?
+                }
+            }
+            Dialect::Codingame => {
+                let (target, remark) = codingame::read(line)?;
+                self.notes.remark(&remark);
+                Command::Move(target).into()
+            }
+            Dialect::Gomocup => match self.hear_gomocup(line)? {
+                Some(target) => Command::Move(target).into(),
+                None => ProgramOutput::Nothing,
+            },
+        })
     }
 
     /// Finds out why an answer has not come. Closing its input makes a program flush as it exits.

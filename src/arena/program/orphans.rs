@@ -37,6 +37,7 @@ mod linux {
     use rustix::process::{self, Pid, Signal, WaitId, WaitIdOptions, WaitOptions};
 
     use super::{Subreaper, owned};
+    use crate::arena::program::watchdog::parent_and_group;
 
     const REAPING_INTERVAL: Duration = Duration::from_secs(1);
     /// Each pass ends one generation. A child that cannot be killed must not hold us for ever.
@@ -93,13 +94,10 @@ mod linux {
     }
 
     fn children() -> Vec<Pid> {
-        let us = std::process::id().to_string();
+        let us = std::process::id() as i32;
         let if_ours = |entry: std::fs::DirEntry| {
             let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
-            let stat = std::fs::read(entry.path().join("stat")).ok()?;
-            // The program's name comes in brackets, and then its state and its parent.
-            let stat = String::from_utf8_lossy(&stat);
-            (stat.rsplit_once(')')?.1.split_whitespace().nth(1)? == us).then_some(pid)
+            (parent_and_group(pid.as_raw_pid())?.0 == us).then_some(pid)
         };
         std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(if_ours).collect()
     }

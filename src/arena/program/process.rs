@@ -16,6 +16,7 @@ use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
 
 use super::stderr::{Stderr, Tail, drain};
 use super::time_limit::within;
+use super::watchdog::Watch;
 use super::{EngineSpec, orphans};
 use crate::arena::dialect::Dialect;
 use crate::arena::error::ProgramError;
@@ -38,6 +39,7 @@ pub struct Process {
     child: Child,
     /// Holds the program and whatever it has started.
     group: Option<Pid>,
+    watch: Option<Watch>,
     stdin: Option<pipe::Sender>,
     /// The program's end of that pipe, until it has started up. Only there does every system tell
     /// how much is unread.
@@ -58,15 +60,21 @@ impl Process {
         let stdin = pipe::Sender::from_owned_fd(our_end.into()).map_err(missing)?;
         let unread_input = (spec.dialect == Dialect::Noughts).then(|| their_end.try_clone());
         let unread_input = unread_input.transpose().map_err(missing)?;
-        let mut command = Command::new(&name);
-        command.args(words.iter().skip(1)).stdin(their_end).stdout(Stdio::piped()).process_group(0);
+        let mut command = command_for(spec).map_err(missing)?;
+        command.stdin(their_end).stdout(Stdio::piped()).process_group(0);
         command.env_remove(KEY_VARIABLE);
         if let Stderr::Bounded(_) = stderr {
             command.stderr(Stdio::piped());
         }
         #[cfg(target_os = "linux")]
         die_with_parent(&mut command);
-        let mut child = command.spawn().map_err(missing)?;
+        let (mut child, watch) = match spec.conduct.max_memory_mb {
+            Some(limit) => {
+                Watch::spawn(&mut command, limit).map(|(child, watch)| (child, Some(watch)))
+            }
+            None => command.spawn().map(|child| (child, None)),
+        }
+        .map_err(missing)?;
         let group = child.id().and_then(|id| Pid::from_raw(id as i32));
         if let Some(leader) = group {
             orphans::own(leader);
@@ -83,6 +91,7 @@ impl Process {
             child.stdout.take().ok_or_else(|| missing(io::ErrorKind::BrokenPipe.into()))?;
         Ok(Process {
             group,
+            watch,
             stdin: Some(stdin),
             unread_input,
             stderr_reader,
@@ -126,15 +135,20 @@ impl Process {
                 return Err(ProgramError::Flooded("empty lines without end"));
             }
         }
-        match timeout(EXIT_TIME, self.child.wait()).await {
-            Ok(Ok(status)) if !status.success() => {
-                if let Some(reader) = self.stderr_reader.as_mut().filter(|task| !task.is_finished())
-                {
-                    let _ = timeout(LAST_WORDS_TIME, reader).await;
-                }
-                Err(ProgramError::Crashed(status))
-            }
-            _ => Err(ProgramError::Exited),
+        timeout(EXIT_TIME, self.wait()).await.unwrap_or(Ok(()))?;
+        Err(ProgramError::Exited)
+    }
+
+    /// Waits for its end, and tells if that was not a good one.
+    pub async fn wait(&mut self) -> Result<(), ProgramError> {
+        let status = self.child.wait().await;
+        if let Some(reader) = self.stderr_reader.as_mut().filter(|task| !task.is_finished()) {
+            let _ = timeout(LAST_WORDS_TIME, reader).await;
+        }
+        match (self.watch.as_ref().and_then(Watch::verdict), status) {
+            (Some(verdict), _) => Err(verdict),
+            (None, Ok(status)) if !status.success() => Err(ProgramError::Crashed(status)),
+            _ => Ok(()),
         }
     }
 
@@ -181,6 +195,24 @@ impl Process {
         }
         self.exchange.push_back(shown.chars().take(KEPT_LINE_LENGTH).collect());
     }
+}
+
+fn command_for(
+    EngineSpec { command: words, workplace, conduct, .. }: &EngineSpec,
+) -> io::Result<Command> {
+    let (program, arguments) = words.split_first().ok_or(io::ErrorKind::NotFound)?;
+    if let Some(sandbox) = &conduct.sandbox {
+        return Ok(sandbox.command(words, workplace).into());
+    }
+    // Systems differ in which folder a relative path is taken from.
+    let own =
+        workplace.folder().filter(|_| program.contains('/')).map(|folder| folder.join(program));
+    let mut command = Command::new(own.unwrap_or_else(|| program.into()));
+    command.args(arguments);
+    if let Some(folder) = workplace.folder() {
+        command.current_dir(folder);
+    }
+    Ok(command)
 }
 
 impl Drop for Process {

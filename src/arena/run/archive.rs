@@ -42,10 +42,11 @@ pub fn new_record(plan: &TournamentPlan) -> Result<TournamentRecord, RunError> {
 }
 
 impl Archive {
-    /// Takes up any earlier run: its id into `record`, and its games into `tally` and `openings`.
+    /// Takes up any earlier run: its id into `record`, and its games into `tally` and `openings`. A
+    /// submission that has changed since is added to those that `config` has to redo.
     pub async fn open(
         path: &Path,
-        config: &RunConfig,
+        config: &mut RunConfig,
         record: &mut TournamentRecord,
         tally: &mut Tally,
         openings: &mut OpeningSupply,
@@ -69,6 +70,12 @@ impl Archive {
         }
         database.begin_run(earlier.as_ref().unwrap_or(record), earlier.as_ref())?;
 
+        for entry in config.entries.iter().filter(|entry| entry.submission.is_some()) {
+            if database.run_command(&entry.name)?.is_some_and(|earlier| earlier != entry.describe())
+            {
+                config.redo.push(entry.name.clone());
+            }
+        }
         let (kept, left_out) = read_games(&database, record.id, &config.redo, tally, openings)?;
         // Format 1 had few openings, and started over where there are now more.
         let repeats_after = Some(record.plan.openings.len()).filter(|&count| count > 0);

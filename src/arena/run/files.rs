@@ -8,9 +8,11 @@ use anyhow::{Context, ensure};
 use serde::Serialize;
 use tempfile::TempDir;
 
-use super::Outcome;
+use super::entry::Entry;
 use super::report::Report;
+use super::{Format, Outcome, RunConfig, hand_outs};
 use crate::arena::program::Stderr;
+use crate::arena::submissions::Student;
 use crate::model::{Name, Score, Standing};
 use crate::store::export::{self, GameRow};
 use crate::store::{Database, GameDetails};
@@ -22,7 +24,7 @@ const MAX_STDERR_BYTES: usize = 1024 * 1024;
 pub struct RunFolder {
     /// `None` for a run that keeps nothing.
     path: Option<PathBuf>,
-    /// Holds the games of such a run for as long as a page shows them.
+    /// Holds the builds and the games of such a run, for as long as it lasts.
     temporary: Option<TempDir>,
 }
 
@@ -65,9 +67,20 @@ impl RunFolder {
         Ok(folder)
     }
 
+    fn root(&self) -> Option<&Path> {
+        self.path.as_deref().or(self.temporary.as_ref().map(TempDir::path))
+    }
+
     pub fn database(&self) -> Option<PathBuf> {
-        let folder = self.path.as_deref().or(self.temporary.as_ref().map(TempDir::path))?;
-        Some(folder.join(DATABASE_NAME))
+        Some(self.root()?.join(DATABASE_NAME))
+    }
+
+    /// Where this student's submission is built.
+    pub fn build_of(&self, name: &Name) -> io::Result<PathBuf> {
+        let builds = self.root().ok_or(io::ErrorKind::NotFound)?.join("builds");
+        fs::create_dir_all(&builds)?;
+        // With an ending of its own, no folder is named as another's log is.
+        Ok(builds.canonicalize()?.join(format!("{name}.build")))
     }
 
     /// Where this bot's standard error goes.
@@ -83,6 +96,7 @@ impl RunFolder {
 
     pub(super) fn write(
         &self,
+        config: &RunConfig,
         outcome: &Outcome,
         database: &Database,
         run: TournamentId,
@@ -93,8 +107,14 @@ impl RunFolder {
             if let Some(report) = outcome.as_match() {
                 write_json(&path.join("match.json"), &report)?;
             }
-            write_standings_csv(&path.join("standings.csv"), &outcome.report)?;
-            write_games(&path.join("games.jsonl"), database, run)
+            write_standings_csv(&path.join("standings.csv"), &outcome.report, &config.entries)?;
+            write_games(&path.join("games.jsonl"), database, run)?;
+            match config.format {
+                Format::RoundRobin => {
+                    hand_outs::write(path, config, &outcome.report, database, run)
+                }
+                Format::Match(_) => Ok(()),
+            }
         };
         write().with_context(|| format!("cannot write in {}", path.display()))
     }
@@ -104,12 +124,22 @@ fn write_json(path: &Path, report: &impl Serialize) -> io::Result<()> {
     fs::write(path, serde_json::to_string_pretty(report)? + "\n")
 }
 
-fn write_standings_csv(path: &Path, report: &Report) -> io::Result<()> {
-    let columns = "place,name,points,games,wins,draws,losses,elo,elo_margin,forfeits,\
-                   tier,median_move_ms,slowest_move_ms,set_aside";
-    let mut csv = export::csv_writer(File::create(path)?, columns)?;
+fn write_standings_csv(path: &Path, report: &Report, entries: &[Entry]) -> io::Result<()> {
+    let levels: String =
+        report.house.iter().map(|(level, _)| format!("score_against_{level},")).collect();
+    let columns = format!(
+        "place,name,points,games,wins,draws,losses,elo,elo_margin,forfeits,\
+         tier,median_move_ms,slowest_move_ms,set_aside,{levels}source_name,source_id"
+    );
+    let mut csv = export::csv_writer(File::create(path)?, &columns)?;
     for row in &report.standings {
         let Standing { place, name, score: Score { wins, draws, losses }, .. } = &row.standing;
+        let entry = entries.iter().find(|entry| entry.name == *name);
+        let Student { name: source_name, id } =
+            entry.map(|entry| entry.student.clone()).unwrap_or_default();
+        let against_house = |(_, house): &(_, Name)| {
+            Some((report.score_against(row, house)? * 1000.0).round() / 1000.0)
+        };
         let (name, forfeits) = (export::as_text(name.as_str()), row.standing.forfeits_in_words());
         let cells = (
             place,
@@ -127,7 +157,9 @@ fn write_standings_csv(path: &Path, report: &Report) -> io::Result<()> {
             row.slowest_move_ms,
             row.set_aside.as_ref().map(|why| export::as_text(&why.trouble.cause)),
         );
-        csv.serialize(cells).map_err(export::io_error)?;
+        let scores: Vec<_> = report.house.iter().map(against_house).collect();
+        let source = [source_name, id.unwrap_or_default()].map(|text| export::as_text(&text));
+        csv.serialize((cells, scores, source)).map_err(export::io_error)?;
     }
     csv.flush()
 }

@@ -56,6 +56,7 @@ pub async fn play(
     }
     let [x_part, o_part] = parts;
     details.troubles.extend(x_part.trouble.into_iter().chain(o_part.trouble));
+    details.troubles.extend([x, o].into_iter().filter_map(Seat::take_passed_over));
     (details.x_stderr, details.o_stderr) = (x_part.stderr, o_part.stderr);
     Ok(RunGame { record: GameRecord { heading, ending, moves, rated: false }, round, details })
 }

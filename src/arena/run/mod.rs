@@ -3,8 +3,10 @@
 
 mod archive;
 mod entry;
+mod feedback;
 mod files;
 mod game;
+mod hand_outs;
 mod link;
 mod match_report;
 mod openings;
@@ -44,7 +46,7 @@ pub use self::plan::{OpeningChoice, Terms};
 pub use self::probe::{Probe, probe};
 pub use self::progress::Progress;
 pub use self::report::Report;
-pub use self::roster::Roster;
+pub use self::roster::{Roster, own_folder};
 
 #[derive(Clone, Copy)]
 pub enum Format {
@@ -65,6 +67,11 @@ pub struct RunConfig {
     pub folder: RunFolder,
     /// The entries whose games on disk are discarded, once they have passed their trial.
     pub redo: Vec<Name>,
+    /// The submissions that are built even if they have not changed.
+    pub rebuild: Vec<Name>,
+    pub build_time: Duration,
+    /// Whether its entries are students', who each get feedback.
+    pub is_class: bool,
     /// Whether a page shows it.
     pub is_watched: bool,
     pub warn: fn(&str),
@@ -125,7 +132,7 @@ pub fn server_config() -> Config {
 
 /// Plays on `server` what is missing of `config`, until `stop`, and writes the folder's files.
 pub async fn run(
-    config: RunConfig,
+    mut config: RunConfig,
     server: Server,
     stop: CancellationToken,
     show: impl Fn(&Progress),
@@ -140,7 +147,7 @@ pub async fn run(
     let mut openings = OpeningSupply::new(&config.openings, config.plan.game.setup)?;
     let archive = match config.folder.database() {
         Some(path) => {
-            Some(Archive::open(&path, &config, &mut record, &mut tally, &mut openings).await?)
+            Some(Archive::open(&path, &mut config, &mut record, &mut tally, &mut openings).await?)
         }
         None => None,
     };
@@ -156,9 +163,13 @@ pub async fn run(
     hub.shut_down();
     let _ = serving.await;
 
-    let outcome = Outcome { report: Report::new(&config.plan, &tally), has_discarded, tally };
+    let outcome = Outcome {
+        report: Report::new(&config.plan, &config.entries, &tally),
+        has_discarded,
+        tally,
+    };
     if let Some(archive) = archive {
-        config.folder.write(&outcome, &archive.close(&record)?, record.id)?;
+        config.folder.write(&config, &outcome, &archive.close(&record)?, record.id)?;
     }
     ending.transpose()?;
     Ok(outcome)

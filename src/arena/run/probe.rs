@@ -46,8 +46,7 @@ pub async fn probe(engine: EngineSpec, mut options: GameOptions) -> anyhow::Resu
         Stderr::bounded(Some(log.try_clone()?), MAX_STDERR_BYTES)
     };
     let names: [Name; 2] = ["program".parse()?, "opponent".parse()?];
-    let entry =
-        Entry { name: names[0].clone(), engine: EngineSpec { stderr, ..engine }, is_house: false };
+    let entry = Entry::of_program(names[0].clone(), EngineSpec { stderr, ..engine });
     let (mut seat, mut opponent) = (Seat::new(&hub, &entry, 0).await, HubLink::open(&hub).await);
 
     let (at, mark) = (options.opening.len() + 1, Mark::BOTH[options.opening.len() % 2]);

@@ -5,9 +5,10 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::entry::Entry;
 use super::tally::{EntryTally, Tally, TroubleCount};
 use super::trial::{SetAside, TRIES};
-use crate::model::{Name, Score, Standing, TournamentPlan};
+use crate::model::{Level, Name, Score, Standing, TournamentPlan};
 use crate::tournament::{Elo, HeadToHead};
 
 const TIE_BREAK: &str =
@@ -28,8 +29,8 @@ pub struct StandingRow {
     pub median_move_ms: Option<f64>,
     pub slowest_move_ms: Option<f64>,
     /// Points against each bot, in the order of the standings.
-    against: Vec<Option<HeadToHead>>,
-    troubles: BTreeMap<String, TroubleCount>,
+    pub(super) against: Vec<Option<HeadToHead>>,
+    pub(super) troubles: BTreeMap<String, TroubleCount>,
     pub set_aside: Option<SetAside>,
 }
 
@@ -56,17 +57,19 @@ impl StandingRow {
 pub struct Report {
     pub finished: bool,
     pub(super) game: String,
-    games_planned: usize,
-    games_decided: usize,
+    pub(super) games_planned: usize,
+    pub(super) games_decided: usize,
     distinct_games: usize,
     tie_break: &'static str,
     pub standings: Vec<StandingRow>,
     /// Neighbours in the standings whose difference is within its margin.
     cannot_be_told_apart: Vec<[Name; 2]>,
+    #[serde(skip)]
+    pub(super) house: Vec<(Level, Name)>,
 }
 
 impl Report {
-    pub(super) fn new(plan: &TournamentPlan, tally: &Tally) -> Report {
+    pub(super) fn new(plan: &TournamentPlan, entries: &[Entry], tally: &Tally) -> Report {
         let (results, players) = (tally.results(), tally.players());
         let (distinct_games, encounters) = tally.distinct(&results);
         let elo = Elo::fit(players.len(), &encounters);
@@ -104,6 +107,10 @@ impl Report {
             games_decided: tally.games_decided(),
             distinct_games,
             tie_break: TIE_BREAK,
+            house: entries
+                .iter()
+                .filter_map(|entry| Some((entry.house?, entry.name.clone())))
+                .collect(),
             standings: rows,
             cannot_be_told_apart: close_pairs
                 .map(|pair| [0, 1].map(|side| pair[side].1.name.clone()))
@@ -111,8 +118,14 @@ impl Report {
         }
     }
 
+    /// The share of the points that `row` has taken from `opponent`, if they have met.
+    pub(super) fn score_against(&self, row: &StandingRow, opponent: &Name) -> Option<f64> {
+        let column = self.standings.iter().position(|other| other.standing.name == *opponent)?;
+        row.against[column].map(|score| score.points / f64::from(score.games))
+    }
+
     /// The rows of those who are not set aside.
-    fn players(&self) -> impl Iterator<Item = &StandingRow> {
+    pub(super) fn players(&self) -> impl Iterator<Item = &StandingRow> {
         self.standings.iter().filter(|row| row.set_aside.is_none())
     }
 
@@ -211,10 +224,18 @@ impl Report {
 impl fmt::Display for SetAside {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (name, cause) = (&self.trouble.name, &self.trouble.cause);
-        write!(f, "{name} made no legal move in {TRIES} tries: {cause}")?;
+        if self.was_tried {
+            write!(f, "{name} made no legal move in {TRIES} tries: {cause}")?;
+        } else {
+            write!(f, "{name}: {cause}")?;
+        }
         let lines: Vec<_> = self.stderr.trim_end().lines().collect();
-        for line in &lines[lines.len().saturating_sub(SHOWN_STDERR_LINES)..] {
-            write!(f, "\n    | {}", line.replace('\t', "    ").replace(char::is_control, "?"))?;
+        if !lines.is_empty() {
+            write!(
+                f,
+                "\n{}",
+                quoted(lines[lines.len().saturating_sub(SHOWN_STDERR_LINES)..].iter().copied())
+            )?;
         }
         self.hint.map_or(Ok(()), |hint| write!(f, "\n    {hint}"))
     }
@@ -240,4 +261,11 @@ impl fmt::Display for Report {
         }
         Ok(())
     }
+}
+
+/// A program's lines, set off, and with nothing in them that a terminal would obey.
+pub fn quoted<'a>(lines: impl IntoIterator<Item = &'a str>) -> String {
+    let quote =
+        |line: &str| format!("    | {}", line.replace('\t', "    ").replace(char::is_control, "?"));
+    lines.into_iter().map(quote).collect::<Vec<_>>().join("\n")
 }

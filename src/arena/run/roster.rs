@@ -1,7 +1,7 @@
-//! The bots of a tournament, from flags and from a file.
+//! The bots of a tournament, from flags, from a file and from a folder of submissions.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
@@ -9,12 +9,14 @@ use anyhow::{Context, anyhow, bail, ensure};
 use super::entry::Entry;
 use super::files::RunFolder;
 use crate::arena::dialect::Dialect;
-use crate::arena::program::EngineSpec;
+use crate::arena::program::{Conduct, EngineSpec, Workplace};
+use crate::arena::submissions::{self, Recipe, Student, Submission};
 use crate::lists::table_file::{self, Row};
 use crate::lists::{NameMapper, class_list};
 use crate::model::{Level, Name};
 
 const NAME: &[&str] = &["bot", "team"];
+const FOLDER: &[&str] = &["dir", "directory", "folder"];
 const COMMAND: &[&str] = &["command", "cmd", "program"];
 
 pub struct Listing {
@@ -22,9 +24,25 @@ pub struct Listing {
     command: Vec<String>,
     dialect: Option<Dialect>,
     pub house: Option<Level>,
+    student: Student,
+    folder: Option<PathBuf>,
+    submission: Option<Submission>,
 }
 
 impl Listing {
+    fn new(name: Name, command: Vec<String>) -> Listing {
+        let student = Student::default();
+        Listing {
+            name,
+            command,
+            dialect: None,
+            house: None,
+            student,
+            folder: None,
+            submission: None,
+        }
+    }
+
     pub fn dialect(&self) -> Dialect {
         self.dialect.unwrap_or_default()
     }
@@ -34,6 +52,16 @@ impl Listing {
 pub struct Roster {
     listings: Vec<Listing>,
     names: NameMapper,
+    /// Whether any come from a file or a folder, and so are students'.
+    pub is_class: bool,
+}
+
+/// A program's own folder, as a path that holds from anywhere.
+pub fn own_folder(path: &Path) -> anyhow::Result<PathBuf> {
+    path.canonicalize()
+        .ok()
+        .filter(|path| path.is_dir())
+        .with_context(|| format!("{} is no folder", path.display()))
 }
 
 fn read_dialect(text: &str) -> anyhow::Result<Dialect> {
@@ -46,6 +74,7 @@ struct Columns {
     name: Vec<usize>,
     command: Option<usize>,
     dialect: Option<usize>,
+    folder: Option<usize>,
     width: usize,
 }
 
@@ -67,9 +96,16 @@ impl Columns {
             name,
             command,
             dialect: headings.column(&["dialect"]),
+            folder: headings.column(FOLDER),
             width: headings.cells.len(),
         })
     }
+}
+
+/// From the current folder, as commands are, or else from the roster's own.
+fn folder_in_roster(text: &str, roster: &Path) -> anyhow::Result<PathBuf> {
+    own_folder(text.as_ref())
+        .or_else(|error| own_folder(&roster.with_file_name(text)).or(Err(error)))
 }
 
 /// The column of commands, if this is a row of headings.
@@ -91,10 +127,22 @@ impl Roster {
     }
 
     /// Each bot, ready to be started.
-    pub fn entries(&self, folder: &RunFolder, start_time: Duration) -> io::Result<Vec<Entry>> {
+    pub fn into_entries(
+        self,
+        folder: &RunFolder,
+        start_time: Duration,
+        conduct: &Conduct,
+    ) -> io::Result<Vec<Entry>> {
         let mut entries = Vec::new();
-        for listing in &self.listings {
+        for listing in self.listings {
+            let workplace = match (&listing.submission, &listing.folder) {
+                (Some(_), _) => Workplace::Submission(folder.build_of(&listing.name)?),
+                (None, Some(path)) => Workplace::Folder(path.clone()),
+                (None, None) => Workplace::Current,
+            };
             let engine = EngineSpec {
+                workplace,
+                conduct: if listing.house.is_some() { Conduct::default() } else { conduct.clone() },
                 command: listing.command.clone(),
                 dialect: listing.dialect(),
                 think: Duration::MAX,
@@ -102,11 +150,8 @@ impl Roster {
                 stderr: folder.stderr_of(&listing.name)?,
                 is_traced: false,
             };
-            entries.push(Entry {
-                name: listing.name.clone(),
-                engine,
-                is_house: listing.house.is_some(),
-            });
+            let Listing { name, house, student, submission, .. } = listing;
+            entries.push(Entry { name, engine, house, student, submission });
         }
         Ok(entries)
     }
@@ -126,6 +171,52 @@ impl Roster {
         }
         for listing in &mut self.listings {
             listing.dialect = listing.dialect.or(for_all).filter(|_| listing.house.is_none());
+        }
+        Ok(())
+    }
+
+    /// Takes each `NAME=DIR`.
+    pub fn set_folders(&mut self, texts: &[String]) -> anyhow::Result<()> {
+        for text in texts {
+            let (name, path) =
+                text.split_once('=').context("--dir: write NAME=DIR, as in ann=bots/ann")?;
+            let (name, path) = (self.find(name, "--dir")?, own_folder(path.trim().as_ref())?);
+            for listing in self.listings.iter_mut().filter(|listing| listing.name == name) {
+                listing.folder = Some(path.clone());
+            }
+        }
+        Ok(())
+    }
+
+    pub fn has_submissions(&self) -> bool {
+        self.listings.iter().any(|listing| listing.submission.is_some())
+    }
+
+    /// Adds each student of a course's export. One name must not keep the class from playing, so any will do.
+    pub fn add_submissions(
+        &mut self,
+        folder: &Path,
+        for_all: Option<&Recipe>,
+    ) -> anyhow::Result<()> {
+        self.is_class = true;
+        let found = submissions::find(folder, for_all)?;
+        let plain: Vec<Name> =
+            found.iter().map(|(student, _)| NameMapper::nearest(&student.name)).collect();
+        for ((student, submission), name) in found.into_iter().zip(&plain) {
+            let has_namesake = plain.iter().filter(|other| *other == name).count() > 1;
+            let id = student.id.as_ref().filter(|_| has_namesake);
+            let written = id.map_or(student.name.clone(), |id| format!("{} {id}", student.name));
+            let name = self.names.map_somehow(
+                &written,
+                format!("the submission of {}", table_file::shown(&student.name)),
+            );
+            let command =
+                submission.recipe.as_ref().map(|recipe| recipe.run.clone()).unwrap_or_default();
+            self.listings.push(Listing {
+                student,
+                submission: Some(submission),
+                ..Listing::new(name, command)
+            });
         }
         Ok(())
     }
@@ -170,7 +261,7 @@ impl Roster {
         if let (Level::Hard, Some(think)) = (level, think) {
             command.push(format!("--think={}", think.as_secs_f64()));
         }
-        self.listings.push(Listing { name, command, dialect: None, house: Some(level) });
+        self.listings.push(Listing { house: Some(level), ..Listing::new(name, command) });
         Ok(())
     }
 
@@ -179,11 +270,12 @@ impl Roster {
         let (name, command) = text
             .split_once('=')
             .with_context(|| format!("{source}: write NAME=COMMAND, as in ann=./ann"))?;
-        self.add(name, command, "", source)
+        self.add(name, command, "", None, source)
     }
 
     /// Adds rows of a name, a command and perhaps a dialect, in that order or under those headings.
     pub fn add_file(&mut self, path: &Path) -> anyhow::Result<()> {
+        self.is_class = true;
         let mut rows = table_file::read(path)?;
         let found = table_file::find_headings(&rows, |row, _| command_column(row).is_some());
         let headings = found.and_then(|index| rows.drain(..=index).next_back());
@@ -191,7 +283,13 @@ impl Roster {
             Some(headings) => {
                 Columns::under(headings).with_context(|| path.display().to_string())?
             }
-            None => Columns { name: vec![0], command: Some(1), dialect: Some(2), width: 3 },
+            None => Columns {
+                name: vec![0],
+                command: Some(1),
+                dialect: Some(2),
+                folder: None,
+                width: 3,
+            },
         };
         for row in &rows {
             let source = format!("{}: line {}", path.display(), row.line);
@@ -209,7 +307,14 @@ impl Roster {
                         "{source}: too many columns; put a name or a command with a comma in quotes"
                     );
                 }
-                _ => self.add(&name, cell(columns.command), cell(columns.dialect), source)?,
+                _ => {
+                    let folder = Some(cell(columns.folder)).filter(|text| !text.is_empty());
+                    let folder = folder
+                        .map(|text| folder_in_roster(text, path))
+                        .transpose()
+                        .with_context(|| source.clone())?;
+                    self.add(&name, cell(columns.command), cell(columns.dialect), folder, source)?
+                }
             }
         }
         Ok(())
@@ -220,6 +325,7 @@ impl Roster {
         name: &str,
         command: &str,
         dialect_text: &str,
+        folder: Option<PathBuf>,
         source: String,
     ) -> anyhow::Result<()> {
         // Spreadsheets curl quotes and slip in no-break spaces.
@@ -235,8 +341,9 @@ impl Roster {
             "" => None,
             text => Some(read_dialect(text).with_context(|| source.clone())?),
         };
+        let student = Student { name: name.trim().into(), id: None };
         let name = self.names.map(name, source)?;
-        self.listings.push(Listing { name, command, dialect, house: None });
+        self.listings.push(Listing { dialect, student, folder, ..Listing::new(name, command) });
         Ok(())
     }
 }

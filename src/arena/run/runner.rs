@@ -4,22 +4,25 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use futures_util::{StreamExt, stream};
 use tokio::task::JoinSet;
 
 use super::archive::Archive;
 use super::entry::Entry;
 use super::openings::OpeningSupply;
-use super::seat::Seat;
+use super::seat::{Seat, trouble};
 use super::tally::{EntryTally, Tally};
-use super::trial::{TRIES, Trials};
+use super::trial::{SetAside, TRIES, Trials};
 use super::{Progress, RunConfig, RunError, game};
 
 use crate::arena::error::ProgramError;
+use crate::arena::submissions::{Builder, Submission, read_log};
 use crate::model::GameOptions;
 use crate::server::Handle;
 use crate::store::RunGame;
 use crate::tournament::{Fixture, Rounds, TournamentRecord, TournamentState};
 
+const SHOWN_LOG_LINES: usize = 8;
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 /// How often the page's standings are worked out afresh.
 const PAGE_INTERVAL: Duration = Duration::from_secs(1);
@@ -43,14 +46,14 @@ pub struct Runner<'a> {
     seats: Vec<Seats>,
 }
 
-impl Runner<'_> {
+impl<'a> Runner<'a> {
     pub fn new(
-        config: &RunConfig,
+        config: &'a RunConfig,
         hub: Handle,
         record: TournamentRecord,
         tally: Tally,
         openings: OpeningSupply,
-    ) -> Runner<'_> {
+    ) -> Runner<'a> {
         let seats_of = |entry: &Entry| Seats {
             ignores_openings: !config.forces_openings && !entry.engine.dialect.takes_openings(),
             ..Seats::default()
@@ -62,6 +65,7 @@ impl Runner<'_> {
     /// Plays what is missing. Dropping this kills the programs that are in a game.
     pub async fn play(&mut self, show: impl Fn(&Progress)) -> Result<(), RunError> {
         self.publish();
+        self.build_entries().await?;
         self.try_entries().await?;
         self.discard_for_redo();
         self.play_games(show).await?;
@@ -98,6 +102,35 @@ impl Runner<'_> {
 
     fn schedule(&self) -> Rounds {
         Rounds::new(&self.tally.players(), self.config.plan.games, self.tally.fixtures())
+    }
+
+    async fn build_entries(&mut self) -> Result<(), RunError> {
+        let config = self.config;
+        let submissions = config
+            .entries
+            .iter()
+            .enumerate()
+            .filter_map(|(number, entry)| Some((number, entry, entry.submission.as_ref()?)));
+        let build = |(number, entry, submission): (usize, &'a Entry, &'a Submission)| async move {
+            let builder = Builder {
+                time: config.build_time,
+                is_forced: config.rebuild.contains(&entry.name),
+            };
+            (number, entry, builder.build(submission, &entry.engine).await)
+        };
+        let mut builds =
+            stream::iter(submissions).map(build).buffer_unordered(config.concurrency());
+        while let Some((number, entry, built)) = builds.next().await {
+            if let Err(error) = built? {
+                let log = entry.engine.workplace.folder().map(read_log).unwrap_or_default();
+                // A compiler's first complaint is the one that matters.
+                let stderr = log.lines().take(SHOWN_LOG_LINES).collect::<Vec<_>>().join("\n");
+                let trouble = trouble(&entry.name, &error, None);
+                self.tally
+                    .set_aside(number, SetAside { trouble, stderr, was_tried: false, hint: None });
+            }
+        }
+        Ok(())
     }
 
     async fn try_entries(&mut self) -> Result<(), RunError> {
@@ -140,8 +173,12 @@ impl Runner<'_> {
 
     /// Those with games to play, and those who have only forfeits to show, as in format 1 they may.
     fn entries_to_try(&self) -> BTreeSet<usize> {
-        let mut entries: BTreeSet<_> =
-            (0..self.seats.len()).filter(|&entry| !self.tally.entries[entry].has_moved).collect();
+        let mut entries: BTreeSet<_> = self
+            .tally
+            .players()
+            .into_iter()
+            .filter(|&entry| !self.tally.entries[entry].has_moved)
+            .collect();
         if !self.tally.is_finished() {
             entries.extend(self.schedule().entrants_with_games_missing());
         }

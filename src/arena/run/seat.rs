@@ -4,7 +4,7 @@ use super::entry::Entry;
 use super::link::{HubLink, Transcript};
 use crate::arena::bridge::Bridge;
 use crate::arena::dialect::Dialect;
-use crate::arena::error::ProgramError;
+use crate::arena::error::{PRINTED, ProgramError};
 use crate::arena::program::Engine;
 use crate::client::ClientError;
 use crate::model::{GameOptions, Name, Reason};
@@ -79,6 +79,15 @@ impl Seat {
             self.take_part(Some(error).filter(|error| !matches!(error, ProgramError::HungUp)));
         self.bridge.start_afresh(HubLink::open(&self.hub).await);
         Ok(part)
+    }
+
+    /// A note that lines of the program's have been passed over, if any have since the last.
+    pub fn take_passed_over(&mut self) -> Option<Trouble> {
+        let line = self.bridge.engine.take_passed_over()?;
+        let cause = format!(
+            "the program printed lines that are no command, such as {line:?}, and they were passed over. Send debugging to standard error"
+        );
+        Some(Trouble { name: self.name.clone(), kind: PRINTED.into(), cause, line: Some(line) })
     }
 
     pub async fn retire(mut self) {

@@ -27,6 +27,9 @@ pub struct SetAside {
     pub trouble: Trouble,
     /// The end of its standard error.
     pub stderr: String,
+    /// Otherwise it could not be built, and `stderr` is the end of that log.
+    #[serde(skip)]
+    pub was_tried: bool,
     /// Of a flag that may be missing.
     #[serde(skip)]
     pub hint: Option<&'static str>,
@@ -113,7 +116,9 @@ impl Trials {
             Ok(true)
         };
         let (part, has_moved) = tokio::try_join!(seat.play(readiness), opposing)?;
-        let has_run = part.trouble.as_ref().is_some_and(|trouble| trouble.kind != "missing");
+        let has_run = part.trouble.as_ref().is_some_and(|trouble| {
+            !["missing", "memory", "processes"].contains(&trouble.kind.as_str())
+        });
         let hint = match seat.dialect() {
             Dialect::Gomocup if !options.opening.is_empty() => {
                 Some("If it does not know BOARD, add --no-openings.")
@@ -124,6 +129,7 @@ impl Trials {
             _ => None,
         };
         Ok((!has_moved).then(|| SetAside {
+            was_tried: true,
             hint: hint.filter(|_| has_run),
             trouble: part
                 .trouble

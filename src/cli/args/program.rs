@@ -1,8 +1,11 @@
 //! The flags that name a program and how it speaks.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::arena::{Dialect, EngineSpec, Stderr};
+use super::conduct::{ConductArgs, Precaution};
+use crate::arena::run::own_folder;
+use crate::arena::{Dialect, EngineSpec, Stderr, Workplace};
 use crate::model::notation::parse_time_limit;
 
 #[derive(clap::Args)]
@@ -24,6 +27,11 @@ pub struct DialectArgs {
     engine_time: Option<Duration>,
     #[command(flatten)]
     start: StartTimeArg,
+    /// The folder in which the program runs, and all that it sees of your files in a sandbox
+    #[arg(long, value_name = "DIR")]
+    dir: Option<PathBuf>,
+    #[command(flatten)]
+    conduct: ConductArgs,
     /// Show each line that the program reads (<) and writes (>)
     #[arg(long)]
     trace: bool,
@@ -41,20 +49,32 @@ impl EngineArgs {
         self.speech.dialect
     }
 
-    pub fn spec(&self, usual_time: Duration, stderr: Stderr) -> EngineSpec {
+    pub fn spec(&self, usual_time: Duration, stderr: Stderr) -> anyhow::Result<EngineSpec> {
         self.speech.spec(&self.command, usual_time, stderr)
     }
 }
 
 impl DialectArgs {
-    pub fn spec(&self, command: &[String], usual_time: Duration, stderr: Stderr) -> EngineSpec {
-        EngineSpec {
+    pub fn spec(
+        &self,
+        command: &[String],
+        usual_time: Duration,
+        stderr: Stderr,
+    ) -> anyhow::Result<EngineSpec> {
+        Ok(EngineSpec {
+            workplace: self
+                .dir
+                .as_deref()
+                .map(own_folder)
+                .transpose()?
+                .map_or(Workplace::Current, Workplace::Folder),
+            conduct: self.conduct.conduct(Precaution::None, &[])?,
             command: command.to_vec(),
             dialect: self.dialect,
             think: self.engine_time.unwrap_or(usual_time),
             start_time: self.start.start_time,
             stderr: if self.trace { Stderr::Shown } else { stderr },
             is_traced: self.trace,
-        }
+        })
     }
 }

@@ -1,11 +1,12 @@
 //! The flags that a tournament and a match share, and the run that they come to.
 
 use std::net::SocketAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Context;
 
+use super::conduct::{ConductArgs, Precaution};
 use super::program::StartTimeArg;
 use super::{GameArgs, values};
 use crate::arena::Dialect;
@@ -21,6 +22,11 @@ pub struct RunArgs {
     /// What one bot speaks, or with no name all: noughts, gomocup or codingame; may be repeated
     #[arg(long, value_name = "[NAME=]DIALECT")]
     dialect: Vec<String>,
+    /// The folder in which one bot runs; may be repeated
+    #[arg(long, value_name = "NAME=DIR")]
+    dir: Vec<String>,
+    #[command(flatten)]
+    conduct: ConductArgs,
     /// The most games at once [default: the number of cores]
     #[arg(long, value_name = "N", value_parser = values::count)]
     concurrency: Option<usize>,
@@ -66,6 +72,24 @@ pub struct RunArgs {
     game: GameArgs,
 }
 
+/// What a command adds for programs that are strangers'.
+pub struct Precautions<'a> {
+    pub precaution: Precaution,
+    /// What no program in a sandbox may see, besides the results.
+    pub private: Vec<&'a Path>,
+    pub build_time: Duration,
+}
+
+impl Default for Precautions<'_> {
+    fn default() -> Self {
+        Precautions {
+            precaution: Precaution::None,
+            private: Vec::new(),
+            build_time: Duration::ZERO,
+        }
+    }
+}
+
 impl RunArgs {
     pub fn add_house(
         &self,
@@ -81,9 +105,11 @@ impl RunArgs {
         mut roster: Roster,
         format: Format,
         games_per_pair: usize,
+        Precautions { precaution, private, build_time }: Precautions<'_>,
     ) -> anyhow::Result<RunConfig> {
         roster.set_dialects(&self.dialect)?;
-        let redo =
+        roster.set_folders(&self.dir)?;
+        let redo: Vec<_> =
             self.redo.iter().map(|name| roster.find(name, "--redo")).collect::<Result<_, _>>()?;
         let usual_size = roster.dialects().find_map(Dialect::usual_size);
         let terms = Terms {
@@ -101,14 +127,16 @@ impl RunArgs {
             },
         };
         let (plan, openings, copies) = terms.plan(&roster)?;
-        let is_watched = self.http.is_some();
+        let private: Vec<&Path> = private.into_iter().chain(self.out.as_deref()).collect();
+        let conduct = self.conduct.conduct(precaution, &private)?;
+        let (is_watched, is_class) = (self.http.is_some(), roster.is_class);
         let folder = match &self.out {
             Some(path) => RunFolder::open(path.clone(), self.resume)?,
-            None if is_watched => RunFolder::temporary()?,
+            None if is_watched || roster.has_submissions() => RunFolder::temporary()?,
             None => RunFolder::none(),
         };
         let entries = roster
-            .entries(&folder, self.start.start_time)
+            .into_entries(&folder, self.start.start_time, &conduct)
             .context("cannot write in the folder of --out")?;
         let forces_openings = self.force_openings || matches!(openings, OpeningSource::Listed(_));
         Ok(RunConfig {
@@ -119,7 +147,10 @@ impl RunArgs {
             forces_openings,
             copies,
             folder,
+            rebuild: redo.clone(),
             redo,
+            build_time,
+            is_class,
             is_watched,
             warn: output::warn,
         })

@@ -40,6 +40,23 @@ pub fn count(text: &str) -> Result<usize, TextError> {
     count.ok_or_else(|| TextError::new("give a whole number, 1 or more"))
 }
 
+/// A number of megabytes, or of gigabytes with a G after it.
+pub fn megabytes(text: &str) -> Result<u64, TextError> {
+    let text = text.trim().to_ascii_lowercase();
+    let digits = text.trim_end_matches(|letter: char| !letter.is_ascii_digit());
+    let unit = match text[digits.len()..].trim() {
+        "" | "m" | "mb" | "mib" => 1,
+        "g" | "gb" | "gib" => 1024,
+        _ => 0,
+    };
+    let size = digits
+        .parse::<u64>()
+        .ok()
+        .and_then(|count| count.checked_mul(unit))
+        .filter(|&size| size > 0);
+    size.ok_or_else(|| TextError::new("give a whole number of megabytes, such as 512"))
+}
+
 pub fn level(text: &str) -> Result<Level, TextError> {
     let levels: Vec<_> = Level::VARIANTS.iter().map(Level::to_string).collect();
     text.trim().parse().map_err(|_| TextError::new(format!("the levels are {}", levels.join(", "))))

@@ -92,7 +92,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     });
     let config = BotConfig {
         address: args.connect,
-        engine: args.engine.spec(Duration::from_secs(1), Stderr::Shown),
+        engine: args.engine.spec(Duration::from_secs(1), Stderr::Shown)?,
         name: args.name,
         key,
         choice: match (args.enter, args.against) {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 
-use crate::arena::check::{self, CheckConfig};
+use crate::arena::check::{self, CheckConfig, Requirement};
 use crate::arena::{Stderr, Subreaper};
 use crate::cli::args::{EngineArgs, GameArgs, values};
 use crate::cli::{output, signals};
@@ -23,12 +23,13 @@ const ENGINE_TIME: Duration = Duration::from_millis(100);
 Examples:
   noughts check -- python3 mybot.py
   noughts check --require never-loses --json -- ./mybot
+  noughts check --rules ultimate --require 'easy>=70%' -- python3 mybot.py
   noughts check --dialect codingame --rules ultimate -- node bot.js")]
 pub struct Args {
-    /// Make strength count towards the exit status too
-    #[arg(long, value_enum, ignore_case = true)]
-    require: Option<Requirement>,
-    /// Games against each house level, on boards larger than 3x3
+    /// Make strength count towards the exit status: never-loses, or a score as in 'easy>=70%'; may be repeated
+    #[arg(long, value_name = "REQUIREMENT", value_delimiter = ',')]
+    require: Vec<Requirement>,
+    /// Games against each house level, on boards larger than 3x3 or for --require
     #[arg(long, value_name = "N", default_value = "10", value_parser = values::count)]
     games: usize,
     /// About how long strength is measured for, at most
@@ -46,23 +47,22 @@ pub struct Args {
     game: GameArgs,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Requirement {
-    /// It loses none of its games
-    NeverLoses,
-}
-
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let dialect = args.engine.dialect();
     let options =
         check::terms(args.game.with_default_size(dialect.usual_size()).options()?, dialect)?;
+    for requirement in &args.require {
+        if let Requirement::Score(level, _) = requirement {
+            level.check(options.setup)?;
+        }
+    }
     let config = CheckConfig {
-        engine: args.engine.spec(ENGINE_TIME, Stderr::bounded(None, SHOWN_STDERR_BYTES)),
+        engine: args.engine.spec(ENGINE_TIME, Stderr::bounded(None, SHOWN_STDERR_BYTES))?,
         options,
         time: args.time,
         games: args.games,
         seed: args.seed,
-        requires_no_loss: args.require.is_some(),
+        requirements: args.require,
     };
     let checking = async {
         let _orphans = Subreaper::start();

@@ -5,8 +5,9 @@ use std::process::ExitCode;
 use anyhow::bail;
 
 use crate::arena::run::{Format, Roster};
-use crate::cli::args::{RunArgs, values};
+use crate::cli::args::{Precautions, RunArgs, values};
 use crate::cli::{output, running};
+use crate::server::raise_descriptor_limit;
 use crate::tournament::{MatchVerdict, Sprt};
 
 const USUAL_GAMES: usize = 200;
@@ -41,12 +42,10 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let games =
         args.games.unwrap_or(if args.sprt.is_some() { MOST_GAMES_OF_A_TEST } else { USUAL_GAMES });
-    let outcome = running::run(
-        &args.run,
-        args.roster()?,
-        Format::Match(args.sprt),
-        games.saturating_add(games % 2),
-    )?;
+    raise_descriptor_limit();
+    let (format, games) = (Format::Match(args.sprt), games.saturating_add(games % 2));
+    let config = args.run.config(args.roster()?, format, games, Precautions::default())?;
+    let outcome = running::run(&args.run, config)?;
     let Some(report) = outcome.as_match() else {
         let set_aside = outcome.report.standings.iter().filter_map(|row| row.set_aside.as_ref());
         let mut lines: Vec<_> = set_aside.clone().map(ToString::to_string).collect();

@@ -87,7 +87,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn ask_program(args: &Args, options: GameOptions) -> anyhow::Result<Probe> {
-    let engine = args.dialect.spec(&args.command, ENGINE_TIME, Stderr::Shown);
+    let engine = args.dialect.spec(&args.command, ENGINE_TIME, Stderr::Shown)?;
     runtime()?.block_on(async {
         let _orphans = Subreaper::start();
         signals::stop_token()?

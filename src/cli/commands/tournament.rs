@@ -2,20 +2,26 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::ensure;
 
 use crate::arena::run::{Format, Roster};
-use crate::cli::args::{RunArgs, values};
+use crate::arena::submissions::Recipe;
+use crate::cli::args::{Precaution, Precautions, RunArgs, values};
 use crate::cli::{output, running};
 use crate::model::Level;
+use crate::model::notation::parse_time_limit;
+use crate::server::raise_descriptor_limit;
 
 #[derive(clap::Args)]
 #[command(
     after_help = "Games are strict, and a move has 1 second unless --turn or --clock says otherwise.
-The programs run with your rights, unsandboxed.
+Submissions run in a sandbox. Other programs have your rights, unless you add --sandbox.
 
 Examples:
   noughts tournament --bot \"ann=python3 ann.py\" --bot ben=./ben --house perfect
-  noughts tournament --roster class.csv --rules ultimate --out results
+  noughts tournament --submissions hand-ins --rules ultimate --house easy --out results
   noughts tournament --roster class.csv --rules ultimate --out results --resume"
 )]
 pub struct Args {
@@ -25,6 +31,21 @@ pub struct Args {
     /// A file with a name, a command and perhaps a dialect on each line
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
+    /// A class's hand-ins, unzipped, as Moodle, Canvas or GitHub Classroom export them
+    #[arg(long, value_name = "DIR")]
+    submissions: Option<PathBuf>,
+    /// The shell command that builds each submission [default: by its language]
+    #[arg(long, value_name = "COMMAND", requires = "run_command")]
+    build: Option<String>,
+    /// The shell command that runs each submission [default: its run.sh, or by its language]
+    #[arg(long = "run", value_name = "COMMAND", requires = "submissions")]
+    run_command: Option<String>,
+    /// How long each build may take
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = parse_time_limit)]
+    build_time: Duration,
+    /// Build and run submissions with your own rights
+    #[arg(long, conflicts_with = "sandbox")]
+    no_sandbox: bool,
     /// A house bot; may be repeated
     #[arg(long, value_name = "LEVEL", value_parser = values::level)]
     house: Vec<Level>,
@@ -37,7 +58,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let outcome = running::run(&args.run, args.roster()?, Format::RoundRobin, args.games)?;
+    raise_descriptor_limit();
+    let config =
+        args.run.config(args.roster()?, Format::RoundRobin, args.games, args.precautions())?;
+    let outcome = running::run(&args.run, config)?;
     output::report(&outcome.report, args.run.json)?;
     Ok(if outcome.report.finished {
         ExitCode::SUCCESS
@@ -47,10 +71,36 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 impl Args {
+    fn precautions(&self) -> Precautions<'_> {
+        let precaution = match self.submissions {
+            None => Precaution::None,
+            Some(_) if self.no_sandbox => Precaution::Limits,
+            Some(_) => Precaution::Sandbox,
+        };
+        let private =
+            [&self.submissions, &self.roster].into_iter().filter_map(Option::as_deref).collect();
+        Precautions { precaution, private, build_time: self.build_time }
+    }
+
     fn roster(&self) -> anyhow::Result<Roster> {
         let mut roster = Roster::default();
         if let Some(path) = &self.roster {
             roster.add_file(path)?;
+        }
+        if let Some(folder) = &self.submissions {
+            let for_all =
+                self.run_command.as_ref().map(|run| Recipe::of_shell(self.build.as_deref(), run));
+            roster.add_submissions(folder, for_all.as_ref())?;
+            let out = self.run.out.as_deref().map(std::path::absolute).transpose()?;
+            let existing = out
+                .iter()
+                .flat_map(|out| out.ancestors())
+                .find_map(|path| path.canonicalize().ok());
+            let folder = folder.canonicalize()?;
+            ensure!(
+                !existing.is_some_and(|out| out.starts_with(&folder)),
+                "--out is within the hand-ins, which are never written to; name a folder beside them"
+            );
         }
         for (number, text) in (1..).zip(&self.bot) {
             roster.add_pair(text, format!("--bot number {number}"))?;

@@ -8,10 +8,13 @@ import { CAUSES, counted, describe } from "./words.js";
 /** @typedef {import("./board.js").Cell} Cell */
 /**
  * @typedef {{id: string, x: string, o: string, setup: import("./board.js").Setup, rated: boolean, moves: Cell[],
- *   line: Cell[], small_boards: string[] | null, state: string, result?: string, reason?: string}
+ *   line: Cell[], small_boards: string[] | null, state: string, result?: string, reason?: string, cause?: string | null}
  *   & Partial<import("./clock.js").Clocks>} Game
  */
 /** @typedef {{games: Game[], running?: Game[], next: string | null}} GameList */
+
+/** A report, which has no server, has addresses of its own. */
+export const addresses = { ofGame: (/** @type {Game} */ game) => `/game/${game.id}` };
 
 /** @param {Game} game @param {string | null | undefined} letter */
 export const nameOf = (game, letter) => (letter === "X" ? game.x : game.o);
@@ -25,7 +28,7 @@ export function standing(game) {
   if (game.state === "lost") return ["This game is no longer running"];
   if (game.result === "DRAW") return ["A draw"];
   if (game.result === "NONE") return ["Called off"];
-  const cause = CAUSES[game.reason ?? ""];
+  const cause = CAUSES[game.cause ?? ""] ?? CAUSES[game.reason ?? ""];
   return [`${nameOf(game, game.result)} wins`, cause && `${game.result === "X" ? game.o : game.x} ${cause}`];
 }
 
@@ -46,7 +49,7 @@ function caption(game) {
 function card(game) {
   const player = (/** @type {string} */ letter) =>
     html("div", { class: `player ${[game.turn, game.result].includes(letter) ? "strong" : ""}` }, icon(letter), html("span", { class: "name" }, nameOf(game, letter)));
-  return html("a", { class: `card game ${game.state}`, href: `/game/${game.id}`, "data-key": game.id },
+  return html("a", { class: `card game ${game.state}`, href: addresses.ofGame(game), "data-key": game.id },
     boardOf(game), player("X"), player("O"), html("small", {}, caption(game)));
 }
 

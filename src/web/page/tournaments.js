@@ -8,11 +8,11 @@ import { counted, describe } from "./words.js";
 /** @typedef {{name: string, state: string, setup: import("./board.js").Setup, entrants: number, played: number, games: number}} Summary */
 /**
  * @typedef {{place: number, name: string, points: number, games: number, wins: number, draws: number, losses: number,
- *   sonneborn_berger: number, forfeits: Record<string, number>, against: ({points: number, games: number} | null)[]}} Standing
+ *   sonneborn_berger?: number, elo?: number, elo_margin?: number, forfeits: Record<string, number>, against: ({points: number, games: number} | null)[]}} Standing
  */
 
 /** @param {number} points */
-const halves = (points) => (points % 1 ? `${Math.floor(points) || ""}½` : String(points));
+export const halves = (points) => (points % 1 ? `${Math.floor(points) || ""}½` : String(points));
 
 /** @param {Summary} summary */
 const progress = ({ state, setup, entrants, played, games }) => [
@@ -36,15 +36,20 @@ export const tournaments = (data) => [
         ". Once everyone has entered, ", html("code", {}, "BEGIN cup"), " starts it."),
 ];
 
+/** @param {Standing[]} standings */
+const hasElo = (standings) => standings[0]?.elo !== undefined;
+
 /** @param {Standing} row @param {number} place */
 const entrant = (row, place) => who(place, html("a", { href: `?player=${row.name}` }, row.name), halves(row.points));
 
 /** @param {Standing[]} standings */
 function standingsTable(standings) {
   const hasForfeits = standings.some(({ forfeits }) => Object.keys(forfeits).length);
-  const headings = [whoHeading("Points"), ...["Tie-break", "Games", "Won", "Drawn", "Lost"].map((text) => heading(text))];
+  const merit = (/** @type {Standing} */ { elo, elo_margin, sonneborn_berger }) =>
+    elo === undefined ? sonneborn_berger : `${elo > 0 ? "+" : ""}${elo} ± ${elo_margin}`;
+  const headings = [whoHeading("Points"), ...[hasElo(standings) ? "Elo" : "Tie-break", "Games", "Won", "Drawn", "Lost"].map((text) => heading(text))];
   const rows = standings.map((row) =>
-    html("tr", {}, entrant(row, row.place), cell(row.sonneborn_berger, "quiet"), [row.games, row.wins, row.draws, row.losses].map((count) => cell(count)),
+    html("tr", {}, entrant(row, row.place), cell(merit(row), "quiet"), [row.games, row.wins, row.draws, row.losses].map((count) => cell(count)),
       hasForfeits && cell(Object.entries(row.forfeits).map(([reason, count]) => `${count} ${reason}`).join(", "), "left quiet")));
   return table("Standings", hasForfeits ? [...headings, heading("Forfeits", "left")] : headings, rows);
 }
@@ -52,7 +57,7 @@ function standingsTable(standings) {
 /** @param {Standing[]} standings */
 function crosstable(standings) {
   const rows = standings.map((row, index) =>
-    html("tr", {}, entrant(row, index + 1), row.against.map((score, column) => {
+    html("tr", {}, entrant(row, index + 1), row.against.slice(0, standings.length).map((score, column) => {
       if (!score) return cell("", column === index ? "cross self" : "cross");
       const opponent = standings[column].name;
       const title = `${row.name} took ${halves(score.points)} of ${score.games} from ${opponent}`;
@@ -62,6 +67,20 @@ function crosstable(standings) {
   return table("Crosstable", [whoHeading("Points"), ...standings.map(({ name }, index) => heading(index + 1, "cross", name))], rows);
 }
 
+/** @param {Standing[]} standings @param {import("./dom.js").Child} [link] beside the heading */
+export const tables = (standings, link) =>
+  html("div", { class: "pair" },
+    html("section", { id: "standings" },
+      html("h2", {}, "Standings", link),
+      standingsTable(standings),
+      html("p", { class: "note" },
+        "A win is 1 point and a draw ½. Among equals, the tie-break (Sonneborn-Berger) favours whoever scored against the stronger opponents: the points taken from each, times that opponent's total. Then more wins decide.",
+        hasElo(standings) && " Elo is strength against the average, and is within its margin 19 times in 20.")),
+    html("section", { id: "crosstable" },
+      html("h2", {}, "Crosstable"),
+      crosstable(standings),
+      html("p", { class: "note" }, "Each row's points against the entrant of each column's number. A score leads to its games.")));
+
 /** @param {Summary & {standings: Standing[]}} data @param {boolean} canPlay */
 export const tournament = (data, canPlay) => [
   html("h1", {}, title(data)),
@@ -69,15 +88,7 @@ export const tournament = (data, canPlay) => [
   data.state === "open" && html("p", { class: "empty" },
     canPlay && html("a", { class: "button primary", href: `/play?enter=${data.name}` }, "Enter"),
     canPlay ? " or connect and type " : "To join, connect and type ", html("code", {}, `ENTER ${data.name}`)),
-  data.standings.length > 0 && html("div", { class: "pair" },
-    html("section", { id: "standings" },
-      html("h2", {}, "Standings", data.state !== "open" && html("a", { href: "?games" }, "All its games ›")),
-      standingsTable(data.standings),
-      html("p", { class: "note" }, "A win is 1 point and a draw ½. Among equals, the tie-break (Sonneborn-Berger) favours whoever scored against the stronger opponents: the points taken from each, times that opponent's total. Then more wins decide.")),
-    html("section", { id: "crosstable" },
-      html("h2", {}, "Crosstable"),
-      crosstable(data.standings),
-      html("p", { class: "note" }, "Each row's points against the entrant of each column's number. A score leads to its games."))),
+  data.standings.length > 0 && tables(data.standings, data.state !== "open" && html("a", { href: "?games" }, "All its games ›")),
 ];
 
 /** @param {import("./games.js").GameList} list @param {string} name */

@@ -10,11 +10,29 @@ export function describe({ rows, cols, k, rules, tiebreak }) {
   return `${rows}×${cols}, ${aim}`;
 }
 
-/** What the loser did, by the reason of a result. @type {Record<string, string | undefined>} */
+/** What the loser did, by the reason of a result or the kind of a program's trouble. @type {Record<string, string | undefined>} */
 export const CAUSES = {
   resign: "resigned",
   timeout: "ran out of time",
   disconnect: "left",
   illegal: "made an illegal move",
   boards: "won fewer small boards",
+  memory: "used too much memory",
+  processes: "started too many processes",
+  crashed: "crashed",
+  exited: "exited too soon",
+  missing: "could not be started",
+  hung: "did not answer",
+  late: "was too slow",
+  unflushed: "did not flush its output",
+  flooded: "printed too much",
+  garbage: "printed something that is no command",
+  "out-of-turn": "moved out of turn",
+  declined: "declined the game",
+  resigned: "resigned",
+  "ignores-legal-moves": "did not keep to an opening",
+  empty: "had no program in it",
+  ambiguous: "had more than one program in it",
+  unusable: "could not be read, or was too large",
+  build: "did not build",
 };

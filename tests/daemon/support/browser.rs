@@ -77,6 +77,10 @@ impl Browser {
         self.post("url", json!({ "url": format!("http://{site}{path}") }));
     }
 
+    pub fn open_file(&self, path: &std::path::Path) {
+        self.post("url", json!({ "url": format!("file://{}", path.display()) }));
+    }
+
     pub fn evaluate(&self, expression: &str) -> Value {
         self.post("execute/sync", json!({ "script": format!("return {expression}"), "args": [] }))
     }

@@ -1,0 +1,123 @@
+//! The files of one hand-in, without the clutter around them. The hand-in itself is only read.
+
+use std::fs::{self, Permissions};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use super::Flaw;
+
+const MAX_FILES: usize = 10_000;
+pub const MAX_BYTES: u64 = 100 << 20;
+#[rustfmt::skip]
+const CLUTTER: &[&str] = &["__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "target", "venv"];
+const DOCUMENTS: &[&str] = &["md", "pdf", "doc", "docx", "odt", "rtf", "html"];
+const BOM: &[u8] = "\u{feff}".as_bytes();
+
+#[derive(Clone)]
+pub struct HandedFile {
+    /// Within the submission.
+    pub name: PathBuf,
+    pub path: PathBuf,
+}
+
+impl HandedFile {
+    pub fn read(&self) -> Result<Vec<u8>, Flaw> {
+        fs::read(&self.path).map_err(|error| {
+            Flaw::Unusable(format!("{} cannot be read: {error}", self.name.display()))
+        })
+    }
+
+    pub fn extension(&self) -> String {
+        self.name.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+    }
+
+    fn is_document(&self) -> bool {
+        let stem = self.name.file_stem().unwrap_or_default().to_ascii_lowercase();
+        stem == "readme" || stem == "license" || DOCUMENTS.contains(&self.extension().as_str())
+    }
+
+    /// Copies it into `folder`, mending what Windows and zip files do to source and scripts.
+    pub fn copy_into(&self, folder: &Path) -> io::Result<()> {
+        let mut bytes = fs::read(&self.path)?;
+        let text = bytes.strip_prefix(BOM).unwrap_or(&bytes);
+        if text.starts_with(b"#!") || self.extension() == "sh" || self.name.ends_with("Makefile") {
+            let lines = text
+                .split(|&byte| byte == b'\n')
+                .map(|line| line.strip_suffix(b"\r").unwrap_or(line));
+            bytes = lines.collect::<Vec<_>>().join(&b'\n');
+        } else if self.extension() == "java" {
+            bytes = text.to_vec();
+        }
+
+        let copy = folder.join(&self.name);
+        fs::create_dir_all(copy.parent().unwrap_or(folder))?;
+        fs::write(&copy, bytes)?;
+        fs::set_permissions(copy, Permissions::from_mode(0o755))
+    }
+}
+
+pub fn is_clutter(name: &str) -> bool {
+    name.starts_with('.') || CLUTTER.contains(&name)
+}
+
+/// The entries of a folder, in order, less clutter and links, which could lead to anybody's files.
+pub fn entries(folder: &Path) -> io::Result<Vec<(String, PathBuf)>> {
+    let mut entries = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let (name, kind) = (entry.file_name().to_string_lossy().into_owned(), entry.file_type()?);
+        if !is_clutter(&name) && (kind.is_file() || kind.is_dir()) {
+            entries.push((name, entry.path()));
+        }
+    }
+    entries.sort();
+    Ok(entries)
+}
+
+/// Every file under `folder`, without any folders that only wrap them.
+pub fn under(folder: &Path) -> Result<Vec<HandedFile>, Flaw> {
+    let (mut files, mut folders) = (Vec::new(), vec![folder.to_path_buf()]);
+    while let Some(next) = folders.pop().filter(|_| files.len() <= MAX_FILES) {
+        let unreadable = |error| Flaw::Unusable(format!("a folder cannot be read: {error}"));
+        for (_, path) in entries(&next).map_err(unreadable)? {
+            if path.is_dir() {
+                folders.push(path);
+            } else {
+                files.push(HandedFile {
+                    name: path.strip_prefix(folder).unwrap_or(&path).into(),
+                    path,
+                });
+            }
+        }
+    }
+    while let Some(wrapper) = wrapper_of(&files) {
+        files.retain(|file| file.name.starts_with(&wrapper));
+        for file in &mut files {
+            file.name = file.name.components().skip(1).collect();
+        }
+    }
+    Ok(files)
+}
+
+/// The one folder that holds all but documents. `src` is part of a project, and no wrapper.
+fn wrapper_of(files: &[HandedFile]) -> Option<PathBuf> {
+    let mut names = files.iter().filter(|file| !file.is_document()).map(|file| &file.name);
+    let first = names.next().filter(|name| name.components().count() > 1)?;
+    let wrapper = PathBuf::from(first.components().next()?.as_os_str());
+    (wrapper != Path::new("src") && names.all(|name| name.starts_with(&wrapper))).then_some(wrapper)
+}
+
+/// Puts the files in order, and refuses too many or too much.
+pub fn checked(mut files: Vec<HandedFile>) -> Result<Vec<HandedFile>, Flaw> {
+    let bytes: u64 =
+        files.iter().filter_map(|file| file.path.metadata().ok()).map(|file| file.len()).sum();
+    if files.len() > MAX_FILES || bytes > MAX_BYTES {
+        return Err(Flaw::Unusable(format!(
+            "it has more than {MAX_FILES} files or {} MiB",
+            MAX_BYTES >> 20
+        )));
+    }
+    files.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(files)
+}

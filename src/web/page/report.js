@@ -1,0 +1,95 @@
+// A tournament's report, which has no server: its standings, each entry, each pair's games, and each game.
+
+import { find, html, show } from "./dom.js";
+import { addresses, gameList } from "./games.js";
+import { keepPlace } from "./place.js";
+import { Replay } from "./replay.js";
+import { cell, heading, table, who, whoHeading } from "./table.js";
+import { halves, tables } from "./tournaments.js";
+import { CAUSES, counted, describe } from "./words.js";
+
+/** @typedef {import("./games.js").Game} Game */
+/**
+ * @typedef {import("./tournaments.js").Standing & {troubles: Record<string, number>, set_aside: string | null,
+ *   median_move_ms: number | null, slowest_move_ms: number | null}} Entry
+ */
+
+const PAGE_LENGTH = 24;
+
+/** @type {{finished: boolean, played: number, games: number, setup: import("./board.js").Setup, standings: Entry[]}} */
+const summary = JSON.parse(find("#summary").textContent ?? "");
+const players = summary.standings.filter(({ set_aside }) => !set_aside);
+const query = new URLSearchParams(location.search);
+
+/** @param {string} kind */
+const causeOf = (kind) => CAUSES[kind] ?? "failed";
+
+/** @param {Entry} entry */
+const linkTo = ({ name }) => html("a", { href: `?player=${name}` }, name);
+
+function standingsView() {
+  const { finished, played, games, setup, standings } = summary;
+  const setAside = standings.filter(({ set_aside }) => set_aside);
+  return [
+    html("h1", {}, finished ? "Results" : "Results so far"),
+    html("p", { class: "kind" }, `${describe(setup)} · ${counted(players.length, "entrant")} · ${finished ? "" : `${played.toLocaleString()} of `}${counted(games, "game")}`),
+    tables(players),
+    setAside.length > 0 && html("section", { id: "set-aside" }, html("h2", {}, "Set aside"),
+      setAside.map((entry) => html("p", {}, html("strong", { class: "name" }, linkTo(entry)), ` ${causeOf(entry.set_aside ?? "")}.`))),
+  ];
+}
+
+/** @param {Entry} entry */
+function entryView(entry) {
+  const title = html("h1", {}, entry.name);
+  if (entry.set_aside) return [title, html("p", { class: "empty" }, `It ${causeOf(entry.set_aside)}, and so was set aside and played no game.`)];
+  const figure = (/** @type {string} */ label, /** @type {string | number} */ value) => html("div", {}, html("dt", {}, label), html("dd", {}, value));
+  const rows = players.flatMap((opponent, index) => {
+    const score = entry.against[index];
+    const games = html("a", { href: `?player=${entry.name}&opponent=${opponent.name}` }, `${counted(score?.games ?? 0, "game")} ›`);
+    return score ? [html("tr", {}, who(opponent.place, linkTo(opponent), halves(score.points)), cell(games, "link"))] : [];
+  });
+  return [
+    title,
+    html("dl", { class: "figures" }, figure(`place of ${players.length}`, entry.place), figure(`points of ${entry.games}`, halves(entry.points)),
+      figure(`Elo, ± ${entry.elo_margin}`, entry.elo ?? ""), figure("won, drawn, lost", `${entry.wins}, ${entry.draws}, ${entry.losses}`),
+      entry.median_move_ms !== null && figure(`ms a move, ${Math.round(entry.slowest_move_ms ?? 0)} at most`, entry.median_move_ms.toFixed(1))),
+    ...Object.entries(entry.troubles).map(([kind, count]) => html("p", {}, `It ${causeOf(kind)} in ${counted(count, "game")}.`)),
+    html("h2", {}, "Its points against each opponent"),
+    html("div", { class: "narrow" }, table("Opponents", [whoHeading("Points"), heading("Replays")], rows)),
+  ];
+}
+
+/** Each game is in the file of whichever of its players stands higher. @param {Entry[]} pair @returns {Promise<Game[]>} */
+function gamesOf(pair) {
+  /** @type {Game[]} */
+  const games = [];
+  Object.assign(window, { games });
+  const script = html("script", { src: `games/${Math.min(...pair.map((entry) => players.indexOf(entry)))}.js` });
+  document.head.append(script);
+  const isOfPair = (/** @type {Game} */ { x, o }) => pair.every(({ name }) => name === x || name === o);
+  return new Promise((resolve) => ["load", "error"].forEach((event) => script.addEventListener(event, () => resolve(games.filter(isOfPair)))));
+}
+
+/** @param {Entry} entry @param {Entry} opponent */
+async function showGames(entry, opponent) {
+  const games = await gamesOf([entry, opponent]);
+  const pair = `?player=${entry.name}&opponent=${opponent.name}`;
+  const game = games.find(({ id }) => id === query.get("game"));
+  if (game) {
+    const replay = new Replay(() => show(replay.draw(0)), false);
+    replay.take(game);
+    return replay.render();
+  }
+
+  addresses.ofGame = ({ id }) => `${pair}&game=${id}`;
+  const start = games.findIndex(({ id }) => id === query.get("from")) + 1;
+  const next = games.length > start + PAGE_LENGTH ? games[start + PAGE_LENGTH - 1].id : null;
+  show(html("p", { class: "kind name" }, "‹ ", linkTo(entry)), html("h1", {}, `${entry.name} against ${opponent.name}`),
+    gameList({ games: games.slice(start, start + PAGE_LENGTH), next }, "No game is here. The folder games must be beside this file."));
+}
+
+const [entry, opponent] = ["player", "opponent"].map((key) => summary.standings.find(({ name }) => name === query.get(key)));
+if (entry && opponent) await showGames(entry, opponent);
+else show(entry ? entryView(entry) : standingsView());
+keepPlace();

@@ -1,0 +1,84 @@
+//! A tournament as files that a browser opens with no server, drawn by the page's own code.
+//!
+//! From a file, a browser neither fetches data nor imports modules. So the modules are written into the
+//! page's import map, and games are scripts, loaded when they are looked at.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::{assets, shapes};
+use crate::model::GameRecord;
+use crate::rules::Setup;
+
+const TEMPLATE: &str = include_str!("page/report.html");
+const STYLES: [&str; 3] = ["style.css", "board.css", "tables.css"];
+/// How much of one file's games gathers before it is written. There may be too many files to keep open.
+const BUFFER_BYTES: usize = 64 * 1024;
+
+pub struct StaticReport {
+    folder: PathBuf,
+    /// By the number of their file.
+    unwritten: BTreeMap<usize, Vec<u8>>,
+}
+
+impl StaticReport {
+    /// Replaces any earlier one in `folder`.
+    pub fn create(folder: &Path) -> io::Result<StaticReport> {
+        let _ = fs::remove_dir_all(folder.join("games"));
+        fs::create_dir_all(folder.join("games"))?;
+        Ok(StaticReport { folder: folder.into(), unwritten: BTreeMap::new() })
+    }
+
+    /// `row` is the higher of its players' rows in the standings, and `cause` the kind of the loser's trouble.
+    pub fn add_game(
+        &mut self,
+        row: usize,
+        game: &GameRecord,
+        cause: Option<&str>,
+    ) -> io::Result<()> {
+        let mut game = shapes::finished_game(game);
+        game["cause"] = json!(cause);
+        let unwritten = self.unwritten.entry(row).or_default();
+        writeln!(unwritten, "games.push({game});")?;
+        if unwritten.len() > BUFFER_BYTES {
+            self.flush(row)?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self, setup: Setup, mut summary: Value) -> io::Result<()> {
+        while let Some(&row) = self.unwritten.keys().next() {
+            self.flush(row)?;
+        }
+        summary["setup"] = shapes::setup(setup);
+        let text = |name| assets::file(name).map_or("", |(_, text)| text);
+        let page = TEMPLATE
+            .replace("/*STYLES*/", &STYLES.map(text).concat())
+            .replace("ICON", &data_url("image/svg+xml", text("icon.svg")).replace('"', "%22"))
+            .replace("\"IMPORT MAP\"", &import_map().to_string())
+            .replace("\"SUMMARY\"", &summary.to_string().replace('<', "\\u003c"));
+        fs::write(self.folder.join("index.html"), page)
+    }
+
+    fn flush(&mut self, row: usize) -> io::Result<()> {
+        let path = self.folder.join(format!("games/{row}.js"));
+        let mut file = File::options().create(true).append(true).open(path)?;
+        file.write_all(&self.unwritten.remove(&row).unwrap_or_default())
+    }
+}
+
+/// A module in a URL has no folder, so each names the others without one.
+fn import_map() -> Value {
+    let url = |text: &str| data_url("text/javascript", &text.replace("from \"./", "from \""));
+    json!({ "imports": assets::REPORT_MODULES.iter().filter_map(|&name| Some((name, url(assets::file(name)?.1)))).collect::<BTreeMap<_, _>>() })
+}
+
+fn data_url(media_type: &str, text: &str) -> String {
+    let escaped =
+        text.replace('%', "%25").replace('#', "%23").replace('<', "%3C").replace('\n', "%0A");
+    format!("data:{media_type};charset=utf-8,{escaped}")
+}
