@@ -21,7 +21,7 @@ use crate::rules::{Cell, Game};
 
 pub use self::advice::{Advice, BestMove, Value, Worth};
 pub use self::analysis::{Analysis, analyse};
-pub use self::review::{MoveReview, Review, Study};
+pub use self::review::{MoveReview, Review, Slip, Study};
 pub use self::searcher::{Searcher, quick_proof};
 pub use self::solver::Solver;
 

@@ -44,6 +44,8 @@ pub struct MoveReview {
     pub worth: Worth,
     /// The move itself, unless another is better.
     pub best: BestMove,
+    /// It was part of an opening, and so is nobody's mistake.
+    pub is_given: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr)]
@@ -68,7 +70,7 @@ impl Study {
     /// The positions that need a search.
     pub fn open_positions(&self) -> Vec<usize> {
         let is_open = |&index: &usize| !self.positions[index].is_over();
-        (self.given..self.positions.len()).filter(is_open).collect()
+        (0..self.positions.len()).filter(is_open).collect()
     }
 
     /// Those of them of which a longer search could tell more.
@@ -139,7 +141,13 @@ impl Study {
         for (index, &cell) in self.positions[last].moves().iter().enumerate().rev() {
             let worth = after.for_opponent();
             let best = better_of(BestMove { cell, worth }, self.alternatives[index]);
-            moves.push(MoveReview { mark: Mark::BOTH[index % 2], cell, worth, best });
+            moves.push(MoveReview {
+                mark: Mark::BOTH[index % 2],
+                cell,
+                worth,
+                best,
+                is_given: index < self.given,
+            });
             after = best.worth;
         }
         moves.reverse();
@@ -167,7 +175,7 @@ impl MoveReview {
 
     fn cost(&self) -> u32 {
         let [score, best_score] = self.scores();
-        ((best_score - score) * UNITS).round() as u32
+        if self.is_given { 0 } else { ((best_score - score) * UNITS).round() as u32 }
     }
 
     pub fn is_proven(&self) -> bool {
@@ -183,6 +191,8 @@ impl MoveReview {
     }
 
     pub fn is_missed_win(&self) -> bool {
-        self.best.worth == Worth::Proven(Value::Win) && self.worth.score() < KEEPS_A_WIN
+        !self.is_given
+            && self.best.worth == Worth::Proven(Value::Win)
+            && self.worth.score() < KEEPS_A_WIN
     }
 }

@@ -9,6 +9,8 @@ use crate::rules::{Cell, Game};
 
 /// The share of its time in which it tries to solve a small board outright.
 const SOLVING_SHARE: f64 = 0.7;
+/// Fitted to the results of self-play, as `cargo bench -- estimates` shows them.
+const CONFIDENCE: f64 = 0.75;
 
 /// Keeps what it has learnt, which helps if its next position is a later one of the same game.
 #[derive(Default)]
@@ -73,7 +75,7 @@ impl Searcher {
         rng: &mut impl Rng,
     ) -> Option<BestMove> {
         game.legal_moves().find(|&cell| Some(cell) != excluded)?;
-        match game.ultimate() {
+        let best = match game.ultimate() {
             Some(_) => self.tree.search(ultimate::Network::shipped(), game, excluded, budget),
             None if game.setup().line_wins() => lines::search(
                 lines::network_for(game.setup().k()),
@@ -84,8 +86,18 @@ impl Searcher {
                 rng,
             ),
             None => misere::search(game, excluded, budget, rng),
-        }
+        }?;
+        Some(BestMove { worth: tempered(best.worth), ..best })
     }
+}
+
+/// A search picks the best of many estimates, and so is surer than the results bear out.
+fn tempered(worth: Worth) -> Worth {
+    if worth.proven().is_some() {
+        return worth;
+    }
+    let odds = (worth.score() / (1.0 - worth.score())).powf(CONFIDENCE);
+    Worth::Estimated(odds / (1.0 + odds))
 }
 
 /// What the solver or a run of fours proves within `budget`. Nothing learned has a part in it, so a

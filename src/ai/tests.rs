@@ -399,7 +399,15 @@ fn a_review_of_a_large_board_finds_the_unanswered_three_and_is_proven_from_there
     assert_eq!(review.moves[5].worth, Worth::Proven(Value::Loss));
     assert!([Cell::new(7, 6), Cell::new(7, 10)].contains(&review.moves[5].best.cell));
     assert!(review.moves[6..].iter().all(MoveReview::is_proven));
-    assert!(review.moves[..4].iter().all(|given| given.best.cell == given.cell));
+}
+
+#[test]
+fn a_given_move_has_its_true_score_and_is_nobodys_mistake() {
+    let game = Game::replay(Setup::default(), &[Cell::new(1, 1), Cell::new(0, 1)]).unwrap();
+    let review = reviewed(&game, 2, 100);
+    assert_eq!(review.moves[0].worth, Worth::Proven(Value::Draw));
+    assert_eq!((review.moves[1].scores(), review.moves[1].slip()), ([0.0, 0.5], None));
+    assert_eq!(review.turning_point, None);
 }
 
 #[test]

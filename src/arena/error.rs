@@ -32,7 +32,9 @@ pub enum ProgramError {
     )]
     #[strum(serialize = "hung")]
     SlowStart(&'static str, Duration),
-    #[error("the program ignores the list of legal moves, and so cannot be given an opening")]
+    #[error(
+        "the program ignores the list of legal moves, and so cannot be given an opening or a position"
+    )]
     IgnoresLegalMoves,
     #[error("the program gave up without a move")]
     Resigned,

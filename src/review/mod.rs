@@ -6,10 +6,10 @@ mod text;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-pub use self::report::{Report, TurningPoint};
-use crate::ai::{self, BestMove, Searcher, Study};
+pub use self::report::{Report, TurningPoint, command_for};
+use crate::ai::{self, BestMove, Searcher, Study, Worth};
 use crate::model::{Ending, GameRecord, Name, Verdict};
-use crate::rules::{Game, MoveError};
+use crate::rules::{Cell, Game, MoveError};
 
 /// A game to be reviewed.
 pub struct Subject {
@@ -82,6 +82,26 @@ pub fn review(subject: &Subject, effort: &Effort) -> Report {
     let doubtful = study.doubtful_positions().into_iter().take(few).collect();
     round(&mut study, doubtful, 0.35);
     Report::new(subject, &study.review())
+}
+
+impl Report {
+    /// The score of any move in one of its positions, looked at for `time` if it has none yet.
+    pub fn score_of(&self, position: &Game, cell: Cell, time: Duration) -> Option<f64> {
+        match self.moves.get(position.moves().len()) {
+            Some(row) if row.cell == cell => return Some(row.score),
+            Some(row) if row.best == cell => return Some(row.best_score),
+            _ => {}
+        }
+        let (mover, mut after, began) = (position.next_player()?, position.clone(), Instant::now());
+        after.play(cell).ok()?;
+        let reply = Searcher::default()
+            .best_move_but(&after, None, &|| ai::share_of(time, began.elapsed()));
+        Some(
+            reply
+                .map_or(Worth::of_result(mover, after.winner()), |reply| reply.worth.for_opponent())
+                .score(),
+        )
+    }
 }
 
 /// Searches the last position first, since time that a quick proof leaves over goes to the rest.

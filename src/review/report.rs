@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::Subject;
 use crate::ai::{MoveReview, Review};
+use crate::model::notation::CellList;
 use crate::model::{Ending, Name};
 use crate::rules::{Cell, Game, Mark};
 
@@ -21,6 +22,17 @@ pub struct Report {
     pub(super) names: Option<[Name; 2]>,
     #[serde(skip)]
     pub(super) ending: Option<Ending>,
+}
+
+/// The command that reviews this game.
+pub fn command_for(game: &Game) -> String {
+    let flags: Vec<_> = game
+        .setup()
+        .to_string()
+        .split(' ')
+        .map(|option| format!("--{}", option.replace('=', " ")))
+        .collect();
+    format!("noughts review {} --moves '{}'", flags.join(" "), CellList(game.moves()))
 }
 
 /// Scores are the mover's.
@@ -68,7 +80,7 @@ impl Report {
             score_proven: step.worth.proven().is_some(),
             best_proven: step.best.worth.proven().is_some(),
             slip: step.slip().map(Into::into),
-            given: number <= subject.given,
+            given: step.is_given,
         };
         let numbered = || review.moves.iter().zip(1..);
         Report {

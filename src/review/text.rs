@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::report::{MoveRow, Report, TurningPoint};
+use crate::ai::Slip;
 use crate::model::{Ending, Verdict};
 use crate::picture;
 use crate::rules::Mark;
@@ -41,6 +42,13 @@ impl fmt::Display for Report {
         }
         match (self.turning_point(), self.ending.map(|ending| ending.verdict)) {
             (Some(point), _) => point.fmt(f),
+            (None, Some(Verdict::Won(winner))) if self.was_always_lost_for(winner.opponent()) => {
+                let loser = winner.opponent();
+                writeln!(
+                    f,
+                    "There is no turning point: with best play, {loser} had lost before choosing any move."
+                )
+            }
             (None, Some(Verdict::Won(winner))) => {
                 writeln!(
                     f,
@@ -54,6 +62,11 @@ impl fmt::Display for Report {
 }
 
 impl Report {
+    fn was_always_lost_for(&self, mark: Mark) -> bool {
+        let first = self.moves.iter().find(|row| row.mark == mark && !row.given);
+        first.is_some_and(|row| row.best_proven && row.best_score == 0.0)
+    }
+
     fn write_graph(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let count = self.moves.len();
         let columns =
@@ -121,7 +134,14 @@ impl fmt::Display for TurningPoint {
             in_words(self.row.best_score, self.row.best_proven),
         );
         writeln!(f, "The turning point is move {number}. {mark} played {cell} (?), {played}.")?;
-        writeln!(f, "Better was {best} (!), {better}.\n")?;
+        writeln!(f, "Better was {best} (!), {better}.")?;
+        if !self.row.proven && self.row.slip != Some(Slip::Blunder.into()) {
+            writeln!(
+                f,
+                "That is a small loss by an estimate, so a longer look may name another move."
+            )?;
+        }
+        writeln!(f)?;
         let label = |free| {
             if free == cell {
                 "?"

@@ -33,6 +33,10 @@ fn it_names_the_turning_point_with_the_board_and_the_better_move() {
         assert!(text.contains(part), "{part}: {text}");
     }
     assert_eq!(review("--moves 1,1;0,0;2,2")["turning_point"], Value::Null);
+    for moves in ["1 1;0 0;2 2", "(1,1) (0,0) (2, 2)", "5;1;9", "1 1\r\n0 0\r\n2 2\r\n"] {
+        let text = run(noughts("review --moves").arg(moves), "").stdout;
+        assert!(text.contains("2  O 0 0") && text.contains("3  X 2 2"), "{moves}: {text}");
+    }
 }
 
 #[test]
@@ -40,7 +44,8 @@ fn a_slip_in_what_names_the_game_is_explained() {
     for (arguments, cause) in [
         ("--moves 7,7", "move 1, 7 7, is not legal with size=3x3"),
         ("--moves 1,1;1,1", "holds X"),
-        ("--moves 1", "write cells as"),
+        ("--moves 1,1;0,x", "move 2 is \"0,x\"; write cells as"),
+        ("--moves 1,1,0", "move 1 is"),
         ("--moves ;", "names none"),
         ("abc --db no-such.db", "no-such.db"),
         ("abc --size 4", "cannot be used with"),
@@ -102,7 +107,10 @@ fn a_program_of_any_dialect_is_set_at_a_move() {
 
     let mut crashing = noughts("review --moves 1,1 --at 2 -- sh -c");
     let finished = run(crashing.arg("read a; read b; echo the cause >&2; exit 3"), "");
-    assert!(finished.code == Some(1) && finished.stdout.ends_with("the cause\n"), "{finished:?}");
+    assert!(
+        finished.code == Some(1) && finished.stdout.contains("the cause\nIf it is a Gomocup"),
+        "{finished:?}"
+    );
 }
 
 #[test]

@@ -56,6 +56,10 @@ pub fn search(
     table.prepare_for(game.setup());
     let (cell, worth) =
         Search::new(field, table, Meter::new(budget)).best_move(size, excluded, rng)?;
+    // The network sees no edge that is far away, so it cannot tell the centre from the cells round it.
+    if game.moves().is_empty() && excluded.is_none() && worth.proven().is_none() {
+        return Some(BestMove { cell: Cell::new(size.rows() / 2, size.cols() / 2), worth });
+    }
     Some(BestMove { cell: size.cell_at(cell), worth })
 }
 

@@ -13,7 +13,7 @@ use crate::arena::program::{EngineSpec, Stderr};
 use crate::client::ClientError;
 use crate::model::{GameOptions, Name};
 use crate::protocol::{Command, Event};
-use crate::rules::Mark;
+use crate::rules::{Cell, Mark};
 use crate::server::Server;
 
 const MAX_STDERR_BYTES: usize = 1024 * 1024;
@@ -23,13 +23,17 @@ pub struct Probe {
     /// The number of the move that it was asked for.
     pub at: usize,
     /// As `r c`, if it made one.
-    #[serde(rename = "move")]
-    pub cell: Option<String>,
+    #[serde(rename = "move", serialize_with = "as_text")]
+    pub cell: Option<Cell>,
     pub ms: Option<f64>,
     pub remark: Option<String>,
     pub stderr: String,
     /// What went wrong, if anything did.
     pub trouble: Option<String>,
+}
+
+fn as_text<S: serde::Serializer>(cell: &Option<Cell>, serializer: S) -> Result<S::Ok, S::Error> {
+    cell.map(|cell| cell.to_string()).serialize(serializer)
 }
 
 /// Asks for the move after the opening of `options`, in a game like any other on a hub of its own.
@@ -64,7 +68,7 @@ pub async fn probe(engine: EngineSpec, mut options: GameOptions) -> anyhow::Resu
     let made = part.transcript.moves.first();
     Ok(Probe {
         at,
-        cell: made.map(|(cell, _)| cell.to_string()),
+        cell: made.map(|&(cell, _)| cell),
         ms: made.and_then(|&(_, time)| time).map(|time| time.as_micros() as f64 / 1000.0),
         remark: part.remarks.into_iter().next_back().map(|(_, remark)| remark),
         stderr: String::from_utf8_lossy(&stderr).into(),

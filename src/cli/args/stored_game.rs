@@ -9,11 +9,11 @@ use anyhow::{Context, anyhow, bail, ensure};
 use super::values;
 use crate::arena::run::DATABASE_NAME;
 use crate::client::{Client, ClientError};
-use crate::model::notation::parse_cells;
+use crate::model::notation::{excerpt, parse_whole};
 use crate::model::{GameId, GameOptions, GameRecord, Name};
-use crate::protocol::{Command, ErrorCode, Event};
+use crate::protocol::{Command, ErrorCode, Event, Target};
 use crate::review::Subject;
-use crate::rules::{Cell, Game};
+use crate::rules::{Cell, Game, Size};
 use crate::server::runtime;
 use crate::store::{Access, Database};
 
@@ -40,7 +40,7 @@ pub struct StoredGameArgs {
     #[arg(long, value_name = "ADDR", value_parser = values::address)]
     connect: Option<SocketAddr>,
     /// The room that it was played in, for --connect
-    #[arg(long, value_name = "NAME", requires = "connect")]
+    #[arg(long, value_name = "NAME", requires = "connect", conflicts_with = "moves")]
     room: Option<Name>,
 }
 
@@ -49,8 +49,7 @@ impl StoredGameArgs {
     pub fn find(&self, options: &GameOptions) -> anyhow::Result<(Subject, Option<GameOptions>)> {
         let Some(id) = self.id else {
             let moves =
-                parse_cells(self.moves.as_deref().unwrap_or_default().trim_start_matches("moves="))
-                    .context("--moves")?;
+                parse_moves(self.moves.as_deref().unwrap_or_default(), options.setup.size())?;
             return Ok((from_moves(options, moves)?, None));
         };
         let (record, given, terms) = match self.connect {
@@ -59,6 +58,30 @@ impl StoredGameArgs {
         };
         Ok((Subject::of_record(&record, given).context("its moves cannot be replayed")?, terms))
     }
+}
+
+/// Takes moves as a record, a review or a person writes them: `1,1;0,2`, `1 1;0 2`, `(1,1) (0,2)` or `5;3`.
+fn parse_moves(text: &str, size: Size) -> anyhow::Result<Vec<Cell>> {
+    let mut moves = Vec::new();
+    for part in text.trim_start_matches("moves=").split([';', '\n']) {
+        let words = part.split(|letter: char| letter.is_whitespace() || ",()".contains(letter));
+        let numbers: Option<Vec<i64>> =
+            words.filter(|word| !word.is_empty()).map(parse_whole).collect();
+        let cells = numbers.and_then(|numbers| match numbers[..] {
+            [number] => Some(vec![Target::Number(number).on(size)?]),
+            _ => numbers
+                .chunks(2)
+                .map(|pair| {
+                    Some(Cell::new(pair[0].try_into().ok()?, (*pair.get(1)?).try_into().ok()?))
+                })
+                .collect(),
+        });
+        let number = moves.len() + 1;
+        moves.extend(cells.with_context(|| {
+            format!("--moves: move {number} is {:?}; write cells as 1,1;0,2", excerpt(part.trim()))
+        })?);
+    }
+    Ok(moves)
 }
 
 /// The moves may begin with the opening, as a record's do, or follow it.
@@ -76,7 +99,8 @@ fn from_moves(options: &GameOptions, moves: Vec<Cell>) -> anyhow::Result<Subject
 
 /// The game, the length of its opening and the terms of its run.
 fn read(path: &Path, id: GameId) -> anyhow::Result<(GameRecord, usize, Option<GameOptions>)> {
-    let path = if path.is_dir() { path.join(DATABASE_NAME) } else { path.into() };
+    let mut within = [DATABASE_NAME, "noughts.db"].into_iter().map(|name| path.join(name));
+    let path = within.find(|file| file.exists()).unwrap_or(path.into());
     let database = Database::open(&path, Access::Read)?;
     let stored = database.game(id)?.with_context(|| {
         format!(
@@ -99,7 +123,9 @@ fn ask_daemon(address: SocketAddr, id: GameId, room: Option<Name>) -> anyhow::Re
         Ok(Event::Record(record)) => Ok(*record),
         Ok(_) => bail!("that game has rules that this noughts does not know; upgrade it"),
         Err(ClientError::Refused(refusal)) if refusal.code == ErrorCode::NotFound => {
-            bail!("{address} has no finished game {id}. For a game in a room, add --room NAME")
+            bail!(
+                "{address} has no finished game {id}. One that is running must end first. For a game in a room, add --room NAME"
+            )
         }
         Err(error) => Err(error).with_context(|| format!("cannot get the game from {address}")),
     }

@@ -1,6 +1,7 @@
 //! `noughts review`
 
 use std::fmt;
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -8,7 +9,7 @@ use anyhow::{Context, ensure};
 use serde::Serialize;
 
 use crate::arena::run::{Probe, probe};
-use crate::arena::{Stderr, Subreaper, check};
+use crate::arena::{Dialect, Stderr, Subreaper, check};
 use crate::cli::args::{DialectArgs, GameArgs, StoredGameArgs, values};
 use crate::cli::{output, signals};
 use crate::model::GameOptions;
@@ -51,7 +52,17 @@ struct Output {
     #[serde(flatten)]
     review: Report,
     #[serde(skip_serializing_if = "Option::is_none")]
-    program: Option<Probe>,
+    program: Option<Trial>,
+}
+
+#[derive(Serialize)]
+struct Trial {
+    #[serde(flatten)]
+    probe: Probe,
+    /// Of the program's move.
+    score: Option<f64>,
+    #[serde(skip)]
+    dialect: Dialect,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -69,17 +80,28 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if let Some(think) = args.think {
         effort.time = think * last as u32;
     }
+    if io::stderr().is_terminal() {
+        eprintln!(
+            "Looking at every move, for up to {:.0?}...",
+            effort.time / effort.threads as u32
+        );
+    }
     let review = review::review(&subject, &effort);
 
     let at = args.at.or(review.turning_point).and_then(|number| review.position_before(number));
     let program = match at {
         Some(position) if !args.command.is_empty() => {
-            Some(ask_program(&args, GameOptions { opening: position.moves().to_vec(), ..terms })?)
+            let probe =
+                ask_program(&args, GameOptions { opening: position.moves().to_vec(), ..terms })?;
+            let score = probe
+                .cell
+                .and_then(|cell| review.score_of(&position, cell, effort.time / last as u32));
+            Some(Trial { probe, score, dialect: args.dialect.dialect })
         }
         _ => None,
     };
     let has_failed =
-        program.as_ref().map_or(!args.command.is_empty(), |probe| probe.cell.is_none());
+        program.as_ref().map_or(!args.command.is_empty(), |trial| trial.probe.cell.is_none());
     let is_unasked = has_failed && program.is_none();
     output::report(&Output { review, program }, args.json)?;
     ensure!(!is_unasked, "there is no turning point to set the program at; name a move with --at");
@@ -100,13 +122,20 @@ fn ask_program(args: &Args, options: GameOptions) -> anyhow::Result<Probe> {
 impl fmt::Display for Output {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.review.fmt(f)?;
-        let Some(probe) = &self.program else { return Ok(()) };
+        let Some(Trial { probe, score, dialect }) = &self.program else { return Ok(()) };
         write!(f, "\n{probe}")?;
-        match self.review.moves.get(probe.at - 1) {
-            Some(row) => {
-                writeln!(f, "In the game {} was played, and the best is {}.", row.cell, row.best)
+        match score {
+            Some(score) => writeln!(f, "Its move scores {score:.2}.")?,
+            None if *dialect == Dialect::Noughts => {
+                writeln!(f, "If it is a Gomocup or CodinGame bot, add --dialect.")?
             }
-            None => Ok(()),
+            None => {}
         }
+        let Some(row) = self.review.moves.get(probe.at - 1) else { return Ok(()) };
+        writeln!(
+            f,
+            "In the game {} was played, for {:.2}; the best is {}, for {:.2}.",
+            row.cell, row.score, row.best, row.best_score
+        )
     }
 }

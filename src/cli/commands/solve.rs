@@ -71,7 +71,11 @@ fn in_words(game: &Game, Analysis { best, worths }: Analysis) -> String {
         ),
     };
     let is_proven = worths.iter().all(|(_, worth)| worth.proven().is_some());
-    let estimates = if is_proven { "" } else { " A number is the expected score, in per cent." };
+    let estimates = if is_proven {
+        ""
+    } else {
+        " A number is the expected score in per cent, from a brief look."
+    };
     format!(
         "{verdict}\n\n{}\nW wins, D draws, L loses.{estimates}\n",
         picture::draw_labelled(game, label)
