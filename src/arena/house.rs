@@ -26,13 +26,14 @@ pub fn play_as_house(
         let Ok(event) = line?.parse() else { continue };
         tracker.follow(&event).map_err(io::Error::other)?;
         if let Event::Start(start) = &event {
-            // The order of its opponents is the scheduler's, and must not change how it plays each.
-            let count = meetings.entry(start.opponent.clone()).or_insert(0);
+            // Neither the order of its opponents nor their names may change how it plays one.
+            let game = (start.opponent.clone(), start.side.mark(), start.moves.clone());
+            let count = meetings.entry(game).or_insert(0);
             *count += 1;
+            let side = start.side.mark().map_or(0, |mark| mark.index() as u64);
+            let cells = start.moves.iter().flat_map(|cell| [cell.row, cell.col]).map(u64::from);
             let mix = |seed: u64, part: u64| ai::rng(seed ^ part).next_u64();
-            seeds = ai::rng(
-                start.opponent.as_str().bytes().map(u64::from).chain([*count]).fold(seed, mix),
-            );
+            seeds = ai::rng(cells.chain([side, *count]).fold(seed, mix));
         }
         if let (Event::Turn(turn), Some(position)) = (&event, tracker.position()) {
             let (time, began) = (time_to_think(level, turn, think), Instant::now());

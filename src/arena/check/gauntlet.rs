@@ -7,7 +7,7 @@ use strum::VariantArray;
 use tokio::time::Instant;
 
 use super::sparring::Sparring;
-use super::{CheckConfig, count_game};
+use super::{CheckConfig, Requirement, count_game};
 use crate::arena::bridge::Played;
 use crate::arena::error::ProgramError;
 use crate::model::notation::CellList;
@@ -31,23 +31,43 @@ pub struct Gauntlet {
     pub lost_game: Option<ReviewedLoss>,
 }
 
+impl Gauntlet {
+    pub fn score_against(&self, level: Level) -> Option<Score> {
+        self.levels
+            .iter()
+            .find(|against| against.level == level.to_string())
+            .map(|against| against.score)
+    }
+}
+
 /// A game that it lost to the weakest level that beat it.
 #[derive(Serialize)]
 pub struct ReviewedLoss {
     pub level: String,
     pub side: String,
     pub moves: String,
+    #[serde(skip)]
+    pub command: String,
     pub turning_point: Option<TurningPoint>,
 }
 
 /// Goes round the levels, a game on each side, so that all have had as many when the time is up.
+/// One that a requirement names gets all its games, however long they take.
 pub async fn run(sparring: &mut Sparring, config: &CheckConfig) -> Result<Gauntlet, ProgramError> {
     let levels =
         Level::VARIANTS.iter().copied().filter(|level| level.check(config.options.setup).is_ok());
     let mut scores: Vec<(Level, Score)> = levels.map(|level| (level, Score::default())).collect();
     let (began, mut loss) = (Instant::now(), None::<(Level, Played)>);
+    let is_required = |level| {
+        config
+            .requirements
+            .iter()
+            .any(|wanted| matches!(wanted, Requirement::Score(named, _) if *named == level))
+    };
+    let mut has_time = true;
     for game in 0..config.games {
-        for (level, score) in &mut scores {
+        for (level, score) in scores.iter_mut().filter(|(level, _)| has_time || is_required(*level))
+        {
             let played = sparring
                 .against_house(Mark::BOTH[game % 2], *level, config.seed.wrapping_add(game as u64))
                 .await?;
@@ -58,7 +78,7 @@ pub async fn run(sparring: &mut Sparring, config: &CheckConfig) -> Result<Gauntl
             }
         }
         if game % 2 == 1 && began.elapsed() > config.time / 2 {
-            break;
+            has_time = false;
         }
     }
     Ok(Gauntlet {
@@ -78,6 +98,7 @@ fn review_loss(level: Level, played: Played, config: &CheckConfig) -> Option<Rev
         level: level.to_string(),
         side: played.start.side.mark()?.to_string(),
         moves: CellList(subject.game.moves()).to_string(),
+        command: review::command_for(&subject.game),
         turning_point: report.turning_point(),
     })
 }

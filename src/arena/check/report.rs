@@ -44,8 +44,11 @@ impl Report {
         let mut scores = levels.map(|against| against.score).chain(walk.map(|walk| walk.score));
         let never_lost = strength.as_ref().map(|_| scores.all(|score| score.losses == 0));
         let is_cut_short = walk.is_some_and(|walk| walk.coverage == Coverage::OutOfTime);
-        let required_scores: Vec<_> =
-            config.requirements.iter().filter_map(|wanted| wanted.judge(gauntlet)).collect();
+        let required_scores: Vec<_> = config
+            .requirements
+            .iter()
+            .filter_map(|wanted| wanted.judge(|level| gauntlet?.score_against(level)))
+            .collect();
 
         let conforms = conformance.has_passed();
         let may_lose = !config.requirements.contains(&Requirement::NeverLoses);
@@ -175,13 +178,10 @@ impl fmt::Display for Gauntlet {
         }
         writeln!(f, "  Sides alternate, and hard thinks {} ms a move.", HOUSE_THINK.as_millis())?;
 
-        let Some(ReviewedLoss { level, side, moves, turning_point }) = &self.lost_game else {
+        let Some(ReviewedLoss { level, side, command, turning_point, .. }) = &self.lost_game else {
             return Ok(());
         };
-        writeln!(
-            f,
-            "\n  A game that it lost to {level}, as {side}, for noughts review --moves:\n  '{moves}'"
-        )?;
+        writeln!(f, "\n  A game that it lost to {level}, as {side}:\n  {command}")?;
         for line in turning_point.as_ref().map(ToString::to_string).unwrap_or_default().lines() {
             writeln!(f, "{}", format!("  {line}").trim_end())?;
         }

@@ -4,8 +4,7 @@ use std::str::FromStr;
 
 use serde::Serialize;
 
-use super::gauntlet::Gauntlet;
-use crate::model::{Level, TextError};
+use crate::model::{Level, Score, TextError};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Requirement {
@@ -25,11 +24,9 @@ pub struct RequiredScore {
 }
 
 impl Requirement {
-    pub fn judge(self, gauntlet: Option<&Gauntlet>) -> Option<RequiredScore> {
+    pub fn judge(self, score_against: impl Fn(Level) -> Option<Score>) -> Option<RequiredScore> {
         let Requirement::Score(level, required_percent) = self else { return None };
-        let mut scores = gauntlet.iter().flat_map(|gauntlet| &gauntlet.levels);
-        let score =
-            scores.find(|against| against.level == level.to_string()).map(|against| against.score);
+        let score = score_against(level);
         let percent = score.map(|score| 100.0 * score.points() / f64::from(score.games().max(1)));
         let met = percent.is_some_and(|percent| percent >= required_percent);
         Some(RequiredScore { level: level.to_string(), required_percent, percent, met })

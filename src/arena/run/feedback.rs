@@ -6,8 +6,7 @@ use std::time::Duration;
 
 use super::report::{Report, StandingRow, quoted};
 use crate::arena::error::PRINTED;
-use crate::model::notation::CellList;
-use crate::model::{GameId, GameRecord, Name, Score, Verdict};
+use crate::model::{GameHeading, GameId, GameRecord, Name, Score, Verdict};
 use crate::review::{self, Effort, Subject};
 use crate::rules::Mark;
 use crate::store::{GameDetails, Trouble};
@@ -27,7 +26,7 @@ pub struct Feedback {
 
 struct Incident {
     trouble: Trouble,
-    game: GameId,
+    game: GameHeading,
     stderr: String,
 }
 
@@ -38,8 +37,11 @@ impl Feedback {
         for trouble in details.troubles.iter().filter(|trouble| trouble.name == names[mark.index()])
         {
             let stderr = if mark == Mark::X { &details.x_stderr } else { &details.o_stderr };
-            let incident =
-                || Incident { trouble: trouble.clone(), game: id, stderr: stderr.clone() };
+            let incident = || Incident {
+                trouble: trouble.clone(),
+                game: game.heading.clone(),
+                stderr: stderr.clone(),
+            };
             self.troubles.entry(trouble.kind.clone()).or_insert_with(incident);
         }
         for (index, &millis) in (details.opening_length..).zip(&details.move_ms) {
@@ -94,7 +96,7 @@ impl Feedback {
             writeln!(
                 text,
                 "\nBuild\n{}",
-                if log.is_empty() { "  Nothing was built.".into() } else { quoted(log.lines()) }
+                if log.is_empty() { "  No compiler was run.".into() } else { quoted(log.lines()) }
             )?;
         }
         Ok(text)
@@ -115,10 +117,12 @@ impl Feedback {
             } else {
                 writeln!(
                     text,
-                    "\nIn {count} game{}, first in {game}: {}",
+                    "\nIn {count} game{}, first in {}: {}",
                     if count == 1 { "" } else { "s" },
+                    game.id,
                     trouble.cause
                 )?;
+                write_address(text, game)?;
                 write_evidence(text, trouble.line.as_deref(), stderr)?;
             }
         }
@@ -148,10 +152,10 @@ impl Feedback {
         for (opponent, (game, given)) in opponents.filter_map(loss_to).take(REVIEWED_LOSSES) {
             let side = if game.heading.names[0] == *name { Mark::X } else { Mark::O };
             writeln!(text, "\nGame {}, which you lost as {side} to {opponent}", game.heading.id)?;
-            writeln!(text, "Its moves, for noughts review --moves: '{}'", CellList(&game.moves))?;
-            let (Some(time), Ok(subject)) = (review_time, Subject::of_record(game, *given)) else {
-                continue;
-            };
+            write_address(text, &game.heading)?;
+            let Ok(subject) = Subject::of_record(game, *given) else { continue };
+            writeln!(text, "For a longer look: {}", review::command_for(&subject.game))?;
+            let Some(time) = review_time else { continue };
             match review::review(&subject, &Effort::lasting(time)).turning_point() {
                 Some(point) => write!(text, "{point}")?,
                 None => writeln!(text, "It has no turning point: no move of yours cost much.")?,
@@ -180,6 +184,13 @@ fn write_results(text: &mut String, row: &StandingRow, report: &Report) -> fmt::
         }
     }
     Ok(())
+}
+
+fn write_address(
+    text: &mut String,
+    GameHeading { id, names: [x, o], .. }: &GameHeading,
+) -> fmt::Result {
+    writeln!(text, "In the report: index.html?player={x}&opponent={o}&game={id}")
 }
 
 fn write_evidence(text: &mut String, line: Option<&str>, stderr: &str) -> fmt::Result {

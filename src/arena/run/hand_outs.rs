@@ -62,6 +62,7 @@ pub fn write(
     site.finish(config.plan.game.setup, summary)?;
 
     if config.is_class {
+        remove_feedback(&folder.join("feedback"), database)?;
         write_feedback(&folder.join("feedback"), config, report, &feedback)?;
     }
     Ok(())
@@ -76,6 +77,7 @@ fn public_row(row: &StandingRow) -> Value {
         ("games", json!(row.games)),
         ("elo", json!(row.elo)),
         ("elo_margin", json!(row.elo_margin)),
+        ("tier", json!(row.tier)),
         ("against", json!(row.against)),
         ("median_move_ms", json!(row.median_move_ms)),
         ("slowest_move_ms", json!(row.slowest_move_ms)),
@@ -88,6 +90,21 @@ fn public_row(row: &StandingRow) -> Value {
         public[key] = value;
     }
     public
+}
+
+/// That of an entry which has since left or been renamed could be sent to the wrong student.
+fn remove_feedback(folder: &Path, database: &Database) -> anyhow::Result<()> {
+    for file in fs::read_dir(folder).into_iter().flatten() {
+        let path = file?.path();
+        let name =
+            path.file_name().and_then(|name| name.to_str()?.strip_suffix(".txt")?.parse().ok());
+        if let Some(name) = name
+            && database.run_command(&name)?.is_some()
+        {
+            fs::remove_file(path)?;
+        }
+    }
+    Ok(())
 }
 
 fn write_feedback(

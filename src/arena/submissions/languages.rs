@@ -1,5 +1,6 @@
 //! Which file of a submission is its program, and the commands for that file's language.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::files::HandedFile;
@@ -9,7 +10,8 @@ struct Language {
     extensions: &'static [&'static str],
     /// Whether a program is the file that has a function `main`, and not the one that no other imports.
     has_main: bool,
-    /// `MAIN` is the program's file, `REST` the language's other files, and `CLASS` Java's name for it.
+    /// `MAIN` is the program's file, `REST` the language's other files, `HEADERS` the flags that find
+    /// its headers, and `CLASS` Java's name for it.
     build: &'static str,
     run: &'static str,
 }
@@ -20,8 +22,8 @@ const LANGUAGES: &[Language] = &[
     Language { extensions: &["js", "mjs", "cjs"], has_main: false, build: "", run: "node MAIN" },
     // Left alone, Java's collector lets garbage pile up to a share of the whole machine's memory.
     Language { extensions: &["java"], has_main: true, build: "javac -encoding UTF-8 -d built MAIN REST", run: "java -XX:+UseSerialGC -Xms16m -cp built CLASS" },
-    Language { extensions: &["c"], has_main: true, build: "cc -O2 -o built MAIN REST -lm -pthread", run: "./built" },
-    Language { extensions: &["cpp", "cc", "cxx"], has_main: true, build: "c++ -O2 -std=gnu++20 -o built MAIN REST -pthread", run: "./built" },
+    Language { extensions: &["c"], has_main: true, build: "cc -O2 -march=native HEADERS -o built MAIN REST -lm -pthread", run: "./built" },
+    Language { extensions: &["cpp", "cc", "cxx"], has_main: true, build: "c++ -O2 -march=native -std=gnu++20 HEADERS -o built MAIN REST -pthread", run: "./built" },
     Language { extensions: &["rs"], has_main: true, build: "rustc -O --edition 2021 --crate-name bot -o built MAIN", run: "./built" },
 ];
 const CARGO_BUILD: &str = "work=$(mktemp -d) && CARGO_HOME=$work cargo install --offline --path . --root $work --target-dir $work \
@@ -80,7 +82,7 @@ pub fn recipe_for(files: &[HandedFile]) -> Result<Recipe, Flaw> {
             },
         ));
     }
-    Ok(recipe_of(program_among(&sources)?, &sources))
+    Ok(recipe_of(program_among(&sources)?, &sources, files))
 }
 
 /// With no first line that names its interpreter, it is taken for the usual shell's.
@@ -126,7 +128,15 @@ fn program_among<'a>(sources: &'a [Source]) -> Result<&'a Source<'a>, Flaw> {
     }
 }
 
-fn recipe_of(main: &Source, sources: &[Source]) -> Recipe {
+/// Every folder that has a header in it or under it.
+fn header_flags(files: &[HandedFile]) -> Vec<String> {
+    let headers =
+        files.iter().filter(|file| ["h", "hpp", "hh"].contains(&file.extension().as_str()));
+    let folders: BTreeSet<&Path> = headers.flat_map(|file| file.name.ancestors().skip(1)).collect();
+    folders.iter().map(|folder| format!("-idirafter./{}", folder.display())).collect()
+}
+
+fn recipe_of(main: &Source, sources: &[Source], files: &[HandedFile]) -> Recipe {
     let path = |source: &Source| format!("./{}", source.file.name.display());
     let is_linked = |source: &&Source| {
         source.language == main.language
@@ -138,6 +148,7 @@ fn recipe_of(main: &Source, sources: &[Source]) -> Recipe {
         let fill_word = |word| match word {
             "MAIN" => vec![path(main)],
             "REST" => sources.iter().filter(is_linked).map(path).collect(),
+            "HEADERS" => header_flags(files),
             "CLASS" => vec![main.java_class()],
             _ => vec![word.to_string()],
         };

@@ -94,8 +94,8 @@ fn the_program_is_found_among_helpers_tests_and_old_versions() {
             " | node ./a.js",
         ),
         (
-            &[("x.c", C_MAIN), ("y.c", "// int main()")],
-            "cc -O2 -o built ./x.c ./y.c -lm -pthread | ./built",
+            &[("x.c", C_MAIN), ("y.c", "// int main()"), ("include/y.h", "")],
+            "cc -O2 -march=native -idirafter./ -idirafter./include -o built ./x.c ./y.c -lm -pthread | ./built",
         ),
         (
             &[("x.cpp", "#include \"y.cpp\"\nint main() {}"), ("y.cpp", "y")],

@@ -32,7 +32,7 @@ pub struct Args {
     /// Games against each house level, on boards larger than 3x3 or for --require
     #[arg(long, value_name = "N", default_value = "10", value_parser = values::count)]
     games: usize,
-    /// About how long strength is measured for, at most
+    /// About how long strength is measured for, at most; a level in --require gets all its --games
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = parse_time_limit)]
     time: Duration,
     /// Seeds the opponents
