@@ -13,8 +13,8 @@ use clap::{Parser, Subcommand};
 
 use self::args::parse;
 use self::commands::{
-    accounts, backup, bot, check, completions, export, head_to_head, house, load, local, review,
-    serve, solve, tournament, train,
+    accounts, backup, bot, check, completions, export, head_to_head, hosted, house, load, local,
+    review, serve, solve, tournament, train,
 };
 
 /// A tic-tac-toe daemon. Run it, then `nc localhost 3333`.
@@ -53,6 +53,8 @@ enum Action {
     Load(Box<load::Args>),
     /// Make accounts from a list of names, or replace a lost key
     Accounts(accounts::Args),
+    /// List a daemon's tournaments, or end one
+    Hosted(hosted::Args),
     /// Write the stored games as JSON Lines or CSV
     Export(export::Args),
     /// Copy the database, even while the daemon runs
@@ -79,6 +81,7 @@ pub fn main() -> ExitCode {
         Action::Match(args) => head_to_head::run(*args),
         Action::House(args) => house::run(args),
         Action::Accounts(args) => accounts::run(args),
+        Action::Hosted(args) => hosted::run(args),
         Action::Export(args) => export::run(args),
         Action::Backup(args) => backup::run(args),
         Action::Bot(args) => bot::run(*args),

@@ -36,15 +36,15 @@ impl Hub {
 
     pub(super) fn host(&mut self, player: PlayerId, name: Name, plan: TournamentPlan) -> Handled {
         self.games.ensure_may_leave(&self.context, player)?;
-        self.tournaments.ensure_may_host(&self.context, player, &name, &plan)?;
-        let reply = Reply::Hosted(name.clone());
+        let record = self.tournaments.check_hosting(&mut self.context, player, name, plan)?;
+        let reply = Reply::Hosted(Box::new(record.summary()));
         // An entrant goes on waiting for their own next game.
         if self.context.players[player].tournament().is_some() {
             self.context.accept(player, reply);
         } else {
             self.switch(player, reply, None);
         }
-        self.tournaments.host(&mut self.context, player, name, plan);
+        self.tournaments.host(&mut self.context, player, record);
         Ok(())
     }
 
@@ -60,14 +60,14 @@ impl Hub {
         let Hub { context, games, tournaments, .. } = self;
         context.accept(player, Reply::Done(Verb::Quit));
         games.forfeit(context, player, Reason::Resign);
-        tournaments.withdraw(context, player);
+        tournaments.leave_if_free(context, player);
         if context.players[player].account().is_none() {
             context.players.set_credential(player, Credential::None);
         }
     }
 
     /// Accepts a new choice. The player stops waiting or watching, leaves a game that they did not
-    /// ask for, and withdraws from a tournament that has not begun, unless that is the one `chosen`.
+    /// ask for, and a tournament that does not hold them, unless that is the one `chosen`.
     pub(super) fn switch(&mut self, player: PlayerId, reply: Reply, chosen: Option<TournamentId>) {
         self.context.accept(player, reply);
         self.stop_waiting_or_watching(player);
@@ -77,7 +77,7 @@ impl Hub {
             context.release(player);
         }
         if context.players[player].tournament() != chosen {
-            tournaments.withdraw(context, player);
+            tournaments.leave_if_free(context, player);
         }
     }
 

@@ -10,6 +10,7 @@ use crate::model::{Name, Reason};
 use crate::protocol::output::Note;
 use crate::protocol::{Command, ErrorCode, Event, Farewell, Refusal, Reply, Request, Verb};
 use crate::store::api::Query;
+use crate::tournament::TournamentId;
 
 impl Hub {
     /// Returns the request that must follow this one, if any must.
@@ -83,18 +84,16 @@ impl Hub {
             Command::Quit => self.quit(player),
 
             Command::Begin(name) => tournaments.begin(context, player, &name)?,
-            Command::Standings(name) => match tournaments.find(&name) {
-                None if context.settings.has_store => {
-                    accounts.ask(context, player, Query::Tournament(name))?
-                }
-                record => show_standings(context, player, record)?,
-            },
+            Command::End(name) => tournaments.end(context, games, player, &name)?,
+            Command::Withdraw(name) => tournaments.withdraw(context, games, player, &name)?,
+            Command::Standings(name) => self.standings(player, name, None)?,
+            Command::StandingsOf(name, id) => self.standings(player, name, Some(id))?,
 
             Command::Name(name) => accounts.rename(context, player, name)?,
             Command::Register(name) => accounts.register(context, player, name)?,
             Command::Login(name, key) => {
                 if context.players.named(&name).is_some_and(|holder| holder != player) {
-                    tournaments.ensure_not_hosting(player)?;
+                    tournaments.ensure_not_hosting(context, player)?;
                 }
                 accounts.log_in(context, player, name, &key)?;
             }
@@ -139,6 +138,16 @@ impl Hub {
             }
         }
         Ok(())
+    }
+
+    fn standings(&mut self, player: PlayerId, name: Name, id: Option<TournamentId>) -> Handled {
+        let Hub { context, tournaments, accounts, .. } = self;
+        match tournaments.find(&name, id) {
+            None if context.settings.has_store => {
+                accounts.ask(context, player, Query::Tournament(name, id))
+            }
+            record => show_standings(context, player, record),
+        }
     }
 
     fn show_board(&mut self, player: PlayerId) -> Handled {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64Mcg;
 use rustc_hash::FxHashMap;
 
 use super::counts::Totals;
@@ -30,7 +32,7 @@ pub enum Phase {
 /// How one subject hears of another. The hub passes each on once the input at hand is dealt with.
 pub enum Notice {
     /// A game of a tournament has ended.
-    FixtureEnded(Arc<FinishedGame>),
+    FixtureEnded { game: Arc<FinishedGame>, is_rated: bool },
     /// An entrant has come, gone or changed what they are doing.
     EntrantChanged(TournamentId),
     /// This player's last opponent has come, gone or changed what they are doing.
@@ -53,6 +55,7 @@ pub struct Context {
     pub totals: Totals,
     /// The id that the next game or tournament will have.
     next_id: GameId,
+    seeds: Pcg64Mcg,
     searches: FxHashMap<JobId, SearchPurpose>,
     last_job: u64,
     notices: Vec<Notice>,
@@ -64,6 +67,7 @@ impl Context {
         Context {
             now: Moment::ZERO,
             phase: Phase::Open,
+            seeds: Pcg64Mcg::seed_from_u64(settings.seed),
             settings,
             players: Players::default(),
             deadlines: Deadlines::default(),
@@ -80,6 +84,16 @@ impl Context {
         let id = self.next_id;
         self.next_id = id.next();
         id
+    }
+
+    /// For a house bot's choices.
+    pub fn draw_seed(&mut self) -> u64 {
+        self.seeds.next_u64()
+    }
+
+    /// Since 1970.
+    pub fn date_millis(&self) -> i64 {
+        (self.settings.date_at)(self.now)
     }
 
     pub fn notify(&mut self, notice: Notice) {
@@ -111,7 +125,7 @@ impl Context {
         if self.players[player].account().is_none() {
             return refuse(
                 ErrorCode::Denied,
-                "Rated games are for accounts. Type REGISTER and a name, or LOGIN.",
+                "Rated games and ladders are for accounts. Type LOGIN, or REGISTER and a name.",
             );
         }
         Ok(())
@@ -122,7 +136,7 @@ impl Context {
         if self.players[player].tournament().is_some() {
             return refuse(
                 ErrorCode::Denied,
-                "You are in a tournament. Wait for its end, or LEAVE before it begins.",
+                "You are in a tournament. Wait for its end, or WITHDRAW from it.",
             );
         }
         Ok(())

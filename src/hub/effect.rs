@@ -8,7 +8,7 @@ use crate::model::{Ending, GameHeading, GameId, Level, Name};
 use crate::protocol::output::Output;
 use crate::rules::{Cell, Game, Mark};
 use crate::store::api::StoreRequest;
-use crate::tournament::TournamentState;
+use crate::tournament::TournamentSummary;
 
 #[derive(Debug)]
 pub enum Effect {
@@ -41,6 +41,6 @@ pub enum LogEvent {
     Started(GameHeading),
     Moved { game: GameId, player: Name, mark: Mark, cell: Cell, ply: usize },
     Ended { game: GameId, ending: Ending, plies: usize },
-    Tournament { name: Name, state: TournamentState, entrants: usize },
+    Tournament(Box<TournamentSummary>),
     ShuttingDown { running: usize, grace: Duration },
 }

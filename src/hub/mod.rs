@@ -41,7 +41,7 @@ pub use self::view::{GameView, View};
 use crate::ai::Advice;
 use crate::protocol::output::Note;
 use crate::protocol::{Command, Farewell, Reply, Request};
-use crate::store::api::{Recovery, StoreResponse};
+use crate::store::api::{OperatorAction, Recovery, StoreResponse};
 
 pub struct Hub {
     context: Context,
@@ -55,7 +55,7 @@ impl Hub {
     pub fn new(settings: Settings, recovery: Recovery) -> Hub {
         let mut hub = Hub {
             games: Games::default(),
-            matchmaker: Matchmaker::new(settings.seed),
+            matchmaker: Matchmaker::default(),
             tournaments: Tournaments::default(),
             accounts: Accounts::new(settings.token_seed),
             context: Context::new(settings, recovery.first_game),
@@ -110,7 +110,7 @@ impl Hub {
                 Timer::Idle(player) => self.check_idleness(player),
                 Timer::Audience(game) => games.watchers.serve_some(context, game),
                 Timer::Login(query) => accounts.dispatch(context, query),
-                Timer::Tournament(id) => tournaments.check_timer(context, id),
+                Timer::Tournament(id) => tournaments.check_timer(context, games, id),
                 Timer::Grace => games.cut_all_short(context),
             }
             self.settle();
@@ -186,7 +186,7 @@ impl Hub {
     /// Takes what the store has to say.
     pub fn stored(&mut self, response: StoreResponse, now: Moment) {
         self.tick(now);
-        let Hub { context, games, accounts, .. } = self;
+        let Hub { context, games, accounts, tournaments, .. } = self;
         match response {
             StoreResponse::Committed(game, result) => games.conclude(context, game, result),
             StoreResponse::Answered(query, answer) => {
@@ -194,7 +194,11 @@ impl Hub {
                     self.sign_in(proof);
                 }
             }
-            StoreResponse::Revoked(revocation) => self.revoke(&revocation),
+            StoreResponse::Operator(OperatorAction::Rekey(name)) => self.end_login(&name),
+            StoreResponse::Operator(OperatorAction::Remove(name)) => self.remove_account(&name),
+            StoreResponse::Operator(OperatorAction::End(id)) => {
+                tournaments.end_for_operator(context, games, id)
+            }
         }
         self.settle();
     }

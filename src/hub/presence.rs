@@ -9,10 +9,10 @@ use super::deadlines::Timer;
 use super::ids::{ConnectionId, PlayerId};
 use super::matchmaking::rematch;
 use super::player::{Activity, Credential, Transition};
-use crate::model::{Reason, Secret};
+use super::tournament::Host;
+use crate::model::{Name, Reason, Secret};
 use crate::protocol::output::Note;
 use crate::protocol::{ErrorCode, Event, Farewell, Reply, Verb};
-use crate::store::api::Revocation;
 
 impl Hub {
     /// Adds a guest on a new connection.
@@ -54,6 +54,7 @@ impl Hub {
             }
         };
         if !is_remembered {
+            self.tournaments.replace_host(&mut self.context, &Host::Guest(player), None);
             self.context.forget(player);
         }
     }
@@ -73,14 +74,13 @@ impl Hub {
     }
 
     fn is_busy(&self, player: PlayerId) -> bool {
-        let state = self.context.players[player].state();
-        state.activity() != Activity::Idle
-            || state.tournament().is_some()
-            || self.tournaments.awaits_host(player)
+        self.context.players[player].activity() != Activity::Idle
+            || self.tournaments.awaits_entrant(&self.context, player)
+            || self.tournaments.awaits_host(&self.context, player)
     }
 
     pub(super) fn resume(&mut self, player: PlayerId, token: &Secret) -> Handled {
-        self.tournaments.ensure_not_hosting(player)?;
+        self.tournaments.ensure_not_hosting(&self.context, player)?;
         let Some(owner) = self.context.players.with_token(token) else {
             return refuse(
                 ErrorCode::NotFound,
@@ -98,12 +98,13 @@ impl Hub {
     /// Makes a player the account to which they have proved their right.
     pub(super) fn sign_in(&mut self, SignIn { player, name, reply }: SignIn) {
         let context = &mut self.context;
+        let (guest, account) = (Host::Guest(player), Some(Host::Account(name.clone())));
         if let Some(holder) = context.players.named(&name).filter(|&holder| holder != player) {
             if context.players[holder].account().is_some() {
-                if let Err(refusal) = self.take_over(player, holder, reply) {
-                    self.context.reject(player, refusal);
-                }
-                return;
+                return match self.take_over(player, holder, reply) {
+                    Ok(()) => self.tournaments.replace_host(&mut self.context, &guest, account),
+                    Err(refusal) => self.context.reject(player, refusal),
+                };
             }
             let other = context.players.free_guest_name();
             context.rename(holder, other.clone());
@@ -112,26 +113,32 @@ impl Hub {
         context.rename(player, name);
         context.players.set_credential(player, Credential::Account);
         context.accept(player, reply);
+        self.tournaments.replace_host(context, &guest, account);
     }
 
-    /// Ends the login that was made with a key which the operator has withdrawn.
-    pub(super) fn revoke(&mut self, revocation: &Revocation) {
-        let Hub { context, games, .. } = self;
-        let (Revocation::Rekeyed(name) | Revocation::Removed(name)) = revocation;
-        let holder = context.players.named(name);
-        let Some(player) = holder.filter(|&id| context.players[id].account().is_some()) else {
-            return;
-        };
-        if let Revocation::Removed(_) = revocation {
-            context.players.set_credential(player, Credential::None);
-            // The operator may give the name to somebody else at once.
-            let unused = context.players.free_guest_name();
-            context.rename(player, unused);
-            games.end_for_removal(context, player);
-        } else if !context.players[player].is_connected() {
-            return;
+    /// Ends the login that was made with a key which the operator has replaced.
+    pub(super) fn end_login(&mut self, name: &Name) {
+        if let Some(player) =
+            self.logged_in_as(name).filter(|&id| self.context.players[id].is_connected())
+        {
+            self.disconnect(player, Farewell::Replaced);
         }
+    }
+
+    pub(super) fn remove_account(&mut self, name: &Name) {
+        self.tournaments.remove_account(&mut self.context, name);
+        let Some(player) = self.logged_in_as(name) else { return };
+        let Hub { context, games, .. } = self;
+        context.players.set_credential(player, Credential::None);
+        // The operator may give the name to somebody else at once.
+        let unused = context.players.free_guest_name();
+        context.rename(player, unused);
+        games.end_for_removal(context, player);
         self.disconnect(player, Farewell::Replaced);
+    }
+
+    fn logged_in_as(&self, name: &Name) -> Option<PlayerId> {
+        self.context.players.named(name).filter(|&id| self.context.players[id].account().is_some())
     }
 
     /// Moves the connection of `newcomer` to `owner`. The older connection's end touches nothing.

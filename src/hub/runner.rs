@@ -27,10 +27,9 @@ impl Hub {
             self.stop_waiting_or_watching(player);
         }
         let pairing = Pairing::new(players.map(Occupant::Player), options, room);
-        self.games.start(&mut self.context, Pairing { names: Some(names), ..pairing });
-        let id = self.context.players[players[0]].running_game();
+        let id = self.games.start(&mut self.context, Pairing { names: Some(names), ..pairing });
         self.settle();
-        id
+        Some(id)
     }
 
     /// Lists a tournament for onlookers, or brings it up to date.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::ids::Moment;
 use crate::gauges::Gauges;
 
 pub struct Settings {
@@ -15,6 +16,9 @@ pub struct Settings {
     /// How long the players of a game from before a restart have to come back.
     pub return_time: Duration,
     pub has_store: bool,
+    pub allows_registration: bool,
+    /// The milliseconds since 1970 at the hub's present moment.
+    pub date_at: Box<dyn Fn(Moment) -> i64 + Send>,
     /// Every random choice follows from this, so that a history can be replayed.
     pub seed: u64,
     /// As `seed`, but secret, since tokens follow from it.

@@ -6,9 +6,9 @@ use super::game::{Games, LiveGame};
 use super::ids::Moment;
 use super::player::Players;
 use super::tournament::Tournaments;
-use crate::model::{GameHeading, GameId};
+use crate::model::{GameHeading, GameId, Name};
 use crate::protocol::output::GameStatus;
-use crate::rules::Game;
+use crate::rules::{Game, Mark};
 use crate::store::api::FinishedGame;
 use crate::tournament::{TournamentId, TournamentRecord};
 
@@ -34,6 +34,17 @@ impl View<'_> {
     /// Those that began after a game, the longest running first, so that a page of them stays put.
     pub fn running_after(&self, id: GameId) -> impl Iterator<Item = GameView> {
         self.games.public_after(id).map(|game| self.live(game))
+    }
+
+    pub fn has_player(&self, name: &Name) -> bool {
+        self.players.named(name).is_some()
+    }
+
+    /// The running games of a player. A house bot, or an entry of a run, may have many.
+    pub fn running_of(&self, name: &Name) -> impl Iterator<Item = GameView> {
+        let is_theirs =
+            move |game: &&LiveGame| Mark::BOTH.into_iter().any(|mark| game.name(mark) == name);
+        self.games.public().filter(is_theirs).map(|game| self.live(game))
     }
 
     /// The running games of a tournament.

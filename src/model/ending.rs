@@ -85,6 +85,12 @@ impl Ending {
     pub(crate) fn void(reason: Reason) -> Ending {
         Ending { verdict: Verdict::Void, reason }
     }
+
+    /// Why `mark` failed to score, if that did not come on the board.
+    pub(crate) fn forfeit_of(self, mark: Mark) -> Option<Reason> {
+        let has_scored = self.verdict == Verdict::Won(mark) || self.verdict == Verdict::Draw;
+        if has_scored || self.reason.is_on_the_board() { None } else { Some(self.reason) }
+    }
 }
 
 impl From<&Outcome> for Ending {

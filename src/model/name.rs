@@ -31,7 +31,11 @@ impl Name {
 
     /// Whether a house bot goes by this name.
     pub(crate) fn is_house(&self) -> bool {
-        self.after_prefix("house-").is_some_and(|level| level.parse::<Level>().is_ok())
+        self.house_level().is_some()
+    }
+
+    pub(crate) fn house_level(&self) -> Option<Level> {
+        self.after_prefix("house-")?.parse().ok()
     }
 
     pub(crate) fn is_guest(&self) -> bool {
@@ -70,6 +74,20 @@ impl TryFrom<String> for Name {
 
     fn try_from(text: String) -> Result<Name, TextError> {
         text.parse()
+    }
+}
+
+impl Ord for Name {
+    fn cmp(&self, other: &Name) -> std::cmp::Ordering {
+        let [own, other] =
+            [self, other].map(|name| name.0.bytes().map(|byte| byte.to_ascii_lowercase()));
+        own.cmp(other)
+    }
+}
+
+impl PartialOrd for Name {
+    fn partial_cmp(&self, other: &Name) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
     }
 }
 

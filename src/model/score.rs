@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::ending::Reason;
+use super::ending::{Reason, Verdict};
 use super::name::Name;
+use crate::rules::Mark;
 
 /// Wins, draws and losses.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,9 +33,36 @@ pub struct Standing {
     pub score: Score,
     /// The losses that did not come on the board, by their reason.
     pub forfeits: BTreeMap<Reason, u32>,
+    /// On a ladder, what its places go by.
+    #[serde(flatten)]
+    pub rating: Option<LadderRating>,
+}
+
+/// An entrant's Glicko-2 rating on one ladder, in whole points.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct LadderRating {
+    /// Everyone starts at 1500.
+    #[serde(rename = "rating")]
+    pub points: i64,
+    /// How unsure it is. The true strength is likely within twice this.
+    #[serde(rename = "rd")]
+    pub deviation: i64,
+    /// Whether the deviation is still large.
+    #[serde(rename = "provisional")]
+    pub is_provisional: bool,
 }
 
 impl Score {
+    /// Adds a game as `mark`. One that nobody won or drew is a loss.
+    pub(crate) fn count(&mut self, mark: Mark, verdict: Verdict) {
+        match verdict {
+            Verdict::Won(winner) if winner == mark => self.wins += 1,
+            Verdict::Draw => self.draws += 1,
+            Verdict::Won(_) | Verdict::Void => self.losses += 1,
+        }
+    }
+
     /// How many games it counts.
     pub fn games(self) -> u32 {
         self.wins + self.draws + self.losses

@@ -4,13 +4,16 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
+use strum::VariantArray;
+
 use super::TextError;
+use super::level::Level;
 use super::name::Name;
 use super::notation::{CellList, check_time_limit, option_words, parse_cells, parse_time_limit};
 use super::options::{GameOptions, PlayOptions};
 use crate::rules::Cell;
 
-/// What a round robin is to be. The text form is what follows the name in `HOST`.
+/// What a round robin or a ladder is to be. The text form is what follows the name in `HOST`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TournamentPlan {
@@ -28,13 +31,24 @@ pub struct TournamentPlan {
     pub wait: Option<Duration>,
     /// Keeps it and its games off every list.
     pub room: Option<Name>,
+    /// If it is a ladder, its house bots, the weakest first.
+    pub(crate) ladder: Option<Vec<Level>>,
 }
 
 impl TournamentPlan {
     pub(crate) const MAX_ENTRANTS: usize = 200;
     pub(crate) const MAX_GAMES: usize = 100_000;
 
-    /// How many games this many entrants play.
+    /// Whether it has no end, and entrants come and go.
+    pub fn is_ladder(&self) -> bool {
+        self.ladder.is_some()
+    }
+
+    pub(crate) fn house(&self) -> &[Level] {
+        self.ladder.as_deref().unwrap_or_default()
+    }
+
+    /// How many games this many entrants play in a round robin.
     pub(crate) fn total_games(&self, entrants: usize) -> usize {
         entrants * entrants.saturating_sub(1) / 2 * self.games
     }
@@ -52,6 +66,12 @@ impl TournamentPlan {
         }
         for opening in &self.openings {
             self.game_from(opening).start()?;
+        }
+        for level in self.house() {
+            level.check(self.game.setup)?;
+        }
+        if self.is_ladder() && (self.game.rated || self.players.is_some() || self.wait.is_some()) {
+            return Err(TextError::new(NOT_FOR_LADDERS));
         }
         let players = self.players.unwrap_or(2);
         if self.games == 0 || players < 2 || self.concurrency == Some(0) {
@@ -71,12 +91,23 @@ impl TournamentPlan {
     }
 }
 
+const NOT_FOR_LADDERS: &str =
+    "a ladder has no end and waits for nobody. Leave out games, players and wait";
+
+fn parse_house(list: &str) -> Result<Vec<Level>, TextError> {
+    let advice = |_| TextError::new("house names levels, as in house=easy,hard");
+    let named: Vec<Level> =
+        list.split(',').map(str::parse).collect::<Result<_, _>>().map_err(advice)?;
+    Ok(Level::VARIANTS.iter().copied().filter(|level| named.contains(level)).collect())
+}
+
 impl FromStr for TournamentPlan {
     type Err = TextError;
 
     fn from_str(text: &str) -> Result<TournamentPlan, TextError> {
         let (mut games, mut players, mut concurrency, mut wait) = (None, None, None, None);
         let (mut openings, mut others) = (Vec::new(), Vec::new());
+        let (mut is_ladder, mut house) = (false, Vec::new());
         for (key, value) in option_words(text)? {
             let count = |least: usize, most: usize| {
                 let count = value.parse().ok().filter(|count| (least..=most).contains(count));
@@ -92,6 +123,12 @@ impl FromStr for TournamentPlan {
                 "openings" => {
                     openings = value.split('/').map(parse_cells).collect::<Result<_, _>>()?
                 }
+                "ladder" if value.is_empty() => is_ladder = true,
+                "house" => house = parse_house(&value)?,
+                // People put a space after a comma.
+                _ if !house.is_empty() && value.is_empty() && parse_house(&key).is_ok() => {
+                    house = parse_house(&format!("{},{key}", level_list(&house)))?;
+                }
                 "side" => {
                     return Err(TextError::new("sides take turns in a tournament. Leave out side"));
                 }
@@ -99,15 +136,25 @@ impl FromStr for TournamentPlan {
             }
         }
         let PlayOptions { game, room, .. } = others.join(" ").parse()?;
+        if !is_ladder && !house.is_empty() {
+            return Err(TextError::new("house bots play on a ladder. Add the word ladder"));
+        }
+        if is_ladder && games.is_some() {
+            return Err(TextError::new(NOT_FOR_LADDERS));
+        }
+        let mut game = game.unwrap_or_default();
+        // Every ladder is rated, by ratings of its own.
+        game.rated &= !is_ladder;
         let games = games.unwrap_or(2 * openings.len().max(1));
         let mut plan = TournamentPlan {
-            game: game.unwrap_or_default(),
+            game,
             games,
             players,
             openings,
             concurrency,
             wait,
             room,
+            ladder: is_ladder.then_some(house),
         };
         plan.check()?;
         // The empty board alone is no choice of openings, and has no text of its own.
@@ -118,9 +165,17 @@ impl FromStr for TournamentPlan {
     }
 }
 
+fn level_list(levels: &[Level]) -> String {
+    levels.iter().map(Level::to_string).collect::<Vec<_>>().join(",")
+}
+
 impl fmt::Display for TournamentPlan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} games={}", self.game, self.games)?;
+        match self.ladder.as_deref() {
+            None => write!(f, "{} games={}", self.game, self.games)?,
+            Some([]) => write!(f, "ladder {}", self.game)?,
+            Some(house) => write!(f, "ladder {} house={}", self.game, level_list(house))?,
+        }
         if let Some(count) = self.players {
             write!(f, " players={count}")?;
         }

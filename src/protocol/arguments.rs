@@ -5,7 +5,7 @@ use strum::VariantArray;
 use super::command::{Command, Mode, Target};
 use super::refusal::{ErrorCode, Refusal};
 use super::verb::Verb;
-use crate::model::notation::{excerpt, parse_whole};
+use crate::model::notation::{excerpt, option_words, parse_whole};
 use crate::model::{GameId, Level, Name, PlayOptions, Reason, TextError};
 
 /// What is wrong with a command's arguments.
@@ -66,7 +66,9 @@ fn read_command(verb: Verb, text: &str) -> Reading {
         Verb::Host => read_host(text)?,
         Verb::Enter => Command::Enter(name(text)?),
         Verb::Begin => Command::Begin(name(text)?),
-        Verb::Standings => Command::Standings(name(text)?),
+        Verb::Standings => read_standings(text)?,
+        Verb::End => Command::End(name(text)?),
+        Verb::Withdraw => Command::Withdraw(name(text)?),
         Verb::Undo => bare(text, Command::Undo)?,
     })
 }
@@ -185,9 +187,23 @@ fn read_game(text: &str, command: fn(GameId, Option<Name>) -> Command) -> Readin
     if *options != PlayOptions::default() {
         return Err(ArgumentError::Shape);
     }
-    // Any word may be asked for. One that is no id of ours names no game.
-    let unused = GameId::from_number(u64::MAX);
-    Ok(command(required(game)?.trim_start_matches("game=").parse().unwrap_or(unused), room))
+    Ok(command(any_id(required(game)?.trim_start_matches("game=")), room))
+}
+
+/// Any word may be asked for. One that is no id of ours names nothing.
+fn any_id(word: &str) -> GameId {
+    word.parse().unwrap_or(GameId::from_number(u64::MAX))
+}
+
+fn read_standings(text: &str) -> Reading {
+    let (tournament, rest) = first_word(text);
+    match &option_words(rest)?[..] {
+        [] => Ok(Command::Standings(name(tournament)?)),
+        [(key, id)] if key == "id" => {
+            Ok(Command::StandingsOf(name(tournament)?, any_id(required(id)?)))
+        }
+        _ => Err(ArgumentError::Shape),
+    }
 }
 
 fn read_host(text: &str) -> Reading {

@@ -123,6 +123,12 @@ pub enum Command {
     Standings(Name),
     /// Takes back your last move, in a game with no other player.
     Undo,
+    /// Stops a tournament that you host.
+    End(Name),
+    /// Leaves a tournament, forfeiting the games that you have left.
+    Withdraw(Name),
+    /// Asks for the table of the tournament that has this name and this id.
+    StandingsOf(Name, GameId),
 }
 
 impl Command {
@@ -175,7 +181,9 @@ impl Command {
             Command::Host(..) => Verb::Host,
             Command::Enter(..) => Verb::Enter,
             Command::Begin(..) => Verb::Begin,
-            Command::Standings(..) => Verb::Standings,
+            Command::Standings(..) | Command::StandingsOf(..) => Verb::Standings,
+            Command::End(..) => Verb::End,
+            Command::Withdraw(..) => Verb::Withdraw,
             Command::Undo => Verb::Undo,
         }
     }
@@ -198,7 +206,10 @@ impl fmt::Display for Command {
             | Command::History(Some(name))
             | Command::Enter(name)
             | Command::Begin(name)
+            | Command::End(name)
+            | Command::Withdraw(name)
             | Command::Standings(name) => write!(f, " {name}"),
+            Command::StandingsOf(name, id) => write!(f, " {name} id={id}"),
             Command::Resign(Some(reason)) => write!(f, " {reason}"),
             Command::Login(name, key) => write!(f, " {name} {}", key.reveal()),
             Command::Resume(token) => write!(f, " {}", token.reveal()),

@@ -8,7 +8,8 @@ use super::event::{Event, Farewell, GameResult, Side, Standpoint, Start, Turn};
 use super::refusal::{ErrorCode, Refusal};
 use crate::model::notation::parse_cells;
 use crate::model::{
-    Ending, GameHeading, GameRecord, Pool, Rating, Reason, Score, Standing, TextError, Verdict,
+    Ending, GameHeading, GameRecord, LadderRating, Pool, Rating, Reason, Score, Standing,
+    TextError, Verdict,
 };
 use crate::rules::{Cell, Setup};
 
@@ -70,6 +71,14 @@ impl<'a> Fields<'a> {
             *total = total.saturating_add(count.parse().ok()?);
         }
         Some(forfeits)
+    }
+
+    fn ladder_rating(&self) -> Option<LadderRating> {
+        Some(LadderRating {
+            points: self.get("rating")?,
+            deviation: self.get("rd")?,
+            is_provisional: self.raw("provisional") == Some("yes"),
+        })
     }
 
     /// `None` for a kind of game that this version does not know.
@@ -177,6 +186,7 @@ fn read(line: &str) -> Option<Event> {
                 losses: fields.get("losses")?,
             },
             forfeits: fields.forfeits()?,
+            rating: fields.ladder_rating(),
         })),
         "FINISHED" => Event::Finished(fields.next()?, fields.get("place")?),
         "BYE" => Event::Bye(fields.words.next()?.parse().unwrap_or(Farewell::Unknown)),
@@ -206,6 +216,7 @@ mod tests {
             "RECORD 42 ann ben size=3x3 k=3 rules=standard result=O reason=resign moves=1,1 rated=yes",
             "RATING ann 1662 rd=290 games=1 pool=9x9-k3-ultimate-boards",
             "STANDING 2 ann points=1.5 games=5 wins=1 draws=1 losses=3 forfeits=timeout:2,illegal:1",
+            "STANDING 1 ann points=1 games=1 wins=1 draws=0 losses=0 rating=1662 rd=290 provisional=yes",
             "FINISHED cup place=2",
             "BYE wrong-protocol",
         ] {

@@ -7,7 +7,7 @@ use itoa::Buffer as Digits;
 use super::VERSION;
 use super::event::{Event, GameResult, Start};
 use crate::model::notation::CellList;
-use crate::model::{Ending, GameRecord, Rating, Score, Standing};
+use crate::model::{Ending, GameRecord, LadderRating, Rating, Score, Standing};
 use crate::rules::{Cell, Mark};
 
 impl Event {
@@ -105,7 +105,13 @@ impl fmt::Display for GameResult {
 
 impl fmt::Display for Standing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Standing { place, name, score: score @ Score { wins, draws, losses }, forfeits } = self;
+        let Standing {
+            place,
+            name,
+            score: score @ Score { wins, draws, losses },
+            forfeits,
+            rating,
+        } = self;
         let (points, games) = (score.points(), score.games());
         write!(
             f,
@@ -115,6 +121,10 @@ impl fmt::Display for Standing {
         for (reason, count) in forfeits {
             write!(f, "{separator}{reason}:{count}")?;
             separator = ",";
+        }
+        if let Some(LadderRating { points, deviation, is_provisional }) = rating {
+            let caveat = if *is_provisional { " provisional=yes" } else { "" };
+            write!(f, " rating={points} rd={deviation}{caveat}")?;
         }
         Ok(())
     }

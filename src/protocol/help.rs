@@ -39,10 +39,22 @@ The modes:
   display  the same, with more for a program that draws the game
 ";
 
+const HOSTING: &str = "\
+Options, besides those that HELP PLAY lists:
+  games=N              how many games each pair of a round robin plays
+  players=N            it begins by itself with this many entrants
+  wait=SECONDS         how long an entrant may stay away
+  ladder               no end: accounts come and go, and are rated
+  house=easy,hard      on a ladder, these play whoever would wait
+  openings=1,1/0,0     games start from each of these in turn
+  concurrency=N        the most games at once
+";
+
 pub fn text(topic: Option<Verb>) -> String {
     let Some(verb) = topic else { return overview() };
     let details = match verb {
         Verb::Mode => MODES,
+        Verb::Host => HOSTING,
         _ if verb.usage().contains("[options]") => OPTIONS,
         _ => "",
     };

@@ -32,7 +32,7 @@ mod verb;
 pub use command::{Command, Mode, Target};
 pub use event::{Event, Farewell, GameResult, Side, Standpoint, Start, Turn};
 pub use refusal::{ErrorCode, Refusal};
-pub(crate) use reply::{Progress, Reply};
+pub(crate) use reply::Reply;
 pub(crate) use request::Request;
 pub(crate) use tracker::Tracker;
 pub use verb::Verb;

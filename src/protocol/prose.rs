@@ -6,13 +6,14 @@ use super::command::Mode;
 use super::event::{Event, Farewell, GameResult, Side, Standpoint, Start};
 use super::help;
 use super::output::{Intent, Note, Output};
-use super::reply::{Progress, Reply};
+use super::reply::Reply;
 use super::verb::Verb;
 use crate::ai::Advice;
 use crate::model::notation::CellList;
 use crate::model::{Ending, GameHeading, Pool, Rating, Reason, Score, Standing, Verdict};
 use crate::picture::{self, Style};
 use crate::rules::{Game, Size};
+use crate::tournament::TournamentSummary;
 
 /// A prompt names the time left once there is less than this.
 const HURRY: Duration = Duration::from_secs(60);
@@ -113,6 +114,9 @@ fn beside_reply(reply: &Reply) -> Option<String> {
             account.0,
             account.1.reveal()
         )),
+        Reply::Standings(summary) if summary.is_paused => {
+            Some("The server has restarted, and this waits until an entrant logs in.".into())
+        }
         Reply::Done(Verb::Undo) => Some("Your last move is taken back.".into()),
         Reply::Token(token) => {
             Some(format!("If your link drops, connect again and type:\nRESUME {}", token.reveal()))
@@ -148,8 +152,13 @@ fn instead_of_event(event: &Event) -> Option<String> {
             ))
         }
         Event::Standing(standing) => {
-            let Standing { place, name, score, .. } = &**standing;
-            Some(format!("{place:>3}. {name}: {} of {}", score.points(), score.games()))
+            let Standing { place, name, score, rating, .. } = &**standing;
+            let rating = rating.map(|rating| {
+                let caveat = if rating.is_provisional { " (provisional)" } else { "" };
+                format!("rated {}{caveat}, ", rating.points)
+            });
+            let rating = rating.unwrap_or_default();
+            Some(format!("{place:>3}. {name}: {rating}{} of {}", score.points(), score.games()))
         }
         Event::Err(refusal) => Some(refusal.text.clone()),
         Event::Moved(mark, cell) => Some(format!("{mark} takes {cell}.")),
@@ -162,6 +171,8 @@ fn instead_of_reply(reply: &Reply) -> Option<String> {
     Some(match reply {
         Reply::Done(Verb::Leave) => "You have left. PLAY or BOT starts a game.".into(),
         Reply::Done(Verb::Begin) => "It has begun.".into(),
+        Reply::Done(Verb::End) => "It is ended.".into(),
+        Reply::Done(Verb::Withdraw) => "You have withdrawn. PLAY or BOT starts a game.".into(),
         Reply::Done(Verb::Rating | Verb::Top | Verb::History) => "That is all.".into(),
         Reply::Done(_) | Reply::Registered(_) | Reply::Token(_) => return beside_reply(reply),
         Reply::Named(_, name) => format!("You are now {name}."),
@@ -182,12 +193,21 @@ fn instead_of_reply(reply: &Reply) -> Option<String> {
             counts.iter().map(in_words).collect::<Vec<_>>().join(", ")
         }
         Reply::Games { running } => format!("running: {running}"),
-        Reply::Hosted(name) => {
-            format!("Others join with ENTER {name}, and BEGIN {name} starts it.")
+        Reply::Hosted(summary) => {
+            let name = &summary.name;
+            if summary.plan.is_ladder() {
+                format!("Accounts join with ENTER {name}, and END {name} stops it.")
+            } else {
+                format!("Others join with ENTER {name}, and BEGIN {name} starts it.")
+            }
         }
-        Reply::Standings(progress) => {
-            let Progress { name, state, played, games } = &**progress;
-            format!("{name}, state: {state}, played: {played}, games: {games}")
+        Reply::Standings(summary) => {
+            let TournamentSummary { id, name, state, played, .. } = &**summary;
+            let (games, pause) = (summary.games(), beside_reply(reply).unwrap_or_default());
+            let words = format!(
+                "{name}, state: {state}, played: {played}, games: {games}, id: {id}\n{pause}"
+            );
+            words.trim_end().into()
         }
     })
 }

@@ -6,7 +6,7 @@ use super::verb::Verb;
 use crate::ai::Advice;
 use crate::model::{Name, Secret};
 use crate::picture::Style;
-use crate::tournament::TournamentState;
+use crate::tournament::TournamentSummary;
 
 #[derive(Clone, Debug)]
 pub enum Reply {
@@ -26,17 +26,8 @@ pub enum Reply {
     Games {
         running: usize,
     },
-    Hosted(Name),
-    Standings(Box<Progress>),
-}
-
-/// How far a tournament has come.
-#[derive(Clone, Debug)]
-pub struct Progress {
-    pub name: Name,
-    pub state: TournamentState,
-    pub played: usize,
-    pub games: usize,
+    Hosted(Box<TournamentSummary>),
+    Standings(Box<TournamentSummary>),
 }
 
 impl From<&Reply> for Event {
@@ -64,12 +55,22 @@ impl From<&Reply> for Event {
                 (Verb::Stats, fields.join(" "))
             }
             Reply::Games { running } => (Verb::Games, format!("running={running}")),
-            Reply::Hosted(name) => (Verb::Host, name.to_string()),
-            Reply::Standings(progress) => {
-                let Progress { name, state, played, games } = &**progress;
-                (Verb::Standings, format!("{name} state={state} played={played} games={games}"))
-            }
+            Reply::Hosted(summary) => (Verb::Host, summary.name.to_string()),
+            Reply::Standings(summary) => (Verb::Standings, progress_fields(summary)),
         };
         Event::Ok(verb, detail)
     }
+}
+
+fn progress_fields(summary: &TournamentSummary) -> String {
+    let TournamentSummary { id, name, state, played, .. } = summary;
+    let mut fields =
+        format!("{name} state={state} played={played} games={} id={id}", summary.games());
+    if let Some(date) = summary.date() {
+        fields += &format!(" date={date}");
+    }
+    if summary.is_paused {
+        fields += " paused=yes";
+    }
+    fields
 }

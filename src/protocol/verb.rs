@@ -83,6 +83,10 @@ pub enum Verb {
     Standings,
     /// See [`Command::Undo`](super::Command::Undo).
     Undo,
+    /// See [`Command::End`](super::Command::End).
+    End,
+    /// See [`Command::Withdraw`](super::Command::Withdraw).
+    Withdraw,
 }
 
 impl Verb {
@@ -117,10 +121,12 @@ impl Verb {
             Verb::Record => ("RECORD game [room=NAME]", "Show a finished game, with its moves."),
             Verb::Games => ("GAMES", "List the newest running games."),
             Verb::Watch => ("WATCH game [room=NAME]", "Follow a running game. GAMES lists them."),
-            Verb::Host => ("HOST name [options]", "Open a round robin, with games=N a pair. At players=N it begins."),
+            Verb::Host => ("HOST name [options]", "Open a round robin of games=N a pair; or a ladder: HOST name ladder."),
             Verb::Enter => ("ENTER name", "Join a tournament. After each game, AGAIN asks for the next."),
             Verb::Begin => ("BEGIN name", "Start the tournament that you host."),
-            Verb::Standings => ("STANDINGS name", "Show a tournament's table."),
+            Verb::Standings => ("STANDINGS name [id=ID]", "Show a tournament's table: the newest of that name, or that id's."),
+            Verb::End => ("END name", "Stop the tournament that you host. Its running games are called off."),
+            Verb::Withdraw => ("WITHDRAW name", "Leave a tournament, and forfeit the games that you have left."),
             Verb::Undo => ("UNDO", "Take back your last move, in a BOT or SOLO game."),
         }
     }

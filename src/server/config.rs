@@ -8,6 +8,7 @@ use std::time::Duration;
 use crate::gauges::Gauges;
 use crate::hub::Settings;
 use crate::model::notation::MAX_TIME;
+use crate::store::unix_millis;
 
 /// The port that is used when none is named.
 pub const DEFAULT_PORT: u16 = 3333;
@@ -38,6 +39,8 @@ pub struct Config {
     pub keep_games: u64,
     /// How long the players of a rated game have to come back after a restart.
     pub return_time: Duration,
+    /// Whether `REGISTER` makes accounts. If not, only the operator does.
+    pub allows_registration: bool,
     pub(crate) gauges: Arc<Gauges>,
     pub(crate) move_timer: Option<MoveTimer>,
     /// Descriptors that the rest of the process needs.
@@ -68,6 +71,7 @@ impl Default for Config {
             db: None,
             keep_games: 1_000_000,
             return_time: Duration::from_secs(120),
+            allows_registration: true,
             gauges: Arc::default(),
             move_timer: None,
             spare_descriptors: 0,
@@ -89,6 +93,8 @@ impl Config {
             grace: self.grace.min(MAX_TIME),
             return_time: self.return_time.min(MAX_TIME),
             has_store: self.db.is_some(),
+            allows_registration: self.allows_registration,
+            date_at: Box::new(|_| unix_millis()),
             token_seed: rand::random(),
             seed: rand::random(),
             gauges: self.gauges.clone(),

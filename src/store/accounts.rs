@@ -3,10 +3,10 @@
 use rusqlite::{Connection, OptionalExtension, params};
 use subtle::ConstantTimeEq;
 
-use super::api::Revocation;
+use super::api::OperatorAction;
 use super::columns::text;
 use super::database::{Database, Durability};
-use super::{Result, unix_millis, unreadable};
+use super::{Result, operator, unix_millis};
 use crate::model::{Digest, Name, Secret};
 
 pub struct Account {
@@ -66,27 +66,14 @@ pub fn log_in(sql: &Connection, name: &Name, digest: &Digest) -> Result<Option<N
     Ok(account.map(|account| account.name))
 }
 
-/// The revocations after the one numbered `last`, each with its number.
-pub fn revocations_after(sql: &Connection, last: i64) -> Result<Vec<(i64, Revocation)>> {
-    let mut select = sql.prepare_cached("SELECT * FROM revocations WHERE id > ? ORDER BY id")?;
-    let rows = select.query_map([last], |row| {
-        let name = text(row, "name")?;
-        let is_removal = row.get("is_removal")?;
-        let revocation =
-            if is_removal { Revocation::Removed(name) } else { Revocation::Rekeyed(name) };
-        Ok((row.get("id")?, revocation))
-    })?;
-    unreadable::skipped_in(rows).collect()
-}
-
-pub fn delete_revocations_up_to(sql: &Connection, last: i64) -> Result<()> {
-    sql.prepare_cached("DELETE FROM revocations WHERE id <= ?")?.execute([last])?;
-    Ok(())
-}
-
 impl Database {
     pub fn has_account(&self, name: &Name) -> Result<bool> {
         self.sql.prepare_cached("SELECT 1 FROM accounts WHERE name = ?")?.exists([name])
+    }
+
+    /// The name as first typed, if it is an account's.
+    pub fn account_name(&self, name: &Name) -> Result<Option<Name>> {
+        Ok(find(&self.sql, name)?.map(|account| account.name))
     }
 
     /// Makes accounts, and returns a key for each name, or `None` for one that has an account.
@@ -116,7 +103,7 @@ impl Database {
             let key = new_key();
             let update = "UPDATE accounts SET key_sha256 = ? WHERE name = ?";
             sql.execute(update, params![key.digest(), name])?;
-            sql.execute("INSERT INTO revocations VALUES (NULL, ?, false)", [name])?;
+            operator::add(sql, &OperatorAction::Rekey(name.clone()))?;
             Ok(Some((account.name, key)))
         })
     }
@@ -125,10 +112,11 @@ impl Database {
     pub fn remove_account(&mut self, name: &Name) -> Result<Option<Name>> {
         self.write(Durability::Synced, |sql| {
             let Some(account) = find(sql, name)? else { return Ok(None) };
-            sql.execute("DELETE FROM accounts WHERE name = ?", [name])?;
-            sql.execute("DELETE FROM ratings WHERE name = ?", [name])?;
+            for table in ["accounts", "ratings", "ladder_rows", "rating_history"] {
+                sql.execute(&format!("DELETE FROM {table} WHERE name = ?"), [name])?;
+            }
             sql.execute("INSERT OR IGNORE INTO removed_names VALUES (?)", [name])?;
-            sql.execute("INSERT INTO revocations VALUES (NULL, ?, true)", [name])?;
+            operator::add(sql, &OperatorAction::Remove(name.clone()))?;
             Ok(Some(account.name))
         })
     }

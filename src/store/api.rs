@@ -3,18 +3,32 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::model::{Digest, Ending, GameId, GameOptions, GameRecord, Name, Pool, Rating, Secret};
+use crate::model::{
+    Digest, Ending, GameId, GameOptions, GameRecord, Name, Pool, Rating, Secret, Verdict,
+};
 use crate::rules::Cell;
-use crate::tournament::FixtureId;
-use crate::tournament::TournamentRecord;
+use crate::tournament::{FixtureId, TournamentId, TournamentRecord};
 
 #[derive(Clone, Debug)]
 pub struct FinishedGame {
     pub record: GameRecord,
     pub room: Option<Name>,
     pub fixture: Option<FixtureId>,
-    /// Whether it is kept for good, and not only while it is among the newest.
+    /// Whether it would have outlived a restart.
     pub is_durable: bool,
+}
+
+impl FinishedGame {
+    /// Whether it is kept for good, and not only while it is among the newest.
+    pub fn is_kept(&self) -> bool {
+        self.is_durable && self.fixture.is_none_or(|fixture| fixture.number.is_some())
+    }
+
+    /// The ladder on which it counts.
+    pub fn ladder(&self) -> Option<TournamentId> {
+        let fixture = self.fixture.filter(|fixture| fixture.number.is_none())?;
+        (self.record.ending.verdict != Verdict::Void).then_some(fixture.tournament)
+    }
 }
 
 /// All that a game between accounts needs in order to go on after a restart.
@@ -69,7 +83,8 @@ pub enum Query {
     Ratings(Name),
     Top(Pool),
     History(Name),
-    Tournament(Name),
+    /// With no id, the newest of that name.
+    Tournament(Name, Option<TournamentId>),
 }
 
 #[derive(Debug)]
@@ -105,19 +120,20 @@ pub enum StoreError {
     Other,
 }
 
-/// The new ratings of X and O, if the game was rated.
+/// The new ratings of X and O, if the game was rated in a pool or on a ladder.
 pub type CommitResult = Result<Option<[i64; 2]>, StoreError>;
 
-/// What the operator has done to an account from outside the daemon.
+/// What the operator has done from outside the daemon.
 #[derive(Debug)]
-pub enum Revocation {
-    Rekeyed(Name),
-    Removed(Name),
+pub enum OperatorAction {
+    Rekey(Name),
+    Remove(Name),
+    End(TournamentId),
 }
 
 #[derive(Debug)]
 pub enum StoreResponse {
-    Revoked(Revocation),
+    Operator(OperatorAction),
     Committed(GameId, CommitResult),
     Answered(QueryId, Result<Answer, StoreError>),
 }

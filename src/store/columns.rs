@@ -7,11 +7,11 @@ use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, Value
 use rusqlite::{Row, RowIndex};
 
 use super::Result;
-use super::glicko::Glicko;
 use crate::model::notation::parse_cells;
 use crate::model::{GameId, Name};
 use crate::rules::Cell;
 use crate::tournament::FixtureId;
+use crate::tournament::glicko::Glicko;
 
 /// A value that is stored in its text form.
 pub struct Text<T>(pub T);
@@ -59,9 +59,19 @@ pub fn to_json(value: &impl serde::Serialize) -> Result<String> {
 }
 
 pub fn fixture(row: &Row) -> Result<Option<FixtureId>> {
-    let both =
-        row.get::<_, Option<GameId>>("tournament")?.zip(row.get::<_, Option<u32>>("fixture")?);
-    Ok(both.map(|(tournament, number)| FixtureId { tournament, number: number as usize }))
+    let number = row.get::<_, Option<u32>>("fixture")?.map(|number| number as usize);
+    Ok(row
+        .get::<_, Option<GameId>>("tournament")?
+        .map(|tournament| FixtureId { tournament, number }))
+}
+
+pub fn fixture_number(fixture: Option<FixtureId>) -> Option<i64> {
+    Some(fixture?.number? as i64)
+}
+
+/// What the ids of a page must be less than.
+pub fn upper_bound(before: Option<GameId>) -> i64 {
+    before.map_or(i64::MAX, |id| id.number().try_into().unwrap_or(i64::MAX))
 }
 
 impl ToSql for Name {

@@ -30,6 +30,8 @@ pub struct GameFilter {
     pub tournament: Option<TournamentId>,
     /// Who must have played, on either side.
     pub names: [Option<Name>; 2],
+    /// A ladder may have too many games to sort.
+    pub is_of_ladder: bool,
 }
 
 impl GameFilter {
@@ -70,14 +72,15 @@ pub fn insert<'a>(
             record.rated,
             room,
             fixture.map(|fixture| fixture.tournament),
-            fixture.map(|fixture| fixture.number as i64),
-            is_durable,
+            columns::fixture_number(*fixture),
+            game.is_kept(),
             now,
         ])?;
         added += count;
         if *is_durable {
             sql.prepare_cached("DELETE FROM running_games WHERE id = ?")?.execute([id])?;
-        } else {
+        }
+        if !game.is_kept() {
             passing += count as i64;
         }
     }
@@ -131,19 +134,40 @@ impl Database {
 
     /// The newest games outside rooms that `filter` takes.
     pub fn public_games(&self, filter: &GameFilter, count: usize) -> Result<Vec<GameRecord>> {
-        let GameFilter { before, tournament, names: [one, other] } = filter;
-        // The plus keeps SQLite from walking every later game in search of a tournament's.
-        let among = match tournament {
-            Some(_) => "tournament = ?1 AND +room IS NULL AND +id < ?2",
-            None => "?1 IS NULL AND room IS NULL AND id < ?2",
+        let GameFilter { before, tournament, names: [one, other], is_of_ladder } = filter;
+        // A plus keeps SQLite from an index that would have it walk too many games.
+        let rest = "(?1 IS NULL OR +tournament = ?1) AND (?3 IS NULL OR +x = ?3 OR +o = ?3) AND (?4 IS NULL OR +x = ?4 OR +o = ?4)
+            AND ended_ms >= coalesce((SELECT created_ms FROM accounts WHERE name = ?3 AND ?1 IS NULL), 0)";
+        let newest = |among: &str| {
+            format!(
+                "SELECT * FROM (SELECT * FROM games WHERE {among} AND {rest} ORDER BY id DESC LIMIT ?5)"
+            )
         };
-        let mut select = self.sql.prepare_cached(&format!(
-            "SELECT * FROM games WHERE {among}
-             AND (?3 IS NULL OR x = ?3 OR o = ?3) AND (?4 IS NULL OR x = ?4 OR o = ?4)
-             ORDER BY id DESC LIMIT ?5"
-        ))?;
-        let before = before.map_or(i64::MAX, |id| id.number().try_into().unwrap_or(i64::MAX));
-        let rows = select.query_map(params![tournament, before, one, other, count as i64], read)?;
+        let as_side = |side| {
+            newest(&format!(
+                "{side} = ?3 AND room IS NULL AND {side} NOT LIKE 'guest-%' AND id < ?2"
+            ))
+        };
+        let query = match (tournament, one) {
+            (Some(_), _) if !is_of_ladder => {
+                newest("tournament = ?1 AND +room IS NULL AND +id < ?2")
+            }
+            (_, Some(name)) if name.is_guest() => newest(&format!(
+                "room IS NULL AND id < ?2 AND id >= (SELECT min(id) FROM (SELECT id FROM games ORDER BY id DESC LIMIT {GUEST_HISTORY_REACH}))"
+            )),
+            (_, Some(_)) => {
+                format!("{} UNION {} ORDER BY id DESC LIMIT ?5", as_side("x"), as_side("o"))
+            }
+            (Some(_), None) => {
+                newest("tournament = ?1 AND fixture IS NULL AND +room IS NULL AND id < ?2")
+            }
+            (None, None) => newest("room IS NULL AND id < ?2"),
+        };
+        let mut select = self.sql.prepare_cached(&query)?;
+        let rows = select.query_map(
+            params![tournament, columns::upper_bound(*before), one, other, count as i64],
+            read,
+        )?;
         unreadable::skipped_in(rows).map(|stored| Ok(stored?.game.record)).collect()
     }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Result;
 use super::columns::invalid;
-use crate::model::{GameOptions, Name, TimeControl, TournamentPlan};
+use crate::model::{GameOptions, Level, Name, TimeControl, TournamentPlan};
 use crate::rules::{Cell, Setup, SetupError, Size};
 
 /// A row and a column.
@@ -37,6 +37,8 @@ pub struct StoredPlan {
     concurrency: Option<usize>,
     wait: Option<Duration>,
     room: Option<Name>,
+    /// If it is a ladder, the levels of its house bots.
+    ladder: Option<Vec<String>>,
 }
 
 fn store_cells(cells: &[Cell]) -> Vec<StoredCell> {
@@ -90,8 +92,16 @@ impl StoredOptions {
 
 impl From<&TournamentPlan> for StoredPlan {
     fn from(plan: &TournamentPlan) -> StoredPlan {
-        let TournamentPlan { ref game, games, players, ref openings, concurrency, wait, ref room } =
-            *plan;
+        let TournamentPlan {
+            ref game,
+            games,
+            players,
+            ref openings,
+            concurrency,
+            wait,
+            ref room,
+            ref ladder,
+        } = *plan;
         StoredPlan {
             game: game.into(),
             games,
@@ -100,6 +110,7 @@ impl From<&TournamentPlan> for StoredPlan {
             concurrency,
             wait,
             room: room.clone(),
+            ladder: ladder.as_ref().map(|house| house.iter().map(Level::to_string).collect()),
         }
     }
 }
@@ -114,6 +125,11 @@ impl StoredPlan {
             concurrency: self.concurrency,
             wait: self.wait,
             room: self.room,
+            ladder: self
+                .ladder
+                .map(|house| house.iter().map(|level| level.parse()).collect())
+                .transpose()
+                .map_err(invalid)?,
         };
         plan.check().map_err(invalid)?;
         Ok(plan)

@@ -10,13 +10,15 @@ pub mod export;
 mod file_watch;
 mod files;
 mod games;
-mod glicko;
 mod handle;
+mod history;
 mod ids;
 mod json;
+mod ladders;
 mod lock;
 mod migrations;
 mod open_error;
+mod operator;
 mod ratings;
 mod recovery;
 mod runs;
@@ -28,12 +30,14 @@ pub use accounts::IfRegistered;
 pub use database::{Access, Database};
 pub use games::{GameFilter, StoredGame};
 pub use handle::StoreHandle;
+pub use history::Scope;
 pub use open_error::OpenError;
 pub use runs::{GameDetails, RunGame, Trouble};
+pub use tournaments::Visibility;
 
 type Result<T> = rusqlite::Result<T>;
 
-fn unix_millis() -> i64 {
+pub fn unix_millis() -> i64 {
     std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64
 }
 

@@ -4,9 +4,10 @@ use rusqlite::{Connection, Params, params};
 
 use super::columns::{Text, read_glicko, text};
 use super::database::Database;
-use super::glicko::{self, Glicko};
-use super::{Result, unreadable};
+use super::history::{self, HistoryPoint, Scope};
+use super::{Result, unix_millis, unreadable};
 use crate::model::{GameRecord, Name, Pool, Rating};
+use crate::tournament::glicko::{self, Glicko};
 
 const MAX_LISTED: u32 = 50;
 
@@ -23,10 +24,12 @@ pub fn apply(sql: &Connection, record: &GameRecord) -> Result<[i64; 2]> {
 
     let mut update = sql.prepare_cached(
         "INSERT INTO ratings VALUES (?1, ?2, ?3, ?4, ?5, 1)
-         ON CONFLICT DO UPDATE SET rating = ?3, deviation = ?4, volatility = ?5, games = games + 1",
+         ON CONFLICT DO UPDATE SET rating = ?3, deviation = ?4, volatility = ?5, games = games + 1 RETURNING games",
     )?;
     for (name, new) in names.iter().zip(after) {
-        update.execute(params![name, pool, new.rating, new.deviation, new.volatility])?;
+        let values = params![name, pool, new.rating, new.deviation, new.volatility];
+        let games = update.query_row(values, |row| row.get(0))?;
+        history::note(sql, name, Scope::Pool(pool.0), games, new, unix_millis())?;
     }
     Ok(after.map(|new| new.rating.round() as i64))
 }
@@ -44,6 +47,19 @@ impl Database {
     pub fn count_rated(&self, pool: Pool) -> Result<u32> {
         let mut count = self.sql.prepare_cached("SELECT count(*) FROM ratings WHERE pool = ?")?;
         count.query_row([Text(pool)], |row| row.get(0))
+    }
+
+    /// Oldest first. The latest few games may be past its end.
+    pub fn rating_history(&self, name: &Name, scope: Scope) -> Result<Vec<HistoryPoint>> {
+        history::read(&self.sql, name, scope)
+    }
+
+    /// From 1.
+    pub fn rank_of(&self, name: &Name, pool: Pool) -> Result<u32> {
+        let mut count = self.sql.prepare_cached(
+            "SELECT 1 + count(*) FROM ratings WHERE pool = ?2 AND rating > (SELECT rating FROM ratings WHERE name = ?1 AND pool = ?2)",
+        )?;
+        count.query_row(params![name, Text(pool)], |row| row.get(0))
     }
 
     /// The pools in which anybody is rated.

@@ -48,7 +48,7 @@ pub fn checkpoint(sql: &Connection, game: &RunningGame) -> Result<()> {
         to_json(&StoredOptions::from(options))?,
         room,
         fixture.map(|fixture| fixture.tournament),
-        fixture.map(|fixture| fixture.number as i64),
+        columns::fixture_number(*fixture),
         Text(CellList(moves)),
         x_left,
         o_left
@@ -65,7 +65,7 @@ fn running_games(sql: &Connection) -> Result<Vec<RunningGame>> {
         if x == o || seated.contains(x) || seated.contains(o) {
             return Err(invalid("one of its players has another seat"));
         }
-        seated.extend(game.names.clone());
+        seated.extend(game.names.iter().filter(|name| !name.is_house()).cloned());
         Ok(game)
     })?;
     games.reverse();
@@ -97,13 +97,15 @@ type Endings = Vec<(usize, Ending)>;
 fn unfinished_tournaments(sql: &Connection) -> Result<Vec<(TournamentRecord, Endings)>> {
     let condition = "state NOT IN ('finished', 'abandoned') ORDER BY id";
     let mut unfinished = Vec::new();
-    for record in read_or_set_aside(sql, "tournaments", condition, [], tournaments::read)? {
+    for record in
+        read_or_set_aside(sql, "tournaments", condition, [], |row| tournaments::read(sql, row))?
+    {
         let mut results = Vec::new();
         if record.state == TournamentState::Running {
-            let condition = "tournament = ? ORDER BY fixture";
+            let condition = "tournament = ? AND fixture IS NOT NULL ORDER BY fixture";
             for stored in read_or_set_aside(sql, "games", condition, [record.id], games::read)? {
-                if let Some(fixture) = stored.game.fixture {
-                    results.push((fixture.number, stored.game.record.ending));
+                if let Some(number) = stored.game.fixture.and_then(|fixture| fixture.number) {
+                    results.push((number, stored.game.record.ending));
                 }
             }
         }

@@ -97,7 +97,7 @@ impl Database {
                 }
                 insert_details(sql, record.heading.id, round, &details)?;
                 let number = last_number.map_or(0, |last| last as usize + 1);
-                let fixture = Some(FixtureId { tournament: run, number });
+                let fixture = Some(FixtureId { tournament: run, number: Some(number) });
                 let game = FinishedGame { record, room: None, fixture, is_durable: true };
                 games::insert(sql, [&Arc::new(game)], u64::MAX)?;
             }
@@ -137,8 +137,10 @@ impl Database {
             return Ok((0, None));
         };
         let select = "SELECT * FROM tournaments WHERE id = ?";
-        let Some(TournamentRecord { plan, .. }) =
-            self.sql.query_row(select, [fixture.tournament], tournaments::read).optional()?
+        let Some(TournamentRecord { plan, .. }) = self
+            .sql
+            .query_row(select, [fixture.tournament], |row| tournaments::read(&self.sql, row))
+            .optional()?
         else {
             return Ok((0, None));
         };
@@ -148,8 +150,16 @@ impl Database {
         let given = match self.sql.query_row(select, [game.record.heading.id], read).optional()? {
             Some(details) => details.opening_length,
             None => {
-                let opening =
-                    (fixture.number % plan.games.max(1) / 2).checked_rem(plan.openings.len());
+                let is_played =
+                    |&index: &usize| game.record.moves.starts_with(&plan.openings[index]);
+                let opening = match fixture.number {
+                    Some(number) => {
+                        (number % plan.games.max(1) / 2).checked_rem(plan.openings.len())
+                    }
+                    None => (0..plan.openings.len())
+                        .filter(is_played)
+                        .max_by_key(|&index| plan.openings[index].len()),
+                };
                 opening.map_or(&plan.game.opening, |index| &plan.openings[index]).len()
             }
         };

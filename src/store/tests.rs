@@ -198,8 +198,22 @@ fn what_waits_for_a_failing_disk_is_bounded() {
     assert_eq!(gauges.dropped_records.get(), 1_000_500);
 }
 
+#[test]
+fn a_ratings_history_stays_small_and_evenly_spaced() {
+    let folder = TempDir::new().unwrap();
+    let mut database = open(&folder, Access::Serve);
+    let (ann, scope) = (name("ann"), Scope::Pool(Default::default()));
+    let note_all = |sql: &rusqlite::Transaction| {
+        (1..=100_000)
+            .try_for_each(|games| history::note(sql, &ann, scope, games, Default::default(), 0))
+    };
+    database.write(database::Durability::Unsynced, note_all).unwrap();
+    let points = database.rating_history(&ann, scope).unwrap();
+    assert!(points.iter().map(|point| point.games).eq((512..=100_000).step_by(512)));
+}
+
 fn tournament(number: u64, plan: TournamentPlan) -> TournamentRecord {
-    TournamentRecord::new(GameId::from_number(number), name("cup"), plan, None)
+    TournamentRecord::new(GameId::from_number(number), name("cup"), plan, 0)
 }
 
 /// Options of `HOST`, of which most are right, some only just.
@@ -209,7 +223,7 @@ fn host_options() -> impl Strategy<Value = String> {
     let option = format!(
         "size=(3|4x26)|k=3|rules=(exact|misere|ultimate( tiebreak=boards)?)|rated=?|strict=?\
          |(turn|warmup|wait)={seconds}|clock={seconds}(\\+{seconds})?|opening={cells}\
-         |openings={cells}(/{cells}){{0,2}}|(games|players|concurrency)=[1-9][0-9]?|room=[a-zA-Z.-]{{1,3}}"
+         |openings={cells}(/{cells}){{0,2}}|ladder( house=(easy|hard,random))?|(games|players|concurrency)=[1-9][0-9]?|room=[a-zA-Z.-]{{1,3}}"
     );
     let option = proptest::string::string_regex(&option).unwrap();
     proptest::collection::vec(option, 0..5).prop_map(|options| options.join(" "))

@@ -8,7 +8,9 @@ use rusqlite::{Connection, ErrorCode};
 use super::api::{Answer, FinishedGame, FoundRecord, Query, QueryId, StoreError, StoreResponse};
 use super::batch::Batch;
 use super::database::{Database, Durability};
-use super::{Result, accounts, games, ratings, recovery, tournaments};
+use super::{
+    Result, Visibility, accounts, games, ladders, operator, ratings, recovery, tournaments,
+};
 use crate::gauges::Gauges;
 use crate::model::{GameId, Name};
 
@@ -25,29 +27,21 @@ pub struct Worker {
     /// Holds on to what could not be written, to try again.
     unwritten: Batch,
     failed_at: Option<Instant>,
-    /// The number of the last revocation that has been passed on.
-    last_revocation: i64,
+    /// The number of the last of the operator's actions that has been passed on.
+    last_action: i64,
 }
 
 impl Worker {
     pub fn new(database: Database, first_game: GameId, limit: u64, gauges: Arc<Gauges>) -> Worker {
         let unwritten = Batch::default();
-        Worker {
-            database,
-            first_game,
-            limit,
-            gauges,
-            unwritten,
-            failed_at: None,
-            last_revocation: 0,
-        }
+        Worker { database, first_game, limit, gauges, unwritten, failed_at: None, last_action: 0 }
     }
 
     /// Carries out the requests in `batch`, and any that failed before.
     pub fn carry_out(&mut self, batch: Batch, mut deliver: impl FnMut(StoreResponse)) {
         self.unwritten.append(batch, &self.gauges);
         // Before any login is answered, so that one with the new key is not ended too.
-        self.pass_on_revocations(&mut deliver);
+        self.pass_on_actions(&mut deliver);
 
         if !self.unwritten.registrations.is_empty() || !self.unwritten.commits.is_empty() {
             for response in self.write_awaited() {
@@ -64,12 +58,12 @@ impl Worker {
         }
     }
 
-    fn pass_on_revocations(&mut self, deliver: &mut impl FnMut(StoreResponse)) {
+    fn pass_on_actions(&mut self, deliver: &mut impl FnMut(StoreResponse)) {
         // If this fails, they are still there at the next look.
-        let revocations = accounts::revocations_after(&self.database.sql, self.last_revocation);
-        for (number, revocation) in revocations.unwrap_or_default() {
-            self.last_revocation = number;
-            deliver(StoreResponse::Revoked(revocation));
+        let actions = operator::actions_after(&self.database.sql, self.last_action);
+        for (number, action) in actions.unwrap_or_default() {
+            self.last_action = number;
+            deliver(StoreResponse::Operator(action));
         }
     }
 
@@ -133,7 +127,7 @@ impl Worker {
     ) -> std::result::Result<T, StoreError> {
         let count = self.unwritten.saves.len().min(MAX_GAMES_PER_WRITE);
         let written = self.database.write(durability, |sql| {
-            accounts::delete_revocations_up_to(sql, self.last_revocation)?;
+            operator::delete_up_to(sql, self.last_action)?;
             for record in self.unwritten.tournaments.values() {
                 tournaments::save(sql, record)?;
             }
@@ -181,7 +175,9 @@ impl Worker {
             Query::Ratings(name) => Answer::Ratings(Some(database.ratings_of(name)?)),
             Query::Top(pool) => Answer::Top(database.top(*pool)?),
             Query::History(name) => Answer::History(database.history(name, self.first_game)?),
-            Query::Tournament(name) => Answer::Tournament(database.tournament(name)?.map(Box::new)),
+            Query::Tournament(name, id) => {
+                Answer::Tournament(database.tournament(name, *id, Visibility::All)?.map(Box::new))
+            }
         })
     }
 
@@ -224,11 +220,16 @@ impl Drop for Worker {
 fn commit(sql: &Connection, mut game: Arc<FinishedGame>, limit: u64) -> Result<Option<[i64; 2]>> {
     // The operator may have removed an account so lately that the hub has not heard.
     let [x, o] = &game.record.heading.names;
-    if game.record.rated && (accounts::is_removed(sql, x)? || accounts::is_removed(sql, o)?) {
+    let are_accounts = !accounts::is_removed(sql, x)? && !accounts::is_removed(sql, o)?;
+    if !are_accounts {
         Arc::make_mut(&mut game).record.rated = false;
     }
-    let is_new = games::insert(sql, [&game], limit)? == 1;
-    if is_new && game.record.rated { ratings::apply(sql, &game.record).map(Some) } else { Ok(None) }
+    let counts = games::insert(sql, [&game], limit)? == 1 && are_accounts;
+    match game.ladder() {
+        Some(ladder) if counts => ladders::apply(sql, ladder, &game.record),
+        None if counts && game.record.rated => ratings::apply(sql, &game.record).map(Some),
+        _ => Ok(None),
+    }
 }
 
 fn failure(error: &rusqlite::Error) -> StoreError {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Ending, Name, Reason, Score, Standing, Verdict};
+use crate::model::{Ending, Name, Reason, Score, Standing};
 use crate::rules::Mark;
 
 /// The store keeps this as JSON.
@@ -44,17 +44,29 @@ impl Crosstable {
             && self.scores.iter().all(|row| row.len() == count)
     }
 
-    pub(super) fn add(&mut self, [x, o]: [usize; 2], Ending { verdict, reason }: Ending) {
+    pub(super) fn add(&mut self, [x, o]: [usize; 2], ending: Ending) {
         for (mark, me, other) in [(Mark::X, x, o), (Mark::O, o, x)] {
+            self.scores[me][other].count(mark, ending.verdict);
+            if let Some(reason) = ending.forfeit_of(mark) {
+                *self.forfeits[me].entry(reason).or_default() += 1;
+            }
+        }
+    }
+
+    /// Adds `games` that were never played. Each of the two who has a reason loses them for it.
+    pub(super) fn add_unplayed(
+        &mut self,
+        [a, b]: [usize; 2],
+        reasons: [Option<Reason>; 2],
+        games: u32,
+    ) {
+        for (reason, me, other) in [(reasons[0], a, b), (reasons[1], b, a)] {
             let score = &mut self.scores[me][other];
-            if verdict == Verdict::Won(mark) {
-                score.wins += 1;
-            } else if verdict == Verdict::Draw {
-                score.draws += 1;
-            } else {
-                score.losses += 1;
-                if !reason.is_on_the_board() {
-                    *self.forfeits[me].entry(reason).or_default() += 1;
+            match reason {
+                None => score.wins += games,
+                Some(reason) => {
+                    score.losses += games;
+                    *self.forfeits[me].entry(reason).or_default() += games;
                 }
             }
         }
@@ -97,6 +109,7 @@ impl Crosstable {
             name: self.names[entrant].clone(),
             score: totals[entrant],
             forfeits: self.forfeits[entrant].clone(),
+            rating: None,
         };
         let mut standings: Vec<_> =
             (0..self.names.len()).map(|entrant| (entrant, standing(entrant))).collect();

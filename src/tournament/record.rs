@@ -1,18 +1,22 @@
 //! A tournament as it is stored and shown.
 
-use serde::Serialize;
+use std::net::IpAddr;
 
+use serde::{Deserialize, Serialize};
+
+use super::ladder::LadderTable;
 use super::results::Results;
-use crate::model::{GameId, Name, TournamentPlan};
+use crate::model::{GameId, Name, Reason, Standing, TournamentPlan};
 
 /// A tournament draws its id from the same series as games.
 pub type TournamentId = GameId;
 
-/// Ties a game to the fixture that it decides.
+/// Ties a game to its tournament.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FixtureId {
     pub tournament: TournamentId,
-    pub number: usize,
+    /// The fixture that it decides. A ladder has none, and a game that is called off decides none.
+    pub number: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display, strum::EnumString)]
@@ -22,8 +26,24 @@ pub enum TournamentState {
     Open,
     Running,
     Finished,
-    /// It never began, or a restart cut it short.
+    /// A round robin that never began, or was cut short.
     Abandoned,
+}
+
+impl TournamentState {
+    pub fn is_over(self) -> bool {
+        matches!(self, TournamentState::Finished | TournamentState::Abandoned)
+    }
+}
+
+/// The entrants of a round robin who play no more in it, by their numbers. Games that they never
+/// played follow from this, and are not stored.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Departures {
+    /// Each time that some forfeited all their games, who and why.
+    pub forfeits: Vec<Vec<(usize, Reason)>>,
+    /// Those of them who do not wait for its end.
+    pub withdrawn: Vec<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -32,46 +52,120 @@ pub struct TournamentRecord {
     pub name: Name,
     pub plan: TournamentPlan,
     pub state: TournamentState,
+    /// Since 1970. Format 1 did not keep it.
+    pub opened_millis: Option<i64>,
     /// The host, if that is an account.
     pub host: Option<Name>,
-    /// The entrants who are accounts.
+    /// Whose limit it counts towards, until it is over.
+    pub host_address: Option<IpAddr>,
+    /// None of its entrants has come back since a restart. This is not stored.
+    pub is_paused: bool,
+    /// The entrants of a round robin who are accounts.
     pub accounts: Vec<Name>,
+    pub departures: Departures,
+    /// Empty for a ladder.
     pub results: Results,
+    /// Empty for a round robin.
+    pub ladder: LadderTable,
+}
+
+/// What a list shows of a tournament.
+#[derive(Clone, Debug)]
+pub struct TournamentSummary {
+    pub id: TournamentId,
+    pub name: Name,
+    pub plan: TournamentPlan,
+    pub state: TournamentState,
+    pub opened_millis: Option<i64>,
+    pub is_paused: bool,
+    pub entrants: usize,
+    pub played: usize,
+}
+
+impl TournamentSummary {
+    /// How many games it has in all. A ladder's are those played so far.
+    pub fn games(&self) -> usize {
+        if self.plan.is_ladder() { self.played } else { self.plan.total_games(self.entrants) }
+    }
+
+    /// When it was opened, as in `2026-03-01T09:30:00Z`.
+    pub fn date(&self) -> Option<String> {
+        // Later than the year 9999 has no such form.
+        let seconds =
+            self.opened_millis.filter(|millis| (0..253_402_300_800_000).contains(millis))? / 1000;
+        let time = std::time::UNIX_EPOCH + std::time::Duration::from_secs(seconds as u64);
+        Some(humantime::format_rfc3339_seconds(time).to_string())
+    }
 }
 
 impl TournamentRecord {
-    /// One that is open, with no entrants.
-    pub fn new(id: TournamentId, name: Name, plan: TournamentPlan, host: Option<Name>) -> Self {
-        let (state, results) = (TournamentState::Open, Results::default());
-        TournamentRecord { id, name, plan, state, host, accounts: Vec::new(), results }
+    /// One that is open, with no host and no entrants.
+    pub fn new(id: TournamentId, name: Name, plan: TournamentPlan, opened_millis: i64) -> Self {
+        TournamentRecord {
+            id,
+            name,
+            plan,
+            state: TournamentState::Open,
+            opened_millis: Some(opened_millis),
+            host: None,
+            host_address: None,
+            is_paused: false,
+            accounts: Vec::new(),
+            departures: Departures::default(),
+            results: Results::default(),
+            ladder: LadderTable::default(),
+        }
+    }
+
+    /// Whether it has this name, and this id if one is given.
+    pub fn is_named(&self, name: &Name, id: Option<TournamentId>) -> bool {
+        self.name == *name && id.is_none_or(|id| id == self.id)
     }
 
     pub fn is_over(&self) -> bool {
-        matches!(self.state, TournamentState::Finished | TournamentState::Abandoned)
+        self.state.is_over()
     }
 
-    /// Whether it has begun among accounts alone, and so outlives a restart and is kept for good.
+    /// Whether it is played among accounts alone, and so outlives a restart and is kept for good.
     pub fn is_durable(&self) -> bool {
-        matches!(self.state, TournamentState::Running | TournamentState::Finished)
+        (self.state == TournamentState::Running || self.games_played() > 0)
             && self.accounts.len() == self.results.entrants().len()
     }
 
     pub fn games_played(&self) -> usize {
-        self.results.crosstable().games()
+        self.results.games() + self.ladder.games
     }
 
-    pub fn games_planned(&self) -> usize {
-        self.plan.total_games(self.results.entrants().len())
+    pub fn standings(&self) -> Vec<Standing> {
+        if self.plan.is_ladder() {
+            return self.ladder.standings();
+        }
+        self.results.crosstable().standings().into_iter().map(|(_, standing)| standing).collect()
+    }
+
+    pub fn summary(&self) -> TournamentSummary {
+        TournamentSummary {
+            id: self.id,
+            name: self.name.clone(),
+            plan: self.plan.clone(),
+            state: self.state,
+            opened_millis: self.opened_millis,
+            is_paused: self.is_paused,
+            entrants: self.results.entrants().len() + self.ladder.rows.len(),
+            played: self.games_played(),
+        }
     }
 
     /// A copy with totals in place of its list of results, for those who only show or store it.
-    pub fn summary(&self) -> TournamentRecord {
+    pub fn with_totals_only(&self) -> TournamentRecord {
         TournamentRecord {
             name: self.name.clone(),
             plan: self.plan.clone(),
             host: self.host.clone(),
             accounts: self.accounts.clone(),
+            departures: self.departures.clone(),
             results: Results::from_totals(self.results.crosstable().clone()),
+            ladder: self.ladder.clone(),
             ..*self
         }
     }

@@ -2,7 +2,7 @@
 
 use super::fixture::{Fixture, FixtureResult};
 use super::results::Results;
-use crate::model::{Ending, Name, TournamentPlan};
+use crate::model::{Ending, Name, Reason, TournamentPlan};
 
 /// Fixtures are numbered pair by pair, and the store keeps those numbers.
 pub struct RoundRobin {
@@ -76,17 +76,37 @@ impl RoundRobin {
         self.take_next_of(pairs.min_by_key(|&pair| self.next_round[pair])?)
     }
 
-    /// Gives out all remaining games of the entrants whom `is_wanted` picks.
-    pub fn take_all_of(&mut self, is_wanted: impl Fn(usize) -> bool) -> Vec<Fixture> {
-        let mut fixtures = Vec::new();
-        for pair in 0..self.pairs.len() {
-            if self.pairs[pair].into_iter().any(&is_wanted) {
-                while let Some(fixture) = self.take_next_of(pair) {
-                    fixtures.push(fixture);
-                }
-            }
+    /// Takes back a fixture whose game was called off, to give it out again.
+    pub fn put_back(&mut self, fixture: Fixture) {
+        let next = &mut self.next_round[fixture.number / self.games_per_pair];
+        *next = fixture.round.min(*next);
+        self.is_given_out[fixture.number] = false;
+    }
+
+    /// Decides, unplayed, the games that are left to each group of entrants in turn. Two of one
+    /// group both lose theirs.
+    pub fn forfeit(&mut self, groups: &[Vec<(usize, Reason)>], results: &mut Results) {
+        for losers in groups {
+            self.forfeit_together(losers, results);
         }
-        fixtures
+    }
+
+    fn forfeit_together(&mut self, losers: &[(usize, Reason)], results: &mut Results) {
+        let mut reasons = vec![None; results.entrants().len()];
+        for &(entrant, reason) in losers {
+            reasons[entrant] = Some(reason);
+        }
+        for (index, &pair) in self.pairs.iter().enumerate() {
+            let reasons = pair.map(|entrant| reasons[entrant]);
+            if reasons == [None; 2] || self.next_round[index] == self.games_per_pair {
+                continue;
+            }
+            let rounds =
+                &mut self.is_given_out[index * self.games_per_pair..][..self.games_per_pair];
+            results.add_unplayed(pair, reasons, rounds.iter().filter(|&&is_out| !is_out).count());
+            rounds.fill(true);
+            self.next_round[index] = self.games_per_pair;
+        }
     }
 
     /// The entrants of the games that have not been given out, some more than once.
@@ -107,7 +127,6 @@ impl RoundRobin {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Reason;
     use crate::rules::Mark;
 
     fn names(count: usize) -> Vec<Name> {
@@ -137,8 +156,9 @@ mod tests {
         let x_wins = Ending::lost_by(Mark::O, Reason::Line);
         let results = RoundRobin::results_of(&plan, &names(2), [0, 2, 2, 9].map(|n| (n, x_wins)));
         assert_eq!(results.crosstable().standings()[0].1.score.wins, 2);
-        let left = RoundRobin::new(&plan, &results).take_all_of(|_| true);
-        let left: Vec<_> = left.iter().map(|game| (game.round, game.x, game.opening)).collect();
+        let mut schedule = RoundRobin::new(&plan, &results);
+        let left = std::iter::from_fn(|| schedule.take_among(&[0, 1]));
+        let left: Vec<_> = left.map(|game| (game.round, game.x, game.opening)).collect();
         assert_eq!(left, [(1, 1, Some(0)), (3, 1, Some(1))]);
     }
 }

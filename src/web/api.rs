@@ -6,26 +6,21 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::cache::Cache;
-use super::game_lists::{self, PAGE_LENGTH, Parameters};
+use super::game_lists::{self, PAGE_LENGTH};
 use super::metrics::Metrics;
-use super::shapes;
 use super::source::{ApiError, Source};
+use super::{shapes, tournaments};
 use crate::model::{GameId, GameRecord, Name, Pool};
 use crate::review::Subject;
 use crate::store::api::FinishedGame;
 use crate::store::{Database, GameFilter};
-use crate::tournament::TournamentRecord;
 
 const FINISHED_SHOWN: usize = 12;
-const PAST_TOURNAMENTS_SHOWN: u32 = 20;
 
 pub struct Api {
     pub source: Source,
     metrics: Metrics,
     game_address: SocketAddr,
-
-    /// Those that ended before this start, of which the hub knows nothing.
-    past_tournaments: Vec<Value>,
     pub cache: Cache,
 }
 
@@ -34,19 +29,8 @@ fn parse_id(text: &str) -> Result<GameId, ApiError> {
 }
 
 impl Api {
-    pub fn new(
-        source: Source,
-        metrics: Metrics,
-        game_address: SocketAddr,
-    ) -> rusqlite::Result<Api> {
-        let past_tournaments = source
-            .server
-            .read_store(|database| database.finished_tournaments(PAST_TOURNAMENTS_SHOWN))?
-            .iter()
-            .filter(|record| record.plan.room.is_none())
-            .map(shapes::tournament_summary)
-            .collect();
-        Ok(Api { source, metrics, game_address, past_tournaments, cache: Cache::default() })
+    pub fn new(source: Source, metrics: Metrics, game_address: SocketAddr) -> Api {
+        Api { source, metrics, game_address, cache: Cache::default() }
     }
 
     pub fn metrics(&self) -> String {
@@ -55,16 +39,12 @@ impl Api {
 
     pub fn overview(&self) -> Result<Value, ApiError> {
         let counts = self.source.server.counts();
-        let (public, running, mut tournaments) = self.source.server.look(|view| {
-            let running: Vec<_> = view.running_after(GameId::default()).take(PAGE_LENGTH).collect();
-            let tournaments: Vec<_> = view.tournaments().map(shapes::tournament_summary).collect();
-            (view.running_count(), running, tournaments)
+        let (public, running): (_, Vec<_>) = self.source.server.look(|view| {
+            (
+                view.running_count(),
+                view.running_after(GameId::default()).take(PAGE_LENGTH).collect(),
+            )
         });
-        tournaments.extend(self.past_tournaments.iter().cloned());
-        // A name leads only to the latest tournament that had it.
-        let mut names = std::collections::HashSet::new();
-        tournaments
-            .retain(|summary| names.insert(summary["name"].to_string().to_ascii_lowercase()));
         Ok(json!({
             "join": { "port": self.game_address.port(), "local_only": self.game_address.ip().is_loopback() },
             "connections": counts.connections,
@@ -74,7 +54,7 @@ impl Api {
             "games_finished": counts.totals.games(),
             "running": running.iter().map(shapes::live_game).collect::<Vec<_>>(),
             "finished": self.just_finished().iter().map(shapes::finished_game).collect::<Vec<_>>(),
-            "tournaments": tournaments,
+            "tournaments": tournaments::latest(&self.source),
         }))
     }
 
@@ -130,30 +110,6 @@ impl Api {
             self.source.read_games(|database| database.game(id))?.map(|stored| stored.game);
         let shown = stored.filter(|game| game.room.is_none() || game.room.as_ref() == room);
         shown.map(Arc::new).ok_or(ApiError::NotFound("game"))
-    }
-
-    pub fn tournament(&self, name: &str) -> Result<Value, ApiError> {
-        Ok(shapes::tournament(&self.find_tournament(name)?))
-    }
-
-    pub fn tournament_games(&self, name: &str, query: &Parameters) -> Result<Value, ApiError> {
-        game_lists::finished(&self.source, query, Some(self.find_tournament(name)?.id))
-    }
-
-    fn find_tournament(&self, name: &str) -> Result<TournamentRecord, ApiError> {
-        let missing = || ApiError::NotFound("tournament");
-        let name: Name = name.parse().map_err(|_| missing())?;
-        let record = match self.source.server.look(|view| {
-            view.tournaments().find(|record| record.name == name).map(TournamentRecord::summary)
-        }) {
-            Some(record) => Some(record),
-            None => self
-                .source
-                .server
-                .read_store(|database| database.tournament(&name))?
-                .filter(|record| record.plan.room.is_none()),
-        };
-        record.ok_or_else(missing)
     }
 
     pub fn ratings(&self, pool: Option<&str>) -> Result<Value, ApiError> {

@@ -9,8 +9,8 @@ macro_rules! files {
 #[rustfmt::skip]
 const FILES: &[(&str, &str)] = files![
     "icon.svg", "style.css", "board.css", "tables.css", "play.css",
-    "app.js", "board.js", "clock.js", "dom.js", "front.js", "games.js", "place.js", "ratings.js",
-    "replay.js", "report.js", "review.js", "table.js", "tournaments.js", "words.js",
+    "app.js", "board.js", "clock.js", "dom.js", "front.js", "games.js", "links.js", "place.js",
+    "player.js", "ratings.js", "replay.js", "report.js", "review.js", "table.js", "tournaments.js", "words.js",
     "play/connection.js", "play/game.js", "play/grid.js", "play/main.js", "play/menu.js",
     "play/state.js", "play/storage.js",
 ];
@@ -18,8 +18,8 @@ const FILES: &[(&str, &str)] = files![
 /// `report.js`, and all that it imports.
 #[rustfmt::skip]
 pub const REPORT_MODULES: &[&str] = &[
-    "report.js", "board.js", "clock.js", "dom.js", "games.js", "place.js", "replay.js", "review.js",
-    "table.js", "tournaments.js", "words.js",
+    "report.js", "board.js", "clock.js", "dom.js", "games.js", "links.js", "place.js", "replay.js",
+    "review.js", "table.js", "tournaments.js", "words.js",
 ];
 
 /// The one page, which picks its view by its address.

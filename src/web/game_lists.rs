@@ -7,9 +7,10 @@ use serde_json::{Value, json};
 
 use super::shapes;
 use super::source::{ApiError, Source};
+use crate::hub::{GameView, View};
 use crate::model::{GameId, GameRecord, Name};
 use crate::store::GameFilter;
-use crate::tournament::TournamentId;
+use crate::tournament::TournamentSummary;
 
 pub const PAGE_LENGTH: usize = 24;
 
@@ -18,14 +19,14 @@ pub const PAGE_LENGTH: usize = 24;
 pub struct Parameters {
     /// That of a finished game, as in `RECORD`.
     pub room: Option<Name>,
-    /// The last game of the page before.
+    /// The id of the last thing on the page before.
     from: Option<String>,
     player: Option<Name>,
     opponent: Option<Name>,
 }
 
 impl Parameters {
-    fn from(&self) -> Result<Option<GameId>, ApiError> {
+    pub fn from(&self) -> Result<Option<GameId>, ApiError> {
         self.from.as_deref().map(str::parse).transpose().map_err(|_| ApiError::NotFound("page"))
     }
 }
@@ -35,28 +36,57 @@ pub fn running(source: &Source, query: &Parameters) -> Result<Value, ApiError> {
     let after = query.from()?.unwrap_or_default();
     let games: Vec<_> =
         source.server.look(|view| view.running_after(after).take(PAGE_LENGTH + 1).collect());
-    Ok(page(games.iter().map(shapes::live_game).collect()))
+    Ok(page_of_games(games.iter().map(shapes::live_game).collect()))
 }
 
-/// The finished games, of one tournament or of all, newest first.
-pub fn finished(
+/// All finished games, newest first.
+pub fn finished(source: &Source, query: &Parameters) -> Result<Value, ApiError> {
+    finished_among(source, &GameFilter { before: query.from()?, ..GameFilter::default() })
+}
+
+pub fn of_tournament(
     source: &Source,
     query: &Parameters,
-    tournament: Option<TournamentId>,
+    tournament: &TournamentSummary,
 ) -> Result<Value, ApiError> {
-    // Without a tournament, no index would lead to a guest's games.
-    let names = [&query.player, &query.opponent].map(|name| tournament.and(name.clone()));
-    let filter = GameFilter { before: query.from()?, tournament, names };
-    let mut list = page(latest(source, &filter)?.iter().map(shapes::finished_game).collect());
+    let filter = GameFilter {
+        before: query.from()?,
+        tournament: Some(tournament.id),
+        names: [query.player.clone(), query.opponent.clone()],
+        is_of_ladder: tournament.plan.is_ladder(),
+    };
+    with_running(source, &filter, |view| {
+        view.running_in(tournament.id)
+            .filter(|game| filter.has_names(&game.heading))
+            .take(PAGE_LENGTH)
+            .collect()
+    })
+}
 
-    if let Some(id) = tournament.filter(|_| filter.before.is_none()) {
-        let running: Vec<_> = source.server.look(|view| {
-            let wanted = view.running_in(id).filter(|game| filter.has_names(&game.heading));
-            wanted.take(PAGE_LENGTH).collect()
-        });
-        list["running"] = running.iter().map(shapes::live_game).collect();
+pub fn of_player(source: &Source, query: &Parameters, name: Name) -> Result<Value, ApiError> {
+    let filter = GameFilter {
+        before: query.from()?,
+        names: [Some(name.clone()), None],
+        ..GameFilter::default()
+    };
+    with_running(source, &filter, |view| view.running_of(&name).take(PAGE_LENGTH).collect())
+}
+
+/// A page of finished games, of which the first has the `running` ones too.
+fn with_running(
+    source: &Source,
+    filter: &GameFilter,
+    running: impl FnOnce(View) -> Vec<GameView>,
+) -> Result<Value, ApiError> {
+    let mut list = finished_among(source, filter)?;
+    if filter.before.is_none() {
+        list["running"] = source.server.look(running).iter().map(shapes::live_game).collect();
     }
     Ok(list)
+}
+
+fn finished_among(source: &Source, filter: &GameFilter) -> Result<Value, ApiError> {
+    Ok(page_of_games(latest(source, filter)?.iter().map(shapes::finished_game).collect()))
 }
 
 /// One more than a page. The hub has those that are not saved yet, and all there are with no store.
@@ -72,9 +102,15 @@ pub fn latest(source: &Source, filter: &GameFilter) -> Result<Vec<GameRecord>, A
     Ok(games)
 }
 
-fn page(mut games: Vec<Value>) -> Value {
-    let has_more = games.len() > PAGE_LENGTH;
-    games.truncate(PAGE_LENGTH);
-    let next = games.last().filter(|_| has_more).map(|game| game["id"].clone());
+/// A page of `items`, and the id from which the next goes on if there are more.
+pub fn page(mut items: Vec<Value>) -> (Vec<Value>, Option<Value>) {
+    let has_more = items.len() > PAGE_LENGTH;
+    items.truncate(PAGE_LENGTH);
+    let next = items.last().filter(|_| has_more).map(|item| item["id"].clone());
+    (items, next)
+}
+
+fn page_of_games(games: Vec<Value>) -> Value {
+    let (games, next) = page(games);
     json!({ "games": games, "next": next })
 }

@@ -10,11 +10,13 @@ mod listener;
 mod metrics;
 mod origin;
 mod play;
+mod players;
 mod reviews;
 mod routes;
 mod shapes;
 mod source;
 mod static_report;
+mod tournaments;
 
 use std::io;
 use std::net::{SocketAddr, TcpListener};
@@ -39,8 +41,6 @@ pub enum WebError {
     Metrics(#[from] prometheus::Error),
     #[error("cannot serve HTTP: {0}")]
     Io(#[from] io::Error),
-    #[error("cannot read the store: {0}")]
-    Store(#[from] rusqlite::Error),
 }
 
 /// What visitors to one address may do. It prints as the flag that asks for it.
@@ -94,7 +94,7 @@ impl Site {
         let widest =
             server.addresses().into_iter().min_by_key(|address| address.ip().is_loopback());
         let game = widest.ok_or(io::Error::from(io::ErrorKind::NotConnected))?;
-        let api = Arc::new(Api::new(Source::new(server.handle(), archive), self.metrics, game)?);
+        let api = Arc::new(Api::new(Source::new(server.handle(), archive), self.metrics, game));
 
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let (places, mut started) = (listener::places(), Vec::new());

@@ -17,13 +17,13 @@ use super::join::Addresses;
 use super::origin::Origin;
 use super::reviews::{Progress, Reviews};
 use super::source::ApiError;
-use super::{assets, play};
+use super::{assets, play, players, tournaments};
 use crate::server::Acceptor;
 
 #[rustfmt::skip]
 const VIEWS: &[&str] = &[
-    "/", "/live", "/games", "/game/{id}", "/tournaments", "/tournament/{name}", "/ratings",
-    "/ratings/{pool}",
+    "/", "/live", "/games", "/game/{id}", "/tournaments", "/tournament/{name}",
+    "/tournament/{name}/{id}", "/player/{name}", "/ratings", "/ratings/{pool}",
 ];
 /// An invitation's query is far shorter.
 const MAX_QR_QUERY_BYTES: usize = 200;
@@ -66,15 +66,25 @@ pub fn router(api: Arc<Api>, addresses: Addresses, services: Option<Services>) -
 
 fn json_routes(shows_rooms: bool) -> Router<Arc<Api>> {
     let json = |make| json(make, shows_rooms);
+    let tournament = json(|api, path, _| tournaments::one(&api.source, path));
+    let games_of_tournament = json(|api, path, query| tournaments::games(&api.source, path, query));
     Router::new()
         .route("/api/overview", json(|api, _, _| api.overview()))
         .route("/api/running", json(|api, _, query| game_lists::running(&api.source, query)))
-        .route("/api/games", json(|api, _, query| game_lists::finished(&api.source, query, None)))
-        .route("/api/games/{id}", json(|api, id, query| api.game(id, query.room.as_ref())))
-        .route("/api/tournaments/{name}", json(|api, name, _| api.tournament(name)))
-        .route("/api/tournaments/{name}/games", json(Api::tournament_games))
+        .route("/api/games", json(|api, _, query| game_lists::finished(&api.source, query)))
+        .route("/api/games/{id}", json(|api, path, query| api.game(&path[0], query.room.as_ref())))
+        .route("/api/tournaments", json(|api, _, query| tournaments::list(&api.source, query)))
+        .route("/api/tournaments/{name}", tournament.clone())
+        .route("/api/tournaments/{name}/{id}", tournament)
+        .route("/api/tournaments/{name}/games", games_of_tournament.clone())
+        .route("/api/tournaments/{name}/{id}/games", games_of_tournament)
+        .route("/api/players/{name}", json(|api, path, _| players::one(&api.source, &path[0])))
+        .route(
+            "/api/players/{name}/games",
+            json(|api, path, query| players::games(&api.source, &path[0], query)),
+        )
         .route("/api/ratings", json(|api, _, _| api.ratings(None)))
-        .route("/api/ratings/{pool}", json(|api, pool, _| api.ratings(Some(pool))))
+        .route("/api/ratings/{pool}", json(|api, path, _| api.ratings(Some(&path[0]))))
 }
 
 /// What these give depends on how the site was reached, so they are not cached.
@@ -99,18 +109,18 @@ fn join_routes(addresses: Addresses, can_play: bool) -> Router<Arc<Api>> {
         .with_state(addresses)
 }
 
-/// A route whose answer `make` gives from the parameter in its path, if it has one, and its query.
+/// A route whose answer `make` gives from the parameters in its path and its query.
 fn json(
-    make: fn(&Api, &str, &Parameters) -> Result<Value, ApiError>,
+    make: fn(&Api, &[String], &Parameters) -> Result<Value, ApiError>,
     shows_rooms: bool,
 ) -> MethodRouter<Arc<Api>> {
     get(
         async move |api: Shared,
                     uri: Uri,
-                    subject: Result<Path<String>, PathRejection>,
+                    subject: Result<Path<Vec<String>>, PathRejection>,
                     query: Result<Query<Parameters>, QueryRejection>| {
             // A bad escape names nothing.
-            let subject = subject.map(|Path(subject)| subject).unwrap_or_else(|_| "%".into());
+            let subject = subject.map(|Path(subject)| subject).unwrap_or_else(|_| vec!["%".into()]);
             let query = query.ok().filter(|query| shows_rooms || query.room.is_none());
             let answer = query.ok_or(ApiError::NotFound("page")).and_then(|Query(query)| {
                 api.cache.get_or_make(&uri.to_string(), || make(&api, &subject, &query))

@@ -4,11 +4,11 @@
 use serde_json::{Value, json};
 
 use crate::hub::GameView;
-use crate::model::{GameHeading, GameRecord, Pool, Rating};
+use crate::model::{GameHeading, GameRecord, Pool, Rating, Standing};
 use crate::protocol::output::GameStatus;
 use crate::rules::ultimate::Ultimate;
 use crate::rules::{Cell, Game, Mark, Outcome, Setup};
-use crate::tournament::TournamentRecord;
+use crate::tournament::{TournamentRecord, TournamentSummary};
 
 fn cells(cells: &[Cell]) -> Value {
     cells.iter().map(|cell| json!([cell.row, cell.col])).collect()
@@ -24,7 +24,7 @@ pub fn setup(setup: Setup) -> Value {
     })
 }
 
-fn merged(mut object: Value, more: Value) -> Value {
+pub fn merged(mut object: Value, more: Value) -> Value {
     if let (Some(fields), Value::Object(more)) = (object.as_object_mut(), more) {
         fields.extend(more);
     }
@@ -81,34 +81,50 @@ pub fn finished_game(record: &GameRecord) -> Value {
     merged(game(&record.heading, &position, record.rated), more)
 }
 
-pub fn tournament_summary(record: &TournamentRecord) -> Value {
+pub fn tournament_summary(summary: &TournamentSummary) -> Value {
     json!({
-        "name": record.name,
-        "state": record.state,
-        "setup": setup(record.plan.game.setup),
-        "entrants": record.results.entrants().len(),
-        "played": record.games_played(),
-        "games": record.games_planned(),
+        "id": summary.id.to_string(),
+        "name": summary.name,
+        "date": summary.date(),
+        "kind": if summary.plan.is_ladder() { "ladder" } else { "round-robin" },
+        "state": summary.state,
+        "paused": summary.is_paused,
+        "setup": setup(summary.plan.game.setup),
+        "entrants": summary.entrants,
+        "played": summary.played,
+        "games": summary.games(),
     })
 }
 
 pub fn tournament(record: &TournamentRecord) -> Value {
+    let table =
+        if record.plan.is_ladder() { ladder_table(record) } else { round_robin_table(record) };
+    merged(tournament_summary(&record.summary()), table)
+}
+
+fn standing_row(standing: &Standing) -> Value {
+    merged(
+        json!(standing),
+        json!({ "points": standing.score.points(), "games": standing.score.games() }),
+    )
+}
+
+fn ladder_table(record: &TournamentRecord) -> Value {
+    json!({ "standings": record.standings().iter().map(standing_row).collect::<Vec<_>>() })
+}
+
+fn round_robin_table(record: &TournamentRecord) -> Value {
     let crosstable = record.results.crosstable();
     let standings = crosstable.standings();
     let tiebreaks = crosstable.sonneborn_berger();
     let rows = standings.iter().map(|(entrant, standing)| {
         let more = json!({
-            "points": standing.score.points(),
-            "games": standing.score.games(),
             "sonneborn_berger": tiebreaks[*entrant] as f64 / 4.0,
             "against": crosstable.row(*entrant, &standings),
         });
-        merged(json!(standing), more)
+        merged(standing_row(standing), more)
     });
-    merged(
-        tournament_summary(record),
-        json!({ "games_a_pair": record.plan.games, "standings": rows.collect::<Vec<_>>() }),
-    )
+    json!({ "games_a_pair": record.plan.games, "standings": rows.collect::<Vec<_>>() })
 }
 
 pub fn pool(pool: Pool) -> Value {

@@ -9,6 +9,7 @@ mod crashes;
 mod database_file;
 mod examples;
 mod faults;
+mod hosting;
 mod load;
 mod local;
 mod manual;

@@ -50,7 +50,7 @@ impl StandIns {
         shown.len() == real.len()
             && pairs.into_iter().all(|((shown, real), before)| match before.as_str() {
                 "ms" | "left" => real.parse::<u64>().is_ok(),
-                "START" | "key" | "TOKEN" => {
+                "START" | "key" | "TOKEN" | "id" | "date" => {
                     self.0.entry(shown.clone()).or_insert(real.clone()) == real
                 }
                 _ => self.fill(shown) == *real,

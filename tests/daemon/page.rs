@@ -15,7 +15,7 @@ fn the_page_follows_games_and_steps_through_one_by_keyboard() {
     let mut players =
         Wire::meet([daemon.account("ann").0, daemon.account("ben").0], "rated clock=600");
     browser.await_count("#running .card", 1);
-    browser.tab_to("#running .card");
+    browser.tab_to("#running .to-game");
     Wire::play(&mut players, "14");
     browser.await_count("#running .board .mark", 2);
     browser.press(ENTER);

@@ -6,6 +6,7 @@ use rusqlite::Connection;
 use serde_json::Value;
 use tempfile::TempDir;
 
+use crate::support::http::get;
 use crate::support::{Daemon, Finished, Wire, eventually, field, noughts, run};
 
 fn on(db: &Path, arguments: &str) -> Finished {
@@ -61,10 +62,13 @@ fn a_row_that_cannot_be_read_is_set_aside_and_the_rest_opens() {
     );
     let mut daemon = Daemon::on(&db, "--http 127.0.0.1:0");
     let mut wire = daemon.client();
-    assert_eq!(wire.ask("STANDINGS cup"), "OK STANDINGS cup state=running played=1 games=2");
+    assert!(
+        wire.ask("STANDINGS cup")
+            .starts_with("OK STANDINGS cup state=running played=1 games=2 id=")
+    );
     wire.exchange("HISTORY ann", &["RECORD", "OK HISTORY"]);
     drop(wire);
-    assert_eq!(daemon.stop().stderr.matches("cannot be read, and is set aside").count(), 3);
+    assert_eq!(daemon.stop().stderr.matches("cannot be read, and is set aside").count(), 4);
 
     let kept =
         "SELECT group_concat(coalesce(row_json ->> 'name', row_json ->> 'moves')) FROM set_aside";
@@ -119,6 +123,25 @@ fn a_version_1_database_opens_whole() {
         &["OK LOGIN ann", "START", "BOARD ---/-X-/---", "TURN O"],
     );
     assert_eq!(on(&db, "export").stdout.lines().count(), 4);
+}
+
+#[test]
+fn a_version_1_database_gains_dates_and_the_history_of_its_ratings() {
+    let (_folder, db) = in_format_1("");
+    let site = &mut Daemon::on(&db, "--http 0");
+    let site = site.site();
+    assert_eq!(get(site, "/api/players/ann").json()["ratings"][0]["history"][0]["rating"], 1662);
+    let list = get(site, "/api/tournaments").json();
+    let old = list["tournaments"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|summary| summary["name"] == "old")
+        .unwrap();
+    assert!(
+        old["date"].is_string() && old["entrants"] == 2 && old["played"] == old["games"],
+        "{old}"
+    );
 }
 
 #[test]

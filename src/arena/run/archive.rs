@@ -12,7 +12,7 @@ use super::tally::Tally;
 use super::{RunConfig, RunError};
 use crate::arena::dialect::Dialect;
 use crate::model::{GameId, GameOptions, Name, TournamentPlan};
-use crate::store::{Access, Database, RunGame};
+use crate::store::{Access, Database, RunGame, Visibility, unix_millis};
 use crate::tournament::{TournamentId, TournamentRecord, TournamentState};
 
 /// So many openings that agree show that a run's are those of the one before.
@@ -36,7 +36,7 @@ pub fn new_record(plan: &TournamentPlan) -> Result<TournamentRecord, RunError> {
         GameId::first_at(SystemTime::now()),
         "tournament".parse()?,
         plan.clone(),
-        None,
+        unix_millis(),
     );
     Ok(TournamentRecord { state: TournamentState::Abandoned, ..record })
 }
@@ -57,7 +57,7 @@ impl Archive {
             }
             opened => opened?,
         };
-        let earlier = database.tournament(&record.name)?;
+        let earlier = database.tournament(&record.name, None, Visibility::All)?;
         if let Some(earlier) = &earlier {
             if chosen_part(&earlier.plan.game) != chosen_part(&record.plan.game) {
                 return Err(RunError::Different(format!(
@@ -65,7 +65,7 @@ impl Archive {
                     earlier.plan.game
                 )));
             }
-            record.id = earlier.id;
+            (record.id, record.opened_millis) = (earlier.id, earlier.opened_millis);
             record.plan.openings.clone_from(&earlier.plan.openings);
         }
         database.begin_run(earlier.as_ref().unwrap_or(record), earlier.as_ref())?;
@@ -73,6 +73,10 @@ impl Archive {
         for entry in config.entries.iter().filter(|entry| entry.submission.is_some()) {
             if database.run_command(&entry.name)?.is_some_and(|earlier| earlier != entry.describe())
             {
+                (config.warn)(&format!(
+                    "{} has changed, and is built and played again",
+                    entry.name
+                ));
                 config.redo.push(entry.name.clone());
             }
         }
@@ -91,6 +95,16 @@ impl Archive {
             {
                 (config.warn)(&format!(
                     "{name} played its earlier games as {other:?}. They still count; --redo {name} plays them again"
+                ));
+            }
+        }
+        for (entry, tally) in config.entries.iter().zip(&tally.entries) {
+            if let Some(printing) =
+                tally.troubles.get("garbage").filter(|_| entry.engine.conduct.is_lenient)
+            {
+                let (name, count) = (&entry.name, printing.count);
+                (config.warn)(&format!(
+                    "{name} lost {count} earlier games by what it printed, which --lenient does not undo; --redo {name} plays them again"
                 ));
             }
         }

@@ -84,6 +84,7 @@ impl Terms {
             concurrency: Some(concurrency),
             wait: None,
             room: None,
+            ladder: None,
         };
         plan.check()?;
         Ok((plan, openings, copies))

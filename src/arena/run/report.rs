@@ -93,8 +93,13 @@ impl Report {
         }
         for entry in tally.entries.iter().filter(|entry| entry.set_aside.is_some()) {
             let (place, name) = (players.len() + 1, entry.name.clone());
-            let standing =
-                Standing { place, name, score: Score::default(), forfeits: BTreeMap::new() };
+            let standing = Standing {
+                place,
+                name,
+                score: Score::default(),
+                forfeits: BTreeMap::new(),
+                rating: None,
+            };
             rows.push(StandingRow::unrated(standing, entry, tally.entries.len()));
         }
 

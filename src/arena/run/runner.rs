@@ -90,7 +90,7 @@ impl<'a> Runner<'a> {
             if self.tally.is_finished() { TournamentState::Finished } else { state };
         self.record.results = self.tally.results();
         self.record.accounts = self.record.results.entrants().to_vec();
-        self.record = self.record.summary();
+        self.record = self.record.with_totals_only();
     }
 
     fn publish(&mut self) {
@@ -124,7 +124,9 @@ impl<'a> Runner<'a> {
             if let Err(error) = built? {
                 let log = entry.engine.workplace.folder().map(read_log).unwrap_or_default();
                 // A compiler's first complaint is the one that matters.
-                let stderr = log.lines().take(SHOWN_LOG_LINES).collect::<Vec<_>>().join("\n");
+                let first = log.lines().position(|line| line.contains("error")).unwrap_or_default();
+                let stderr =
+                    log.lines().skip(first).take(SHOWN_LOG_LINES).collect::<Vec<_>>().join("\n");
                 let trouble = trouble(&entry.name, &error, None);
                 self.tally
                     .set_aside(number, SetAside { trouble, stderr, was_tried: false, hint: None });

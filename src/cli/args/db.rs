@@ -18,6 +18,12 @@ impl DbArg {
         (!self.db.as_os_str().eq_ignore_ascii_case("none")).then_some(&self.db)
     }
 
+    /// Opens it to write. A wrong `--db` leaves no new file behind.
+    pub fn open_existing(&self) -> anyhow::Result<Database> {
+        self.open(Access::Read)?;
+        self.open(Access::Edit)
+    }
+
     pub fn open(&self, access: Access) -> anyhow::Result<Database> {
         Ok(Database::open(
             self.path().context("this command needs a database; name one with --db")?,

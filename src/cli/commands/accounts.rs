@@ -78,9 +78,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 fn open_account(written: &str, db: &DbArg) -> anyhow::Result<(Name, Database)> {
     let name = NameMapper::default().map(written, "the name".into())?;
-    // A wrong --db must not leave a new file behind.
-    db.open(Access::Read)?;
-    Ok((name, db.open(Access::Edit)?))
+    Ok((name, db.open_existing()?))
 }
 
 fn no_account(name: &Name) -> String {

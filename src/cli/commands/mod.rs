@@ -7,6 +7,7 @@ pub mod check;
 pub mod completions;
 pub mod export;
 pub mod head_to_head;
+pub mod hosted;
 pub mod house;
 pub mod load;
 pub mod local;

@@ -65,11 +65,27 @@ pub struct Args {
     /// How long the players of a rated game have to come back after a restart [default: 120]
     #[arg(long, env = "NOUGHTS_RETURN_TIME", value_name = "SECONDS", value_parser = parse_time_limit)]
     return_time: Option<Duration>,
+    /// Whether REGISTER works, or only `noughts accounts create` makes accounts
+    #[arg(
+        long,
+        env = "NOUGHTS_REGISTRATION",
+        value_name = "open|closed",
+        default_value = "open",
+        ignore_case = true,
+        hide_possible_values = true
+    )]
+    registration: Registration,
     /// Shut down at the end of standard input, so as never to outlive a parent
     #[arg(long, hide = true)]
     stop_with_stdin: bool,
     #[command(flatten)]
     log: LogArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Registration {
+    Open,
+    Closed,
 }
 
 impl Args {
@@ -93,6 +109,7 @@ impl Args {
             db: self.db.path().map(Into::into),
             keep_games: self.keep_games.map_or(default.keep_games, |count| count as u64),
             return_time: self.return_time.unwrap_or(default.return_time),
+            allows_registration: self.registration == Registration::Open,
             ..default
         }
     }

@@ -74,6 +74,10 @@ impl Accounts {
     pub fn register(&mut self, context: &mut Context, player: PlayerId, name: Name) -> Handled {
         self.ensure_may_ask(context)?;
         context.ensure_open()?;
+        if !context.settings.allows_registration {
+            let text = "This server's operator makes its accounts. Ask for a key and LOGIN, or play as a guest.";
+            return refuse(ErrorCode::Denied, text);
+        }
         ensure_may_change_account(context, player)?;
         if name.is_guest() {
             return refuse(

@@ -38,6 +38,10 @@ impl Games {
         }
     }
 
+    pub fn abort(&mut self, context: &mut Context, id: GameId) {
+        self.end(context, id, Ending::void(Reason::Aborted), None);
+    }
+
     pub fn abort_if_tentative(&mut self, context: &mut Context, player: PlayerId) {
         if let Some(game) = self.game_of(context, player).filter(|game| game.is_tentative()) {
             self.end(context, game.id(), Ending::void(Reason::Aborted), Some(player));
@@ -149,7 +153,8 @@ impl Games {
         self.watchers.note_result(context, id, as_watched);
 
         if finished.fixture.is_some() {
-            context.notify(Notice::FixtureEnded(finished.clone()));
+            let is_rated = matches!(commit_result, Ok(Some(_)));
+            context.notify(Notice::FixtureEnded { game: finished.clone(), is_rated });
         }
         if finished.room.is_none() {
             self.recent.truncate(RECENT_GAMES - 1);

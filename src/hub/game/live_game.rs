@@ -78,14 +78,14 @@ impl LiveGame {
         LiveGame { id, options, room, fixture, is_durable, position, seats, clock, status }
     }
 
-    pub fn restored(saved: RunningGame, players: [PlayerId; 2], context: &Context) -> LiveGame {
+    pub fn restored(saved: RunningGame, occupants: [Occupant; 2], context: &Context) -> LiveGame {
         let RunningGame { id, options, room, fixture, moves, banks, .. } = saved;
         let options = GameOptions { opening: moves, ..options };
-        let occupants = players.map(Occupant::Player);
+
         let pairing = Pairing { occupants, options, room, fixture, names: None, is_durable: true };
         let mut game = LiveGame::new(id, pairing, context);
         game.options.opening.clear();
-        for seat in &mut game.seats {
+        for seat in game.seats.iter_mut().filter(|seat| seat.occupant.player().is_some()) {
             seat.is_tentative = false;
             seat.due_back = Some(context.now + context.settings.return_time);
         }
@@ -144,7 +144,10 @@ impl LiveGame {
             moves: self.position.moves().to_vec(),
             rated,
         };
-        let (room, fixture, is_durable) = (self.room.clone(), self.fixture, self.is_durable);
+        let (room, mut fixture, is_durable) = (self.room.clone(), self.fixture, self.is_durable);
+        if let Some(fixture) = fixture.as_mut().filter(|_| ending.verdict == Verdict::Void) {
+            fixture.number = None;
+        }
         let finished = Arc::new(FinishedGame { record, room, fixture, is_durable });
         self.status = Status::Ended { finished: finished.clone(), leaver };
         finished
@@ -201,6 +204,11 @@ impl LiveGame {
 
     pub fn fixture(&self) -> Option<FixtureId> {
         self.fixture
+    }
+
+    /// Whether it is one player's own affair, in which they may have hints and take moves back.
+    pub fn is_practice(&self) -> bool {
+        self.players().count() == 1 && self.fixture.is_none()
     }
 
     pub fn is_rated(&self) -> bool {
@@ -287,7 +295,8 @@ impl LiveGame {
 
     /// How the game ends when its deadline passes.
     pub fn ending_on_time(&self, players: &Players) -> Ending {
-        if self.seats.iter().all(|seat| seat.due_back.is_some()) {
+        if self.seats.iter().all(|seat| seat.due_back.is_some() || seat.occupant.player().is_none())
+        {
             return Ending::void(Reason::Aborted);
         }
         let mover = self.occupant(self.mover()).player();

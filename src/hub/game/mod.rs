@@ -95,9 +95,10 @@ impl Games {
         Ok(())
     }
 
-    pub fn start(&mut self, context: &mut Context, pairing: Pairing) {
-        let game = LiveGame::new(context.draw_id(), pairing, context);
-        self.begin(context, game);
+    pub fn start(&mut self, context: &mut Context, pairing: Pairing) -> GameId {
+        let id = context.draw_id();
+        self.begin(context, LiveGame::new(id, pairing, context));
+        id
     }
 
     fn begin(&mut self, context: &mut Context, mut game: LiveGame) {
@@ -113,16 +114,23 @@ impl Games {
 
     /// Sets up a game from before a restart, to wait for its players.
     pub fn restore(&mut self, context: &mut Context, saved: RunningGame) {
-        let players = saved.names.each_ref().map(|name| context.await_account(name));
+        let occupants = saved.names.each_ref().map(|name| match name.house_level() {
+            Some(level) => Occupant::House(House::usual(level, context.draw_seed())),
+            None => Occupant::Player(context.await_account(name)),
+        });
         if saved.fixture.is_none() {
             let options = PlayOptions { room: saved.room.clone(), ..saved.options.clone().into() };
-            for player in players {
+            for player in occupants.into_iter().filter_map(Occupant::player) {
                 context.players[player]
                     .remember_choice(Choice::new(Opponent::Anyone, options.clone()));
             }
         }
-        let game = LiveGame::restored(saved, players, context);
-        context.deadlines.set(Timer::Turn(game.id()), game.deadline());
+        let mut game = LiveGame::restored(saved, occupants, context);
+        if game.house_to_move().is_some() {
+            begin_turn(context, &mut game);
+        } else {
+            context.deadlines.set(Timer::Turn(game.id()), game.deadline());
+        }
         self.abandoned.insert(game.id(), game.is_rated());
         self.insert(context, game);
     }

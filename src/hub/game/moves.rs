@@ -28,7 +28,7 @@ impl Games {
                 if let Target::Number(number) = target
                     && Style::for_size(game.position().setup().size()) == Style::Grid
                 {
-                    let can_undo = game.players().count() == 1 && !game.position().is_over();
+                    let can_undo = game.is_practice() && !game.position().is_over();
                     context.note(player, || Note::NumberedMove { number, cell, can_undo });
                 }
                 self.follow_move(context, id, mark, cell);
@@ -61,7 +61,7 @@ impl Games {
 
     pub fn ask_for_hint(&self, context: &mut Context, player: PlayerId) -> Handled {
         let game = self.game_of(context, player).ok_or_else(no_game)?;
-        if game.players().count() > 1 {
+        if !game.is_practice() {
             return refuse(
                 ErrorCode::Denied,
                 "Hints are for BOT and SOLO games. Type your own move.",
@@ -69,7 +69,7 @@ impl Games {
         }
         let is_solvable = Level::Perfect.check(game.position().setup()).is_ok();
         let level = if is_solvable { Level::Perfect } else { Level::Hard };
-        let job = game.search_job(House { level, seed: 0, think: Level::USUAL_THINK }, context.now);
+        let job = game.search_job(House::usual(level, 0), context.now);
         let job = context.start_search(job, SearchPurpose::Hint(player));
         context.set_pending(player, Some(Pending::Hint(job)));
         Ok(())
@@ -78,7 +78,7 @@ impl Games {
     /// Calls a player's game off, and starts another from before their last move.
     pub fn undo(&mut self, context: &mut Context, player: PlayerId) -> Handled {
         let game = self.game_of(context, player).ok_or_else(no_game)?;
-        if game.players().count() > 1 {
+        if !game.is_practice() {
             return refuse(ErrorCode::Denied, "UNDO is for BOT and SOLO games. This move stands.");
         }
         context.ensure_open()?;

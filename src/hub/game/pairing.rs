@@ -13,6 +13,12 @@ pub struct House {
     pub think: Duration,
 }
 
+impl House {
+    pub fn usual(level: Level, seed: u64) -> House {
+        House { level, seed, think: Level::USUAL_THINK }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Occupant {
     Player(PlayerId),

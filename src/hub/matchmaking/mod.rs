@@ -5,9 +5,6 @@ pub mod rematch;
 
 use std::time::Duration;
 
-use rand::{Rng, SeedableRng};
-use rand_pcg::Pcg64Mcg;
-
 use self::lobby::{Lobby, Waiter};
 use super::context::{Context, Phase, refuse};
 use super::deadlines::Timer;
@@ -22,9 +19,9 @@ use crate::rules::Mark;
 /// How soon a player whose command is with the store is looked at again.
 const MIN_PAIRING_DELAY: Duration = Duration::from_millis(10);
 
+#[derive(Default)]
 pub struct Matchmaker {
     lobby: Lobby,
-    house_seeds: Pcg64Mcg,
 }
 
 /// A choice that can be carried out.
@@ -36,10 +33,6 @@ pub struct CheckedChoice {
 }
 
 impl Matchmaker {
-    pub fn new(seed: u64) -> Matchmaker {
-        Matchmaker { lobby: Lobby::default(), house_seeds: Pcg64Mcg::seed_from_u64(seed) }
-    }
-
     pub fn waiting_count(&self) -> usize {
         self.lobby.len()
     }
@@ -103,9 +96,11 @@ impl Matchmaker {
             Opponent::Anyone | Opponent::Entrants(_) => {
                 self.queue(context, games, Waiter { player, side }, options, room);
             }
-            Opponent::Yourself => games.start(context, Pairing::new([me; 2], options, room)),
+            Opponent::Yourself => {
+                games.start(context, Pairing::new([me; 2], options, room));
+            }
             Opponent::House(level) => {
-                let seed = seed.unwrap_or_else(|| self.house_seeds.next_u64());
+                let seed = seed.unwrap_or_else(|| context.draw_seed());
                 let house = Occupant::House(House {
                     level,
                     seed,
@@ -153,7 +148,8 @@ impl Matchmaker {
         if let Some(waiter) = self.lobby.join(newcomer, room.as_ref(), &options) {
             let mark = side_of_waiter(&context.players, waiter, newcomer);
             let occupants = seated(mark, Occupant::Player(waiter.player), Occupant::Player(player));
-            return games.start(context, Pairing::new(occupants, options, room));
+            games.start(context, Pairing::new(occupants, options, room));
+            return;
         }
         let has_chosen = context.players[player].state().has_chosen();
         let transition =

@@ -123,10 +123,7 @@ impl Player {
     }
 
     pub fn running_game(&self) -> Option<GameId> {
-        match self.activity() {
-            Activity::Playing(game) => Some(game),
-            _ => None,
-        }
+        self.state.running_game()
     }
 
     /// When they last spoke, came, went or changed what they were doing.

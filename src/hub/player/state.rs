@@ -59,6 +59,13 @@ impl State {
         }
     }
 
+    pub fn running_game(self) -> Option<GameId> {
+        match self.activity() {
+            Activity::Playing(game) => Some(game),
+            _ => None,
+        }
+    }
+
     pub fn tournament(self) -> Option<TournamentId> {
         match self {
             State::Entrant(id, _) | State::Ready(id) => Some(id),

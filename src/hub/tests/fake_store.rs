@@ -40,7 +40,7 @@ impl FakeStore {
                 .filter_map(move |game| Some((game.fixture?, game.record.ending)));
             fixtures
                 .filter(|(fixture, _)| fixture.tournament == id)
-                .map(|(fixture, ending)| (fixture.number, ending))
+                .filter_map(|(fixture, ending)| Some((fixture.number?, ending)))
                 .collect()
         };
         let unfinished = self.tournaments.values().filter(|record| {
@@ -68,15 +68,21 @@ impl FakeStore {
     pub fn work(&mut self) -> Option<Option<StoreResponse>> {
         let request = self.requests.pop_front()?;
         let outcome = if self.is_failing { Err(StoreError::DiskFull) } else { Ok(()) };
-        self.pass_to_sqlite(&request);
+        self.pass_to_sqlite(&request, outcome.is_ok());
         match request {
             StoreRequest::Save(game) => self.save(&game),
             StoreRequest::Checkpoint(game) => drop(self.running.insert(game.id, *game)),
-            StoreRequest::Tournament(record) => drop(self.tournaments.insert(record.id, *record)),
+            StoreRequest::Tournament(record) => {
+                // A ladder's table is the store's own.
+                let ladder =
+                    self.tournaments.remove(&record.id).map(|old| old.ladder).unwrap_or_default();
+                self.tournaments
+                    .insert(record.id, TournamentRecord { ladder, is_paused: false, ..*record });
+            }
             StoreRequest::Commit(game) => {
                 self.save(&game);
                 let id = game.record.heading.id;
-                let points = outcome.map(|()| game.record.rated.then_some([1510, 1490]));
+                let points = outcome.map(|()| self.rate(&game));
                 if let Ok(Some(_)) = points {
                     self.rated.insert(id);
                 }
@@ -92,27 +98,36 @@ impl FakeStore {
         Some(None)
     }
 
-    fn pass_to_sqlite(&mut self, request: &StoreRequest) {
+    fn pass_to_sqlite(&mut self, request: &StoreRequest, succeeds: bool) {
         let Some(sqlite) = &mut self.sqlite else { return };
         let response = sqlite.carry_out(match request {
             StoreRequest::Save(game) => StoreRequest::Save(game.clone()),
-            StoreRequest::Commit(game) => StoreRequest::Commit(game.clone()),
+            StoreRequest::Commit(game) if succeeds => StoreRequest::Commit(game.clone()),
+            StoreRequest::Commit(game) => StoreRequest::Save(game.clone()),
             StoreRequest::Checkpoint(game) => StoreRequest::Checkpoint(game.clone()),
             StoreRequest::Tournament(record) => StoreRequest::Tournament(record.clone()),
             StoreRequest::Ask(..) => return,
         });
-        if let StoreRequest::Commit(game) = request {
+        if let (StoreRequest::Commit(game), true) = (request, succeeds) {
             let Some(StoreResponse::Committed(_, Ok(points))) = response else {
                 panic!("{response:?}")
             };
-            assert_eq!(points.is_some(), game.record.rated);
+            assert_eq!(points.is_some(), game.record.rated || game.ladder().is_some());
         }
+    }
+
+    fn rate(&mut self, game: &FinishedGame) -> Option<[i64; 2]> {
+        let Some(id) = game.ladder() else { return game.record.rated.then_some([1510, 1490]) };
+        let TournamentRecord { ladder, plan, .. } = self.tournaments.get_mut(&id).unwrap();
+        let names = &game.record.heading.names;
+        ladder.count(names, game.record.ending, plan);
+        Some(names.each_ref().map(|name| ladder.rows[name].shown_rating().points))
     }
 
     fn save(&mut self, game: &FinishedGame) {
         let id = game.record.heading.id;
         assert!(
-            game.fixture.is_none()
+            game.fixture.is_none_or(|fixture| fixture.number.is_none())
                 || self.games.values().all(|other| other.fixture != game.fixture),
             "a fixture was played twice"
         );
@@ -142,7 +157,10 @@ impl FakeStore {
             Query::Ratings(_) => Answer::Ratings(None),
             Query::Top(_) => Answer::Top(Vec::new()),
             Query::History(_) => Answer::History(Vec::new()),
-            Query::Tournament(_) => Answer::Tournament(None),
+            Query::Tournament(name, id) => {
+                let found = self.tournaments.values().rfind(|record| record.is_named(&name, id));
+                Answer::Tournament(found.cloned().map(Box::new))
+            }
         }
     }
 }

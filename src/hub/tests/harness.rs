@@ -12,7 +12,7 @@ use crate::hub::settings::Settings;
 use crate::model::Level;
 use crate::protocol::render::Renderer;
 use crate::protocol::{Event, Farewell, Request};
-use crate::store::api::Recovery;
+use crate::store::api::{OperatorAction, Recovery, StoreResponse};
 
 pub fn settings() -> Settings {
     Settings {
@@ -22,6 +22,8 @@ pub fn settings() -> Settings {
         grace: Duration::from_secs(10),
         return_time: Duration::from_secs(60),
         has_store: false,
+        allows_registration: true,
+        date_at: Box::new(|now| now.as_millis() as i64),
         token_seed: [0; 32],
         seed: 1,
         gauges: Default::default(),
@@ -65,7 +67,9 @@ impl Harness {
 
     /// A new hub on what this one's store holds, as after a kill.
     pub fn restarted(self) -> Harness {
-        Harness::recovering(Settings { has_store: true, ..settings() }, self.store)
+        let date = self.hub.context.date_millis();
+        let date_at = Box::new(move |now: Moment| date + now.as_millis() as i64);
+        Harness::recovering(Settings { has_store: true, date_at, ..settings() }, self.store)
     }
 
     pub fn recovering(settings: Settings, mut store: FakeStore) -> Harness {
@@ -143,6 +147,10 @@ impl Harness {
             }
         }
         woken
+    }
+
+    pub fn operate(&mut self, action: OperatorAction) {
+        self.input(|hub, now| hub.stored(StoreResponse::Operator(action), now));
     }
 
     pub fn link(&mut self, id: ConnectionId) -> &mut TestConnection {

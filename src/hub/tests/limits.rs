@@ -3,7 +3,7 @@
 use super::accounts::rated_pair;
 use super::coming_back::resume_line;
 use super::harness::Harness;
-use crate::store::api::{Revocation, StoreResponse};
+use crate::store::api::OperatorAction;
 
 /// Starts a game with a month for each move and hangs up. Returns the line that takes it back.
 fn abandon_a_game(harness: &mut Harness, choice: &str) -> String {
@@ -53,15 +53,11 @@ fn the_players_of_games_so_ended_are_remembered_only_up_to_their_own_limit() {
     assert_eq!(harness.hub.context.players.ids().len(), 50_000);
 }
 
-fn revoke(harness: &mut Harness, revocation: Revocation) {
-    harness.input(|hub, now| hub.stored(StoreResponse::Revoked(revocation), now));
-}
-
 #[test]
 fn a_new_key_ends_the_old_login_and_keeps_the_seat() {
     let mut harness = Harness::with_store();
     let [x, o] = rated_pair(&mut harness, "");
-    revoke(&mut harness, Revocation::Rekeyed("ANN".parse().unwrap()));
+    harness.operate(OperatorAction::Rekey("ANN".parse().unwrap()));
     harness.expect(x, &["BYE replaced"]);
     let back = harness.log_in("ann");
     harness.expect(back, &["OK LOGIN", "START", "BOARD", "TURN"]);
@@ -72,7 +68,7 @@ fn a_new_key_ends_the_old_login_and_keeps_the_seat() {
 fn a_removed_account_leaves_no_seat_and_its_game_rates_nobody() {
     let mut harness = Harness::with_store();
     let [x, o] = rated_pair(&mut harness, "");
-    revoke(&mut harness, Revocation::Removed("ann".parse().unwrap()));
+    harness.operate(OperatorAction::Remove("ann".parse().unwrap()));
     harness.expect(x, &["BYE replaced"]);
     harness.expect(o, &["RESULT NONE aborted"]);
     assert!(harness.store.rated.is_empty());

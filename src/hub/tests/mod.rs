@@ -5,6 +5,8 @@ mod coming_back;
 mod endings;
 mod fake_store;
 mod harness;
+mod hosting;
+mod ladder;
 mod limits;
 mod pairing;
 mod people;

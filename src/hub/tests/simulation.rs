@@ -18,8 +18,9 @@ use crate::hub::settings::Settings;
 use crate::model::{Ending, GameId, Reason};
 use crate::protocol::referee::Referee;
 use crate::protocol::{Event, Farewell, Request, Verb};
+use crate::store::api::OperatorAction;
 use crate::store::inline::InlineStore;
-use crate::tournament::TournamentState;
+use crate::tournament::{TournamentRecord, TournamentState};
 
 const HISTORIES: u64 = 3000;
 /// One history in so many has real SQLite under it, and is killed and restarted now and then.
@@ -35,7 +36,8 @@ const LINES: &[&str] = &[
     "HINT", "BOT hard think=2", "TOKEN", "TOKEN", "REGISTER ann", "REGISTER ben", "REGISTER cy", "LOGIN ann ann", "LOGIN ben ben",
     "LOGIN cy cy", "LOGIN ann wrong", "PLAY rated", "PLAY rated", "PLAY rated clock=9", "RATING", "GAMES", "HOST cup players=2",
     "HOST cup games=1", "HOST cup players=2 wait=5 openings=", "HOST cup players=3 openings=/1,1 clock=9+0.5", "ENTER cup", "ENTER cup", "ENTER cup", "BEGIN cup", "STANDINGS cup",
-    "UNDO", "UNDO", "MODE display",
+    "UNDO", "UNDO", "MODE display", "END cup", "WITHDRAW cup", "HOST top ladder", "HOST top ladder house=easy,hard", "ENTER top",
+    "ENTER top", "END top", "WITHDRAW top", "STANDINGS top",
 ];
 
 struct Simulation {
@@ -98,6 +100,12 @@ impl Simulation {
         self.endings_before_restart = self.endings.len();
         let restored = self.harness.hub.counts().playing;
         self.record(format!("restarted with {restored} games"));
+        if self.harness.hub.tournaments.records().any(|record| record.is_paused) {
+            self.record("restarted with a tournament paused".into());
+        }
+        if self.harness.hub.tournaments.records().any(|record| record.ladder.games > 0) {
+            self.record("restarted with a ladder".into());
+        }
     }
 
     fn step(&mut self) {
@@ -134,8 +142,10 @@ impl Simulation {
         self.record(format!("{id:?} connects"));
         if self.rng.random_ratio(1, 3) {
             let name = ["ann", "ben", "cy"].choose(&mut self.rng).unwrap();
-            let choice = ["PLAY rated", "ENTER cup"].choose(&mut self.rng).unwrap();
-            for line in [&format!("REGISTER {name}"), &format!("LOGIN {name} {name}"), *choice] {
+            #[rustfmt::skip]
+            let choices = ["PLAY rated", "ENTER cup", "HOST cup players=2\nENTER cup", "HOST top ladder house=easy\nENTER top"];
+            let choice = choices.choose(&mut self.rng).unwrap();
+            for line in format!("REGISTER {name}\nLOGIN {name} {name}\n{choice}").lines() {
                 self.submit(id, Request::read(line).unwrap());
             }
         }
@@ -243,12 +253,23 @@ impl Simulation {
         );
     }
 
+    fn end_what_waits_for_good(&mut self) {
+        let unfinished = self.harness.hub.tournaments.records().filter(|record| !record.is_over());
+        for summary in unfinished.map(TournamentRecord::summary).collect::<Vec<_>>() {
+            assert!(summary.plan.is_ladder() || summary.is_paused, "{summary:?} has stalled");
+            self.harness.operate(OperatorAction::End(summary.id));
+        }
+    }
+
     fn wind_down(&mut self) {
         for id in self.referees.keys().copied().collect::<Vec<_>>() {
             self.submit(id, Request::EndOfInput);
         }
         // Held seats run out of time, tournaments end, and those who are away are forgotten.
-        for _ in 0..6 {
+        for round in 0..8 {
+            if round == 5 {
+                self.end_what_waits_for_good();
+            }
             while self.has_slow_work() {
                 self.finish_slow_work();
                 self.harness.wait(0.3);
@@ -261,7 +282,14 @@ impl Simulation {
         for record in self.harness.hub.tournaments.records() {
             assert!(record.is_over());
             if record.state == TournamentState::Finished {
-                assert_eq!(record.games_played(), record.games_planned());
+                assert_eq!(record.games_played(), record.summary().games());
+            }
+            let games: u32 = record.standings().iter().map(|standing| standing.score.games()).sum();
+            assert_eq!(games as usize, 2 * record.games_played());
+            if let Some(stored) = self.harness.store.tournaments.get(&record.id) {
+                let mut played = record.ladder.clone();
+                played.rows.retain(|_, row| row.score.games() > 0);
+                assert_eq!(played, stored.ladder, "the hub and the store rate differently");
             }
         }
         let counts = self.harness.hub.counts();
@@ -289,6 +317,11 @@ fn every_history_keeps_the_promises() {
             "< OK UNDO",
             "place=1",
             "restarted with 1",
+            "tournament paused",
+            "with a ladder",
+            "provisional=yes",
+            "< OK END",
+            "< OK WITHDRAW",
         ],
     );
     for seed in chosen_seed().map_or(0..HISTORIES, |seed| seed..seed + 1) {

@@ -8,7 +8,7 @@ use crate::protocol::Event;
 
 /// Runs the contract's whole bot, which takes the first free cell, until nothing more happens or
 /// `moves` have been made. Returns each one's last `FINISHED` line.
-fn run_bots(harness: &mut Harness, bots: &[ConnectionId], mut moves: usize) -> Vec<String> {
+pub fn run_bots(harness: &mut Harness, bots: &[ConnectionId], mut moves: usize) -> Vec<String> {
     let (mut free, mut finished) = (vec![None; bots.len()], vec![String::new(); bots.len()]);
     while let Some(index) = bots.iter().position(|&id| !harness.link(id).unread.is_empty()) {
         match harness.link(bots[index]).unread.remove(0) {
@@ -26,7 +26,7 @@ fn run_bots(harness: &mut Harness, bots: &[ConnectionId], mut moves: usize) -> V
     finished
 }
 
-fn hosted<const N: usize>(harness: &mut Harness, options: &str) -> [ConnectionId; N] {
+pub fn hosted<const N: usize>(harness: &mut Harness, options: &str) -> [ConnectionId; N] {
     let [host] = harness.greeted();
     harness.exchange(
         host,
@@ -40,7 +40,7 @@ fn hosted<const N: usize>(harness: &mut Harness, options: &str) -> [ConnectionId
     entrants
 }
 
-fn standings(harness: &mut Harness) -> Vec<String> {
+pub fn standings(harness: &mut Harness) -> Vec<String> {
     let [asker] = harness.greeted();
     harness.send(asker, "STANDINGS cup\nLEAVE");
     harness.read(asker)
@@ -62,7 +62,10 @@ fn whole_bots_play_each_opening_from_both_sides_side_by_side() {
     harness.exchange(bots[0], "AGAIN", &["ERR not-found"]);
     let lines = standings(&mut harness);
     assert!(lines[0].starts_with("STANDING 1 guest-2 points=6 games=12 "), "{lines:?}");
-    assert_eq!(lines[4], "OK STANDINGS cup state=finished played=24 games=24");
+    assert_eq!(
+        lines[4],
+        "OK STANDINGS cup state=finished played=24 games=24 id=0 date=1970-01-01T00:00:00Z"
+    );
 }
 
 #[test]

@@ -1,9 +1,10 @@
-//! One entrant of a hosted tournament, and whether they are holding it up.
+//! One entrant of a hosted round robin, and whether they are holding it up.
 
 use crate::hub::ids::{Moment, PlayerId};
 use crate::hub::player::{Player, Players, State};
 use crate::model::{Ending, Reason};
 use crate::rules::Mark;
+use crate::tournament::TournamentId;
 
 /// After this many games in a row lost on time with no move made, an entrant forfeits the rest.
 const MAX_SILENT_GAMES: u8 = 3;
@@ -28,15 +29,17 @@ impl Entrant {
         Entrant { player, attendance: Attendance::Present, silent_games: 0 }
     }
 
-    /// One from before a restart, whose absence counts only once they are due back.
-    pub fn due_back_at(player: PlayerId, due: Moment) -> Entrant {
-        Entrant { attendance: Attendance::AbsentSince(due), ..Entrant::new(player) }
+    /// Has any absence count only from `due`.
+    pub fn excuse_until(&mut self, due: Moment) {
+        if self.attendance != Attendance::Playing {
+            self.attendance = Attendance::AbsentSince(due);
+        }
     }
 
-    pub fn is_ready(&self, players: &Players) -> bool {
+    pub fn is_ready(&self, players: &Players, tournament: TournamentId) -> bool {
         let player = players.get(self.player);
         player.is_some_and(|player| {
-            player.is_connected() && matches!(player.state(), State::Ready(_))
+            player.is_connected() && player.state() == State::Ready(tournament)
         })
     }
 
@@ -58,8 +61,8 @@ impl Entrant {
         self.silent_games >= MAX_SILENT_GAMES
     }
 
-    pub fn take_attendance(&mut self, players: &Players, now: Moment) {
-        if self.is_ready(players) {
+    pub fn take_attendance(&mut self, players: &Players, tournament: TournamentId, now: Moment) {
+        if self.is_ready(players, tournament) {
             self.attendance = Attendance::Present;
         } else if self.attendance == Attendance::Present {
             self.attendance = Attendance::AbsentSince(now);

@@ -1,29 +1,30 @@
-//! Hosted tournaments: `HOST`, `ENTER`, `BEGIN` and `STANDINGS`, and taking one up after a restart.
+//! Hosted tournaments, and their commands: `HOST`, `ENTER`, `BEGIN`, `END`, `WITHDRAW` and `STANDINGS`.
 
 mod entrant;
+mod ladder;
 mod live_tournament;
+mod round_robin;
+mod saving;
+mod schedule;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::time::Duration;
 
-use self::live_tournament::{Host, LiveTournament};
+pub use self::live_tournament::Host;
+use self::live_tournament::LiveTournament;
 use super::context::{Context, Handled, Notice, refuse};
-use super::deadlines::Timer;
 use super::game::Games;
 use super::ids::PlayerId;
 use super::player::{Choice, State, Transition};
 use crate::model::{Ending, Name, TournamentPlan};
 use crate::protocol::output::Note;
-use crate::protocol::{ErrorCode, Event, Progress, Refusal, Reply, Verb};
-use crate::store::api::{RunningGame, StoreRequest};
-use crate::tournament::{FixtureId, RoundRobin, TournamentId, TournamentRecord, TournamentState};
+use crate::protocol::{ErrorCode, Event, Refusal, Reply, Verb};
+use crate::store::api::RunningGame;
+use crate::tournament::{TournamentId, TournamentRecord};
 
 const MAX_UNFINISHED: usize = 100;
 const MAX_UNFINISHED_PER_ADDRESS: usize = 20;
-/// A tournament that has not begun in this time is called off.
-const TIME_TO_BEGIN: Duration = Duration::from_secs(3600);
 /// How many finished ones are remembered without the store.
-const RECENT: usize = 20;
+const RECENT: usize = 50;
 
 #[derive(Default)]
 pub struct Tournaments {
@@ -42,97 +43,90 @@ pub fn show_standings(
     player: PlayerId,
     found: Option<&TournamentRecord>,
 ) -> Handled {
-    let record = found.ok_or_else(no_such_tournament)?;
-    for (_, standing) in record.results.crosstable().standings() {
+    let Some(record) = found else {
+        return refuse(ErrorCode::NotFound, "No tournament has that name or id. HOST opens one.");
+    };
+    for standing in record.standings() {
         context.tell(player, Event::Standing(Box::new(standing)));
     }
-    let progress = Progress {
-        name: record.name.clone(),
-        state: record.state,
-        played: record.games_played(),
-        games: record.games_planned(),
-    };
-    context.accept(player, Reply::Standings(Box::new(progress)));
+    context.accept(player, Reply::Standings(Box::new(record.summary())));
     Ok(())
 }
 
+/// Questions.
 impl Tournaments {
     /// The unfinished ones and then the latest finished ones, newest first.
     pub fn records(&self) -> impl Iterator<Item = &TournamentRecord> {
         self.unfinished.values().rev().map(LiveTournament::record).chain(&self.recent)
     }
 
-    /// Remembers a tournament that is played elsewhere, in place of what was known of it.
-    pub fn remember(&mut self, record: TournamentRecord) {
-        self.recent.retain(|known| known.id != record.id);
-        self.recent.truncate(RECENT - 1);
-        self.recent.push_front(record);
-    }
-
-    pub fn find(&self, name: &Name) -> Option<&TournamentRecord> {
-        self.records().find(|record| record.name == *name)
+    /// The one of this name and id, or with no id the newest.
+    pub fn find(&self, name: &Name, id: Option<TournamentId>) -> Option<&TournamentRecord> {
+        self.records().find(|record| record.is_named(name, id))
     }
 
     /// Whether a tournament is waiting for this player to begin it.
-    pub fn awaits_host(&self, player: PlayerId) -> bool {
-        let mut open = self.unfinished.values().filter(|tournament| !tournament.has_begun());
-        open.any(|tournament| tournament.host().is_some_and(|host| host.player == player))
+    pub fn awaits_host(&self, context: &Context, player: PlayerId) -> bool {
+        let host = Host::of(context, player);
+        self.unfinished
+            .values()
+            .any(|tournament| tournament.is_open() && tournament.is_hosted_by(&host))
     }
 
-    /// Refuses to let a host become another player, who could not begin what they have opened.
-    pub fn ensure_not_hosting(&self, player: PlayerId) -> Handled {
-        if self.awaits_host(player) {
+    /// Whether this player is in a tournament that will want something of them.
+    pub fn awaits_entrant(&self, context: &Context, player: PlayerId) -> bool {
+        let entrant = &context.players[player];
+        self.entered_by(context, player).is_some_and(|tournament| {
+            !tournament.record().plan.is_ladder()
+                || (entrant.is_connected() && matches!(entrant.state(), State::Ready(_)))
+        })
+    }
+
+    /// Refuses to let a guest become another player, who could not begin what they have opened.
+    pub fn ensure_not_hosting(&self, context: &Context, player: PlayerId) -> Handled {
+        if context.players[player].account().is_none() && self.awaits_host(context, player) {
             return refuse(
                 ErrorCode::Denied,
-                "You host a tournament. BEGIN it first, or use another connection.",
+                "You host a tournament. BEGIN or END it first, or use another connection.",
             );
         }
         Ok(())
     }
 
-    pub fn ensure_may_host(
+    /// The record of what this player would open, if they may.
+    pub fn check_hosting(
         &self,
-        context: &Context,
+        context: &mut Context,
         player: PlayerId,
-        name: &Name,
-        plan: &TournamentPlan,
-    ) -> Handled {
+        name: Name,
+        plan: TournamentPlan,
+    ) -> Result<TournamentRecord, Refusal> {
         context.ensure_open()?;
-        if plan.game.rated {
+        if plan.is_ladder() {
+            context.ensure_may_be_rated(player)?;
+        } else if plan.game.rated {
             context.ensure_store()?;
         }
-        if self.named(name).is_ok() {
+        if self.named(&name).is_ok() {
             return refuse(
                 ErrorCode::NameTaken,
                 format!("{name} is under way. ENTER it, or pick another name."),
             );
         }
-        let key = Host::of(context, player).map(|host| host.rate_limit_key);
-        let hosts = self.unfinished.values().filter_map(LiveTournament::host);
-        let from_there = hosts.filter(|host| Some(host.rate_limit_key) == key).count();
-        if self.unfinished.len() >= MAX_UNFINISHED || from_there >= MAX_UNFINISHED_PER_ADDRESS {
+        let host_address =
+            context.players[player].connection().map(|connection| connection.rate_limit_key);
+        let from_there =
+            self.unfinished.values().filter(|other| other.record().host_address == host_address);
+        if self.unfinished.len() >= MAX_UNFINISHED
+            || from_there.count() >= MAX_UNFINISHED_PER_ADDRESS
+        {
             let text = format!(
-                "Up to {MAX_UNFINISHED} tournaments may be open, {MAX_UNFINISHED_PER_ADDRESS} from one address. Try later."
+                "Up to {MAX_UNFINISHED} tournaments may be unfinished, {MAX_UNFINISHED_PER_ADDRESS} from one address. END one, or try later."
             );
             return refuse(ErrorCode::Limit, text);
         }
-        Ok(())
-    }
-
-    pub fn host(
-        &mut self,
-        context: &mut Context,
-        player: PlayerId,
-        name: Name,
-        plan: TournamentPlan,
-    ) {
-        let id = context.draw_id();
-        let record =
-            TournamentRecord::new(id, name, plan, context.players[player].account().cloned());
-        let tournament = LiveTournament::new(record, Host::of(context, player));
-        tournament.save(context);
-        context.deadlines.set(Timer::Tournament(id), context.now + TIME_TO_BEGIN);
-        self.unfinished.insert(id, tournament);
+        let record = TournamentRecord::new(context.draw_id(), name, plan, context.date_millis());
+        Ok(TournamentRecord { host_address, ..record })
     }
 
     /// The tournament of this name, if the player is in it or may enter it.
@@ -143,30 +137,40 @@ impl Tournaments {
         name: &Name,
     ) -> Result<TournamentId, Refusal> {
         let tournament = self.named(name)?;
-        let TournamentRecord { id, plan, results, .. } = tournament.record();
-        let entered = self.entered_by(context, player);
-        if entered.is_some_and(|entered| entered.record().id == *id) {
-            return Ok(*id);
+        let id = tournament.record().id;
+        if context.players[player].tournament() != Some(id) {
+            if self.entered_by(context, player).is_some_and(LiveTournament::holds_entrants) {
+                context.ensure_not_entrant(player)?;
+            }
+            tournament.ensure_admits(context, player)?;
         }
-        if entered.is_some_and(LiveTournament::has_begun) {
-            context.ensure_not_entrant(player)?;
-        }
-        if tournament.has_begun() {
-            return refuse(
-                ErrorCode::Denied,
-                "It has begun. An entrant comes back with LOGIN or RESUME.",
-            );
-        }
-        if !plan.has_room_for(results.entrants().len() + 1) {
-            return refuse(
-                ErrorCode::Limit,
-                "It is full: up to 200 entrants and 100000 games. HOST another.",
-            );
-        }
-        if plan.game.rated {
-            context.ensure_may_be_rated(player)?;
-        }
-        Ok(*id)
+        Ok(id)
+    }
+
+    fn named(&self, name: &Name) -> Result<&LiveTournament, Refusal> {
+        let mut unfinished = self.unfinished.values();
+        unfinished
+            .find(|tournament| tournament.record().name == *name)
+            .ok_or_else(no_such_tournament)
+    }
+
+    fn named_mut(&mut self, name: &Name) -> Result<&mut LiveTournament, Refusal> {
+        let mut unfinished = self.unfinished.values_mut();
+        unfinished
+            .find(|tournament| tournament.record().name == *name)
+            .ok_or_else(no_such_tournament)
+    }
+
+    fn entered_by(&self, context: &Context, player: PlayerId) -> Option<&LiveTournament> {
+        self.unfinished.get(&context.players[player].tournament()?)
+    }
+}
+
+/// Commands.
+impl Tournaments {
+    pub fn host(&mut self, context: &mut Context, player: PlayerId, record: TournamentRecord) {
+        let host = Host::of(context, player);
+        self.unfinished.insert(record.id, LiveTournament::open(context, record, host));
     }
 
     /// Asks for an idle player's next game in a tournament, entering them if need be.
@@ -179,12 +183,9 @@ impl Tournaments {
     ) {
         let Some(tournament) = self.unfinished.get_mut(&id) else { return };
         let name = tournament.record().name.clone();
-        let is_new = context.players[player].tournament() != Some(id);
         context.players[player].remember_choice(Choice::of_tournament(name.clone()));
         context.transition(player, Transition::AskForGame(id));
-        if is_new {
-            tournament.admit(context, player);
-        }
+        tournament.enter(context, player);
 
         self.advance(context, games, id);
         if context.players[player].state() == State::Ready(id) {
@@ -193,39 +194,104 @@ impl Tournaments {
         }
     }
 
-    /// Takes a player out of their tournament, if it has not begun.
-    pub fn withdraw(&self, context: &mut Context, player: PlayerId) {
-        if self.entered_by(context, player).is_some_and(|tournament| !tournament.has_begun()) {
+    /// Takes a player out of their tournament, unless it holds its entrants.
+    pub fn leave_if_free(&self, context: &mut Context, player: PlayerId) {
+        if self.entered_by(context, player).is_some_and(|tournament| !tournament.holds_entrants()) {
             context.transition(player, Transition::LeaveTournament);
         }
     }
 
+    pub fn withdraw(
+        &mut self,
+        context: &mut Context,
+        games: &mut Games,
+        player: PlayerId,
+        name: &Name,
+    ) -> Handled {
+        let tournament = self.named_mut(name)?;
+        if context.players[player].tournament() != Some(tournament.record().id) {
+            return refuse(
+                ErrorCode::Denied,
+                "You are not in it. An entrant comes back with LOGIN or RESUME.",
+            );
+        }
+        context.accept(player, Reply::Done(Verb::Withdraw));
+        tournament.withdraw(context, games, player);
+        Ok(())
+    }
+
     pub fn begin(&mut self, context: &mut Context, player: PlayerId, name: &Name) -> Handled {
         context.ensure_open()?;
-        let tournament = self.named(name)?;
-        let record = tournament.record();
-        let is_host = match &record.host {
-            Some(account) => context.players[player].account() == Some(account),
-            None => tournament.host().is_some_and(|host| host.player == player),
-        };
-        if !is_host {
+        let tournament = self.named_mut(name)?;
+        if !tournament.is_hosted_by(&Host::of(context, player)) {
             return refuse(
                 ErrorCode::Denied,
                 "Only its host begins a tournament. ENTER it, and wait.",
             );
         }
-        if tournament.has_begun() {
+        if !tournament.is_open() {
             return refuse(ErrorCode::Denied, "It has begun already. STANDINGS shows how it goes.");
         }
-        if record.results.entrants().len() < 2 {
+        if tournament.record().results.entrants().len() < 2 {
             return refuse(ErrorCode::Denied, "It needs two entrants. Wait for them to ENTER.");
         }
         context.accept(player, Reply::Done(Verb::Begin));
-        let id = record.id;
-        if let Some(tournament) = self.unfinished.get_mut(&id) {
-            tournament.begin(context);
-        }
+        tournament.begin(context);
         Ok(())
+    }
+
+    pub fn end(
+        &mut self,
+        context: &mut Context,
+        games: &mut Games,
+        player: PlayerId,
+        name: &Name,
+    ) -> Handled {
+        let tournament = self.named_mut(name)?;
+        if !tournament.is_hosted_by(&Host::of(context, player)) {
+            return refuse(
+                ErrorCode::Denied,
+                "Only its host, or the operator, ends a tournament. An entrant may WITHDRAW.",
+            );
+        }
+        context.accept(player, Reply::Done(Verb::End));
+        tournament.end(context, games);
+        Ok(())
+    }
+}
+
+/// What happens to them from outside.
+impl Tournaments {
+    /// Remembers a tournament that is played elsewhere, in place of what was known of it.
+    pub fn remember(&mut self, record: TournamentRecord) {
+        self.recent.retain(|known| known.id != record.id);
+        self.recent.truncate(RECENT - 1);
+        self.recent.push_front(record);
+    }
+
+    pub fn end_for_operator(&mut self, context: &mut Context, games: &mut Games, id: TournamentId) {
+        if let Some(tournament) = self.unfinished.get_mut(&id) {
+            tournament.end(context, games);
+        }
+    }
+
+    /// Gives a host's tournaments to the account that they have become, or to nobody.
+    pub fn replace_host(&mut self, context: &mut Context, old: &Host, new: Option<Host>) {
+        for tournament in
+            self.unfinished.values_mut().filter(|tournament| tournament.is_hosted_by(old))
+        {
+            tournament.set_host(context, new.clone());
+        }
+    }
+
+    pub fn remove_account(&mut self, context: &mut Context, name: &Name) {
+        self.replace_host(context, &Host::Account(name.clone()), None);
+        for tournament in self.unfinished.values_mut() {
+            tournament.remove_row(name);
+        }
+        for record in &mut self.recent {
+            record.ladder.rows.remove(name);
+        }
     }
 
     /// Counts every result, and then moves on each tournament that has had news.
@@ -237,12 +303,12 @@ impl Tournaments {
                     changed.insert(*id);
                 }
                 Notice::OpponentChanged(_) => {}
-                Notice::FixtureEnded(game) => {
-                    if let Some(FixtureId { tournament: id, number }) = game.fixture
-                        && let Some(tournament) = self.unfinished.get_mut(&id)
+                Notice::FixtureEnded { game, is_rated } => {
+                    if let Some(fixture) = game.fixture
+                        && let Some(tournament) = self.unfinished.get_mut(&fixture.tournament)
                     {
-                        tournament.count_result(context, number, &game.record);
-                        changed.insert(id);
+                        tournament.count(context, game, *is_rated);
+                        changed.insert(fixture.tournament);
                     }
                 }
             }
@@ -252,83 +318,43 @@ impl Tournaments {
         }
     }
 
-    pub fn check_timer(&mut self, context: &mut Context, id: TournamentId) {
-        if self.unfinished.get(&id).is_some_and(LiveTournament::has_begun) {
-            context.notify(Notice::EntrantChanged(id));
-        } else {
-            self.close(context, id, TournamentState::Abandoned);
+    pub fn check_timer(&mut self, context: &mut Context, games: &mut Games, id: TournamentId) {
+        match self.unfinished.get_mut(&id) {
+            Some(tournament) if tournament.is_open() => tournament.end(context, games),
+            _ => context.notify(Notice::EntrantChanged(id)),
         }
     }
 
-    /// Saves the standings as they are, and lets go of every tournament.
     pub fn suspend_all(&mut self, context: &mut Context) {
-        for (id, tournament) in std::mem::take(&mut self.unfinished) {
-            context.deadlines.cancel(Timer::Tournament(id));
-            tournament.save(context);
+        for tournament in std::mem::take(&mut self.unfinished).into_values() {
+            tournament.suspend(context);
         }
     }
 
-    /// Takes up a tournament from before a restart, as far as it was among accounts. `endings` are
-    /// those of its stored games, and `running` are all the games that go on.
+    /// Takes up a tournament from before a restart. `running` are all the games that go on.
     pub fn restore(
         &mut self,
         context: &mut Context,
-        mut record: TournamentRecord,
+        record: TournamentRecord,
         endings: Vec<(usize, Ending)>,
         running: &[RunningGame],
     ) {
-        // After a crash its games are newer than its totals; but a guest's may have been pruned.
-        let results = RoundRobin::results_of(&record.plan, record.results.entrants(), endings);
-        if record.is_durable() || results.list().len() >= record.games_played() {
-            record.results = results;
-        }
-
         let id = record.id;
-        let is_open = record.state == TournamentState::Open;
-        if is_open && record.host.is_some() {
-            context.deadlines.set(Timer::Tournament(id), context.now + TIME_TO_BEGIN);
-        } else if !record.is_durable() {
-            return abandon(context, record);
+        let is_own =
+            |game: &&RunningGame| game.fixture.is_some_and(|fixture| fixture.tournament == id);
+        let running: Vec<_> = running.iter().filter(is_own).collect();
+        if let Some(tournament) = LiveTournament::restored(context, record, endings, &running) {
+            self.unfinished.insert(id, tournament);
         }
-        let fixtures = running.iter().filter_map(|game| game.fixture);
-        let numbers =
-            fixtures.filter(|fixture| fixture.tournament == id).map(|fixture| fixture.number);
-        self.unfinished.insert(id, LiveTournament::restored(context, record, numbers));
-    }
-
-    fn named(&self, name: &Name) -> Result<&LiveTournament, Refusal> {
-        let mut unfinished = self.unfinished.values();
-        unfinished
-            .find(|tournament| tournament.record().name == *name)
-            .ok_or_else(no_such_tournament)
-    }
-
-    fn entered_by(&self, context: &Context, player: PlayerId) -> Option<&LiveTournament> {
-        self.unfinished.get(&context.players[player].tournament()?)
     }
 
     fn advance(&mut self, context: &mut Context, games: &mut Games, id: TournamentId) {
         let Some(tournament) = self.unfinished.get_mut(&id) else { return };
         tournament.advance(context, games);
-        if tournament.is_decided() {
-            self.close(context, id, TournamentState::Finished);
+        if tournament.is_done()
+            && let Some(tournament) = self.unfinished.remove(&id)
+        {
+            self.remember(tournament.close(context));
         }
     }
-
-    fn close(&mut self, context: &mut Context, id: TournamentId, state: TournamentState) {
-        if let Some(tournament) = self.unfinished.remove(&id) {
-            self.recent.truncate(RECENT - 1);
-            self.recent.push_front(tournament.close(context, state));
-        }
-    }
-}
-
-/// Gives up a tournament that cannot go on after a restart, with the scores as they stood.
-fn abandon(context: &mut Context, mut record: TournamentRecord) {
-    for name in &record.accounts {
-        let player = context.await_account(name);
-        context.tell_for_sure(player, Event::Finished(record.name.clone(), 0));
-    }
-    record.state = TournamentState::Abandoned;
-    context.store(|| StoreRequest::Tournament(Box::new(record.summary())));
 }

@@ -1,224 +1,119 @@
-//! One unfinished tournament: its entrants, and the starting and forfeiting of its games.
+//! A hosted round robin: its entrants, and the starting and forfeiting of its games.
 
 use std::collections::BTreeMap;
-use std::net::IpAddr;
-use std::sync::Arc;
 use std::time::Duration;
 
 use super::entrant::Entrant;
-use crate::hub::context::{Context, Notice, Phase};
+use super::saving::{change_state, log, save};
+use super::schedule::{Schedule, is_entered};
+use crate::hub::context::{Context, Handled, Notice, Phase, refuse};
 use crate::hub::deadlines::Timer;
-use crate::hub::effect::LogEvent;
 use crate::hub::game::{Games, Occupant, Pairing};
 use crate::hub::ids::PlayerId;
 use crate::hub::player::{Choice, Player, Transition};
-use crate::model::{Ending, GameHeading, GameRecord, Reason};
-use crate::protocol::Event;
+use crate::model::{GameId, Name, Reason, Verdict};
+use crate::protocol::ErrorCode;
 use crate::rules::Mark;
-use crate::store::api::{FinishedGame, StoreRequest};
+use crate::store::api::{FinishedGame, RunningGame};
 use crate::tournament::{
-    Fixture, FixtureId, FixtureResult, Results, RoundRobin, TournamentId, TournamentRecord,
-    TournamentState,
+    Fixture, FixtureId, FixtureResult, Results, RoundRobin, TournamentRecord, TournamentState,
 };
 
 /// Unless the host says, an entrant may stay away for one move's time, within these bounds.
 const MIN_WAIT: Duration = Duration::from_secs(3);
 const MAX_WAIT: Duration = Duration::from_secs(30);
 
-/// Who opened it, as far as that is known since the start.
-#[derive(Clone, Copy)]
-pub struct Host {
-    pub player: PlayerId,
-    pub rate_limit_key: IpAddr,
-}
-
-impl Host {
-    pub fn of(context: &Context, player: PlayerId) -> Option<Host> {
-        Some(Host { player, rate_limit_key: context.players[player].connection()?.rate_limit_key })
-    }
-}
-
-pub struct LiveTournament {
-    record: TournamentRecord,
-    host: Option<Host>,
+#[derive(Default)]
+pub struct LiveRoundRobin {
     /// In the order of the results' entrants.
     entrants: Vec<Entrant>,
     /// Once it has begun.
-    schedule: Option<RoundRobin>,
-    /// By their numbers.
-    running: BTreeMap<usize, Fixture>,
+    fixtures: Option<RoundRobin>,
+    running: BTreeMap<GameId, Fixture>,
 }
 
-impl LiveTournament {
-    pub fn new(record: TournamentRecord, host: Option<Host>) -> LiveTournament {
-        LiveTournament {
-            record,
-            host,
-            entrants: Vec::new(),
-            schedule: None,
-            running: BTreeMap::new(),
-        }
-    }
-
-    /// One from before a restart, of its accounts alone, with the fixtures that were `running`.
+impl LiveRoundRobin {
+    /// One from before a restart, of its accounts alone, with its games that are `running`. The
+    /// record's results are those of its stored games.
     pub fn restored(
+        record: &mut TournamentRecord,
         context: &mut Context,
-        record: TournamentRecord,
-        running: impl Iterator<Item = usize>,
-    ) -> LiveTournament {
-        let mut tournament = LiveTournament::new(record, None);
-        let due_back = context.now + context.settings.return_time;
-        let is_open = tournament.record.state == TournamentState::Open;
-        for name in &tournament.record.accounts {
+        running: &[&RunningGame],
+    ) -> LiveRoundRobin {
+        let mut restored = LiveRoundRobin::default();
+        for (index, name) in record.accounts.iter().enumerate() {
             let player = context.await_account(name);
-            if context.players[player].last_choice().is_none() {
-                context.players[player]
-                    .remember_choice(Choice::of_tournament(tournament.record.name.clone()));
-            }
-            context.transition(player, Transition::AskForGame(tournament.record.id));
-            // Nobody is absent from a tournament that has not begun.
-            let entrant =
-                if is_open { Entrant::new(player) } else { Entrant::due_back_at(player, due_back) };
-            tournament.entrants.push(entrant);
-        }
-        if is_open {
-            tournament.list_entrants(context);
-            return tournament;
-        }
-
-        tournament.begin(context);
-        for number in running {
-            if let Some(fixture) =
-                tournament.schedule.as_mut().and_then(|schedule| schedule.take(number))
-            {
-                tournament.note_start(fixture);
+            restored.entrants.push(Entrant::new(player));
+            if !record.departures.withdrawn.contains(&index) {
+                context.players[player].remember_choice(Choice::of_tournament(record.name.clone()));
+                context.transition(player, Transition::AskForGame(record.id));
             }
         }
-        tournament
-    }
-
-    pub fn record(&self) -> &TournamentRecord {
-        &self.record
-    }
-
-    pub fn host(&self) -> Option<Host> {
-        self.host
-    }
-
-    pub fn has_begun(&self) -> bool {
-        self.schedule.is_some()
-    }
-
-    pub fn is_decided(&self) -> bool {
-        self.has_begun() && self.record.results.list().len() == self.record.games_planned()
-    }
-
-    pub fn save(&self, context: &mut Context) {
-        context.store(|| StoreRequest::Tournament(Box::new(self.record.summary())));
-    }
-
-    /// Adds an entrant, and begins if that makes the number planned.
-    pub fn admit(&mut self, context: &mut Context, player: PlayerId) {
-        self.entrants.push(Entrant::new(player));
-        self.list_entrants(context);
-        if self.record.plan.players == Some(self.entrants.len()) {
-            self.begin(context);
+        if record.state == TournamentState::Open {
+            restored.list_entrants(record, context);
+            return restored;
         }
-    }
 
-    pub fn begin(&mut self, context: &mut Context) {
-        self.schedule = Some(RoundRobin::new(&self.record.plan, &self.record.results));
-        self.change_state(context, TournamentState::Running);
-        context.notify(Notice::EntrantChanged(self.record.id));
-    }
-
-    pub fn count_result(&mut self, context: &mut Context, number: usize, game: &GameRecord) {
-        // A game that shutdown called off says nothing about its players.
-        if game.ending.reason == Reason::Shutdown {
-            return;
-        }
-        let Some(fixture) = self.running.remove(&number) else { return };
-        self.record.results.push(FixtureResult { fixture, ending: game.ending });
-
-        let plies =
-            game.moves.len().saturating_sub(fixture.options(&self.record.plan).opening.len());
-        for (mark, entrant) in Mark::BOTH.into_iter().zip(fixture.entrants()) {
-            self.entrants[entrant].end_game(mark, game.ending, plies);
-            if self.entrants[entrant].has_been_silent_too_long() {
-                self.forfeit(context, |other| (other == entrant).then_some(Reason::Timeout));
+        let mut fixtures = RoundRobin::new(&record.plan, &record.results);
+        for game in running {
+            if let Some(fixture) = game.fixture.and_then(|id| fixtures.take(id.number?)) {
+                restored.note_start(game.id, fixture);
             }
         }
-    }
-
-    /// Follows up on any change among its entrants.
-    pub fn advance(&mut self, context: &mut Context, games: &mut Games) {
-        if !self.has_begun() {
-            self.list_entrants(context);
-        } else if context.phase == Phase::Open {
-            self.start_games(context, games);
-            for entrant in &mut self.entrants {
-                entrant.take_attendance(&context.players, context.now);
-            }
-            self.forfeit_absentees(context);
-        }
-    }
-
-    /// Ends it, with places if it was played, and lets its entrants go.
-    pub fn close(mut self, context: &mut Context, state: TournamentState) -> TournamentRecord {
-        self.change_state(context, state);
-        for (index, standing) in self.record.results.crosstable().standings() {
-            let player = self.entrants[index].player;
-            if is_entered(context, player, self.record.id) {
-                context.transition(player, Transition::LeaveTournament);
-                let place = if state == TournamentState::Finished { standing.place } else { 0 };
-                context.tell_for_sure(player, Event::Finished(self.record.name.clone(), place));
-            }
-        }
-        self.record.summary()
-    }
-
-    fn change_state(&mut self, context: &mut Context, state: TournamentState) {
-        self.record.state = state;
-        context.deadlines.cancel(Timer::Tournament(self.record.id));
-        let name = self.record.name.clone();
-        context.log(LogEvent::Tournament { name, state, entrants: self.entrants.len() });
-        self.save(context);
+        fixtures.forfeit(&record.departures.forfeits, &mut record.results);
+        restored.fixtures = Some(fixtures);
+        record.is_paused = true;
+        log(record, context);
+        restored
     }
 
     /// Until it begins, keeps the record to those who have entered and not gone or withdrawn.
-    fn list_entrants(&mut self, context: &mut Context) {
-        self.entrants.retain(|entrant| is_entered(context, entrant.player, self.record.id));
+    fn list_entrants(&mut self, record: &mut TournamentRecord, context: &mut Context) {
+        self.entrants.retain(|entrant| is_entered(context, entrant.player, record.id));
         let players = self.entrants.iter().map(|entrant| &context.players[entrant.player]);
-        if players.clone().map(Player::name).eq(self.record.results.entrants()) {
+        if players.clone().map(Player::name).eq(record.results.entrants()) {
             return;
         }
-        self.record.results = Results::new(players.clone().map(Player::name).cloned().collect());
-        self.record.accounts = players.filter_map(Player::account).cloned().collect();
-        self.save(context);
+        record.results = Results::new(players.clone().map(Player::name).cloned().collect());
+        record.accounts = players.filter_map(Player::account).cloned().collect();
+        save(record, context);
     }
 
-    fn start_games(&mut self, context: &mut Context, games: &mut Games) {
-        let is_ready = |&index: &usize| self.entrants[index].is_ready(&context.players);
+    /// After a restart nobody is absent until somebody is back. The rest then have time to follow.
+    fn end_pause(&mut self, record: &mut TournamentRecord, context: &mut Context) {
+        let is_back = |entrant: &Entrant| {
+            is_entered(context, entrant.player, record.id)
+                && context.players[entrant.player].is_connected()
+        };
+        if self.entrants.iter().any(is_back) {
+            record.is_paused = false;
+            log(record, context);
+            for entrant in &mut self.entrants {
+                entrant.excuse_until(context.now + context.settings.return_time);
+            }
+        }
+    }
+
+    fn start_games(&mut self, record: &TournamentRecord, context: &mut Context, games: &mut Games) {
+        let TournamentRecord { id, plan, .. } = record;
+        let is_ready = |&index: &usize| self.entrants[index].is_ready(&context.players, *id);
         let mut ready: Vec<usize> = (0..self.entrants.len()).filter(is_ready).collect();
-        while self.running.len() < self.record.plan.concurrency.unwrap_or(usize::MAX)
+        while self.running.len() < plan.concurrency.unwrap_or(usize::MAX)
             && let Some(fixture) =
-                self.schedule.as_mut().and_then(|schedule| schedule.take_among(&ready))
+                self.fixtures.as_mut().and_then(|fixtures| fixtures.take_among(&ready))
         {
             ready.retain(|index| !fixture.entrants().contains(index));
-            self.note_start(fixture);
-
-            let TournamentRecord { id, plan, .. } = &self.record;
             let occupants =
                 fixture.entrants().map(|index| Occupant::Player(self.entrants[index].player));
             let mut pairing = Pairing::new(occupants, fixture.options(plan), plan.room.clone());
-            pairing.fixture = Some(FixtureId { tournament: *id, number: fixture.number });
-            pairing.is_durable |= context.settings.has_store && self.record.is_durable();
-            games.start(context, pairing);
+            pairing.fixture = Some(FixtureId { tournament: *id, number: Some(fixture.number) });
+            pairing.is_durable |= context.settings.has_store && record.is_durable();
+            self.note_start(games.start(context, pairing), fixture);
         }
     }
 
-    fn note_start(&mut self, fixture: Fixture) {
-        self.running.insert(fixture.number, fixture);
+    fn note_start(&mut self, game: GameId, fixture: Fixture) {
+        self.running.insert(game, fixture);
         for index in fixture.entrants() {
             self.entrants[index].begin_game();
         }
@@ -226,54 +121,151 @@ impl LiveTournament {
 
     /// Absentees lose their games only once nothing else is left to play, so they hold nobody up
     /// and have as long as possible to come back.
-    fn forfeit_absentees(&mut self, context: &mut Context) {
-        let Some(schedule) = self.schedule.as_ref().filter(|_| self.running.is_empty()) else {
+    fn forfeit_absentees(&mut self, record: &mut TournamentRecord, context: &mut Context) {
+        let Some(fixtures) = self.fixtures.as_ref().filter(|_| self.running.is_empty()) else {
             return;
         };
-        let plan = &self.record.plan;
-        let turn_time = plan.game.turn.unwrap_or(context.settings.turn_time);
-        let wait = plan.wait.unwrap_or(turn_time.clamp(MIN_WAIT, MAX_WAIT));
+        let turn_time = record.plan.game.turn.unwrap_or(context.settings.turn_time);
+        let wait = record.plan.wait.unwrap_or(turn_time.clamp(MIN_WAIT, MAX_WAIT));
 
         let awaited_since = |index: usize| self.entrants[index].awaited_since(&context.players);
-        if let Some(since) = schedule.entrants_with_games_left().filter_map(awaited_since).max()
+        if let Some(since) = fixtures.entrants_with_games_left().filter_map(awaited_since).max()
             && since + wait > context.now
         {
-            return context.deadlines.set(Timer::Tournament(self.record.id), since + wait);
+            return context.deadlines.set(Timer::Tournament(record.id), since + wait);
         }
-        let reasons: Vec<_> = self
-            .entrants
-            .iter()
-            .map(|entrant| entrant.reason_for_absence(&context.players))
-            .collect();
-        self.forfeit(context, |index| reasons[index]);
+        let absence = |(index, entrant): (usize, &Entrant)| {
+            Some((index, entrant.reason_for_absence(&context.players)?))
+        };
+        let absentees = self.entrants.iter().enumerate().filter_map(absence).collect();
+        self.forfeit(record, context, absentees);
     }
 
-    /// Decides, unplayed, the games left to each entrant for whom there is a `reason`.
-    fn forfeit(&mut self, context: &mut Context, reason: impl Fn(usize) -> Option<Reason>) {
-        let Some(schedule) = &mut self.schedule else { return };
-        let is_durable = self.record.is_durable();
-        let TournamentRecord { id, plan, results, .. } = &mut self.record;
-        for fixture in schedule.take_all_of(|index| reason(index).is_some()) {
-            let ending = match fixture.entrants().map(&reason) {
-                [Some(reason), None] => Ending::lost_by(Mark::X, reason),
-                [None, Some(reason)] => Ending::lost_by(Mark::O, reason),
-                [x, _] => Ending::void(x.unwrap_or(Reason::Disconnect)),
-            };
-            results.push(FixtureResult { fixture, ending });
-
-            let names = fixture.entrants().map(|index| results.entrants()[index].clone());
-            let heading = GameHeading { id: context.draw_id(), names, setup: plan.game.setup };
-            let game = FinishedGame {
-                record: GameRecord { heading, ending, moves: Vec::new(), rated: false },
-                room: plan.room.clone(),
-                fixture: Some(FixtureId { tournament: *id, number: fixture.number }),
-                is_durable,
-            };
-            context.store(|| StoreRequest::Save(Arc::new(game)));
-        }
+    /// Decides, unplayed, the games that are left to these entrants.
+    fn forfeit(
+        &mut self,
+        record: &mut TournamentRecord,
+        context: &mut Context,
+        losers: Vec<(usize, Reason)>,
+    ) {
+        let Some(fixtures) = &mut self.fixtures else { return };
+        fixtures.forfeit(std::slice::from_ref(&losers), &mut record.results);
+        record.departures.forfeits.push(losers);
+        save(record, context);
     }
 }
 
-fn is_entered(context: &Context, player: PlayerId, id: TournamentId) -> bool {
-    context.players.get(player).is_some_and(|player| player.tournament() == Some(id))
+impl Schedule for LiveRoundRobin {
+    fn holds_entrants(&self) -> bool {
+        self.fixtures.is_some()
+    }
+
+    fn ensure_admits(
+        &self,
+        record: &TournamentRecord,
+        context: &Context,
+        player: PlayerId,
+    ) -> Handled {
+        if self.fixtures.is_some() {
+            return refuse(
+                ErrorCode::Denied,
+                "It has begun. An entrant comes back with LOGIN or RESUME.",
+            );
+        }
+        if !record.plan.has_room_for(self.entrants.len() + 1) {
+            return refuse(
+                ErrorCode::Limit,
+                "It is full: up to 200 entrants and 100000 games. HOST another.",
+            );
+        }
+        if record.plan.game.rated {
+            context.ensure_may_be_rated(player)?;
+        }
+        Ok(())
+    }
+
+    fn enter(&mut self, record: &mut TournamentRecord, context: &mut Context, player: PlayerId) {
+        if self.entrants.iter().any(|entrant| entrant.player == player) {
+            return;
+        }
+        self.entrants.push(Entrant::new(player));
+        self.list_entrants(record, context);
+        if record.plan.players == Some(self.entrants.len()) {
+            self.begin(record, context);
+        }
+    }
+
+    fn begin(&mut self, record: &mut TournamentRecord, context: &mut Context) {
+        self.fixtures = Some(RoundRobin::new(&record.plan, &record.results));
+        change_state(record, context, TournamentState::Running);
+        context.notify(Notice::EntrantChanged(record.id));
+    }
+
+    fn forfeit_withdrawn(
+        &mut self,
+        record: &mut TournamentRecord,
+        context: &mut Context,
+        player: PlayerId,
+    ) {
+        if let Some(index) = self.entrants.iter().position(|entrant| entrant.player == player) {
+            record.departures.withdrawn.push(index);
+            self.forfeit(record, context, vec![(index, Reason::Resign)]);
+        }
+    }
+
+    fn count(
+        &mut self,
+        record: &mut TournamentRecord,
+        context: &mut Context,
+        game: &FinishedGame,
+        _: bool,
+    ) {
+        let (game, Some(fixtures)) = (&game.record, &mut self.fixtures) else { return };
+        let Some(fixture) = self.running.remove(&game.heading.id) else { return };
+        if game.ending.verdict == Verdict::Void {
+            // It is played again, unless one of its players has forfeited the rest meanwhile.
+            fixtures.put_back(fixture);
+            fixtures.forfeit(&record.departures.forfeits, &mut record.results);
+        } else {
+            record.results.push(FixtureResult { fixture, ending: game.ending });
+        }
+
+        let plies = game.moves.len().saturating_sub(fixture.options(&record.plan).opening.len());
+        for (mark, entrant) in Mark::BOTH.into_iter().zip(fixture.entrants()) {
+            self.entrants[entrant].end_game(mark, game.ending, plies);
+            if self.entrants[entrant].has_been_silent_too_long() {
+                self.forfeit(record, context, vec![(entrant, Reason::Timeout)]);
+            }
+        }
+    }
+
+    fn advance(&mut self, record: &mut TournamentRecord, context: &mut Context, games: &mut Games) {
+        if self.fixtures.is_none() {
+            return self.list_entrants(record, context);
+        }
+        if record.is_paused {
+            self.end_pause(record, context);
+        }
+        if context.phase == Phase::Open && !record.is_paused && !self.is_complete(record) {
+            self.start_games(record, context, games);
+            for entrant in &mut self.entrants {
+                entrant.take_attendance(&context.players, record.id, context.now);
+            }
+            self.forfeit_absentees(record, context);
+        }
+    }
+
+    fn is_complete(&self, record: &TournamentRecord) -> bool {
+        self.fixtures.is_some()
+            && record.games_played() == record.plan.total_games(self.entrants.len())
+    }
+
+    fn running_games(&self) -> Vec<GameId> {
+        self.running.keys().copied().collect()
+    }
+
+    fn entrants(&self, record: &TournamentRecord) -> Vec<(PlayerId, Name)> {
+        let players = self.entrants.iter().map(|entrant| entrant.player);
+        players.zip(record.results.entrants().iter().cloned()).collect()
+    }
 }

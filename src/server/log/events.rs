@@ -4,6 +4,7 @@ use tracing::info;
 
 use crate::hub::LogEvent;
 use crate::model::GameHeading;
+use crate::tournament::TournamentSummary;
 
 const TARGET: &str = "noughts::game";
 
@@ -24,8 +25,10 @@ pub fn log(event: &LogEvent) {
         LogEvent::Ended { game, ending, plies } => {
             info!(target: TARGET, %game, winner = %ending.verdict, reason = %ending.reason, plies, "result");
         }
-        LogEvent::Tournament { name, state, entrants } => {
-            info!(target: "noughts::tournament", %name, %state, entrants, "tournament");
+        LogEvent::Tournament(summary) => {
+            let TournamentSummary { id, name, state, entrants, is_paused, .. } = &**summary;
+            let pause = if *is_paused { " waits until an entrant is back" } else { "" };
+            info!(target: "noughts::tournament", %name, %state, entrants, %id, "tournament{pause}");
         }
         LogEvent::ShuttingDown { running, grace } => {
             let grace_seconds = grace.as_secs_f64();

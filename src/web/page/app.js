@@ -4,6 +4,7 @@ import { find, html, show } from "./dom.js";
 import { front, withEndings } from "./front.js";
 import { gameList } from "./games.js";
 import { keepPlace } from "./place.js";
+import { playerView } from "./player.js";
 import { ratings } from "./ratings.js";
 import { Replay } from "./replay.js";
 import { tournament, tournamentGames, tournaments } from "./tournaments.js";
@@ -79,7 +80,7 @@ const VIEWS = {
     load: () => get(`games${location.search}`),
     draw: (list) => [html("h1", {}, "Finished games"), ...gameList(list, "No more public games are kept.")],
   }),
-  tournaments: () => ({ tab: "/tournaments", pause: LIVE_MS, load: () => get("overview"), draw: tournaments }),
+  tournaments: () => ({ tab: "/tournaments", pause: LIVE_MS, load: () => get(`tournaments${location.search}`), draw: tournaments }),
   ratings: () => ({ tab: "/ratings", pause: LIVE_MS, load: () => get("ratings"), draw: ratings }),
 };
 
@@ -87,10 +88,18 @@ const VIEWS = {
 const VIEWS_OF_ONE = {
   game: gameView,
   ratings: () => ({ tab: "/ratings", pause: LIVE_MS, load: () => get(`ratings/${subject}`), draw: ratings }),
-  tournament: () =>
-    /[?&](games|player)\b/.test(location.search)
-      ? { tab: "/tournaments", pause: SLOW_MS, load: () => get(`tournaments/${subject}/games${location.search}`), draw: (list) => tournamentGames(list, subject) }
-      : { tab: "/tournaments", pause: LIVE_MS, load: () => get(`tournaments/${subject}`), draw: (data) => tournament(data, canPlay) },
+  player: () => ({
+    tab: "/ratings",
+    pause: SLOW_MS,
+    load: async () => ({ player: await get(`players/${subject}`), list: await get(`players/${subject}/games${location.search}`) }),
+    draw: playerView,
+  }),
+  tournament() {
+    const path = ["tournaments", subject, ...rest].join("/");
+    return /[?&](games|player)\b/.test(location.search)
+      ? { tab: "/tournaments", pause: SLOW_MS, load: () => get(`${path}/games${location.search}`), draw: (list) => tournamentGames(list, subject) }
+      : { tab: "/tournaments", pause: LIVE_MS, load: () => get(path), draw: (data) => tournament(data, canPlay) };
+  },
 };
 
 /** @param {string} text */
@@ -134,7 +143,7 @@ function offerThemes() {
 const markTab = (tab) => find(`nav a[href="${tab}"]`).setAttribute("aria-current", "page");
 
 const views = subject ? VIEWS_OF_ONE : VIEWS;
-const view = !rest.length && Object.hasOwn(views, name) ? views[name]?.() : undefined;
+const view = rest.length <= (name === "tournament" ? 1 : 0) &&  Object.hasOwn(views, name) ? views[name]?.() : undefined;
 if (name) document.title = `${subject || name} · noughts`;
 if (view) {
   markTab(view.tab);

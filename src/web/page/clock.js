@@ -2,6 +2,7 @@
 
 import { mark } from "./board.js";
 import { html, svg } from "./dom.js";
+import { playerLink } from "./links.js";
 
 /**
  * The clocks as the server last gave them, at the moment `at` of this page's time.
@@ -49,7 +50,7 @@ export function seat({ letter, name, isWinner, isYou }, clocks, now) {
   }
   return html("div", { class: `seat ${isToMove ? "to-move" : isWinner ? "winner" : ""}` },
     icon(letter),
-    html("div", {}, html("span", { class: "name" }, name), " ", html("small", {}, notes.filter(Boolean).join(" · "))),
+    html("div", {}, html("span", { class: "name" }, playerLink(name, { target: isYou !== undefined && "_blank" })), " ", html("small", {}, notes.filter(Boolean).join(" · "))),
     // Its room is kept, so that a long name does not wrap anew at each turn.
     clocks && html("span", { class: "clock", role: shown !== undefined && "timer" }, shown !== undefined && time(shown)));
 }

@@ -3,6 +3,7 @@
 import { board } from "./board.js";
 import { icon } from "./clock.js";
 import { html } from "./dom.js";
+import { addresses, pageLinks, playerLink } from "./links.js";
 import { CAUSES, counted, describe } from "./words.js";
 
 /** @typedef {import("./board.js").Cell} Cell */
@@ -12,9 +13,6 @@ import { CAUSES, counted, describe } from "./words.js";
  *   & Partial<import("./clock.js").Clocks>} Game
  */
 /** @typedef {{games: Game[], running?: Game[], next: string | null}} GameList */
-
-/** A report, which has no server, has addresses of its own. */
-export const addresses = { ofGame: (/** @type {Game} */ game) => `/game/${game.id}` };
 
 /** @param {Game} game @param {string | null | undefined} letter */
 export const nameOf = (game, letter) => (letter === "X" ? game.x : game.o);
@@ -48,9 +46,9 @@ function caption(game) {
 /** @param {Game} game */
 function card(game) {
   const player = (/** @type {string} */ letter) =>
-    html("div", { class: `player ${[game.turn, game.result].includes(letter) ? "strong" : ""}` }, icon(letter), html("span", { class: "name" }, nameOf(game, letter)));
-  return html("a", { class: `card game ${game.state}`, href: addresses.ofGame(game), "data-key": game.id },
-    boardOf(game), player("X"), player("O"), html("small", {}, caption(game)));
+    html("div", { class: `player ${[game.turn, game.result].includes(letter) ? "strong" : ""}` }, icon(letter), html("span", { class: "name" }, playerLink(nameOf(game, letter))));
+  return html("div", { class: `card game ${game.state}`, "data-key": game.id },
+    html("a", { class: "to-game", href: addresses.ofGame(game) }, boardOf(game)),  player("X"), player("O"), html("small", {}, caption(game)));
 }
 
 /** @param {string} id @param {Game[]} games */
@@ -58,16 +56,9 @@ export const cards = (id, games) => html("div", { class: "cards", id }, games.ma
 
 /** One page of a list, with links to the first and the next. @param {GameList} list @param {string} whenEmpty */
 export function gameList({ games, running = [], next }, whenEmpty) {
-  const query = new URLSearchParams(location.search);
-  const link = (/** @type {string} */ text, /** @type {string | null} */ from) => {
-    const wanted = new URLSearchParams(query);
-    if (from) wanted.set("from", from);
-    else wanted.delete("from");
-    return html("a", { class: "button", href: `${location.pathname}${wanted.size ? "?" : ""}${wanted}` }, text);
-  };
   const all = [...running, ...games.filter(({ id }) => !running.some((game) => game.id === id))];
   return [
     all.length ? cards("games", all) : html("p", { class: "empty" }, whenEmpty),
-    html("nav", { class: "pages", "aria-label": "Pages" }, query.has("from") && link("« First page", null), next && link("Next page ›", next)),
+    pageLinks(next),
   ];
 }

@@ -1,6 +1,7 @@
 // The view of ratings.
 
 import { html } from "./dom.js";
+import { playerLink } from "./links.js";
 import { cell, heading, table, who, whoHeading } from "./table.js";
 import { counted, describe } from "./words.js";
 
@@ -12,7 +13,7 @@ export function ratings(data) {
   const chip = (/** @type {Pool} */ pool) =>
     html("a", { href: `/ratings/${pool.name}`, "aria-current": pool.name === data.pool.name && "page" }, describe(pool.setup));
   const rows = data.ratings.map(({ name, rating, rd, games }, index) =>
-    html("tr", {}, who(index + 1, name, rating), cell(`± ${2 * rd}`, "quiet"), cell(games)));
+    html("tr", {}, who(index + 1, playerLink(name), rating), cell(`± ${2 * rd}`, "quiet"), cell(games)));
   const advice = data.has_store
     ? ["Nobody is rated here yet. Make an account with ", html("code", {}, "REGISTER name"), ", and then ", html("code", {}, "PLAY rated")]
     : ["This server keeps no accounts, so it has no ratings."];

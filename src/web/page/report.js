@@ -1,7 +1,8 @@
 // A tournament's report, which has no server: its standings, each entry, each pair's games, and each game.
 
 import { find, html, show } from "./dom.js";
-import { addresses, gameList } from "./games.js";
+import { gameList } from "./games.js";
+import { addresses, playerLink } from "./links.js";
 import { keepPlace } from "./place.js";
 import { Replay } from "./replay.js";
 import { cell, heading, table, who, whoHeading } from "./table.js";
@@ -24,8 +25,10 @@ const query = new URLSearchParams(location.search);
 /** @param {string} kind */
 const causeOf = (kind) => CAUSES[kind] ?? "failed";
 
+addresses.ofPlayer = (name) => `?player=${name}`;
+
 /** @param {Entry} entry */
-const linkTo = ({ name }) => html("a", { href: `?player=${name}` }, name);
+const linkTo = ({ name }) => playerLink(name);
 
 function standingsView() {
   const { finished, played, games, setup, standings } = summary;

@@ -2,57 +2,95 @@
 
 import { html } from "./dom.js";
 import { gameList } from "./games.js";
+import { pageLinks, playerLink } from "./links.js";
 import { cell, heading, table, who, whoHeading } from "./table.js";
 import { counted, describe } from "./words.js";
 
-/** @typedef {{name: string, state: string, setup: import("./board.js").Setup, entrants: number, played: number, games: number}} Summary */
+/**
+ * @typedef {{id: string, name: string, date: string | null, kind: string, state: string, paused: boolean,
+ *   setup: import("./board.js").Setup, entrants: number, played: number, games: number}} Summary
+ */
 /**
  * @typedef {{place: number, name: string, points: number, games: number, wins: number, draws: number, losses: number,
- *   sonneborn_berger?: number, elo?: number, elo_margin?: number, forfeits: Record<string, number>, against: ({points: number, games: number} | null)[]}} Standing
+ *   sonneborn_berger?: number, elo?: number, elo_margin?: number, tier?: number, rating?: number, rd?: number, provisional?: boolean,
+ *   forfeits: Record<string, number>, against: ({points: number, games: number} | null)[]}} Standing
  */
 
 /** @param {number} points */
 export const halves = (points) => (points % 1 ? `${Math.floor(points) || ""}½` : String(points));
 
 /** @param {Summary} summary */
-const progress = ({ state, setup, entrants, played, games }) => [
-  html("p", { class: "kind" }, `${describe(setup)} · ${counted(entrants, "entrant")}`, state !== "open" && ` · ${played.toLocaleString()} of ${counted(games, "game")}`),
-  html("progress", { max: games || 1, value: played, "aria-label": "Games played" }),
+export const addressOf = ({ name, id }) => `/tournament/${name}/${id}`;
+
+/** @param {Summary} summary */
+export const takesEntries = ({ kind, state }) => state === (kind === "ladder" ? "running" : "open");
+
+/** @param {Summary} summary */
+function progress({ date, kind, state, paused, setup, entrants, played, games }) {
+  const day = date && new Date(date).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  const count = kind === "ladder" ? counted(played, "game") : state !== "open" && `${played.toLocaleString()} of ${counted(games, "game")}`;
+  return [
+    html("p", { class: "kind" }, [day, describe(setup), counted(entrants, "entrant"), count].filter(Boolean).join(" · ")),
+    paused && html("p", { class: "kind" }, "The server has restarted, and this waits until an entrant logs in."),
+    kind !== "ladder" && html("progress", { max: games || 1, value: played, "aria-label": "Games played" }),
+  ];
+}
+
+/** @param {Summary} summary */
+const title = ({ name, kind, state, paused }) => [
+  html("span", { class: "name" }, name),
+  kind === "ladder" && html("span", { class: "badge" }, kind),
+  html("span", { class: `badge ${paused ? "open" : state}` }, paused ? "paused" : state),
 ];
 
 /** @param {Summary} summary */
-const title = ({ name, state }) => [html("span", { class: "name" }, name), html("span", { class: `badge ${state}` }, state)];
-
-/** @param {Summary} summary */
 export const tournamentCard = (summary) =>
-  html("a", { class: "card", href: `/tournament/${summary.name}`, "data-key": summary.name }, html("h3", {}, title(summary)), progress(summary));
+  html("a", { class: "card", href: addressOf(summary), "data-key": summary.id }, html("h3", {}, title(summary)), progress(summary));
 
-/** @param {{tournaments: Summary[]}} data */
+/** @param {{tournaments: Summary[], next: string | null}} data */
 export const tournaments = (data) => [
   html("h1", {}, "Tournaments"),
   data.tournaments.length
     ? html("div", { class: "cards wide" }, data.tournaments.map(tournamentCard))
     : html("p", { class: "empty" }, "None yet. Connect with the front page's ", html("code", {}, "nc"), " command and type ", html("code", {}, "HOST cup"),
         ". Once everyone has entered, ", html("code", {}, "BEGIN cup"), " starts it."),
+  pageLinks(data.next),
 ];
 
 /** @param {Standing[]} standings */
 const hasElo = (standings) => standings[0]?.elo !== undefined;
 
 /** @param {Standing} row @param {number} place */
-const entrant = (row, place) => who(place, html("a", { href: `?player=${row.name}` }, row.name), halves(row.points));
+const entrant = (row, place) =>
+  who(place, playerLink(row.name), row.rating === undefined ? halves(row.points) : `${row.rating}${row.provisional ? "?" : ""}`);
+
+/** The heading and the value of what goes beside the score. @param {Standing} row @returns {[string, string | number | undefined]} */
+function merit({ rd, provisional, elo, elo_margin, sonneborn_berger }) {
+  if (rd !== undefined) return ["Margin", rd ? `± ${2 * rd}${provisional ? ", provisional" : ""}` : "fixed"];
+  return elo === undefined ? ["Tie-break", sonneborn_berger] : ["Elo", `${elo > 0 ? "+" : ""}${elo} ± ${elo_margin}`];
+}
 
 /** @param {Standing[]} standings */
 function standingsTable(standings) {
+  const [first] = standings;
+  if (!first) return null;
   const hasForfeits = standings.some(({ forfeits }) => Object.keys(forfeits).length);
-  const merit = (/** @type {Standing} */ { elo, elo_margin, sonneborn_berger }) =>
-    elo === undefined ? sonneborn_berger : `${elo > 0 ? "+" : ""}${elo} ± ${elo_margin}`;
-  const headings = [whoHeading("Points"), ...[hasElo(standings) ? "Elo" : "Tie-break", "Games", "Won", "Drawn", "Lost"].map((text) => heading(text))];
+  const names = [merit(first)[0], ...(first.tier ? ["Tier"] : []), "Games", "Won", "Drawn", "Lost"];
+  const headings = [whoHeading(first.rating === undefined ? "Points" : "Rating"), ...names.map((text) => heading(text))];
+  const games = (/** @type {Standing} */ { name, games }) => html("a", { href: `?player=${name}`, title: `The games of ${name}` }, `${games} ›`);
   const rows = standings.map((row) =>
-    html("tr", {}, entrant(row, row.place), cell(merit(row), "quiet"), [row.games, row.wins, row.draws, row.losses].map((count) => cell(count)),
+    html("tr", {}, entrant(row, row.place), cell(merit(row)[1], "quiet"), first.tier !== undefined && cell(row.tier), cell(games(row), "link"),
+      [row.wins, row.draws, row.losses].map((count) => cell(count)),
       hasForfeits && cell(Object.entries(row.forfeits).map(([reason, count]) => `${count} ${reason}`).join(", "), "left quiet")));
   return table("Standings", hasForfeits ? [...headings, heading("Forfeits", "left")] : headings, rows);
 }
+
+/** @param {Standing[]} standings @param {import("./dom.js").Child} link beside the heading */
+const ladderTable = (standings, link) =>
+  html("section", { id: "standings", class: "narrow" },
+    html("h2", {}, "Standings", link),
+    standingsTable(standings),
+    html("p", { class: "note" }, "Everyone starts at 1500, and is within the margin of their rating 19 times in 20. One with a ? is provisional: it needs more games against near opponents."));
 
 /** @param {Standing[]} standings */
 function crosstable(standings) {
@@ -85,18 +123,18 @@ export const tables = (standings, link) =>
 export const tournament = (data, canPlay) => [
   html("h1", {}, title(data)),
   ...progress(data),
-  data.state === "open" && html("p", { class: "empty" },
+  takesEntries(data) && html("p", { class: data.standings.length ? "entry-hint" : "empty" },
     canPlay && html("a", { class: "button primary", href: `/play?enter=${data.name}` }, "Enter"),
-    canPlay ? " or connect and type " : "To join, connect and type ", html("code", {}, `ENTER ${data.name}`)),
-  data.standings.length > 0 && tables(data.standings, data.state !== "open" && html("a", { href: "?games" }, "All its games ›")),
+    canPlay ? " or connect and type " : "To join, connect and type ", html("code", {}, `ENTER ${data.name}`), data.kind === "ladder" && " It needs an account."),
+  data.standings.length > 0 && (data.kind === "ladder" ? ladderTable : tables)(data.standings, data.state !== "open" && html("a", { href: "?games" }, "All its games ›")),
 ];
 
 /** @param {import("./games.js").GameList} list @param {string} name */
 export function tournamentGames(list, name) {
-  const query = new URLSearchParams(location.search);
+  const [player, opponent] = ["player", "opponent"].map((key) => new URLSearchParams(location.search).get(key));
   return [
     html("p", { class: "kind" }, html("a", { class: "name", href: location.pathname }, `‹ ${name}`)),
-    html("h1", {}, [query.get("player"), query.get("opponent")].filter(Boolean).join(" against ") || "All games"),
+    html("h1", {}, html("span", { class: "name" }, player ? playerLink(player) : "All games", opponent && " against ", opponent && playerLink(opponent))),
     ...gameList(list, "None has been played, or they are no longer kept."),
   ];
 }

@@ -9,12 +9,15 @@ import { intentInWords, passing, state, verdict } from "./state.js";
 /** @typedef {import("./state.js").Game} Game */
 
 /** @param {Game} game */
-export const isAgainstComputer = (game) => /^house-(random|easy|medium|hard|perfect)$/.test(game.opponent);
+export const isAgainstComputer = (game) => !state.choice?.tournament && /^house-(random|easy|medium|hard|perfect)$/.test(game.opponent);
 
 export const notice = () => html("p", { class: "notice", role: "alert" }, passing.notice);
 
 /** @param {string} name */
 const standingsLink = (name) => html("a", { class: "button", href: `/tournament/${name}`, target: "_blank" }, "Standings");
+
+/** @param {boolean} isAsking */
+const withdrawal = (isAsking) => button("withdraw", { class: isAsking && "danger" }, isAsking ? "Forfeit the games left?" : "Withdraw");
 
 /** @param {Game} game @param {number} now */
 export const seats = (game, now) =>
@@ -85,8 +88,8 @@ function invitation(query, site) {
   ];
 }
 
-/** @param {import("./state.js").Choice} choice @param {string | null} site */
-export function waitingView({ invitation: query, isInvited, tournament }, site) {
+/** @param {import("./state.js").Choice} choice @param {string | null} site @param {boolean} isWithdrawing */
+export function waitingView({ invitation: query, isInvited, tournament }, site, isWithdrawing) {
   const whom = tournament ? `your next game in ${tournament}` : query ? "your friend" : "whoever comes";
   const advice = tournament ? "Keep this page open. The game starts by itself."
     : query ? "Whoever sent the link is away from the page, or is playing somebody else. The game starts when they are back."
@@ -96,6 +99,6 @@ export function waitingView({ invitation: query, isInvited, tournament }, site) 
     html("p", {}, "You are ", html("strong", { class: "name" }, state.name)),
     query && !isInvited ? invitation(query, site) : html("p", { class: "quiet" }, advice),
     html("div", { class: "buttons" }, query && !isInvited && button("share", { class: "primary" }, "share" in navigator ? "Share the link" : "Copy the link"),
-      tournament && standingsLink(tournament), button("leave", {}, "Stop waiting")),
+      tournament && standingsLink(tournament), button("leave", {}, "Stop waiting"), tournament && withdrawal(isWithdrawing)),
     notice());
 }

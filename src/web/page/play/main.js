@@ -32,7 +32,8 @@ const REFUSALS = {
   "LOGIN denied": "That is not the key of that name.",
   "NAME name-taken": "Somebody else has that name. If it is your account, log in.",
   "ENTER not-found": "No tournament of that name is open.",
-  "ENTER denied": "You cannot enter it: it has begun, or needs an account, or you are in another.",
+  "ENTER denied": "You cannot enter it: it needs an account, or has begun, or you are in another.",
+  "REGISTER denied": "You cannot make an account now: you are in a tournament, or this server's operator makes them.",
   "PLAY denied": "A rated game needs an account. Make one, or log in.",
 };
 
@@ -62,7 +63,7 @@ const entryOf = (name) => ({ command: `ENTER ${name}`, tournament: name });
 function offerInAddress() {
   const query = new URLSearchParams(location.search);
   const tournament = query.get("enter");
-  if (tournament) return { text: `Enter the tournament ${tournament}. Choose your name first.`, needsTap: true, choice: entryOf(tournament) };
+  if (tournament) return { text: `Enter the tournament ${tournament}. Choose your name first; a ladder needs an account.`, needsTap: true, choice: entryOf(tournament) };
   if (!query.has("room")) return null;
   const options = new URLSearchParams([...query].filter(([key, value]) => INVITATION_OPTIONS.includes(key) && /^[\w.+-]+$/.test(value)));
   /** @type {Choice} */
@@ -269,6 +270,9 @@ function listen() {
     resign() {
       if ((state.game && isAgainstComputer(state.game)) || isConfirmed("resign")) act(() => send("RESIGN"));
     },
+    withdraw() {
+      if (isConfirmed("withdraw")) act(() => send(`WITHDRAW ${state.choice?.tournament}`).then(() => Object.assign(state, { choice: null, isWaiting: false })));
+    },
     share: () => share().then(render),
     decline() {
       dropOffer();
@@ -326,7 +330,7 @@ function render() {
   const { game, choice } = state;
   const isWaiting = !game && state.isWaiting && choice;
   const isNewView = noteChange(game ? `${game.id} ${game.moves.length} ${game.result !== null}` : isWaiting ? "waiting" : "menu");
-  show(game ? gameView(game, doubted === "resign", performance.now()) : isWaiting ? waitingView(choice, site)
+  show(game ? gameView(game, doubted === "resign", performance.now()) : isWaiting ? waitingView(choice, site, doubted === "withdraw")
     : menuView(savedAccount(), tournaments, offer, doubted === "logOut"));
   if (isNewView) {
     scrollTo(0, 0);

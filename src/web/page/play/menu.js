@@ -2,6 +2,8 @@
 
 import { board } from "../board.js";
 import { button, html } from "../dom.js";
+import { playerLink } from "../links.js";
+import { takesEntries } from "../tournaments.js";
 import { counted, describe } from "../words.js";
 import { notice } from "./game.js";
 import { state } from "./state.js";
@@ -95,16 +97,16 @@ function identity(account, isLoggingOut) {
         textField("Key", { name: "key", type: "password", autocomplete: "current-password" }), submit("LOGIN", "Log in"))),
   ];
   return panel("You",
-    html("p", {}, state.isLoggedIn ? "Logged in as " : "Playing as ", html("strong", { class: "name", id: "name" }, state.name)),
+    html("p", {}, state.isLoggedIn ? "Logged in as " : "Playing as ", html("strong", { class: "name", id: "name" }, playerLink(state.name, { target: "_blank" }))),
     state.isLoggedIn ? [] : forms, saved ?? []);
 }
 
 /** @param {import("../tournaments.js").Summary[]} tournaments */
 function entries(tournaments) {
   const own = state.choice?.tournament;
-  const rows = tournaments.filter(({ name, state }) => state === "open" || (state === "running" && name === own)).map(({ name, setup, entrants }) =>
+  const rows = tournaments.filter((it) => takesEntries(it) || (it.state === "running" && it.name === own)).map(({ name, kind, setup, entrants }) =>
     html("div", { class: "entry", "data-key": name },
-      html("div", {}, html("strong", { class: "name" }, name), html("small", {}, `${describe(setup)} · ${counted(entrants, "entrant")}`)),
+      html("div", {}, html("strong", { class: "name" }, name), html("small", {}, `${describe(setup)} · ${counted(entrants, "entrant")}`, kind === "ladder" && " · a ladder, for accounts")),
       button("enter", { class: "primary", "data-name": name, "aria-label": `Enter ${name}` }, "Enter")));
   return panel("A tournament",
     html("p", { class: "quiet" }, rows.length ? "Choose your name first." : "None is open. A private one is entered by its name."), rows,

@@ -1,0 +1,81 @@
+//! `noughts hosted`
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::{Context, ensure};
+
+use crate::cli::args::DbArg;
+use crate::model::{Name, Pool};
+use crate::store::Visibility;
+use crate::tournament::TournamentSummary;
+
+#[derive(clap::Args)]
+#[command(after_help = "Both work while the daemon runs.
+
+Examples:
+  noughts hosted list
+  noughts hosted end cup")]
+#[command(mut_arg("db", |db| db.global(true)))]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+    #[command(flatten)]
+    db: DbArg,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// List every tournament that is kept, newest first, those in rooms included
+    List,
+    /// End unfinished tournaments, as their hosts' END would
+    End {
+        /// Their names
+        #[arg(required = true)]
+        names: Vec<Name>,
+    },
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let mut database = args.db.open_existing()?;
+    let mut out = io::stdout().lock();
+    match args.action {
+        Action::List => {
+            for summary in database.tournaments(None, Visibility::All, usize::MAX)? {
+                writeln!(out, "{}", line(&summary))?;
+            }
+        }
+        Action::End { names } => {
+            let mut found = Vec::new();
+            for name in names {
+                let record = database.tournament(&name, None, Visibility::All)?;
+                let record = record.with_context(|| {
+                    format!("no tournament is named {name}. `noughts hosted list` shows them")
+                })?;
+                ensure!(
+                    !record.is_over(),
+                    "{name} is {} already, and nothing was ended",
+                    record.state
+                );
+                found.push(record);
+            }
+            for record in found {
+                database.ask_to_end(record.id)?;
+                writeln!(
+                    out,
+                    "{} ends within a second, or when the daemon next starts",
+                    record.name
+                )?;
+            }
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn line(summary: &TournamentSummary) -> String {
+    let TournamentSummary { id, name, plan, state, .. } = summary;
+    let kind = if plan.is_ladder() { "ladder" } else { "round-robin" };
+    let room = plan.room.as_ref().map(|room| format!("  room={room}")).unwrap_or_default();
+    let date = summary.date().unwrap_or("-".into());
+    format!("{id}  {date:20}  {state:9}  {kind:11}  {name}  {}{room}", Pool(plan.game.setup))
+}

@@ -1,0 +1,178 @@
+//! Ending and leaving tournaments, their hosts, and what outlasts a restart.
+
+use super::harness::Harness;
+use super::tournaments::{hosted, run_bots, standings};
+use crate::hub::ids::ConnectionId;
+use crate::store::api::OperatorAction;
+
+const NAMES: [&str; 3] = ["ann", "ben", "cy"];
+
+/// Ann hosts, and is in the first game with Ben.
+fn among_accounts(options: &str) -> (Harness, [ConnectionId; 3]) {
+    let mut harness = Harness::with_store();
+    let entrants = NAMES.map(|name| harness.account(name));
+    harness.send(entrants[0], &format!("HOST cup players=3 {options}"));
+    for id in entrants {
+        harness.send(id, "ENTER cup");
+    }
+    (harness, entrants)
+}
+
+fn progress(harness: &mut Harness) -> String {
+    standings(harness).into_iter().find(|line| line.starts_with("OK STANDINGS")).unwrap()
+}
+
+#[test]
+fn its_host_or_the_operator_ends_it_and_the_results_come_before_the_end() {
+    for is_by_operator in [false, true] {
+        let (mut harness, [ann, ben, cy]) = among_accounts("wait=2592000");
+        harness.send(ben, "RESIGN\nAGAIN");
+        for id in [ann, ben, cy] {
+            harness.read(id);
+        }
+        harness.exchange(cy, "END cup", &["ERR denied"]);
+        harness.is_store_slow = true;
+        if is_by_operator {
+            harness.operate(OperatorAction::End("0".parse().unwrap()));
+        } else {
+            harness.exchange(ann, "END cup", &["OK END"]);
+        }
+        harness.expect(cy, &[]);
+        while harness.let_store_work() {}
+        harness.expect(cy, &["RESULT NONE aborted", "FINISHED cup place=2"]);
+        harness.expect(ann, &["FINISHED cup place=1"]);
+
+        let mut harness = harness.restarted();
+        assert!(progress(&mut harness).contains("state=abandoned played=1 games=6"));
+    }
+}
+
+#[test]
+fn one_who_withdraws_loses_what_is_left_and_is_free_after_a_restart_too() {
+    let (mut harness, [ann, ..]) = among_accounts("games=4");
+    harness.read(ann);
+    harness.exchange(ann, "WITHDRAW cup", &["OK WITHDRAW", "RESULT O resign"]);
+    harness.exchange(
+        ann,
+        "WITHDRAW cup\nAGAIN\nWITHDRAW mug",
+        &["ERR denied", "ERR denied", "ERR not-found"],
+    );
+    assert_eq!(harness.store.games.len(), 1);
+
+    let mut harness = harness.restarted();
+    let [ann, ben, cy] = NAMES.map(|name| harness.log_in(name));
+    harness.exchange(ann, "HOST mug\nENTER mug", &["OK LOGIN", "OK HOST", "OK ENTER", "WAITING"]);
+    assert_eq!(run_bots(&mut harness, &[ben, cy], usize::MAX), ["FINISHED cup place=1"; 2]);
+    assert_eq!(
+        standings(&mut harness)[2],
+        "STANDING 3 ann points=0 games=8 wins=0 draws=0 losses=8 forfeits=resign:8"
+    );
+    harness.expect(ann, &[]);
+}
+
+#[test]
+fn after_a_restart_it_waits_for_an_entrant_and_plays_an_aborted_game_again() {
+    let (mut harness, bots) = among_accounts("games=4");
+    run_bots(&mut harness, &bots, 16);
+    for _ in 0..2 {
+        harness = harness.restarted();
+        harness.wait(1e6);
+        let line = progress(&mut harness);
+        assert!(
+            line.contains("state=running played=2 games=12") && line.ends_with("paused=yes"),
+            "{line}"
+        );
+    }
+    let ann = harness.log_in("ann");
+    harness.wait(80.0);
+    let [ben, cy] = ["ben", "cy"].map(|name| harness.log_in(name));
+    assert_eq!(run_bots(&mut harness, &[ann, ben, cy], usize::MAX), ["FINISHED cup place=1"; 3]);
+    assert!(
+        standings(&mut harness)
+            .iter()
+            .all(|line| !line.contains("forfeits") && !line.contains("paused"))
+    );
+    assert_eq!(harness.store.games.len(), 13);
+}
+
+#[test]
+fn unplayed_games_are_counts_and_each_loser_has_their_own_reason() {
+    let mut harness = Harness::with_store();
+    let [here, gone] = hosted(&mut harness, "games=100000 wait=0.001");
+    harness.send(here, "LEAVE");
+    harness.lose_link(gone);
+    harness.wait(1.0);
+    let lines = standings(&mut harness);
+    assert!(
+        lines[0].ends_with("wins=1 draws=0 losses=99999 forfeits=disconnect:99999"),
+        "{lines:?}"
+    );
+    assert!(lines[1].ends_with("losses=100000 forfeits=resign:1,timeout:99999"), "{lines:?}");
+    assert_eq!(harness.store.games.len(), 1);
+}
+
+#[test]
+fn a_name_means_the_newest_and_an_id_lasts() {
+    let mut harness = Harness::with_store();
+    let [_, loser] = hosted(&mut harness, "games=1");
+    harness.send(loser, "RESIGN");
+    harness.wait(86_400.0);
+    let ann = harness.account("ann");
+    harness.send(ann, "HOST CUP");
+    for _ in 0..2 {
+        assert!(
+            progress(&mut harness)
+                .ends_with("CUP state=open played=0 games=0 id=2 date=1970-01-02T00:00:00Z")
+        );
+        let [asker] = harness.greeted();
+        let old = ["STANDING 1", "STANDING 2", "OK STANDINGS cup state=finished"];
+        harness.exchange(asker, "standings Cup ID = 0", &old);
+        harness.exchange(
+            asker,
+            "STANDINGS mug id=0\nSTANDINGS cup id=?\nSTANDINGS cup 0",
+            &["ERR not-found", "ERR not-found", "ERR bad-argument"],
+        );
+        harness = harness.restarted();
+    }
+}
+
+#[test]
+fn one_that_nobody_can_begin_is_called_off() {
+    let mut harness = Harness::new();
+    let [host, ann] = harness.greeted();
+    harness.send(host, "HOST cup");
+    harness.exchange(ann, "ENTER cup", &["OK ENTER", "WAITING"]);
+    harness.lose_link(host);
+    harness.exchange(ann, "HOST cup", &["FINISHED cup place=0", "OK HOST"]);
+}
+
+#[test]
+fn a_guests_tournament_goes_to_their_account_and_stays_with_it() {
+    let mut harness = Harness::with_store();
+    let [host] = harness.greeted();
+    harness.exchange(
+        host,
+        "HOST cup\nREGISTER ann\nREGISTER ben",
+        &["OK HOST", "OK REGISTER", "OK REGISTER"],
+    );
+    harness.exchange(host, "END cup\nRESUME none", &["ERR denied", "ERR not-found"]);
+    let mut harness = harness.restarted();
+    let ann = harness.log_in("ann");
+    harness.exchange(ann, "END cup", &["OK LOGIN", "OK END"]);
+}
+
+#[test]
+fn the_limits_of_an_address_and_of_an_hour_hold_across_restarts() {
+    let mut harness = Harness::with_store();
+    let ann = harness.account("ann");
+    for number in 0..20 {
+        harness.exchange(ann, &format!("HOST t{number}"), &["OK HOST"]);
+    }
+    for answer in ["ERR limit", "OK HOST"] {
+        harness.wait(1700.0);
+        harness = harness.restarted();
+        harness.wait(150.0);
+        let [guest] = harness.greeted();
+        harness.exchange(guest, "HOST more", &[answer]);
+    }
+}

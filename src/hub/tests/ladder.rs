@@ -1,0 +1,164 @@
+//! Ladders.
+
+use super::harness::{Harness, settings};
+use super::tournaments::{run_bots, standings};
+use crate::hub::Settings;
+use crate::hub::ids::ConnectionId;
+use crate::store::api::OperatorAction;
+
+fn ladder<const N: usize>(options: &str, names: [&str; N]) -> (Harness, [ConnectionId; N]) {
+    let mut harness = Harness::with_store();
+    let host = harness.account("host");
+    harness.exchange(host, &format!("HOST cup ladder {options}"), &["OK HOST cup"]);
+    let entrants = names.map(|name| harness.account(name));
+    for id in entrants {
+        harness.send(id, "ENTER cup");
+    }
+    (harness, entrants)
+}
+
+/// Has whole bots play for this long.
+fn run(harness: &mut Harness, bots: &[ConnectionId], seconds: u32) {
+    for _ in 0..seconds * 5 {
+        harness.wait(0.2);
+        run_bots(harness, bots, usize::MAX);
+        while !harness.jobs.is_empty() {
+            harness.finish_search(0);
+            run_bots(harness, bots, usize::MAX);
+        }
+    }
+}
+
+#[test]
+fn it_is_for_accounts_and_takes_no_option_of_a_round_robin() {
+    let (mut harness, []) = ladder("house=Hard, easy", []);
+    let ([guest], ann) = (harness.greeted(), harness.account("ann"));
+    harness.exchange(guest, "HOST mine ladder\nENTER cup", &["ERR denied"; 2]);
+    for options in [
+        "ladder games=4",
+        "ladder wait=3",
+        "house=easy",
+        "ladder house=best",
+        "ladder size=9 house=perfect",
+    ] {
+        harness.exchange(ann, &format!("HOST mine {options}"), &["ERR bad-argument"]);
+    }
+    let lines = standings(&mut harness);
+    assert!(
+        lines[0].starts_with("STANDING 1 house-hard") && lines[1].ends_with("rating=1200 rd=0"),
+        "{lines:?}"
+    );
+}
+
+#[test]
+fn quick_bots_all_meet_once_a_second_at_most_in_games_that_may_be_pruned() {
+    let (mut harness, bots) = ladder("", ["ann", "ben", "cy", "di"]);
+    run(&mut harness, &bots, 60);
+    let games: Vec<_> = harness.store.games.values().collect();
+    let seatings: std::collections::BTreeSet<_> =
+        games.iter().map(|game| &game.record.heading.names).collect();
+    assert_eq!(seatings.len(), 12);
+    assert!((80..=122).contains(&games.len()), "{}", games.len());
+    assert!(games.iter().all(|game| !game.is_kept() && !game.record.rated));
+    let played = games.len();
+    assert!(
+        standings(&mut harness)[4]
+            .contains(&format!("state=running played={played} games={played}"))
+    );
+}
+
+#[test]
+fn the_house_plays_one_who_is_alone_with_no_hints_and_its_anchor_stays() {
+    let (mut harness, [ann]) = ladder("house=medium", ["ann"]);
+    harness.wait(1.0);
+    assert!(harness.last(ann, "START").contains("X house-medium"));
+    harness.exchange(ann, "HINT\nUNDO", &["ERR denied"; 2]);
+    harness.send(ann, "RESIGN\nAGAIN");
+    assert!(harness.screen(ann).contains("Your rating is 1325."));
+    run(&mut harness, &[ann], 20);
+    let lines = standings(&mut harness);
+    assert!(
+        lines[0].contains("house-medium") && lines[0].ends_with("rating=1500 rd=0"),
+        "{lines:?}"
+    );
+}
+
+#[test]
+fn absence_forfeits_only_a_running_game_and_another_choice_leaves_it() {
+    let (mut harness, [ann, ben]) = ladder("turn=5", ["ann", "ben"]);
+    harness.lose_link(ann);
+    harness.wait(5.0);
+    harness.send(ben, "AGAIN");
+    harness.wait(3000.0);
+    let ann = harness.log_in("ann");
+    harness.exchange(ann, "PLAY", &["OK LOGIN", "OK PLAY", "WAITING"]);
+    assert!(
+        standings(&mut harness)[1]
+            .contains("ann points=0 games=1 wins=0 draws=0 losses=1 forfeits=disconnect:1")
+    );
+
+    harness.read(ben);
+    harness.exchange(
+        ben,
+        "REGISTER cy\nSOLO\nLEAVE\nREGISTER cy",
+        &["ERR denied", "OK SOLO", "START", "BOARD", "TURN", "OK LEAVE", "RESULT", "OK REGISTER"],
+    );
+}
+
+#[test]
+fn it_goes_on_after_a_kill_at_any_move_against_the_house_too() {
+    for (moves, count) in (0..8).flat_map(|moves| [(moves, 1), (moves, 2)]) {
+        let names = &["ann", "ben"][..count];
+        let (mut harness, []) = ladder("house=easy", []);
+        let bots: Vec<_> = names.iter().map(|name| harness.account(name)).collect();
+        for &id in &bots {
+            harness.send(id, "ENTER cup");
+        }
+        run(&mut harness, &bots, 3);
+        harness.wait(3.0);
+        run_bots(&mut harness, &bots, moves);
+        let (before, running) = (standings(&mut harness), harness.hub.counts().playing);
+
+        let mut harness = harness.restarted();
+        assert_eq!((standings(&mut harness), harness.hub.counts().playing), (before, running));
+        let saved = harness.store.games.len();
+        let bots: Vec<_> = names.iter().map(|name| harness.log_in(name)).collect();
+        for &id in &bots {
+            harness.send(id, "AGAIN");
+        }
+        run(&mut harness, &bots, 10);
+        assert!(harness.store.games.len() > saved + 2);
+        assert!(
+            harness
+                .store
+                .games
+                .values()
+                .all(|game| game.ladder().is_some() && game.record.ending.reason.is_on_the_board())
+        );
+    }
+}
+
+#[test]
+fn its_end_gives_places_and_a_removed_account_has_none() {
+    let (mut harness, [ann, ben]) = ladder("house=random", ["ann", "ben"]);
+    harness.wait(0.2);
+    harness.send(ann, "RESIGN\nAGAIN");
+    harness.operate(OperatorAction::Remove("ben".parse().unwrap()));
+    harness.last(ben, "BYE replaced");
+    harness.wait(2.0);
+    harness.read(ann);
+    let host = harness.log_in("host");
+    harness.send(host, "END cup");
+    harness.expect(ann, &["RESULT NONE aborted", "FINISHED cup place=1"]);
+    assert!(
+        standings(&mut harness)[2].starts_with("OK STANDINGS cup state=finished played=1 games=1")
+    );
+}
+
+#[test]
+fn closed_registration_refuses_only_that() {
+    let mut harness =
+        Harness::with(Settings { has_store: true, allows_registration: false, ..settings() });
+    let [guest] = harness.greeted();
+    harness.exchange(guest, "REGISTER ann\nNAME ann", &["ERR denied", "OK NAME"]);
+}

@@ -1,0 +1,72 @@
+//! How each rating has changed, at evenly spaced games, so that it takes the same room however many there are.
+
+use rusqlite::{Connection, params};
+use serde::Serialize;
+
+use super::columns::Text;
+
+use super::{Result, unreadable};
+use crate::model::{Name, Pool};
+use crate::tournament::TournamentId;
+use crate::tournament::glicko::Glicko;
+
+/// At this many, every other one is dropped.
+const MAX_POINTS: i64 = 256;
+
+/// Where a rating holds.
+#[derive(Clone, Copy, strum::Display)]
+pub enum Scope {
+    #[strum(to_string = "{0}")]
+    Pool(Pool),
+    #[strum(to_string = "{0}")]
+    Ladder(TournamentId),
+}
+
+#[derive(Serialize)]
+pub struct HistoryPoint {
+    pub games: i64,
+    pub rating: i64,
+    pub at_ms: i64,
+}
+
+/// Takes a player's rating after that many `games`.
+pub fn note(
+    sql: &Connection,
+    name: &Name,
+    scope: Scope,
+    games: i64,
+    rating: Glicko,
+    at_millis: i64,
+) -> Result<()> {
+    let spacing = |games: i64| ((games / MAX_POINTS + 1) as u64).next_power_of_two() as i64;
+    if spacing(games) > spacing(games - 1) {
+        let thin = "DELETE FROM rating_history WHERE name = ? AND scope = ? AND games % ? <> 0";
+        sql.prepare_cached(thin)?.execute(params![name, Text(scope), spacing(games)])?;
+    }
+    if games % spacing(games) == 0 {
+        let mut insert =
+            sql.prepare_cached("INSERT OR REPLACE INTO rating_history VALUES (?, ?, ?, ?, ?)")?;
+        insert.execute(params![
+            name,
+            Text(scope),
+            games,
+            rating.rating.round() as i64,
+            at_millis
+        ])?;
+    }
+    Ok(())
+}
+
+pub fn read(sql: &Connection, name: &Name, scope: Scope) -> Result<Vec<HistoryPoint>> {
+    let mut select = sql.prepare_cached(
+        "SELECT * FROM rating_history WHERE name = ? AND scope = ? ORDER BY games",
+    )?;
+    let rows = select.query_map(params![name, Text(scope)], |row| {
+        Ok(HistoryPoint {
+            games: row.get("games")?,
+            rating: row.get("rating")?,
+            at_ms: row.get("at_ms")?,
+        })
+    })?;
+    unreadable::skipped_in(rows).collect()
+}

@@ -1,0 +1,106 @@
+//! A tournament with no end: its table of ratings, and its [`schedule`].
+
+mod schedule;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+
+use super::glicko::{self, Glicko};
+use crate::model::{Ending, LadderRating, Level, Name, Reason, Score, Standing, TournamentPlan};
+use crate::rules::Mark;
+
+pub use self::schedule::{Availability, Candidate, LadderSchedule};
+
+/// A rating with a greater deviation is provisional, as on lichess.
+const MAX_SETTLED_DEVIATION: i64 = 110;
+
+/// One entrant's line of the table.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct LadderRow {
+    pub rating: Glicko,
+    /// Its rating never changes.
+    pub is_anchor: bool,
+    pub score: Score,
+    pub forfeits: BTreeMap<Reason, u32>,
+}
+
+impl LadderRow {
+    /// The row that `name` begins with. The weakest house bot is the anchor, since its play depends
+    /// least on how busy the machine is.
+    pub fn first_of(name: &Name, plan: &TournamentPlan) -> LadderRow {
+        let weakest = plan.house().first().filter(|&&level| Name::house(level) == *name);
+        let Some(level) = weakest else { return LadderRow::default() };
+        let rating = match level {
+            Level::Random => 1000.0,
+            Level::Easy => 1200.0,
+            Level::Medium => 1500.0,
+            Level::Hard | Level::Perfect => 2000.0,
+        };
+        let rating = Glicko { rating, deviation: 0.0, ..Glicko::default() };
+        LadderRow { rating, is_anchor: true, ..LadderRow::default() }
+    }
+
+    /// The rows of X and O after a game between them.
+    pub fn after_game(mut rows: [LadderRow; 2], ending: Ending) -> [LadderRow; 2] {
+        let ratings = glicko::after_game(rows.each_ref().map(|row| row.rating), ending.verdict);
+        for (mark, row) in Mark::BOTH.into_iter().zip(&mut rows) {
+            if !row.is_anchor {
+                row.rating = ratings[mark.index()];
+            }
+            row.score.count(mark, ending.verdict);
+            if let Some(reason) = ending.forfeit_of(mark) {
+                *row.forfeits.entry(reason).or_default() += 1;
+            }
+        }
+        rows
+    }
+
+    pub fn shown_rating(&self) -> LadderRating {
+        let deviation = self.rating.deviation.round() as i64;
+        LadderRating {
+            points: self.rating.rating.round() as i64,
+            deviation,
+            is_provisional: deviation > MAX_SETTLED_DEVIATION,
+        }
+    }
+}
+
+/// The hub and the store each keep one, and change it by the same games in the same order.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct LadderTable {
+    pub rows: BTreeMap<Name, LadderRow>,
+    /// Those of accounts that have since been removed included.
+    pub games: usize,
+}
+
+impl LadderTable {
+    pub fn row_of(&mut self, name: &Name, plan: &TournamentPlan) -> &mut LadderRow {
+        self.rows.entry(name.clone()).or_insert_with(|| LadderRow::first_of(name, plan))
+    }
+
+    pub fn count(&mut self, names: &[Name; 2], ending: Ending, plan: &TournamentPlan) {
+        let before = names.each_ref().map(|name| self.row_of(name, plan).clone());
+        self.rows.extend(names.iter().cloned().zip(LadderRow::after_game(before, ending)));
+        self.games += 1;
+    }
+
+    /// The highest rating first.
+    pub fn standings(&self) -> Vec<Standing> {
+        let standing = |(name, row): (&Name, &LadderRow)| Standing {
+            place: 0,
+            name: name.clone(),
+            score: row.score,
+            forfeits: row.forfeits.clone(),
+            rating: Some(row.shown_rating()),
+        };
+        let points = |standing: &Standing| standing.rating.map_or(0, |rating| rating.points);
+        let mut standings: Vec<_> = self.rows.iter().map(standing).collect();
+        standings.sort_by_key(|standing| -points(standing));
+        for index in 0..standings.len() {
+            let own = points(&standings[index]);
+            standings[index].place = 1 + standings.partition_point(|other| points(other) > own);
+        }
+        standings
+    }
+}

@@ -1,0 +1,25 @@
+// Where a game and a player are shown, and the links between the pages of a list.
+
+import { html } from "./dom.js";
+
+/** A report, which has no server, has addresses of its own. */
+export const addresses = {
+  ofGame: (/** @type {{id: string}} */ game) => `/game/${game.id}`,
+  // A browser takes a name of dots for a step in the path, unless more follows it.
+  ofPlayer: (/** @type {string} */ name) => `/player/${name}${/^\.+$/.test(name) ? "%20" : ""}`,
+};
+
+/** @param {string} name @param {import("./dom.js").Attributes} [attributes] */
+export const playerLink = (name, attributes) => html("a", { class: "to-player", href: addresses.ofPlayer(name), ...attributes }, name);
+
+/** Links to the first page and the next. @param {string | null} next */
+export function pageLinks(next) {
+  const query = new URLSearchParams(location.search);
+  const link = (/** @type {string} */ text, /** @type {string | null} */ from) => {
+    const wanted = new URLSearchParams(query);
+    if (from) wanted.set("from", from);
+    else wanted.delete("from");
+    return html("a", { class: "button", href: `${location.pathname}${wanted.size ? "?" : ""}${wanted}` }, text);
+  };
+  return html("nav", { class: "pages", "aria-label": "Pages" }, query.has("from") && link("« First page", null), next && link("Next page ›", next));
+}
