@@ -74,7 +74,7 @@ fn a_row_that_cannot_be_read_is_set_aside_and_the_rest_opens() {
         "SELECT group_concat(coalesce(row_json ->> 'name', row_json ->> 'moves')) FROM set_aside";
     let kept: String =
         Connection::open(&db).unwrap().query_row(kept, [], |row| row.get(0)).unwrap();
-    assert_eq!(kept, "a,1,1;1,1,b");
+    assert_eq!(kept, "a,c,1,1;1,1,b");
     let export = on(&db, "export");
     assert!(export.stdout.lines().count() == 3 && export.stderr.contains("is left out"));
 }
