@@ -167,6 +167,7 @@ impl BotConfig {
     fn has_asked_for(&self, start: &Start) -> bool {
         let wants_house = matches!(self.choice, Command::Bot(..));
         !start.resumed
+            || matches!(self.choice, Command::Enter(_)) && start.opponent.is_house()
             || (self.setup.is_none_or(|setup| setup == start.setup)
                 && wants_house == start.opponent.is_house())
     }

@@ -38,5 +38,8 @@ fn status_line(status: &GameStatus) -> String {
     if status.is_rated {
         line += " rated=yes";
     }
+    if let Some(name) = &status.tournament {
+        line += &format!(" tournament={name}");
+    }
     line
 }

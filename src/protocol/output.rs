@@ -85,6 +85,8 @@ pub struct GameStatus {
     pub is_stopped: bool,
     pub away: Vec<Mark>,
     pub is_rated: bool,
+    /// For a player, who may have taken the seat on a page that does not know.
+    pub tournament: Option<Name>,
 }
 
 /// What the opponent of a finished game has done about another.

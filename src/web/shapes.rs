@@ -90,6 +90,8 @@ pub fn tournament_summary(summary: &TournamentSummary) -> Value {
         "state": summary.state,
         "paused": summary.is_paused,
         "setup": setup(summary.plan.game.setup),
+        "turn_seconds": summary.plan.game.turn.map(|time| time.as_secs_f64()),
+        "clock_seconds": summary.plan.game.clock.map(|clock| [clock.initial, clock.increment].map(|time| time.as_secs_f64())),
         "entrants": summary.entrants,
         "played": summary.played,
         "games": summary.games(),

@@ -117,6 +117,6 @@ fn count_failed_login(context: &mut Context, player: PlayerId) -> Refusal {
             return Refusal::new(ErrorCode::Limit, text);
         }
     }
-    let text = "Wrong name or key. Type LOGIN, your name, and the key that REGISTER gave.";
+    let text = "Wrong name or key. Type LOGIN, your name, and the key that came with the account.";
     Refusal::new(ErrorCode::Denied, text)
 }

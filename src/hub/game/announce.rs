@@ -3,7 +3,7 @@
 use super::live_game::LiveGame;
 use crate::hub::context::{Context, Phase};
 use crate::hub::ids::PlayerId;
-use crate::hub::player::LastGame;
+use crate::hub::player::{Choice, LastGame, Opponent};
 use crate::model::Reason;
 use crate::protocol::output::Note;
 use crate::protocol::{Event, GameResult, Mode, Standpoint, Start};
@@ -39,7 +39,13 @@ pub fn situation(context: &mut Context, game: &LiveGame, player: PlayerId) {
 /// Tells a display of the clocks, and of who is away.
 pub fn status(context: &mut Context, game: &LiveGame, player: PlayerId) {
     if context.players[player].mode() == Mode::Display {
-        let status = game.status_for_display(&context.players, context.now);
+        let mut status = game.status_for_display(&context.players, context.now);
+        if let Some(Choice { opponent: Opponent::Entrants(name), .. }) =
+            context.players[player].last_choice()
+            && game.fixture().is_some()
+        {
+            status.tournament = Some(name.clone());
+        }
         context.tell(player, Note::Status(Box::new(status)));
     }
 }

@@ -325,6 +325,7 @@ impl LiveGame {
             is_stopped,
             away: Mark::BOTH.into_iter().filter(is_away).collect(),
             is_rated: self.options.rated,
+            tournament: None,
         }
     }
 

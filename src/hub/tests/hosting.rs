@@ -35,7 +35,7 @@ fn its_host_or_the_operator_ends_it_and_the_results_come_before_the_end() {
         if is_by_operator {
             harness.operate(OperatorAction::End("0".parse().unwrap()));
         } else {
-            harness.exchange(ann, "END cup", &["OK END"]);
+            harness.exchange(ann, "END cup\nHOST cup\nEND cup", &["OK END", "OK HOST", "OK END"]);
         }
         harness.expect(cy, &[]);
         while harness.let_store_work() {}
@@ -43,7 +43,9 @@ fn its_host_or_the_operator_ends_it_and_the_results_come_before_the_end() {
         harness.expect(ann, &["FINISHED cup place=1"]);
 
         let mut harness = harness.restarted();
-        assert!(progress(&mut harness).contains("state=abandoned played=1 games=6"));
+        let [asker] = harness.greeted();
+        harness.send(asker, "STANDINGS cup id=0");
+        assert!(harness.last(asker, "OK").contains("state=abandoned played=1 games=6"));
     }
 }
 

@@ -45,7 +45,7 @@ fn it_is_for_accounts_and_takes_no_option_of_a_round_robin() {
     }
     let lines = standings(&mut harness);
     assert!(
-        lines[0].starts_with("STANDING 1 house-hard") && lines[1].ends_with("rating=1200 rd=0"),
+        lines[0].ends_with("rating=1500 rd=0") && lines[1].starts_with("STANDING 1 house-hard"),
         "{lines:?}"
     );
 }
@@ -73,7 +73,11 @@ fn the_house_plays_one_who_is_alone_with_no_hints_and_its_anchor_stays() {
     harness.wait(1.0);
     assert!(harness.last(ann, "START").contains("X house-medium"));
     harness.exchange(ann, "HINT\nUNDO", &["ERR denied"; 2]);
-    harness.send(ann, "RESIGN\nAGAIN");
+    let ann = harness.log_in("ann");
+    harness.send(ann, "MODE display\n5");
+    harness.finish_search(0);
+    assert!(harness.screen(ann).contains(" tournament=cup\n"));
+    harness.send(ann, "MODE mixed\nRESIGN\nAGAIN");
     assert!(harness.screen(ann).contains("Your rating is 1325."));
     run(&mut harness, &[ann], 20);
     let lines = standings(&mut harness);
@@ -149,7 +153,7 @@ fn its_end_gives_places_and_a_removed_account_has_none() {
     harness.read(ann);
     let host = harness.log_in("host");
     harness.send(host, "END cup");
-    harness.expect(ann, &["RESULT NONE aborted", "FINISHED cup place=1"]);
+    harness.expect(ann, &["RESULT NONE aborted", "FINISHED cup place=2"]);
     assert!(
         standings(&mut harness)[2].starts_with("OK STANDINGS cup state=finished played=1 games=1")
     );

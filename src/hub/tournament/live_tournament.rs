@@ -113,6 +113,10 @@ impl LiveTournament {
         self.record.state == TournamentState::Open
     }
 
+    pub fn is_ending(&self) -> bool {
+        self.is_ending
+    }
+
     pub fn holds_entrants(&self) -> bool {
         self.schedule.holds_entrants()
     }

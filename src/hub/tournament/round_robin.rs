@@ -169,7 +169,7 @@ impl Schedule for LiveRoundRobin {
         if self.fixtures.is_some() {
             return refuse(
                 ErrorCode::Denied,
-                "It has begun. An entrant comes back with LOGIN or RESUME.",
+                "It has begun. An entrant who has not withdrawn comes back with LOGIN or RESUME.",
             );
         }
         if !record.plan.has_room_for(self.entrants.len() + 1) {

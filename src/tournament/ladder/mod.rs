@@ -7,7 +7,7 @@ mod tests;
 use std::collections::BTreeMap;
 
 use super::glicko::{self, Glicko};
-use crate::model::{Ending, LadderRating, Level, Name, Reason, Score, Standing, TournamentPlan};
+use crate::model::{Ending, LadderRating, Name, Reason, Score, Standing, TournamentPlan};
 use crate::rules::Mark;
 
 pub use self::schedule::{Availability, Candidate, LadderSchedule};
@@ -27,18 +27,17 @@ pub struct LadderRow {
 
 impl LadderRow {
     /// The row that `name` begins with. The weakest house bot is the anchor, since its play depends
-    /// least on how busy the machine is.
+    /// least on how busy the machine is. It stays where everyone starts, so that a field moves away
+    /// from it on the right side, however few of its games are against the house.
     pub fn first_of(name: &Name, plan: &TournamentPlan) -> LadderRow {
-        let weakest = plan.house().first().filter(|&&level| Name::house(level) == *name);
-        let Some(level) = weakest else { return LadderRow::default() };
-        let rating = match level {
-            Level::Random => 1000.0,
-            Level::Easy => 1200.0,
-            Level::Medium => 1500.0,
-            Level::Hard | Level::Perfect => 2000.0,
-        };
-        let rating = Glicko { rating, deviation: 0.0, ..Glicko::default() };
-        LadderRow { rating, is_anchor: true, ..LadderRow::default() }
+        if plan.house().first().is_none_or(|&weakest| Name::house(weakest) != *name) {
+            return LadderRow::default();
+        }
+        LadderRow {
+            rating: Glicko { deviation: 0.0, ..Glicko::default() },
+            is_anchor: true,
+            ..LadderRow::default()
+        }
     }
 
     /// The rows of X and O after a game between them.

@@ -7,6 +7,7 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use super::*;
+use crate::model::Level;
 
 const STEP: Duration = Duration::from_millis(200);
 

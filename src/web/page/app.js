@@ -10,12 +10,14 @@ import { Replay } from "./replay.js";
 import { tournament, tournamentGames, tournaments } from "./tournaments.js";
 
 /**
- * `load` fetches what a view shows and `draw` draws it, every `pause` milliseconds.
- * @typedef {{tab: string, pause: number, load: () => Promise<any>, draw: (data: any) => import("./dom.js").Child[]}} View
+ * `load` fetches what a view shows and `draw` draws it, every `pause` milliseconds, unless `pauseAfter` knows better.
+ * @typedef {{tab: string, pause: number, pauseAfter?: (data: any) => number, load: () => Promise<any>, draw: (data: any) => import("./dom.js").Child[]}} View
  */
 
 const LIVE_MS = 500;
 const SLOW_MS = 2000;
+/** Its name may yet come to mean a newer one. */
+const OVER_MS = 10000;
 const RETRY_MS = 1000;
 const PATIENCE_MS = 4000;
 const CLOCK_MS = 100;
@@ -36,6 +38,12 @@ async function get(path) {
 
 /** @param {import("./games.js").Game[]} running */
 const lingering = (running) => withEndings(running, (id) => get(`games/${id}`).catch(() => null));
+
+/** A crosstable grows with the square of its entrants, and changes no more once it is over. @param {import("./tournaments.js").Summary} summary */
+function pauseAfterTable({ state, kind, entrants }) {
+  if (state === "finished" || state === "abandoned") return OVER_MS;
+  return Math.max(LIVE_MS, kind === "ladder" ? 2 * entrants : entrants ** 2 / 8);
+}
 
 /** @returns {View} */
 function gameView() {
@@ -98,7 +106,7 @@ const VIEWS_OF_ONE = {
     const path = ["tournaments", subject, ...rest].join("/");
     return /[?&](games|player)\b/.test(location.search)
       ? { tab: "/tournaments", pause: SLOW_MS, load: () => get(`${path}/games${location.search}`), draw: (list) => tournamentGames(list, subject) }
-      : { tab: "/tournaments", pause: LIVE_MS, load: () => get(path), draw: (data) => tournament(data, canPlay) };
+      : { tab: "/tournaments", pause: LIVE_MS, pauseAfter: pauseAfterTable, load: () => get(path), draw: (data) => tournament(data, canPlay) };
   },
 };
 
@@ -106,13 +114,14 @@ const VIEWS_OF_ONE = {
 const showMissing = (text) => show(html("p", { class: "empty" }, text, " ", html("a", { href: "/" }, "Go to the front page.")));
 
 /** @param {View} view */
-async function follow({ pause, load, draw }) {
+async function follow({ pause, pauseAfter, load, draw }) {
   /** @type {string | null} */
   let shown = null;
   for (;;) {
     try {
       if (!document.hidden || shown === null) {
         const data = await load();
+        pause = pauseAfter?.(data) ?? pause;
         const text = JSON.stringify(data);
         offline.textContent = "";
         if (text !== shown) show(draw(data));

@@ -15,7 +15,7 @@ export function ratings(data) {
   const rows = data.ratings.map(({ name, rating, rd, games }, index) =>
     html("tr", {}, who(index + 1, playerLink(name), rating), cell(`± ${2 * rd}`, "quiet"), cell(games)));
   const advice = data.has_store
-    ? ["Nobody is rated here yet. Make an account with ", html("code", {}, "REGISTER name"), ", and then ", html("code", {}, "PLAY rated")]
+    ? ["Nobody is rated here yet. Make an account with ", html("code", {}, "REGISTER name"), ", and then ", html("code", {}, "PLAY rated"), ". A ladder has ratings of its own, under ", html("a", { href: "/tournaments" }, "Tournaments"), "."]
     : ["This server keeps no accounts, so it has no ratings."];
   const players = counted(data.rated_players, "rated player");
   return [

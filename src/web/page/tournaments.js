@@ -8,7 +8,7 @@ import { counted, describe } from "./words.js";
 
 /**
  * @typedef {{id: string, name: string, date: string | null, kind: string, state: string, paused: boolean,
- *   setup: import("./board.js").Setup, entrants: number, played: number, games: number}} Summary
+ *   setup: import("./board.js").Setup, turn_seconds: number | null, clock_seconds: number[] | null, entrants: number, played: number, games: number}} Summary
  */
 /**
  * @typedef {{place: number, name: string, points: number, games: number, wins: number, draws: number, losses: number,
@@ -26,11 +26,16 @@ export const addressOf = ({ name, id }) => `/tournament/${name}/${id}`;
 export const takesEntries = ({ kind, state }) => state === (kind === "ladder" ? "running" : "open");
 
 /** @param {Summary} summary */
-function progress({ date, kind, state, paused, setup, entrants, played, games }) {
+export const terms = ({ setup, turn_seconds, clock_seconds }) =>
+  [describe(setup), turn_seconds && `${turn_seconds} s a move`, clock_seconds && `${clock_seconds.join(" + ")} s a game`].filter(Boolean).join(" · ");
+
+/** @param {Summary} summary */
+function progress(summary) {
+  const { date, kind, state, paused, entrants, played, games } = summary;
   const day = date && new Date(date).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   const count = kind === "ladder" ? counted(played, "game") : state !== "open" && `${played.toLocaleString()} of ${counted(games, "game")}`;
   return [
-    html("p", { class: "kind" }, [day, describe(setup), counted(entrants, "entrant"), count].filter(Boolean).join(" · ")),
+    html("p", { class: "kind" }, [day, terms(summary), counted(entrants, "entrant"), count].filter(Boolean).join(" · ")),
     paused && html("p", { class: "kind" }, "The server has restarted, and this waits until an entrant logs in."),
     kind !== "ladder" && html("progress", { max: games || 1, value: played, "aria-label": "Games played" }),
   ];
@@ -90,7 +95,7 @@ const ladderTable = (standings, link) =>
   html("section", { id: "standings", class: "narrow" },
     html("h2", {}, "Standings", link),
     standingsTable(standings),
-    html("p", { class: "note" }, "Everyone starts at 1500, and is within the margin of their rating 19 times in 20. One with a ? is provisional: it needs more games against near opponents."));
+    html("p", { class: "note" }, "Everyone starts at 1500. The margin is how far a rating may be out, beside those of its opponents. One with a ? is provisional: it needs more games against near opponents."));
 
 /** @param {Standing[]} standings */
 function crosstable(standings) {
@@ -125,7 +130,7 @@ export const tournament = (data, canPlay) => [
   ...progress(data),
   takesEntries(data) && html("p", { class: data.standings.length ? "entry-hint" : "empty" },
     canPlay && html("a", { class: "button primary", href: `/play?enter=${data.name}` }, "Enter"),
-    canPlay ? " or connect and type " : "To join, connect and type ", html("code", {}, `ENTER ${data.name}`), data.kind === "ladder" && " It needs an account."),
+    canPlay ? " or connect and type " : "To join, connect and type ", html("code", {}, `ENTER ${data.name}`), data.kind === "ladder" && ". It needs an account."),
   data.standings.length > 0 && (data.kind === "ladder" ? ladderTable : tables)(data.standings, data.state !== "open" && html("a", { href: "?games" }, "All its games ›")),
 ];
 

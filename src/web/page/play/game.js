@@ -4,7 +4,7 @@ import { seat } from "../clock.js";
 import { button, html } from "../dom.js";
 import { describe } from "../words.js";
 import { pad, playableBoard } from "./grid.js";
-import { intentInWords, passing, state, verdict } from "./state.js";
+import { hasTimedOut, intentInWords, passing, state, verdict } from "./state.js";
 
 /** @typedef {import("./state.js").Game} Game */
 
@@ -50,7 +50,7 @@ function heading(game) {
 /** @param {Game} game */
 function whatNext(game) {
   if (!game.result || state.choice?.command === "") return "";
-  if (state.choice?.tournament) return state.isWaiting ? "Waiting for your next game…" : "Your next game is asked for in a moment.";
+  if (state.choice?.tournament) return state.isWaiting ? "Waiting for your next game…" : hasTimedOut(game) ? "" : "Your next game is asked for in a moment.";
   if (state.isWaiting) return state.intent === "left" ? `${intentInWords(game)} Waiting for an opponent…` : `Waiting for ${game.opponent}…`;
   return intentInWords(game);
 }

@@ -5,7 +5,7 @@ import { Connection, LinkLost } from "./connection.js";
 import { gameView, isAgainstComputer, seats, waitingView } from "./game.js";
 import { cursor, isLegal, steer, tap } from "./grid.js";
 import { chosenOptions, chosenSide, menuView, noteSetting } from "./menu.js";
-import { cellName, follow, passing, state } from "./state.js";
+import { cellName, entryOf, follow, hasTimedOut, passing, state } from "./state.js";
 import { restore, save } from "./storage.js";
 
 /** @typedef {import("./state.js").Choice} Choice */
@@ -32,8 +32,7 @@ const REFUSALS = {
   "LOGIN denied": "That is not the key of that name.",
   "NAME name-taken": "Somebody else has that name. If it is your account, log in.",
   "ENTER not-found": "No tournament of that name is open.",
-  "ENTER denied": "You cannot enter it: it needs an account, or has begun, or you are in another.",
-  "REGISTER denied": "You cannot make an account now: you are in a tournament, or this server's operator makes them.",
+  
   "PLAY denied": "A rated game needs an account. Make one, or log in.",
 };
 
@@ -56,8 +55,7 @@ const savedAccount = () => JSON.parse(localStorage.getItem("account") ?? "null")
 /** @param {URLSearchParams} options */
 const words = (options) => [...options].map(([key, value]) => ` ${key}=${value}`).join("");
 
-/** @param {string} name @returns {Choice} */
-const entryOf = (name) => ({ command: `ENTER ${name}`, tournament: name });
+
 
 /** A tournament or a rated game waits for a tap, as one may first want a name or a login. */
 function offerInAddress() {
@@ -120,12 +118,15 @@ async function greet() {
   else if (wasWaiting && state.isWaiting && state.choice) await choose(state.choice, state.game);
 }
 
+/** These are refused for several causes. The first sentence names it, and the rest is what to type. @param {string} command @param {string} text */
+const withoutAdvice = (command, text) => (/^(ENTER|REGISTER) /.test(command) ? text.replace(/\. .*/, ".") : text);
+
 /** Sends a command, and shows the player any refusal. @param {string} command */
 async function send(command) {
   passing.notice = "";
   const answer = await connection.ask(command);
   const { ok, text, words: [code] } = answer;
-  if (!ok) passing.notice = REFUSALS[`${command.split(" ")[0]} ${code}`] ?? text[0].toUpperCase() + text.slice(1);
+  if (!ok) passing.notice = REFUSALS[`${command.split(" ")[0]} ${code}`] ?? withoutAdvice(command, text[0].toUpperCase() + text.slice(1));
   return answer;
 }
 
@@ -165,11 +166,13 @@ async function submit(command, form) {
   const name = String(form.get("name")).trim().replace(/\s+/g, "_");
   if (command === "ENTER") return choose(entryOf(name)).then(() => false);
   if (command === "NAME" && name === state.name) return true;
-  const key = String(form.get("key") ?? "").trim();
+  // People paste their whole line of the operator's list.
+  const key = String(form.get("key") ?? "").trim().split(/\s+/).pop();
   const answer = await send(`${command} ${name} ${key}`);
   if (!answer.ok) return false;
 
   state.name = answer.words[1];
+  if (state.game && !state.game.result) state.game.ownName = state.name;
   passing.news.push(`You are now ${state.name}.`);
   if (command === "NAME") {
     localStorage.setItem("name", state.name);
@@ -320,7 +323,7 @@ function noteChange(now) {
   if (game && isNewView) Object.assign(cursor, { cell: [game.setup.rows >> 1, game.setup.cols >> 1], isAimed: false });
   if (isNewView && !game?.moves.length) cursor.hasPad = false;
   if (game?.result) cursor.isAimed = false;
-  if (game?.result && state.choice?.tournament) {
+  if (game?.result && state.choice?.tournament && !hasTimedOut(game)) {
     setTimeout(() => drawn === now && !state.isWaiting && state.choice?.command && act(again), BETWEEN_GAMES_MS);
   }
   return isNewView;

@@ -3,8 +3,8 @@
 import { board } from "../board.js";
 import { button, html } from "../dom.js";
 import { playerLink } from "../links.js";
-import { takesEntries } from "../tournaments.js";
-import { counted, describe } from "../words.js";
+import { takesEntries, terms } from "../tournaments.js";
+import { counted } from "../words.js";
 import { notice } from "./game.js";
 import { state } from "./state.js";
 
@@ -104,9 +104,9 @@ function identity(account, isLoggingOut) {
 /** @param {import("../tournaments.js").Summary[]} tournaments */
 function entries(tournaments) {
   const own = state.choice?.tournament;
-  const rows = tournaments.filter((it) => takesEntries(it) || (it.state === "running" && it.name === own)).map(({ name, kind, setup, entrants }) =>
+  const rows = tournaments.filter((it) => takesEntries(it) || (it.state === "running" && it.name === own)).map(({ name, kind, entrants }, index, open) =>
     html("div", { class: "entry", "data-key": name },
-      html("div", {}, html("strong", { class: "name" }, name), html("small", {}, `${describe(setup)} · ${counted(entrants, "entrant")}`, kind === "ladder" && " · a ladder, for accounts")),
+      html("div", {}, html("strong", { class: "name" }, name), html("small", {}, `${terms(open[index])} · ${counted(entrants, "entrant")}`, kind === "ladder" && " · a ladder, for accounts")),
       button("enter", { class: "primary", "data-name": name, "aria-label": `Enter ${name}` }, "Enter")));
   return panel("A tournament",
     html("p", { class: "quiet" }, rows.length ? "Choose your name first." : "None is open. A private one is entered by its name."), rows,

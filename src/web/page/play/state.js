@@ -48,6 +48,12 @@ export const passing = {
 /** @param {string | undefined} text @returns {Cell[]} */
 const cellsOf = (text) => (text ? text.split(";").map((pair) => /** @type {Cell} */ (pair.split(",").map(Number))) : []);
 
+/** @param {string} name @returns {Choice} */
+export const entryOf = (name) => ({ command: `ENTER ${name}`, tournament: name });
+
+/** Whoever has let their time run out may have gone, and is not entered for more. @param {Game} game */
+export const hasTimedOut = ({ result }) => result?.you === "loss" && result.reason === "timeout";
+
 /** @param {Cell} cell */
 export const cellName = ([row, col]) => `row ${row}, column ${col}`;
 
@@ -110,6 +116,7 @@ function followGame(game, { keyword, words, fields }) {
       const [left, away] = [fields.left ? { X, O } : null, fields.away?.split(",") ?? []];
       passing.clocks = { turn: words[0], ms: Number(fields.ms), left, away, stopped: fields.stopped === "yes", at: performance.now() };
       game.isRated = fields.rated === "yes";
+      if (fields.tournament) state.choice = entryOf(fields.tournament);
       break;
     }
     case "TURN": {
