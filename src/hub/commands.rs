@@ -9,8 +9,8 @@ use super::tournament::show_standings;
 use crate::model::{Name, Reason};
 use crate::protocol::output::Note;
 use crate::protocol::{Command, ErrorCode, Event, Farewell, Refusal, Reply, Request, Verb};
-use crate::store::api::Query;
-use crate::tournament::TournamentId;
+use crate::store::api::{Query, RecordQuery};
+use crate::tournament::{TournamentId, TournamentRecord};
 
 impl Hub {
     /// Returns the request that must follow this one, if any must.
@@ -100,14 +100,16 @@ impl Hub {
             Command::Token => accounts.give_token(context, player)?,
             Command::Resume(token) => self.resume(player, &token)?,
             Command::Rating(name) => {
-                let query = Query::Ratings(or_own(name));
+                let query = Query::Records(RecordQuery::Ratings(or_own(name)));
                 accounts.ask(context, player, query)?;
             }
             Command::History(name) => {
-                let query = Query::History(or_own(name));
+                let query = Query::Records(RecordQuery::History(or_own(name)));
                 accounts.ask(context, player, query)?;
             }
-            Command::Top(pool) => accounts.ask(context, player, Query::Top(pool))?,
+            Command::Top(pool) => {
+                accounts.ask(context, player, Query::Records(RecordQuery::Top(pool)))?
+            }
             Command::Record(game, room) => {
                 let account = context.players[player].account().cloned();
                 accounts.ask(context, player, Query::Record { game, room, account })?;
@@ -144,9 +146,9 @@ impl Hub {
         let Hub { context, tournaments, accounts, .. } = self;
         match tournaments.find(&name, id) {
             None if context.settings.has_store => {
-                accounts.ask(context, player, Query::Tournament(name, id))
+                accounts.ask(context, player, Query::Records(RecordQuery::Tournament(name, id)))
             }
-            record => show_standings(context, player, record),
+            record => show_standings(context, player, record.map(TournamentRecord::table).as_ref()),
         }
     }
 

@@ -3,6 +3,8 @@
 use std::fmt::{self, Write};
 use std::str::FromStr;
 
+use smallvec::SmallVec;
+
 use super::errors::BoardError;
 use super::geometry::{Cell, Direction, Size};
 use super::mark::Mark;
@@ -19,10 +21,11 @@ use super::mark::Mark;
 /// assert_eq!(board.to_string(), "---/---/---");
 /// # Ok::<(), noughts::rules::BoardError>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Board {
     size: Size,
-    cells: Box<[Option<Mark>]>,
+    /// Each move copies a board for each player, and a small one then needs no allocation.
+    cells: SmallVec<[Option<Mark>; 16]>,
 }
 
 /// An unbroken line of one mark, from its first cell in reading order.
@@ -40,10 +43,17 @@ impl Run {
     }
 }
 
+/// A derived one would copy cell by cell.
+impl Clone for Board {
+    fn clone(&self) -> Board {
+        Board { size: self.size, cells: SmallVec::from_slice(&self.cells) }
+    }
+}
+
 impl Board {
     /// An empty board of this `size`.
     pub fn new(size: Size) -> Board {
-        Board { size, cells: vec![None; size.area()].into() }
+        Board { size, cells: SmallVec::from_elem(None, size.area()) }
     }
 
     /// Erases every mark, in place.

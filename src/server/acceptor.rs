@@ -78,8 +78,9 @@ impl Acceptor {
         let Some(permit) = self.admission.permit_to_part() else {
             return transport.close_at_once(FULL);
         };
+        let driver = self.driver.clone();
         self.connections.spawn(async move {
-            transport.close(FULL.into()).await;
+            transport.close(FULL.into(), &driver.time_share).await;
             drop(permit);
         });
     }

@@ -5,11 +5,14 @@ use std::future::poll_fn;
 use std::io;
 use std::pin::Pin;
 use std::task::{Context, Poll};
+use std::time::{Duration, Instant};
 
+use tokio::task::coop::has_budget_remaining;
 use tokio::time::{Sleep, sleep};
 
 use super::admission::Permit;
 use super::session::Session;
+use super::time_share::TURN_TIME;
 use super::transport::{Outgoing, Transport};
 use crate::hub::Moment;
 use crate::protocol::Farewell;
@@ -20,8 +23,6 @@ const LOW_MARK_BYTES: usize = 16 * 1024;
 const HIGH_MARK_BYTES: usize = 1024 * 1024;
 /// A larger write buffer is freed once it is empty.
 const KEPT_BUFFER_BYTES: usize = 512;
-/// After this many, other connections get their turn.
-const READS_PER_TURN: usize = 32;
 
 pub struct Connection<T> {
     session: Session,
@@ -40,7 +41,8 @@ struct Stall {
 
 /// How a turn of work ends, if not by waiting for the client or the hub.
 enum TurnEnd {
-    Yield,
+    /// It took this long, and others come first now.
+    Yield(Duration),
     Close,
 }
 
@@ -61,7 +63,10 @@ impl<T: Transport> Connection<T> {
         tracing::debug!("connected");
         loop {
             match poll_fn(|context| self.poll_turn(context)).await {
-                Ok(TurnEnd::Yield) => tokio::task::yield_now().await,
+                // Boxed, as few connections ever need room for this.
+                Ok(TurnEnd::Yield(time)) => {
+                    Box::pin(self.session.driver().time_share.wait_after(time)).await
+                }
                 Ok(TurnEnd::Close) => return Box::pin(self.close()).await,
                 Err(error) => return tracing::debug!(%error, "link lost"),
             }
@@ -72,18 +77,23 @@ impl<T: Transport> Connection<T> {
         self.session.note_delivery();
         tracing::debug!("closing");
         let _descriptor = self.permit.exchange_for_parting();
-        self.transport.close(self.outgoing.unsent).await;
+        self.transport.close(self.outgoing.unsent, &self.session.driver().time_share).await;
     }
 
     fn poll_turn(&mut self, context: &mut Context) -> Poll<io::Result<TurnEnd>> {
+        // Most turns only pass a few lines on, and are not worth reading the clock for.
+        let mut began = (!self.session.is_ready()).then(Instant::now);
         self.session.poll_outputs(context.waker(), self.outgoing.appender());
         let had_nothing_to_send = self.outgoing.unsent.is_empty();
-        let read_end = self.read(context)?;
+        let read_end = self.read(context, &mut began)?;
         if self.session.is_closed() {
             return Poll::Ready(Ok(TurnEnd::Close));
         }
 
-        if had_nothing_to_send && !self.outgoing.unsent.is_empty() {
+        if read_end == ReadEnd::NothingToTake
+            && had_nothing_to_send
+            && !self.outgoing.unsent.is_empty()
+        {
             // Writes after the other connections that are ready have read. A run of reads and
             // then a run of writes keeps caches warm, and wakes a busy client far less often.
             context.waker().wake_by_ref();
@@ -97,26 +107,35 @@ impl<T: Transport> Connection<T> {
             return Poll::Ready(Ok(TurnEnd::Close));
         }
 
-        if read_end == ReadEnd::MoreMayWait && self.outgoing.unsent.len() < LOW_MARK_BYTES {
-            return Poll::Ready(Ok(TurnEnd::Yield));
+        if read_end == ReadEnd::MoreMayWait && self.may_read() {
+            return Poll::Ready(Ok(TurnEnd::Yield(
+                began.map_or(TURN_TIME, |began| began.elapsed()),
+            )));
         }
         Poll::Pending
     }
 
-    fn read(&mut self, context: &mut Context) -> io::Result<ReadEnd> {
-        for _ in 0..READS_PER_TURN {
+    fn may_read(&self) -> bool {
+        self.outgoing.unsent.len() < LOW_MARK_BYTES || self.transport.holds_output()
+    }
+
+    fn read(&mut self, context: &mut Context, began: &mut Option<Instant>) -> io::Result<ReadEnd> {
+        while self.may_read() && began.is_none_or(|began| began.elapsed() < TURN_TIME) {
             if !self.session.is_ready() {
                 return Ok(ReadEnd::NothingToTake);
             }
-            if self.outgoing.unsent.len() >= LOW_MARK_BYTES && !self.transport.holds_output() {
-                break;
-            }
-            match self.transport.poll_request(context, &mut self.outgoing)? {
-                Poll::Pending => return Ok(ReadEnd::NothingToTake),
-                Poll::Ready(None) => {}
-                Poll::Ready(Some(request)) => {
-                    self.session.submit(request, context.waker(), self.outgoing.appender());
-                }
+            let Poll::Ready(request) = self.transport.poll_request(context, &mut self.outgoing)?
+            else {
+                // Tokio stops a task that has made many reads, as for one large message.
+                return Ok(if has_budget_remaining() {
+                    ReadEnd::NothingToTake
+                } else {
+                    ReadEnd::MoreMayWait
+                });
+            };
+            began.get_or_insert_with(Instant::now);
+            if let Some(request) = request {
+                self.session.submit(request, context.waker(), self.outgoing.appender());
             }
         }
         Ok(ReadEnd::MoreMayWait)

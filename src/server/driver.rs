@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 use std::pin::pin;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::Waker;
 use std::time::{Duration, SystemTime};
 
@@ -10,12 +10,14 @@ use rustc_hash::FxHashMap;
 use tokio::sync::{Notify, mpsc};
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::StartError;
 use super::clock::HubClock;
 use super::config::{Config, MoveTimer};
 use super::log::events;
 use super::search_pool::SearchPool;
+use super::time_share::TimeShare;
 use crate::ai::Advice;
 use crate::hub::{ConnectionId, Effect, Hub, JobId, LogEvent, Moment, SearchJob};
 use crate::model::GameId;
@@ -34,6 +36,7 @@ pub struct Driver {
     stopped: CancellationToken,
     search_pool: SearchPool,
     pub store: Option<StoreHandle>,
+    pub time_share: TimeShare,
     pub stall_time: Duration,
     pub move_timer: Option<MoveTimer>,
 }
@@ -46,7 +49,11 @@ pub enum Completion {
 
 /// Where those threads leave it. They never take the lock themselves, as a thread of low priority
 /// could be put aside while it holds it.
-pub type Inbox = mpsc::UnboundedReceiver<Completion>;
+pub struct Inbox {
+    urgent: mpsc::UnboundedReceiver<Completion>,
+    /// Answers about records, which anybody can ask for in any number.
+    records: mpsc::UnboundedReceiver<Completion>,
+}
 
 struct State {
     hub: Hub,
@@ -92,8 +99,9 @@ impl Drop for AbortOnPanic {
 
 impl Driver {
     pub fn new(config: &Config) -> Result<(Driver, Inbox), StartError> {
-        let (completions, inbox) = mpsc::unbounded_channel();
-        let (store, recovery) = open_store(config, completions.clone())?;
+        let ((completions, urgent), (answers, records)) =
+            (mpsc::unbounded_channel(), mpsc::unbounded_channel());
+        let (store, recovery) = open_store(config, [completions.clone(), answers])?;
         let searched = move |job, advice| drop(completions.send(Completion::Searched(job, advice)));
         let state = State {
             hub: Hub::new(config.hub_settings(), recovery),
@@ -109,10 +117,11 @@ impl Driver {
             stopped: CancellationToken::new(),
             search_pool: SearchPool::start(searched).map_err(StartError::Thread)?,
             store,
+            time_share: TimeShare::default(),
             stall_time: config.stall_time.min(MAX_TIME),
             move_timer: config.move_timer.clone(),
         };
-        Ok((driver, inbox))
+        Ok((driver, Inbox { urgent, records }))
     }
 
     /// The hub's time, which leaves out pauses of the process.
@@ -167,7 +176,8 @@ impl Driver {
     }
 
     /// Feeds the hub the time and the answers to slow work, and logs its events, until it has stopped.
-    pub async fn drive(&self, mut inbox: Inbox) {
+    pub async fn drive(self: &Arc<Self>, Inbox { urgent: mut inbox, records }: Inbox) {
+        let _answering = AbortOnDropHandle::new(tokio::spawn(self.clone().answer_queries(records)));
         // Carries out what the hub had to say when it was made.
         self.with_hub(None, Hub::tick);
         let mut log_events = Vec::new();
@@ -193,6 +203,14 @@ impl Driver {
                 () = &mut timer => self.with_hub(None, Hub::tick),
                 Some(completion) = inbox.recv() => self.complete(completion, None),
             }
+        }
+    }
+
+    async fn answer_queries(self: Arc<Self>, mut answers: mpsc::UnboundedReceiver<Completion>) {
+        while let Some(answer) = answers.recv().await {
+            let began = std::time::Instant::now();
+            self.complete(answer, None);
+            self.time_share.wait_after(began.elapsed()).await;
         }
     }
 
@@ -266,7 +284,7 @@ impl Driver {
 /// Opens the database, if there is to be one, and tells what the hub takes over from it.
 fn open_store(
     config: &Config,
-    completions: mpsc::UnboundedSender<Completion>,
+    senders: [mpsc::UnboundedSender<Completion>; 2],
 ) -> Result<(Option<StoreHandle>, Recovery), StartError> {
     let now = SystemTime::now();
     let Some(path) = &config.db else {
@@ -275,13 +293,15 @@ fn open_store(
     let refused = |error: OpenError| StartError::Store(error.to_string());
     let mut database = Database::open(path, Access::Serve).map_err(refused)?;
     let recovery = database.recover(now).map_err(refused)?;
-    let stored = move |response| drop(completions.send(Completion::Stored(response)));
+    let [written, read] =
+        senders.map(|sender| move |response| drop(sender.send(Completion::Stored(response))));
     let store = StoreHandle::start(
         database,
         recovery.first_game,
         config.keep_games,
         config.gauges.clone(),
-        stored,
+        written,
+        read,
     );
     Ok((Some(store.map_err(StartError::Thread)?), recovery))
 }

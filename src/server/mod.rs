@@ -32,6 +32,7 @@ mod process;
 mod search_pool;
 mod session;
 mod tcp;
+mod time_share;
 mod transport;
 mod websocket;
 

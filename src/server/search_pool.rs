@@ -1,7 +1,8 @@
 //! The bounded pools of threads on which house bots search.
 //!
-//! A proof must run to its end, so proofs have threads of their own. A timed search can stop at any
-//! moment, so when others wait it stops at its share of the time that the most urgent has left.
+//! A timed search can stop at any moment, so when others wait it stops at its share of the time that
+//! the most urgent has left. A proof must run to its end, and nobody knows beforehand how long that
+//! is. So it is tried on one pool after another, each of which allows more: none waits for a far longer one.
 
 use std::collections::{BTreeMap, HashMap};
 use std::io;
@@ -16,12 +17,20 @@ const MAX_THREADS_PER_POOL: usize = 8;
 /// How long a thread with nothing to do keeps its last search, for the next move of that game.
 const MEMORY_TIME: Duration = Duration::from_secs(30);
 
+/// The looks at its budget, each after some thousand positions, that each pool allows a proof. The
+/// second is enough for any board of 16 cells.
+const PROOF_ALLOWANCES: [f64; 3] = [16.0, 512.0, f64::INFINITY];
+
 pub struct SearchPool {
+    /// The first to try, which leads to the others.
     proofs: Arc<Workers>,
     timed: Arc<Workers>,
 }
 
 struct Workers {
+    allowance: f64,
+    /// Where a proof goes that needs more than that.
+    next: Option<Arc<Workers>>,
     threads: usize,
     queue: Mutex<Queue>,
     has_changed: Condvar,
@@ -41,7 +50,21 @@ impl SearchPool {
     pub fn start(
         deliver: impl Fn(JobId, Advice) + Clone + Send + 'static,
     ) -> io::Result<SearchPool> {
-        Ok(SearchPool { proofs: Workers::start(deliver.clone())?, timed: Workers::start(deliver)? })
+        let [first, later @ ..] = PROOF_ALLOWANCES;
+        let mut next = None;
+        for allowance in later.into_iter().rev() {
+            next = Some(Workers::start(allowance, next, deliver.clone())?);
+        }
+        Ok(SearchPool {
+            proofs: Workers::start(first, next, deliver.clone())?,
+            timed: Workers::start(f64::INFINITY, None, deliver)?,
+        })
+    }
+
+    /// In the order in which a job passes through them.
+    fn all(&self) -> impl Iterator<Item = &Arc<Workers>> {
+        std::iter::successors(Some(&self.proofs), |workers| workers.next.as_ref())
+            .chain([&self.timed])
     }
 
     /// Answers at once if that is cheaper than handing the job to a thread.
@@ -49,22 +72,13 @@ impl SearchPool {
         if ai::is_instant(job.level, &job.position) {
             return ai::advise(job.level, &job.position, job.seed, &|| 0.0);
         }
-        let (workers, time) = if job.level == Level::Perfect {
-            // Not a limit: it only lets small proofs go before large ones.
-            (&self.proofs, Duration::from_micros(1 << job.position.legal_moves().count()))
-        } else {
-            (&self.timed, job.time)
-        };
-        let due = Instant::now() + time;
-        let mut queue = workers.queue();
-        queue.wanted.insert(id, due);
-        queue.by_urgency.insert((due, id), job);
-        workers.has_changed.notify_one();
+        let workers = if job.level == Level::Perfect { &self.proofs } else { &self.timed };
+        workers.add(id, job);
         None
     }
 
     pub fn cancel(&self, id: JobId) {
-        for workers in [&self.proofs, &self.timed] {
+        for workers in self.all() {
             let mut queue = workers.queue();
             if let Some(due) = queue.wanted.remove(&id) {
                 queue.by_urgency.remove(&(due, id));
@@ -75,7 +89,7 @@ impl SearchPool {
 
 impl Drop for SearchPool {
     fn drop(&mut self) {
-        for workers in [&self.proofs, &self.timed] {
+        for workers in self.all() {
             *workers.queue() = Queue { is_closed: true, ..Queue::default() };
             workers.has_changed.notify_all();
         }
@@ -83,12 +97,21 @@ impl Drop for SearchPool {
 }
 
 impl Workers {
-    fn start(deliver: impl Fn(JobId, Advice) + Clone + Send + 'static) -> io::Result<Arc<Workers>> {
+    fn start(
+        allowance: f64,
+        next: Option<Arc<Workers>>,
+        deliver: impl Fn(JobId, Advice) + Clone + Send + 'static,
+    ) -> io::Result<Arc<Workers>> {
         // One core is left to the games.
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let threads = (cores - 1).clamp(1, MAX_THREADS_PER_POOL);
-        let workers =
-            Arc::new(Workers { threads, queue: Mutex::default(), has_changed: Condvar::new() });
+        let workers = Arc::new(Workers {
+            allowance,
+            next,
+            threads,
+            queue: Mutex::default(),
+            has_changed: Condvar::new(),
+        });
         for _ in 0..threads {
             let (workers, deliver) = (workers.clone(), deliver.clone());
             std::thread::Builder::new()
@@ -96,6 +119,19 @@ impl Workers {
                 .spawn(move || workers.work(deliver))?;
         }
         Ok(workers)
+    }
+
+    fn add(&self, id: JobId, job: SearchJob) {
+        let time = match job.level {
+            // Not a limit: it only lets small proofs go before large ones.
+            Level::Perfect => Duration::from_micros(16 << job.position.legal_moves().count()),
+            _ => job.time,
+        };
+        let due = Instant::now() + time;
+        let mut queue = self.queue();
+        queue.wanted.insert(id, due);
+        queue.by_urgency.insert((due, id), job);
+        self.has_changed.notify_one();
     }
 
     fn queue(&self) -> MutexGuard<'_, Queue> {
@@ -109,12 +145,20 @@ impl Workers {
         let mut searcher = Searcher::default();
         while let Some((id, job)) = self.next_job(&mut searcher) {
             let began = Instant::now();
-            let budget = || self.share_spent(id, job.level, began);
+            let allowance_spent = ai::looks(self.allowance);
+            let budget = || self.share_spent(id, job.level, began).max(allowance_spent());
             let advice =
                 ai::advise_with(&mut searcher, job.level, &job.position, job.seed, &budget);
-            let is_wanted = self.queue().wanted.remove(&id).is_some();
-            if is_wanted && let Some(advice) = advice {
-                deliver(id, advice);
+            // It is passed on under this lock, so that a cancellation finds it in one pool or the next.
+            let mut queue = self.queue();
+            if queue.wanted.remove(&id).is_none() {
+                continue;
+            }
+            match (&self.next, advice) {
+                // One that was cut short may have found a win, and not the soonest.
+                (Some(next), _) if allowance_spent() > 1.0 => next.add(id, job),
+                (_, Some(advice)) => deliver(id, advice),
+                (_, None) => {}
             }
         }
     }
@@ -157,6 +201,26 @@ mod tests {
             seed: 1,
             time,
         }
+    }
+
+    #[test]
+    fn a_short_proof_does_not_wait_for_long_ones_which_are_answered_too() {
+        let (sender, answers) = std::sync::mpsc::channel();
+        let pool =
+            SearchPool::start(move |id, advice| sender.send((id, advice)).unwrap_or_default())
+                .unwrap();
+        let proof = |options: &str| {
+            let position =
+                Arc::new(options.parse::<crate::model::GameOptions>().unwrap().start().unwrap());
+            SearchJob { position, level: Level::Perfect, seed: 1, time: Duration::ZERO }
+        };
+        // The short one has as many free cells, so that only its cost can put it first.
+        for id in 1..=100 {
+            pool.search(JobId(id), proof("size=4x5 misere"));
+        }
+        pool.search(JobId(0), proof("size=4x5 k=3"));
+        assert!(answers.iter().position(|(id, _)| id == JobId(0)).unwrap() < 50);
+        assert!(answers.recv().unwrap().1.value.is_some());
     }
 
     #[test]

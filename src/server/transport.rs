@@ -4,6 +4,7 @@ use std::io;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
+use super::time_share::TimeShare;
 use crate::protocol::Request;
 use crate::protocol::output::Output;
 use crate::protocol::render::Renderer;
@@ -28,8 +29,8 @@ pub trait Transport: Send + 'static {
         false
     }
 
-    /// Sends the last lines and closes, in a bounded time.
-    fn close(self, last_lines: Vec<u8>) -> impl Future<Output = ()> + Send;
+    /// Sends the last lines and closes, in a bounded time. A client that goes on sending waits its turn.
+    fn close(self, last_lines: Vec<u8>, time_share: &TimeShare) -> impl Future<Output = ()> + Send;
 
     /// As [`Transport::close`], as far as that can be done with no waiting.
     fn close_at_once(self, last_line: &[u8]);

@@ -7,7 +7,7 @@ use crate::model::{
     Digest, Ending, GameId, GameOptions, GameRecord, Name, Pool, Rating, Secret, Verdict,
 };
 use crate::rules::Cell;
-use crate::tournament::{FixtureId, TournamentId, TournamentRecord};
+use crate::tournament::{FixtureId, Table, TournamentId, TournamentRecord};
 
 #[derive(Clone, Debug)]
 pub struct FinishedGame {
@@ -80,6 +80,12 @@ pub enum Query {
         room: Option<Name>,
         account: Option<Name>,
     },
+    Records(RecordQuery),
+}
+
+/// A query that may take long, and on which nothing else depends. Later requests may overtake it.
+#[derive(Clone, Debug)]
+pub enum RecordQuery {
     Ratings(Name),
     Top(Pool),
     History(Name),
@@ -99,7 +105,7 @@ pub enum Answer {
     Ratings(Option<Vec<Rating>>),
     Top(Vec<Rating>),
     History(Vec<GameRecord>),
-    Tournament(Option<Box<TournamentRecord>>),
+    Tournament(Option<Arc<Table>>),
 }
 
 #[derive(Debug)]

@@ -23,7 +23,7 @@ pub struct Batch {
     pub tournaments: BTreeMap<TournamentId, Box<TournamentRecord>>,
     pub commits: Vec<Arc<FinishedGame>>,
     pub registrations: Vec<(QueryId, Name)>,
-    pub queries: Vec<(QueryId, Box<Query>)>,
+    pub queries: VecDeque<(QueryId, Box<Query>)>,
     pub is_closing: bool,
 }
 
@@ -38,7 +38,7 @@ impl Batch {
             StoreRequest::Tournament(record) => self.save_tournament(record, gauges),
             StoreRequest::Ask(query_id, query) => match *query {
                 Query::Register(name) => self.registrations.push((query_id, name)),
-                _ => self.queries.push((query_id, query)),
+                _ => self.queries.push_back((query_id, query)),
             },
         }
     }

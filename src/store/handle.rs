@@ -1,14 +1,15 @@
-//! The store's thread, and how the daemon gives it requests with no waiting.
+//! The store's threads, and how the daemon gives them requests with no waiting.
 
 use std::io;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
 use super::Result;
-use super::api::{StoreRequest, StoreResponse};
+use super::api::{QueryId, RecordQuery, StoreRequest, StoreResponse};
 use super::batch::Batch;
 use super::database::Database;
+use super::reader::Reader;
 use super::worker::Worker;
 use crate::gauges::Gauges;
 use crate::model::GameId;
@@ -34,20 +35,32 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl StoreHandle {
-    /// `limit` is how many games are kept besides those kept for good.
+    /// `limit` is how many games are kept besides those kept for good. Answers about records go to
+    /// `deliver_records`, and all else to `deliver`.
     pub fn start(
         database: Database,
         first_game: GameId,
         limit: u64,
         gauges: Arc<Gauges>,
         deliver: impl Fn(StoreResponse) + Send + 'static,
+        deliver_records: impl Fn(StoreResponse) + Send + 'static,
     ) -> io::Result<StoreHandle> {
         let reader = Mutex::new(Some(database.reader().map_err(io::Error::other)?));
+        let records = Reader::new(database.reader().map_err(io::Error::other)?, first_game);
+        let (queries, asked) = mpsc::channel();
+        let reading = std::thread::Builder::new()
+            .name("records".into())
+            .spawn(move || records.serve(&asked, deliver_records))?;
+
         let shared = Arc::new(Shared::default());
-        let worker = Worker::new(database, first_game, limit, gauges.clone());
+        let mut worker = Worker::new(database, limit, gauges.clone());
         let thread = std::thread::Builder::new().name("store".into()).spawn({
             let shared = shared.clone();
-            move || shared.feed(worker, deliver)
+            move || {
+                shared.feed(&mut worker, deliver, queries);
+                // The writer must be the last to close.
+                let _ = reading.join();
+            }
         })?;
         Ok(StoreHandle { shared, gauges, reader, thread: Mutex::new(Some(thread)) })
     }
@@ -86,21 +99,30 @@ impl Drop for StoreHandle {
 }
 
 impl Shared {
-    fn feed(&self, mut worker: Worker, deliver: impl Fn(StoreResponse)) {
+    fn feed(
+        &self,
+        worker: &mut Worker,
+        deliver: impl Fn(StoreResponse),
+        queries: mpsc::Sender<(QueryId, RecordQuery)>,
+    ) {
         loop {
-            let batch = self.next_batch();
+            let batch = self.next_batch(if worker.has_queries_left() {
+                Duration::ZERO
+            } else {
+                BATCH_TIME
+            });
             let is_last = batch.is_closing;
-            worker.carry_out(batch, &deliver);
+            worker.carry_out(batch, &deliver, |id, query| drop(queries.send((id, query))));
             if is_last {
                 return;
             }
         }
     }
 
-    fn next_batch(&self) -> Batch {
+    fn next_batch(&self, longest_wait: Duration) -> Batch {
         let (mut batch, _) = self
             .has_become_urgent
-            .wait_timeout_while(lock(&self.batch), BATCH_TIME, |batch| !batch.is_urgent())
+            .wait_timeout_while(lock(&self.batch), longest_wait, |batch| !batch.is_urgent())
             .unwrap_or_else(PoisonError::into_inner);
         std::mem::take(&mut batch)
     }

@@ -30,14 +30,14 @@ impl InlineStore {
         let recovery = database.recover(SystemTime::UNIX_EPOCH).unwrap();
         let set_aside = database.sql.query_row("SELECT cause FROM set_aside", [], |row| row.get(0));
         assert_eq!(set_aside.ok(), None::<String>);
-        self.worker = Some(Worker::new(database, recovery.first_game, 1000, self.gauges.clone()));
+        self.worker = Some(Worker::new(database, 1000, self.gauges.clone()));
         recovery
     }
 
     pub fn carry_out(&mut self, request: StoreRequest) -> Option<StoreResponse> {
         let (mut batch, mut response) = (Batch::default(), None);
         batch.add(request, &self.gauges);
-        self.worker.as_mut().unwrap().carry_out(batch, |answer| response = Some(answer));
+        self.worker.as_mut().unwrap().carry_out(batch, |answer| response = Some(answer), |_, _| {});
         assert_eq!(self.gauges.store_backlog.get(), 0, "a write failed");
         response
     }

@@ -20,6 +20,7 @@ mod migrations;
 mod open_error;
 mod operator;
 mod ratings;
+mod reader;
 mod recovery;
 mod runs;
 mod tournaments;
@@ -36,6 +37,14 @@ pub use runs::{GameDetails, RunGame, Trouble};
 pub use tournaments::Visibility;
 
 type Result<T> = rusqlite::Result<T>;
+
+fn failure(error: &rusqlite::Error) -> api::StoreError {
+    match error.sqlite_error_code() {
+        Some(rusqlite::ErrorCode::DiskFull) => api::StoreError::DiskFull,
+        Some(rusqlite::ErrorCode::DatabaseBusy) => api::StoreError::Busy,
+        _ => api::StoreError::Other,
+    }
+}
 
 pub fn unix_millis() -> i64 {
     std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64

@@ -40,10 +40,15 @@ fn open(folder: &TempDir, access: Access) -> Database {
 
 fn store(database: Database, limit: u64) -> (StoreHandle, Receiver<StoreResponse>, Arc<Gauges>) {
     let ((sender, responses), gauges) = (channel(), Arc::new(Gauges::default()));
-    let store =
-        StoreHandle::start(database, GameId::default(), limit, gauges.clone(), move |response| {
-            sender.send(response).unwrap()
-        });
+    let deliver = move |response| sender.send(response).unwrap();
+    let store = StoreHandle::start(
+        database,
+        GameId::default(),
+        limit,
+        gauges.clone(),
+        deliver.clone(),
+        deliver,
+    );
     (store.unwrap(), responses, gauges)
 }
 
@@ -81,6 +86,38 @@ fn only_the_newest_unrated_games_are_kept_and_a_rated_one_counts_once() {
         assert_eq!(
             database.history(&name(player), GameId::from_number(from)).unwrap().len(),
             count
+        );
+    }
+}
+
+#[test]
+fn no_query_about_records_delays_a_result_and_each_sees_what_came_before_it() {
+    let folder = TempDir::new().unwrap();
+    // Nobody takes the first answer, so the reader is stuck on it.
+    let ((results, committed), (records, answered)) = (channel(), std::sync::mpsc::sync_channel(0));
+    let (deliver, deliver_records) =
+        (move |it| results.send(it).unwrap(), move |it| records.send(it).unwrap());
+    let store = StoreHandle::start(
+        open(&folder, Access::Serve),
+        GameId::default(),
+        9,
+        Arc::default(),
+        deliver,
+        deliver_records,
+    )
+    .unwrap();
+    store.request(StoreRequest::Save(game(1, ["cy", "di"], false)));
+    for id in 0..100 {
+        store.request(StoreRequest::Ask(
+            id,
+            Box::new(Query::Records(api::RecordQuery::History(name("cy")))),
+        ));
+    }
+    store.request(StoreRequest::Commit(game(2, ["ann", "ben"], true)));
+    assert!(matches!(committed.recv().unwrap(), StoreResponse::Committed(_, Ok(Some(_)))));
+    for response in answered.iter().take(100) {
+        assert!(
+            matches!(response, StoreResponse::Answered(_, Ok(Answer::History(games))) if games.len() == 1)
         );
     }
 }

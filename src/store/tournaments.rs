@@ -106,12 +106,23 @@ impl Database {
         id: Option<TournamentId>,
         among: Visibility,
     ) -> Result<Option<TournamentRecord>> {
+        let Some(id) = self.tournament_id(name, id, among)? else { return Ok(None) };
+        let mut select = self.sql.prepare_cached("SELECT * FROM tournaments WHERE id = ?")?;
+        select.query_row([id], |row| read(&self.sql, row)).optional()
+    }
+
+    pub(super) fn tournament_id(
+        &self,
+        name: &Name,
+        id: Option<TournamentId>,
+        among: Visibility,
+    ) -> Result<Option<TournamentId>> {
         let mut select = self.sql.prepare_cached(
-            "SELECT * FROM tournaments WHERE name = ?1 AND coalesce(id = ?2, true) AND (is_public OR ?3)
-             ORDER BY id DESC LIMIT 1",
+            "SELECT id FROM tournaments WHERE name = ?1 AND id BETWEEN coalesce(?2, 0) AND coalesce(?2, ?4)
+             AND (?3 OR is_public) ORDER BY id DESC LIMIT 1",
         )?;
         select
-            .query_row(params![name, id, among == Visibility::All], |row| read(&self.sql, row))
+            .query_row(params![name, id, among == Visibility::All, i64::MAX], |row| row.get(0))
             .optional()
     }
 

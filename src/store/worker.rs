@@ -3,24 +3,25 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use rusqlite::{Connection, ErrorCode};
+use rusqlite::Connection;
 
-use super::api::{Answer, FinishedGame, FoundRecord, Query, QueryId, StoreError, StoreResponse};
+use super::api::{
+    Answer, FinishedGame, FoundRecord, Query, QueryId, RecordQuery, StoreError, StoreResponse,
+};
 use super::batch::Batch;
 use super::database::{Database, Durability};
-use super::{
-    Result, Visibility, accounts, games, ladders, operator, ratings, recovery, tournaments,
-};
+use super::{Result, accounts, failure, games, ladders, operator, ratings, recovery, tournaments};
 use crate::gauges::Gauges;
 use crate::model::{GameId, Name};
 
 /// How long a failing store is left alone, unless somebody waits for a write.
 const RETRY_TIME: Duration = Duration::from_secs(1);
 const MAX_GAMES_PER_WRITE: usize = 10_000;
+/// The rest wait for the next batch, so that they keep no result waiting.
+const MAX_QUERIES_PER_BATCH: usize = 32;
 
 pub struct Worker {
     database: Database,
-    first_game: GameId,
     /// How many games are kept besides those kept for good.
     limit: u64,
     gauges: Arc<Gauges>,
@@ -32,13 +33,19 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn new(database: Database, first_game: GameId, limit: u64, gauges: Arc<Gauges>) -> Worker {
+    pub fn new(database: Database, limit: u64, gauges: Arc<Gauges>) -> Worker {
         let unwritten = Batch::default();
-        Worker { database, first_game, limit, gauges, unwritten, failed_at: None, last_action: 0 }
+        Worker { database, limit, gauges, unwritten, failed_at: None, last_action: 0 }
     }
 
-    /// Carries out the requests in `batch`, and any that failed before.
-    pub fn carry_out(&mut self, batch: Batch, mut deliver: impl FnMut(StoreResponse)) {
+    /// Carries out the requests in `batch`, and any that are left from before. Queries about records
+    /// go to `pass_on`, once all before them is written.
+    pub fn carry_out(
+        &mut self,
+        batch: Batch,
+        mut deliver: impl FnMut(StoreResponse),
+        pass_on: impl Fn(QueryId, RecordQuery),
+    ) {
         self.unwritten.append(batch, &self.gauges);
         // Before any login is answered, so that one with the new key is not ended too.
         self.pass_on_actions(&mut deliver);
@@ -52,10 +59,28 @@ impl Worker {
         if has_rested || self.unwritten.is_closing {
             self.write_the_rest();
         }
-        for (query_id, query) in std::mem::take(&mut self.unwritten.queries) {
-            let answer = self.answer(&query).map_err(|error| failure(&error));
-            deliver(StoreResponse::Answered(query_id, answer));
+        let count = self.unwritten.queries.len().min(MAX_QUERIES_PER_BATCH);
+        for (query_id, query) in self.unwritten.queries.drain(..count).collect::<Vec<_>>() {
+            let answer = match *query {
+                Query::IsReserved(name) | Query::Register(name) => self.look_up_name(name),
+                Query::Login(name, digest) => {
+                    accounts::log_in(&self.database.sql, &name, &digest).map(Answer::Login)
+                }
+                Query::Record { game, room, account } => {
+                    let found = self.find_record(game, room.as_ref(), account.as_ref());
+                    found.map(|found| Answer::Record(found.map(Box::new)))
+                }
+                Query::Records(query) => {
+                    pass_on(query_id, query);
+                    continue;
+                }
+            };
+            deliver(StoreResponse::Answered(query_id, answer.map_err(|error| failure(&error))));
         }
+    }
+
+    pub fn has_queries_left(&self) -> bool {
+        !self.unwritten.queries.is_empty()
     }
 
     fn pass_on_actions(&mut self, deliver: &mut impl FnMut(StoreResponse)) {
@@ -156,29 +181,9 @@ impl Worker {
         failure(error)
     }
 
-    fn answer(&self, query: &Query) -> Result<Answer> {
-        let (database, sql) = (&self.database, &self.database.sql);
-        Ok(match query {
-            Query::IsReserved(name) | Query::Register(name) => {
-                let is_reserved = accounts::is_reserved(sql, name)?;
-                if is_reserved {
-                    Answer::Reserved(name.clone())
-                } else {
-                    Answer::Free(name.clone())
-                }
-            }
-            Query::Login(name, digest) => Answer::Login(accounts::log_in(sql, name, digest)?),
-            Query::Record { game, room, account } => Answer::Record(
-                self.find_record(*game, room.as_ref(), account.as_ref())?.map(Box::new),
-            ),
-            Query::Ratings(name) if !database.has_account(name)? => Answer::Ratings(None),
-            Query::Ratings(name) => Answer::Ratings(Some(database.ratings_of(name)?)),
-            Query::Top(pool) => Answer::Top(database.top(*pool)?),
-            Query::History(name) => Answer::History(database.history(name, self.first_game)?),
-            Query::Tournament(name, id) => {
-                Answer::Tournament(database.tournament(name, *id, Visibility::All)?.map(Box::new))
-            }
-        })
+    fn look_up_name(&self, name: Name) -> Result<Answer> {
+        let is_reserved = accounts::is_reserved(&self.database.sql, &name)?;
+        Ok(if is_reserved { Answer::Reserved(name) } else { Answer::Free(name) })
     }
 
     fn find_record(
@@ -229,13 +234,5 @@ fn commit(sql: &Connection, mut game: Arc<FinishedGame>, limit: u64) -> Result<O
         Some(ladder) if counts => ladders::apply(sql, ladder, &game.record),
         None if counts && game.record.rated => ratings::apply(sql, &game.record).map(Some),
         _ => Ok(None),
-    }
-}
-
-fn failure(error: &rusqlite::Error) -> StoreError {
-    match error.sqlite_error_code() {
-        Some(ErrorCode::DiskFull) => StoreError::DiskFull,
-        Some(ErrorCode::DatabaseBusy) => StoreError::Busy,
-        _ => StoreError::Other,
     }
 }

@@ -23,7 +23,8 @@ pub use self::fixture::{Fixture, FixtureResult};
 pub use self::openings::{Openings, even_openings};
 pub use self::pairs::{MatchVerdict, Pairs};
 pub use self::record::{
-    Departures, FixtureId, TournamentId, TournamentRecord, TournamentState, TournamentSummary,
+    Departures, FixtureId, Table, TournamentId, TournamentRecord, TournamentState,
+    TournamentSummary,
 };
 pub use self::results::Results;
 pub use self::round_robin::RoundRobin;

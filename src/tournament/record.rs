@@ -82,6 +82,13 @@ pub struct TournamentSummary {
     pub played: usize,
 }
 
+/// What `STANDINGS` tells.
+#[derive(Debug)]
+pub struct Table {
+    pub summary: TournamentSummary,
+    pub standings: Vec<Standing>,
+}
+
 impl TournamentSummary {
     /// How many games it has in all. A ladder's are those played so far.
     pub fn games(&self) -> usize {
@@ -141,6 +148,10 @@ impl TournamentRecord {
             return self.ladder.standings();
         }
         self.results.crosstable().standings().into_iter().map(|(_, standing)| standing).collect()
+    }
+
+    pub fn table(&self) -> Table {
+        Table { summary: self.summary(), standings: self.standings() }
     }
 
     pub fn summary(&self) -> TournamentSummary {

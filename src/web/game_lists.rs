@@ -15,7 +15,7 @@ use crate::tournament::TournamentSummary;
 pub const PAGE_LENGTH: usize = 24;
 
 /// The query of an address.
-#[derive(Default, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
 pub struct Parameters {
     /// That of a finished game, as in `RECORD`.
     pub room: Option<Name>,

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use axum::Router;
 use axum::body::Bytes;
 use axum::extract::rejection::{PathRejection, QueryRejection};
-use axum::extract::{Path, Query, State};
+use axum::extract::{MatchedPath, Path, Query, State};
 use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{MethodRouter, get};
 use serde_json::Value;
 
 use super::api::Api;
+use super::cache::Answer;
 use super::game_lists::{self, Parameters};
 use super::join::Addresses;
 use super::origin::Origin;
@@ -116,18 +117,37 @@ fn json(
 ) -> MethodRouter<Arc<Api>> {
     get(
         async move |api: Shared,
-                    uri: Uri,
+                    route: MatchedPath,
+                    headers: HeaderMap,
                     subject: Result<Path<Vec<String>>, PathRejection>,
                     query: Result<Query<Parameters>, QueryRejection>| {
             // A bad escape names nothing.
             let subject = subject.map(|Path(subject)| subject).unwrap_or_else(|_| vec!["%".into()]);
             let query = query.ok().filter(|query| shows_rooms || query.room.is_none());
-            let answer = query.ok_or(ApiError::NotFound("page")).and_then(|Query(query)| {
-                api.cache.get_or_make(&uri.to_string(), || make(&api, &subject, &query))
-            });
-            answer.map_or_else(error_response, |body| json_response(StatusCode::OK, body))
+            let Some(Query(query)) = query else {
+                return error_response(ApiError::NotFound("page"));
+            };
+            // Letter case, escapes and unknown parameters change no answer, so they make no new one.
+            let key = format!("{} {subject:?} {query:?}", route.as_str()).to_ascii_lowercase();
+            let source = api.0.clone();
+            match api.cache.get_or_make(key, move || make(&source, &subject, &query)).await {
+                Ok(answer) => unless_known(answer, &headers),
+                Err(error) => error_response(error),
+            }
         },
     )
+}
+
+/// A browser that has this answer already is not sent it again.
+fn unless_known(Answer { body, tag, .. }: Answer, request: &HeaderMap) -> Response {
+    // A proxy may have marked the tag as weak, or listed others beside it.
+    let known = request.get(header::IF_NONE_MATCH).and_then(|tags| tags.to_str().ok());
+    let response = match known {
+        Some(tags) if tags.contains(&tag) => StatusCode::NOT_MODIFIED.into_response(),
+        _ => json_response(StatusCode::OK, body),
+    };
+    ([(header::ETAG, tag), (header::CACHE_CONTROL, "private, no-cache".into())], response)
+        .into_response()
 }
 
 async fn review(
@@ -186,8 +206,8 @@ async fn with_common_headers(mut response: Response) -> Response {
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (header::CACHE_CONTROL, "no-store"),
     ];
-    response
-        .headers_mut()
-        .extend(headers.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    for (name, value) in headers {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
     response
 }

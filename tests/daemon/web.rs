@@ -203,3 +203,16 @@ fn a_slip_in_an_address_is_mended_or_named() {
 fn field_of(object: &serde_json::Value, key: &str) -> String {
     object[key].as_str().unwrap().into()
 }
+
+#[test]
+fn an_answer_that_a_browser_has_is_not_sent_again_however_its_address_is_spelt() {
+    let (daemon, site) = Daemon::with_site("--http 0");
+    daemon.client().exchange("HOST cup players=2", &["OK HOST"]);
+    let head = get(site, "/api/tournaments/cup").head;
+    let tag = head.lines().find_map(|line| line.strip_prefix("etag: ")).unwrap();
+    let with_tag = |tag: &str| {
+        format!("/api/tournaments/%43Up?x=1 HTTP/1.1\r\nIf-None-Match: {tag}\r\nX-Rest:")
+    };
+    assert_eq!(get(site, &with_tag(&format!("W/{tag}"))).status, 304);
+    assert_eq!(get(site, &with_tag("\"other\"")).json()["name"], "cup");
+}

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use crate::model::{GameId, Name, Secret};
 use crate::store::api::{
-    Answer, FinishedGame, FoundRecord, Query, Recovery, RunningGame, StoreError, StoreRequest,
-    StoreResponse,
+    Answer, FinishedGame, FoundRecord, Query, RecordQuery, Recovery, RunningGame, StoreError,
+    StoreRequest, StoreResponse,
 };
 use crate::store::inline::InlineStore;
 use crate::tournament::{TournamentRecord, TournamentState};
@@ -154,12 +154,12 @@ impl FakeStore {
                 let is_open_to_asker = game.room.is_none() || game.room == room;
                 Box::new(FoundRecord { record: game.record.clone(), is_open_to_asker })
             })),
-            Query::Ratings(_) => Answer::Ratings(None),
-            Query::Top(_) => Answer::Top(Vec::new()),
-            Query::History(_) => Answer::History(Vec::new()),
-            Query::Tournament(name, id) => {
+            Query::Records(RecordQuery::Ratings(_)) => Answer::Ratings(None),
+            Query::Records(RecordQuery::Top(_)) => Answer::Top(Vec::new()),
+            Query::Records(RecordQuery::History(_)) => Answer::History(Vec::new()),
+            Query::Records(RecordQuery::Tournament(name, id)) => {
                 let found = self.tournaments.values().rfind(|record| record.is_named(&name, id));
-                Answer::Tournament(found.cloned().map(Box::new))
+                Answer::Tournament(found.map(|record| record.table().into()))
             }
         }
     }

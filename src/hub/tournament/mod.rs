@@ -19,7 +19,7 @@ use crate::model::{Ending, Name, TournamentPlan};
 use crate::protocol::output::Note;
 use crate::protocol::{ErrorCode, Event, Refusal, Reply, Verb};
 use crate::store::api::RunningGame;
-use crate::tournament::{TournamentId, TournamentRecord};
+use crate::tournament::{Table, TournamentId, TournamentRecord};
 
 const MAX_UNFINISHED: usize = 100;
 const MAX_UNFINISHED_PER_ADDRESS: usize = 20;
@@ -38,18 +38,14 @@ fn no_such_tournament() -> Refusal {
 }
 
 /// Answers `STANDINGS` with what was found.
-pub fn show_standings(
-    context: &mut Context,
-    player: PlayerId,
-    found: Option<&TournamentRecord>,
-) -> Handled {
-    let Some(record) = found else {
+pub fn show_standings(context: &mut Context, player: PlayerId, found: Option<&Table>) -> Handled {
+    let Some(table) = found else {
         return refuse(ErrorCode::NotFound, "No tournament has that name or id. HOST opens one.");
     };
-    for standing in record.standings() {
-        context.tell(player, Event::Standing(Box::new(standing)));
+    for standing in &table.standings {
+        context.tell(player, Event::Standing(Box::new(standing.clone())));
     }
-    context.accept(player, Reply::Standings(Box::new(record.summary())));
+    context.accept(player, Reply::Standings(Box::new(table.summary.clone())));
     Ok(())
 }
 
@@ -62,7 +58,7 @@ impl Tournaments {
 
     /// The one of this name and id, or with no id the newest.
     pub fn find(&self, name: &Name, id: Option<TournamentId>) -> Option<&TournamentRecord> {
-        self.records().find(|record| record.is_named(name, id))
+        self.records().filter(|record| record.is_named(name, id)).max_by_key(|record| record.id)
     }
 
     /// Whether a tournament is waiting for this player to begin it.
@@ -107,7 +103,7 @@ impl Tournaments {
         } else if plan.game.rated {
             context.ensure_store()?;
         }
-        if self.named(&name).is_ok() {
+        if self.named(&name).is_ok_and(|namesake| !namesake.is_ending()) {
             return refuse(
                 ErrorCode::NameTaken,
                 format!("{name} is under way. ENTER it, or pick another name."),
@@ -148,14 +144,14 @@ impl Tournaments {
     }
 
     fn named(&self, name: &Name) -> Result<&LiveTournament, Refusal> {
-        let mut unfinished = self.unfinished.values();
+        let mut unfinished = self.unfinished.values().rev();
         unfinished
             .find(|tournament| tournament.record().name == *name)
             .ok_or_else(no_such_tournament)
     }
 
     fn named_mut(&mut self, name: &Name) -> Result<&mut LiveTournament, Refusal> {
-        let mut unfinished = self.unfinished.values_mut();
+        let mut unfinished = self.unfinished.values_mut().rev();
         unfinished
             .find(|tournament| tournament.record().name == *name)
             .ok_or_else(no_such_tournament)

@@ -4,8 +4,11 @@ pub mod events;
 mod writer;
 use std::io;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt::format::Writer;
+use tracing_subscriber::fmt::time::FormatTime;
 use tracing_subscriber::prelude::*;
 
 use self::writer::LogWriter;
@@ -18,10 +21,24 @@ pub enum Format {
     Json,
 }
 
+/// The usual form, at a fraction of the usual cost.
+struct Timestamp;
+
+impl FormatTime for Timestamp {
+    fn format_time(&self, line: &mut Writer) -> std::fmt::Result {
+        write!(
+            line,
+            "{}",
+            humantime::format_rfc3339_micros(SystemTime::now().max(SystemTime::UNIX_EPOCH))
+        )
+    }
+}
+
 /// Starts logging to standard error. Dropping the result writes what is left.
 pub fn start(filter: Targets, format: Format, gauges: Arc<Gauges>) -> io::Result<impl Drop> {
     let (writer, last_flush) = LogWriter::start(io::stderr(), gauges)?;
-    let lines = tracing_subscriber::fmt::layer().with_writer(writer).with_ansi(false);
+    let lines =
+        tracing_subscriber::fmt::layer().with_writer(writer).with_ansi(false).with_timer(Timestamp);
     let registry = tracing_subscriber::registry().with(filter);
     match format {
         Format::Text => registry.with(lines.with_target(false)).init(),

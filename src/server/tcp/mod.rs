@@ -19,6 +19,7 @@ use tokio_util::codec::FramedRead;
 
 use self::codec::{Frame, READ_BYTES, RequestDecoder};
 use self::input::Input;
+use super::time_share::TimeShare;
 use super::transport::{Outgoing, Transport};
 use crate::protocol::{Command, Request};
 
@@ -98,8 +99,8 @@ impl Transport for TcpTransport {
         self.interrupt.is_some()
     }
 
-    async fn close(self, last_lines: Vec<u8>) {
-        socket::close_gently(self.frames.into_inner().stream, &last_lines).await;
+    async fn close(self, last_lines: Vec<u8>, time_share: &TimeShare) {
+        socket::close_gently(self.frames.into_inner().stream, &last_lines, time_share).await;
     }
 
     fn close_at_once(self, last_line: &[u8]) {

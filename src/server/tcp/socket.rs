@@ -11,6 +11,7 @@ use tokio::time::timeout;
 
 use crate::server::StartError;
 use crate::server::config::DEFAULT_PORT;
+use crate::server::time_share::{TURN_TIME, TimeShare};
 use crate::server::transport::{DRAIN_TIME, LAST_WRITE_TIME};
 
 /// The system lowers this to its own limit. The usual 128 drops connections in a burst.
@@ -89,12 +90,22 @@ pub fn acknowledge_now(stream: &TcpStream) {
 
 /// Sends the last bytes and closes. Closing with input unread would reset the connection, and the
 /// client could lose them.
-pub async fn close_gently(mut stream: TcpStream, last_bytes: &[u8]) {
+pub async fn close_gently(mut stream: TcpStream, last_bytes: &[u8], time_share: &TimeShare) {
     if let Ok(Ok(())) = timeout(LAST_WRITE_TIME, stream.write_all(last_bytes)).await
         && stream.shutdown().await.is_ok()
     {
-        let mut unread = tokio::io::BufReader::with_capacity(512, stream);
-        let _ = timeout(DRAIN_TIME, tokio::io::copy_buf(&mut unread, &mut tokio::io::sink())).await;
+        let _ = timeout(DRAIN_TIME, drain(&stream, time_share)).await;
+    }
+}
+
+async fn drain(stream: &TcpStream, time_share: &TimeShare) {
+    while stream.readable().await.is_ok() {
+        let read = stream.try_read(&mut [0; 32 * 1024]);
+        match read {
+            Ok(1..) => time_share.wait_after(TURN_TIME).await,
+            Err(error) if error.kind() == ErrorKind::WouldBlock => {}
+            _ => return,
+        }
     }
 }
 

@@ -13,6 +13,7 @@ use futures_util::{Sink, Stream};
 use tokio::time::timeout;
 
 pub use self::movable_stream::MovableStream;
+use super::time_share::{TURN_TIME, TimeShare};
 use super::transport::{DRAIN_TIME, LAST_WRITE_TIME, Outgoing, Transport};
 use crate::protocol::{ErrorCode, Refusal, Request};
 
@@ -107,10 +108,14 @@ impl Transport for WebSocketTransport {
         self.poll_flush(context)
     }
 
-    async fn close(mut self, last_lines: Vec<u8>) {
+    async fn close(mut self, last_lines: Vec<u8>, time_share: &TimeShare) {
         let _ = timeout(LAST_WRITE_TIME, self.say_goodbye(last_lines)).await;
         // Reading on also sends the answer to a client that closed first.
-        let drain = async { while let Some(Ok(_)) = self.socket.recv().await {} };
+        let drain = async {
+            while let Some(Ok(_)) = self.socket.recv().await {
+                time_share.wait_after(TURN_TIME).await;
+            }
+        };
         let _ = timeout(DRAIN_TIME, drain).await;
     }
 

@@ -1,0 +1,86 @@
+//! Answers queries about records on a thread and a connection of its own, so that none delays a result.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, TryRecvError};
+
+use super::api::{Answer, QueryId, RecordQuery, StoreResponse};
+use super::database::Database;
+use super::{Result, Visibility, failure};
+use crate::model::{GameId, Name};
+use crate::tournament::{Table, TournamentId};
+
+/// When a tournament ends, all its entrants ask for it.
+const REMEMBERED_TABLES: usize = 32;
+
+pub struct Reader {
+    database: Database,
+    first_game: GameId,
+    /// Of round robins that are over, and so change no more.
+    tables: VecDeque<Arc<Table>>,
+}
+
+impl Reader {
+    pub fn new(database: Database, first_game: GameId) -> Reader {
+        Reader { database, first_game, tables: VecDeque::new() }
+    }
+
+    /// Answers until the channel closes. A tournament may take a thousand times as long as anything
+    /// else, so all else that waits goes before each.
+    pub fn serve(
+        mut self,
+        queries: &Receiver<(QueryId, RecordQuery)>,
+        deliver: impl Fn(StoreResponse),
+    ) {
+        #[cfg(target_os = "linux")]
+        let _ = rustix::process::nice(5);
+        let mut slow = VecDeque::new();
+        loop {
+            let first = match queries.try_recv() {
+                Ok(query) => Some(query),
+                Err(TryRecvError::Empty) if slow.is_empty() => queries.recv().ok(),
+                Err(TryRecvError::Empty) => None,
+                Err(TryRecvError::Disconnected) => return,
+            };
+            let waiting = first.into_iter().chain(queries.try_iter());
+            let (more, quick): (Vec<_>, Vec<_>) =
+                waiting.partition(|(_, query)| matches!(query, RecordQuery::Tournament(..)));
+            slow.extend(more);
+            for (id, query) in quick.into_iter().chain(slow.pop_front()) {
+                deliver(StoreResponse::Answered(
+                    id,
+                    self.answer(&query).map_err(|error| failure(&error)),
+                ));
+            }
+        }
+    }
+
+    fn answer(&mut self, query: &RecordQuery) -> Result<Answer> {
+        let database = &self.database;
+        Ok(match query {
+            RecordQuery::Ratings(name) if !database.has_account(name)? => Answer::Ratings(None),
+            RecordQuery::Ratings(name) => Answer::Ratings(Some(database.ratings_of(name)?)),
+            RecordQuery::Top(pool) => Answer::Top(database.top(*pool)?),
+            RecordQuery::History(name) => Answer::History(database.history(name, self.first_game)?),
+            RecordQuery::Tournament(name, id) => Answer::Tournament(self.table(name, *id)?),
+        })
+    }
+
+    fn table(&mut self, name: &Name, id: Option<TournamentId>) -> Result<Option<Arc<Table>>> {
+        let Some(id) = self.database.tournament_id(name, id, Visibility::All)? else {
+            return Ok(None);
+        };
+        if let Some(table) = self.tables.iter().find(|table| table.summary.id == id) {
+            return Ok(Some(table.clone()));
+        }
+        let Some(record) = self.database.tournament(name, Some(id), Visibility::All)? else {
+            return Ok(None);
+        };
+        let table = Arc::new(record.table());
+        if record.is_over() && !record.plan.is_ladder() {
+            self.tables.truncate(REMEMBERED_TABLES - 1);
+            self.tables.push_front(table.clone());
+        }
+        Ok(Some(table))
+    }
+}
