@@ -68,6 +68,15 @@ pub struct Client {
     kept: VecDeque<String>,
 }
 
+/// The name in a connection's first event.
+pub(crate) fn greeted_name(event: Event) -> Result<Name, ClientError> {
+    match event {
+        Event::Hello(name) => Ok(name),
+        Event::Bye(farewell) => Err(ClientError::Dismissed(farewell)),
+        other => Err(TextError::new(format!("greeted with {:?}", other.to_string())).into()),
+    }
+}
+
 impl Client {
     /// Connects to `address` and reads the greeting.
     ///
@@ -79,11 +88,8 @@ impl Client {
         let codec = LinesCodec::new_with_max_length(MAX_LINE_BYTES);
         let lines = FramedRead::with_capacity(stream, codec, READ_BYTES);
         let mut client = Client { lines, name: Name::guest(0), kept: VecDeque::new() };
-        match client.next_event().await? {
-            Event::Hello(name) => Ok(Client { name, ..client }),
-            Event::Bye(farewell) => Err(ClientError::Dismissed(farewell)),
-            other => Err(TextError::new(format!("greeted with {:?}", other.to_string())).into()),
-        }
+        let name = greeted_name(client.next_event().await?)?;
+        Ok(Client { name, ..client })
     }
 
     /// Connects in bot mode, and out of the way of automatic pairing.

@@ -9,8 +9,8 @@ use serde_json::Value;
 
 use crate::crowd::Crowd;
 use crate::process::{Server, noughts};
-use crate::speed::saturate;
-use crate::{median, quantile};
+use crate::speed::measure;
+use crate::{quantile, with_interval};
 
 fn load(server: &Server, flags: &str) -> Value {
     serde_json::from_slice(
@@ -98,24 +98,22 @@ fn open_pages(site: SocketAddr, count: usize, is_reading: bool, is_over: &Atomic
 pub fn with_200_pages_open() {
     let cpu_with = |count: usize, is_reading: bool| {
         let mut server = Server::daemon("--http 0");
-        let site = server
-            .stdout
-            .find_map(|line| line.ok()?.split_once("http://")?.1.trim_end_matches('/').parse().ok())
-            .unwrap();
-        let is_over = AtomicBool::new(false);
+        let (site, is_over) = (server.site(), AtomicBool::new(false));
         std::thread::scope(|scope| {
             scope.spawn(|| (count > 0).then(|| open_pages(site, count, is_reading, &is_over)));
-            let figures = saturate(&server, 1000);
+            let mut crowd = Crowd::gather(server.address, 1000, |_| "PLAY".into());
+            crowd.play_for(0.5);
+            let figures = measure(&server, &mut crowd, 1.0);
             is_over.store(true, Ordering::Relaxed);
             figures.cpu_micros
         })
     };
     let rounds: Vec<[f64; 3]> =
-        (0..5).map(|_| [cpu_with(0, true), cpu_with(200, true), cpu_with(200, false)]).collect();
+        (0..15).map(|_| [cpu_with(0, true), cpu_with(200, true), cpu_with(200, false)]).collect();
     for (index, kind) in [(1, "open"), (2, "stalled")] {
         println!(
-            "200 {kind} pages: {:.2}x the CPU per move",
-            median(rounds.iter().map(|round| round[index] / round[0]))
+            "200 {kind} pages: {} times the CPU per move",
+            with_interval(rounds.iter().map(|round| round[index] / round[0]))
         );
     }
 }

@@ -9,7 +9,10 @@ use mio::{Events, Interest, Poll, Token};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
+use crate::way_in::WayIn;
+
 struct Player {
+    way: WayIn,
     stream: TcpStream,
     unread: Vec<u8>,
     board: [u8; 11],
@@ -32,14 +35,22 @@ pub struct Crowd {
 impl Crowd {
     /// Connects `size` players, each of whom first sends its own `opening` lines.
     pub fn gather(address: SocketAddr, size: usize, opening: impl Fn(usize) -> String) -> Crowd {
+        Crowd::gather_by(WayIn { address, is_websocket: false }, size, opening)
+    }
+
+    pub fn size(&self) -> usize {
+        self.players.len()
+    }
+
+    pub fn gather_by(way: WayIn, size: usize, opening: impl Fn(usize) -> String) -> Crowd {
         let poll = Poll::new().unwrap();
         let connect = |index| {
-            let mut stream = std::net::TcpStream::connect(address).unwrap();
-            stream.write_all(format!("MODE bot\n{}\n", opening(index)).as_bytes()).unwrap();
-            stream.set_nodelay(true).and(stream.set_nonblocking(true)).unwrap();
-            let mut stream = TcpStream::from_std(stream);
+            let mut stream = TcpStream::from_std(way.open());
+            stream
+                .write_all(&way.framed(format!("MODE bot\n{}\n", opening(index)).as_bytes()))
+                .unwrap();
             poll.registry().register(&mut stream, Token(index), Interest::READABLE).unwrap();
-            Player { stream, unread: Vec::new(), board: [0; 11], moved_at: Instant::now() }
+            Player { way, stream, unread: Vec::new(), board: [0; 11], moved_at: Instant::now() }
         };
         Crowd { players: (0..size).map(connect).collect(), poll, rng: Pcg64Mcg::seed_from_u64(1) }
     }
@@ -56,11 +67,12 @@ impl Crowd {
                 assert!(length > 0, "the server hung up");
                 let mut unread = std::mem::take(&mut player.unread);
                 unread.extend_from_slice(&buffer[..length]);
-                let whole = unread.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
-                for line in unread[..whole].split(|&byte| byte == b'\n') {
-                    player.hear(line, &mut self.rng, &mut round);
+                while let Some((lines, length)) = player.way.unframed(&unread) {
+                    for line in lines.split(|&byte| byte == b'\n') {
+                        player.hear(line, &mut self.rng, &mut round);
+                    }
+                    unread.drain(..length);
                 }
-                unread.drain(..whole);
                 player.unread = unread;
             }
         }
@@ -81,12 +93,14 @@ impl Player {
             let [row, col]: [u8; 2] =
                 cell.map(|cell: u8| [b'0' + cell / 4, b'0' + cell % 4]).unwrap();
             self.moved_at = Instant::now();
-            self.stream.write_all(&[b'M', b'O', b'V', b'E', b' ', row, b' ', col, b'\n']).unwrap();
+            self.stream
+                .write_all(&self.way.framed(&[b'M', b'O', b'V', b'E', b' ', row, b' ', col, b'\n']))
+                .unwrap();
         } else if line == b"OK MOVE" {
             round.latencies.push(self.moved_at.elapsed().as_secs_f64());
         } else if line.starts_with(b"RESULT") {
             round.games += 1;
-            self.stream.write_all(b"AGAIN\n").unwrap();
+            self.stream.write_all(&self.way.framed(b"AGAIN\n")).unwrap();
         } else {
             assert!(!line.starts_with(b"ERR"), "{}", String::from_utf8_lossy(line));
         }

@@ -12,7 +12,7 @@ pub fn against_results() {
     for game in ["--rules ultimate", "--size 15 --even-openings"] {
         let folder = TempDir::new().unwrap();
         let mut playing =
-            noughts(&format!("match hard hard --think 0.005 --games {GAMES} {game} --out"));
+            noughts(&format!("match hard hard --think 0.01 --games {GAMES} {game} --out"));
         assert!(playing.arg(folder.path()).output().unwrap().status.success());
 
         // For each tenth: how many positions, the sum of their estimates, and that of their results.

@@ -7,9 +7,12 @@ mod bots;
 mod company;
 mod crowd;
 mod estimates;
+mod flood_table;
+mod floods;
 mod process;
 mod records;
 mod speed;
+mod way_in;
 
 const BENCHMARKS: &[(&str, fn())] = &[
     ("cpu", speed::cpu_beside_the_baseline),
@@ -19,6 +22,8 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("durable", records::durable_results),
     ("stored", records::with_a_million_games_stored),
     ("searches", company::beside_200_thinking_bots),
+    ("floods", floods::of_every_command),
+    ("queues", floods::of_shared_queues),
     ("watchers", company::under_1000_watchers),
     ("pages", company::with_200_pages_open),
     ("solver", bots::slowest_proofs),
@@ -47,6 +52,15 @@ fn main() {
 
 fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     quantile(values.into_iter().collect(), 0.5)
+}
+
+/// The median, and the bounds that hold the true one 19 times in 20 whatever the distribution.
+fn with_interval(values: impl IntoIterator<Item = f64>) -> String {
+    let values: Vec<f64> = values.into_iter().collect();
+    let margin = 0.98 / (values.len() as f64).sqrt();
+    let [low, middle, high] =
+        [0.5 - margin, 0.5, 0.5 + margin].map(|share| quantile(values.clone(), share));
+    format!("{middle:.2} ({low:.2} to {high:.2})")
 }
 
 fn quantile(mut values: Vec<f64>, share: f64) -> f64 {

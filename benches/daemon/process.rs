@@ -59,6 +59,13 @@ impl Server {
         Server { process, address, stdout, _folder: folder }
     }
 
+    /// Reads the address of its page from what it has printed.
+    pub fn site(&mut self) -> SocketAddr {
+        self.stdout
+            .find_map(|line| line.ok()?.split_once("http://")?.1.trim_end_matches('/').parse().ok())
+            .unwrap()
+    }
+
     /// The CPU time of all its threads, the kernel's work for them included.
     pub fn cpu_seconds(&self) -> f64 {
         let threads =

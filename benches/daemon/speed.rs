@@ -2,54 +2,74 @@
 
 use crate::crowd::Crowd;
 use crate::process::Server;
-use crate::{median, quantile};
+use crate::way_in::WayIn;
+use crate::{median, quantile, with_interval};
 
 const QUIET: &str = "--log warn --db none";
-const ROUNDS: usize = 5;
+/// No two processes are quite as fast, so each server is started this often.
+const STARTS: usize = 6;
+const ROUNDS_PER_START: usize = 10;
 
 pub struct Figures {
     pub cpu_micros: f64,
     pub p99_millis: f64,
-    pub moves_a_second: f64,
 }
 
-pub fn saturate(server: &Server, connections: usize) -> Figures {
-    let mut crowd = Crowd::gather(server.address, connections, |_| "PLAY".into());
-    crowd.play_for(1.0);
-    let (before, seconds) = (server.cpu_seconds(), 2.0);
-    let latencies = crowd.play_for(seconds).latencies;
-    let moves = latencies.len() as f64;
-    let cpu_micros = (server.cpu_seconds() - before) * 1e6 / moves;
-    Figures {
-        cpu_micros,
-        p99_millis: quantile(latencies, 0.99) * 1e3,
-        moves_a_second: moves / seconds,
-    }
+/// Has a crowd play flat out for this long.
+pub fn measure(server: &Server, crowd: &mut Crowd, seconds: f64) -> Figures {
+    let before = server.cpu_seconds();
+    let mut latencies = crowd.play_for(seconds).latencies;
+    // The log and the store finish with the last games a little later.
+    std::thread::sleep(std::time::Duration::from_millis(270));
+    let cpu_micros = (server.cpu_seconds() - before) * 1e6 / latencies.len() as f64;
+    // The first answers have been waiting since the round before.
+    latencies.drain(..crowd.size().min(latencies.len() / 2));
+    Figures { cpu_micros, p99_millis: quantile(latencies, 0.99) * 1e3 }
 }
 
-/// Servers take turns, so that each ratio compares runs a few seconds apart.
+/// Servers take short turns, so that each ratio compares runs a second or two apart.
 pub fn cpu_beside_the_baseline() {
-    for connections in [1000, 10_000] {
-        let servers: [fn() -> Server; 3] =
-            [Server::baseline, || Server::daemon(QUIET), || Server::daemon("")];
-        let rounds: Vec<[Figures; 3]> =
-            (0..ROUNDS).map(|_| servers.map(|start| saturate(&start(), connections))).collect();
-        for (index, name) in
-            ["baseline", "no logs or records", "every default"].into_iter().enumerate()
-        {
-            let of = |figure: fn(&Figures) -> f64| {
-                median(rounds.iter().map(|round| figure(&round[index])))
-            };
+    const NAMES: [&str; 4] = ["baseline", "no logs or records", "every default", "over WebSocket"];
+    for connections in [1000, 4000] {
+        let mut rounds: Vec<[Figures; 4]> = Vec::new();
+        for _ in 0..STARTS {
+            let mut servers = [
+                Server::baseline(),
+                Server::daemon(QUIET),
+                Server::daemon(""),
+                Server::daemon("--web 0"),
+            ];
+            let mut crowds = [0, 1, 2, 3].map(|index| {
+                let is_websocket = index == 3;
+                let address =
+                    if is_websocket { servers[index].site() } else { servers[index].address };
+                let mut crowd =
+                    Crowd::gather_by(WayIn { address, is_websocket }, connections, |_| {
+                        "PLAY".into()
+                    });
+                measure(&servers[index], &mut crowd, 0.3);
+                crowd
+            });
+            for _ in 0..ROUNDS_PER_START {
+                rounds.push(
+                    [0, 1, 2, 3].map(|index| measure(&servers[index], &mut crowds[index], 0.4)),
+                );
+            }
+        }
+        println!("{connections} connections");
+        for (index, against) in [(0, 0), (1, 0), (2, 0), (2, 1), (3, 2)] {
             let ratio = |figure: fn(&Figures) -> f64| {
-                median(rounds.iter().map(|round| figure(&round[index]) / figure(&round[0])))
+                with_interval(
+                    rounds.iter().map(|round| figure(&round[index]) / figure(&round[against])),
+                )
             };
             println!(
-                "{connections:>6} connections, {name:18} {:5.1} µs a move ({:.2}x), p99 {:5.1} ms ({:.2}x), {:.0} moves a second",
-                of(|figures| figures.cpu_micros),
+                "  {:18} {:5.1} µs a move; against {}, CPU {}, p99 {}",
+                NAMES[index],
+                median(rounds.iter().map(|round| round[index].cpu_micros)),
+                NAMES[against],
                 ratio(|figures| figures.cpu_micros),
-                of(|figures| figures.p99_millis),
                 ratio(|figures| figures.p99_millis),
-                of(|figures| figures.moves_a_second),
             );
         }
     }

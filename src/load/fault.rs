@@ -5,6 +5,7 @@ use std::net::SocketAddr;
 
 use rustix::io::Errno;
 
+use super::recent_lines::RecentLines;
 use crate::client::ClientError;
 use crate::server::descriptor_limit;
 
@@ -32,12 +33,19 @@ pub enum LoadError {
 #[derive(Debug)]
 pub enum Fault {
     Ours(LoadError),
-    Theirs { kind: &'static str, detail: String },
+    Theirs { kind: &'static str, detail: String, last_lines: Vec<String> },
 }
 
 impl Fault {
     pub fn new(kind: &'static str, detail: impl ToString) -> Fault {
-        Fault::Theirs { kind, detail: detail.to_string() }
+        Fault::Theirs { kind, detail: detail.to_string(), last_lines: Vec::new() }
+    }
+
+    pub fn after(mut self, lines: &RecentLines) -> Fault {
+        if let Fault::Theirs { last_lines, .. } = &mut self {
+            *last_lines = lines.shown();
+        }
+        self
     }
 
     /// A failure to connect. Before any connection has been made, it means a wrong address.

@@ -1,23 +1,27 @@
 //! The load generator: many refereed clients over real sockets, and what they measured.
 
+mod baseline;
 mod child_daemon;
 mod fault;
+mod figure;
+mod link;
 mod pacer;
 mod plan;
 mod player;
+mod recent_lines;
 mod refereed_client;
 mod report;
 mod script;
 mod scripted;
 mod tally;
+mod threads;
+mod verdict;
 
-use std::cell::RefCell;
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use rustix::time::{ClockId, clock_gettime};
 use tokio::sync::Semaphore;
-use tokio::task::{JoinSet, LocalSet};
+use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
@@ -25,42 +29,53 @@ use self::fault::Fault;
 use self::pacer::Pacer;
 use self::refereed_client::RefereedClient;
 use self::tally::Tally;
+use self::threads::Threads;
 use crate::server::descriptor_limit;
 
+pub use self::baseline::Baseline;
 pub use self::child_daemon::ChildDaemon;
-
 pub use self::fault::LoadError;
+pub use self::figure::{Figure, Requirement, parse_latency};
+pub use self::link::Target;
 pub use self::plan::{Pace, Plan};
 pub use self::report::Report;
+pub use self::script::Script;
+pub use self::verdict::Gate;
 
 /// How many connections are being opened at one time, which any listener's backlog can hold.
 const MAX_CONNECTING: usize = 64;
 
-/// The descriptors that the process needs besides its connections.
+/// The descriptors that the process needs besides its connections, and each further thread.
 const SPARE_DESCRIPTORS: usize = 48;
+const DESCRIPTORS_PER_THREAD: usize = 6;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 
-/// What the connections of a run share. They all live on one thread.
+/// What the connections of a run share.
 struct Run {
     plan: Plan,
-    tally: RefCell<Tally>,
+    tally: Mutex<Tally>,
     connecting: Semaphore,
     pacer: Pacer,
     has_begun: CancellationToken,
     is_over: CancellationToken,
-    error: RefCell<Option<LoadError>>,
 }
 
 impl Run {
+    fn tally(&self) -> MutexGuard<'_, Tally> {
+        self.tally.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn note(&self, ending: Result<(), Fault>) {
         match ending {
             Ok(()) => {}
             Err(Fault::Ours(error)) => {
-                self.error.replace(Some(error));
+                self.tally().error = Some(error);
                 self.is_over.cancel();
             }
-            Err(Fault::Theirs { kind, detail }) => self.tally.borrow_mut().fault(kind, detail),
+            Err(Fault::Theirs { kind, detail, last_lines }) => {
+                self.tally().fault(kind, detail, last_lines)
+            }
         }
     }
 
@@ -81,63 +96,76 @@ pub struct Progress {
 /// Carries out `plan` until its time is up or `stop` is cancelled.
 pub async fn run(
     plan: Plan,
-    stop: CancellationToken,
+    stop: &CancellationToken,
     show: impl Fn(Progress),
 ) -> Result<Report, LoadError> {
-    let needed = plan.connections + plan.idle + SPARE_DESCRIPTORS;
-    if descriptor_limit() < needed {
+    let spare = SPARE_DESCRIPTORS + DESCRIPTORS_PER_THREAD * (plan.threads - 1);
+    if descriptor_limit() < plan.connections + plan.idle + spare {
         return Err(LoadError::Descriptors);
     }
-    let run = Rc::new(Run {
-        tally: RefCell::new(Tally::new(plan.duration)),
+    let threads = Threads::start(plan.threads).map_err(LoadError::Thread)?;
+    let run = Arc::new(Run {
+        tally: Mutex::new(Tally::new(plan.duration)),
         connecting: Semaphore::new(MAX_CONNECTING),
         pacer: Pacer::new(&plan),
         has_begun: CancellationToken::new(),
-        is_over: stop,
-        error: RefCell::new(None),
+        is_over: stop.child_token(),
         plan,
     });
-    let busy_share = LocalSet::new().run_until(conduct(&run, show)).await;
-    match run.error.take() {
+    let busy_share = conduct(&run, &threads, show).await;
+    let mut tally = run.tally();
+    match tally.error.take() {
         Some(error) => Err(error),
-        None => Ok(Report::new(&run.plan, &mut run.tally.borrow_mut(), busy_share)),
+        None => Ok(Report::new(&run.plan, &mut tally, busy_share)),
     }
 }
 
-/// Returns the share of the run for which this thread was working.
-async fn conduct(run: &Rc<Run>, show: impl Fn(Progress)) -> f64 {
+/// Returns the share of the run for which the busiest thread was working.
+async fn conduct(run: &Arc<Run>, threads: &Threads, show: impl Fn(Progress)) -> f64 {
     let (mut players, mut idlers) = (JoinSet::new(), JoinSet::new());
-    for _ in 0..run.plan.idle {
+    for number in 0..run.plan.idle {
         let run = run.clone();
-        idlers.spawn_local(async move { run.note(player::stay_idle(&run).await) });
+        idlers.spawn_on(async move { run.note(player::stay_idle(&run).await) }, threads.of(number));
     }
     for number in 0..run.plan.connections {
         let run = run.clone();
-        players.spawn_local(async move { run.note(take_part(&run, number).await) });
+        let playing = async move {
+            let ending = take_part(&run, number).await;
+            run.tally().stopped_players +=
+                usize::from(ending.is_err() && !run.is_over.is_cancelled());
+            run.note(ending);
+        };
+        players.spawn_on(playing, threads.of(number));
     }
+    let show = || {
+        let progress = run.tally().progress();
+        show(progress);
+    };
     let connected_beforehand =
         run.plan.idle + if run.plan.connects_beforehand() { run.plan.connections } else { 0 };
-    while run.tally.borrow().attempts < connected_beforehand && !run.is_over.is_cancelled() {
-        show(run.tally.borrow().progress());
+    while run.tally().attempts < connected_beforehand && !run.is_over.is_cancelled() {
+        show();
         tokio::time::sleep(Duration::from_millis(5)).await;
     }
 
-    let (began, work_before) = (Instant::now(), thread_time());
-    run.tally.borrow_mut().begin(began);
+    let (work_before, began) = (threads.cpu_times().await, Instant::now());
+    run.tally().measure_from(began + run.plan.settle);
     run.note(run.pacer.begin(began).map_err(|error| Fault::Ours(LoadError::Thread(error))));
     run.has_begun.cancel();
     let mut ticks = tokio::time::interval(PROGRESS_INTERVAL);
     loop {
         tokio::select! {
-            () = sleep_until(began + run.plan.duration) => break,
+            () = sleep_until(began + run.plan.settle + run.plan.duration) => break,
             () = run.is_over.cancelled() => break,
             () = async { while players.join_next().await.is_some() {} } => break,
-            _ = ticks.tick() => show(run.tally.borrow().progress()),
+            _ = ticks.tick() => show(),
         }
     }
-    let busy_share = (thread_time() - work_before).div_duration_f64(began.elapsed());
+    run.tally().end(run.pacer.end());
     run.is_over.cancel();
-    run.tally.borrow_mut().end(run.pacer.end());
+    let work =
+        threads.cpu_times().await.into_iter().zip(work_before).map(|(now, before)| now - before);
+    let busy_share = work.max().unwrap_or_default().div_duration_f64(began.elapsed());
     players.join_all().await;
     idlers.join_all().await;
     busy_share
@@ -154,17 +182,13 @@ async fn take_part(run: &Run, number: usize) -> Result<(), Fault> {
     let mut rng = run.plan.rng_for(number);
     loop {
         let Some(mut client) = RefereedClient::open(run).await? else { return Ok(()) };
-        match &run.plan.script {
-            Some(script) => scripted::follow(script, &mut client, number, &mut rng).await?,
-            None => player::play_games(&mut client, &mut rng).await?,
-        }
-        client.quit().await?;
+        let ending = match &run.plan.script {
+            Some(script) => scripted::follow(script, &mut client, number, &mut rng).await,
+            None => player::play_games(&mut client, &mut rng).await,
+        };
+        client.finish(ending).await?;
         if !run.plan.reconnects || run.is_over.is_cancelled() {
             return Ok(());
         }
     }
-}
-
-fn thread_time() -> Duration {
-    clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
 }

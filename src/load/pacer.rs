@@ -1,8 +1,8 @@
 //! When each move is due.
 
-use std::cell::Cell;
 use std::io;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use rand::{Rng, RngExt};
@@ -37,10 +37,10 @@ impl Timetable {
 pub struct Pacer {
     pace: Pace,
     timetable: Option<Timetable>,
-    began: Cell<Instant>,
+    began: OnceLock<Instant>,
     /// A permit for each move that is due and that no player has taken.
     due: Arc<Semaphore>,
-    taken: Cell<u64>,
+    taken: AtomicU64,
 }
 
 impl Pacer {
@@ -49,13 +49,17 @@ impl Pacer {
             Pace::Rate(rate) => Some(Timetable { rate, ramp_seconds: plan.ramp.as_secs_f64() }),
             _ => None,
         };
-        let (began, due) = (Cell::new(Instant::now()), Arc::new(Semaphore::new(0)));
-        Pacer { pace: plan.pace, timetable, began, due, taken: Cell::new(0) }
+        let (began, due) = (OnceLock::new(), Arc::new(Semaphore::new(0)));
+        Pacer { pace: plan.pace, timetable, began, due, taken: AtomicU64::new(0) }
+    }
+
+    fn began(&self) -> Instant {
+        self.began.get().copied().unwrap_or_else(Instant::now)
     }
 
     /// Starts the timetable, on a thread: tokio's timers would add up to a millisecond to each move.
     pub fn begin(&self, began: Instant) -> io::Result<()> {
-        self.began.set(began);
+        let _ = self.began.set(began);
         let (Some(timetable), due) = (self.timetable, self.due.clone()) else { return Ok(()) };
         let keep_time = move || {
             let mut next = 0;
@@ -80,15 +84,18 @@ impl Pacer {
             Ok(permit) => permit.forget(),
             Err(_) => std::future::pending().await,
         }
-        self.began.get() + timetable.time_of(self.taken.replace(self.taken.get() + 1))
+        self.began() + timetable.time_of(self.taken.fetch_add(1, Ordering::Relaxed))
     }
 
-    /// Stops the timetable, and tells how overdue each move is that was never sent.
-    pub fn end(&self) -> impl Iterator<Item = Duration> + use<> {
+    /// Stops the timetable, and tells when each move was due that was never sent.
+    pub fn end(&self) -> impl Iterator<Item = Instant> + use<> {
         self.due.close();
-        let (now, taken) = (self.began.get().elapsed(), self.taken.get());
+        let (now, taken) = (Instant::now(), self.taken.load(Ordering::Relaxed));
+        let began = self.began();
         let overdue = move |timetable: Timetable| {
-            (taken..).map_while(move |slot| now.checked_sub(timetable.time_of(slot)))
+            (taken..)
+                .map(move |slot| began + timetable.time_of(slot))
+                .take_while(move |&due| due <= now)
         };
         self.timetable.into_iter().flat_map(overdue)
     }

@@ -1,11 +1,11 @@
 //! What a run is to do.
 
-use std::net::SocketAddr;
 use std::time::Duration;
 
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 
+use super::link::Target;
 use super::script::Script;
 use crate::protocol::Command;
 
@@ -20,12 +20,15 @@ pub enum Pace {
 }
 
 pub struct Plan {
-    pub address: SocketAddr,
+    pub target: Target,
+    pub threads: usize,
     pub connections: usize,
     /// Further connections, which do not play.
     pub idle: usize,
+    /// How long it plays before the time that is measured.
+    pub settle: Duration,
     pub duration: Duration,
-    /// The first part of the duration, over which connections and the rate rise evenly.
+    /// The first part of the run, over which connections and the rate rise evenly.
     pub ramp: Duration,
     pub pace: Pace,
     /// Whether each game, or each pass of the script, has a connection of its own.
@@ -43,6 +46,26 @@ impl Plan {
     /// Whether all players are connected before the measured time begins.
     pub(super) fn connects_beforehand(&self) -> bool {
         self.ramp.is_zero() && self.script.is_none()
+    }
+
+    /// What is played and how, in words that are the same for two runs that can be compared.
+    pub(super) fn describe(&self) -> String {
+        let game = match &self.choice {
+            _ if self.script.is_some() => "a script".into(),
+            Command::Bot(level, options) => {
+                format!("BOT {level} {}", options.game.clone().unwrap_or_default())
+            }
+            Command::Play(options) | Command::Solo(options) => {
+                format!("{} {}", self.choice.verb(), options.game.clone().unwrap_or_default())
+            }
+            other => other.to_string(),
+        };
+        let mut words =
+            format!("{game} over {}", if self.target.url.is_some() { "WebSocket" } else { "TCP" });
+        if let Pace::Think(time) = self.pace {
+            words += &format!(", thinking {time:?}");
+        }
+        if self.reconnects { words + ", reconnecting" } else { words }
     }
 
     pub(super) fn rng_for(&self, connection: usize) -> Pcg64Mcg {

@@ -17,11 +17,15 @@ const PING_INTERVAL: Duration = Duration::from_secs(30);
 
 pub async fn stay_idle(run: &Run) -> Result<(), Fault> {
     let Some(mut client) = RefereedClient::open(run).await? else { return Ok(()) };
-    stand_by(&mut client).await?;
-    while listen_until(&mut client, tokio::time::sleep(PING_INTERVAL)).await?.is_some() {
-        client.send(Command::Ping(None)).await?;
-    }
-    client.quit().await
+    let pinging = async {
+        stand_by(&mut client).await?;
+        while listen_until(&mut client, tokio::time::sleep(PING_INTERVAL)).await?.is_some() {
+            client.send(Command::Ping(None)).await?;
+        }
+        Ok(())
+    };
+    let ending = pinging.await;
+    client.finish(ending).await
 }
 
 /// Plays until the run is over, or for one game if each has its own connection.
@@ -64,7 +68,7 @@ pub async fn play_one_game(
             () = &mut over => return Ok(None),
             intended = run.pacer.next_move(rng), if owed.is_some() => {
                 let ready = owed.take().unwrap_or(intended).max(intended);
-                run.tally.borrow_mut().sent_late_by(ready.elapsed());
+                run.tally().sent_late(ready);
                 if let Some(cell) = client.referee.game().and_then(|(_, game)| game.legal_moves().choose(rng)) {
                     client.send_as_of(Command::move_to(cell), intended).await?;
                 }
@@ -79,7 +83,7 @@ pub async fn play_one_game(
             }
             // The opponent or the server is at fault, and this connection can go on.
             Event::Result(_) => {
-                run.note(Err(Fault::new("unfinished-game", &line)));
+                run.note(Err(Fault::new("unfinished-game", &line).after(&client.recent_lines)));
                 return Ok(Some(line));
             }
             _ => {}

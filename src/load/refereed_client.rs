@@ -6,14 +6,20 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use super::Run;
 use super::fault::Fault;
-use crate::client::{Client, ClientError};
+use super::link::Link;
+use super::recent_lines::RecentLines;
+use crate::client::ClientError;
+use crate::model::Name;
 use crate::protocol::referee::Referee;
 use crate::protocol::{Command, Event, Request, Side, Verb};
 
 pub struct RefereedClient<'a> {
     pub run: &'a Run,
-    pub client: Client,
+    link: Link,
+    /// As in the greeting.
+    pub name: Name,
     pub referee: Referee,
+    pub recent_lines: RecentLines,
     /// For each unanswered command, when it was sent and when it was meant to be.
     sent: VecDeque<(Instant, Instant)>,
     last_heard: Instant,
@@ -27,19 +33,21 @@ impl<'a> RefereedClient<'a> {
         if run.is_over.is_cancelled() {
             return Ok(None);
         }
-        let (address, began) = (run.plan.address, Instant::now());
-        let attempt = timeout(run.plan.patience, Client::connect(address)).await;
-        let mut tally = run.tally.borrow_mut();
+        let (target, began) = (&run.plan.target, Instant::now());
+        let attempt = timeout(run.plan.patience, Link::open(target)).await;
+        let mut tally = run.tally();
         tally.attempts += 1;
-        let client = attempt
+        let (link, name) = attempt
             .map_err(|_| Fault::new("connect", "no greeting came in time"))?
-            .map_err(|error| Fault::of_connecting(error, address, tally.connect.is_empty()))?;
-        tally.connected(began.elapsed());
+            .map_err(|error| Fault::of_connecting(error, target.address, !tally.has_connected))?;
+        tally.connected(began, run.plan.reconnects);
         let (referee, sent) = (Referee::default(), VecDeque::new());
         Ok(Some(RefereedClient {
             run,
-            client,
+            link,
+            name,
             referee,
+            recent_lines: RecentLines::default(),
             sent,
             last_heard: began,
             has_been_dismissed: false,
@@ -54,7 +62,8 @@ impl<'a> RefereedClient<'a> {
     pub async fn send_as_of(&mut self, command: Command, intended: Instant) -> Result<(), Fault> {
         let line = command.to_string();
         self.expect_answer(&Request::Command(command), intended);
-        Ok(self.client.send_line(&line).await?)
+        self.recent_lines.add("> ", &line);
+        Ok(self.link.send_line(&line).await?)
     }
 
     /// Sends any line, be it a command or not.
@@ -62,7 +71,8 @@ impl<'a> RefereedClient<'a> {
         if let Some(request) = Request::read(line) {
             self.expect_answer(&request, Instant::now());
         }
-        let sending = timeout(self.run.plan.patience, self.client.send_line(line));
+        self.recent_lines.add("> ", line);
+        let sending = timeout(self.run.plan.patience, self.link.send_line(line));
         Ok(sending.await.map_err(|_| Fault::new("no-answer", "the server stopped reading"))??)
     }
 
@@ -80,15 +90,16 @@ impl<'a> RefereedClient<'a> {
         let line = match owed {
             Some((since, what)) => timeout_at(
                 since + self.run.plan.patience,
-                self.client.next_line(),
+                self.link.next_line(),
             )
             .await
             .map_err(|_| {
                 Fault::new("no-answer", format!("no {what} came in {:?}", self.run.plan.patience))
             })??,
-            None => self.client.next_line().await?,
+            None => self.link.next_line().await?,
         };
         self.last_heard = Instant::now();
+        self.recent_lines.add("< ", &line);
         let event: Event = line.parse().map_err(ClientError::from)?;
         let is_shared = self
             .referee
@@ -102,24 +113,32 @@ impl<'a> RefereedClient<'a> {
     }
 
     fn measure(&mut self, event: &Event, is_shared: bool) {
-        let mut tally = self.run.tally.borrow_mut();
+        let tally = || self.run.tally();
         match event {
             Event::Ok(..) | Event::Err(_) => {
                 let is_move = matches!(event, Event::Ok(Verb::Move, _));
                 if let Some((_, intended)) =
                     self.sent.pop_front().filter(|_| is_move || self.run.plan.script.is_some())
                 {
-                    tally.answered(self.last_heard, intended, is_move);
+                    tally().answered(self.last_heard, intended, is_move);
                 }
             }
-            Event::Result(result) => tally.finished(result.game, is_shared),
+            Event::Result(result) => tally().finished(result.game, is_shared, self.last_heard),
             Event::Bye(_) => self.has_been_dismissed = true,
             _ => {}
         }
     }
 
+    /// Hangs up in good order, unless its `ending` was a fault. Any fault gets its last lines.
+    pub async fn finish(mut self, mut ending: Result<(), Fault>) -> Result<(), Fault> {
+        if ending.is_ok() {
+            ending = self.quit().await;
+        }
+        ending.map_err(|fault| fault.after(&self.recent_lines))
+    }
+
     /// Hangs up, once every command has had its answer.
-    pub async fn quit(mut self) -> Result<(), Fault> {
+    async fn quit(&mut self) -> Result<(), Fault> {
         if !self.has_been_dismissed {
             self.send(Command::Quit).await?;
         }
@@ -134,13 +153,13 @@ impl<'a> RefereedClient<'a> {
             return Err(Fault::new("no-answer", "BYE came before a command's answer"));
         }
         // Whoever closes first holds the port for a minute, and only the client can run out.
-        let _ = timeout(patience, self.client.next_line()).await;
+        let _ = timeout(patience, self.link.next_line()).await;
         Ok(())
     }
 }
 
 impl Drop for RefereedClient<'_> {
     fn drop(&mut self) {
-        self.run.tally.borrow_mut().open -= 1;
+        self.run.tally().open -= 1;
     }
 }

@@ -1,10 +1,11 @@
-//! What a run found, as text and as JSON.
+//! What one run found, as text and as JSON.
 
 use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Serialize;
 
+use super::figure::Figure;
 use super::plan::{Pace, Plan};
 use super::tally::{Faults, Tally, Times};
 
@@ -18,8 +19,10 @@ const BAR_WIDTH: f64 = 40.0;
 
 #[derive(Serialize)]
 pub struct Report {
-    passed: bool,
+    load: String,
     seconds: f64,
+    settle_seconds: f64,
+    threads: usize,
     connections: usize,
     idle_connections: usize,
     seed: u64,
@@ -87,7 +90,11 @@ impl Spread {
 impl Report {
     pub(super) fn new(plan: &Plan, tally: &mut Tally, busy_share: f64) -> Report {
         if tally.latency.is_empty() && tally.faults.is_empty() {
-            tally.fault("nothing-measured", "no move was answered during the run".into());
+            tally.fault(
+                "nothing-measured",
+                "no move was answered during the run".into(),
+                Vec::new(),
+            );
         }
         let seconds = tally.length.unwrap_or_default().as_secs_f64().max(f64::MIN_POSITIVE);
         let buckets = tally
@@ -107,8 +114,10 @@ impl Report {
             }
         });
         let mut report = Report {
-            passed: false,
+            load: plan.describe(),
             seconds,
+            settle_seconds: plan.settle.as_secs_f64(),
+            threads: plan.threads,
             connections: plan.connections,
             idle_connections: plan.idle,
             seed: plan.seed,
@@ -141,28 +150,52 @@ impl Report {
             warnings: Vec::new(),
             has_ramp: !plan.ramp.is_zero(),
         };
-        report.warnings = report.doubts();
-        report.passed = report.fault_count == 0 && report.missed_p99().is_none();
+        report.warnings = report.doubts(tally.stopped_players);
         report
     }
 
-    pub fn has_passed(&self) -> bool {
-        self.passed
+    pub(super) fn figure(&self, figure: Figure) -> f64 {
+        match figure {
+            Figure::Rate => self.moves_per_second,
+            Figure::P50 => self.latency_ms.p50,
+            Figure::P99 => self.latency_ms.p99,
+            Figure::P999 => self.latency_ms.p999,
+            Figure::Max => self.latency_ms.max,
+            Figure::ConnectP99 => self.connect_ms.p99,
+        }
     }
 
-    fn missed_p99(&self) -> Option<f64> {
-        self.max_p99_ms.filter(|&limit| self.latency_ms.p99 > limit)
+    pub(super) fn fault_count(&self) -> u64 {
+        self.fault_count
+    }
+
+    /// What it says of a fixed rate that was not kept.
+    pub(super) fn shortfall(&self) -> Option<String> {
+        let Rate { wanted, .. } = self.rate.as_ref().filter(|rate| !rate.kept)?;
+        Some(format!(
+            "the rate was not kept: {:.0} of {wanted} moves a second",
+            self.moves_per_second
+        ))
     }
 
     /// What a reader must know before trusting the figures.
-    fn doubts(&self) -> Vec<String> {
+    fn doubts(&self, stopped_players: usize) -> Vec<String> {
         let mut doubts = Vec::new();
         let is_busy = self.generator_cpu_share > BUSY;
         if let Some(Rate { wanted, kept, unsent, send_lag_ms }) = &self.rate {
             let is_lagging = send_lag_ms.p99 > MAX_SEND_LAG_MS;
             if !kept {
-                let cause = if is_busy || is_lagging {
-                    "the generator could not keep up"
+                // A player who is slow to send shows as lag. With none, nobody had the turn.
+                let is_held_up_by_us = is_busy || send_lag_ms.p50 > MAX_SEND_LAG_MS;
+                let cause = if stopped_players > 0 {
+                    &format!(
+                        "faults had stopped {stopped_players} of {} connections",
+                        self.connections
+                    )
+                } else if self.fault_count > 0 {
+                    "the server's faults held up the games"
+                } else if is_held_up_by_us {
+                    "the generator could not keep up; more --threads may help"
                 } else {
                     "every player was waiting for the server; more --connections may help"
                 };
@@ -179,7 +212,7 @@ impl Report {
         if is_busy {
             let percent = self.generator_cpu_share * 100.0;
             doubts.push(format!(
-                "The generator used {percent:.0}% of a core, so the server may be faster than this."
+                "The generator used {percent:.0}% of a core, so the server may be faster than this. Try more --threads."
             ));
         }
         doubts
@@ -210,7 +243,14 @@ impl fmt::Display for Report {
         } else {
             String::new()
         };
-        writeln!(f, "{connections} connections{idle} for {seconds:.1} s, seed {seed}\n")?;
+        write!(f, "{connections} connections{idle} for {seconds:.1} s")?;
+        if self.settle_seconds > 0.0 {
+            write!(f, " after {} s to settle", self.settle_seconds)?;
+        }
+        if self.threads > 1 {
+            write!(f, ", on {} threads", self.threads)?;
+        }
+        writeln!(f, ", seed {seed}\n")?;
         writeln!(f, "moves    {:.0} a second ({})", self.moves_per_second, self.moves)?;
         writeln!(f, "games    {:.0} a second ({})", self.games_per_second, self.games)?;
         writeln!(f, "connect  {}\nlatency  {}", self.connect_ms, self.latency_ms)?;
@@ -227,15 +267,15 @@ impl fmt::Display for Report {
             }
         }
         writeln!(f, "\nfaults   {}", self.fault_count)?;
-        for (kind, Faults { count, first }) in &self.faults {
+        for (kind, Faults { count, first, last_lines }) in &self.faults {
             writeln!(f, "  {count} {kind}, first: {}", first.replace(char::is_control, "?"))?;
+            for line in last_lines {
+                writeln!(f, "      {line}")?;
+            }
         }
         for warning in &self.warnings {
             writeln!(f, "{warning}")?;
         }
-        match self.missed_p99() {
-            Some(limit) => writeln!(f, "FAILED: p99 is above the limit of {limit} ms"),
-            None => writeln!(f, "{}", if self.passed { "PASSED" } else { "FAILED" }),
-        }
+        Ok(())
     }
 }

@@ -5,7 +5,7 @@ use std::{str::FromStr, time::Duration};
 use crate::model::notation::{excerpt, parse_seconds};
 use crate::protocol::{Command, Event, MAX_LINE_BYTES, Mode};
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Step {
     Send(String),
     Expect(String),
@@ -15,7 +15,7 @@ pub enum Step {
 }
 
 /// Steps, each with its line number.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Script(pub(super) Vec<(usize, Step)>);
 
 #[derive(Debug, PartialEq, thiserror::Error)]

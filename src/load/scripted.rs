@@ -28,14 +28,14 @@ pub async fn follow(
     rng: &mut impl Rng,
 ) -> Result<(), Fault> {
     let run = client.run;
-    let greeting = Event::Hello(client.client.name().clone());
+    let greeting = Event::Hello(client.name.clone());
     let mut follower = Follower { client, kept: [(greeting.to_string(), greeting)].into() };
     let repeated = script.0.iter().skip_while(|(_, step)| *step != Step::Repeat);
     let steps = script.0.iter().chain(repeated.cycle());
     let is_endless = run.plan.reconnects || script.0.iter().any(|(_, step)| *step == Step::Repeat);
     for (line, step) in steps {
         let at_line = |fault| match fault {
-            Fault::Theirs { kind, detail } => {
+            Fault::Theirs { kind, detail, .. } => {
                 Fault::new(kind, format!("script line {line}: {detail}"))
             }
             ours => ours,

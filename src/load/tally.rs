@@ -9,6 +9,7 @@ use serde::Serialize;
 use tokio::time::Instant;
 
 use super::Progress;
+use super::fault::LoadError;
 use crate::model::GameId;
 
 /// The run is also reported in this many equal parts.
@@ -30,6 +31,8 @@ fn record(times: &mut Times, time: Duration) {
 pub struct Faults {
     pub count: u64,
     pub first: String,
+    /// Of the first one's connection.
+    pub last_lines: Vec<String>,
 }
 
 pub struct Slice {
@@ -39,13 +42,17 @@ pub struct Slice {
 }
 
 pub struct Tally {
+    /// When the measured time begins.
     began: Option<Instant>,
     /// The measured time, once it has ended.
     pub length: Option<Duration>,
     pub slice_length: Duration,
     pub slices: Vec<Slice>,
     pub attempts: usize,
+    pub has_connected: bool,
     pub open: usize,
+    /// Those that a fault took out of the run.
+    pub stopped_players: usize,
     pub moves: u64,
     pub games: u64,
     /// Games of which one of two players has reported the end.
@@ -57,6 +64,7 @@ pub struct Tally {
     /// Moves of the timetable that were never sent.
     pub unsent: u64,
     pub faults: BTreeMap<&'static str, Faults>,
+    pub error: Option<LoadError>,
 }
 
 impl Tally {
@@ -67,7 +75,9 @@ impl Tally {
             slice_length: duration / SLICES,
             slices: Vec::new(),
             attempts: 0,
+            has_connected: false,
             open: 0,
+            stopped_players: 0,
             moves: 0,
             games: 0,
             half_counted: FxHashSet::default(),
@@ -76,19 +86,28 @@ impl Tally {
             send_lag: times(),
             unsent: 0,
             faults: BTreeMap::new(),
+            error: None,
         }
     }
 
-    pub fn begin(&mut self, now: Instant) {
-        self.began = Some(now);
+    /// What comes before `start` is left out, but for faults.
+    pub fn measure_from(&mut self, start: Instant) {
+        self.began = Some(start);
     }
 
-    /// Moves that are `overdue` count as having waited that long, so a stall at the end shows too.
-    pub fn end(&mut self, overdue: impl Iterator<Item = Duration>) {
+    fn is_settling_at(&self, time: Instant) -> bool {
+        self.began.is_some_and(|began| time < began)
+    }
+
+    /// Moves that are `overdue` count as having waited until now, so a stall at the end shows too.
+    pub fn end(&mut self, overdue: impl Iterator<Item = Instant>) {
         self.length = Some(self.progress().elapsed);
-        for wait in overdue {
-            self.unsent += 1;
-            record(&mut self.latency, wait);
+        let now = Instant::now();
+        for due in overdue {
+            if !self.is_settling_at(due) {
+                self.unsent += 1;
+                record(&mut self.latency, now - due);
+            }
         }
     }
 
@@ -101,18 +120,31 @@ impl Tally {
         }
     }
 
-    pub fn connected(&mut self, time: Duration) {
-        self.open += 1;
-        record(&mut self.connect, time);
+    /// Unless there are `more_to_come`, even an early one counts, as there would be no others.
+    pub fn connected(&mut self, asked: Instant, more_to_come: bool) {
+        (self.open, self.has_connected) = (self.open + 1, true);
+        if !more_to_come || !self.is_settling_at(asked) {
+            record(&mut self.connect, asked.elapsed());
+        }
     }
 
-    pub fn sent_late_by(&mut self, lag: Duration) {
-        record(&mut self.send_lag, lag);
+    /// Takes a move that is being sent, and could have been when it was `ready`.
+    pub fn sent_late(&mut self, ready: Instant) {
+        if !self.is_settling_at(ready) {
+            record(&mut self.send_lag, ready.elapsed());
+        }
     }
 
     /// An answer that comes after the end still has its latency, but adds nothing to the rate.
     pub fn answered(&mut self, now: Instant, intended: Instant, is_move: bool) {
-        record(&mut self.latency, now - intended);
+        if self.is_settling_at(now) {
+            return;
+        }
+        // The backlog of a slow start is part of that start; one that is never cleared shows as unsent.
+        let is_timed = !self.is_settling_at(intended);
+        if is_timed {
+            record(&mut self.latency, now - intended);
+        }
         let Some(began) = self.began.filter(|_| self.length.is_none()) else { return };
         let index =
             ((now - began).div_duration_f64(self.slice_length) as usize).min(SLICES as usize - 1);
@@ -120,23 +152,26 @@ impl Tally {
             self.slices.push(Slice { connections: self.open, moves: 0, latency: times() });
         }
         let slice = &mut self.slices[index];
-        record(&mut slice.latency, now - intended);
+        if is_timed {
+            record(&mut slice.latency, now - intended);
+        }
         slice.connections = slice.connections.max(self.open);
         slice.moves += u64::from(is_move);
         self.moves += u64::from(is_move);
     }
 
     /// Counts a game once, though it `is_shared` by two connections that may both be ours.
-    pub fn finished(&mut self, game: GameId, is_shared: bool) {
+    pub fn finished(&mut self, game: GameId, is_shared: bool, now: Instant) {
         if self.length.is_none() && !self.half_counted.remove(&game) {
-            self.games += 1;
+            self.games += u64::from(!self.is_settling_at(now));
             if is_shared {
                 self.half_counted.insert(game);
             }
         }
     }
 
-    pub fn fault(&mut self, kind: &'static str, detail: String) {
-        self.faults.entry(kind).or_insert(Faults { count: 0, first: detail }).count += 1;
+    pub fn fault(&mut self, kind: &'static str, detail: String, last_lines: Vec<String>) {
+        self.faults.entry(kind).or_insert(Faults { count: 0, first: detail, last_lines }).count +=
+            1;
     }
 }

@@ -61,7 +61,7 @@ fn its_counts_are_the_daemons_own() {
     let daemon = Daemon::start("");
     let mut bystander = daemon.client();
     bystander.exchange("PLAY", &["OK PLAY", "WAITING"]);
-    let report = load(&format!("--connect {}", daemon.address));
+    let report = load(&format!("--threads 3 --connect {}", daemon.address));
     for (ours, theirs) in [("moves", "moves"), ("games", "finished")] {
         // What was under way when the time ran out is not counted.
         let uncounted = daemon.count(theirs) - report[ours].as_u64().unwrap();
@@ -150,6 +150,108 @@ fn a_missed_limit_fails_and_a_rate_out_of_reach_is_owned_up_to() {
         report["rate"]["kept"] == false
             && report["warnings"][0].as_str().unwrap().contains("not kept")
     );
+}
+
+#[test]
+fn the_benchmark_floods_with_every_command() {
+    for verb in noughts::protocol::Verb::all() {
+        let sends_it = |line: &str| {
+            line.split(' ').next() == Some(&verb.to_string()) || line.parse::<u32>().is_ok()
+        };
+        assert!(
+            crate::flood_table::floods_of(verb)
+                .iter()
+                .any(|(_, repeated)| repeated.lines().any(sends_it)),
+            "{verb}"
+        );
+    }
+}
+
+#[test]
+fn the_last_line_names_each_miss_and_a_rate_that_was_not_kept() {
+    let last_line = |flags: &str| {
+        let finished =
+            run(&mut noughts(&format!("load --duration 0.3 --connections 4 {flags}")), "");
+        (finished.code, finished.stdout.lines().last().unwrap().to_owned())
+    };
+    assert_eq!(
+        last_line("--require rate>=1 --require connect-p99<60s"),
+        (Some(0), "PASSED".into())
+    );
+    let (code, line) = last_line("--require rate>=1e9 --require max<60s --require p50<1us");
+    assert!(
+        code == Some(1)
+            && line.starts_with("FAILED: rate is")
+            && line.ends_with("misses p50<0.001ms"),
+        "{line}"
+    );
+    let (code, line) = last_line("--rate 5000000");
+    assert!(code == Some(0) && line.starts_with("PASSED, but the rate was not kept"), "{line}");
+}
+
+#[test]
+fn repeated_runs_give_medians_that_a_later_run_is_compared_with() {
+    let mut report = load("--repeat 3");
+    let mut rates: Vec<_> =
+        (0..3).map(|run| report["runs"][run]["moves_per_second"].as_f64().unwrap()).collect();
+    rates.sort_by(f64::total_cmp);
+    assert_eq!(
+        ["min", "median", "max"].map(|key| report["figures"]["rate"][key].as_f64().unwrap()),
+        *rates
+    );
+    assert_eq!(report["moves_per_second"], rates[1]);
+
+    for (rate, verdict) in [(1e9, "slower"), (1e-3, "faster")] {
+        report["moves_per_second"] = rate.into();
+        let mut command = noughts("load --json --duration 0.3 --connections 2 --baseline -");
+        let later = report_of(&run(&mut command, format!("\u{feff}{report}\r\n")));
+        assert_eq!(later["baseline"]["figures"]["rate"]["verdict"], verdict);
+        assert_eq!(later["failures"].to_string().contains("rate is slower"), verdict == "slower");
+        assert_eq!(later["baseline"]["differences"][0], "--connections was 6, and is 2");
+    }
+    assert!(
+        run(&mut noughts("load --baseline -"), "PASSED")
+            .stderr
+            .contains("no report of noughts load --json")
+    );
+}
+
+#[test]
+fn the_time_to_settle_is_played_and_left_out() {
+    let daemon = Daemon::start("");
+    let report = load(&format!("--settle 1 --rate 100 --connect {}", daemon.address));
+    let timed = report["latency_ms"]["count"].as_f64().unwrap();
+    assert!(timed <= 100.0 * report["seconds"].as_f64().unwrap() + 2.0, "{report}");
+    assert!(daemon.count("moves") > report["moves"].as_u64().unwrap());
+}
+
+#[test]
+fn it_tests_a_websocket_and_says_what_a_site_without_one_lacks() {
+    let (_daemon, site) = Daemon::with_site("--web 0");
+    for flags in [
+        format!("--connect ws://{site}/ws --threads 2"),
+        format!("--connect WS://{site} --reconnect"),
+    ] {
+        let report = load(&flags);
+        assert!(report["passed"] == true && report["games"].as_u64() > Some(0), "{report}");
+    }
+    let (_daemon, site) = Daemon::with_site("--http 0");
+    assert!(
+        run(&mut noughts(&format!("load --connect ws://{site}/ws")), "")
+            .stderr
+            .contains("needs --web")
+    );
+}
+
+#[test]
+fn a_fault_shows_its_last_lines_and_takes_the_blame_for_unsent_moves() {
+    let daemon = Daemon::start("");
+    let server = wrong_server(daemon.address, |line| line.replace("MOVED O", "MOVED X"));
+    let report = load(&format!("--rate 2000 --connect {server}"));
+    let lines = report["faults"]["wrong-move"]["last_lines"].as_array().unwrap();
+    assert!(lines.last().unwrap().as_str().unwrap().starts_with("< MOVED X"), "{lines:?}");
+    assert!(lines.iter().any(|line| line.as_str().unwrap().starts_with("> MOVE")), "{lines:?}");
+    assert!(!report["warnings"].to_string().contains("could not keep up"), "{report}");
 }
 
 #[test]

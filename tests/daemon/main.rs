@@ -9,6 +9,8 @@ mod crashes;
 mod database_file;
 mod examples;
 mod faults;
+#[path = "../../benches/daemon/flood_table.rs"]
+mod flood_table;
 mod hosting;
 mod load;
 mod local;

@@ -1,0 +1,101 @@
+//! A connection's lines, over TCP or a WebSocket.
+
+use std::collections::VecDeque;
+use std::io;
+use std::net::SocketAddr;
+
+use futures_util::{SinkExt, StreamExt};
+use tokio::net::TcpStream;
+use tokio_tungstenite::WebSocketStream;
+use tungstenite::protocol::WebSocketConfig;
+use tungstenite::{Error, Message};
+
+use crate::client::{Client, ClientError, greeted_name};
+use crate::model::{Name, TextError};
+
+/// The library clears its whole buffer for each read.
+const READ_BYTES: usize = 512;
+const MAX_MESSAGE_BYTES: usize = 1024 * 1024;
+
+/// Where a server is.
+#[derive(Clone)]
+pub struct Target {
+    pub address: SocketAddr,
+    /// The `ws://` address of its WebSocket, if that is the way in.
+    pub url: Option<String>,
+}
+
+pub enum Link {
+    Tcp(Client),
+    /// With the lines that are left of the last message.
+    WebSocket(Box<WebSocketStream<TcpStream>>, VecDeque<String>),
+}
+
+impl Link {
+    /// Connects, and reads the name in the greeting.
+    pub async fn open(target: &Target) -> Result<(Link, Name), ClientError> {
+        let Some(url) = &target.url else {
+            let client = Client::connect(target.address).await?;
+            let name = client.name().clone();
+            return Ok((Link::Tcp(client), name));
+        };
+        let stream = TcpStream::connect(target.address).await?;
+        stream.set_nodelay(true)?;
+        let config = WebSocketConfig::default()
+            .read_buffer_size(READ_BYTES)
+            .max_message_size(Some(MAX_MESSAGE_BYTES));
+        let (socket, _) = tokio_tungstenite::client_async_with_config(url, stream, Some(config))
+            .await
+            .map_err(client_error)?;
+        let mut link = Link::WebSocket(Box::new(socket), VecDeque::new());
+        let name = greeted_name(link.next_line().await?.parse()?)?;
+        Ok((link, name))
+    }
+
+    pub async fn send_line(&mut self, line: &str) -> Result<(), ClientError> {
+        match self {
+            Link::Tcp(client) => client.send_line(line).await,
+            Link::WebSocket(socket, _) => {
+                socket.send(Message::text(line)).await.map_err(client_error)
+            }
+        }
+    }
+
+    /// The next line that is for programs. This may be cancelled.
+    pub async fn next_line(&mut self) -> Result<String, ClientError> {
+        let (socket, lines) = match self {
+            Link::Tcp(client) => return client.next_line().await,
+            Link::WebSocket(socket, lines) => (socket, lines),
+        };
+        loop {
+            if let Some(line) = lines.pop_front() {
+                return Ok(line);
+            }
+            if let Message::Text(text) =
+                socket.next().await.ok_or(ClientError::Closed)?.map_err(client_error)?
+            {
+                lines.extend(
+                    text.lines()
+                        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+                        .map(String::from),
+                );
+            }
+        }
+    }
+}
+
+fn client_error(error: Error) -> ClientError {
+    match error {
+        Error::Io(error) => error.into(),
+        Error::Http(response) => io::Error::other(format!(
+            "it answers {}, and a daemon needs --web for /ws",
+            response.status()
+        ))
+        .into(),
+        Error::ConnectionClosed
+        | Error::Protocol(tungstenite::error::ProtocolError::ResetWithoutClosingHandshake) => {
+            ClientError::Closed
+        }
+        other => TextError::new(other).into(),
+    }
+}

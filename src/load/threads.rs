@@ -1,0 +1,54 @@
+//! The threads on which a run's connections live, each with a runtime of its own.
+
+use std::io;
+use std::time::Duration;
+
+use rustix::time::{ClockId, clock_gettime};
+use tokio::runtime::Handle;
+use tokio_util::sync::{CancellationToken, DropGuard};
+
+use crate::server::runtime;
+
+pub struct Threads {
+    runtimes: Vec<Handle>,
+    _stop: DropGuard,
+}
+
+impl Threads {
+    /// The first is the caller's.
+    pub fn start(count: usize) -> io::Result<Threads> {
+        let stop = CancellationToken::new();
+        let mut threads =
+            Threads { runtimes: vec![Handle::current()], _stop: stop.clone().drop_guard() };
+        for _ in 1..count {
+            let (sender, started) = std::sync::mpsc::channel();
+            let stopped = stop.clone().cancelled_owned();
+            std::thread::Builder::new().name("load".into()).spawn(move || match runtime() {
+                Ok(runtime) => {
+                    let _ = sender.send(Ok(runtime.handle().clone()));
+                    runtime.block_on(stopped);
+                }
+                Err(error) => drop(sender.send(Err(error))),
+            })?;
+            threads.runtimes.push(started.recv().map_err(io::Error::other)??);
+        }
+        Ok(threads)
+    }
+
+    /// Where the connection of this number lives.
+    pub fn of(&self, number: usize) -> &Handle {
+        &self.runtimes[number % self.runtimes.len()]
+    }
+
+    /// How long each has worked so far.
+    pub async fn cpu_times(&self) -> Vec<Duration> {
+        let mut times = Vec::new();
+        for runtime in &self.runtimes {
+            let time = runtime.spawn(async {
+                clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
+            });
+            times.push(time.await.unwrap_or_default());
+        }
+        times
+    }
+}
