@@ -9,7 +9,7 @@ mod signals;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{Command, CommandFactory, Parser, Subcommand};
 
 use self::args::parse;
 use self::commands::{
@@ -33,9 +33,9 @@ enum Action {
     Serve(Box<serve::Args>),
     /// Play at this keyboard, with no network
     Local(local::Args),
-    /// Seat a program that speaks on standard input and output
+    /// Put your bot, which speaks on standard input and output, on a daemon
     Bot(Box<bot::Args>),
-    /// Test such a program: is it right, and how good is it?
+    /// Test your bot: is it right, and how good is it?
     Check(Box<check::Args>),
     /// Rank programs in a round robin
     Tournament(Box<tournament::Args>),
@@ -63,13 +63,42 @@ enum Action {
     Completions(completions::Args),
 }
 
+/// The subcommands that `--help` lists, by who needs them.
+const GROUPS: [(&str, &[&str]); 4] = [
+    ("To play", &["serve", "local"]),
+    (
+        "To write or grade bots",
+        &["check", "bot", "review", "solve", "match", "tournament", "house"],
+    ),
+    ("To test under load", &["load"]),
+    ("To run a server", &["accounts", "hosted", "export", "backup", "completions"]),
+];
+
+/// Clap has one heading for all subcommands, so they are listed here.
+fn with_grouped_commands(command: Command) -> Command {
+    let (styles, mut list) = (command.get_styles(), String::new());
+    let (header, literal) = (styles.get_header(), styles.get_literal());
+    for (heading, names) in GROUPS {
+        list += &format!("{header}{heading}:{header:#}\n");
+        for subcommand in names.iter().filter_map(|name| command.find_subcommand(name)) {
+            let (name, about) = (subcommand.get_name(), subcommand.get_about().unwrap_or_default());
+            list += &format!("  {literal}{name:12}{literal:#} {about}\n");
+        }
+        list += "\n";
+    }
+    let options = format!("{header}The daemon's options:{header:#}\n{{options}}{{after-help}}");
+    command.help_template(format!(
+        "{{about-with-newline}}\n{{usage-heading}} {{usage}}\n\n{list}{options}"
+    ))
+}
+
 /// The status for a mistake in the command line.
 const USAGE: u8 = 2;
 
 /// Runs the `noughts` command with the process's arguments.
 pub fn main() -> ExitCode {
     signals::survive_file_size_limit();
-    let cli: Cli = match parse::parse() {
+    let cli: Cli = match parse::parse(with_grouped_commands(Cli::command())) {
         Ok(cli) => cli,
         Err(message) => return fail(&message, ExitCode::from(USAGE)),
     };
@@ -106,4 +135,20 @@ fn fail(message: &str, status: ExitCode) -> ExitCode {
 /// Whoever reads our output, such as `head`, has seen enough.
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn help_lists_each_subcommand_once() {
+        let command = Cli::command();
+        let shown = command.get_subcommands().filter(|subcommand| !subcommand.is_hide_set());
+        let mut shown: Vec<_> = shown.map(Command::get_name).collect();
+        let mut grouped = GROUPS.map(|(_, names)| names).concat();
+        shown.sort();
+        grouped.sort();
+        assert_eq!(grouped, shown);
+    }
 }

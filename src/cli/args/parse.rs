@@ -4,8 +4,8 @@ use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Arg, Command, Parser};
 
 /// Reads the process's arguments, or says in one line what is wrong with them.
-pub fn parse<T: Parser>() -> Result<T, String> {
-    let mut command = without_empty_variables(T::command());
+pub fn parse<T: Parser>(command: Command) -> Result<T, String> {
+    let mut command = without_empty_variables(command);
     // The top level's flags are those of `serve`, which are no business of another subcommand.
     if std::env::args_os().nth(1).is_some_and(|word| command.find_subcommand(word).is_some()) {
         command = command.mut_args(|arg| arg.env(None));
