@@ -13,6 +13,7 @@ use crate::process::{Connection, Server};
 use crate::way_in::WayIn;
 
 const FLOODERS: usize = 50;
+const ROUNDS: usize = 3;
 const PING: Flood = ("", "PING");
 
 /// A daemon that has large things to be asked about.
@@ -161,12 +162,16 @@ pub fn of_every_command() {
             is_websocket,
         };
         let time_beside = |flood| world.beside(way, FLOODERS, flood, || world.time_of_a_move());
-        let (alone, mut pings, mut times) = (world.time_of_a_move(), Vec::new(), Vec::new());
-        for (index, &flood) in Verb::all().flat_map(floods_of).enumerate() {
-            if index % 8 == 0 {
-                pings.push(time_beside(PING));
+        let floods: Vec<Flood> = Verb::all().flat_map(floods_of).copied().collect();
+        let (alone, mut pings) = (world.time_of_a_move(), Vec::new());
+        let mut rounds = vec![Vec::new(); floods.len()];
+        for _ in 0..ROUNDS {
+            for (index, &flood) in floods.iter().enumerate() {
+                if index % 8 == 0 {
+                    pings.push(time_beside(PING));
+                }
+                rounds[index].push(time_beside(flood));
             }
-            times.push((time_beside(flood), flood));
         }
 
         let ping = median(pings);
@@ -174,6 +179,7 @@ pub fn of_every_command() {
             "Over {}, a move takes {alone:.2} ms alone and {ping:.2} ms beside PING",
             if is_websocket { "WebSocket" } else { "TCP" }
         );
+        let mut times: Vec<_> = rounds.into_iter().map(median).zip(floods).collect();
         times.sort_by(|a, b| b.0.total_cmp(&a.0));
         for (time, (first, repeated)) in times {
             println!("  {:5.2}x  {repeated:?} after {first:?}", time / ping);
