@@ -8,10 +8,11 @@ use strum::VariantArray;
 use super::figure::Figure;
 
 /// What must be alike for two runs to be compared. A report from before one was added lacks it.
-const SETTINGS: [(&str, &str); 4] = [
+const SETTINGS: [(&str, &str); 5] = [
     ("/connections", "--connections"),
     ("/idle_connections", "--idle"),
     ("/rate/wanted", "--rate"),
+    ("/threads", "--threads"),
     ("/load", "kind of load"),
 ];
 
@@ -58,6 +59,10 @@ impl Range {
 impl Baseline {
     pub fn read(text: &str) -> anyhow::Result<Baseline> {
         const ADVICE: &str = "it is no report of noughts load --json";
+        ensure!(
+            !text.trim().is_empty(),
+            "it is empty, as a shell makes a file that it is to write to"
+        );
         let report: Value =
             serde_json::from_str(text.trim_start_matches('\u{feff}')).context(ADVICE)?;
         ensure!(
@@ -70,6 +75,8 @@ impl Baseline {
             report["moves"] != 0 || report["latency_ms"]["count"] != 0,
             "that run measured nothing"
         );
+        ensure!(report["fault_count"].as_u64().unwrap_or(0) == 0, "that run had faults");
+        ensure!(report["interrupted"] != true, "that run was interrupted");
         Ok(Baseline(report))
     }
 
@@ -77,7 +84,7 @@ impl Baseline {
     pub fn differences(&self, report: &Value) -> Vec<String> {
         let difference = |(pointer, name): (&str, &str)| {
             let [then, now] = [&self.0, report].map(|report| report.pointer(pointer));
-            let is_unknown = pointer == "/load" && then.is_none();
+            let is_unknown = ["/threads", "/load"].contains(&pointer) && then.is_none();
             let show = |value: Option<&Value>| value.map_or("none".into(), Value::to_string);
             (then != now && !is_unknown)
                 .then(|| format!("{name} was {}, and is {}", show(then), show(now)))
@@ -151,6 +158,13 @@ mod tests {
                 "{figure} {values:?}"
             );
         }
-        assert!(Baseline::read("{}").is_err());
+        for (text, cause) in [
+            ("{}".into(), "no report"),
+            ("\r\n".into(), "empty"),
+            (report.replacen('{', r#"{"fault_count": 9,"#, 1), "faults"),
+            (report.replacen('{', r#"{"interrupted": true,"#, 1), "interrupted"),
+        ] {
+            assert!(Baseline::read(&text).err().unwrap().to_string().contains(cause));
+        }
     }
 }

@@ -105,7 +105,12 @@ impl FromStr for Requirement {
                 "write, in quotes, 'rate>=5000' or 'p99<2ms'. The times are p50, p99, p999, max and connect-p99",
             )
         };
-        let sign = if text.starts_with("rate") { '>' } else { '<' };
+        let [sign, other] = if text.starts_with("rate") { ['>', '<'] } else { ['<', '>'] };
+        if text.contains(other) {
+            return Err(TextError::new(
+                "say what must hold: the rate above a limit, or a time below one",
+            ));
+        }
         let (figure, limit) = text.split_once(sign).ok_or_else(advice)?;
         let figure = figure.replace('_', "-").parse().map_err(|_| advice())?;
         let (allows_limit, limit) = (limit.starts_with('='), limit.trim_start_matches('='));
@@ -120,7 +125,9 @@ impl FromStr for Requirement {
             .parse()
             .ok()
             .filter(|rate: &f64| rate.is_finite() && *rate >= 0.0);
-        Ok(Requirement { figure, allows_limit, limit: limit.ok_or_else(advice)? })
+        let limit =
+            limit.ok_or_else(|| TextError::new("give the rate in plain digits, as in 5000"))?;
+        Ok(Requirement { figure, allows_limit, limit })
     }
 }
 

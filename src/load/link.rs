@@ -7,6 +7,7 @@ use std::net::SocketAddr;
 use futures_util::{SinkExt, StreamExt};
 use tokio::net::TcpStream;
 use tokio_tungstenite::WebSocketStream;
+use tungstenite::error::ProtocolError;
 use tungstenite::protocol::WebSocketConfig;
 use tungstenite::{Error, Message};
 
@@ -88,12 +89,15 @@ fn client_error(error: Error) -> ClientError {
     match error {
         Error::Io(error) => error.into(),
         Error::Http(response) => io::Error::other(format!(
-            "it answers {}, and a daemon needs --web for /ws",
+            "it answers {}; the path is /ws, and a daemon needs --web for that",
             response.status()
         ))
         .into(),
-        Error::ConnectionClosed
-        | Error::Protocol(tungstenite::error::ProtocolError::ResetWithoutClosingHandshake) => {
+        Error::Protocol(ProtocolError::HttparseError(_)) => {
+            io::Error::other("it does not speak HTTP; for the port of --listen, leave out ws://")
+                .into()
+        }
+        Error::ConnectionClosed | Error::Protocol(ProtocolError::ResetWithoutClosingHandshake) => {
             ClientError::Closed
         }
         other => TextError::new(other).into(),

@@ -161,13 +161,15 @@ async fn conduct(run: &Arc<Run>, threads: &Threads, show: impl Fn(Progress)) -> 
             _ = ticks.tick() => show(),
         }
     }
-    run.tally().end(run.pacer.end());
+    let (overdue, end) = (run.pacer.end(), run.tally().end());
     run.is_over.cancel();
     let work =
         threads.cpu_times().await.into_iter().zip(work_before).map(|(now, before)| now - before);
     let busy_share = work.max().unwrap_or_default().div_duration_f64(began.elapsed());
     players.join_all().await;
     idlers.join_all().await;
+    // Last, as counting millions would delay the answers that were still under way.
+    run.tally().count_unsent(overdue, end);
     busy_share
 }
 

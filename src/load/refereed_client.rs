@@ -37,8 +37,10 @@ impl<'a> RefereedClient<'a> {
         let attempt = timeout(run.plan.patience, Link::open(target)).await;
         let mut tally = run.tally();
         tally.attempts += 1;
+        let may_be_a_site = target.url.is_none() && !tally.has_connected;
+        let hint = if may_be_a_site { "; the port of --web needs ws://" } else { "" };
         let (link, name) = attempt
-            .map_err(|_| Fault::new("connect", "no greeting came in time"))?
+            .map_err(|_| Fault::new("connect", format!("no greeting came in time{hint}")))?
             .map_err(|error| Fault::of_connecting(error, target.address, !tally.has_connected))?;
         tally.connected(began, run.plan.reconnects);
         let (referee, sent) = (Referee::default(), VecDeque::new());

@@ -96,7 +96,8 @@ impl Report {
                 Vec::new(),
             );
         }
-        let seconds = tally.length.unwrap_or_default().as_secs_f64().max(f64::MIN_POSITIVE);
+        let seconds = tally.length.unwrap_or_default().as_secs_f64();
+        let per_second = |count: u64| if seconds > 0.0 { count as f64 / seconds } else { 0.0 };
         let buckets = tally
             .latency
             .iter_log(16, 2.0)
@@ -123,8 +124,8 @@ impl Report {
             seed: plan.seed,
             moves: tally.moves,
             games: tally.games,
-            moves_per_second: tally.moves as f64 / seconds,
-            games_per_second: tally.games as f64 / seconds,
+            moves_per_second: per_second(tally.moves),
+            games_per_second: per_second(tally.games),
             latency_ms: Spread::of(&tally.latency),
             connect_ms: Spread::of(&tally.connect),
             histogram: buckets
@@ -181,7 +182,7 @@ impl Report {
     /// What a reader must know before trusting the figures.
     fn doubts(&self, stopped_players: usize) -> Vec<String> {
         let mut doubts = Vec::new();
-        let is_busy = self.generator_cpu_share > BUSY;
+        let is_busy = self.generator_cpu_share > BUSY && self.moves > 0;
         if let Some(Rate { wanted, kept, unsent, send_lag_ms }) = &self.rate {
             let is_lagging = send_lag_ms.p99 > MAX_SEND_LAG_MS;
             if !kept {
@@ -267,7 +268,10 @@ impl fmt::Display for Report {
             }
         }
         writeln!(f, "\nfaults   {}", self.fault_count)?;
-        for (kind, Faults { count, first, last_lines }) in &self.faults {
+        // The earliest is the likeliest cause of the rest.
+        let mut faults: Vec<_> = self.faults.iter().collect();
+        faults.sort_by_key(|(_, faults)| faults.order);
+        for (kind, Faults { count, first, last_lines, .. }) in faults {
             writeln!(f, "  {count} {kind}, first: {}", first.replace(char::is_control, "?"))?;
             for line in last_lines {
                 writeln!(f, "      {line}")?;

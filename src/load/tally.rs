@@ -33,6 +33,9 @@ pub struct Faults {
     pub first: String,
     /// Of the first one's connection.
     pub last_lines: Vec<String>,
+    /// How many other kinds came before.
+    #[serde(skip)]
+    pub order: usize,
 }
 
 pub struct Slice {
@@ -99,14 +102,18 @@ impl Tally {
         self.began.is_some_and(|began| time < began)
     }
 
-    /// Moves that are `overdue` count as having waited until now, so a stall at the end shows too.
-    pub fn end(&mut self, overdue: impl Iterator<Item = Instant>) {
+    /// Ends the measured time, and tells when that was.
+    pub fn end(&mut self) -> Instant {
         self.length = Some(self.progress().elapsed);
-        let now = Instant::now();
+        Instant::now()
+    }
+
+    /// Moves that are `overdue` count as having waited until the `end`, so a stall there shows too.
+    pub fn count_unsent(&mut self, overdue: impl Iterator<Item = Instant>, end: Instant) {
         for due in overdue {
             if !self.is_settling_at(due) {
                 self.unsent += 1;
-                record(&mut self.latency, now - due);
+                record(&mut self.latency, end - due);
             }
         }
     }
@@ -171,7 +178,7 @@ impl Tally {
     }
 
     pub fn fault(&mut self, kind: &'static str, detail: String, last_lines: Vec<String>) {
-        self.faults.entry(kind).or_insert(Faults { count: 0, first: detail, last_lines }).count +=
-            1;
+        let first = Faults { count: 0, first: detail, last_lines, order: self.faults.len() };
+        self.faults.entry(kind).or_insert(first).count += 1;
     }
 }

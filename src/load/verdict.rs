@@ -11,11 +11,15 @@ use super::baseline::{Baseline, Change, Comparison, Range};
 use super::figure::{Figure, Requirement};
 use super::report::Report;
 
+const INTERRUPTED: &str = "it was interrupted";
+
 /// What runs are held to.
 pub struct Gate {
     pub requirements: Vec<Requirement>,
     pub baseline: Option<Baseline>,
     pub tolerance: Option<f64>,
+    /// Whether it fails a test that was interrupted.
+    pub needs_whole_test: bool,
 }
 
 pub struct Verdict {
@@ -25,6 +29,8 @@ pub struct Verdict {
     comparisons: BTreeMap<Figure, Comparison>,
     /// How the baseline's run was set up otherwise.
     differences: Vec<String>,
+    is_interrupted: bool,
+    needs_whole_test: bool,
 }
 
 #[derive(Serialize)]
@@ -37,7 +43,7 @@ struct Judged {
 
 impl Gate {
     /// There must be a run.
-    pub fn judge(&self, runs: Vec<Report>) -> Verdict {
+    pub fn judge(&self, runs: Vec<Report>, is_interrupted: bool) -> Verdict {
         let range = |&figure: &Figure| {
             (figure, Range::of(runs.iter().map(|run| run.figure(figure)).collect()))
         };
@@ -60,7 +66,16 @@ impl Gate {
             }
             differences = baseline.differences(&json!(runs[0]));
         }
-        Verdict { runs, figures, requirements, comparisons, differences }
+        let needs_whole_test = self.needs_whole_test;
+        Verdict {
+            runs,
+            figures,
+            requirements,
+            comparisons,
+            differences,
+            is_interrupted,
+            needs_whole_test,
+        }
     }
 }
 
@@ -69,8 +84,36 @@ impl Verdict {
         self.failures().is_empty()
     }
 
+    /// The verdict in one line.
+    pub fn summary(&self) -> String {
+        let (failures, caveats) = (self.failures(), self.caveats());
+        match (failures.is_empty(), caveats.is_empty()) {
+            (true, true) => "PASSED".into(),
+            (true, false) => format!("PASSED, but {}", caveats.join("; ")),
+            (false, _) => format!("FAILED: {}", [failures, caveats].concat().join("; ")),
+        }
+    }
+
+    /// What fails nothing, and must not be overlooked.
+    fn caveats(&self) -> Vec<String> {
+        let shortfalls: Vec<_> = self.runs.iter().filter_map(Report::shortfall).collect();
+        let shortfall = shortfalls.first().map(|first| match self.runs.len() {
+            1 => first.clone(),
+            runs => format!("in {} of {runs} runs {first}", shortfalls.len()),
+        });
+        let others = [
+            (self.is_interrupted && !self.needs_whole_test, INTERRUPTED),
+            (!self.differences.is_empty(), "the baseline is of another test"),
+        ];
+        let others = others.into_iter().filter(|(holds, _)| *holds).map(|(_, words)| words.into());
+        shortfall.into_iter().chain(others).collect()
+    }
+
     fn failures(&self) -> Vec<String> {
         let mut failures = Vec::new();
+        if self.is_interrupted && self.needs_whole_test {
+            failures.push(INTERRUPTED.into());
+        }
         match self.runs.iter().map(Report::fault_count).sum() {
             0 => {}
             1 => failures.push("1 fault".into()),
@@ -131,6 +174,7 @@ impl Serialize for Verdict {
             }
         }
         report["passed"] = json!(self.has_passed());
+        report["interrupted"] = json!(self.is_interrupted);
         report["failures"] = json!(self.failures());
         report["figures"] = json!(self.figures);
         report["requirements"] = json!(self.requirements);
@@ -160,15 +204,6 @@ impl fmt::Display for Verdict {
             writeln!(f, "{figure} is {}, which meets {require}", figure.show(*value))?;
         }
 
-        let failures = self.failures();
-        match self.runs.iter().find_map(Report::shortfall) {
-            None if failures.is_empty() => writeln!(f, "PASSED"),
-            Some(shortfall) if failures.is_empty() => writeln!(f, "PASSED, but {shortfall}"),
-            shortfall => writeln!(
-                f,
-                "FAILED: {}",
-                failures.into_iter().chain(shortfall).collect::<Vec<_>>().join("; ")
-            ),
-        }
+        writeln!(f, "{}", self.summary())
     }
 }

@@ -8,6 +8,7 @@ use super::event::{Event, GameResult, Standpoint, Start, Turn};
 use super::request::Request;
 use super::tracker::Tracker;
 use super::verb::Verb;
+use crate::model::Reason;
 use crate::rules::{Game, Outcome};
 
 /// Which promise was broken.
@@ -152,7 +153,12 @@ impl Referee {
             | (_, Event::Bye(_) | Event::Finished(..))
             | (Owed::Board, Event::Board(_))
             | (Owed::Turn, Event::Turn(_))
-            | (Owed::Turn | Owed::Result, Event::Result(_)) => true,
+            | (Owed::Result, Event::Result(_)) => true,
+            // A refused move may end the game, and one that is come back to may just be ending.
+            (Owed::Turn, Event::Result(result)) => {
+                matches!(result.ending.reason, Reason::Illegal | Reason::Timeout)
+                    || self.has_come_back
+            }
             // A query that was already with the store may be answered while the result is saved.
             (Owed::Result, _) => matches!(
                 self.unanswered.front(),
@@ -197,7 +203,11 @@ impl Referee {
             Verb::Move => self.has_turn = false,
             _ => {}
         }
-        ensure(asked == Some(verb), FaultKind::WrongAnswer, "another command was waiting")
+        match asked {
+            Some(asked) if asked == verb => Ok(()),
+            Some(asked) => fault(FaultKind::WrongAnswer, format!("{asked} has had no answer")),
+            None => fault(FaultKind::WrongAnswer, "a line that is no command has had no ERR"),
+        }
     }
 
     fn refused(&mut self) -> Judgement {
@@ -235,14 +245,19 @@ impl Referee {
         let Some((start, position)) = self.game() else { return fault(kind, "no game is running") };
         ensure(result.game == start.game, kind, "another game is running")?;
         let is_true = match position.outcome() {
-            Some(outcome @ Outcome::Line { .. }) => {
-                result.ending == outcome.into() && position.ends_on(&result.line)
-            }
-            Some(outcome) => result.ending == outcome.into() && result.line.is_empty(),
+            Some(outcome) => result.ending == outcome.into(),
             None => !result.ending.reason.is_on_the_board(),
         };
         if !is_true {
             return fault(kind, format!("that is not the outcome of {}", position.board()));
+        }
+        let is_true_line = match position.outcome() {
+            Some(Outcome::Line { .. }) => position.ends_on(&result.line),
+            Some(_) => result.line.is_empty(),
+            None => true,
+        };
+        if !is_true_line {
+            return fault(kind, format!("line= is not the line of {}", position.board()));
         }
         let you = Standpoint::of(start.side.mark(), result.ending.verdict);
         ensure(result.you == you, kind, "you= is not this side's")

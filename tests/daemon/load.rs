@@ -204,10 +204,14 @@ fn repeated_runs_give_medians_that_a_later_run_is_compared_with() {
     for (rate, verdict) in [(1e9, "slower"), (1e-3, "faster")] {
         report["moves_per_second"] = rate.into();
         let mut command = noughts("load --json --duration 0.3 --connections 2 --baseline -");
-        let later = report_of(&run(&mut command, format!("\u{feff}{report}\r\n")));
+        let finished = run(&mut command, format!("\u{feff}{report}\r\n"));
+        let later = report_of(&finished);
         assert_eq!(later["baseline"]["figures"]["rate"]["verdict"], verdict);
         assert_eq!(later["failures"].to_string().contains("rate is slower"), verdict == "slower");
         assert_eq!(later["baseline"]["differences"][0], "--connections was 6, and is 2");
+        let says_why =
+            finished.stderr.contains("slower than the baseline; the baseline is of another test");
+        assert!(says_why || verdict == "faster", "{finished:?}");
     }
     assert!(
         run(&mut noughts("load --baseline -"), "PASSED")
@@ -252,6 +256,58 @@ fn a_fault_shows_its_last_lines_and_takes_the_blame_for_unsent_moves() {
     assert!(lines.last().unwrap().as_str().unwrap().starts_with("< MOVED X"), "{lines:?}");
     assert!(lines.iter().any(|line| line.as_str().unwrap().starts_with("> MOVE")), "{lines:?}");
     assert!(!report["warnings"].to_string().contains("could not keep up"), "{report}");
+}
+
+#[test]
+fn a_turn_that_never_comes_is_a_fault_though_the_run_ends_first() {
+    let daemon = Daemon::start("");
+    let server = wrong_server(daemon.address, |line| {
+        if line.starts_with("TURN O") { String::new() } else { line.into() }
+    });
+    let report = load(&format!("--timeout 60 --connect {server}"));
+    assert_eq!(report["faults"]["missing-line"]["count"], 3, "{report}");
+}
+
+#[test]
+fn the_earliest_kind_of_fault_is_shown_first() {
+    let daemon = Daemon::start("");
+    let server = wrong_server(daemon.address, |line| line.replace("TURN O", "TURN X"));
+    let text = run(&mut noughts(&format!("load -c 2 -d 0.5 --connect {server}")), "").stdout;
+    let first = text.lines().find(|line| line.contains(", first: ")).unwrap();
+    assert!(first.contains("wrong-turn"), "{text}");
+}
+
+#[test]
+fn an_interrupted_test_says_so_and_fails_a_gate() {
+    for (gate, code, verdict) in [("", 0, "PASSED, but"), ("--require rate>=0", 1, "FAILED:")] {
+        let daemon = Daemon::start("");
+        let mut running = Running::start(&mut noughts(&format!(
+            "load -c 2 -d 60 {gate} --connect {}",
+            daemon.address
+        )));
+        eventually("it plays", || daemon.count("moves") > 10);
+        running.signal(Signal::INT);
+        let finished = running.finish();
+        assert_eq!(finished.code, Some(code));
+        assert!(
+            finished.stdout.ends_with(&format!("{verdict} it was interrupted\n")),
+            "{finished:?}"
+        );
+    }
+}
+
+#[test]
+fn a_wrong_way_in_is_named() {
+    let (daemon, site) = Daemon::with_site("--web 0");
+    for (target, advice) in [
+        (site.to_string(), "needs ws://"),
+        (format!("{site}/ws"), "or ws://HOST:PORT/ws"),
+        (format!("ws://{site}/play"), "the path is /ws"),
+        (format!("ws://{}", daemon.address), "leave out ws://"),
+    ] {
+        let finished = run(&mut noughts(&format!("load -c 2 --timeout 1 --connect {target}")), "");
+        assert!(format!("{finished:?}").contains(advice), "{finished:?}");
+    }
 }
 
 #[test]

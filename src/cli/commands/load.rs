@@ -1,5 +1,6 @@
 //! `noughts load`
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -123,9 +124,10 @@ fn share(text: &str) -> Result<f64, &'static str> {
 }
 
 fn target(text: &str) -> Result<Target, TextError> {
-    let Some((scheme, rest)) = text.trim().split_once("://") else {
+    if !text.contains('/') {
         return Ok(Target { address: values::address(text)?, url: None });
-    };
+    }
+    let (scheme, rest) = text.trim().split_once("://").unwrap_or_default();
     if !scheme.eq_ignore_ascii_case("ws") {
         return Err(TextError::new(
             "write HOST:PORT, or ws://HOST:PORT/ws for the address of --web. There is no TLS",
@@ -135,7 +137,7 @@ fn target(text: &str) -> Result<Target, TextError> {
         .split_once('/')
         .filter(|(_, path)| !path.is_empty())
         .unwrap_or((rest.trim_end_matches('/'), "ws"));
-    let has_port = host.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
+    let has_port = host.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u64>().is_ok());
     let address = values::address(&if has_port { host.into() } else { format!("{host}:80") })?;
     Ok(Target { address, url: Some(format!("ws://{host}/{path}")) })
 }
@@ -151,6 +153,9 @@ impl Args {
             requirements: self.require.iter().copied().chain(max_p99).collect(),
             baseline: self.baseline.as_ref().map(read).transpose()?,
             tolerance: self.tolerance,
+            needs_whole_test: !self.require.is_empty()
+                || self.baseline.is_some()
+                || self.repeat > 1,
         })
     }
 
@@ -182,7 +187,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let read_script =
         |path: &PathBuf| text_file::read(path)?.parse().with_context(|| path.display().to_string());
     let script = args.script.as_ref().map(read_script).transpose()?;
-    let runs = runtime()?.block_on(async {
+    let verdict = runtime()?.block_on(async {
         let (stop, mut runs) = (signals::stop_token()?, Vec::new());
         while runs.is_empty() || (runs.len() < args.repeat.into() && !stop.is_cancelled()) {
             let report = run_once(&args, script.clone(), runs.len() + 1, &stop).await?;
@@ -191,10 +196,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
                 runs.push(report);
             }
         }
-        anyhow::Ok(runs)
+        anyhow::Ok(gate.judge(runs, stop.is_cancelled()))
     })?;
-    let verdict = gate.judge(runs);
     output::report(&verdict, args.json)?;
+    if args.json && !verdict.has_passed() {
+        // The JSON often goes to a file, and the log should still say why.
+        let _ = writeln!(io::stderr(), "{}", verdict.summary());
+    }
     Ok(if verdict.has_passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
@@ -213,7 +221,7 @@ async fn run_once(
     };
     let plan = Plan {
         target,
-        threads: args.threads.into(),
+        threads: usize::from(args.threads).min(args.connections + args.idle as usize),
         settle: args.settle,
         connections: args.connections.min(u32::MAX as usize),
         idle: args.idle as usize,

@@ -21,13 +21,13 @@ use crate::web::{Origin, Role, Site, SiteConfig};
 #[command(after_help = "Examples:
   noughts                                  then: nc localhost 3333
   noughts --listen 0.0.0.0:3333            let other machines in
-  noughts --web 8080                       then play at http://localhost:8080
+  noughts --web 8080                       then play at http://localhost:8080/play
   noughts --turn-time 5 --log-format json")]
 pub struct Args {
     /// Where to listen; may be repeated [default: port 3333 on loopback]
     #[arg(long, env = "NOUGHTS_LISTEN", value_name = "ADDR", value_delimiter = ',', value_parser = values::address)]
     listen: Vec<SocketAddr>,
-    /// Serve all that --http does, and let people play in a browser, here [default: off]
+    /// Let people play and watch in a browser, here, with all that --http serves [default: off]
     #[arg(long, env = "NOUGHTS_WEB", value_name = "ADDR", value_parser = values::address)]
     web: Option<SocketAddr>,
     /// The address by which others reach the page, as behind a proxy
