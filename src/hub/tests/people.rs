@@ -75,7 +75,7 @@ fn colour_comes_only_on_request() {
     hub.send(id, "SOLO\n5\nMODE human\n1");
     let plain = hub.screen(id);
     assert!(plain.contains("MODE human for plain words") && !plain.contains('\x1b'));
-    hub.send(id, "MODE colour\n2");
+    hub.send(id, "STYLE grid\nMODE colour\n2");
     assert_has(&hub.screen(id), &["[\x1b[1;31;7mX\x1b[0m]", " \x1b[1;36mO\x1b[0m"]);
 }
 
