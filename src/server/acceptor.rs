@@ -68,7 +68,7 @@ impl Acceptor {
             return self.turn_away(transport);
         };
         let session = Session::open(self.driver.clone(), permit.address);
-        let connection = Box::new(Connection::new(transport, permit, session));
+        let connection = Connection::new(transport, permit, session);
         self.connections
             .spawn(connection.serve().instrument(tracing::debug_span!("connection", %peer)));
     }

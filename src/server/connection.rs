@@ -58,17 +58,20 @@ impl<T: Transport> Connection<T> {
         Connection { session, permit, transport, outgoing: Outgoing::default(), stall: None }
     }
 
-    /// Takes a box because an `async fn` would hold room for its argument twice.
-    pub async fn serve(mut self: Box<Self>) {
-        tracing::debug!("connected");
-        loop {
-            match poll_fn(|context| self.poll_turn(context)).await {
-                // Boxed, as few connections ever need room for this.
-                Ok(TurnEnd::Yield(time)) => {
-                    Box::pin(self.session.driver().time_share.wait_after(time)).await
+    /// The connection lies in its task, which saves a cache miss at each wake-up.
+    #[expect(clippy::manual_async_fn, reason = "an async fn holds room for its argument twice")]
+    pub fn serve(mut self) -> impl Future<Output = ()> {
+        async move {
+            tracing::debug!("connected");
+            loop {
+                match poll_fn(|context| self.poll_turn(context)).await {
+                    // Boxed, as few connections ever need room for this.
+                    Ok(TurnEnd::Yield(time)) => {
+                        Box::pin(self.session.driver().time_share.wait_after(time)).await
+                    }
+                    Ok(TurnEnd::Close) => return Box::pin(self.close()).await,
+                    Err(error) => return tracing::debug!(%error, "link lost"),
                 }
-                Ok(TurnEnd::Close) => return Box::pin(self.close()).await,
-                Err(error) => return tracing::debug!(%error, "link lost"),
             }
         }
     }
