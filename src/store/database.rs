@@ -6,7 +6,7 @@ use std::time::Duration;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior, ffi};
 
-use super::file_watch::{FileChange, FileWatch, has_stale_log};
+use super::file_watch::{FileWatch, first_free_id_in_file, has_stale_log};
 use super::lock::{self, Lock};
 use super::open_error::{Cause, OpenError};
 use super::{Result, files, migrations};
@@ -40,10 +40,10 @@ pub struct Database {
     name: PathBuf,
     /// With symbolic links followed, as SQLite does to find the log.
     path: PathBuf,
-    /// Dropped after the connection, as is the lock.
     watch: Option<FileWatch>,
-    /// What the watch found at its last look.
-    change: Option<FileChange>,
+    /// Whether the files were out of place at the watch's last look.
+    has_moved: bool,
+    /// Dropped after the connection.
     lock: Option<Lock>,
 }
 
@@ -89,7 +89,7 @@ impl Database {
             sql.execute_batch("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216")?;
         }
         let mut database =
-            Database { sql, name: name.into(), path, watch: None, change: None, lock };
+            Database { sql, name: name.into(), path, watch: None, has_moved: false, lock };
         if must_migrate {
             database.write(Durability::Synced, migrations::run)?;
         }
@@ -100,7 +100,7 @@ impl Database {
     pub(super) fn reader(&self) -> Result<Database> {
         let sql = Connection::open_with_flags(&self.path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
         let (name, path) = (self.name.clone(), self.path.clone());
-        Ok(Database { sql, name, path, watch: None, change: None, lock: None })
+        Ok(Database { sql, name, path, watch: None, has_moved: false, lock: None })
     }
 
     /// Describes an error in reading what has just been opened.
@@ -108,33 +108,37 @@ impl Database {
         OpenError { path: self.name.clone(), cause: cause.into() }
     }
 
-    /// From now on, writes fail unless the file is the one in which ids up to `free_id` were claimed.
+    /// From now on, writes fail while the file is deleted or replaced. This start has claimed ids up
+    /// to `free_id`.
     pub(super) fn start_watch(&mut self, free_id: GameId) -> std::io::Result<()> {
         if let Some(lock) = &mut self.lock {
             lock.clear_note()?;
         }
         self.checkpoint("TRUNCATE");
-        let watch = FileWatch::new(&self.path, free_id)?;
+        // A reader may have kept the claim from passing from the log into the file.
+        let in_file = first_free_id_in_file(&self.path).unwrap_or_default();
         if let Some(lock) = &mut self.lock {
-            // Without it, only a check after a crash is lost.
-            let _ = lock.note(&watch.free_ids);
+            // Without the note, only a check after a crash is lost.
+            let _ = lock.note(&(in_file..=free_id));
         }
-        self.watch = Some(watch);
+        self.watch = Some(FileWatch::new(&self.path));
         Ok(())
     }
 
     /// Fails if the file has been deleted or replaced.
     pub(super) fn check_file(&mut self) -> Result<()> {
-        let Some(watch) = &mut self.watch else { return Ok(()) };
-        let change = watch.check().err();
+        if self.watch.as_ref().is_none_or(FileWatch::is_in_place) {
+            self.has_moved = false;
+            return Ok(());
+        }
         // This makes a moved file whole. The log stays, in case only a copy of the file is left.
-        if change == Some(FileChange::Moved) && self.change.is_none() {
+        if !std::mem::replace(&mut self.has_moved, true) {
             self.checkpoint("FULL");
         }
-        self.change = change;
-        let Some(change) = change else { return Ok(()) };
+        let text = "the database, its -wal or its -shm file has been deleted, moved or replaced; \
+                    put it back, or restart the daemon";
         let code = ffi::Error::new(ffi::SQLITE_READONLY_DBMOVED);
-        Err(rusqlite::Error::SqliteFailure(code, Some(format!("{change}; restart the daemon"))))
+        Err(rusqlite::Error::SqliteFailure(code, Some(text.into())))
     }
 
     /// Does all of `work` or none.

@@ -4,67 +4,29 @@
 //! whatever file has the database's name.
 
 use std::fs::File;
-use std::io;
-use std::ops::RangeInclusive;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
-
-use rusqlite::{Connection, OpenFlags};
 
 use super::files::{self, FileId};
 use super::ids::first_free_id;
 use super::lock;
 use crate::model::GameId;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum FileChange {
-    /// What the daemon has open is still whole.
-    #[error("the database, its -wal or its -shm file has been deleted, moved or replaced")]
-    Moved,
-    #[error("the database has been overwritten")]
-    Overwritten,
-}
-
+/// Remembers which files the daemon has open. It never looks inside them: between two checkpoints,
+/// the main file alone need not be a valid database.
 pub struct FileWatch {
     path: PathBuf,
-    /// Stays open, since closing any descriptor of the file would drop SQLite's locks on it.
-    file: File,
     ids: [Option<FileId>; 3],
-    /// When the file had last been written at the last look inside it.
-    modified: Option<SystemTime>,
-    /// The first free game id that the file may hold. Each start raises it, so a copy from an
-    /// earlier run has a lower one.
-    pub free_ids: RangeInclusive<GameId>,
 }
 
 impl FileWatch {
-    /// Watches a database whose log is open, and in which this run has claimed ids up to `free_id`.
-    pub fn new(path: &Path, free_id: GameId) -> io::Result<FileWatch> {
-        // A reader may have kept the claim from passing from the log into the file.
-        let in_file = first_free_id_in_file(path).unwrap_or_default();
-        Ok(FileWatch {
-            path: path.into(),
-            file: File::open(path)?,
-            ids: ids_at(path),
-            modified: path.metadata()?.modified().ok(),
-            free_ids: in_file..=free_id,
-        })
+    /// Watches a database whose log is open.
+    pub fn new(path: &Path) -> FileWatch {
+        FileWatch { path: path.into(), ids: ids_at(path) }
     }
 
-    pub fn check(&mut self) -> Result<(), FileChange> {
-        let ids = ids_at(&self.path);
-        // Only a checkpoint writes the file itself, so this seldom looks inside.
-        let modified = self.file.metadata().and_then(|file| file.modified()).ok();
-        if ids[0] == self.ids[0] && modified != self.modified {
-            let is_ours = files::expects_log(&self.file)
-                && first_free_id_in_file(&self.path).is_ok_and(|id| self.free_ids.contains(&id));
-            if !is_ours {
-                return Err(FileChange::Overwritten);
-            }
-            self.modified = modified;
-        }
-        if ids == self.ids { Ok(()) } else { Err(FileChange::Moved) }
+    /// Whether the database and the files beside it still have their names.
+    pub fn is_in_place(&self) -> bool {
+        ids_at(&self.path) == self.ids
     }
 }
 
@@ -75,7 +37,7 @@ pub fn has_stale_log(database: &Path) -> bool {
     if !files::log_of(database).metadata().is_ok_and(|log| log.len() > 0) {
         return false;
     }
-    if !File::open(database).is_ok_and(|file| files::expects_log(&file)) {
+    if File::open(database).is_ok_and(|file| !files::expects_log(&file)) {
         return true;
     }
     match (lock::noted_free_ids(database), first_free_id_in_file(database)) {
@@ -84,14 +46,11 @@ pub fn has_stale_log(database: &Path) -> bool {
     }
 }
 
-fn ids_at(database: &Path) -> [Option<FileId>; 3] {
-    ["", "-wal", "-shm"].map(|suffix| FileId::at(&files::sibling(database, suffix)))
+/// Reads the main file without its log. Each start raises this id, so an older copy has a lower one.
+pub fn first_free_id_in_file(path: &Path) -> rusqlite::Result<GameId> {
+    first_free_id(&files::open_immutable(path)?)
 }
 
-/// Reads the file alone: an immutable database has no log.
-fn first_free_id_in_file(path: &Path) -> rusqlite::Result<GameId> {
-    let escaped: String =
-        path.as_os_str().as_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
-    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-    first_free_id(&Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags)?)
+fn ids_at(database: &Path) -> [Option<FileId>; 3] {
+    ["", "-wal", "-shm"].map(|suffix| FileId::at(&files::sibling(database, suffix)))
 }

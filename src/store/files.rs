@@ -2,8 +2,11 @@
 
 use std::fs::{self, File, Metadata};
 use std::io;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
+
+use rusqlite::{Connection, OpenFlags};
 
 /// Tells a file from another that has taken its name.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,6 +34,14 @@ pub fn sibling(path: &Path, suffix: &str) -> PathBuf {
 
 pub fn log_of(database: &Path) -> PathBuf {
     sibling(database, "-wal")
+}
+
+/// Opens the main file alone. SQLite takes no lock, ignores any log and makes no file beside it.
+pub fn open_immutable(database: &Path) -> rusqlite::Result<Connection> {
+    let escaped: String =
+        database.as_os_str().as_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+    Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags)
 }
 
 /// Whether a database's header says that it is used with a log. A daemon's is; a backup's is not.

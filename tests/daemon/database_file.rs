@@ -69,18 +69,11 @@ fn a_backup_put_in_place_after_a_crash_is_not_mixed_with_the_old_log() {
 #[test]
 fn a_database_that_is_deleted_or_replaced_is_a_failing_store() {
     type Change = fn(&Path, &Path);
-    let changes: [(&str, Change, bool); 7] = [
+    let changes: [(&str, Change, bool); 4] = [
         ("shm deleted", |db, _| fs::remove_file(db.with_extension("db-shm")).unwrap(), true),
         ("deleted", |db, _| fs::remove_file(db).unwrap(), false),
-        ("emptied", |db, _| fs::write(db, "").unwrap(), false),
         ("log deleted", |db, _| fs::remove_file(db.with_extension("db-wal")).unwrap(), true),
         ("moved over", |db, older| fs::rename(older, db).unwrap(), true),
-        ("copied over", |db, older| fs::write(db, fs::read(older).unwrap()).unwrap(), true),
-        (
-            "backup copied over",
-            |db, _| fs::write(db, fs::read(back_up(db)).unwrap()).unwrap(),
-            true,
-        ),
     ];
     for (name, change, has_first_account) in changes {
         let (folder, db) = new_database();
@@ -101,7 +94,7 @@ fn a_database_that_is_deleted_or_replaced_is_a_failing_store() {
 
         let daemon = Daemon::on(&db, "");
         let answer = daemon.client().ask(&login);
-        let is_older = matches!(name, "deleted" | "emptied" | "moved over" | "copied over");
+        let is_older = matches!(name, "deleted" | "moved over");
         assert_eq!(daemon.client().ask("NAME ann") == "OK NAME ann", is_older, "{name}");
         assert_eq!(answer == "OK LOGIN first", has_first_account, "{name}: {answer}");
     }
@@ -152,6 +145,33 @@ fn checkpoints_by_the_daemon_or_another_program_are_no_failure() {
         }
     }
     panic!("the daemon made no checkpoint");
+}
+
+#[test]
+fn a_reader_that_holds_a_checkpoint_back_costs_no_write() {
+    let (_folder, db) = new_database();
+    let mut daemon = Daemon::on(&db, "");
+    let mut players = [daemon.account("ann").0, daemon.account("ben").0];
+    let log_pages = || db.with_extension("db-wal").metadata().unwrap().len() / 4120;
+    let mut played = 0;
+    let mut play_until = |is_enough: &dyn Fn(usize) -> bool| {
+        while !is_enough(played) {
+            assert!(Wire::play_rated(&mut players).contains(" rating="), "game {played}");
+            played += 1;
+        }
+        played
+    };
+
+    // The checkpoint at 1,000 pages can then copy only a part of the log.
+    let before = play_until(&|_| log_pages() > 970);
+    let reader = Connection::open(&db).unwrap();
+    reader.execute_batch("BEGIN; SELECT count(*) FROM games").unwrap();
+    play_until(&|played| played == before + 50);
+    drop(reader);
+    let played = play_until(&|played| played == before + 100);
+
+    assert_eq!(daemon.stop().code, Some(0));
+    assert_eq!(run(noughts("export --db").arg(&db), "").stdout.lines().count(), played);
 }
 
 #[test]

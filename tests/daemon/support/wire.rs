@@ -109,6 +109,16 @@ impl Wire {
         }
     }
 
+    /// Has two accounts meet in a rated game, which the second resigns. Returns the first's result.
+    #[track_caller]
+    pub fn play_rated([winner, loser]: &mut [Wire; 2]) -> String {
+        winner.send("PLAY rated");
+        loser.start("PLAY rated");
+        loser.send("RESIGN");
+        loser.until("RESULT");
+        winner.until("RESULT")
+    }
+
     /// Plays a game from its start to a win for X.
     #[track_caller]
     pub fn play_to_a_win(players: &mut [Wire; 2]) -> String {
