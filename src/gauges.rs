@@ -8,6 +8,8 @@ pub struct Gauges {
     /// Finished games that are not yet saved.
     pub store_backlog: Gauge,
     pub dropped_records: Gauge,
+    /// 1 from a failed write until one succeeds.
+    pub is_store_failing: Gauge,
 }
 
 #[derive(Debug, Default)]
@@ -20,6 +22,10 @@ impl Gauge {
 
     pub fn subtract(&self, count: usize) {
         self.0.fetch_sub(count as u64, Ordering::Relaxed);
+    }
+
+    pub fn set(&self, is_on: bool) {
+        self.0.store(is_on.into(), Ordering::Relaxed);
     }
 
     pub fn get(&self) -> u64 {

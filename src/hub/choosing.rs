@@ -38,13 +38,11 @@ impl Hub {
         self.games.ensure_may_leave(&self.context, player)?;
         let record = self.tournaments.check_hosting(&mut self.context, player, name, plan)?;
         let reply = Reply::Hosted(Box::new(record.summary()));
+        self.tournaments.host(&mut self.context, player, record, reply);
         // An entrant goes on waiting for their own next game.
-        if self.context.players[player].tournament().is_some() {
-            self.context.accept(player, reply);
-        } else {
-            self.switch(player, reply, None);
+        if self.context.players[player].tournament().is_none() {
+            self.drop_earlier_choice(player, None);
         }
-        self.tournaments.host(&mut self.context, player, record);
         Ok(())
     }
 
@@ -66,10 +64,15 @@ impl Hub {
         }
     }
 
-    /// Accepts a new choice. The player stops waiting or watching, leaves a game that they did not
-    /// ask for, and a tournament that does not hold them, unless that is the one `chosen`.
+    /// Accepts a new choice, and drops what it replaces.
     pub(super) fn switch(&mut self, player: PlayerId, reply: Reply, chosen: Option<TournamentId>) {
         self.context.accept(player, reply);
+        self.drop_earlier_choice(player, chosen);
+    }
+
+    /// The player stops waiting or watching, leaves a game that they did not ask for, and a
+    /// tournament that does not hold them, unless that is the one `chosen`.
+    fn drop_earlier_choice(&mut self, player: PlayerId, chosen: Option<TournamentId>) {
         self.stop_waiting_or_watching(player);
         let Hub { context, games, tournaments, .. } = self;
         games.abort_if_tentative(context, player);

@@ -84,7 +84,7 @@ impl Hub {
             Command::Quit => self.quit(player),
 
             Command::Begin(name) => tournaments.begin(context, player, &name)?,
-            Command::End(name) => tournaments.end(context, games, player, &name)?,
+            Command::End(name) => tournaments.end(context, player, &name)?,
             Command::Withdraw(name) => tournaments.withdraw(context, games, player, &name)?,
             Command::Standings(name) => self.standings(player, name, None)?,
             Command::StandingsOf(name, id) => self.standings(player, name, Some(id))?,

@@ -11,6 +11,8 @@ use crate::protocol::ErrorCode;
 #[derive(Clone, Debug, Default)]
 pub struct Totals {
     pub moves: u64,
+    /// Results that would have been rated, had the store been able to write.
+    pub unrated_results: u64,
     pub endings: BTreeMap<Reason, u64>,
     pub refusals: BTreeMap<ErrorCode, u64>,
 }

@@ -19,6 +19,8 @@ pub enum Timer {
     Login(QueryId),
     Tournament(TournamentId),
     Grace,
+    /// The end of a shutdown's wait for the store.
+    LastWrites,
 }
 
 #[derive(Default)]

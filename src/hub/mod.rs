@@ -23,6 +23,7 @@ mod tournament;
 mod view;
 
 use std::net::IpAddr;
+use std::time::Duration;
 
 use self::account::Accounts;
 use self::context::{Context, Phase, SearchPurpose};
@@ -41,7 +42,10 @@ pub use self::view::{GameView, View};
 use crate::ai::Advice;
 use crate::protocol::output::Note;
 use crate::protocol::{Command, Farewell, Reply, Request};
-use crate::store::api::{OperatorAction, Recovery, StoreResponse};
+use crate::store::api::{OperatorAction, Recovery, StoreRequest, StoreResponse};
+
+/// How long a shutdown waits, after its grace time, for results that the store holds back.
+const LAST_WRITES_TIME: Duration = Duration::from_secs(5);
 
 pub struct Hub {
     context: Context,
@@ -110,8 +114,12 @@ impl Hub {
                 Timer::Idle(player) => self.check_idleness(player),
                 Timer::Audience(game) => games.watchers.serve_some(context, game),
                 Timer::Login(query) => accounts.dispatch(context, query),
-                Timer::Tournament(id) => tournaments.check_timer(context, games, id),
-                Timer::Grace => games.cut_all_short(context),
+                Timer::Tournament(id) => tournaments.check_timer(context, id),
+                Timer::Grace => self.end_grace(),
+                Timer::LastWrites => {
+                    games.drop_unsaved(context);
+                    tournaments.suspend_all(context);
+                }
             }
             self.settle();
         }
@@ -194,10 +202,17 @@ impl Hub {
                     self.sign_in(proof);
                 }
             }
-            StoreResponse::Operator(OperatorAction::Rekey(name)) => self.end_login(&name),
-            StoreResponse::Operator(OperatorAction::Remove(name)) => self.remove_account(&name),
-            StoreResponse::Operator(OperatorAction::End(id)) => {
-                tournaments.end_for_operator(context, games, id)
+            StoreResponse::Synced(id) => tournaments.take_sync(context, id),
+            StoreResponse::Operator(id, action) => {
+                match action {
+                    OperatorAction::Rekey(name) => self.end_login(&name),
+                    OperatorAction::Remove(name) => self.remove_account(&name),
+                    OperatorAction::End(id) => tournaments.end_for_operator(context, id),
+                }
+                // After the stop nothing is acted on, so the next start must hear of it again.
+                if self.context.phase != Phase::Stopped {
+                    self.context.store(|| StoreRequest::Acted(id));
+                }
             }
         }
         self.settle();
@@ -220,9 +235,17 @@ impl Hub {
                 }
             }
         } else {
-            games.cut_all_short(context);
+            self.end_grace();
         }
         self.settle();
+    }
+
+    fn end_grace(&mut self) {
+        let Hub { context, games, .. } = self;
+        games.cut_all_short(context);
+        if context.phase == Phase::Draining {
+            context.deadlines.set_no_later_than(Timer::LastWrites, context.now + LAST_WRITES_TIME);
+        }
     }
 
     fn pending(&self, player: PlayerId) -> Option<Pending> {
@@ -246,9 +269,11 @@ impl Hub {
         if context.phase == Phase::Draining
             && games.running_count() == 0
             && !accounts.is_registering()
+            && !tournaments.is_syncing()
         {
             context.phase = Phase::Stopped;
             context.deadlines.cancel(Timer::Grace);
+            context.deadlines.cancel(Timer::LastWrites);
             tournaments.suspend_all(context);
             for player in context.players.ids() {
                 self.disconnect(player, Farewell::Shutdown);

@@ -38,6 +38,7 @@ impl Hub {
         let Hub { context, games, .. } = self;
         if !context.players[player].can_come_back() {
             games.forfeit(context, player, Reason::Disconnect);
+            games.conclude_unless_durable(context, player);
         }
         context.hang_up(player, farewell);
         games.note_departure(context, player);
@@ -126,8 +127,9 @@ impl Hub {
     }
 
     pub(super) fn remove_account(&mut self, name: &Name) {
-        self.tournaments.remove_account(&mut self.context, name);
-        let Some(player) = self.logged_in_as(name) else { return };
+        let player = self.logged_in_as(name);
+        self.tournaments.remove_account(&mut self.context, name, player);
+        let Some(player) = player else { return };
         let Hub { context, games, .. } = self;
         context.players.set_credential(player, Credential::None);
         // The operator may give the name to somebody else at once.

@@ -35,7 +35,8 @@ pub struct Config {
     pub max_per_address: Option<usize>,
     /// The SQLite file of accounts and games, made if need be. With `None`, nothing is kept.
     pub db: Option<PathBuf>,
-    /// How many of the newest games are kept, besides those that are kept for good.
+    /// How many of the newest games are kept besides those that are kept for good: this many of
+    /// guests, and as many with an account among their players.
     pub keep_games: u64,
     /// How long the players of a rated game have to come back after a restart.
     pub return_time: Duration,
@@ -45,6 +46,8 @@ pub struct Config {
     pub(crate) move_timer: Option<MoveTimer>,
     /// Descriptors that the rest of the process needs.
     pub(crate) spare_descriptors: usize,
+    /// How many of the page's queries the store answers at once.
+    pub(crate) store_readers: usize,
 }
 
 /// Is told how long each move took to serve.
@@ -75,6 +78,7 @@ impl Default for Config {
             gauges: Arc::default(),
             move_timer: None,
             spare_descriptors: 0,
+            store_readers: 0,
         }
     }
 }

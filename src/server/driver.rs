@@ -23,8 +23,8 @@ use crate::hub::{ConnectionId, Effect, Hub, JobId, LogEvent, Moment, SearchJob};
 use crate::model::GameId;
 use crate::model::notation::MAX_TIME;
 use crate::protocol::output::Output;
-use crate::store::api::{Recovery, StoreResponse};
-use crate::store::{Access, Database, OpenError, StoreHandle};
+use crate::store::api::{Recovery, StoreRequest, StoreResponse};
+use crate::store::{Access, Database, OpenError, StoreHandle, StoreSettings};
 
 /// How many emptied lists of outputs are kept for reuse, and up to what size.
 const MAX_SPARE_LISTS: usize = 256;
@@ -64,6 +64,8 @@ struct State {
     spare_lists: Vec<Vec<Output>>,
     /// Logged in a batch once the connections that are ready have had their turn.
     log_events: Vec<LogEvent>,
+    /// Those of the input at hand, which the store takes together.
+    store_requests: Vec<StoreRequest>,
     /// When the timer will next tick the hub.
     alarm: Moment,
 }
@@ -109,6 +111,7 @@ impl Driver {
             outboxes: FxHashMap::default(),
             spare_lists: Vec::new(),
             log_events: Vec::new(),
+            store_requests: Vec::new(),
             alarm: Moment::MAX,
         };
         let driver = Driver {
@@ -241,14 +244,16 @@ impl Driver {
                 Effect::Close(id) => state.outboxes.entry(id).or_default().is_closed = true,
                 Effect::Log(event) if events::are_wanted() => state.log_events.push(event),
                 Effect::Log(_) => {}
-                Effect::Store(request) => {
-                    if let Some(store) = &self.store {
-                        store.request(request);
-                    }
-                }
+                Effect::Store(request) => state.store_requests.push(request),
                 Effect::Search(id, job) => deferred.push(Deferred::Search(id, job)),
                 Effect::CancelSearch(id) => deferred.push(Deferred::CancelSearch(id)),
                 Effect::Stopped => deferred.push(Deferred::Stop),
+            }
+        }
+        if !state.store_requests.is_empty() {
+            let requests = state.store_requests.drain(..);
+            if let Some(store) = &self.store {
+                store.request(requests);
             }
         }
 
@@ -295,13 +300,12 @@ fn open_store(
     let recovery = database.recover(now).map_err(refused)?;
     let [written, read] =
         senders.map(|sender| move |response| drop(sender.send(Completion::Stored(response))));
-    let store = StoreHandle::start(
-        database,
-        recovery.first_game,
-        config.keep_games,
-        config.gauges.clone(),
-        written,
-        read,
-    );
+    let settings = StoreSettings {
+        first_game: recovery.first_game,
+        keep_games: config.keep_games,
+        readers: config.store_readers,
+        gauges: config.gauges.clone(),
+    };
+    let store = StoreHandle::start(database, settings, written, read);
     Ok((Some(store.map_err(StartError::Thread)?), recovery))
 }

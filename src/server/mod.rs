@@ -15,7 +15,7 @@
 //! # drop(client);
 //!
 //! handle.shut_down();
-//! running.await?;
+//! running.await??;
 //! # Ok(())
 //! # }
 //! ```
@@ -49,7 +49,7 @@ use self::session::Session;
 use self::tcp::socket;
 use crate::hub::{Counts, View};
 use crate::model::{GameId, GameOptions, Name};
-use crate::store::Database;
+use crate::store::{Database, StoreHandle};
 use crate::tournament::TournamentRecord;
 
 pub(crate) use self::acceptor::Acceptor;
@@ -59,6 +59,7 @@ pub(crate) use self::in_process::InProcessClient;
 pub(crate) use self::process::{descriptor_limit, raise_descriptor_limit, runtime};
 pub(crate) use self::tcp::socket::close_at_once;
 pub(crate) use self::websocket::{MovableStream, with_websocket_limits};
+pub use crate::store::Unsaved;
 
 /// How long a stopped server waits for its last goodbyes to be read.
 const GOODBYE_TIME: Duration = Duration::from_millis(1500);
@@ -135,7 +136,10 @@ impl Server {
 
     /// Serves until a [shutdown](Handle::shut_down) is complete. A current-thread runtime serves
     /// connections the most evenly.
-    pub async fn run(self) {
+    ///
+    /// # Errors
+    /// If the store was failing at the end, and so games or tournaments are not in the database.
+    pub async fn run(self) -> Result<(), Unsaved> {
         let Server { listeners, acceptor, inbox } = self;
         let mut accepting = tokio::task::JoinSet::new();
         for listener in listeners {
@@ -145,12 +149,11 @@ impl Server {
         accepting.shutdown().await;
         acceptor.connections.close();
         let saving = tokio::task::spawn_blocking(move || {
-            if let Some(store) = &acceptor.driver.store {
-                store.close();
-            }
+            acceptor.driver.store.as_ref().map_or(Ok(()), StoreHandle::close)
         });
-        let _ =
+        let (saved, _) =
             tokio::join!(saving, tokio::time::timeout(GOODBYE_TIME, acceptor.connections.wait()));
+        saved.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
     }
 }
 

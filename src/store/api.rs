@@ -55,14 +55,23 @@ pub struct Recovery {
 /// Matches an answer to the question that it is for.
 pub type QueryId = u64;
 
+/// Numbers the operator's actions in order.
+pub type ActionId = i64;
+
 #[derive(Debug)]
 pub enum StoreRequest {
     /// Saved with the next batch, and not answered.
     Save(Arc<FinishedGame>),
-    /// Made durable with its ratings, and answered by [`StoreResponse::Committed`].
+    /// Made durable, with its ratings if that can be done, and answered by
+    /// [`StoreResponse::Committed`]. While a restart could undo it, there is no answer.
     Commit(Arc<FinishedGame>),
     Checkpoint(Box<RunningGame>),
     Tournament(Box<TournamentRecord>),
+    /// Makes this tournament durable, with the games that the same input of the hub has ended.
+    /// Answered by [`StoreResponse::Synced`], before those games are.
+    Sync(TournamentId),
+    /// The hub has acted on the operator's actions up to this one, so the next start need not.
+    Acted(ActionId),
     /// Answered by [`StoreResponse::Answered`], after all that came before it.
     Ask(QueryId, Box<Query>),
 }
@@ -139,7 +148,8 @@ pub enum OperatorAction {
 
 #[derive(Debug)]
 pub enum StoreResponse {
-    Operator(OperatorAction),
+    Operator(ActionId, OperatorAction),
+    Synced(TournamentId),
     Committed(GameId, CommitResult),
     Answered(QueryId, Result<Answer, StoreError>),
 }

@@ -1,19 +1,25 @@
 //! Opening and closing the file, and writing to it in transactions.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior, ffi};
 
 use super::file_watch::{FileWatch, first_free_id_in_file, has_stale_log};
+use super::inspection::{inspect, resolve};
 use super::lock::{self, Lock};
 use super::open_error::{Cause, OpenError};
 use super::{Result, files, migrations};
 use crate::model::GameId;
 
-/// A larger file is only probed at the start, so that starting takes no longer as it grows.
-const MAX_FULLY_CHECKED_BYTES: u64 = 16 * 1024 * 1024;
+/// The log is emptied at 4 MiB, unless readers overlap without a gap. Past this, it waits for them.
+const MAX_LOG_BYTES: u64 = 32 * 1024 * 1024;
+/// How long it waits. The page's queries take far less.
+const READERS_WAIT: Duration = Duration::from_millis(100);
+/// A daemon answers in good time that it cannot write; a command can wait its turn.
+const DAEMON_WAIT: Duration = Duration::from_secs(1);
+const COMMAND_WAIT: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Access {
@@ -43,6 +49,8 @@ pub struct Database {
     watch: Option<FileWatch>,
     /// Whether the files were out of place at the watch's last look.
     has_moved: bool,
+    /// If it is read with no lock, when it had last been written at its opening.
+    unlocked_since: Option<SystemTime>,
     /// Dropped after the connection.
     lock: Option<Lock>,
 }
@@ -54,9 +62,11 @@ impl Database {
     }
 
     fn try_open(name: &Path, access: Access) -> std::result::Result<Database, Cause> {
-        let path = resolve(name, access)?;
-        let take_lock = || Lock::take(&path)?.ok_or(Cause::InUse);
-        let mut lock = if access == Access::Serve { Some(take_lock()?) } else { None };
+        let path = resolve(name, access != Access::Read)?;
+        let mut lock = match access {
+            Access::Serve => Some(Lock::take(&path)?.ok_or(Cause::InUse)?),
+            Access::Edit | Access::Read => None,
+        };
         if has_stale_log(&path) {
             if access != Access::Serve {
                 return Err(Cause::StaleLog);
@@ -64,7 +74,19 @@ impl Database {
             files::set_log_aside(&path)?;
         }
 
-        let version = inspect(&path)?;
+        // SQLite cannot read such a file without making a log beside it, unless told that none will come.
+        if access == Access::Read && !files::log_of(&path).exists() && !files::is_writable(&path) {
+            let modified = path.metadata()?.modified()?;
+            let mut database = Database::of(files::open_immutable(&path)?, name, &path);
+            database.unlocked_since = Some(modified);
+            return if inspect(&database.sql, &path)? == 0 {
+                Err(Cause::Missing)
+            } else {
+                Ok(database)
+            };
+        }
+
+        let version = inspect(&open_read_only(&path)?, &path)?;
         if let Some(lock) = &mut lock {
             lock.clear_note()?;
         }
@@ -73,7 +95,9 @@ impl Database {
         }
         let must_migrate = access != Access::Read && version < migrations::LATEST;
         if must_migrate && lock.is_none() {
-            lock = Some(take_lock()?);
+            let is_older = version > 0;
+            let cause = if is_older { Cause::InUseByOlder } else { Cause::InUse };
+            lock = Some(Lock::take(&path)?.ok_or(cause)?);
         }
         if must_migrate && version == 1 && lock::is_held_by_format_1_daemon(&path)? {
             return Err(Cause::InUseByOlder);
@@ -81,26 +105,51 @@ impl Database {
 
         // Even a reader opens it for writing if it may, so that closing leaves one whole file.
         let sql = Connection::open(&path)?;
-        // A daemon answers in good time that it cannot write; a command can wait its turn.
-        sql.busy_timeout(Duration::from_secs(if access == Access::Serve { 1 } else { 20 }))?;
+        sql.busy_timeout(if access == Access::Serve { DAEMON_WAIT } else { COMMAND_WAIT })?;
         // On macOS, a plain fsync leaves the data in the drive's cache.
         sql.execute_batch("PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON")?;
         if access != Access::Read {
             sql.execute_batch("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216")?;
         }
-        let mut database =
-            Database { sql, name: name.into(), path, watch: None, has_moved: false, lock };
+        let mut database = Database::of(sql, name, &path);
+        database.lock = lock;
         if must_migrate {
             database.write(Durability::Synced, migrations::run)?;
         }
         Ok(database)
     }
 
+    fn of(sql: Connection, name: &Path, path: &Path) -> Database {
+        let (name, path) = (name.into(), path.into());
+        Database {
+            sql,
+            name,
+            path,
+            watch: None,
+            has_moved: false,
+            unlocked_since: None,
+            lock: None,
+        }
+    }
+
     /// A second connection, which only reads. It must be closed before this one.
     pub(super) fn reader(&self) -> Result<Database> {
-        let sql = Connection::open_with_flags(&self.path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-        let (name, path) = (self.name.clone(), self.path.clone());
-        Ok(Database { sql, name, path, watch: None, has_moved: false, lock: None })
+        Ok(Database::of(open_read_only(&self.path)?, &self.name, &self.path))
+    }
+
+    /// Its absolute name, with symbolic links followed.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Fails if what has been read may be wrong, as when a daemon has started on a file that this
+    /// user has no right to lock.
+    pub fn ensure_undisturbed(&self) -> std::result::Result<(), OpenError> {
+        let modified = || self.path.metadata().and_then(|file| file.modified()).ok();
+        match self.unlocked_since {
+            Some(since) if modified() != Some(since) => Err(self.refuse(Cause::Disturbed)),
+            _ => Ok(()),
+        }
     }
 
     /// Describes an error in reading what has just been opened.
@@ -165,19 +214,40 @@ impl Database {
         self.sql
             .execute("VACUUM INTO ?", [draft.path().to_string_lossy()])
             .map_err(std::io::Error::other)?;
+        self.ensure_undisturbed().map_err(std::io::Error::other)?;
         draft.as_file().sync_all()?;
         draft.persist_noclobber(&destination)?;
         Ok(())
     }
 
+    /// Lets the next write start the log over, which needs no more room on the disk.
+    pub(super) fn reuse_log(&self) {
+        if !self.has_moved {
+            let _ = self.try_checkpoint("PASSIVE");
+        }
+    }
+
+    /// Empties a log that readers have made grow, if they let go soon.
+    pub(super) fn trim_log(&self) {
+        if files::log_of(&self.path).metadata().is_ok_and(|log| log.len() > MAX_LOG_BYTES) {
+            let _ = self.sql.busy_timeout(READERS_WAIT);
+            let _ = self.try_checkpoint("TRUNCATE");
+            let _ = self.sql.busy_timeout(DAEMON_WAIT);
+        }
+    }
+
     /// Copies what is in the log into the file, as far as readers allow. `TRUNCATE` then empties the log.
     fn checkpoint(&self, mode: &str) {
-        let is_blocked = |row: &rusqlite::Row| row.get::<_, bool>(0);
-        match self.sql.query_row(&format!("PRAGMA wal_checkpoint({mode})"), [], is_blocked) {
+        match self.try_checkpoint(mode) {
             Ok(false) => {}
             Ok(true) => tracing::warn!("a reader keeps the latest changes in the -wal file"),
             Err(error) => tracing::warn!(%error, "the latest changes stay in the -wal file"),
         }
+    }
+
+    /// Tells whether a reader or a writer kept it from finishing.
+    fn try_checkpoint(&self, mode: &str) -> Result<bool> {
+        self.sql.query_row(&format!("PRAGMA wal_checkpoint({mode})"), [], |row| row.get(0))
     }
 }
 
@@ -195,47 +265,6 @@ impl Drop for Database {
     }
 }
 
-/// The one absolute name of the file, which is never taken for a URI or for `:memory:`.
-fn resolve(name: &Path, access: Access) -> std::result::Result<PathBuf, Cause> {
-    if !name.try_exists()? {
-        if access == Access::Read {
-            return Err(Cause::Missing);
-        }
-        std::fs::File::options().append(true).create(true).open(name)?;
-    }
-    Ok(name.canonicalize()?)
-}
-
-/// The format of a file that may be used, which is 0 if it holds nothing yet.
-fn inspect(path: &Path) -> std::result::Result<usize, Cause> {
-    let size = path.metadata()?.len();
-    if size == 0 {
-        return Ok(0);
-    }
-    let sql = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-    let number = |query: &str| sql.query_row(query, [], |row| row.get::<_, i64>(0));
-    let id = number("PRAGMA application_id")?;
-    let version = number("PRAGMA user_version")? as usize;
-    // SQLite takes a file of one byte for an empty database.
-    if size > 1 && id == 0 && version == 0 && number("SELECT count(*) FROM sqlite_schema")? == 0 {
-        return Ok(0);
-    }
-    if id != i64::from(migrations::APPLICATION_ID) {
-        return Err(Cause::Foreign);
-    }
-    if version > migrations::LATEST {
-        return Err(Cause::Newer(version));
-    }
-
-    let check = if size <= MAX_FULLY_CHECKED_BYTES {
-        "PRAGMA quick_check(1)"
-    } else {
-        "PRAGMA quick_check(counters)"
-    };
-    let verdict: String = sql.query_row(check, [], |row| row.get(0))?;
-    if verdict != "ok" {
-        return Err(Cause::Damaged(verdict.replace('\n', " ")));
-    }
-    number("SELECT count(*) FROM (SELECT min(id) FROM games UNION ALL SELECT max(id) FROM games)")?;
-    Ok(version)
+fn open_read_only(path: &Path) -> Result<Connection> {
+    Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)
 }

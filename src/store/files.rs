@@ -1,9 +1,9 @@
 //! A database on disk: its file, and the write-ahead log beside it.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File, Metadata, OpenOptions};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{FileExt, MetadataExt};
+use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, OpenFlags};
@@ -23,6 +23,24 @@ impl FileId {
     pub fn at(path: &Path) -> Option<FileId> {
         path.metadata().ok().as_ref().map(FileId::of)
     }
+
+    /// Whether an open file still has this name.
+    pub fn is_at(file: &File, path: &Path) -> bool {
+        file.metadata().is_ok_and(|file| FileId::at(path) == Some(FileId::of(&file)))
+    }
+}
+
+/// Options under which a new file is its owner's alone. SQLite gives its own the database's mode.
+pub fn private() -> OpenOptions {
+    let mut options = File::options();
+    options.mode(0o600);
+    options
+}
+
+/// Whether this user may write a database, and make the files beside it.
+pub fn is_writable(database: &Path) -> bool {
+    let may_write = |path: &Path| rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_ok();
+    may_write(database) && database.parent().is_some_and(may_write)
 }
 
 /// `path` with `suffix` added to its name.

@@ -7,7 +7,8 @@ use rusqlite::{Connection, OptionalExtension, Row, params};
 use super::api::FinishedGame;
 use super::columns::{self, Text, text};
 use super::database::Database;
-use super::{Result, unix_millis, unreadable};
+use super::quota::{Owner, Quotas};
+use super::{Result, accounts, unix_millis, unreadable};
 use crate::model::notation::CellList;
 use crate::model::{Ending, GameHeading, GameId, GameRecord, Name, Pool};
 use crate::tournament::TournamentId;
@@ -15,8 +16,9 @@ use crate::tournament::TournamentId;
 const HISTORY_LENGTH: u32 = 20;
 /// Numbered guests have no index, so their history is looked for among this many newest games.
 const GUEST_HISTORY_REACH: u32 = 1000;
-/// A lowered limit is reached in steps of this many, so that no one write takes long.
-const MAX_EXTRA_PRUNED: i64 = 20_000;
+/// An export reads this many games in one transaction. A transaction that waited for whoever reads
+/// the export would keep the log from being emptied, and so fill the disk.
+const GAMES_PER_READ: usize = 1000;
 
 pub struct StoredGame {
     pub game: FinishedGame,
@@ -30,8 +32,6 @@ pub struct GameFilter {
     pub tournament: Option<TournamentId>,
     /// Who must have played, on either side.
     pub names: [Option<Name>; 2],
-    /// A ladder may have too many games to sort.
-    pub is_of_ladder: bool,
 }
 
 impl GameFilter {
@@ -52,15 +52,16 @@ impl GameFilter {
 pub fn insert<'a>(
     sql: &Connection,
     games: impl IntoIterator<Item = &'a Arc<FinishedGame>>,
-    limit: u64,
+    quotas: &Quotas,
 ) -> Result<usize> {
     let mut insert = sql.prepare_cached(
-        "INSERT OR IGNORE INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT OR IGNORE INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
     )?;
-    let (now, mut added, mut passing) = (unix_millis(), 0, 0);
+    let (now, mut added, mut passing) = (unix_millis(), 0, [0; 2]);
     for game in games {
         let FinishedGame { record, room, fixture, is_durable } = &**game;
         let GameHeading { id, names: [x, o], setup } = &record.heading;
+        let owner = owner_of(sql, &record.heading.names)?;
         let count = insert.execute(params![
             id,
             x,
@@ -75,34 +76,29 @@ pub fn insert<'a>(
             columns::fixture_number(*fixture),
             game.is_kept(),
             now,
+            owner == Owner::Accounts,
         ])?;
         added += count;
         if *is_durable {
             sql.prepare_cached("DELETE FROM running_games WHERE id = ?")?.execute([id])?;
         }
         if !game.is_kept() {
-            passing += count as i64;
+            passing[owner as usize] += count as i64;
         }
     }
-    if passing > 0 {
-        prune(sql, passing, limit.try_into().unwrap_or(i64::MAX))?;
+    for owner in [Owner::Guests, Owner::Accounts] {
+        quotas.enforce(sql, owner, passing[owner as usize])?;
     }
     Ok(added)
 }
 
-/// Counts the games just `added` that are not kept for good, and drops the oldest past the `limit`.
-fn prune(sql: &Connection, added: i64, limit: i64) -> Result<()> {
-    let mut count = sql.prepare_cached(
-        "UPDATE counters SET value = value + ? WHERE name = 'passing_games' RETURNING value",
-    )?;
-    let excess = count.query_row([added], |row| row.get::<_, i64>(0))? - limit;
-    if excess > 0 {
-        let delete = "DELETE FROM games WHERE id IN (SELECT id FROM games INDEXED BY passing_games WHERE kept = 0 ORDER BY id LIMIT ?)";
-        let deleted =
-            sql.prepare_cached(delete)?.execute([excess.min(added + MAX_EXTRA_PRUNED)])?;
-        count.query_row([-(deleted as i64)], |_| Ok(()))?;
+fn owner_of(sql: &Connection, names: &[Name; 2]) -> Result<Owner> {
+    for name in names {
+        if !name.is_guest() && accounts::is_reserved(sql, name)? {
+            return Ok(Owner::Accounts);
+        }
     }
-    Ok(())
+    Ok(Owner::Guests)
 }
 
 pub fn read(row: &Row) -> Result<StoredGame> {
@@ -134,35 +130,44 @@ impl Database {
 
     /// The newest games outside rooms that `filter` takes.
     pub fn public_games(&self, filter: &GameFilter, count: usize) -> Result<Vec<GameRecord>> {
-        let GameFilter { before, tournament, names: [one, other], is_of_ladder } = filter;
-        // A plus keeps SQLite from an index that would have it walk too many games.
-        let rest = "(?1 IS NULL OR +tournament = ?1) AND (?3 IS NULL OR +x = ?3 OR +o = ?3) AND (?4 IS NULL OR +x = ?4 OR +o = ?4)
-            AND ended_ms >= coalesce((SELECT created_ms FROM accounts WHERE name = ?3 AND ?1 IS NULL), 0)";
-        let newest = |among: &str| {
+        let GameFilter { before, tournament, names } = filter;
+        let mut names = names.iter().flatten();
+        let (one, other) = (names.next(), names.next());
+        let other = other.filter(|&other| Some(other) != one);
+
+        // Each condition has an index that gives its games in order. A plus keeps SQLite from another.
+        let conditions = match (tournament, one, other) {
+            (Some(_), None, _) => vec!["tournament = ?1".into()],
+            (Some(_), Some(_), None) => {
+                vec!["tournament = ?1 AND x = ?3".into(), "tournament = ?1 AND o = ?3".into()]
+            }
+            (Some(_), Some(_), Some(_)) => vec![
+                "tournament = ?1 AND x = ?3 AND o = ?4".into(),
+                "tournament = ?1 AND x = ?4 AND o = ?3".into(),
+            ],
+            (None, None, _) => vec!["true".into()],
+            (None, Some(name), _) if name.is_guest() => vec![format!(
+                "(+x = ?3 OR +o = ?3) AND id >= (SELECT min(id) FROM
+                 (SELECT id FROM games ORDER BY id DESC LIMIT {GUEST_HISTORY_REACH}))"
+            )],
+            (None, Some(_), _) => vec![
+                "x = ?3 AND x NOT LIKE 'guest-%'".into(),
+                "o = ?3 AND o NOT LIKE 'guest-%'".into(),
+            ],
+        };
+        let newest = |condition: &String| {
             format!(
-                "SELECT * FROM (SELECT * FROM games WHERE {among} AND {rest} ORDER BY id DESC LIMIT ?5)"
+                "SELECT * FROM (SELECT id FROM games WHERE {condition} AND room IS NULL AND id < ?2
+                 ORDER BY id DESC LIMIT ?5)"
             )
         };
-        let as_side = |side| {
-            newest(&format!(
-                "{side} = ?3 AND room IS NULL AND {side} NOT LIKE 'guest-%' AND id < ?2"
-            ))
-        };
-        let query = match (tournament, one) {
-            (Some(_), _) if !is_of_ladder => {
-                newest("tournament = ?1 AND +room IS NULL AND +id < ?2")
-            }
-            (_, Some(name)) if name.is_guest() => newest(&format!(
-                "room IS NULL AND id < ?2 AND id >= (SELECT min(id) FROM (SELECT id FROM games ORDER BY id DESC LIMIT {GUEST_HISTORY_REACH}))"
-            )),
-            (_, Some(_)) => {
-                format!("{} UNION {} ORDER BY id DESC LIMIT ?5", as_side("x"), as_side("o"))
-            }
-            (Some(_), None) => {
-                newest("tournament = ?1 AND fixture IS NULL AND +room IS NULL AND id < ?2")
-            }
-            (None, None) => newest("room IS NULL AND id < ?2"),
-        };
+        let ids = conditions.iter().map(newest).collect::<Vec<_>>().join(" UNION ");
+        // A guest may have had an account's name before it was registered.
+        let query = format!(
+            "SELECT * FROM games WHERE id IN ({ids}) AND (?4 IS NULL OR +x = ?4 OR +o = ?4)
+             AND ended_ms >= coalesce((SELECT created_ms FROM accounts WHERE name = ?3 AND ?1 IS NULL), 0)
+             ORDER BY id DESC LIMIT ?5"
+        );
         let mut select = self.sql.prepare_cached(&query)?;
         let rows = select.query_map(
             params![tournament, columns::upper_bound(*before), one, other, count as i64],
@@ -198,22 +203,33 @@ impl Database {
         unreadable::skipped_in(rows).map(|stored| Ok(stored?.game.record)).collect()
     }
 
-    /// Shows `visit` every game, oldest first, as the file stood at the first. Returns the ids of
-    /// any that cannot be read.
+    /// Shows `visit` every game up to the newest that is stored now, oldest first. Returns the ids
+    /// of any that cannot be read.
     pub fn for_each_game<E: From<rusqlite::Error>>(
         &self,
         mut visit: impl FnMut(StoredGame) -> std::result::Result<(), E>,
     ) -> std::result::Result<Vec<GameId>, E> {
-        let mut left_out = Vec::new();
-        let mut select = self.sql.prepare("SELECT * FROM games ORDER BY id")?;
-        let mut rows = select.query([])?;
-        while let Some(row) = rows.next()? {
-            match read(row) {
-                Ok(game) => visit(game)?,
-                Err(error) if unreadable::is_about_row(&error) => left_out.push(row.get("id")?),
-                Err(error) => return Err(error.into()),
+        let newest: Option<i64> =
+            self.sql.query_row("SELECT max(id) FROM games", [], |row| row.get(0))?;
+        let mut select = self.sql.prepare(&format!(
+            "SELECT * FROM games WHERE id > ? AND id <= ? ORDER BY id LIMIT {GAMES_PER_READ}"
+        ))?;
+        let (mut last, mut left_out) = (i64::MIN, Vec::new());
+        loop {
+            let rows =
+                select.query_map(params![last, newest], |row| Ok((row.get(0)?, read(row))))?;
+            let rows: Vec<(GameId, Result<StoredGame>)> = rows.collect::<Result<_>>()?;
+            if rows.is_empty() {
+                return Ok(left_out);
+            }
+            for (id, game) in rows {
+                last = id.number() as i64;
+                match game {
+                    Ok(game) => visit(game)?,
+                    Err(error) if unreadable::is_about_row(&error) => left_out.push(id),
+                    Err(error) => return Err(error.into()),
+                }
             }
         }
-        Ok(left_out)
     }
 }

@@ -9,7 +9,9 @@ use super::Result;
 use super::api::{QueryId, RecordQuery, StoreRequest, StoreResponse};
 use super::batch::Batch;
 use super::database::Database;
+use super::pool::ReaderPool;
 use super::reader::Reader;
+use super::unsaved::Unsaved;
 use super::worker::Worker;
 use crate::gauges::Gauges;
 use crate::model::GameId;
@@ -17,11 +19,21 @@ use crate::model::GameId;
 /// How long requests that nobody waits for may gather. With none, the file is still looked at so often.
 const BATCH_TIME: Duration = Duration::from_millis(250);
 
+pub struct StoreSettings {
+    /// The first id of this run.
+    pub first_game: GameId,
+    /// How many games of guests, and of accounts, are kept besides those kept for good.
+    pub keep_games: u64,
+    /// How many calls of [`StoreHandle::read`] may run at once.
+    pub readers: usize,
+    pub gauges: Arc<Gauges>,
+}
+
 pub struct StoreHandle {
     shared: Arc<Shared>,
     gauges: Arc<Gauges>,
-    reader: Mutex<Option<Database>>,
-    thread: Mutex<Option<JoinHandle<()>>>,
+    readers: ReaderPool,
+    thread: Mutex<Option<JoinHandle<std::result::Result<(), Unsaved>>>>,
 }
 
 #[derive(Default)]
@@ -35,17 +47,14 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl StoreHandle {
-    /// `limit` is how many games are kept besides those kept for good. Answers about records go to
-    /// `deliver_records`, and all else to `deliver`.
+    /// Answers about records go to `deliver_records`, and all else to `deliver`.
     pub fn start(
         database: Database,
-        first_game: GameId,
-        limit: u64,
-        gauges: Arc<Gauges>,
+        StoreSettings { first_game, keep_games, readers, gauges }: StoreSettings,
         deliver: impl Fn(StoreResponse) + Send + 'static,
         deliver_records: impl Fn(StoreResponse) + Send + 'static,
     ) -> io::Result<StoreHandle> {
-        let reader = Mutex::new(Some(database.reader().map_err(io::Error::other)?));
+        let readers = ReaderPool::open(&database, readers).map_err(io::Error::other)?;
         let records = Reader::new(database.reader().map_err(io::Error::other)?, first_game);
         let (queries, asked) = mpsc::channel();
         let reading = std::thread::Builder::new()
@@ -53,23 +62,27 @@ impl StoreHandle {
             .spawn(move || records.serve(&asked, deliver_records))?;
 
         let shared = Arc::new(Shared::default());
-        let mut worker = Worker::new(database, limit, gauges.clone());
+        let mut worker =
+            Worker::new(database, keep_games, gauges.clone()).map_err(io::Error::other)?;
         let thread = std::thread::Builder::new().name("store".into()).spawn({
             let shared = shared.clone();
             move || {
                 shared.feed(&mut worker, deliver, queries);
                 // The writer must be the last to close.
                 let _ = reading.join();
+                worker.close()
             }
         })?;
-        Ok(StoreHandle { shared, gauges, reader, thread: Mutex::new(Some(thread)) })
+        Ok(StoreHandle { shared, gauges, readers, thread: Mutex::new(Some(thread)) })
     }
 
-    /// Never waits for the disk.
-    pub fn request(&self, request: StoreRequest) {
+    /// Adds requests that are carried out together. This never waits for the disk.
+    pub fn request(&self, requests: impl IntoIterator<Item = StoreRequest>) {
         let mut batch = lock(&self.shared.batch);
         let was_urgent = batch.is_urgent();
-        batch.add(request, &self.gauges);
+        for request in requests {
+            batch.add(request, &self.gauges);
+        }
         if batch.is_urgent() && !was_urgent {
             self.shared.has_become_urgent.notify_one();
         }
@@ -77,24 +90,26 @@ impl StoreHandle {
 
     /// Reads on the caller's thread, through a connection that holds up no write.
     pub fn read<T>(&self, query: impl FnOnce(&Database) -> Result<T>) -> Result<T> {
-        query(lock(&self.reader).as_ref().ok_or(rusqlite::Error::InvalidQuery)?)
+        self.readers.read(query)
     }
 
     /// Waits until every request so far has been carried out, or has failed once more.
-    pub fn close(&self) {
+    pub fn close(&self) -> std::result::Result<(), Unsaved> {
         // The writer must be the last to close, to leave one whole file.
-        *lock(&self.reader) = None;
+        self.readers.close();
         lock(&self.shared.batch).is_closing = true;
         self.shared.has_become_urgent.notify_one();
-        if let Some(thread) = lock(&self.thread).take() {
-            let _ = thread.join();
+        match lock(&self.thread).take().map(JoinHandle::join) {
+            Some(Ok(outcome)) => outcome,
+            Some(Err(panic)) if !std::thread::panicking() => std::panic::resume_unwind(panic),
+            _ => Ok(()),
         }
     }
 }
 
 impl Drop for StoreHandle {
     fn drop(&mut self) {
-        self.close();
+        let _ = self.close();
     }
 }
 

@@ -30,7 +30,7 @@ impl InlineStore {
         let recovery = database.recover(SystemTime::UNIX_EPOCH).unwrap();
         let set_aside = database.sql.query_row("SELECT cause FROM set_aside", [], |row| row.get(0));
         assert_eq!(set_aside.ok(), None::<String>);
-        self.worker = Some(Worker::new(database, 1000, self.gauges.clone()));
+        self.worker = Some(Worker::new(database, 1000, self.gauges.clone()).unwrap());
         recovery
     }
 

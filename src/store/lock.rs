@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use super::files::{FileId, sibling};
+use super::files::{self, FileId, sibling};
 use crate::model::GameId;
 
 /// Held until it is dropped, which removes its file unless that holds a note.
@@ -21,7 +21,7 @@ impl Lock {
     pub fn take(database: &Path) -> io::Result<Option<Lock>> {
         let path = sibling(database, ".lock");
         loop {
-            let file = File::options().append(true).create(true).open(&path)?;
+            let file = files::private().append(true).create(true).open(&path)?;
             if !try_lock(&file)? {
                 return Ok(None);
             }
@@ -51,8 +51,7 @@ impl Lock {
     }
 
     fn is_in_place(&self) -> bool {
-        let held = self.file.metadata().map(|file| FileId::of(&file));
-        held.is_ok_and(|held| FileId::at(&self.path) == Some(held))
+        FileId::is_at(&self.file, &self.path)
     }
 }
 

@@ -13,28 +13,35 @@ mod games;
 mod handle;
 mod history;
 mod ids;
+mod inspection;
+mod journal;
 mod json;
 mod ladders;
 mod lock;
+mod lookups;
 mod migrations;
 mod open_error;
 mod operator;
+mod pool;
+mod quota;
 mod ratings;
 mod reader;
 mod recovery;
 mod runs;
 mod tournaments;
 mod unreadable;
+mod unsaved;
 mod worker;
 
 pub use accounts::IfRegistered;
 pub use database::{Access, Database};
 pub use games::{GameFilter, StoredGame};
-pub use handle::StoreHandle;
+pub use handle::{StoreHandle, StoreSettings};
 pub use history::Scope;
 pub use open_error::OpenError;
 pub use runs::{GameDetails, RunGame, Trouble};
 pub use tournaments::Visibility;
+pub use unsaved::Unsaved;
 
 type Result<T> = rusqlite::Result<T>;
 

@@ -33,6 +33,8 @@ pub(super) enum Cause {
          and delete the -wal and -shm files"
     )]
     StaleLog,
+    #[error("changed while it was being read. Run the command again")]
+    Disturbed,
     #[error(
         "cannot be used ({0}). Check its folder, rights and free space, or name another file with --db"
     )]

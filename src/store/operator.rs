@@ -2,7 +2,7 @@
 
 use rusqlite::{Connection, params};
 
-use super::api::OperatorAction;
+use super::api::{ActionId, OperatorAction};
 use super::columns::{invalid, text};
 use super::database::{Database, Durability};
 use super::{Result, unreadable};
@@ -19,7 +19,7 @@ pub fn add(sql: &Connection, action: &OperatorAction) -> Result<()> {
 }
 
 /// Those after the one numbered `last`, each with its number.
-pub fn actions_after(sql: &Connection, last: i64) -> Result<Vec<(i64, OperatorAction)>> {
+pub fn actions_after(sql: &Connection, last: ActionId) -> Result<Vec<(ActionId, OperatorAction)>> {
     let mut select =
         sql.prepare_cached("SELECT * FROM operator_actions WHERE id > ? ORDER BY id")?;
     let rows = select.query_map([last], |row| {
@@ -34,7 +34,7 @@ pub fn actions_after(sql: &Connection, last: i64) -> Result<Vec<(i64, OperatorAc
     unreadable::skipped_in(rows).collect()
 }
 
-pub fn delete_up_to(sql: &Connection, last: i64) -> Result<()> {
+pub fn delete_up_to(sql: &Connection, last: ActionId) -> Result<()> {
     sql.prepare_cached("DELETE FROM operator_actions WHERE id <= ?")?.execute([last]).map(drop)
 }
 

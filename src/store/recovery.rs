@@ -12,16 +12,18 @@ use super::ids::{claim_ids, first_free_id};
 use super::json::StoredOptions;
 use super::open_error::OpenError;
 use super::unreadable::read_or_set_aside;
-use super::{Result, games, tournaments};
-use crate::model::Ending;
+use super::{Result, games, journal, tournaments};
 use crate::model::notation::CellList;
+use crate::model::{Ending, GameId};
 use crate::rules::Game;
 use crate::tournament::{TournamentRecord, TournamentState};
 
 impl Database {
     /// Reads what a daemon that starts at `now` takes over, and claims ids for it.
     pub fn recover(&mut self, now: SystemTime) -> std::result::Result<Recovery, OpenError> {
+        let unsaved = journal::read(self.path()).map_err(|error| self.refuse(error))?;
         let recovery = self.write(Durability::Synced, |sql| {
+            journal::replay(sql, &unsaved)?;
             Ok(Recovery {
                 first_game: claim_ids(sql, now)?,
                 games: running_games(sql)?,
@@ -32,6 +34,13 @@ impl Database {
         let free_id = first_free_id(&self.sql).map_err(|error| self.refuse(error))?;
         self.start_watch(free_id).map_err(|error| self.refuse(error))?;
         Ok(recovery)
+    }
+
+    /// How many games are in the journal and not in the database, as far as this user may see.
+    pub fn journaled_games(&self) -> usize {
+        let entries = journal::read(self.path()).unwrap_or_default();
+        let ids = entries.iter().filter_map(|(_, entry)| entry.game_id());
+        ids.filter(|&id| matches!(self.game(id), Ok(None))).count()
     }
 }
 
@@ -54,6 +63,11 @@ pub fn checkpoint(sql: &Connection, game: &RunningGame) -> Result<()> {
         o_left
     ])?;
     Ok(())
+}
+
+/// Whether a start would take this game up again.
+pub fn is_running(sql: &Connection, id: GameId) -> Result<bool> {
+    sql.prepare_cached("SELECT 1 FROM running_games WHERE id = ?")?.exists([id])
 }
 
 /// Oldest first.
@@ -97,9 +111,10 @@ type Endings = Vec<(usize, Ending)>;
 fn unfinished_tournaments(sql: &Connection) -> Result<Vec<(TournamentRecord, Endings)>> {
     let condition = "state NOT IN ('finished', 'abandoned') ORDER BY id";
     let mut unfinished = Vec::new();
-    for record in
-        read_or_set_aside(sql, "tournaments", condition, [], |row| tournaments::read(sql, row))?
-    {
+    let read = |row: &Row| {
+        Ok(TournamentRecord { is_ending: row.get("is_ending")?, ..tournaments::read(sql, row)? })
+    };
+    for record in read_or_set_aside(sql, "tournaments", condition, [], read)? {
         let mut results = Vec::new();
         if record.state == TournamentState::Running {
             let condition = "tournament = ? AND fixture IS NOT NULL ORDER BY fixture";

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::api::FinishedGame;
 use super::columns::{self, to_json};
 use super::database::{Database, Durability};
+use super::quota::Quotas;
 use super::{Result, StoredGame, games, tournaments, unreadable};
 use crate::model::{GameId, GameOptions, GameRecord, Name};
 use crate::tournament::{FixtureId, TournamentId, TournamentRecord};
@@ -99,7 +100,7 @@ impl Database {
                 let number = last_number.map_or(0, |last| last as usize + 1);
                 let fixture = Some(FixtureId { tournament: run, number: Some(number) });
                 let game = FinishedGame { record, room: None, fixture, is_durable: true };
-                games::insert(sql, [&Arc::new(game)], u64::MAX)?;
+                games::insert(sql, [&Arc::new(game)], &Quotas::of(u64::MAX))?;
             }
             Ok(())
         })

@@ -1,6 +1,9 @@
 //! Tournaments. A round robin's results are its games; the totals beside them outlast any pruning of those.
 
+use std::net::IpAddr;
+
 use rusqlite::{Connection, OptionalExtension, Row, params};
+use serde::{Deserialize, Serialize};
 
 use super::columns::{self, Text, invalid, text, to_json};
 use super::database::Database;
@@ -20,39 +23,90 @@ pub enum Visibility {
     Public,
 }
 
+/// A tournament's row, as the database and the journal take it.
+#[derive(Serialize, Deserialize)]
+pub struct TournamentRow {
+    id: u64,
+    name: Name,
+    plan_json: String,
+    state: String,
+    host: Option<Name>,
+    kept: bool,
+    accounts_json: String,
+    totals_json: String,
+    opened_ms: Option<i64>,
+    host_address: Option<IpAddr>,
+    is_public: bool,
+    entrants: i64,
+    played: i64,
+    is_ladder: bool,
+    departures_json: String,
+    is_ending: bool,
+}
+
+impl TournamentRow {
+    pub fn of(record: &TournamentRecord) -> Result<TournamentRow> {
+        let TournamentSummary { id, name, plan, state, opened_millis, entrants, played, .. } =
+            record.summary();
+        Ok(TournamentRow {
+            id: id.number(),
+            name,
+            plan_json: to_json(&StoredPlan::from(&plan))?,
+            state: state.to_string(),
+            host: record.host.clone(),
+            kept: record.is_durable(),
+            accounts_json: to_json(&record.accounts)?,
+            totals_json: to_json(record.results.crosstable())?,
+            opened_ms: opened_millis,
+            host_address: record.host_address,
+            is_public: plan.room.is_none(),
+            entrants: entrants as i64,
+            played: played as i64,
+            is_ladder: plan.is_ladder(),
+            departures_json: to_json(&record.departures)?,
+            is_ending: record.is_ending,
+        })
+    }
+
+    pub fn save(&self, sql: &Connection) -> Result<()> {
+        // A ladder's count grows with each game that is saved, so the hub's may be behind.
+        let mut insert = sql.prepare_cached(
+            "INSERT OR REPLACE INTO tournaments VALUES (?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
+             max(?, coalesce((SELECT played FROM tournaments WHERE id = ?1 AND ?), 0)), ?, ?)",
+        )?;
+        insert.execute(params![
+            self.id as i64,
+            self.name,
+            self.plan_json,
+            self.state,
+            self.host,
+            self.kept,
+            self.accounts_json,
+            self.totals_json,
+            self.opened_ms,
+            self.host_address.map(Text),
+            self.is_public,
+            self.entrants,
+            self.played,
+            self.is_ladder,
+            self.departures_json,
+            self.is_ending,
+        ])?;
+        Ok(())
+    }
+}
+
 pub fn save(sql: &Connection, record: &TournamentRecord) -> Result<()> {
-    let TournamentSummary { id, name, plan, state, opened_millis, entrants, played, .. } =
-        record.summary();
-    // A ladder's count grows with each game that is saved, so the hub's may be behind.
-    let mut insert = sql.prepare_cached(
-        "INSERT OR REPLACE INTO tournaments VALUES (?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
-         max(?, coalesce((SELECT played FROM tournaments WHERE id = ?1 AND ?), 0)), ?)",
-    )?;
-    insert.execute(params![
-        id,
-        name,
-        to_json(&StoredPlan::from(&plan))?,
-        Text(state),
-        record.host,
-        record.is_durable(),
-        to_json(&record.accounts)?,
-        to_json(record.results.crosstable())?,
-        opened_millis,
-        record.host_address.map(Text),
-        plan.room.is_none(),
-        entrants as i64,
-        played as i64,
-        plan.is_ladder(),
-        to_json(&record.departures)?,
-    ])?;
-    if state.is_over() {
+    TournamentRow::of(record)?.save(sql)?;
+    if record.is_over() {
         let prune = "DELETE FROM tournaments WHERE state IN ('finished', 'abandoned') AND id IN
             (SELECT id FROM tournaments WHERE kept = 0 AND (played > 0) = ? ORDER BY id DESC LIMIT -1 OFFSET ?)";
-        sql.prepare_cached(prune)?.execute(params![played > 0, MAX_PASSING])?;
+        sql.prepare_cached(prune)?.execute(params![record.games_played() > 0, MAX_PASSING])?;
     }
     Ok(())
 }
 
+/// Reads the columns that every format since 2 has. Only a daemon that starts needs `is_ending`.
 pub fn read(sql: &Connection, row: &Row) -> Result<TournamentRecord> {
     let TournamentSummary { id, name, plan, state, opened_millis, played, .. } = read_summary(row)?;
     let record = TournamentRecord {
@@ -63,6 +117,7 @@ pub fn read(sql: &Connection, row: &Row) -> Result<TournamentRecord> {
         host: columns::name_or_null(row, "host")?,
         host_address: row.get::<_, Option<Text<_>>>("host_address")?.map(|Text(address)| address),
         is_paused: false,
+        is_ending: false,
         accounts: columns::json(row, "accounts_json")?,
         departures: columns::json(row, "departures_json")?,
         results: Results::from_totals(columns::json(row, "totals_json")?),

@@ -1,41 +1,65 @@
 //! Carries out batches of requests, so that many games share one write to the disk.
 
+use std::collections::BTreeSet;
+use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rusqlite::Connection;
 
 use super::api::{
-    Answer, FinishedGame, FoundRecord, Query, QueryId, RecordQuery, StoreError, StoreResponse,
+    ActionId, Answer, FinishedGame, Query, QueryId, RecordQuery, StoreError, StoreResponse,
 };
 use super::batch::Batch;
 use super::database::{Database, Durability};
-use super::{Result, accounts, failure, games, ladders, operator, ratings, recovery, tournaments};
+use super::journal::{Entry, Journal, RESERVED_BYTES};
+use super::quota::Quotas;
+use super::tournaments::TournamentRow;
+use super::unsaved::Unsaved;
+use super::{
+    Result, accounts, failure, games, ladders, lookups, migrations, operator, ratings, recovery,
+    tournaments,
+};
 use crate::gauges::Gauges;
-use crate::model::{GameId, Name};
 
 /// How long a failing store is left alone, unless somebody waits for a write.
 const RETRY_TIME: Duration = Duration::from_secs(1);
+/// Another program may read for hours, and each try keeps results waiting for a moment.
+const TIME_BETWEEN_TRIMS: Duration = Duration::from_secs(2);
 const MAX_GAMES_PER_WRITE: usize = 10_000;
 /// The rest wait for the next batch, so that they keep no result waiting.
 const MAX_QUERIES_PER_BATCH: usize = 32;
 
 pub struct Worker {
+    /// Dropped before the database, whose lock covers it.
+    journal: Journal,
     database: Database,
-    /// How many games are kept besides those kept for good.
-    limit: u64,
+    quotas: Quotas,
     gauges: Arc<Gauges>,
     /// Holds on to what could not be written, to try again.
     unwritten: Batch,
     failed_at: Option<Instant>,
-    /// The number of the last of the operator's actions that has been passed on.
-    last_action: i64,
+    /// Whether answers wait because the journal cannot be written either.
+    is_holding_back: bool,
+    trimmed_at: Instant,
+    /// The last of the operator's actions that has been passed on.
+    last_action: ActionId,
 }
 
 impl Worker {
-    pub fn new(database: Database, limit: u64, gauges: Arc<Gauges>) -> Worker {
-        let unwritten = Batch::default();
-        Worker { database, limit, gauges, unwritten, failed_at: None, last_action: 0 }
+    /// Takes over a database that has been recovered.
+    pub fn new(database: Database, keep_games: u64, gauges: Arc<Gauges>) -> Result<Worker> {
+        Ok(Worker {
+            journal: Journal::start(database.path(), &database.sql)?,
+            database,
+            quotas: Quotas::of(keep_games),
+            gauges,
+            unwritten: Batch::default(),
+            failed_at: None,
+            is_holding_back: false,
+            trimmed_at: Instant::now(),
+            last_action: 0,
+        })
     }
 
     /// Carries out the requests in `batch`, and any that are left from before. Queries about records
@@ -46,29 +70,33 @@ impl Worker {
         mut deliver: impl FnMut(StoreResponse),
         pass_on: impl Fn(QueryId, RecordQuery),
     ) {
+        let is_newly_awaited = batch.has_awaited_writes();
         self.unwritten.append(batch, &self.gauges);
         // Before any login is answered, so that one with the new key is not ended too.
         self.pass_on_actions(&mut deliver);
 
-        if !self.unwritten.registrations.is_empty() || !self.unwritten.commits.is_empty() {
+        if is_newly_awaited || (self.unwritten.has_awaited_writes() && self.may_try()) {
             for response in self.write_awaited() {
                 deliver(response);
             }
         }
-        let has_rested = self.failed_at.is_none_or(|time| time.elapsed() >= RETRY_TIME);
-        if has_rested || self.unwritten.is_closing {
+        if self.may_try() {
             self.write_the_rest();
         }
+
         let count = self.unwritten.queries.len().min(MAX_QUERIES_PER_BATCH);
         for (query_id, query) in self.unwritten.queries.drain(..count).collect::<Vec<_>>() {
+            let Worker { database, unwritten, .. } = &*self;
             let answer = match *query {
-                Query::IsReserved(name) | Query::Register(name) => self.look_up_name(name),
+                Query::IsReserved(name) | Query::Register(name) => {
+                    lookups::look_up_name(database, name)
+                }
                 Query::Login(name, digest) => {
-                    accounts::log_in(&self.database.sql, &name, &digest).map(Answer::Login)
+                    accounts::log_in(&database.sql, &name, &digest).map(Answer::Login)
                 }
                 Query::Record { game, room, account } => {
-                    let found = self.find_record(game, room.as_ref(), account.as_ref());
-                    found.map(|found| Answer::Record(found.map(Box::new)))
+                    lookups::find_record(database, unwritten, game, room.as_ref(), account.as_ref())
+                        .map(|found| Answer::Record(found.map(Box::new)))
                 }
                 Query::Records(query) => {
                     pass_on(query_id, query);
@@ -83,27 +111,46 @@ impl Worker {
         !self.unwritten.queries.is_empty()
     }
 
+    /// Closes the database, and tells what could not be written to it.
+    pub fn close(self) -> std::result::Result<(), Unsaved> {
+        let Batch { saves, commits, journaled_games, checkpoints, tournaments, .. } =
+            &self.unwritten;
+        let journaled = &self.unwritten.journaled_tournaments;
+        let unsaved = Unsaved {
+            lost_games: saves.len() + commits.len(),
+            journaled_games: journaled_games.len(),
+            journal: self.journal.path().into(),
+            running_games: checkpoints.len(),
+            tournaments: tournaments.keys().filter(|id| !journaled.contains(id)).count(),
+        };
+        let games = unsaved.lost_games + unsaved.journaled_games + unsaved.running_games;
+        if games + tournaments.len() == 0 { Ok(()) } else { Err(unsaved) }
+    }
+
+    fn may_try(&self) -> bool {
+        self.unwritten.is_closing || self.failed_at.is_none_or(|time| time.elapsed() >= RETRY_TIME)
+    }
+
     fn pass_on_actions(&mut self, deliver: &mut impl FnMut(StoreResponse)) {
         // If this fails, they are still there at the next look.
         let actions = operator::actions_after(&self.database.sql, self.last_action);
-        for (number, action) in actions.unwrap_or_default() {
-            self.last_action = number;
-            deliver(StoreResponse::Operator(action));
+        for (id, action) in actions.unwrap_or_default() {
+            self.last_action = id;
+            deliver(StoreResponse::Operator(id, action));
         }
     }
 
-    /// Makes results and registrations durable in one transaction, and only then answers them.
+    /// Makes tournaments, results and registrations durable in one transaction, and only then
+    /// answers them.
     fn write_awaited(&mut self) -> Vec<StoreResponse> {
-        let commits = std::mem::take(&mut self.unwritten.commits);
-        let registrations = std::mem::take(&mut self.unwritten.registrations);
-        let limit = self.limit;
-        let written = self.write(Durability::Synced, |sql| {
-            let mut responses = Vec::new();
-            for game in &commits {
-                let points = commit(sql, game.clone(), limit)?;
+        let written = self.write(Durability::Synced, |sql, batch, quotas| {
+            let mut responses: Vec<_> =
+                batch.syncs.iter().copied().map(StoreResponse::Synced).collect();
+            for game in &batch.commits {
+                let points = commit(sql, game.clone(), quotas)?;
                 responses.push(StoreResponse::Committed(game.record.heading.id, Ok(points)));
             }
-            for (query_id, name) in &registrations {
+            for (query_id, name) in &batch.registrations {
                 let answer = match accounts::register(sql, name)? {
                     Some(key) => Answer::Registered(name.clone(), key),
                     None => Answer::Reserved(name.clone()),
@@ -112,124 +159,170 @@ impl Worker {
             }
             Ok(responses)
         });
-        written.unwrap_or_else(|cause| self.refuse_awaited(cause, commits, &registrations))
+        let Batch { syncs, commits, registrations, .. } = &mut self.unwritten;
+        match written {
+            Ok(responses) => {
+                syncs.clear();
+                commits.clear();
+                registrations.clear();
+                responses
+            }
+            Err(cause) => {
+                let refuse = |(query_id, _)| StoreResponse::Answered(query_id, Err(cause));
+                let refusals: Vec<_> = registrations.drain(..).map(refuse).collect();
+                self.answer_from_journal(cause).into_iter().chain(refusals).collect()
+            }
+        }
     }
 
-    fn refuse_awaited(
-        &mut self,
-        cause: StoreError,
-        commits: Vec<Arc<FinishedGame>>,
-        registrations: &[(QueryId, Name)],
-    ) -> Vec<StoreResponse> {
-        let mut responses = Vec::new();
-        for (query_id, _) in registrations {
-            responses.push(StoreResponse::Answered(*query_id, Err(cause)));
+    /// Answers the tournaments and results that the database has refused. One that a restart could
+    /// undo is answered only once it is in the journal.
+    fn answer_from_journal(&mut self, cause: StoreError) -> Vec<StoreResponse> {
+        let (mut reversible, mut others): (Vec<_>, Vec<_>) =
+            std::mem::take(&mut self.unwritten.commits).into_iter().partition(|game| {
+                let is_fixture = game.fixture.is_some_and(|fixture| fixture.number.is_some());
+                let is_resumable = recovery::is_running(&self.database.sql, game.record.heading.id);
+                game.is_durable && (is_fixture || is_resumable.unwrap_or(true))
+            });
+        let outcome = self.journal_reversible(&reversible);
+        let was_holding_back = std::mem::replace(&mut self.is_holding_back, outcome.is_err());
+        if let Err(error) = outcome {
+            if !was_holding_back {
+                tracing::error!(%error, "the journal cannot be written either; results wait");
+            }
+            self.unwritten.commits = std::mem::take(&mut reversible);
+            // A command's answer comes before the results that it causes.
+            if !self.unwritten.syncs.is_empty() {
+                self.unwritten.commits.append(&mut others);
+                return Vec::new();
+            }
         }
-        for mut game in commits {
+
+        // The others are only lost if the daemon stops, so they leave room for those that are not.
+        let (mut journaled, mut in_memory): (Vec<_>, Vec<_>) =
+            others.into_iter().partition(|game| game.is_durable);
+        let entries: Vec<_> = journaled.iter().map(|game| Entry::from(&**game)).collect();
+        if self.journal.append(&entries, RESERVED_BYTES / 2).is_err() {
+            in_memory.append(&mut journaled);
+        }
+        journaled.append(&mut reversible);
+
+        let mut responses: Vec<_> =
+            self.unwritten.syncs.drain(..).map(StoreResponse::Synced).collect();
+        for game in journaled.iter_mut().chain(&mut in_memory) {
             responses.push(StoreResponse::Committed(game.record.heading.id, Err(cause)));
             // Its players are told that it is unrated, so that is how it is saved later.
-            Arc::make_mut(&mut game).record.rated = false;
+            Arc::make_mut(game).record.rated = false;
+        }
+        self.gauges.store_backlog.add(journaled.len());
+        self.unwritten.journaled_games.append(&mut journaled);
+        for game in in_memory {
             self.unwritten.save(game, &self.gauges);
         }
         responses
     }
 
-    fn write_the_rest(&mut self) {
-        if !self.unwritten.has_writes() {
-            // So that the operator hears of a lost file before any player does.
-            if let Err(error) = self.database.check_file() {
-                self.note_failure(&error);
-            }
+    /// Puts `games` in the journal, after their tournaments and those that somebody waits for.
+    fn journal_reversible(&mut self, games: &[Arc<FinishedGame>]) -> io::Result<()> {
+        let Batch { syncs, tournaments, journaled_tournaments, .. } = &mut self.unwritten;
+        let of_games = games.iter().filter_map(|game| Some(game.fixture?.tournament));
+        let mut ids: BTreeSet<_> = syncs.iter().copied().chain(of_games).collect();
+        ids.retain(|id| tournaments.contains_key(id) && !journaled_tournaments.contains(id));
+
+        let mut entries = Vec::new();
+        for id in &ids {
+            let row = TournamentRow::of(&tournaments[id]).map_err(io::Error::other)?;
+            entries.push(Entry::Tournament(row));
         }
-        while self.unwritten.has_writes() && self.write(Durability::Unsynced, |_| Ok(())).is_ok() {}
+        entries.extend(games.iter().map(|game| Entry::from(&**game)));
+        self.journal.append(&entries, 0)?;
+        journaled_tournaments.append(&mut ids);
+        Ok(())
+    }
+
+    fn write_the_rest(&mut self) {
+        if self.unwritten.has_writes() {
+            while self.unwritten.has_writes()
+                && self.write(Durability::Unsynced, |_, _, _| Ok(())).is_ok()
+            {}
+        } else if self.failed_at.is_some() {
+            // Only a write shows that the cause has passed, and this one changes nothing.
+            let _ = self.write(Durability::Unsynced, |sql, _, _| migrations::stamp(sql));
+        } else if let Err(error) = self.database.check_file() {
+            // The operator hears of a lost file before any player does.
+            self.note_failure(&error);
+        }
+
+        if self.failed_at.is_none() && self.trimmed_at.elapsed() >= TIME_BETWEEN_TRIMS {
+            self.database.trim_log();
+            self.trimmed_at = Instant::now();
+        }
     }
 
     /// Writes what is in hand, and `more` with it.
     fn write<T>(
         &mut self,
         durability: Durability,
-        more: impl FnOnce(&Connection) -> Result<T>,
+        more: impl FnOnce(&Connection, &Batch, &Quotas) -> Result<T>,
     ) -> std::result::Result<T, StoreError> {
-        let count = self.unwritten.saves.len().min(MAX_GAMES_PER_WRITE);
-        let written = self.database.write(durability, |sql| {
-            operator::delete_up_to(sql, self.last_action)?;
-            for record in self.unwritten.tournaments.values() {
+        let Worker { database, journal, unwritten, quotas, .. } = self;
+        let count = unwritten.saves.len().min(MAX_GAMES_PER_WRITE);
+        let durability = if journal.is_in_use() { Durability::Synced } else { durability };
+        let written = database.write(durability, |sql| {
+            if let Some(action) = unwritten.acted {
+                operator::delete_up_to(sql, action)?;
+            }
+            for record in unwritten.tournaments.values() {
                 tournaments::save(sql, record)?;
             }
-            for game in self.unwritten.checkpoints.values() {
+            for game in unwritten.checkpoints.values() {
                 recovery::checkpoint(sql, game)?;
             }
-            games::insert(sql, self.unwritten.saves.range(..count), self.limit)?;
-            more(sql)
+            if journal.is_in_use() {
+                journal.note_taken_in(sql)?;
+            }
+            let games = unwritten.journaled_games.iter().chain(unwritten.saves.range(..count));
+            games::insert(sql, games, quotas)?;
+            more(sql, unwritten, quotas)
         });
         let result = written.map_err(|error| self.note_failure(&error))?;
 
         if self.failed_at.take().is_some() {
+            self.gauges.is_store_failing.set(false);
+            self.is_holding_back = false;
             tracing::warn!("the store can write again");
         }
-        self.unwritten.tournaments.clear();
-        self.unwritten.checkpoints.clear();
-        self.unwritten.saves.drain(..count);
-        self.gauges.store_backlog.subtract(count);
+        if self.journal.is_in_use() {
+            self.journal.clear();
+        }
+        self.gauges.store_backlog.subtract(count + self.unwritten.journaled_games.len());
+        self.unwritten.forget_written(count);
         Ok(result)
     }
 
     fn note_failure(&mut self, error: &rusqlite::Error) -> StoreError {
         if self.failed_at.replace(Instant::now()).is_none() {
+            self.gauges.is_store_failing.set(true);
             tracing::error!(%error, "the store cannot write; play goes on unrated");
         }
+        self.database.reuse_log();
         failure(error)
-    }
-
-    fn look_up_name(&self, name: Name) -> Result<Answer> {
-        let is_reserved = accounts::is_reserved(&self.database.sql, &name)?;
-        Ok(if is_reserved { Answer::Reserved(name) } else { Answer::Free(name) })
-    }
-
-    fn find_record(
-        &self,
-        id: GameId,
-        room: Option<&Name>,
-        asker: Option<&Name>,
-    ) -> Result<Option<FoundRecord>> {
-        let unsaved = self.unwritten.saves.iter().rfind(|game| game.record.heading.id == id);
-        let (game, ended_millis) = match unsaved {
-            Some(game) => (FinishedGame::clone(game), i64::MAX),
-            None => match self.database.game(id)? {
-                Some(stored) => (stored.game, stored.ended_millis),
-                None => return Ok(None),
-            },
-        };
-        let mut is_open_to_asker = game.room.is_none() || game.room.as_ref() == room;
-        if let Some(name) = asker
-            && game.record.heading.names.contains(name)
-            && let Some(account) = accounts::find(&self.database.sql, name)?
-        {
-            // A guest may have had the name before it was registered.
-            is_open_to_asker |= account.created_millis <= ended_millis;
-        }
-        Ok(Some(FoundRecord { record: game.record, is_open_to_asker }))
-    }
-}
-
-impl Drop for Worker {
-    fn drop(&mut self) {
-        if self.unwritten.has_writes() {
-            let games = self.unwritten.saves.len();
-            tracing::error!(games, "the store is closed with changes that it could not write");
-        }
     }
 }
 
 /// Saves a game, and returns the new ratings if it changed them.
-fn commit(sql: &Connection, mut game: Arc<FinishedGame>, limit: u64) -> Result<Option<[i64; 2]>> {
+fn commit(
+    sql: &Connection,
+    mut game: Arc<FinishedGame>,
+    quotas: &Quotas,
+) -> Result<Option<[i64; 2]>> {
     // The operator may have removed an account so lately that the hub has not heard.
     let [x, o] = &game.record.heading.names;
     let are_accounts = !accounts::is_removed(sql, x)? && !accounts::is_removed(sql, o)?;
     if !are_accounts {
         Arc::make_mut(&mut game).record.rated = false;
     }
-    let counts = games::insert(sql, [&game], limit)? == 1 && are_accounts;
+    let counts = games::insert(sql, [&game], quotas)? == 1 && are_accounts;
     match game.ladder() {
         Some(ladder) if counts => ladders::apply(sql, ladder, &game.record),
         None if counts && game.record.rated => ratings::apply(sql, &game.record).map(Some),

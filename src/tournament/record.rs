@@ -60,6 +60,8 @@ pub struct TournamentRecord {
     pub host_address: Option<IpAddr>,
     /// None of its entrants has come back since a restart. This is not stored.
     pub is_paused: bool,
+    /// It has been ended early, and is over once the results of its running games are out.
+    pub is_ending: bool,
     /// The entrants of a round robin who are accounts.
     pub accounts: Vec<Name>,
     pub departures: Departures,
@@ -117,6 +119,7 @@ impl TournamentRecord {
             host: None,
             host_address: None,
             is_paused: false,
+            is_ending: false,
             accounts: Vec::new(),
             departures: Departures::default(),
             results: Results::default(),

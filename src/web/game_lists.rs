@@ -53,7 +53,6 @@ pub fn of_tournament(
         before: query.from()?,
         tournament: Some(tournament.id),
         names: [query.player.clone(), query.opponent.clone()],
-        is_of_ladder: tournament.plan.is_ladder(),
     };
     with_running(source, &filter, |view| {
         view.running_in(tournament.id)

@@ -54,6 +54,11 @@ impl Metrics {
                 "Finished games that are not yet saved.",
                 gauges.store_backlog.get(),
             ),
+            (
+                "noughts_store_failing",
+                "1 while the store cannot write, and otherwise 0.",
+                gauges.is_store_failing.get(),
+            ),
         ] {
             let gauge = IntGauge::new(name, help)?;
             gauge.set(value as i64);
@@ -61,6 +66,11 @@ impl Metrics {
         }
         for (name, help, value) in [
             ("noughts_moves_total", "Moves made.", totals.moves),
+            (
+                "noughts_unrated_results_total",
+                "Results that went unrated because the store could not write.",
+                totals.unrated_results,
+            ),
             (
                 "noughts_dropped_log_lines_total",
                 "Log lines that could not be written.",

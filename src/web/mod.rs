@@ -84,6 +84,7 @@ impl Site {
 
         let metrics = Metrics::new()?;
         server.move_timer = Some(MoveTimer(Arc::new(metrics.move_timer())));
+        server.store_readers = 1;
         server.spare_descriptors = listener::max_connections();
         Ok(Some(Site { listeners, config, metrics }))
     }

@@ -78,5 +78,5 @@ async fn a_server_may_be_shut_down_while_an_unrelated_panic_unwinds() {
         std::panic::resume_unwind(Box::new(()));
     });
     assert!(unrelated.join().is_err());
-    server.run().await;
+    server.run().await.unwrap();
 }

@@ -24,6 +24,16 @@ impl DbArg {
         self.open(Access::Edit)
     }
 
+    /// Says so if a command that reads `database` has missed games that are beside it.
+    pub fn warn_of_unsaved(database: &Database) {
+        if let count @ 1.. = database.journaled_games() {
+            crate::cli::output::warn(&format!(
+                "games that ended while the store was failing are left out: {count}. \
+                 The daemon saves them as soon as it can write"
+            ));
+        }
+    }
+
     pub fn open(&self, access: Access) -> anyhow::Result<Database> {
         Ok(Database::open(
             self.path().context("this command needs a database; name one with --db")?,

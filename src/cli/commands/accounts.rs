@@ -106,7 +106,7 @@ fn create(args: &CreateArgs, db: &DbArg) -> anyhow::Result<()> {
     let (keys, exists) = if args.dry_run {
         (Vec::new(), which_exist(&names, db)?)
     } else {
-        let keys = db.open(Access::Edit)?.create_accounts(&names, on_registered)?;
+        let keys = open_or_make(db)?.create_accounts(&names, on_registered)?;
         let exists = keys.iter().map(Option::is_none).collect();
         (keys, exists)
     };
@@ -128,6 +128,19 @@ fn create(args: &CreateArgs, db: &DbArg) -> anyhow::Result<()> {
     let made: Vec<_> =
         names.into_iter().zip(keys).filter_map(|(name, key)| Some((name, key?))).collect();
     print_keys(&made)
+}
+
+/// A new database is named, since keys that are made in the wrong one open nothing.
+fn open_or_make(db: &DbArg) -> anyhow::Result<Database> {
+    let is_new = db.path().is_some_and(|path| !path.exists());
+    let database = db.open(Access::Edit)?;
+    if is_new {
+        crate::cli::output::warn(&format!(
+            "made a new database, {}. The keys work only with a daemon on that file; --db names another",
+            database.path().display()
+        ));
+    }
+    Ok(database)
 }
 
 fn which_exist(names: &[Name], db: &DbArg) -> anyhow::Result<Vec<bool>> {

@@ -27,6 +27,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (database, name) = (args.db.open(Access::Read)?, args.destination.display());
     ensure!(!args.destination.exists(), "{name} exists already; name a new file");
     database.back_up(&args.destination).with_context(|| format!("cannot write {name}"))?;
+    DbArg::warn_of_unsaved(&database);
     writeln!(io::stdout(), "backed up to {name}")?;
     Ok(ExitCode::SUCCESS)
 }

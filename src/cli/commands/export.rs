@@ -42,8 +42,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
     };
     out.flush()?;
-    for game in left_out {
+    database.ensure_undisturbed()?;
+    for game in &left_out {
         writeln!(io::stderr(), "noughts: game {game} cannot be read, and is left out")?;
     }
-    Ok(ExitCode::SUCCESS)
+    DbArg::warn_of_unsaved(&database);
+    Ok(if left_out.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -13,7 +13,7 @@ use crate::cli::args::log::LogArgs;
 use crate::cli::args::values::{self, Delay};
 use crate::cli::signals;
 use crate::model::notation::{parse_seconds, parse_time_limit};
-use crate::server::{Config, Server, StartError, log, raise_descriptor_limit, runtime};
+use crate::server::{Config, Server, StartError, Unsaved, log, raise_descriptor_limit, runtime};
 use crate::web::{Origin, Role, Site, SiteConfig};
 
 #[derive(clap::Args)]
@@ -59,7 +59,7 @@ pub struct Args {
     max_per_address: Option<usize>,
     #[command(flatten)]
     db: DbArg,
-    /// How many of the newest unrated games are kept [default: 1000000]
+    /// How many of the newest unrated games are kept for guests, and as many for accounts [default: 1000000]
     #[arg(long, env = "NOUGHTS_KEEP_GAMES", value_name = "N", value_parser = values::count)]
     keep_games: Option<usize>,
     /// How long the players of a rated game have to come back after a restart [default: 120]
@@ -119,8 +119,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     raise_descriptor_limit();
     let config = args.config();
     let _log = log::start(args.log.log.clone(), args.log.log_format, config.gauges.clone())?;
-    runtime()?.block_on(serve(config, &args))?;
-    Ok(ExitCode::SUCCESS)
+    match runtime()?.block_on(serve(config, &args)) {
+        // The daemon has been running, so its log is where the operator looks.
+        Err(error) if error.is::<Unsaved>() && tracing::enabled!(tracing::Level::ERROR) => {
+            tracing::error!("{error}");
+            Ok(ExitCode::FAILURE)
+        }
+        ending => ending.map(|()| ExitCode::SUCCESS),
+    }
 }
 
 async fn serve(mut config: Config, args: &Args) -> anyhow::Result<()> {
@@ -144,8 +150,7 @@ async fn serve(mut config: Config, args: &Args) -> anyhow::Result<()> {
     // Nobody need be reading.
     let _ = io::stdout().write_all(greeting.as_bytes());
     // As a task it takes its turn among the connections, which the main future does not.
-    tokio::spawn(server.run()).await?;
-    Ok(())
+    Ok(tokio::spawn(server.run()).await??)
 }
 
 fn with_remedy(error: StartError) -> anyhow::Error {

@@ -85,17 +85,32 @@ impl Games {
         self.cut_short(context, unended.map(|game| game.id()).collect());
     }
 
+    /// Drops the games whose results the store still holds back. Their players are told none.
+    pub fn drop_unsaved(&mut self, context: &mut Context) {
+        let ended = self.running.values().filter(|game| game.has_ended());
+        for id in ended.map(|game| game.id()).collect::<BTreeSet<_>>() {
+            self.suspend(context, id);
+        }
+    }
+
+    /// Takes a game away with no result, and says goodbye to its players.
+    fn suspend(&mut self, context: &mut Context, id: GameId) {
+        let Some(game) = self.remove(context, id) else { return };
+        for (player, _) in game.players() {
+            context.release(player);
+            context.hang_up(player, Farewell::Shutdown);
+        }
+    }
+
     /// Ends games for a shutdown. One that goes on after a restart gets no result.
     fn cut_short(&mut self, context: &mut Context, ids: BTreeSet<GameId>) {
         for id in ids {
-            if !self.running[&id].is_durable() {
-                self.end(context, id, Ending::void(Reason::Shutdown), None);
-            } else if let Some(game) = self.remove(context, id) {
+            let game = &self.running[&id];
+            if game.is_durable() {
                 context.emit(Effect::Store(StoreRequest::Checkpoint(game.snapshot(context.now))));
-                for (player, _) in game.players() {
-                    context.release(player);
-                    context.hang_up(player, Farewell::Shutdown);
-                }
+                self.suspend(context, id);
+            } else {
+                self.end(context, id, Ending::void(Reason::Shutdown), None);
             }
         }
     }
@@ -113,12 +128,27 @@ impl Games {
         self.abandoned.remove(id);
         cancel_searches(context, game);
         let finished = game.finish(ending, leaver);
-        if game.is_durable() {
+        // An answer that waits for the store comes before the result that its command has caused.
+        let follows_answer = game
+            .players()
+            .any(|(player, _)| context.players[player].pending() == Some(Pending::Sync));
+        if game.is_durable() || follows_answer {
             context.deadlines.cancel(Timer::Turn(id));
             context.emit(Effect::Store(StoreRequest::Commit(finished)));
         } else {
             context.store(|| StoreRequest::Save(finished));
             self.conclude(context, id, Ok(None));
+        }
+    }
+
+    /// For a player who is going for good, announces a result that waits only for an answer to
+    /// their opponent.
+    pub fn conclude_unless_durable(&mut self, context: &mut Context, player: PlayerId) {
+        if let Some(game) = self.game_of(context, player)
+            && game.has_ended()
+            && !game.is_durable()
+        {
+            self.conclude(context, game.id(), Ok(None));
         }
     }
 
@@ -128,6 +158,10 @@ impl Games {
         let Status::Ended { finished, leaver } = game.status() else { return };
         let (mut finished, position) = (finished.clone(), game.position());
         let ending = finished.record.ending;
+        let commit_result = if finished.is_durable { commit_result } else { Ok(None) };
+        if commit_result.is_err() && (finished.record.rated || finished.ladder().is_some()) {
+            context.totals.unrated_results += 1;
+        }
         if finished.record.rated && !matches!(commit_result, Ok(Some(_))) {
             Arc::make_mut(&mut finished).record.rated = false;
         }
@@ -168,9 +202,7 @@ fn cancel_searches(context: &mut Context, game: &LiveGame) {
         context.cancel_search(*job);
     }
     for (player, _) in game.players() {
-        let pending =
-            context.players[player].connection().and_then(|connection| connection.pending);
-        if let Some(Pending::Hint(job)) = pending {
+        if let Some(Pending::Hint(job)) = context.players[player].pending() {
             context.cancel_search(job);
             context.set_pending(player, None);
             let text = "The game ended before the hint was ready.";

@@ -10,6 +10,8 @@ use crate::protocol::Mode;
 pub enum Pending {
     /// The store's answer to its last command.
     Query,
+    /// The saving of the change that its last command made to a tournament.
+    Sync,
     Hint(JobId),
     HouseMove {
         is_long: bool,

@@ -101,6 +101,11 @@ impl Player {
         self.connection.as_mut()
     }
 
+    /// What their last command waits for.
+    pub fn pending(&self) -> Option<Pending> {
+        self.connection.as_ref()?.pending
+    }
+
     /// Somebody who is away reads no more than a bot.
     pub fn mode(&self) -> Mode {
         self.connection.as_ref().map_or(Mode::Bot, |connection| connection.mode)

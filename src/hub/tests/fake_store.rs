@@ -88,6 +88,8 @@ impl FakeStore {
                 }
                 return Some(Some(StoreResponse::Committed(id, points)));
             }
+            StoreRequest::Sync(id) => return Some(Some(StoreResponse::Synced(id))),
+            StoreRequest::Acted(_) => {}
             StoreRequest::Ask(query_id, query) => {
                 return Some(Some(StoreResponse::Answered(
                     query_id,
@@ -106,7 +108,7 @@ impl FakeStore {
             StoreRequest::Commit(game) => StoreRequest::Save(game.clone()),
             StoreRequest::Checkpoint(game) => StoreRequest::Checkpoint(game.clone()),
             StoreRequest::Tournament(record) => StoreRequest::Tournament(record.clone()),
-            StoreRequest::Ask(..) => return,
+            StoreRequest::Sync(_) | StoreRequest::Acted(_) | StoreRequest::Ask(..) => return,
         });
         if let (StoreRequest::Commit(game), true) = (request, succeeds) {
             let Some(StoreResponse::Committed(_, Ok(points))) = response else {

@@ -150,7 +150,7 @@ impl Harness {
     }
 
     pub fn operate(&mut self, action: OperatorAction) {
-        self.input(|hub, now| hub.stored(StoreResponse::Operator(action), now));
+        self.input(|hub, now| hub.stored(StoreResponse::Operator(0, action), now));
     }
 
     pub fn link(&mut self, id: ConnectionId) -> &mut TestConnection {

@@ -2,6 +2,7 @@
 
 use super::harness::Harness;
 use super::tournaments::{hosted, run_bots, standings};
+use crate::hub::Hub;
 use crate::hub::ids::ConnectionId;
 use crate::store::api::OperatorAction;
 
@@ -35,12 +36,14 @@ fn its_host_or_the_operator_ends_it_and_the_results_come_before_the_end() {
         if is_by_operator {
             harness.operate(OperatorAction::End("0".parse().unwrap()));
         } else {
-            harness.exchange(ann, "END cup\nHOST cup\nEND cup", &["OK END", "OK HOST", "OK END"]);
+            harness.exchange(ann, "END cup\nHOST cup\nEND cup", &[]);
         }
         harness.expect(cy, &[]);
         while harness.let_store_work() {}
         harness.expect(cy, &["RESULT NONE aborted", "FINISHED cup place=2"]);
-        harness.expect(ann, &["FINISHED cup place=1"]);
+        let told = harness.read(ann);
+        assert!(told.contains(&"FINISHED cup place=1".into()), "{told:?}");
+        assert_eq!(told.len(), if is_by_operator { 1 } else { 4 }, "{told:?}");
 
         let mut harness = harness.restarted();
         let [asker] = harness.greeted();
@@ -177,4 +180,94 @@ fn the_limits_of_an_address_and_of_an_hour_hold_across_restarts() {
         let [guest] = harness.greeted();
         harness.exchange(guest, "HOST more", &[answer]);
     }
+}
+
+/// Sends a command, and kills the daemon the moment that its `OK` is out.
+fn killed_after(mut harness: Harness, id: ConnectionId, command: &str) -> Harness {
+    harness.read(id);
+    harness.is_store_slow = true;
+    harness.exchange(id, command, &[]);
+    while harness.link(id).unread.is_empty() {
+        assert!(harness.let_store_work(), "{command} has no answer");
+    }
+    assert!(harness.read(id)[0].starts_with("OK"), "{command}");
+    harness.restarted()
+}
+
+#[test]
+fn what_an_account_is_told_ok_to_outlives_a_kill() {
+    let mut harness = Harness::with_store();
+    let [ann, ..] = NAMES.map(|name| harness.account(name));
+    harness = killed_after(harness, ann, "HOST cup");
+    assert!(progress(&mut harness).contains("state=open"));
+
+    let [ann, ..] = NAMES.map(|name| {
+        let id = harness.log_in(name);
+        harness.send(id, "ENTER cup");
+        id
+    });
+    harness = killed_after(harness, ann, "BEGIN cup");
+    assert!(progress(&mut harness).contains("state=running played=0"));
+
+    let cy = harness.log_in("cy");
+    harness = killed_after(harness, cy, "WITHDRAW cup");
+    assert!(progress(&mut harness).contains("state=running played=4"));
+
+    let [ann, _] = ["ann", "ben"].map(|name| harness.log_in(name));
+    assert_eq!(harness.hub.counts().playing, 1);
+    harness = killed_after(harness, ann, "END cup");
+    assert!(progress(&mut harness).contains("state=abandoned played=4"));
+    assert_eq!(harness.hub.counts().playing, 0);
+}
+
+#[test]
+fn an_answer_that_waits_for_the_disk_still_comes_before_what_its_command_causes() {
+    let mut harness = Harness::with_store();
+    let (ann, [guest]) = (harness.account("ann"), harness.greeted());
+    harness.send(ann, "HOST cup\nENTER cup");
+    harness.send(guest, "ENTER cup");
+    harness.read(ann);
+    harness.exchange(ann, "BEGIN cup", &["OK BEGIN", "START", "BOARD", "TURN"]);
+    harness.exchange(ann, "END cup", &["OK END", "RESULT NONE aborted", "FINISHED"]);
+}
+
+#[test]
+fn nobody_is_told_of_its_end_before_the_disk_is() {
+    let (mut harness, [ann, ben, cy]) = among_accounts("wait=1");
+    for id in [ben, cy] {
+        harness.send(id, "LEAVE");
+    }
+    harness.send(ann, "AGAIN");
+    harness.is_store_slow = true;
+    harness.wait(5.0);
+    assert!(!harness.read(ann).iter().any(|line| line.starts_with("FINISHED")));
+    while harness.let_store_work() {}
+    harness.expect(ann, &["FINISHED cup place=1"]);
+}
+
+#[test]
+fn a_shutdown_waits_for_a_silent_store_only_so_long_and_then_announces_nothing() {
+    let (mut harness, [ann, ben, _]) = among_accounts("");
+    harness.is_store_slow = true;
+    harness.send(ann, "END cup");
+    harness.read(ben);
+    harness.input(Hub::shut_down);
+    harness.wait(10.0);
+    harness.wait(4.0);
+    assert!(!harness.has_stopped);
+    harness.wait(1.0);
+    harness.expect(ben, &["BYE shutdown"]);
+    assert!(harness.has_stopped);
+}
+
+#[test]
+fn a_removed_accounts_games_do_not_go_to_the_next_owner_of_its_name() {
+    let (mut harness, _) = among_accounts("");
+    harness.operate(OperatorAction::Remove("cy".parse().unwrap()));
+    let mut harness = harness.restarted();
+    let [ann, ben, new_cy] = NAMES.map(|name| harness.log_in(name));
+    harness.exchange(new_cy, "ENTER cup", &["OK LOGIN", "ERR denied"]);
+    run_bots(&mut harness, &[ann, ben], usize::MAX);
+    harness.expect(new_cy, &[]);
+    assert!(standings(&mut harness)[2].ends_with("losses=4 forfeits=disconnect:4"));
 }

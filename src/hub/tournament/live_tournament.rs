@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::ladder::LiveLadder;
 use super::round_robin::LiveRoundRobin;
-use super::saving::{change_state, log, save};
+use super::saving::{Syncs, change_state, log, save};
 use super::schedule::{Schedule, is_entered};
 use crate::hub::context::{Context, Handled, Notice};
 use crate::hub::deadlines::Timer;
@@ -12,7 +12,7 @@ use crate::hub::game::Games;
 use crate::hub::ids::PlayerId;
 use crate::hub::player::Transition;
 use crate::model::{Ending, Name, Reason};
-use crate::protocol::Event;
+use crate::protocol::{Event, Reply};
 use crate::store::api::{FinishedGame, RunningGame};
 use crate::tournament::{RoundRobin, TournamentRecord, TournamentState};
 
@@ -37,8 +37,7 @@ pub struct LiveTournament {
     /// `None` once they have gone for good.
     host: Option<Host>,
     schedule: Box<dyn Schedule>,
-    /// It has been ended early, and waits only for the results of its games to be saved.
-    is_ending: bool,
+    syncs: Syncs,
 }
 
 impl LiveTournament {
@@ -72,7 +71,10 @@ impl LiveTournament {
         if results.games() >= record.games_played() {
             record.results = results;
         }
-        for name in &record.accounts {
+        let withdrawn = record.departures.withdrawn.iter();
+        let gone: Vec<_> =
+            withdrawn.filter_map(|&index| record.results.entrants().get(index)).collect();
+        for name in record.accounts.iter().filter(|name| !gone.contains(name)) {
             let player = context.await_account(name);
             context.tell_for_sure(player, Event::Finished(record.name.clone(), 0));
         }
@@ -101,7 +103,7 @@ impl LiveTournament {
             host: record.host.clone().map(Host::Account),
             record,
             schedule,
-            is_ending: false,
+            syncs: Syncs::default(),
         }
     }
 
@@ -113,8 +115,23 @@ impl LiveTournament {
         self.record.state == TournamentState::Open
     }
 
+    /// Whether it waits only for its last results and its end to be saved.
     pub fn is_ending(&self) -> bool {
-        self.is_ending
+        self.record.is_ending || self.record.is_over()
+    }
+
+    pub fn is_syncing(&self) -> bool {
+        !self.syncs.is_empty()
+    }
+
+    /// Answers a command that has changed it. Any game that the command ends must end after this.
+    pub fn accept(&mut self, context: &mut Context, player: PlayerId, reply: Reply) {
+        self.syncs.accept(context, self.record.id, player, reply);
+    }
+
+    pub fn take_sync(&mut self, context: &mut Context) {
+        self.syncs.take_answer(context);
+        context.notify(Notice::EntrantChanged(self.record.id));
     }
 
     pub fn holds_entrants(&self) -> bool {
@@ -132,8 +149,7 @@ impl LiveTournament {
         self.host = host;
         save(&self.record, context);
         if self.host.is_none() && self.is_open() && self.record.plan.players.is_none() {
-            self.is_ending = true;
-            context.notify(Notice::EntrantChanged(self.record.id));
+            self.end(context);
         }
     }
 
@@ -154,51 +170,56 @@ impl LiveTournament {
         self.schedule.begin(&mut self.record, context);
     }
 
-    /// Lets an entrant go, who loses any game of it that they are in or have left.
-    pub fn withdraw(&mut self, context: &mut Context, games: &mut Games, player: PlayerId) {
+    /// Lets an entrant go, who forfeits for this `reason` the games that they have not begun.
+    pub fn let_go(&mut self, context: &mut Context, player: PlayerId, reason: Reason) {
         context.transition(player, Transition::LeaveTournament);
-        if self.holds_entrants() {
-            self.schedule.forfeit_withdrawn(&mut self.record, context, player);
-        }
-        if games.game_of(context, player).is_some_and(|game| game.fixture().is_some()) {
-            games.forfeit(context, player, Reason::Resign);
+        if !self.record.is_over() {
+            self.schedule.withdraw(&mut self.record, context, player, reason);
         }
     }
 
-    /// Calls its games off. It is over once their results are out.
-    pub fn end(&mut self, context: &mut Context, games: &mut Games) {
-        self.is_ending = true;
-        for id in self.schedule.running_games() {
-            games.abort(context, id);
+    /// Has its games called off, before a restart or after it. It is over once their results are out.
+    pub fn end(&mut self, context: &mut Context) {
+        if !self.is_ending() {
+            self.record.is_ending = true;
+            save(&self.record, context);
+            context.notify(Notice::EntrantChanged(self.record.id));
         }
-        context.notify(Notice::EntrantChanged(self.record.id));
     }
 
     pub fn count(&mut self, context: &mut Context, game: &FinishedGame, is_rated: bool) {
         self.schedule.count(&mut self.record, context, game, is_rated);
     }
 
+    /// Starts the games that can start, and notes its end when that has come.
     pub fn advance(&mut self, context: &mut Context, games: &mut Games) {
-        if !self.is_ending {
+        if self.record.is_ending {
+            for id in self.schedule.running_games() {
+                games.abort(context, id);
+            }
+        } else if !self.record.is_over() && !self.syncs.has_beginning() {
             self.schedule.advance(&mut self.record, context, games);
+        }
+
+        let LiveTournament { record, schedule, syncs, .. } = self;
+        let is_complete = schedule.is_complete(record);
+        let has_ended = is_complete || (record.is_ending && schedule.running_games().is_empty());
+        if has_ended && !record.is_over() {
+            // A restart would take it up again, so nobody is told of its end before the disk is.
+            let outlives_restart = record.is_durable() || record.host.is_some();
+            let is_whole = record.plan.is_ladder() || is_complete;
+            let state =
+                if is_whole { TournamentState::Finished } else { TournamentState::Abandoned };
+            change_state(record, context, state);
+            if outlives_restart && context.settings.has_store {
+                syncs.request(context, record.id);
+            }
         }
     }
 
-    pub fn is_done(&self) -> bool {
-        self.schedule.is_complete(&self.record)
-            || (self.is_ending && self.schedule.running_games().is_empty())
-    }
-
-    /// Lets its entrants go, with their places if any game has counted.
+    /// Lets the entrants of one that is over go, with their places if any game has counted.
     pub fn close(self, context: &mut Context) -> TournamentRecord {
-        let LiveTournament { mut record, schedule, .. } = self;
-        let is_whole = record.plan.is_ladder() || schedule.is_complete(&record);
-        change_state(
-            &mut record,
-            context,
-            if is_whole { TournamentState::Finished } else { TournamentState::Abandoned },
-        );
-
+        let LiveTournament { record, schedule, .. } = self;
         let standings = if record.games_played() > 0 { record.standings() } else { Vec::new() };
         for (player, name) in schedule.entrants(&record) {
             if is_entered(context, player, record.id) {

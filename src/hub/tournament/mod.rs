@@ -11,11 +11,12 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 pub use self::live_tournament::Host;
 use self::live_tournament::LiveTournament;
+use self::schedule::is_entered;
 use super::context::{Context, Handled, Notice, refuse};
 use super::game::Games;
 use super::ids::PlayerId;
 use super::player::{Choice, State, Transition};
-use crate::model::{Ending, Name, TournamentPlan};
+use crate::model::{Ending, Name, Reason, TournamentPlan};
 use crate::protocol::output::Note;
 use crate::protocol::{ErrorCode, Event, Refusal, Reply, Verb};
 use crate::store::api::RunningGame;
@@ -78,6 +79,11 @@ impl Tournaments {
         })
     }
 
+    /// Whether an answer or a `FINISHED` waits for the store.
+    pub fn is_syncing(&self) -> bool {
+        self.unfinished.values().any(LiveTournament::is_syncing)
+    }
+
     /// Refuses to let a guest become another player, who could not begin what they have opened.
     pub fn ensure_not_hosting(&self, context: &Context, player: PlayerId) -> Handled {
         if context.players[player].account().is_none() && self.awaits_host(context, player) {
@@ -111,8 +117,10 @@ impl Tournaments {
         }
         let host_address =
             context.players[player].connection().map(|connection| connection.rate_limit_key);
-        let from_there =
-            self.unfinished.values().filter(|other| other.record().host_address == host_address);
+        let from_there = self
+            .unfinished
+            .values()
+            .filter(|other| other.record().host_address == host_address && !other.is_ending());
         if self.unfinished.len() >= MAX_UNFINISHED
             || from_there.count() >= MAX_UNFINISHED_PER_ADDRESS
         {
@@ -135,6 +143,9 @@ impl Tournaments {
         let tournament = self.named(name)?;
         let id = tournament.record().id;
         if context.players[player].tournament() != Some(id) {
+            if tournament.is_ending() {
+                return Err(no_such_tournament());
+            }
             if self.entered_by(context, player).is_some_and(LiveTournament::holds_entrants) {
                 context.ensure_not_entrant(player)?;
             }
@@ -164,9 +175,17 @@ impl Tournaments {
 
 /// Commands.
 impl Tournaments {
-    pub fn host(&mut self, context: &mut Context, player: PlayerId, record: TournamentRecord) {
-        let host = Host::of(context, player);
-        self.unfinished.insert(record.id, LiveTournament::open(context, record, host));
+    pub fn host(
+        &mut self,
+        context: &mut Context,
+        player: PlayerId,
+        record: TournamentRecord,
+        reply: Reply,
+    ) {
+        let (id, host) = (record.id, Host::of(context, player));
+        let mut tournament = LiveTournament::open(context, record, host);
+        tournament.accept(context, player, reply);
+        self.unfinished.insert(id, tournament);
     }
 
     /// Asks for an idle player's next game in a tournament, entering them if need be.
@@ -211,8 +230,11 @@ impl Tournaments {
                 "You are not in it. An entrant comes back with LOGIN or RESUME.",
             );
         }
-        context.accept(player, Reply::Done(Verb::Withdraw));
-        tournament.withdraw(context, games, player);
+        tournament.let_go(context, player, Reason::Resign);
+        tournament.accept(context, player, Reply::Done(Verb::Withdraw));
+        if games.game_of(context, player).is_some_and(|game| game.fixture().is_some()) {
+            games.forfeit(context, player, Reason::Resign);
+        }
         Ok(())
     }
 
@@ -225,24 +247,21 @@ impl Tournaments {
                 "Only its host begins a tournament. ENTER it, and wait.",
             );
         }
+        if tournament.is_ending() {
+            return Err(no_such_tournament());
+        }
         if !tournament.is_open() {
             return refuse(ErrorCode::Denied, "It has begun already. STANDINGS shows how it goes.");
         }
         if tournament.record().results.entrants().len() < 2 {
             return refuse(ErrorCode::Denied, "It needs two entrants. Wait for them to ENTER.");
         }
-        context.accept(player, Reply::Done(Verb::Begin));
         tournament.begin(context);
+        tournament.accept(context, player, Reply::Done(Verb::Begin));
         Ok(())
     }
 
-    pub fn end(
-        &mut self,
-        context: &mut Context,
-        games: &mut Games,
-        player: PlayerId,
-        name: &Name,
-    ) -> Handled {
+    pub fn end(&mut self, context: &mut Context, player: PlayerId, name: &Name) -> Handled {
         let tournament = self.named_mut(name)?;
         if !tournament.is_hosted_by(&Host::of(context, player)) {
             return refuse(
@@ -250,8 +269,8 @@ impl Tournaments {
                 "Only its host, or the operator, ends a tournament. An entrant may WITHDRAW.",
             );
         }
-        context.accept(player, Reply::Done(Verb::End));
-        tournament.end(context, games);
+        tournament.end(context);
+        tournament.accept(context, player, Reply::Done(Verb::End));
         Ok(())
     }
 }
@@ -265,9 +284,9 @@ impl Tournaments {
         self.recent.push_front(record);
     }
 
-    pub fn end_for_operator(&mut self, context: &mut Context, games: &mut Games, id: TournamentId) {
+    pub fn end_for_operator(&mut self, context: &mut Context, id: TournamentId) {
         if let Some(tournament) = self.unfinished.get_mut(&id) {
-            tournament.end(context, games);
+            tournament.end(context);
         }
     }
 
@@ -280,10 +299,22 @@ impl Tournaments {
         }
     }
 
-    pub fn remove_account(&mut self, context: &mut Context, name: &Name) {
+    /// Sends what waited for a tournament to be on the disk.
+    pub fn take_sync(&mut self, context: &mut Context, id: TournamentId) {
+        if let Some(tournament) = self.unfinished.get_mut(&id) {
+            tournament.take_sync(context);
+        }
+    }
+
+    /// Takes an account out of every tournament, so that nothing there goes to its name's next owner.
+    /// `player` is the account, if the hub knows it.
+    pub fn remove_account(&mut self, context: &mut Context, name: &Name, player: Option<PlayerId>) {
         self.replace_host(context, &Host::Account(name.clone()), None);
-        for tournament in self.unfinished.values_mut() {
+        for (&id, tournament) in &mut self.unfinished {
             tournament.remove_row(name);
+            if let Some(player) = player.filter(|&player| is_entered(context, player, id)) {
+                tournament.let_go(context, player, Reason::Disconnect);
+            }
         }
         for record in &mut self.recent {
             record.ladder.rows.remove(name);
@@ -314,9 +345,9 @@ impl Tournaments {
         }
     }
 
-    pub fn check_timer(&mut self, context: &mut Context, games: &mut Games, id: TournamentId) {
+    pub fn check_timer(&mut self, context: &mut Context, id: TournamentId) {
         match self.unfinished.get_mut(&id) {
-            Some(tournament) if tournament.is_open() => tournament.end(context, games),
+            Some(tournament) if tournament.is_open() => tournament.end(context),
             _ => context.notify(Notice::EntrantChanged(id)),
         }
     }
@@ -347,7 +378,8 @@ impl Tournaments {
     fn advance(&mut self, context: &mut Context, games: &mut Games, id: TournamentId) {
         let Some(tournament) = self.unfinished.get_mut(&id) else { return };
         tournament.advance(context, games);
-        if tournament.is_done()
+        if tournament.record().is_over()
+            && !tournament.is_syncing()
             && let Some(tournament) = self.unfinished.remove(&id)
         {
             self.remember(tournament.close(context));

@@ -201,15 +201,20 @@ impl Schedule for LiveRoundRobin {
         context.notify(Notice::EntrantChanged(record.id));
     }
 
-    fn forfeit_withdrawn(
+    fn withdraw(
         &mut self,
         record: &mut TournamentRecord,
         context: &mut Context,
         player: PlayerId,
+        reason: Reason,
     ) {
-        if let Some(index) = self.entrants.iter().position(|entrant| entrant.player == player) {
+        if self.fixtures.is_none() {
+            self.list_entrants(record, context);
+        } else if let Some(index) =
+            self.entrants.iter().position(|entrant| entrant.player == player)
+        {
             record.departures.withdrawn.push(index);
-            self.forfeit(record, context, vec![(index, Reason::Resign)]);
+            self.forfeit(record, context, vec![(index, reason)]);
         }
     }
 

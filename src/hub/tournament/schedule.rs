@@ -3,7 +3,7 @@
 use crate::hub::context::{Context, Handled};
 use crate::hub::game::Games;
 use crate::hub::ids::PlayerId;
-use crate::model::{GameId, Name};
+use crate::model::{GameId, Name, Reason};
 use crate::store::api::FinishedGame;
 use crate::tournament::{TournamentId, TournamentRecord};
 
@@ -25,8 +25,8 @@ pub trait Schedule: Send {
     /// For one that is open.
     fn begin(&mut self, _: &mut TournamentRecord, _: &mut Context) {}
 
-    /// For an entrant whom it holds.
-    fn forfeit_withdrawn(&mut self, _: &mut TournamentRecord, _: &mut Context, _: PlayerId) {}
+    /// Takes the leaving of an entrant, who forfeits for this reason any games that it has left for them.
+    fn withdraw(&mut self, _: &mut TournamentRecord, _: &mut Context, _: PlayerId, _: Reason) {}
 
     /// Takes the end of one of its games, which the store may have rated.
     fn count(

@@ -2,14 +2,14 @@
 
 mod format_2;
 
-use rusqlite::Transaction;
+use rusqlite::{Connection, Transaction};
 
 use super::Result;
 
 /// "NGHT", in the file's header.
 pub const APPLICATION_ID: i32 = 0x4e47_4854;
 
-pub const LATEST: usize = 2;
+pub const LATEST: usize = 3;
 
 /// Brings a database of any earlier format, or an empty one, to the latest.
 pub fn run(sql: &Transaction) -> Result<()> {
@@ -21,6 +21,14 @@ pub fn run(sql: &Transaction) -> Result<()> {
         sql.execute_batch(include_str!("2.sql"))?;
         format_2::convert(sql)?;
     }
+    if version < 3 {
+        sql.execute_batch(include_str!("3.sql"))?;
+    }
+    stamp(sql)
+}
+
+/// Writes in the file's header whose it is, and in which format.
+pub fn stamp(sql: &Connection) -> Result<()> {
     sql.pragma_update(None, "application_id", APPLICATION_ID)?;
     sql.pragma_update(None, "user_version", LATEST as i64)
 }

@@ -1,4 +1,5 @@
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::SystemTime;
 
@@ -9,11 +10,14 @@ use tempfile::TempDir;
 use super::api::{
     Answer, FinishedGame, Query, RunningGame, StoreError, StoreRequest, StoreResponse,
 };
+use super::quota::Quotas;
 use super::*;
 use crate::gauges::Gauges;
 use crate::model::{Ending, GameHeading, GameId, GameRecord, Name, Reason, TournamentPlan};
 use crate::rules::{Cell, Mark, Setup};
-use crate::tournament::{TournamentRecord, TournamentState};
+use crate::tournament::{FixtureId, TournamentRecord, TournamentState};
+
+mod outage;
 
 fn name(text: &str) -> Name {
     text.parse().unwrap()
@@ -38,17 +42,14 @@ fn open(folder: &TempDir, access: Access) -> Database {
     Database::open(&folder.path().join("test.db"), access).unwrap()
 }
 
+fn settings(keep_games: u64, gauges: &Arc<Gauges>) -> StoreSettings {
+    StoreSettings { first_game: GameId::default(), keep_games, readers: 2, gauges: gauges.clone() }
+}
+
 fn store(database: Database, limit: u64) -> (StoreHandle, Receiver<StoreResponse>, Arc<Gauges>) {
     let ((sender, responses), gauges) = (channel(), Arc::new(Gauges::default()));
     let deliver = move |response| sender.send(response).unwrap();
-    let store = StoreHandle::start(
-        database,
-        GameId::default(),
-        limit,
-        gauges.clone(),
-        deliver.clone(),
-        deliver,
-    );
+    let store = StoreHandle::start(database, settings(limit, &gauges), deliver.clone(), deliver);
     (store.unwrap(), responses, gauges)
 }
 
@@ -68,12 +69,12 @@ fn only_the_newest_unrated_games_are_kept_and_a_rated_one_counts_once() {
     let folder = TempDir::new().unwrap();
     let (store, _receipts, _) = store(open(&folder, Access::Serve), 3);
     for _ in 0..2 {
-        store.request(StoreRequest::Commit(game(1, ["ann", "ben"], true)));
+        store.request([StoreRequest::Commit(game(1, ["ann", "ben"], true))]);
     }
     for number in 2..50 {
-        store.request(StoreRequest::Save(game(number, ["cy", "guest-1"], false)))
+        store.request([StoreRequest::Save(game(number, ["cy", "guest-1"], false))]);
     }
-    store.close();
+    store.close().unwrap();
     let database = open(&folder, Access::Read);
     assert_eq!(ids(&database), [1, 47, 48, 49]);
     let ratings = database.top(Default::default()).unwrap();
@@ -99,21 +100,19 @@ fn no_query_about_records_delays_a_result_and_each_sees_what_came_before_it() {
         (move |it| results.send(it).unwrap(), move |it| records.send(it).unwrap());
     let store = StoreHandle::start(
         open(&folder, Access::Serve),
-        GameId::default(),
-        9,
-        Arc::default(),
+        settings(9, &Arc::default()),
         deliver,
         deliver_records,
     )
     .unwrap();
-    store.request(StoreRequest::Save(game(1, ["cy", "di"], false)));
+    store.request([StoreRequest::Save(game(1, ["cy", "di"], false))]);
     for id in 0..100 {
-        store.request(StoreRequest::Ask(
+        store.request([StoreRequest::Ask(
             id,
             Box::new(Query::Records(api::RecordQuery::History(name("cy")))),
-        ));
+        )]);
     }
-    store.request(StoreRequest::Commit(game(2, ["ann", "ben"], true)));
+    store.request([StoreRequest::Commit(game(2, ["ann", "ben"], true))]);
     assert!(matches!(committed.recv().unwrap(), StoreResponse::Committed(_, Ok(Some(_)))));
     for response in answered.iter().take(100) {
         assert!(
@@ -129,14 +128,14 @@ fn a_full_disk_breaks_no_promise_and_loses_no_game_in_hand() {
     database.sql.execute_batch("CREATE TABLE ballast (bytes); INSERT INTO ballast VALUES (zeroblob(1000000)); PRAGMA max_page_count = 1").unwrap();
     let (store, responses, gauges) = store(database, 10_000);
     let ask = |query| {
-        store.request(StoreRequest::Ask(0, Box::new(query)));
+        store.request([StoreRequest::Ask(0, Box::new(query))]);
         let StoreResponse::Answered(_, answer) = responses.recv().unwrap() else { panic!() };
         answer
     };
     for number in 1..=2000 {
-        store.request(StoreRequest::Save(game(number, ["cy", "di"], false)));
+        store.request([StoreRequest::Save(game(number, ["cy", "di"], false))]);
     }
-    store.request(StoreRequest::Commit(game(2001, ["ann", "ben"], true)));
+    store.request([StoreRequest::Commit(game(2001, ["ann", "ben"], true))]);
     assert!(matches!(
         responses.recv().unwrap(),
         StoreResponse::Committed(_, Err(StoreError::DiskFull))
@@ -161,8 +160,8 @@ fn a_game_of_an_account_that_has_just_been_removed_rates_nobody() {
     database.create_accounts(&[name("ann")], IfRegistered::Skip).unwrap();
     database.remove_account(&name("ann")).unwrap();
     let (store, _responses, _) = store(database, 10);
-    store.request(StoreRequest::Commit(game(1, ["ann", "ben"], true)));
-    store.close();
+    store.request([StoreRequest::Commit(game(1, ["ann", "ben"], true))]);
+    store.close().unwrap();
     let database = open(&folder, Access::Read);
     assert!(!database.game(GameId::from_number(1)).unwrap().unwrap().game.record.rated);
     assert!(database.top(Default::default()).unwrap().is_empty());
@@ -180,29 +179,99 @@ fn ids_do_not_repeat_though_the_clock_is_set_back() {
 fn no_list_reads_more_as_the_file_grows() {
     let folder = TempDir::new().unwrap();
     let mut database = open(&folder, Access::Serve);
+    let (ladder, round_robin) = (GameId::from_number(1), GameId::from_number(2));
     let mut steps_with = |range: std::ops::Range<u64>| {
         let games: Vec<_> = range
-            .map(|number| game(number, [if number < 30 { "ann" } else { "cy" }, "guest-2"], false))
+            .map(|number| {
+                let o = ["guest-2", "di", "di"][number as usize % 3];
+                let mut game = game(number, [if number < 90 { "ann" } else { "cy" }, o], false);
+                Arc::make_mut(&mut game).fixture = match number % 3 {
+                    0 => None,
+                    1 => Some(FixtureId { tournament: ladder, number: None }),
+                    _ => Some(FixtureId { tournament: round_robin, number: Some(number as usize) }),
+                };
+                game
+            })
             .collect();
-        database
-            .write(database::Durability::Unsynced, |sql| games::insert(sql, &games, u64::MAX))
-            .unwrap();
-        let steps = Arc::new(std::sync::atomic::AtomicU32::new(0));
+        let insert =
+            |sql: &rusqlite::Transaction| games::insert(sql, &games, &Quotas::of(u64::MAX));
+        database.write(database::Durability::Unsynced, insert).unwrap();
+
+        let steps = Arc::new(AtomicU32::new(0));
         let shared = steps.clone();
-        database
-            .sql
-            .progress_handler(
-                10,
-                Some(move || shared.fetch_add(1, std::sync::atomic::Ordering::Relaxed) == u32::MAX),
-            )
-            .unwrap();
-        for player in ["ann", "cy", "guest-1", "guest-2"] {
-            database.history(&name(player), GameId::default()).unwrap();
+        let count = move || shared.fetch_add(1, Ordering::Relaxed) == u32::MAX;
+        database.sql.progress_handler(10, Some(count)).unwrap();
+        let players = [None, Some("ann"), Some("cy"), Some("di"), Some("guest-1"), Some("nobody")];
+        for player in players.map(|player| player.map(name)) {
+            if let Some(player) = &player {
+                database.history(player, GameId::default()).unwrap();
+            }
+            let list = |tournament, opponent| {
+                let names = [player.clone(), opponent];
+                let filter = GameFilter { before: None, tournament, names };
+                let games = database.public_games(&filter, 25).unwrap();
+                assert!(games.iter().all(|game| filter.has_names(&game.heading)));
+                assert!(games.is_sorted_by(|one, other| one.heading.id > other.heading.id));
+                games.len()
+            };
+            list(None, None);
+            for tournament in [ladder, round_robin] {
+                let found = players.map(|opponent| list(Some(tournament), opponent.map(name)));
+                if player == Some(name("di")) {
+                    assert_eq!(found, [25, 25, 25, 25, 0, 0]);
+                }
+            }
         }
-        steps.load(std::sync::atomic::Ordering::Relaxed)
+        steps.load(Ordering::Relaxed)
     };
-    let (few, many) = (steps_with(0..2000), steps_with(2000..20_000));
+    let (few, many) = (steps_with(3..2000), steps_with(2000..20_000));
     assert!(many <= few + few / 10, "{few} steps, then {many}");
+}
+
+#[test]
+fn a_slow_query_keeps_no_other_waiting() {
+    let folder = TempDir::new().unwrap();
+    let (store, ..) = store(open(&folder, Access::Serve), 10);
+    assert_eq!(store.read(|_| store.read(Database::pools)).unwrap(), []);
+    store.close().unwrap();
+    assert!(store.read(Database::pools).is_err());
+}
+
+#[test]
+fn guests_evict_no_game_of_an_account() {
+    let folder = TempDir::new().unwrap();
+    let mut database = open(&folder, Access::Serve);
+    database.create_accounts(&[name("ann")], IfRegistered::Skip).unwrap();
+    let (store, ..) = store(database, 2);
+    for number in 1..50 {
+        let o = if number <= 3 { "ANN" } else { "cy" };
+        store.request([StoreRequest::Save(game(number, ["guest-1", o], false))]);
+    }
+    store.close().unwrap();
+    assert_eq!(ids(&open(&folder, Access::Read)), [2, 3, 48, 49]);
+}
+
+#[test]
+fn an_export_that_waits_for_its_reader_holds_no_checkpoint_back() {
+    let folder = TempDir::new().unwrap();
+    let mut database = open(&folder, Access::Serve);
+    let mut add = |numbers: std::ops::Range<u64>| {
+        let games: Vec<_> = numbers.map(|number| game(number, ["cy", "di"], false)).collect();
+        let insert =
+            |sql: &rusqlite::Transaction| games::insert(sql, &games, &Quotas::of(u64::MAX));
+        database.write(database::Durability::Unsynced, insert).unwrap();
+        let is_blocked = |row: &rusqlite::Row| row.get::<_, bool>(0);
+        database.sql.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], is_blocked).unwrap()
+    };
+    add(0..2500);
+    let mut seen = 0;
+    let visit = |_| {
+        seen += 1;
+        assert!(seen != 1500 || !add(2500..2600));
+        Result::Ok(())
+    };
+    open(&folder, Access::Read).for_each_game(visit).unwrap();
+    assert_eq!(seen, 2500);
 }
 
 #[test]

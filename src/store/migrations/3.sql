@@ -1,0 +1,29 @@
+-- Games that are not kept for good fall under one of two quotas: those with an account among their
+-- players, and the rest.
+ALTER TABLE games ADD COLUMN has_account INTEGER NOT NULL DEFAULT 0;
+UPDATE games SET has_account = 1 WHERE kept = 0 AND (
+    x IN (SELECT name FROM removed_names) OR o IN (SELECT name FROM removed_names)
+    OR EXISTS (SELECT 1 FROM accounts WHERE name = x AND created_ms <= ended_ms)
+    OR EXISTS (SELECT 1 FROM accounts WHERE name = o AND created_ms <= ended_ms)
+);
+DROP INDEX passing_games;
+CREATE INDEX passing_games ON games (has_account) WHERE kept = 0;
+DELETE FROM counters WHERE name = 'passing_games';
+INSERT INTO counters VALUES
+    ('guest_games', (SELECT count(*) FROM games WHERE kept = 0 AND has_account = 0)),
+    ('account_games', (SELECT count(*) FROM games WHERE kept = 0 AND has_account = 1));
+
+-- The page lists a tournament's games: all of them, a player's, or those of a pair.
+CREATE INDEX tournament_games ON games (tournament) WHERE tournament IS NOT NULL AND room IS NULL;
+CREATE INDEX tournament_games_by_x ON games (tournament, x) WHERE tournament IS NOT NULL AND room IS NULL;
+CREATE INDEX tournament_games_by_o ON games (tournament, o) WHERE tournament IS NOT NULL AND room IS NULL;
+CREATE INDEX tournament_games_by_pair ON games (tournament, x, o) WHERE tournament IS NOT NULL AND room IS NULL;
+
+-- The number of the journal's last entry that this file has taken in.
+INSERT INTO counters VALUES ('journal', 0);
+
+-- It has been ended early, and is over once its running games are called off.
+ALTER TABLE tournaments ADD COLUMN is_ending INTEGER NOT NULL DEFAULT 0;
+
+-- Format 2 left a removed account in its round robin. The daemon takes it out when it hears of this.
+INSERT INTO operator_actions SELECT NULL, 'remove', name FROM removed_names;

@@ -1,0 +1,32 @@
+//! What a daemon could not write before it stopped.
+
+use std::fmt;
+use std::path::PathBuf;
+
+/// The store was still failing when the server stopped. The text says what is lost.
+#[derive(Debug, thiserror::Error)]
+pub struct Unsaved {
+    pub(super) lost_games: usize,
+    pub(super) journaled_games: usize,
+    pub(super) journal: PathBuf,
+    pub(super) running_games: usize,
+    pub(super) tournaments: usize,
+}
+
+impl fmt::Display for Unsaved {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Unsaved { lost_games, journaled_games, journal, running_games, tournaments } = self;
+        write!(f, "the store could not write before the stop. Finished games lost: {lost_games}.")?;
+        if *journaled_games > 0 {
+            let journal = journal.display();
+            write!(f, " Games that the next start saves from {journal}: {journaled_games}.")?;
+        }
+        if *running_games > 0 {
+            write!(f, " Running games that lose their latest moves: {running_games}.")?;
+        }
+        if *tournaments > 0 {
+            write!(f, " Tournaments that lose their latest changes: {tournaments}.")?;
+        }
+        Ok(())
+    }
+}
