@@ -6,6 +6,7 @@ use super::context::Handled;
 use super::ids::PlayerId;
 use super::player::{Choice, Credential, Opponent};
 use crate::model::{GameId, Name, Reason, TournamentPlan};
+use crate::protocol::output::Note;
 use crate::protocol::{Reply, Verb};
 use crate::tournament::TournamentId;
 
@@ -24,6 +25,28 @@ impl Hub {
             self.matchmaker.seek(&mut self.context, &mut self.games, player, checked);
         }
         Ok(())
+    }
+
+    /// Carries out `ENTER`. Refused or not, it is what `AGAIN` repeats if nothing was chosen before:
+    /// a bot that comes too early or too late must not go on to play in the public queue.
+    pub(super) fn enter(&mut self, player: PlayerId, name: Name) -> Handled {
+        let choice = Choice::of_tournament(name);
+        if self.context.players[player].last_choice().is_none() {
+            self.context.players[player].remember_choice(choice.clone());
+        }
+        self.choose(player, Verb::Enter, choice)
+    }
+
+    /// Somebody whose choice was refused wants that game, and is not given another unasked.
+    pub(super) fn note_refusal(&mut self, player: PlayerId, verb: Option<Verb>) {
+        use Verb::{Again, Bot, Enter, Host, Play, Solo, Watch};
+        if matches!(verb, Some(Play | Bot | Solo | Again | Enter | Watch | Host))
+            && !self.context.players[player].state().has_chosen()
+        {
+            self.matchmaker.leave_queue(&mut self.context, player);
+            self.context.release(player);
+            self.context.note(player, || Note::NotQueued);
+        }
     }
 
     pub(super) fn watch(&mut self, player: PlayerId, game: GameId, room: Option<&Name>) -> Handled {

@@ -73,7 +73,7 @@ impl Hub {
             Command::Solo(options) => {
                 self.choose(player, verb, Choice::new(Opponent::Yourself, *options))?
             }
-            Command::Enter(name) => self.choose(player, verb, Choice::of_tournament(name))?,
+            Command::Enter(name) => self.enter(player, name)?,
             Command::Again => {
                 let choice = context.players[player].last_choice().cloned().unwrap_or_default();
                 self.choose(player, verb, choice)?;

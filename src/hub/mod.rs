@@ -65,7 +65,10 @@ impl Hub {
             context: Context::new(settings, recovery.first_game),
         };
         for game in &recovery.games {
-            hub.games.restore(&mut hub.context, game.clone());
+            let id = game.fixture.map(|fixture| fixture.tournament);
+            let mut records = recovery.tournaments.iter().map(|(record, _)| record);
+            let tournament = records.find(|record| Some(record.id) == id);
+            hub.games.restore(&mut hub.context, game.clone(), tournament);
         }
         for (record, endings) in recovery.tournaments {
             hub.tournaments.restore(&mut hub.context, record, endings, &recovery.games);
@@ -157,8 +160,11 @@ impl Hub {
             self.context.players[player].confirm();
         }
         self.games.watchers.catch_up(&mut self.context, player);
+        // A bare yes with no game before it has chosen nothing.
+        let verb = request.verb().filter(|_| request != Request::Yes);
         let next = self.route(player, request).unwrap_or_else(|refusal| {
             self.context.reject(player, refusal);
+            self.note_refusal(player, verb);
             None
         });
         self.settle();

@@ -175,7 +175,7 @@ impl Hub {
                 let position = last.position.clone();
                 context.note(owner, || Note::Picture(position));
             }
-            context.tell(owner, event);
+            context.tell(owner, event.as_missed());
         }
         rematch::remind(context, owner);
         Ok(())

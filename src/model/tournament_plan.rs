@@ -33,6 +33,10 @@ pub struct TournamentPlan {
     pub room: Option<Name>,
     /// If it is a ladder, its house bots, the weakest first.
     pub(crate) ladder: Option<Vec<Level>>,
+    /// How long a ladder's house bot `hard` thinks.
+    pub think: Option<Duration>,
+    /// Makes the choices of a ladder's house bots repeatable.
+    pub seed: Option<u64>,
 }
 
 impl TournamentPlan {
@@ -73,6 +77,15 @@ impl TournamentPlan {
         if self.is_ladder() && (self.game.rated || self.players.is_some() || self.wait.is_some()) {
             return Err(TextError::new(NOT_FOR_LADDERS));
         }
+        PlayOptions { think: self.think, ..PlayOptions::default() }.check()?;
+        if self.think.is_some() && !self.house().contains(&Level::Hard) {
+            return Err(TextError::new(
+                "think is for a ladder with house=hard. For the time of a move, use turn",
+            ));
+        }
+        if self.seed.is_some() && self.house().is_empty() {
+            return Err(TextError::new("seed is for a ladder's house bots. Leave it out"));
+        }
         let players = self.players.unwrap_or(2);
         if self.games == 0 || players < 2 || self.concurrency == Some(0) {
             return Err(TextError::new("a tournament needs two players and a game"));
@@ -81,6 +94,19 @@ impl TournamentPlan {
             return Err(TextError::new(
                 "a tournament has up to 100000 games. Name fewer games or players",
             ));
+        }
+        Ok(())
+    }
+
+    /// Refuses a round robin that has too few games to reach its last opening. A stored plan may.
+    pub(crate) fn check_openings_are_played(&self) -> Result<(), TextError> {
+        let count = self.openings.len();
+        if !self.is_ladder() && self.games.div_ceil(2) < count {
+            let games = 2 * count;
+            return Err(TextError::new(format!(
+                "{count} openings take games={games}, as each is played from both sides. \
+                 Leave out games, or name fewer openings"
+            )));
         }
         Ok(())
     }
@@ -135,7 +161,7 @@ impl FromStr for TournamentPlan {
                 _ => others.push(format!("{key}={value},")),
             }
         }
-        let PlayOptions { game, room, .. } = others.join(" ").parse()?;
+        let PlayOptions { game, room, seed, think, side: _ } = others.join(" ").parse()?;
         if !is_ladder && !house.is_empty() {
             return Err(TextError::new("house bots play on a ladder. Add the word ladder"));
         }
@@ -155,6 +181,8 @@ impl FromStr for TournamentPlan {
             wait,
             room,
             ladder: is_ladder.then_some(house),
+            think,
+            seed,
         };
         plan.check()?;
         // The empty board alone is no choice of openings, and has no text of its own.
@@ -191,8 +219,10 @@ impl fmt::Display for TournamentPlan {
         if let Some(time) = self.wait {
             write!(f, " wait={}", time.as_secs_f64())?;
         }
-        if let Some(room) = &self.room {
-            write!(f, " room={room}")?;
+        let TournamentPlan { think, seed, .. } = *self;
+        let rest = PlayOptions { room: self.room.clone(), think, seed, ..PlayOptions::default() };
+        if rest != PlayOptions::default() {
+            write!(f, " {rest}")?;
         }
         Ok(())
     }

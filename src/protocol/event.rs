@@ -41,8 +41,16 @@ pub enum Event {
     Rating(Box<Rating>),
     /// One line of a tournament's table.
     Standing(Box<Standing>),
-    /// Your tournament is over, with your place in it, which is 0 if it never began.
-    Finished(Name, usize),
+    /// Your tournament is over.
+    #[non_exhaustive]
+    Finished {
+        /// Its name.
+        name: Name,
+        /// Your place in it, which is 0 if no game has counted.
+        place: usize,
+        /// Whether it ended before this connection logged in.
+        missed: bool,
+    },
     /// The server is about to close the connection.
     Bye(Farewell),
     /// A line that this version does not know, or one about a kind of game that it does not know.
@@ -133,6 +141,8 @@ pub struct GameResult {
     pub rating: Option<i64>,
     /// Why the game could not be saved, and so is not rated, if that is the case.
     pub unsaved: Option<String>,
+    /// Whether the game ended before this connection took its seat.
+    pub missed: bool,
 }
 
 /// Why the server closes a connection.
@@ -165,6 +175,19 @@ impl strum::VariantArray for Farewell {
         Self::Quit, Self::Full, Self::Idle, Self::Slow, Self::Replaced, Self::Shutdown,
         Self::WrongProtocol,
     ];
+}
+
+impl Event {
+    /// This event as it is told again to a later connection.
+    pub(crate) fn as_missed(&self) -> Event {
+        let mut event = self.clone();
+        match &mut event {
+            Event::Result(result) => result.missed = true,
+            Event::Finished { missed, .. } => *missed = true,
+            _ => {}
+        }
+        event
+    }
 }
 
 impl Side {

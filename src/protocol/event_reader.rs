@@ -159,6 +159,7 @@ fn read(line: &str) -> Option<Event> {
             line: fields.cells("line")?,
             rating: fields.get("rating"),
             unsaved: fields.get("cause"),
+            missed: fields.raw("missed") == Some("yes"),
         })),
         "AWAY" => Event::Away(fields.next()?),
         "BACK" => Event::Back(fields.next()?),
@@ -188,7 +189,11 @@ fn read(line: &str) -> Option<Event> {
             forfeits: fields.forfeits()?,
             rating: fields.ladder_rating(),
         })),
-        "FINISHED" => Event::Finished(fields.next()?, fields.get("place")?),
+        "FINISHED" => Event::Finished {
+            name: fields.next()?,
+            place: fields.get("place")?,
+            missed: fields.raw("missed") == Some("yes"),
+        },
         "BYE" => Event::Bye(fields.words.next()?.parse().unwrap_or(Farewell::Unknown)),
         _ => other(),
     })
@@ -218,6 +223,8 @@ mod tests {
             "STANDING 2 ann points=1.5 games=5 wins=1 draws=1 losses=3 forfeits=timeout:2,illegal:1",
             "STANDING 1 ann points=1 games=1 wins=1 draws=0 losses=0 rating=1662 rd=290 provisional=yes",
             "FINISHED cup place=2",
+            "FINISHED cup place=2 missed=yes",
+            "RESULT X resign you=win game=a rating=1662 missed=yes",
             "BYE wrong-protocol",
         ] {
             let event: Event = line.parse().unwrap();

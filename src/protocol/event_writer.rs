@@ -63,7 +63,10 @@ impl Event {
                 write!(out, "RATING {name} {points} rd={deviation} games={games} pool={pool}")
             }
             Event::Standing(standing) => write!(out, "STANDING {standing}"),
-            Event::Finished(name, place) => write!(out, "FINISHED {name} place={place}"),
+            Event::Finished { name, place, missed } => {
+                write!(out, "FINISHED {name} place={place}")?;
+                write_missed(out, *missed)
+            }
             Event::Bye(farewell) => write!(out, "BYE {farewell}"),
             Event::Other(line) => words(&[line]),
         }
@@ -78,6 +81,10 @@ impl fmt::Display for Event {
 
 fn write_cells(f: &mut impl fmt::Write, key: &str, cells: &[Cell]) -> fmt::Result {
     if cells.is_empty() { Ok(()) } else { write!(f, " {key}={}", CellList(cells)) }
+}
+
+fn write_missed(f: &mut impl fmt::Write, missed: bool) -> fmt::Result {
+    if missed { f.write_str(" missed=yes") } else { Ok(()) }
 }
 
 impl fmt::Display for Start {
@@ -99,7 +106,7 @@ impl fmt::Display for GameResult {
         if let Some(cause) = &self.unsaved {
             write!(f, " rated=no cause={cause}")?;
         }
-        Ok(())
+        write_missed(f, self.missed)
     }
 }
 

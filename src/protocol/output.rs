@@ -36,6 +36,8 @@ pub enum Note {
     Waiting {
         room: Option<Name>,
     },
+    /// A choice was refused, and no other game is found in its place.
+    NotQueued,
     WaitingForRematch(Name),
     Picture(Arc<Game>),
     YourMove {

@@ -49,6 +49,7 @@ fn of_note(note: &Note, style: Option<Style>) -> Option<String> {
             "Waiting for a friend, or a second terminal, to type PLAY room={room}\n\
              BOT plays the computer instead."
         ),
+        Note::NotQueued => "You are not waiting for a game. PLAY finds an opponent.".into(),
         Note::WaitingForRematch(name) => format!("Waiting for {name} to play again."),
         Note::Picture(game) => {
             format!("\n{}\n", picture::draw_with_last_move(game, style_of(game, style)))
@@ -101,8 +102,10 @@ fn beside_event(event: &Event) -> Option<String> {
             Some(format!("{mark} has lost the connection, and loses if not back in time to move."))
         }
         Event::Back(mark) => Some(format!("{mark} is back.")),
-        Event::Finished(name, 0) => Some(format!("{name} is called off.")),
-        Event::Finished(name, place) => Some(format!("{name} is over. You are in place {place}.")),
+        Event::Finished { name, place: 0, .. } => Some(format!("{name} is called off.")),
+        Event::Finished { name, place, .. } => {
+            Some(format!("{name} is over. You are in place {place}."))
+        }
         _ => None,
     }
 }
@@ -261,7 +264,8 @@ fn closing_words(result: &GameResult) -> String {
         (_, Some(cause)) => format!(" It could not be saved ({cause}), so it is not rated."),
         _ => String::new(),
     };
-    verdict_in_words(result) + &rating
+    let when = if result.missed { "Your last game ended before this connection. " } else { "" };
+    format!("{when}{}{rating}", verdict_in_words(result))
 }
 
 fn verdict_in_words(result: &GameResult) -> String {

@@ -99,14 +99,9 @@ impl Referee {
     }
 
     pub fn sent(&mut self, request: &Request) {
-        let verb = match request {
-            Request::Command(command) => Some(command.verb()),
-            Request::Yes => Some(Verb::Again),
-            Request::No => Some(Verb::Quit),
-            Request::Malformed(verb, _) => *verb,
-            Request::Http | Request::EndOfInput => return,
-        };
-        self.unanswered.push_back(verb);
+        if request.is_answered() {
+            self.unanswered.push_back(request.verb());
+        }
     }
 
     pub fn received(&mut self, event: &Event) -> Judgement {
@@ -121,7 +116,7 @@ impl Referee {
             Event::Err(_) => self.refused(),
             Event::Start(_) => self.started(event),
             Event::Moved(..) | Event::Result(_) if !has_seat && self.is_watching => Ok(()),
-            Event::Result(_) if !has_seat && self.has_come_back => Ok(()),
+            Event::Result(result) if !has_seat && self.has_come_back && result.missed => Ok(()),
             Event::Moved(..) if !has_seat => fault(FaultKind::WrongMove, "no game is running"),
             Event::Moved(..) => self.follow(event, FaultKind::WrongMove),
             Event::Board(board) => {
@@ -150,7 +145,7 @@ impl Referee {
         use Verb::{History, Login, Name, Rating, Record, Register, Standings, Top};
         match (owed, event) {
             (_, Event::Other(_) | Event::Away(_) | Event::Back(_))
-            | (_, Event::Bye(_) | Event::Finished(..))
+            | (_, Event::Bye(_) | Event::Finished { .. })
             | (Owed::Board, Event::Board(_))
             | (Owed::Turn, Event::Turn(_))
             | (Owed::Result, Event::Result(_)) => true,

@@ -34,6 +34,22 @@ pub(crate) enum Request {
 }
 
 impl Request {
+    /// The command that it is or was meant to be, if that is known.
+    pub fn verb(&self) -> Option<Verb> {
+        match self {
+            Request::Command(command) => Some(command.verb()),
+            Request::Yes => Some(Verb::Again),
+            Request::No => Some(Verb::Quit),
+            Request::Malformed(verb, _) => *verb,
+            Request::Http | Request::EndOfInput => None,
+        }
+    }
+
+    /// Whether it gets an `OK` or an `ERR`.
+    pub fn is_answered(&self) -> bool {
+        !matches!(self, Request::Http | Request::EndOfInput)
+    }
+
     /// Reads a line as a transport has framed it, without its end.
     pub fn from_bytes(line: &[u8]) -> Option<Request> {
         let refuse = |code, text: &str| Some(Request::Malformed(None, Refusal::new(code, text)));

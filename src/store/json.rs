@@ -39,6 +39,8 @@ pub struct StoredPlan {
     room: Option<Name>,
     /// If it is a ladder, the levels of its house bots.
     ladder: Option<Vec<String>>,
+    think: Option<Duration>,
+    seed: Option<u64>,
 }
 
 fn store_cells(cells: &[Cell]) -> Vec<StoredCell> {
@@ -101,6 +103,8 @@ impl From<&TournamentPlan> for StoredPlan {
             wait,
             ref room,
             ref ladder,
+            think,
+            seed,
         } = *plan;
         StoredPlan {
             game: game.into(),
@@ -111,6 +115,8 @@ impl From<&TournamentPlan> for StoredPlan {
             wait,
             room: room.clone(),
             ladder: ladder.as_ref().map(|house| house.iter().map(Level::to_string).collect()),
+            think,
+            seed,
         }
     }
 }
@@ -125,6 +131,8 @@ impl StoredPlan {
             concurrency: self.concurrency,
             wait: self.wait,
             room: self.room,
+            think: self.think,
+            seed: self.seed,
             ladder: self
                 .ladder
                 .map(|house| house.iter().map(|level| level.parse()).collect())

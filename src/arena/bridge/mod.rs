@@ -307,7 +307,7 @@ impl<L: Link> Bridge<L> {
                 let reason = line.split(' ').nth(2).unwrap_or_default().into();
                 Ended::Game(Box::new(Played { start, game, result: *result, reason }))
             })),
-            Event::Finished(name, place) if is_for_program => {
+            Event::Finished { name, place, .. } if is_for_program => {
                 Ok(Some(Ended::Tournament(name, place)))
             }
             _ => Ok(None),
@@ -336,7 +336,7 @@ impl<L: Link> Bridge<L> {
                 }
                 _ => {}
             },
-            Event::Finished(name, place) => {
+            Event::Finished { name, place, .. } => {
                 return Ok(self
                     .entry
                     .as_mut()

@@ -85,6 +85,8 @@ impl Terms {
             wait: None,
             room: None,
             ladder: None,
+            think: None,
+            seed: None,
         };
         plan.check()?;
         Ok((plan, openings, copies))

@@ -8,7 +8,7 @@ use crate::server::log::Format;
 
 #[derive(clap::Args)]
 pub struct LogArgs {
-    /// What to log: off, error, warn, info or debug, or by target, as in info,noughts::game=off
+    /// What to log: off, error, warn, info, debug or trace, or by target, as in info,noughts::game=off
     #[arg(long, env = "NOUGHTS_LOG", value_name = "FILTER", default_value = "info", value_parser = filter)]
     pub log: Targets,
     /// The form of log lines, which go to standard error
@@ -31,7 +31,7 @@ fn filter(text: &str) -> Result<Targets, TextError> {
         part.contains('=') || part.starts_with("noughts") || part.parse::<LevelFilter>().is_ok()
     };
     if !directives.iter().all(is_known) {
-        return Err(TextError::new("use off, error, warn, info, debug or TARGET=LEVEL"));
+        return Err(TextError::new("use off, error, warn, info, debug, trace or TARGET=LEVEL"));
     }
     directives.join(",").parse().map_err(TextError::new)
 }

@@ -39,7 +39,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "against")]
     rated: bool,
     /// Play through this tournament
-    #[arg(long, value_name = "NAME", conflicts_with_all = ["against", "room", "side", "rated", "BoardArgs", "limits"])]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["against", "seed", "room", "side", "rated", "BoardArgs", "limits"])]
     enter: Option<Name>,
     /// Stop after this many games [default: go on until Ctrl-C]
     #[arg(long, value_name = "N", value_parser = values::count)]
@@ -48,7 +48,7 @@ pub struct Args {
     #[arg(long, visible_alias = "bot", value_name = "LEVEL", value_parser = values::level)]
     against: Option<Level>,
     /// How long the house bot `hard` thinks
-    #[arg(long, value_name = "SECONDS", value_parser = parse_time_limit)]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_time_limit, requires = "against")]
     think: Option<Duration>,
     /// Makes a house bot's choices repeatable
     #[arg(long, value_name = "N")]

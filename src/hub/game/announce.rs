@@ -103,6 +103,7 @@ pub fn result_fields(last: &LastGame) -> GameResult {
         game: last.id,
         rating,
         unsaved: last.commit_result.err().map(|cause| cause.to_string()),
+        missed: false,
         line: last.position.outcome().map(Outcome::line).unwrap_or_default().to_vec(),
     }
 }

@@ -129,9 +129,11 @@ impl Games {
         cancel_searches(context, game);
         let finished = game.finish(ending, leaver);
         // An answer that waits for the store comes before the result that its command has caused.
-        let follows_answer = game
-            .players()
-            .any(|(player, _)| context.players[player].pending() == Some(Pending::Sync));
+        let awaits_answer = |player| context.players[player].pending() == Some(Pending::Sync);
+        let follows_answer = match leaver {
+            Some(leaver) => awaits_answer(leaver),
+            None => game.players().any(|(player, _)| awaits_answer(player)),
+        };
         if game.is_durable() || follows_answer {
             context.deadlines.cancel(Timer::Turn(id));
             context.emit(Effect::Store(StoreRequest::Commit(finished)));

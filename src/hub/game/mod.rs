@@ -28,6 +28,7 @@ use crate::model::{GameId, Name, PlayOptions};
 use crate::protocol::{ErrorCode, Event, Refusal, Reply, Start};
 use crate::rules::{Game, Mark};
 use crate::store::api::{FinishedGame, RunningGame};
+use crate::tournament::TournamentRecord;
 
 pub use self::live_game::LiveGame;
 pub use self::pairing::{House, Occupant, Pairing};
@@ -112,10 +113,23 @@ impl Games {
         self.insert(context, game);
     }
 
-    /// Sets up a game from before a restart, to wait for its players.
-    pub fn restore(&mut self, context: &mut Context, saved: RunningGame) {
+    /// Sets up a game from before a restart, to wait for its players. It may be of a `tournament`.
+    pub fn restore(
+        &mut self,
+        context: &mut Context,
+        saved: RunningGame,
+        tournament: Option<&TournamentRecord>,
+    ) {
         let occupants = saved.names.each_ref().map(|name| match name.house_level() {
-            Some(level) => Occupant::House(House::usual(level, context.draw_seed())),
+            Some(level) => {
+                let seed = context.draw_seed();
+                Occupant::House(match tournament {
+                    Some(record) => {
+                        House::of_ladder(level, &record.plan, record.ladder.games, seed)
+                    }
+                    None => House::usual(level, seed),
+                })
+            }
             None => Occupant::Player(context.await_account(name)),
         });
         if saved.fixture.is_none() {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::hub::ids::PlayerId;
-use crate::model::{GameOptions, Level, Name};
+use crate::model::{GameOptions, Level, Name, TournamentPlan};
 use crate::tournament::FixtureId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +16,21 @@ pub struct House {
 impl House {
     pub fn usual(level: Level, seed: u64) -> House {
         House { level, seed, think: Level::USUAL_THINK }
+    }
+
+    /// The house bot of a ladder's game with this `number`, from 0. With the plan's seed, each game
+    /// still has choices of its own.
+    pub fn of_ladder(
+        level: Level,
+        plan: &TournamentPlan,
+        number: usize,
+        random_seed: u64,
+    ) -> House {
+        House {
+            level,
+            seed: plan.seed.map_or(random_seed, |seed| seed.wrapping_add(number as u64)),
+            think: plan.think.unwrap_or(Level::USUAL_THINK),
+        }
     }
 }
 

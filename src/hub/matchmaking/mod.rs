@@ -55,6 +55,11 @@ impl Matchmaker {
             context.ensure_may_be_rated(player)?;
         }
 
+        if choice.options.think.is_some() && !matches!(choice.opponent, Opponent::House(_)) {
+            let text = "think is how long BOT hard thinks. For the time of a move, use turn.";
+            return refuse(ErrorCode::BadArgument, text);
+        }
+
         let mut options = named.cloned().unwrap_or_default();
         if let (Opponent::Anyone, Some(room)) = (&choice.opponent, &choice.options.room)
             && let Some(theirs) = self.lobby.game_in(room, player)

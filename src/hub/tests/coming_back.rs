@@ -56,7 +56,10 @@ fn somebody_who_stays_away_loses_on_their_own_time_and_is_told_later() {
     harness.expect(x, &["RESULT X disconnect you=win"]);
     let back = harness.log_in("ben");
     harness.wait(5.0);
-    harness.expect(back, &["OK LOGIN ben", "RESULT X disconnect you=loss"]);
+    harness.expect(
+        back,
+        &["OK LOGIN ben", "RESULT X disconnect you=loss game=0 rating=1490 missed=yes"],
+    );
 }
 
 #[test]

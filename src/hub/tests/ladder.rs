@@ -166,3 +166,20 @@ fn closed_registration_refuses_only_that() {
     let [guest] = harness.greeted();
     harness.exchange(guest, "REGISTER ann\nNAME ann", &["ERR denied", "OK NAME"]);
 }
+
+#[test]
+fn its_house_bots_take_the_hosts_think_and_seed_even_after_a_restart() {
+    let mut harness = Harness::with_store();
+    let ann = harness.account("ann");
+    harness.send(ann, "HOST top ladder house=hard think=5 seed=1\nENTER top");
+    harness.wait(2.0);
+    if harness.jobs.is_empty() {
+        harness.send(ann, "5");
+    }
+    for _ in 0..2 {
+        let (_, job) = &harness.jobs[0];
+        assert_eq!((job.time.as_secs(), job.seed as u32), (5, 1));
+        harness = harness.restarted();
+        harness.wait(0.0);
+    }
+}

@@ -14,7 +14,7 @@ fn silence_joins_the_queue_half_a_second_after_the_last_ok() {
     harness.wait(0.4);
     harness.exchange(ann, "NAME ann", &["OK NAME ann"]);
     harness.wait(0.4);
-    harness.exchange(ann, "PLAY size=99", &["ERR bad-argument"]);
+    harness.exchange(ann, "STYLE fancy", &["ERR bad-argument"]);
     harness.wait(0.1);
     harness.expect(ann, &["WAITING"]);
     let [ben] = harness.greeted();
@@ -218,5 +218,58 @@ fn options_that_no_line_can_name_are_refused_however_they_were_built() {
             harness.submit(ann, Request::Command(command));
             harness.expect(ann, &["ERR bad-argument"]);
         }
+    }
+}
+
+#[test]
+fn somebody_whose_choice_is_refused_is_never_queued_unasked() {
+    for line in [
+        "ENTER cup",
+        "ENTER",
+        "PLAY size=2",
+        "PLAY rated",
+        "BOT prefect",
+        "WATCH 1",
+        "HOST a ladder",
+    ] {
+        for delay in [0.0, 1.0] {
+            let mut harness = Harness::new();
+            let [first] = harness.greeted();
+            harness.wait(delay);
+            harness.read(first);
+            harness.exchange(first, line, &["ERR"]);
+            let [second] = harness.greeted();
+            harness.wait(5.0);
+            harness.expect(first, &[]);
+            harness.expect(second, &["WAITING"]);
+        }
+    }
+}
+
+#[test]
+fn a_bot_that_was_paired_before_its_refused_enter_asks_for_that_tournament_again() {
+    let mut harness = Harness::new();
+    let [x, o] = harness.greeted();
+    harness.wait(1.0);
+    harness.send(x, "ENTER cup");
+    harness.send(o, "RESIGN");
+    harness.read(x);
+    harness.exchange(x, "AGAIN", &["ERR not-found"]);
+}
+
+#[test]
+fn an_option_that_would_do_nothing_and_mislead_is_refused() {
+    let mut harness = Harness::with_store();
+    let ann = harness.account("ann");
+    for line in [
+        "PLAY think=5",
+        "SOLO think=5",
+        "HOST cup think=5",
+        "HOST cup seed=1",
+        "HOST top ladder seed=1",
+        "HOST top ladder house=easy think=5",
+        "HOST cup games=2 openings=0,0/1,1",
+    ] {
+        harness.exchange(ann, line, &["ERR bad-argument"]);
     }
 }

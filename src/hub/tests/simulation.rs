@@ -310,6 +310,7 @@ fn every_history_keeps_the_promises() {
         BTreeSet::new(),
         vec![
             "resumed=yes",
+            "missed=yes",
             "rating=",
             "rated=no",
             "BYE replaced",

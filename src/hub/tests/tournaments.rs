@@ -19,7 +19,7 @@ pub fn run_bots(harness: &mut Harness, bots: &[ConnectionId], mut moves: usize) 
                 harness.send(bots[index], &free[index].unwrap().to_string());
             }
             Event::Result(_) => harness.send(bots[index], "AGAIN"),
-            event @ Event::Finished(..) => finished[index] = event.to_string(),
+            event @ Event::Finished { .. } => finished[index] = event.to_string(),
             _ => {}
         }
     }

@@ -108,18 +108,20 @@ impl LiveLadder {
 
         let most = plan.concurrency.unwrap_or(usize::MAX).saturating_sub(self.running.len());
         for pair in self.schedule.pair(&candidates, context.now, most) {
+            let number = ladder.games + self.running.len();
             let occupants = pair.map(|index| {
                 let name = &candidates[index].name;
                 match name.house_level() {
-                    Some(level) => Occupant::House(House::usual(level, context.draw_seed())),
+                    Some(level) => {
+                        Occupant::House(House::of_ladder(level, plan, number, context.draw_seed()))
+                    }
                     None => Occupant::Player(self.present[name].player),
                 }
             });
-            let options =
-                match ((ladder.games + self.running.len()) / 2).checked_rem(plan.openings.len()) {
-                    Some(index) => plan.game_from(&plan.openings[index]),
-                    None => plan.game.clone(),
-                };
+            let options = match (number / 2).checked_rem(plan.openings.len()) {
+                Some(index) => plan.game_from(&plan.openings[index]),
+                None => plan.game.clone(),
+            };
             let pairing = Pairing {
                 fixture: Some(FixtureId { tournament: *id, number: None }),
                 is_durable: true,

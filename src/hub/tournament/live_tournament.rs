@@ -76,7 +76,7 @@ impl LiveTournament {
             withdrawn.filter_map(|&index| record.results.entrants().get(index)).collect();
         for name in record.accounts.iter().filter(|name| !gone.contains(name)) {
             let player = context.await_account(name);
-            context.tell_for_sure(player, Event::Finished(record.name.clone(), 0));
+            tell_end(context, player, &record, 0);
         }
         change_state(&mut record, context, TournamentState::Abandoned);
         None
@@ -228,7 +228,7 @@ impl LiveTournament {
                     .iter()
                     .find(|standing| standing.name == name)
                     .map_or(0, |standing| standing.place);
-                context.tell_for_sure(player, Event::Finished(record.name.clone(), place));
+                tell_end(context, player, &record, place);
             }
         }
         record.with_totals_only()
@@ -239,4 +239,9 @@ impl LiveTournament {
         context.deadlines.cancel(Timer::Tournament(self.record.id));
         save(&self.record, context);
     }
+}
+
+fn tell_end(context: &mut Context, player: PlayerId, record: &TournamentRecord, place: usize) {
+    context
+        .tell_for_sure(player, Event::Finished { name: record.name.clone(), place, missed: false });
 }

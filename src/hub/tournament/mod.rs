@@ -104,6 +104,9 @@ impl Tournaments {
         plan: TournamentPlan,
     ) -> Result<TournamentRecord, Refusal> {
         context.ensure_open()?;
+        if let Err(error) = plan.check_openings_are_played() {
+            return refuse(ErrorCode::BadArgument, format!("{error}."));
+        }
         if plan.is_ladder() {
             context.ensure_may_be_rated(player)?;
         } else if plan.game.rated {

@@ -329,7 +329,7 @@ fn host_options() -> impl Strategy<Value = String> {
     let option = format!(
         "size=(3|4x26)|k=3|rules=(exact|misere|ultimate( tiebreak=boards)?)|rated=?|strict=?\
          |(turn|warmup|wait)={seconds}|clock={seconds}(\\+{seconds})?|opening={cells}\
-         |openings={cells}(/{cells}){{0,2}}|ladder( house=(easy|hard,random))?|(games|players|concurrency)=[1-9][0-9]?|room=[a-zA-Z.-]{{1,3}}"
+         |openings={cells}(/{cells}){{0,2}}|ladder( house=(easy|hard,random( think=2)?)( seed=7)?)?|(games|players|concurrency)=[1-9][0-9]?|room=[a-zA-Z.-]{{1,3}}"
     );
     let option = proptest::string::string_regex(&option).unwrap();
     proptest::collection::vec(option, 0..5).prop_map(|options| options.join(" "))
