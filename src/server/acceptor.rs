@@ -5,7 +5,6 @@ use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use axum::extract::ws::WebSocket;
 use tokio::net::TcpListener;
 use tokio_util::task::TaskTracker;
 use tracing::Instrument;
@@ -16,7 +15,7 @@ use super::driver::Driver;
 use super::session::Session;
 use super::tcp::TcpTransport;
 use super::transport::Transport;
-use super::websocket::WebSocketTransport;
+use super::websocket::{OpenedWebSocket, WebSocketTransport};
 
 const FULL: &[u8] = b"BYE full\n";
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(50);
@@ -58,9 +57,14 @@ impl Acceptor {
     }
 
     /// Takes over, from any thread, a WebSocket that has just been opened.
-    pub fn accept_websocket(&self, socket: WebSocket, peer: SocketAddr) {
+    pub fn accept_websocket(&self, socket: OpenedWebSocket, peer: SocketAddr) {
         let acceptor = self.clone();
-        self.runtime.spawn(async move { acceptor.admit(WebSocketTransport::new(socket), peer) });
+        self.runtime.spawn(async move {
+            // A socket that cannot be set up is already dead.
+            if let Ok(transport) = WebSocketTransport::new(socket) {
+                acceptor.admit(transport, peer);
+            }
+        });
     }
 
     fn admit(&self, transport: impl Transport, peer: SocketAddr) {

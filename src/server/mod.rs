@@ -58,7 +58,7 @@ pub use self::config::{Config, DEFAULT_PORT};
 pub(crate) use self::in_process::InProcessClient;
 pub(crate) use self::process::{descriptor_limit, raise_descriptor_limit, runtime};
 pub(crate) use self::tcp::socket::close_at_once;
-pub(crate) use self::websocket::{MovableStream, with_websocket_limits};
+pub(crate) use self::websocket::OpenedWebSocket;
 pub use crate::store::Unsaved;
 
 /// How long a stopped server waits for its last goodbyes to be read.

@@ -14,7 +14,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 
-use crate::server::{MovableStream, close_at_once, descriptor_limit};
+use crate::server::{close_at_once, descriptor_limit};
 
 const MAX_CONNECTIONS: usize = 1024;
 const MAX_HEAD_BYTES: usize = 16 * 1024;
@@ -70,7 +70,7 @@ async fn converse(stream: TcpStream, peer: Peer, router: Router) {
         request.extensions_mut().insert(peer);
         router.call(request)
     });
-    let stream = TokioIo::new(MovableStream::new(stream));
+    let stream = TokioIo::new(stream);
     let mut connection = std::pin::pin!(http.serve_connection(stream, service).with_upgrades());
     if timeout(LIFETIME, connection.as_mut()).await.is_err() {
         connection.as_mut().graceful_shutdown();

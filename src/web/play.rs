@@ -4,15 +4,19 @@ use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 use axum::Extension;
-use axum::extract::ws::rejection::WebSocketUpgradeRejection;
-use axum::extract::{State, WebSocketUpgrade};
+use axum::body::Body;
+use axum::extract::{Request, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
+use hyper::upgrade::{OnUpgrade, Parts};
+use hyper_util::rt::TokioIo;
+use tokio::net::TcpStream;
+use tungstenite::handshake::server::create_response_with_body;
 
 use super::join::Addresses;
 use super::listener::Peer;
 use super::origin;
-use crate::server::{Acceptor, with_websocket_limits};
+use crate::server::{Acceptor, OpenedWebSocket};
 
 const FOREIGN: &str =
     "Only this site's own pages may play. Behind a proxy, start noughts with --public-url.\n";
@@ -25,26 +29,38 @@ pub struct Endpoint {
 pub async fn open(
     State(endpoint): State<Arc<Endpoint>>,
     Extension(Peer(mut peer)): Extension<Peer>,
-    headers: HeaderMap,
-    upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
+    mut request: Request,
 ) -> Response {
     let Addresses { site, public, .. } = &endpoint.addresses;
-    if !origin::is_own(&headers, site.ip().is_loopback(), public.as_ref()) {
+    if !origin::is_own(request.headers(), site.ip().is_loopback(), public.as_ref()) {
         return (StatusCode::FORBIDDEN, FOREIGN).into_response();
     }
-    let upgrade = match upgrade {
-        Ok(upgrade) => with_websocket_limits(upgrade),
-        Err(rejection) => return rejection.into_response(),
+    let response = match create_response_with_body(&request, Body::empty) {
+        Ok(response) => response,
+        Err(error) => return (StatusCode::BAD_REQUEST, format!("{error}\n")).into_response(),
     };
 
     // Limits by address would otherwise count everyone behind the proxy as one.
     if public.is_some()
         && peer.ip().to_canonical().is_loopback()
-        && let Some(client) = forwarded_client(&headers)
+        && let Some(client) = forwarded_client(request.headers())
     {
         peer = SocketAddr::new(client, 0);
     }
-    upgrade.on_upgrade(async move |socket| endpoint.acceptor.accept_websocket(socket, peer))
+    let upgrade = hyper::upgrade::on(&mut request);
+    tokio::spawn(async move {
+        if let Some(socket) = take_socket(upgrade).await {
+            endpoint.acceptor.accept_websocket(socket, peer);
+        }
+    });
+    response
+}
+
+/// Takes the socket back from hyper once the response is sent. `None` if the client has gone.
+async fn take_socket(upgrade: OnUpgrade) -> Option<OpenedWebSocket> {
+    let Parts { io, read_buf, .. } = upgrade.await.ok()?.downcast::<TokioIo<TcpStream>>().ok()?;
+    // The bytes are copied so that hyper's far larger buffer is freed.
+    Some(OpenedWebSocket { stream: io.into_inner().into_std().ok()?, unread: read_buf[..].into() })
 }
 
 /// The last address listed is the one that the proxy saw. A client may have made up the others.

@@ -1,12 +1,14 @@
 //! `/ws`: the same protocol, limits and goodbyes as over TCP, and who may open it.
 
 use std::collections::VecDeque;
+use std::io::{Read, Write};
 use std::net::{SocketAddr, TcpStream};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use socket2::SockRef;
 use tungstenite::client::IntoClientRequest;
+use tungstenite::protocol::CloseFrame;
 use tungstenite::{HandshakeError, Message};
 
 use crate::faults::innocents_play_on;
@@ -48,6 +50,10 @@ impl Socket {
 
     fn send(&mut self, text: &str) {
         self.socket.send(Message::text(text)).unwrap();
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        self.socket.get_mut().write_all(bytes).unwrap();
     }
 
     /// The next machine line, or `None` after a proper close.
@@ -93,6 +99,25 @@ impl Socket {
     }
 }
 
+const TEXT: u8 = 0x01;
+const BINARY: u8 = 0x02;
+const CONTINUATION: u8 = 0x00;
+const PING: u8 = 0x09;
+const FINAL: u8 = 0x80;
+const MIB: usize = 1024 * 1024;
+
+/// The header of a frame whose mask is zero.
+fn header(first_byte: u8, length: usize) -> Vec<u8> {
+    match length {
+        ..126 => vec![first_byte, 0x80 | length as u8, 0, 0, 0, 0],
+        _ => [&[first_byte, 0xff], &(length as u64).to_be_bytes()[..], &[0; 4]].concat(),
+    }
+}
+
+fn frame(first_byte: u8, payload: &[u8]) -> Vec<u8> {
+    [&header(first_byte, payload.len()), payload].concat()
+}
+
 #[test]
 fn it_plays_a_tcp_client_and_a_message_holds_any_number_of_lines() {
     let (mut daemon, site) = Daemon::with_site("--web 0");
@@ -117,8 +142,107 @@ fn a_message_past_the_limit_is_refused_and_ends_the_input() {
     let mut socket = Socket::greeted(site);
     // A head alone, which says that 16 MiB follow.
     let head = [0x81, 0xff, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0];
-    std::io::Write::write_all(socket.socket.get_mut(), &head).unwrap();
+    socket.write(&head);
     socket.expect(&["ERR too-long", "BYE quit"]);
+
+    let mut socket = Socket::greeted(site);
+    socket.write(&frame(TEXT, &vec![b'\n'; MIB - 5]));
+    socket.write(&frame(CONTINUATION, b"PING\n"));
+    socket.expect(&["OK PING"]);
+    socket.write(&frame(FINAL | CONTINUATION, b"\n"));
+    socket.expect(&["ERR too-long", "BYE quit"]);
+}
+
+#[test]
+fn no_message_is_held_whole() {
+    let (daemon, site) = Daemon::with_site("--web 0");
+    innocents_play_on(&daemon, || {
+        let mut crowd: Vec<Socket> = (0..40).map(|_| Socket::greeted(site)).collect();
+        for socket in &mut crowd {
+            socket.send(&"A".repeat(MIB));
+            socket.expect(&["ERR too-long"]);
+        }
+        crowd
+    });
+
+    let mut unfinished = Socket::greeted(site);
+    unfinished.write(&[&header(FINAL | TEXT, MIB)[..], b"PING early\n"].concat());
+    unfinished.expect(&["OK PING early"]);
+}
+
+#[test]
+fn a_line_may_span_fragments_with_pings_between_them() {
+    let (_daemon, site) = Daemon::with_site("--web 0");
+    let mut socket = Socket::greeted(site);
+    socket.write(&frame(TEXT, b"PI"));
+    socket.write(&frame(CONTINUATION, b"").repeat(100_000));
+    socket.write(&[frame(FINAL | PING, b"one"), frame(FINAL | PING, b"two")].concat());
+    let messages = std::iter::repeat_with(|| socket.socket.read().unwrap());
+    let pongs: Vec<_> = messages.filter(Message::is_pong).take(2).collect();
+    assert_eq!(pongs, ["one", "two"].map(|text| Message::Pong(text.into())));
+
+    socket.write(&[frame(CONTINUATION, b"NG a"), frame(FINAL | CONTINUATION, b"")].concat());
+    socket.write(&frame(FINAL | BINARY, b"\xff\nPING b"));
+    socket.expect(&["OK PING a", "ERR encoding", "OK PING b"]);
+    socket.write(&frame(FINAL | TEXT, b"\xff\nPING c"));
+    socket.expect(&["ERR encoding", "BYE quit"]);
+}
+
+#[test]
+fn a_frame_sent_with_the_handshake_is_read() {
+    let (_daemon, site) = Daemon::with_site("--web 0");
+    let mut stream = TcpStream::connect(site).unwrap();
+    stream.set_read_timeout(Some(PATIENCE)).unwrap();
+    let request =
+        b"GET /ws HTTP/1.1\r\nHost: localhost\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\
+        Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n";
+    stream.write_all(&[&request[..], &frame(FINAL | TEXT, b"QUIT")].concat()).unwrap();
+    let mut answer = Vec::new();
+    stream.read_to_end(&mut answer).unwrap();
+    assert!(String::from_utf8_lossy(&answer).contains("BYE quit"));
+    assert_eq!(get(site, "/ws").status, 400);
+}
+
+#[test]
+fn a_close_is_answered_with_its_code_and_a_broken_frame_ends_the_link() {
+    let (daemon, site) = Daemon::with_site("--web 0");
+    let mut socket = Socket::greeted(site).socket;
+    socket.close(Some(CloseFrame { code: 4321.into(), reason: "".into() })).unwrap();
+    let answer = std::iter::repeat_with(|| socket.read().unwrap()).find(Message::is_close);
+    assert!(matches!(answer, Some(Message::Close(Some(frame))) if frame.code == 4321.into()));
+
+    let (unmasked, reserved_bit, reserved_kind) = (vec![FINAL | TEXT, 0], 0x40, 0x03);
+    for broken in [
+        unmasked,
+        frame(FINAL | reserved_bit | TEXT, b""),
+        frame(FINAL | reserved_kind, b""),
+        frame(FINAL | CONTINUATION, b""),
+        frame(TEXT, b"").repeat(2),
+        frame(PING, b""),
+        header(FINAL | PING, usize::MAX),
+    ] {
+        let (mut socket, mut opponent) = Socket::meet(&daemon, site, "");
+        socket.write(&broken);
+        opponent.expect(&["RESULT O disconnect"]);
+    }
+}
+
+#[test]
+fn one_that_pings_and_never_reads_is_dropped() {
+    let (daemon, site) = Daemon::with_site("--web 0 --stall-time 0.3");
+    let (mut deaf, mut opponent) = Socket::meet(&daemon, site, "");
+    let pings = frame(FINAL | PING, &[0; 125]).repeat(1000);
+    assert!((0..10_000).any(|_| deaf.socket.get_mut().write_all(&pings).is_err()));
+    opponent.expect(&["RESULT O disconnect"]);
+}
+
+#[test]
+fn a_quiet_one_is_pinged_and_plays_on() {
+    let (daemon, site) = Daemon::with_site("--web 0");
+    let (mut quiet, _opponent) = Socket::meet(&daemon, site, "");
+    while !quiet.socket.read().unwrap().is_ping() {}
+    quiet.send("5");
+    quiet.expect(&["OK MOVE"]);
 }
 
 #[test]

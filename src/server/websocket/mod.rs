@@ -1,82 +1,79 @@
 //! The WebSocket transport. A message holds whole lines, and the last needs no line end.
 
-mod movable_stream;
+mod decoder;
+mod encoder;
 
-use std::future::poll_fn;
 use std::io;
-use std::pin::Pin;
-use std::task::{Context, Poll, Waker, ready};
+use std::pin::{Pin, pin};
+use std::task::{Context, Poll, ready};
+use std::time::Duration;
 
-use axum::body::Bytes;
-use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade, close_code};
-use futures_util::{Sink, Stream};
-use tokio::time::timeout;
+use tokio::io::AsyncReadExt;
+use tokio::net::TcpStream;
+use tokio::time::{Sleep, sleep};
+use tokio_util::bytes::BytesMut;
+use tungstenite::protocol::frame::coding::{CloseCode, Control};
 
-pub use self::movable_stream::MovableStream;
-use super::time_share::{TURN_TIME, TimeShare};
-use super::transport::{DRAIN_TIME, LAST_WRITE_TIME, Outgoing, Transport};
-use crate::protocol::{ErrorCode, Refusal, Request};
+use self::decoder::{Decoder, Piece};
+use self::encoder::Encoder;
+use super::tcp::socket;
+use super::time_share::TimeShare;
+use super::transport::{Outgoing, Transport};
+use crate::protocol::Request;
 
-const MAX_INCOMING_BYTES: usize = 1024 * 1024;
-/// Longer output goes in several messages, so that a slow reader's progress shows.
-const MAX_OUTGOING_BYTES: usize = 16 * 1024;
-/// Commands are short and connections many, and the library clears this much for each read.
+/// Commands are short and connections many.
 const READ_BYTES: usize = 256;
-const BOM: &[u8] = "\u{feff}".as_bytes();
+/// Proxies cut a link that has been quiet for 30 or 60 seconds.
+const TIME_BETWEEN_PINGS: Duration = Duration::from_secs(20);
 
-/// Sets the limits of a WebSocket that is about to be opened.
-pub fn with_websocket_limits(upgrade: WebSocketUpgrade) -> WebSocketUpgrade {
-    upgrade
-        .read_buffer_size(READ_BYTES)
-        .write_buffer_size(0)
-        .max_write_buffer_size(4 * MAX_OUTGOING_BYTES)
-        .max_frame_size(MAX_INCOMING_BYTES)
-        .max_message_size(MAX_INCOMING_BYTES)
+/// A socket whose WebSocket handshake is over.
+pub struct OpenedWebSocket {
+    /// No runtime watches it, so the games' thread can, and a move wakes only that thread.
+    pub stream: std::net::TcpStream,
+    /// What was read past the end of the handshake.
+    pub unread: BytesMut,
 }
 
+/// Carries lines in WebSocket frames.
 pub struct WebSocketTransport {
-    socket: WebSocket,
-    /// What is left of the last message.
-    unread: Bytes,
-    is_flushed: bool,
+    stream: TcpStream,
+    unread: BytesMut,
+    decoder: Decoder,
+    encoder: Encoder,
+    next_ping: Pin<Box<Sleep>>,
+    /// Once the input has ended, the code with which to close.
+    closing: Option<CloseCode>,
 }
 
 impl WebSocketTransport {
-    pub fn new(socket: WebSocket) -> WebSocketTransport {
-        WebSocketTransport { socket, unread: Bytes::new(), is_flushed: true }
+    /// Call it in the runtime that is to serve the connection.
+    pub fn new(opened: OpenedWebSocket) -> io::Result<WebSocketTransport> {
+        let stream = TcpStream::from_std(opened.stream)?;
+        socket::tune(&stream)?;
+        Ok(WebSocketTransport {
+            stream,
+            unread: opened.unread,
+            decoder: Decoder::default(),
+            encoder: Encoder::default(),
+            next_ping: Box::pin(sleep(TIME_BETWEEN_PINGS)),
+            closing: None,
+        })
     }
 
-    fn take_line(&mut self) -> Option<Request> {
-        let end = self.unread.iter().position(|byte| matches!(byte, b'\n' | b'\r'));
-        let line = &self.unread[..end.unwrap_or(self.unread.len())];
-        let request = Request::from_bytes(line.strip_prefix(BOM).unwrap_or(line));
-        self.unread = end.map(|end| self.unread.slice(end + 1..)).unwrap_or_default();
-        request
-    }
-
-    fn poll_send(
-        &mut self,
-        context: &mut Context,
-        message: impl FnOnce() -> Message,
-    ) -> Poll<io::Result<()>> {
-        ready!(self.poll_flush(context))?;
-        ready!(Pin::new(&mut self.socket).poll_ready(context)).map_err(io::Error::other)?;
-        self.is_flushed = false;
-        Poll::Ready(Pin::new(&mut self.socket).start_send(message()).map_err(io::Error::other))
-    }
-
-    fn poll_flush(&mut self, context: &mut Context) -> Poll<io::Result<()>> {
-        if !self.is_flushed {
-            ready!(Pin::new(&mut self.socket).poll_flush(context)).map_err(io::Error::other)?;
-            self.is_flushed = true;
+    fn poll_piece(&mut self, context: &mut Context) -> Poll<io::Result<Piece>> {
+        loop {
+            if let Some(piece) = self.decoder.decode(&mut self.unread)? {
+                return Poll::Ready(Ok(piece));
+            }
+            self.unread.reserve(READ_BYTES);
+            if ready!(pin!(self.stream.read_buf(&mut self.unread)).poll(context))? == 0 {
+                return Poll::Ready(Err(io::ErrorKind::UnexpectedEof.into()));
+            }
         }
-        Poll::Ready(Ok(()))
     }
 
-    async fn say_goodbye(&mut self, mut last_lines: Vec<u8>) -> io::Result<()> {
-        poll_fn(|context| self.poll_write(context, &mut last_lines)).await?;
-        poll_fn(|context| self.poll_send(context, closing_message)).await?;
-        poll_fn(|context| self.poll_flush(context)).await
+    fn into_goodbye(self, last_lines: Vec<u8>) -> (TcpStream, Vec<u8>) {
+        (self.stream, self.encoder.finish(last_lines, self.closing.unwrap_or(CloseCode::Normal)))
     }
 }
 
@@ -86,70 +83,54 @@ impl Transport for WebSocketTransport {
         context: &mut Context,
         _: &mut Outgoing,
     ) -> Poll<io::Result<Option<Request>>> {
-        if self.unread.is_empty() {
-            match ready!(Pin::new(&mut self.socket).poll_next(context)) {
-                Some(Ok(Message::Text(text))) => self.unread = text.into(),
-                Some(Ok(Message::Binary(bytes))) => self.unread = bytes,
-                // The library answers a ping.
-                Some(Ok(Message::Ping(_) | Message::Pong(_))) => {}
-                Some(Ok(Message::Close(_))) | None => {
-                    return Poll::Ready(Ok(Some(Request::EndOfInput)));
-                }
-                Some(Err(error)) => return Poll::Ready(last_request(error).map(Some)),
-            }
+        if self.closing.is_some() {
+            return Poll::Ready(Ok(Some(Request::EndOfInput)));
         }
-        Poll::Ready(Ok(self.take_line()))
+        // A client cannot ask for more pongs than it takes.
+        if self.encoder.is_full() {
+            ready!(self.encoder.poll_flush(context, &mut self.stream))?;
+        }
+
+        let request = match ready!(self.poll_piece(context))? {
+            Piece::Request(request) => Some(request),
+            Piece::Unanswered => None,
+            Piece::Ping(payload) => {
+                self.encoder.add_control(Control::Pong, &payload);
+                None
+            }
+            Piece::Close(code) => {
+                self.closing = Some(code);
+                Some(Request::EndOfInput)
+            }
+            Piece::Fatal(refusal) => {
+                self.closing = Some(CloseCode::Normal);
+                Some(Request::Malformed(None, refusal))
+            }
+        };
+        Poll::Ready(Ok(request))
     }
 
     fn poll_write(&mut self, context: &mut Context, unsent: &mut Vec<u8>) -> Poll<io::Result<()>> {
-        while !unsent.is_empty() {
-            ready!(self.poll_send(context, || take_message(unsent)))?;
+        while self.next_ping.as_mut().poll(context).is_ready() {
+            self.next_ping.set(sleep(TIME_BETWEEN_PINGS));
+            self.encoder.add_control(Control::Ping, &[]);
         }
-        self.poll_flush(context)
-    }
-
-    async fn close(mut self, last_lines: Vec<u8>, time_share: &TimeShare) {
-        let _ = timeout(LAST_WRITE_TIME, self.say_goodbye(last_lines)).await;
-        // Reading on also sends the answer to a client that closed first.
-        let drain = async {
-            while let Some(Ok(_)) = self.socket.recv().await {
-                time_share.wait_after(TURN_TIME).await;
+        loop {
+            ready!(self.encoder.poll_flush(context, &mut self.stream))?;
+            if unsent.is_empty() {
+                return Poll::Ready(Ok(()));
             }
-        };
-        let _ = timeout(DRAIN_TIME, drain).await;
+            self.encoder.add_message(unsent);
+        }
     }
 
-    fn close_at_once(mut self, last_line: &[u8]) {
-        let goodbye = std::pin::pin!(self.say_goodbye(last_line.into()));
-        let _ = goodbye.poll(&mut Context::from_waker(Waker::noop()));
+    async fn close(self, last_lines: Vec<u8>, time_share: &TimeShare) {
+        let (stream, last_bytes) = self.into_goodbye(last_lines);
+        socket::close_gently(stream, &last_bytes, time_share).await;
     }
-}
 
-/// Takes as many whole lines as fit in a message.
-fn take_message(unsent: &mut Vec<u8>) -> Message {
-    let most = &unsent[..unsent.len().min(MAX_OUTGOING_BYTES)];
-    let length = most.iter().rposition(|&byte| byte == b'\n').map_or(most.len(), |end| end + 1);
-    let text = String::from_utf8_lossy(&unsent[..length]).into_owned();
-    unsent.drain(..length);
-    Message::text(text)
-}
-
-fn closing_message() -> Message {
-    Message::Close(Some(CloseFrame { code: close_code::NORMAL, reason: "".into() }))
-}
-
-/// The library reads nothing after an error, so the input ends. If that is for what a message held,
-/// the client is first told why.
-fn last_request(error: axum::Error) -> io::Result<Request> {
-    let error = error.into_inner();
-    let refusal = match error.downcast_ref() {
-        Some(tungstenite::Error::Capacity(_)) => {
-            Refusal::new(ErrorCode::TooLong, "A message holds up to 1 MiB. Send it in parts.")
-        }
-        Some(tungstenite::Error::Utf8(_)) => {
-            Refusal::new(ErrorCode::Encoding, "Send plain text as UTF-8.")
-        }
-        _ => return Err(io::Error::other(error)),
-    };
-    Ok(Request::Malformed(None, refusal))
+    fn close_at_once(self, last_line: &[u8]) {
+        let (stream, last_bytes) = self.into_goodbye(last_line.into());
+        socket::close_at_once(stream, &last_bytes);
+    }
 }
