@@ -9,6 +9,8 @@ mod join;
 mod listener;
 mod metrics;
 mod origin;
+mod peer;
+mod places;
 mod play;
 mod players;
 mod reviews;
@@ -27,6 +29,7 @@ use self::api::Api;
 use self::join::Addresses;
 use self::metrics::Metrics;
 pub use self::origin::Origin;
+use self::places::Places;
 use self::reviews::Reviews;
 use self::routes::Services;
 use self::source::Source;
@@ -66,6 +69,7 @@ pub struct Site {
     listeners: Vec<(TcpListener, Role)>,
     config: SiteConfig,
     metrics: Metrics,
+    places: Places,
 }
 
 impl Site {
@@ -76,17 +80,17 @@ impl Site {
         }
         let mut listeners = Vec::new();
         for &(address, role) in &config.listen {
-            let listener = TcpListener::bind(address)
-                .map_err(|error| WebError::Listen(address, role, error))?;
-            listener.set_nonblocking(true)?;
+            let listener =
+                listener::bind(address).map_err(|error| WebError::Listen(address, role, error))?;
             listeners.push((listener, role));
         }
 
         let metrics = Metrics::new()?;
         server.move_timer = Some(MoveTimer(Arc::new(metrics.move_timer())));
         server.store_readers = 1;
-        server.spare_descriptors = listener::max_connections();
-        Ok(Some(Site { listeners, config, metrics }))
+        server.spare_descriptors = places::max_connections();
+        let places = Places::new(server.max_per_address);
+        Ok(Some(Site { listeners, config, metrics, places }))
     }
 
     /// Shows `server` until the process ends, and tells where.
@@ -98,7 +102,8 @@ impl Site {
         let api = Arc::new(Api::new(Source::new(server.handle(), archive), self.metrics, game));
 
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let (places, mut started) = (listener::places(), Vec::new());
+        let shared = Arc::new(listener::Shared::new(self.places, public_url.is_some()));
+        let mut started = Vec::new();
         for (listener, role) in self.listeners {
             let site = listener.local_addr()?;
             let addresses = Addresses { site, game, public: public_url.clone() };
@@ -112,7 +117,7 @@ impl Site {
 
             let _context = runtime.enter();
             let listener = tokio::net::TcpListener::from_std(listener)?;
-            runtime.spawn(listener::serve(listener, router, places.clone()));
+            runtime.spawn(listener::serve(listener, router, shared.clone()));
             started.push((site, role));
         }
         let serve = move || runtime.block_on(std::future::pending::<()>());

@@ -1,12 +1,11 @@
 //! `/ws`: opens a WebSocket for the site's own pages and for programs, and hands it to the server.
 
-use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 use axum::Extension;
 use axum::body::Body;
 use axum::extract::{Request, State};
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use hyper::upgrade::{OnUpgrade, Parts};
 use hyper_util::rt::TokioIo;
@@ -14,8 +13,8 @@ use tokio::net::TcpStream;
 use tungstenite::handshake::server::create_response_with_body;
 
 use super::join::Addresses;
-use super::listener::Peer;
 use super::origin;
+use super::peer::Peer;
 use crate::server::{Acceptor, OpenedWebSocket};
 
 const FOREIGN: &str =
@@ -28,7 +27,7 @@ pub struct Endpoint {
 
 pub async fn open(
     State(endpoint): State<Arc<Endpoint>>,
-    Extension(Peer(mut peer)): Extension<Peer>,
+    Extension(peer): Extension<Peer>,
     mut request: Request,
 ) -> Response {
     let Addresses { site, public, .. } = &endpoint.addresses;
@@ -40,17 +39,10 @@ pub async fn open(
         Err(error) => return (StatusCode::BAD_REQUEST, format!("{error}\n")).into_response(),
     };
 
-    // Limits by address would otherwise count everyone behind the proxy as one.
-    if public.is_some()
-        && peer.ip().to_canonical().is_loopback()
-        && let Some(client) = forwarded_client(request.headers())
-    {
-        peer = SocketAddr::new(client, 0);
-    }
     let upgrade = hyper::upgrade::on(&mut request);
     tokio::spawn(async move {
         if let Some(socket) = take_socket(upgrade).await {
-            endpoint.acceptor.accept_websocket(socket, peer);
+            endpoint.acceptor.accept_websocket(socket, peer.client);
         }
     });
     response
@@ -61,10 +53,4 @@ async fn take_socket(upgrade: OnUpgrade) -> Option<OpenedWebSocket> {
     let Parts { io, read_buf, .. } = upgrade.await.ok()?.downcast::<TokioIo<TcpStream>>().ok()?;
     // The bytes are copied so that hyper's far larger buffer is freed.
     Some(OpenedWebSocket { stream: io.into_inner().into_std().ok()?, unread: read_buf[..].into() })
-}
-
-/// The last address listed is the one that the proxy saw. A client may have made up the others.
-fn forwarded_client(headers: &HeaderMap) -> Option<IpAddr> {
-    let list = headers.get_all("x-forwarded-for").iter().next_back()?.to_str().ok()?;
-    list.rsplit(',').next()?.trim().parse().ok()
 }

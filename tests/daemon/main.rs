@@ -12,6 +12,7 @@ mod faults;
 #[path = "../../benches/daemon/flood_table.rs"]
 mod flood_table;
 mod hosting;
+mod http_connections;
 mod load;
 mod local;
 mod manual;
