@@ -9,6 +9,7 @@ use super::cache::Cache;
 use super::game_lists::{self, PAGE_LENGTH};
 use super::metrics::Metrics;
 use super::source::{ApiError, Source};
+use super::workers::Workers;
 use super::{shapes, tournaments};
 use crate::model::{GameId, GameRecord, Name, Pool};
 use crate::review::Subject;
@@ -22,6 +23,7 @@ pub struct Api {
     metrics: Metrics,
     game_address: SocketAddr,
     pub cache: Cache,
+    pub workers: Workers,
 }
 
 fn parse_id(text: &str) -> Result<GameId, ApiError> {
@@ -30,7 +32,7 @@ fn parse_id(text: &str) -> Result<GameId, ApiError> {
 
 impl Api {
     pub fn new(source: Source, metrics: Metrics, game_address: SocketAddr) -> Api {
-        Api { source, metrics, game_address, cache: Cache::default() }
+        Api { source, metrics, game_address, cache: Cache::default(), workers: Workers::default() }
     }
 
     pub fn metrics(&self) -> String {

@@ -19,6 +19,7 @@ mod shapes;
 mod source;
 mod static_report;
 mod tournaments;
+mod workers;
 
 use std::io;
 use std::net::{SocketAddr, TcpListener};
@@ -101,7 +102,11 @@ impl Site {
         let game = widest.ok_or(io::Error::from(io::ErrorKind::NotConnected))?;
         let api = Arc::new(Api::new(Source::new(server.handle(), archive), self.metrics, game));
 
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            // The only threads that this runtime starts are those for slow work.
+            .on_thread_start(|| workers::lower_priority(5))
+            .enable_all()
+            .build()?;
         let shared = Arc::new(listener::Shared::new(self.places, public_url.is_some()));
         let mut started = Vec::new();
         for (listener, role) in self.listeners {

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use axum::body::Bytes;
 use rustix::time::{ClockId, clock_gettime};
 
+use super::workers::lower_priority;
 use crate::model::GameId;
 use crate::review::{self, Effort, Subject};
 
@@ -71,9 +72,7 @@ impl Reviews {
 }
 
 fn work(subjects: &mpsc::Receiver<(GameId, Subject)>, state: &Mutex<State>) {
-    // Linux gives each thread a priority of its own, so the games keep theirs.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::process::nice(10);
+    lower_priority(10);
     let effort = Effort { time: TIME, threads: 1, stopwatch: processor_stopwatch };
     for (id, subject) in subjects {
         let json = serde_json::to_vec(&review::review(&subject, &effort)).unwrap_or_default();

@@ -1,15 +1,15 @@
-//! Which address gives what.
+//! Which address gives what. A handler that reads the hub or the store, or computes, goes to `Workers`.
 
 use std::sync::Arc;
 
 use axum::Router;
 use axum::body::Bytes;
 use axum::extract::rejection::{PathRejection, QueryRejection};
-use axum::extract::{MatchedPath, Path, Query, State};
+use axum::extract::{Path, Query, State};
 use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{MethodRouter, get};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::api::Api;
 use super::cache::Answer;
@@ -18,6 +18,7 @@ use super::join::Addresses;
 use super::origin::Origin;
 use super::reviews::{Progress, Reviews};
 use super::source::ApiError;
+use super::workers::Share;
 use super::{assets, play, players, tournaments};
 use crate::server::Acceptor;
 
@@ -90,24 +91,25 @@ fn json_routes(shows_rooms: bool) -> Router<Arc<Api>> {
 
 /// What these give depends on how the site was reached, so they are not cached.
 fn join_routes(addresses: Addresses, can_play: bool) -> Router<Arc<Api>> {
-    let describe = async |addresses: State<Addresses>, headers: HeaderMap| {
-        json_response(StatusCode::OK, addresses.describe(Origin::of_request(&headers)).to_string())
+    let own_addresses = addresses.clone();
+    let describe = async move |api: Shared, share: Share, headers: HeaderMap| {
+        let describe = move || own_addresses.describe(Origin::of_request(&headers)).to_string();
+        api.workers.run(share, describe).await.map(|json| json_response(StatusCode::OK, json))
     };
-    let qr_code = async move |addresses: State<Addresses>, headers: HeaderMap, uri: Uri| {
+    let qr_code = async move |api: Shared, share: Share, headers: HeaderMap, uri: Uri| {
         let path = match uri.query() {
             _ if !can_play => "/".into(),
             Some(query) if query.len() <= MAX_QR_QUERY_BYTES => format!("/play?{query}"),
             _ => "/play".into(),
         };
-        let picture = addresses.qr_code(Origin::of_request(&headers), &path);
-        picture
-            .map(|svg| ([(header::CONTENT_TYPE, "image/svg+xml")], svg))
-            .ok_or(StatusCode::NOT_FOUND)
+        let draw = move || addresses.qr_code(Origin::of_request(&headers), &path);
+        match api.workers.run(share, draw).await {
+            Ok(Some(svg)) => ([(header::CONTENT_TYPE, "image/svg+xml")], svg).into_response(),
+            Ok(None) => StatusCode::NOT_FOUND.into_response(),
+            Err(error) => error.into_response(),
+        }
     };
-    Router::new()
-        .route("/api/join", get(describe))
-        .route("/qr.svg", get(qr_code))
-        .with_state(addresses)
+    Router::new().route("/api/join", get(describe)).route("/qr.svg", get(qr_code))
 }
 
 /// A route whose answer `make` gives from the parameters in its path and its query.
@@ -117,7 +119,7 @@ fn json(
 ) -> MethodRouter<Arc<Api>> {
     get(
         async move |api: Shared,
-                    route: MatchedPath,
+                    share: Share,
                     headers: HeaderMap,
                     subject: Result<Path<Vec<String>>, PathRejection>,
                     query: Result<Query<Parameters>, QueryRejection>| {
@@ -125,14 +127,14 @@ fn json(
             let subject = subject.map(|Path(subject)| subject).unwrap_or_else(|_| vec!["%".into()]);
             let query = query.ok().filter(|query| shows_rooms || query.room.is_none());
             let Some(Query(query)) = query else {
-                return error_response(ApiError::NotFound("page"));
+                return ApiError::NotFound("page").into_response();
             };
             // Letter case, escapes and unknown parameters change no answer, so they make no new one.
-            let key = format!("{} {subject:?} {query:?}", route.as_str()).to_ascii_lowercase();
-            let source = api.0.clone();
-            match api.cache.get_or_make(key, move || make(&source, &subject, &query)).await {
+            let key = format!("{} {subject:?} {query:?}", share.route).to_ascii_lowercase();
+            let (source, turn) = (api.0.clone(), api.workers.turn(share));
+            match api.cache.get_or_make(key, turn, move || make(&source, &subject, &query)).await {
                 Ok(answer) => unless_known(answer, &headers),
-                Err(error) => error_response(error),
+                Err(error) => error.into_response(),
             }
         },
     )
@@ -152,34 +154,46 @@ fn unless_known(Answer { body, tag, .. }: Answer, request: &HeaderMap) -> Respon
 
 async fn review(
     State((api, reviews)): State<(Arc<Api>, Arc<Reviews>)>,
+    share: Share,
     Path(id): Path<String>,
     Query(query): Query<Parameters>,
-) -> Response {
-    match api.subject(&id, query.room.as_ref()).map(|(id, subject)| reviews.ask(id, subject)) {
-        Ok(Progress::Finished(json)) => json_response(StatusCode::OK, json),
-        Ok(Progress::Waiting(ahead)) => {
-            json_response(StatusCode::ACCEPTED, serde_json::json!({ "ahead": ahead }).to_string())
+) -> Result<Response, ApiError> {
+    let source = api.clone();
+    let find = move || source.subject(&id, query.room.as_ref());
+    let (id, subject) = api.workers.run(share, find).await??;
+    match reviews.ask(id, subject) {
+        Progress::Finished(json) => Ok(json_response(StatusCode::OK, json)),
+        Progress::Waiting(ahead) => {
+            Ok(json_response(StatusCode::ACCEPTED, json!({ "ahead": ahead }).to_string()))
         }
-        Ok(Progress::TooBusy) => error_response(ApiError::TooBusy),
-        Err(error) => error_response(error),
+        Progress::TooBusy => Err(ApiError::TooBusy),
     }
 }
 
-fn error_response(error: ApiError) -> Response {
-    let status = match error {
-        ApiError::NotFound(_) => StatusCode::NOT_FOUND,
-        ApiError::Running => StatusCode::CONFLICT,
-        ApiError::Store(_) | ApiError::TooBusy => StatusCode::SERVICE_UNAVAILABLE,
-    };
-    json_response(status, serde_json::json!({ "error": error.to_string() }).to_string())
+impl IntoResponse for ApiError {
+    fn into_response(self) -> Response {
+        let status = match self {
+            ApiError::NotFound(_) => StatusCode::NOT_FOUND,
+            ApiError::Running => StatusCode::CONFLICT,
+            ApiError::TooManyRequests => StatusCode::TOO_MANY_REQUESTS,
+            ApiError::Failed => StatusCode::INTERNAL_SERVER_ERROR,
+            ApiError::Store | ApiError::TooBusy => StatusCode::SERVICE_UNAVAILABLE,
+        };
+        let retry =
+            (status == StatusCode::TOO_MANY_REQUESTS).then_some([(header::RETRY_AFTER, "1")]);
+        (retry, json_response(status, json!({ "error": self.to_string() }).to_string()))
+            .into_response()
+    }
 }
 
 fn json_response(status: StatusCode, body: impl Into<Bytes>) -> Response {
     (status, [(header::CONTENT_TYPE, "application/json")], body.into()).into_response()
 }
 
-async fn metrics(api: Shared) -> impl IntoResponse {
-    ([(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], api.metrics())
+async fn metrics(api: Shared, share: Share) -> Result<impl IntoResponse, ApiError> {
+    let source = api.0.clone();
+    let text = api.workers.run(share, move || source.metrics()).await?;
+    Ok(([(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], text))
 }
 
 async fn asset(Path(name): Path<String>) -> Result<impl IntoResponse, StatusCode> {
@@ -194,7 +208,7 @@ fn not_found(uri: &Uri, page: Html<Bytes>) -> Response {
         let query = uri.query().map(|query| format!("?{query}")).unwrap_or_default();
         Redirect::permanent(&format!("/{trimmed}{query}")).into_response()
     } else if trimmed.starts_with("api/") {
-        error_response(ApiError::NotFound("address"))
+        ApiError::NotFound("address").into_response()
     } else {
         (StatusCode::NOT_FOUND, page).into_response()
     }

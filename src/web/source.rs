@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::server::Handle;
 use crate::store::{Access, Database};
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum ApiError {
     #[error("There is no such {0}.")]
     NotFound(&'static str),
@@ -14,7 +14,17 @@ pub enum ApiError {
     #[error("Too many games are waiting for a review. Try again in a minute.")]
     TooBusy,
     #[error("The store cannot be read just now.")]
-    Store(#[from] rusqlite::Error),
+    Store,
+    #[error("Too many requests from your address are waiting. Try again in a second.")]
+    TooManyRequests,
+    #[error("The server failed to make this answer.")]
+    Failed,
+}
+
+impl From<rusqlite::Error> for ApiError {
+    fn from(_: rusqlite::Error) -> ApiError {
+        ApiError::Store
+    }
 }
 
 pub struct Source {

@@ -13,6 +13,7 @@ mod faults;
 mod flood_table;
 mod hosting;
 mod http_connections;
+mod http_shares;
 mod load;
 mod local;
 mod manual;

@@ -59,6 +59,14 @@ impl Client {
         self.stream().write_all(text.as_bytes()).unwrap();
     }
 
+    /// Whether an answer has begun to arrive.
+    pub fn has_answer(&self) -> bool {
+        self.stream().set_nonblocking(true).unwrap();
+        let has_answer = self.stream().peek(&mut [0]).is_ok();
+        self.stream().set_nonblocking(false).unwrap();
+        has_answer
+    }
+
     #[track_caller]
     pub fn response(&mut self) -> Response {
         let (mut head, mut body) = (String::new(), String::new());
