@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use axum::Router;
 use axum::body::Bytes;
 use axum::extract::rejection::{PathRejection, QueryRejection};
 use axum::extract::{Path, Query, State};
 use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{MethodRouter, get};
+use axum::{Extension, Router};
 use serde_json::{Value, json};
 
 use super::api::Api;
@@ -16,6 +16,7 @@ use super::cache::Answer;
 use super::game_lists::{self, Parameters};
 use super::join::Addresses;
 use super::origin::Origin;
+use super::peer::Peer;
 use super::reviews::{Progress, Reviews};
 use super::source::ApiError;
 use super::workers::Share;
@@ -35,7 +36,7 @@ type Shared = State<Arc<Api>>;
 /// What a site has that does more than read.
 pub struct Services {
     pub acceptor: Acceptor,
-    pub reviews: Reviews,
+    pub reviews: Arc<Reviews>,
 }
 
 pub fn router(api: Arc<Api>, addresses: Addresses, services: Option<Services>) -> Router {
@@ -53,10 +54,7 @@ pub fn router(api: Arc<Api>, addresses: Addresses, services: Option<Services>) -
         // Another site could otherwise lay its own page over it, and have it clicked.
         let unframed = ([(header::X_FRAME_OPTIONS, "SAMEORIGIN")], page.clone());
         router = router
-            .route(
-                "/api/games/{id}/review",
-                get(review).with_state((api.clone(), Arc::new(reviews))),
-            )
+            .route("/api/games/{id}/review", get(review).with_state((api.clone(), reviews)))
             .route("/play", get(unframed))
             .route("/ws", get(play::open).with_state(endpoint));
     }
@@ -155,13 +153,14 @@ fn unless_known(Answer { body, tag, .. }: Answer, request: &HeaderMap) -> Respon
 async fn review(
     State((api, reviews)): State<(Arc<Api>, Arc<Reviews>)>,
     share: Share,
+    Extension(peer): Extension<Peer>,
     Path(id): Path<String>,
     Query(query): Query<Parameters>,
 ) -> Result<Response, ApiError> {
     let source = api.clone();
     let find = move || source.subject(&id, query.room.as_ref());
     let (id, subject) = api.workers.run(share, find).await??;
-    match reviews.ask(id, subject) {
+    match reviews.ask(id, subject, peer) {
         Progress::Finished(json) => Ok(json_response(StatusCode::OK, json)),
         Progress::Waiting(ahead) => {
             Ok(json_response(StatusCode::ACCEPTED, json!({ "ahead": ahead }).to_string()))

@@ -6,7 +6,7 @@ use std::net::SocketAddr;
 use rustix::process::Signal;
 
 use crate::support::http::{Client, get};
-use crate::support::{Daemon, Wire};
+use crate::support::{Daemon, Wire, eventually};
 
 /// Asks for each of `paths` on a connection of its own. The daemon finds all the requests at once.
 fn ask_together(daemon: &Daemon, site: SocketAddr, paths: &[String]) -> Vec<Client> {
@@ -74,4 +74,42 @@ fn an_address_that_asks_for_too_much_at_once_is_refused_and_another_is_served() 
     assert!(
         refusal.is_some_and(|answer| answer.status == 429 && answer.head.contains("retry-after"))
     );
+}
+
+/// Plays games, and returns the paths of their reviews.
+fn review_paths(daemon: &Daemon, game: &str, count: usize) -> Vec<String> {
+    let mut player = daemon.client();
+    (0..count).map(|_| format!("/api/games/{}/review", player.start(game))).collect()
+}
+
+#[test]
+fn one_client_that_asks_for_many_reviews_delays_others_by_a_turn() {
+    let (daemon, site) = Daemon::with_site("--web 0 --public-url http://games.example");
+    let paths = review_paths(&daemon, "SOLO size=15\n1\n2\n3\nRESIGN", 82);
+    let mut greedy = Client::connect(site);
+    let statuses: Vec<u16> = paths[2..].iter().map(|path| greedy.get(path).status).collect();
+    assert!(statuses[..60].iter().all(|&status| status == 202), "{statuses:?}");
+    assert!(statuses.contains(&503), "{statuses:?}");
+
+    for (path, address) in paths.iter().zip([None, Some("192.0.2.1")]) {
+        let mut other = Client::connect(site);
+        other.forwarded_for = address;
+        let answer = other.get(path);
+        assert_eq!(answer.status, 202);
+        assert!(answer.json()["ahead"].as_u64().unwrap() <= 2, "{}", answer.body);
+    }
+}
+
+#[test]
+fn a_class_behind_one_address_gets_all_its_reviews() {
+    let (daemon, site) = Daemon::with_site("--web 0");
+    let slow = review_paths(&daemon, "SOLO size=15\n1\n2\n3\nRESIGN", 1);
+    let paths = review_paths(&daemon, "SOLO\n1\n4\n2\n5\n3", 40);
+    assert_eq!(get(site, &slow[0]).status, 202);
+    for mut pupil in ask_together(&daemon, site, &paths) {
+        assert!([200, 202].contains(&pupil.response().status));
+    }
+    for path in &paths {
+        eventually("it is reviewed", || get(site, path).status == 200);
+    }
 }
