@@ -1,6 +1,6 @@
 //! What a flood of each command costs the others, and what one costs the queues that they share.
 
-use std::io::{ErrorKind, Read, Write};
+use std::io::Write;
 use std::net::{SocketAddr, TcpStream};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use noughts::protocol::Verb;
 
 use crate::flood_table::{Flood, floods_of};
+use crate::flooder::{Flooder, during};
 use crate::median;
 use crate::process::{Connection, Server};
 use crate::way_in::WayIn;
@@ -79,29 +80,10 @@ impl World {
             way.framed((lines.replace("{n}", &number.to_string()) + "\n").as_bytes())
         };
         let flooder = |number| {
-            let once = bytes(flood.1, number);
-            Flooder::new(
-                way,
-                bytes(&format!("LEAVE\n{}", flood.0), number),
-                once.repeat(1 + 8192 / once.len()),
-            )
+            let opening = bytes(&format!("LEAVE\n{}", flood.0), number);
+            Flooder::new(way, opening, &bytes(flood.1, number))
         };
-        let (mut flooders, is_over): (Vec<_>, _) =
-            ((0..count).map(flooder).collect(), AtomicBool::new(false));
-        let result = std::thread::scope(|scope| {
-            scope.spawn(|| {
-                let mut buffer = vec![0; 1 << 18];
-                while !is_over.load(Ordering::Relaxed) {
-                    flooders.iter_mut().for_each(|flooder| flooder.pump(&mut buffer));
-                    std::thread::sleep(Duration::from_millis(1));
-                }
-            });
-            std::thread::sleep(Duration::from_millis(200));
-            let result = measure();
-            is_over.store(true, Ordering::Relaxed);
-            result
-        });
-        drop(flooders);
+        let result = during((0..count).map(flooder).collect(), measure);
         // One that waits for a search is noticed to have gone only when that ends.
         let (mut asker, quiet) = (self.server.connect(), self.residents.len() + 3);
         while asker.ask("STATS", "OK").split(['=', ' ']).nth(3).unwrap().parse::<usize>().unwrap()
@@ -110,47 +92,6 @@ impl World {
             std::thread::sleep(Duration::from_millis(20));
         }
         result
-    }
-
-    /// The median time of a move, in milliseconds.
-    fn time_of_a_move(&self) -> f64 {
-        let mut player = self.server.connect();
-        let mut times = Vec::new();
-        for _ in 0..40 {
-            player.ask("LEAVE\nSOLO", "TURN");
-            for cell in 1..=5 {
-                std::thread::sleep(Duration::from_micros(rand::random_range(0..2000)));
-                times.push(player.time(&cell.to_string(), "OK MOVE", 1) / 1e3);
-            }
-        }
-        median(times)
-    }
-}
-
-/// Sends as much as the server takes, reads all that comes, and connects again if it is dismissed.
-struct Flooder {
-    way: WayIn,
-    stream: TcpStream,
-    opening: Vec<u8>,
-    repeated: Vec<u8>,
-    sent: usize,
-}
-
-impl Flooder {
-    fn new(way: WayIn, opening: Vec<u8>, repeated: Vec<u8>) -> Flooder {
-        let mut stream = way.open();
-        stream.write_all(&opening).unwrap();
-        Flooder { way, stream, opening, repeated, sent: 0 }
-    }
-
-    fn pump(&mut self, buffer: &mut [u8]) {
-        self.sent += self.stream.write(&self.repeated[self.sent..]).unwrap_or(0);
-        self.sent %= self.repeated.len();
-        match self.stream.read(buffer) {
-            Ok(1..) => {}
-            Err(error) if error.kind() == ErrorKind::WouldBlock => {}
-            _ => *self = Flooder::new(self.way, self.opening.clone(), self.repeated.clone()),
-        }
     }
 }
 
@@ -161,9 +102,10 @@ pub fn of_every_command() {
             address: if is_websocket { world.site } else { world.server.address },
             is_websocket,
         };
-        let time_beside = |flood| world.beside(way, FLOODERS, flood, || world.time_of_a_move());
+        let time_beside =
+            |flood| world.beside(way, FLOODERS, flood, || world.server.time_of_a_move());
         let floods: Vec<Flood> = Verb::all().flat_map(floods_of).copied().collect();
-        let (alone, mut pings) = (world.time_of_a_move(), Vec::new());
+        let (alone, mut pings) = (world.server.time_of_a_move(), Vec::new());
         let mut rounds = vec![Vec::new(); floods.len()];
         for _ in 0..ROUNDS {
             for (index, &flood) in floods.iter().enumerate() {

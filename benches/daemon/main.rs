@@ -8,9 +8,11 @@ mod company;
 mod crowd;
 mod estimates;
 mod flood_table;
+mod flooder;
 mod floods;
 mod process;
 mod records;
+mod site_floods;
 mod speed;
 mod way_in;
 
@@ -24,6 +26,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("searches", company::beside_200_thinking_bots),
     ("floods", floods::of_every_command),
     ("queues", floods::of_shared_queues),
+    ("site", site_floods::of_one_client),
     ("watchers", company::under_1000_watchers),
     ("pages", company::with_200_pages_open),
     ("solver", bots::slowest_proofs),

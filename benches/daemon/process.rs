@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Lines, Write};
 use std::net::{SocketAddr, TcpStream};
 use std::process::{Child, ChildStdout, Command, Stdio};
+use std::time::Duration;
 
 use rustix::thread::{CpuSet, sched_setaffinity};
 use tempfile::TempDir;
@@ -79,6 +80,31 @@ impl Server {
         let status =
             std::fs::read_to_string(format!("/proc/{}/status", self.process.id())).unwrap();
         status.split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
+    }
+
+    /// Waits until it has dealt with all that it was sent, and so uses next to no CPU.
+    pub fn await_rest(&self) {
+        loop {
+            let before = self.cpu_seconds();
+            std::thread::sleep(Duration::from_millis(300));
+            if self.cpu_seconds() - before < 0.01 {
+                return;
+            }
+        }
+    }
+
+    /// The median time of a move, in milliseconds.
+    pub fn time_of_a_move(&self) -> f64 {
+        let mut player = self.connect();
+        let mut times = Vec::new();
+        for _ in 0..40 {
+            player.ask("LEAVE\nSOLO", "TURN");
+            for cell in 1..=5 {
+                std::thread::sleep(Duration::from_micros(rand::random_range(0..2000)));
+                times.push(player.time(&cell.to_string(), "OK MOVE", 1) / 1e3);
+            }
+        }
+        crate::median(times)
     }
 
     pub fn connect(&self) -> Connection {
