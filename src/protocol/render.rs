@@ -30,12 +30,8 @@ impl Renderer {
         self.uses_crlf = true;
     }
 
-    /// Takes outputs, and appends each to `bytes`.
-    pub fn writing_to(&mut self, bytes: &mut Vec<u8>) -> impl FnMut(Output) {
-        |output| self.render(&output, bytes)
-    }
-
-    fn render(&mut self, output: &Output, bytes: &mut Vec<u8>) {
+    /// Appends the lines of `output` to `bytes`.
+    pub fn render(&mut self, output: &Output, bytes: &mut Vec<u8>) {
         if let Output::Reply(Reply::Mode(mode)) = output {
             self.mode = *mode;
         }

@@ -145,7 +145,7 @@ impl Verb {
         self.usage_and_summary().1
     }
 
-    pub(super) fn named(word: &str) -> Option<Verb> {
+    pub(crate) fn named(word: &str) -> Option<Verb> {
         for (alias, verb) in [("exit", Verb::Quit), ("q", Verb::Quit), ("?", Verb::Help)] {
             if word.eq_ignore_ascii_case(alias) {
                 return Some(verb);

@@ -7,11 +7,11 @@ use std::time::{Duration, Instant};
 
 use tokio::net::TcpListener;
 use tokio_util::task::TaskTracker;
-use tracing::Instrument;
 
 use super::admission::Admission;
 use super::connection::Connection;
 use super::driver::Driver;
+use super::log::{ConnectionLog, ConnectionNumber};
 use super::session::Session;
 use super::tcp::TcpTransport;
 use super::transport::Transport;
@@ -45,7 +45,10 @@ impl Acceptor {
     pub(super) async fn accept_from(self, listener: TcpListener) {
         loop {
             match listener.accept().await {
-                Ok((stream, peer)) => self.admit(TcpTransport::new(stream), peer),
+                Ok((stream, peer)) => {
+                    let number = ConnectionNumber::next();
+                    self.admit(TcpTransport::new(stream, number), number, peer);
+                }
                 Err(error) if error.kind() == std::io::ErrorKind::ConnectionAborted => {}
                 // The failure stays until something is freed, so trying again at once would spin.
                 Err(error) => {
@@ -60,21 +63,23 @@ impl Acceptor {
     pub fn accept_websocket(&self, socket: OpenedWebSocket, peer: SocketAddr) {
         let acceptor = self.clone();
         self.runtime.spawn(async move {
+            let number = ConnectionNumber::next();
             // A socket that cannot be set up is already dead.
-            if let Ok(transport) = WebSocketTransport::new(socket) {
-                acceptor.admit(transport, peer);
+            if let Ok(transport) = WebSocketTransport::new(socket, number) {
+                acceptor.admit(transport, number, peer);
             }
         });
     }
 
-    fn admit(&self, transport: impl Transport, peer: SocketAddr) {
-        let Some(permit) = self.admission.admit(peer.ip().to_canonical()) else {
+    fn admit(&self, transport: impl Transport, number: ConnectionNumber, peer: SocketAddr) {
+        let peer = SocketAddr::new(peer.ip().to_canonical(), peer.port());
+        let log = ConnectionLog::open(number, peer);
+        let Some(permit) = self.admission.admit(peer.ip()) else {
+            log.turned_away();
             return self.turn_away(transport);
         };
-        let session = Session::open(self.driver.clone(), permit.address);
-        let connection = Connection::new(transport, permit, session);
-        self.connections
-            .spawn(connection.serve().instrument(tracing::debug_span!("connection", %peer)));
+        let session = Session::open(self.driver.clone(), log);
+        self.connections.spawn(Connection::new(transport, permit, session, number).serve());
     }
 
     fn turn_away(&self, transport: impl Transport) {

@@ -11,6 +11,7 @@ use tokio::task::coop::has_budget_remaining;
 use tokio::time::{Sleep, sleep};
 
 use super::admission::Permit;
+use super::log::ConnectionNumber;
 use super::session::Session;
 use super::time_share::TURN_TIME;
 use super::transport::{Outgoing, Transport};
@@ -54,15 +55,19 @@ enum ReadEnd {
 }
 
 impl<T: Transport> Connection<T> {
-    pub fn new(transport: T, permit: Permit, session: Session) -> Connection<T> {
-        Connection { session, permit, transport, outgoing: Outgoing::default(), stall: None }
+    pub fn new(
+        transport: T,
+        permit: Permit,
+        session: Session,
+        number: ConnectionNumber,
+    ) -> Connection<T> {
+        Connection { session, permit, transport, outgoing: Outgoing::new(number), stall: None }
     }
 
     /// The connection lies in its task, which saves a cache miss at each wake-up.
     #[expect(clippy::manual_async_fn, reason = "an async fn holds room for its argument twice")]
     pub fn serve(mut self) -> impl Future<Output = ()> {
         async move {
-            tracing::debug!("connected");
             loop {
                 match poll_fn(|context| self.poll_turn(context)).await {
                     // Boxed, as few connections ever need room for this.
@@ -70,7 +75,7 @@ impl<T: Transport> Connection<T> {
                         Box::pin(self.session.driver().time_share.wait_after(time)).await
                     }
                     Ok(TurnEnd::Close) => return Box::pin(self.close()).await,
-                    Err(error) => return tracing::debug!(%error, "link lost"),
+                    Err(error) => return self.session.note_failure(&error),
                 }
             }
         }
@@ -78,7 +83,6 @@ impl<T: Transport> Connection<T> {
 
     async fn close(mut self) {
         self.session.note_delivery();
-        tracing::debug!("closing");
         let _descriptor = self.permit.exchange_for_parting();
         self.transport.close(self.outgoing.unsent, &self.session.driver().time_share).await;
     }

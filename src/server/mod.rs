@@ -36,7 +36,7 @@ mod time_share;
 mod transport;
 mod websocket;
 
-use std::net::SocketAddr;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 use std::{fmt, io};
@@ -45,6 +45,7 @@ use tokio::net::TcpListener;
 
 use self::admission::Admission;
 use self::driver::{Driver, Inbox};
+use self::log::{ConnectionLog, ConnectionNumber};
 use self::session::Session;
 use self::tcp::socket;
 use crate::hub::{Counts, View};
@@ -165,7 +166,8 @@ impl Handle {
     }
 
     pub(crate) fn connect_in_process(&self) -> InProcessClient {
-        InProcessClient::new(Session::open(self.0.clone(), std::net::Ipv4Addr::LOCALHOST.into()))
+        let log = ConnectionLog::open(ConnectionNumber::next(), (Ipv4Addr::LOCALHOST, 0).into());
+        InProcessClient::new(Session::open(self.0.clone(), log))
     }
 
     /// Seats two idle clients as X and O, under names that others may have too.
@@ -191,6 +193,11 @@ impl Handle {
 
     pub(crate) fn has_store(&self) -> bool {
         self.0.store.is_some()
+    }
+
+    /// This takes no lock.
+    pub(crate) fn is_store_failing(&self) -> bool {
+        self.0.store.as_ref().is_some_and(StoreHandle::is_failing)
     }
 
     /// With no store, there is nothing to find.

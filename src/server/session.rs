@@ -1,11 +1,12 @@
 //! One client's dealings with the hub, whatever carries them.
 
-use std::net::IpAddr;
+use std::io;
 use std::sync::Arc;
 use std::task::Waker;
 use std::time::Instant;
 
 use super::driver::Driver;
+use super::log::{Asked, ConnectionLog};
 use crate::hub::ConnectionId;
 use crate::protocol::output::Output;
 use crate::protocol::{Command, Farewell, Request};
@@ -19,13 +20,15 @@ pub struct Session {
     /// When the first of the moves whose answers are undelivered was read, and how many there are.
     timed_moves: Option<(Instant, u32)>,
     is_closed: bool,
+    log: ConnectionLog,
 }
 
 impl Session {
     /// Its first output is the greeting.
-    pub fn open(driver: Arc<Driver>, address: IpAddr) -> Session {
+    pub fn open(driver: Arc<Driver>, log: ConnectionLog) -> Session {
+        let address = log.address().ip();
         let id = driver.with_hub(None, |hub, now| hub.connect(address, now));
-        Session { id, driver, held: None, timed_moves: None, is_closed: false }
+        Session { id, driver, held: None, timed_moves: None, is_closed: false, log }
     }
 
     pub fn id(&self) -> ConnectionId {
@@ -50,8 +53,11 @@ impl Session {
     pub fn submit(&mut self, request: Request, waker: &Waker, take: impl FnMut(Output)) {
         let is_move = matches!(request, Request::Command(Command::Move(_)));
         let read_at = (is_move && self.driver.move_timer.is_some()).then(Instant::now);
-        let id = self.id;
+        let (id, asked) = (self.id, Asked::of(&request));
         self.held = self.driver.with_hub(Some(id), |hub, now| hub.request(id, request, now));
+        if self.held.is_none() {
+            self.log.asked = asked;
+        }
         if let (Some(read_at), None) = (read_at, &self.held) {
             let (_, count) = self.timed_moves.get_or_insert((read_at, 0));
             *count += 1;
@@ -60,11 +66,16 @@ impl Session {
     }
 
     /// Offers any held request again, and gives `take` the outputs so far. `waker` is woken for more.
-    pub fn poll_outputs(&mut self, waker: &Waker, take: impl FnMut(Output)) {
-        match self.held.take() {
-            Some(request) => self.submit(request, waker, take),
-            None => self.collect(waker, take),
+    pub fn poll_outputs(&mut self, waker: &Waker, mut take: impl FnMut(Output)) {
+        self.collect(waker, &mut take);
+        if let Some(request) = self.held.take().filter(|_| !self.is_closed) {
+            self.submit(request, waker, take);
         }
+    }
+
+    /// Its transport has failed, and can take no goodbye.
+    pub fn note_failure(&mut self, error: &io::Error) {
+        self.log.lost(error);
     }
 
     /// Ends it for a reason that only its transport can see, and gives `take` its last outputs.
@@ -86,8 +97,12 @@ impl Session {
         }
     }
 
-    fn collect(&mut self, waker: &Waker, take: impl FnMut(Output)) {
-        self.is_closed = self.driver.collect(self.id, waker, take).is_break();
+    fn collect(&mut self, waker: &Waker, mut take: impl FnMut(Output)) {
+        let log_and_take = |output| {
+            self.log.told(&output);
+            take(output);
+        };
+        self.is_closed = self.driver.collect(self.id, waker, log_and_take).is_break();
     }
 }
 

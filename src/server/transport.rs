@@ -4,6 +4,7 @@ use std::io;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
+use super::log::ConnectionNumber;
 use super::time_share::TimeShare;
 use crate::protocol::Request;
 use crate::protocol::output::Output;
@@ -37,15 +38,23 @@ pub trait Transport: Send + 'static {
 }
 
 /// The lines that a client has yet to be sent.
-#[derive(Default)]
 pub struct Outgoing {
     pub renderer: Renderer,
     pub unsent: Vec<u8>,
+    pub number: ConnectionNumber,
 }
 
 impl Outgoing {
+    pub fn new(number: ConnectionNumber) -> Outgoing {
+        Outgoing { renderer: Renderer::default(), unsent: Vec::new(), number }
+    }
+
     /// Takes outputs, and adds the lines of each.
     pub fn appender(&mut self) -> impl FnMut(Output) {
-        self.renderer.writing_to(&mut self.unsent)
+        |output| {
+            let start = self.unsent.len();
+            self.renderer.render(&output, &mut self.unsent);
+            self.number.sent(&self.unsent[start..]);
+        }
     }
 }

@@ -88,6 +88,11 @@ impl StoreHandle {
         }
     }
 
+    /// Whether its last write has failed.
+    pub fn is_failing(&self) -> bool {
+        self.gauges.is_store_failing.get() > 0
+    }
+
     /// Reads on the caller's thread, through a connection that holds up no write.
     pub fn read<T>(&self, query: impl FnOnce(&Database) -> Result<T>) -> Result<T> {
         self.readers.read(query)

@@ -181,6 +181,11 @@ impl Database {
             .optional()
     }
 
+    /// Whether its tournaments can be read with no migration, as those of format 1 cannot.
+    pub fn lists_tournaments(&self) -> Result<bool> {
+        self.sql.column_exists(None, "tournaments", "plan_json")
+    }
+
     /// Those that are older than `before`, newest first.
     pub fn tournaments(
         &self,

@@ -35,7 +35,7 @@ use self::reviews::Reviews;
 use self::routes::Services;
 use self::source::Source;
 pub use self::static_report::StaticReport;
-use crate::server::{Config, MoveTimer, Server};
+use crate::server::{Config, MoveTimer, Server, descriptor_limit};
 
 #[derive(Debug, thiserror::Error)]
 pub enum WebError {
@@ -88,8 +88,9 @@ impl Site {
 
         let metrics = Metrics::new()?;
         server.move_timer = Some(MoveTimer(Arc::new(metrics.move_timer())));
-        server.store_readers = 1;
-        server.spare_descriptors = places::max_connections();
+        // Each reader of the store has two descriptors.
+        server.store_readers = (descriptor_limit() / 64).clamp(1, workers::MAX_RUNNING);
+        server.spare_descriptors = places::max_connections() + 2 * server.store_readers;
         let places = Places::new(server.max_per_address);
         Ok(Some(Site { listeners, config, metrics, places }))
     }

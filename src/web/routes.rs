@@ -44,7 +44,7 @@ pub fn router(api: Arc<Api>, addresses: Addresses, services: Option<Services>) -
     let mut router = json_routes(services.is_some())
         .merge(join_routes(addresses.clone(), services.is_some()))
         .route("/assets/{*name}", get(asset))
-        .route("/healthz", get(async || "ok\n"))
+        .route("/healthz", get(health))
         .route("/metrics", get(metrics));
     for path in VIEWS {
         router = router.route(path, get(page.clone()));
@@ -187,6 +187,14 @@ impl IntoResponse for ApiError {
 
 fn json_response(status: StatusCode, body: impl Into<Bytes>) -> Response {
     (status, [(header::CONTENT_TYPE, "application/json")], body.into()).into_response()
+}
+
+async fn health(api: Shared) -> (StatusCode, &'static str) {
+    if api.source.server.is_store_failing() {
+        (StatusCode::SERVICE_UNAVAILABLE, "the store cannot write; the log says why\n")
+    } else {
+        (StatusCode::OK, "ok\n")
+    }
 }
 
 async fn metrics(api: Shared, share: Share) -> Result<impl IntoResponse, ApiError> {

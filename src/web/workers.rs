@@ -18,7 +18,7 @@ use tokio::task::JoinHandle;
 use super::peer::Peer;
 use super::source::ApiError;
 
-const MAX_RUNNING: usize = 16;
+pub const MAX_RUNNING: usize = 16;
 const MAX_RUNNING_PER_ADDRESS: usize = 4;
 const MAX_RUNNING_PER_ROUTE: usize = 2;
 /// One address's requests for one route, running or waiting. Its other lines hold only what this lets by.

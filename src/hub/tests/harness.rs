@@ -132,7 +132,7 @@ impl Harness {
                 Effect::Send(id, output) => {
                     assert!(!self.link(id).is_closed, "sent after the close: {output:?}");
                     let TestConnection { screen, renderer, .. } = self.link(id);
-                    renderer.writing_to(screen)(output.clone());
+                    renderer.render(&output, screen);
                     if let Some(event) = output.into_event() {
                         self.link(id).unread.push(event);
                     }

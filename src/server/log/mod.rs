@@ -1,7 +1,11 @@
 //! The log: what is written, and how it leaves without holding up play.
 
+mod connection;
 pub mod events;
+mod rate_limit;
+mod redact;
 mod writer;
+
 use std::io;
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -11,6 +15,7 @@ use tracing_subscriber::fmt::format::Writer;
 use tracing_subscriber::fmt::time::FormatTime;
 use tracing_subscriber::prelude::*;
 
+pub use self::connection::{Asked, ConnectionLog, ConnectionNumber};
 use self::writer::LogWriter;
 use crate::gauges::Gauges;
 

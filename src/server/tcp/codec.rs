@@ -8,6 +8,7 @@ use tokio_util::codec::Decoder;
 use super::editor::LineEditor;
 use super::telnet::{Telnet, TelnetFilter};
 use crate::protocol::{Command, Request};
+use crate::server::log::ConnectionNumber;
 
 /// The read buffer of a connection. Commands are short and connections many.
 pub const READ_BYTES: usize = 128;
@@ -30,6 +31,7 @@ pub enum Frame {
 
 #[derive(Default)]
 pub struct RequestDecoder {
+    number: ConnectionNumber,
     telnet: TelnetFilter,
     editor: LineEditor,
     is_after_cr: bool,
@@ -42,6 +44,10 @@ pub struct RequestDecoder {
 }
 
 impl RequestDecoder {
+    pub fn new(number: ConnectionNumber) -> RequestDecoder {
+        RequestDecoder { number, ..RequestDecoder::default() }
+    }
+
     fn feed(&mut self, byte: u8) -> Option<Frame> {
         match self.telnet.feed(byte) {
             Telnet::Data(byte) => self.feed_text(byte),
@@ -100,6 +106,7 @@ impl RequestDecoder {
 
     fn take_line(&mut self) -> Option<Frame> {
         let line = self.editor.line();
+        self.number.received(line);
         let request = if !self.has_seen_line && is_http(line) {
             Some(Request::Http)
         } else {
@@ -141,6 +148,7 @@ impl Decoder for RequestDecoder {
         }
         // Nearly all that programs send goes this way.
         if let Some(length) = self.plain_line(source) {
+            self.number.received(&source[..length]);
             let request = Request::from_bytes(&source[..length]);
             source.advance(length + 1);
             return Ok(Some(request.map_or(Frame::Unanswered, Frame::Request)));

@@ -19,6 +19,7 @@ use tokio_util::codec::FramedRead;
 
 use self::codec::{Frame, READ_BYTES, RequestDecoder};
 use self::input::Input;
+use super::log::ConnectionNumber;
 use super::time_share::TimeShare;
 use super::transport::{Outgoing, Transport};
 use crate::protocol::{Command, Request};
@@ -35,10 +36,10 @@ pub struct TcpTransport {
 }
 
 impl TcpTransport {
-    pub fn new(stream: TcpStream) -> TcpTransport {
+    pub fn new(stream: TcpStream, number: ConnectionNumber) -> TcpTransport {
         // A socket that cannot be tuned is already dead, as its first read will show.
         let _ = socket::tune(&stream);
-        let decoder = RequestDecoder::default();
+        let decoder = RequestDecoder::new(number);
         let frames = FramedRead::with_capacity(Input::new(stream), decoder, READ_BYTES);
         TcpTransport { frames, owes_acknowledgement: false, interrupt: None }
     }

@@ -12,6 +12,7 @@ use tungstenite::protocol::frame::FrameHeader;
 use tungstenite::protocol::frame::coding::{CloseCode, Control, Data, OpCode};
 
 use crate::protocol::{ErrorCode, MAX_LINE_BYTES, Refusal, Request};
+use crate::server::log::ConnectionNumber;
 
 const MAX_MESSAGE_BYTES: u64 = 1024 * 1024;
 const MAX_CONTROL_BYTES: u64 = 125;
@@ -35,6 +36,7 @@ pub enum Piece {
 /// Where a connection's input stands between two reads.
 #[derive(Default)]
 pub struct Decoder {
+    number: ConnectionNumber,
     message: Option<Message>,
     payload: Option<Payload>,
     line: SmallVec<[u8; 32]>,
@@ -56,6 +58,10 @@ struct Payload {
 }
 
 impl Decoder {
+    pub fn new(number: ConnectionNumber) -> Decoder {
+        Decoder { number, ..Decoder::default() }
+    }
+
     /// Takes one line or one frame from `source`, whichever ends first. `None` asks for more bytes.
     pub fn decode(&mut self, source: &mut BytesMut) -> io::Result<Option<Piece>> {
         if source.is_empty() {
@@ -66,12 +72,11 @@ impl Decoder {
         }
 
         let mut cursor = Cursor::new(&source[..]);
-        let Some((header, length)) = FrameHeader::parse(&mut cursor).map_err(io::Error::other)?
-        else {
+        let Some((header, length)) = FrameHeader::parse(&mut cursor).map_err(invalid)? else {
             return Ok(None);
         };
         let header_bytes = cursor.position() as usize;
-        let mask = check(&header, length).map_err(io::Error::other)?;
+        let mask = check(&header, length).map_err(invalid)?;
         match header.opcode {
             OpCode::Control(kind) => {
                 let end = header_bytes + length as usize;
@@ -82,8 +87,7 @@ impl Decoder {
                 Ok(Some(piece))
             }
             OpCode::Data(kind) => {
-                if self.add_to_message(kind, length).map_err(io::Error::other)? > MAX_MESSAGE_BYTES
-                {
+                if self.add_to_message(kind, length).map_err(invalid)? > MAX_MESSAGE_BYTES {
                     let advice = "A message holds up to 1 MiB. Send it in parts.";
                     return Ok(Some(Piece::Fatal(Refusal::new(ErrorCode::TooLong, advice))));
                 }
@@ -141,6 +145,7 @@ impl Decoder {
 
     fn take_line(&mut self) -> Piece {
         let line = self.line.strip_prefix(BOM).unwrap_or(&self.line);
+        self.number.received(line);
         let is_text = self.message.as_ref().is_some_and(|message| message.is_text);
         let piece = match Request::from_bytes(line) {
             // RFC 6455 ends a connection whose text message is not UTF-8.
@@ -155,6 +160,10 @@ impl Decoder {
         self.line.clear();
         piece
     }
+}
+
+fn invalid(error: impl std::error::Error + Send + Sync + 'static) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, error)
 }
 
 /// Returns the mask of a frame that a client may send.

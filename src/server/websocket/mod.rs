@@ -16,6 +16,7 @@ use tungstenite::protocol::frame::coding::{CloseCode, Control};
 
 use self::decoder::{Decoder, Piece};
 use self::encoder::Encoder;
+use super::log::ConnectionNumber;
 use super::tcp::socket;
 use super::time_share::TimeShare;
 use super::transport::{Outgoing, Transport};
@@ -47,13 +48,16 @@ pub struct WebSocketTransport {
 
 impl WebSocketTransport {
     /// Call it in the runtime that is to serve the connection.
-    pub fn new(opened: OpenedWebSocket) -> io::Result<WebSocketTransport> {
+    pub fn new(
+        opened: OpenedWebSocket,
+        number: ConnectionNumber,
+    ) -> io::Result<WebSocketTransport> {
         let stream = TcpStream::from_std(opened.stream)?;
         socket::tune(&stream)?;
         Ok(WebSocketTransport {
             stream,
             unread: opened.unread,
-            decoder: Decoder::default(),
+            decoder: Decoder::new(number),
             encoder: Encoder::default(),
             next_ping: Box::pin(sleep(TIME_BETWEEN_PINGS)),
             closing: None,

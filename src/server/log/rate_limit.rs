@@ -1,0 +1,54 @@
+//! Keeps a client from filling the log with events that it can cause at will.
+
+use std::num::NonZero;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+const LINES_PER_PERIOD: u32 = 20;
+const PERIOD: Duration = Duration::from_secs(10);
+
+pub struct RateLimit(Mutex<Period>);
+
+struct Period {
+    began: Option<Instant>,
+    lines: u32,
+    /// Events since the last one that was logged.
+    skipped: u64,
+}
+
+impl RateLimit {
+    pub const fn new() -> RateLimit {
+        RateLimit(Mutex::new(Period { began: None, lines: 0, skipped: 0 }))
+    }
+
+    /// `None` if this event is one too many. Otherwise, how many were since the last line.
+    pub fn admit(&self) -> Option<Option<NonZero<u64>>> {
+        self.admit_at(Instant::now())
+    }
+
+    fn admit_at(&self, now: Instant) -> Option<Option<NonZero<u64>>> {
+        let mut period = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if period.began.is_none_or(|began| now - began >= PERIOD) {
+            (period.began, period.lines) = (Some(now), 0);
+        }
+        if period.lines == LINES_PER_PERIOD {
+            period.skipped += 1;
+            return None;
+        }
+        period.lines += 1;
+        Some(NonZero::new(std::mem::take(&mut period.skipped)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_skipped_is_counted_in_the_next_line() {
+        let (limit, now) = (RateLimit::new(), Instant::now());
+        assert_eq!((0..100).filter_map(|_| limit.admit_at(now)).count(), 20);
+        assert_eq!(limit.admit_at(now + PERIOD), Some(NonZero::new(80)));
+        assert_eq!(limit.admit_at(now + PERIOD), Some(None));
+    }
+}
