@@ -160,7 +160,7 @@ async fn every_promise_outlives_a_kill() {
     ratings_follow_from_the_records(&Connection::open(&db).unwrap());
 }
 
-fn ratings_follow_from_the_records(sql: &Connection) {
+pub fn ratings_follow_from_the_records(sql: &Connection) {
     assert_eq!(
         sql.query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0)).unwrap(),
         "ok"

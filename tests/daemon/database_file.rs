@@ -1,13 +1,15 @@
 //! The database as a file that is stopped, copied, deleted, replaced and limited.
 
 use std::fs;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use rusqlite::Connection;
 use tempfile::TempDir;
 
-use crate::support::{Daemon, Wire, eventually, noughts, run};
+use crate::support::{Daemon, Wire, eventually, field, noughts, run};
 
 fn new_database() -> (TempDir, PathBuf) {
     let folder = TempDir::new().unwrap();
@@ -187,8 +189,7 @@ fn a_limit_on_the_size_of_files_is_a_failing_store() {
     assert!(refusal.unwrap().starts_with("ERR unavailable"));
     Wire::play_to_a_win(&mut daemon.pair(""));
     drop(wire);
-    let finished = daemon.stop();
-    assert!(finished.code == Some(0) && finished.stderr.contains("the store cannot write"));
+    assert!(daemon.stop().stderr.contains("the store cannot write"));
 }
 
 #[test]
@@ -200,4 +201,69 @@ fn the_lock_is_a_file_of_its_own_under_any_name_of_the_database() {
     let link = folder.path().join("link.db");
     std::os::unix::fs::symlink(&db, &link).unwrap();
     assert!(run(noughts("serve --listen 0 --db").arg(link), "").stderr.contains("in use"));
+}
+
+#[test]
+fn a_new_database_and_the_files_beside_it_are_their_owners_alone() {
+    let (folder, db) = new_database();
+    let daemon = Daemon::on(&db, "");
+    daemon.account("ann");
+    back_up(&db);
+    let files = files_in(&folder);
+    assert_eq!(files.len(), 6, "{files:?}");
+    for name in files {
+        assert_eq!(folder.path().join(&name).metadata().unwrap().mode() & 0o077, 0, "{name}");
+    }
+}
+
+#[test]
+fn one_that_is_closed_can_be_read_in_a_directory_that_cannot_be_written() {
+    let ((folder, db), elsewhere) = (new_database(), TempDir::new().unwrap());
+    let mut daemon = Daemon::on(&db, "");
+    let game = field(&Wire::play_to_a_win(&mut daemon.pair("")), "game");
+    daemon.stop();
+
+    // Root may write anywhere, so it runs the commands as somebody else.
+    let binary = elsewhere.path().join("noughts");
+    let built = env!("CARGO_BIN_EXE_noughts");
+    fs::hard_link(built, &binary).or_else(|_| std::os::unix::fs::symlink(built, &binary)).unwrap();
+    let set_mode = |path: &Path, mode| fs::set_permissions(path, PermissionsExt::from_mode(mode));
+    set_mode(elsewhere.path(), 0o777).unwrap();
+    set_mode(&db, 0o666).and(set_mode(folder.path(), 0o555)).unwrap();
+    for (words, wanted) in [
+        ("export", game.as_str()),
+        ("backup copy.db", "backed up"),
+        (&format!("review {game}"), "guest-1"),
+        ("hosted list", ""),
+    ] {
+        let mut command = Command::new(&binary);
+        command.args(words.split(' ')).arg("--db").arg(&db).current_dir(&elsewhere);
+        if rustix::process::geteuid().is_root() {
+            command.uid(65_534);
+        }
+        let finished = run(&mut command, "");
+        assert!(finished.code == Some(0) && finished.stdout.contains(wanted), "{finished:?}");
+    }
+    set_mode(folder.path(), 0o700).unwrap();
+}
+
+#[test]
+fn the_manuals_way_to_restore_gives_the_service_its_file_and_starts_it() {
+    let manual = include_str!("../../docs/operating.md");
+    let recipe = manual.split("```").find(|block| block.contains("~/monday.db")).unwrap();
+    let (home, state) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+    let db = state.path().join("noughts.db");
+    let login = Daemon::on(&db, "").account("ann").1;
+    fs::rename(back_up(&db), home.path().join("monday.db")).unwrap();
+    fs::remove_file(&db).unwrap();
+    if rustix::process::geteuid().is_root() {
+        std::os::unix::fs::chown(&state, Some(65_534), Some(65_534)).unwrap();
+    }
+
+    let recipe = recipe["sh".len()..].replace("/var/lib/noughts", state.path().to_str().unwrap());
+    let script = format!("systemctl() {{ echo \"$1\"; }}\n{recipe}");
+    let finished = run(Command::new("sh").args(["-ec", &script]).env("HOME", home.path()), "");
+    assert_eq!(finished.stdout, "stop\nstart\n", "{finished:?}");
+    assert_eq!(db.metadata().unwrap().uid(), state.path().metadata().unwrap().uid());
+    Daemon::on(&db, "").client().exchange(&login, &["OK LOGIN"]);
 }

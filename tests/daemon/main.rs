@@ -8,6 +8,7 @@ mod command_line;
 mod crashes;
 mod database_file;
 mod examples;
+mod failing_store;
 mod faults;
 #[path = "../../benches/daemon/flood_table.rs"]
 mod flood_table;
@@ -16,6 +17,7 @@ mod http_connections;
 mod http_shares;
 mod load;
 mod local;
+mod log;
 mod manual;
 mod matches;
 mod page;

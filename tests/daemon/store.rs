@@ -15,10 +15,14 @@ fn on(db: &Path, arguments: &str) -> Finished {
 
 /// A database in format 1, after `changes`.
 fn in_format_1(changes: &str) -> (TempDir, PathBuf) {
+    from_dump(include_str!("formats/1.sql"), changes)
+}
+
+fn from_dump(dump: &str, changes: &str) -> (TempDir, PathBuf) {
     let folder = TempDir::new().unwrap();
     let db = folder.path().join("old.db");
     let sql = Connection::open(&db).unwrap();
-    sql.execute_batch(include_str!("formats/1.sql")).unwrap();
+    sql.execute_batch(dump).unwrap();
     sql.execute_batch(changes).unwrap();
     (folder, db)
 }
@@ -77,6 +81,7 @@ fn a_row_that_cannot_be_read_is_set_aside_and_the_rest_opens() {
     assert_eq!(kept, "a,c,1,1;1,1,b");
     let export = on(&db, "export");
     assert!(export.stdout.lines().count() == 3 && export.stderr.contains("is left out"));
+    assert_eq!(export.code, Some(1));
 }
 
 #[test]
@@ -142,6 +147,43 @@ fn a_version_1_database_gains_dates_and_the_history_of_its_ratings() {
         old["date"].is_string() && old["entrants"] == 2 && old["played"] == old["games"],
         "{old}"
     );
+}
+
+#[test]
+fn a_version_2_database_opens_whole_with_its_accounts_games_under_their_own_quota() {
+    let (_folder, db) = from_dump(include_str!("formats/2.sql"), "");
+    let before = on(&db, "export").stdout;
+    assert_eq!((before.lines().count(), on(&db, "hosted list").stdout.lines().count()), (6, 2));
+    assert!(on(&db, "review b45h65404").stdout.contains("ann"));
+
+    let mut daemon = Daemon::on(&db, "--keep-games 2");
+    assert_eq!(on(&db, "export").stdout, before);
+    let mut ann = daemon.client();
+    ann.exchange(
+        "LOGIN ann 1bd0389c328a007478fdf62f45be3851",
+        &["OK LOGIN", "START b45h65405 O ben", "BOARD X--/---/---", "TURN O"],
+    );
+    ann.exchange("RATING", &["RATING ann 1662", "OK RATING"]);
+    ann.exchange("STANDINGS top", &["STANDING 1 house-easy", "STANDING 2 ann", "OK"]);
+    // Cy was removed, and has now forfeited.
+    ann.send("STANDINGS cup");
+    assert!(ann.until("STANDING 3 cy").ends_with("forfeits=disconnect:4"));
+
+    daemon.client().pipe("SOLO\nRESIGN\n".repeat(5));
+    daemon.process.signal(rustix::process::Signal::INT);
+    assert_eq!(daemon.stop().stderr.matches("pruning begins").count(), 1);
+    let after = on(&db, "export").stdout;
+    let is_kept = before.lines().map(|game| after.contains(game));
+    assert_eq!(is_kept.collect::<Vec<_>>(), [true, true, false, false, true, true]);
+}
+
+#[test]
+fn a_database_that_accounts_create_makes_is_named() {
+    let folder = TempDir::new().unwrap();
+    let create = |name| run(noughts("accounts create -").current_dir(&folder), name).stderr;
+    let path = folder.path().canonicalize().unwrap().join("noughts.db");
+    assert!(create("ann").contains(&format!("made a new database, {}", path.display())));
+    assert_eq!(create("ben"), "");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use anyhow::{Context, ensure};
 
 use crate::cli::args::DbArg;
 use crate::model::{Name, Pool};
-use crate::store::Visibility;
+use crate::store::{Access, Visibility};
 use crate::tournament::TournamentSummary;
 
 #[derive(clap::Args)]
@@ -37,15 +37,19 @@ enum Action {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let mut database = args.db.open_existing()?;
     let mut out = io::stdout().lock();
     match args.action {
         Action::List => {
+            let mut database = args.db.open(Access::Read)?;
+            if !database.lists_tournaments()? {
+                database = args.db.open_existing()?;
+            }
             for summary in database.tournaments(None, Visibility::All, usize::MAX)? {
                 writeln!(out, "{}", line(&summary))?;
             }
         }
         Action::End { names } => {
+            let mut database = args.db.open_existing()?;
             let mut found = Vec::new();
             for name in names {
                 let record = database.tournament(&name, None, Visibility::All)?;
