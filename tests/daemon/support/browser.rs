@@ -39,8 +39,13 @@ impl Browser {
         if !is_installed("chromium") || !is_installed("chromedriver") {
             return None;
         }
-        let mut driver = Running::start(Command::new("chromedriver").arg("--port=0"));
-        driver.until("successfully on port ");
+        // It picks a port that is free for IPv6, and gives up if another test has it for IPv4.
+        let listening = |_| {
+            let mut driver = Running::start(Command::new("chromedriver").arg("--port=0"));
+            driver.until("ChromeDriver safe.\n");
+            driver.until("port ").contains("successfully").then_some(driver)
+        };
+        let mut driver = (0..10).find_map(listening).expect("chromedriver found no free port");
         let address = SocketAddr::from((
             [127, 0, 0, 1],
             driver.until(".").trim_end_matches('.').parse().unwrap(),
