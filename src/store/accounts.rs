@@ -49,15 +49,15 @@ pub fn register(sql: &Connection, name: &Name) -> Result<Option<Secret>> {
     if is_reserved(sql, name)? {
         return Ok(None);
     }
-    create(sql, name).map(Some)
+    let key = new_key();
+    create(sql, name, &key.digest())?;
+    Ok(Some(key))
 }
 
-fn create(sql: &Connection, name: &Name) -> Result<Secret> {
-    let key = new_key();
+fn create(sql: &Connection, name: &Name, digest: &Digest) -> Result<()> {
     let mut insert = sql.prepare_cached("INSERT OR REPLACE INTO accounts VALUES (?, ?, ?)")?;
-    insert.execute(params![name, key.digest(), unix_millis()])?;
-    sql.prepare_cached("DELETE FROM removed_names WHERE name = ?")?.execute([name])?;
-    Ok(key)
+    insert.execute(params![name, digest, unix_millis()])?;
+    sql.prepare_cached("DELETE FROM removed_names WHERE name = ?")?.execute([name]).map(drop)
 }
 
 /// The name as first typed, if the key is that account's.
@@ -83,14 +83,24 @@ impl Database {
         names: &[Name],
         on_registered: IfRegistered,
     ) -> Result<Vec<Option<Secret>>> {
+        // A daemon waits only a second for the lock. So the keys are made before it is taken, and
+        // the names go in the table's order, in which even the longest list is quick to add.
+        let keys: Vec<Secret> = names.iter().map(|_| new_key()).collect();
+        let digests: Vec<Digest> = keys.iter().map(Secret::digest).collect();
+        let mut order: Vec<usize> = (0..names.len()).collect();
+        order.sort_by_cached_key(|&index| names[index].as_str().to_ascii_lowercase());
+
+        let mut keys: Vec<_> = keys.into_iter().map(Some).collect();
         self.write(Durability::Synced, |sql| {
-            sql.execute_batch("SAVEPOINT list")?;
-            let mut keys = Vec::new();
-            for name in names {
-                keys.push(if find(sql, name)?.is_some() { None } else { Some(create(sql, name)?) });
+            for &index in &order {
+                if find(sql, &names[index])?.is_some() {
+                    keys[index] = None;
+                }
             }
-            if on_registered == IfRegistered::MakeNone && keys.contains(&None) {
-                sql.execute_batch("ROLLBACK TO list")?;
+            if on_registered == IfRegistered::Skip || !keys.contains(&None) {
+                for &index in order.iter().filter(|&&index| keys[index].is_some()) {
+                    create(sql, &names[index], &digests[index])?;
+                }
             }
             Ok(keys)
         })
