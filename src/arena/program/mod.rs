@@ -6,6 +6,7 @@ mod notes;
 mod orphans;
 mod process;
 mod sandbox;
+pub mod sources;
 mod stderr;
 mod time_limit;
 mod toolchains;
