@@ -74,19 +74,18 @@ impl Database {
             files::set_log_aside(&path)?;
         }
 
-        // SQLite cannot read such a file without making a log beside it, unless told that none will come.
-        if access == Access::Read && !files::log_of(&path).exists() && !files::is_writable(&path) {
-            let modified = path.metadata()?.modified()?;
-            let mut database = Database::of(files::open_immutable(&path)?, name, &path);
-            database.unlocked_since = Some(modified);
-            return if inspect(&database.sql, &path)? == 0 {
-                Err(Cause::Missing)
-            } else {
-                Ok(database)
-            };
+        // To read a file, SQLite makes others beside it, unless it is told that no writer will come.
+        let is_closed = access == Access::Read && !files::has_log(&path);
+        if is_closed && !files::is_writable(&path) {
+            return Database::open_unlocked(name, &path);
         }
-
-        let version = inspect(&open_read_only(&path)?, &path)?;
+        let inspected =
+            open_read_only(&path).map_err(Cause::from).and_then(|sql| inspect(&sql, &path));
+        let version = match inspected {
+            // As on a full disk.
+            Err(Cause::Unusable(_)) if is_closed => return Database::open_unlocked(name, &path),
+            inspected => inspected?,
+        };
         if let Some(lock) = &mut lock {
             lock.clear_note()?;
         }
@@ -117,6 +116,13 @@ impl Database {
             database.write(Durability::Synced, migrations::run)?;
         }
         Ok(database)
+    }
+
+    fn open_unlocked(name: &Path, path: &Path) -> std::result::Result<Database, Cause> {
+        let modified = path.metadata()?.modified()?;
+        let mut database = Database::of(files::open_immutable(path)?, name, path);
+        database.unlocked_since = Some(modified);
+        if inspect(&database.sql, path)? == 0 { Err(Cause::Missing) } else { Ok(database) }
     }
 
     fn of(sql: Connection, name: &Path, path: &Path) -> Database {
@@ -152,8 +158,8 @@ impl Database {
         }
     }
 
-    /// Describes an error in reading what has just been opened.
-    pub(super) fn refuse(&self, cause: impl Into<Cause>) -> OpenError {
+    /// Describes an error in using it, with its name and what to do.
+    pub fn refuse(&self, cause: impl Into<Cause>) -> OpenError {
         OpenError { path: self.name.clone(), cause: cause.into() }
     }
 
@@ -240,7 +246,9 @@ impl Database {
     fn checkpoint(&self, mode: &str) {
         match self.try_checkpoint(mode) {
             Ok(false) => {}
-            Ok(true) => tracing::warn!("a reader keeps the latest changes in the -wal file"),
+            Ok(true) => tracing::warn!(
+                "another program is using the database, so the latest changes stay in the -wal file; keep that file with it"
+            ),
             Err(error) => tracing::warn!(%error, "the latest changes stay in the -wal file"),
         }
     }

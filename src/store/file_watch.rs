@@ -34,7 +34,7 @@ impl FileWatch {
 ///
 /// This closes a descriptor of the file, which drops any lock that SQLite has on it in this process.
 pub fn has_stale_log(database: &Path) -> bool {
-    if !files::log_of(database).metadata().is_ok_and(|log| log.len() > 0) {
+    if !files::has_log(database) {
         return false;
     }
     if File::open(database).is_ok_and(|file| !files::expects_log(&file)) {

@@ -54,6 +54,11 @@ pub fn log_of(database: &Path) -> PathBuf {
     sibling(database, "-wal")
 }
 
+/// Whether there is a log that may hold changes.
+pub fn has_log(database: &Path) -> bool {
+    log_of(database).metadata().is_ok_and(|log| log.len() > 0)
+}
+
 /// Opens the main file alone. SQLite takes no lock, ignores any log and makes no file beside it.
 pub fn open_immutable(database: &Path) -> rusqlite::Result<Connection> {
     let escaped: String =

@@ -18,6 +18,9 @@ pub fn resolve(name: &Path, may_make: bool) -> Result<PathBuf, Cause> {
         }
         files::private().append(true).create(true).open(name)?;
     }
+    if rustix::fs::access(name, rustix::fs::Access::READ_OK) == Err(rustix::io::Errno::ACCESS) {
+        return Err(Cause::Private);
+    }
     Ok(name.canonicalize()?)
 }
 

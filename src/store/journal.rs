@@ -22,8 +22,8 @@ use crate::model::notation::{CellList, parse_cells};
 use crate::model::{Ending, GameHeading, GameId, GameRecord, Name, Pool};
 use crate::tournament::FixtureId;
 
-/// Room for about 1,300 games on 3x3.
-pub const RESERVED_BYTES: u64 = 256 * 1024;
+/// Room for about 3,000 games on 3x3.
+const RESERVED_BYTES: u64 = 512 * 1024;
 /// Where the disk has room, the file grows up to this size.
 const MAX_BYTES: u64 = 64 * 1024 * 1024;
 
@@ -46,6 +46,7 @@ pub struct UnratedGame {
     room: Option<Name>,
     /// Its tournament's id, and its fixture's number.
     fixture: Option<(u64, Option<usize>)>,
+    is_durable: bool,
 }
 
 pub struct Journal {
@@ -78,8 +79,8 @@ impl Journal {
         self.is_in_use
     }
 
-    /// Adds entries and syncs them to the disk, if that leaves `spare_bytes` of room.
-    pub fn append(&mut self, entries: &[Entry], spare_bytes: u64) -> io::Result<()> {
+    /// Adds entries and syncs them to the disk.
+    pub fn append(&mut self, entries: &[Entry]) -> io::Result<()> {
         if entries.is_empty() {
             return Ok(());
         }
@@ -96,7 +97,7 @@ impl Journal {
         }
         let (start, end) = (self.end, self.end + lines.len() as u64);
         let mut file = self.file.as_ref().ok_or(io::ErrorKind::NotFound)?;
-        grow(file, end + spare_bytes)?;
+        grow(file, end)?;
         file.seek(SeekFrom::Start(start))?;
         file.write_all(&lines)?;
         file.sync_data()?;
@@ -167,8 +168,8 @@ pub fn read(database: &Path) -> io::Result<Vec<(i64, Entry)>> {
     Ok(lines.map_while(|line| serde_json::from_slice(line).ok()).collect())
 }
 
-/// Saves the entries that the database has not taken in.
-pub fn replay(sql: &Connection, entries: &[(i64, Entry)]) -> Result<()> {
+/// Saves the entries that the database has not taken in, and tells how many games were new.
+pub fn replay(sql: &Connection, entries: &[(i64, Entry)]) -> Result<usize> {
     let (mut last, mut games) = (last_taken_in(sql)?, Vec::new());
     for (number, entry) in entries {
         if *number <= last {
@@ -182,13 +183,11 @@ pub fn replay(sql: &Connection, entries: &[(i64, Entry)]) -> Result<()> {
     }
     // The daemon's next write prunes to its own limit.
     let games = games::insert(sql, &games, &Quotas::of(u64::MAX))?;
-    if games > 0 {
-        tracing::warn!(games, "games that ended while the store was failing are saved, unrated");
-    }
-    set_last_taken_in(sql, last)
+    set_last_taken_in(sql, last)?;
+    Ok(games)
 }
 
-fn last_taken_in(sql: &Connection) -> Result<i64> {
+pub fn last_taken_in(sql: &Connection) -> Result<i64> {
     sql.query_row("SELECT value FROM counters WHERE name = 'journal'", [], |row| row.get(0))
 }
 
@@ -196,17 +195,8 @@ fn set_last_taken_in(sql: &Connection, number: i64) -> Result<()> {
     sql.execute("UPDATE counters SET value = ? WHERE name = 'journal'", [number]).map(drop)
 }
 
-impl Entry {
-    pub fn game_id(&self) -> Option<GameId> {
-        match self {
-            Entry::Game(game) => Some(GameId::from_number(game.id)),
-            Entry::Tournament(_) => None,
-        }
-    }
-}
-
 impl From<&FinishedGame> for Entry {
-    fn from(FinishedGame { record, room, fixture, .. }: &FinishedGame) -> Entry {
+    fn from(FinishedGame { record, room, fixture, is_durable }: &FinishedGame) -> Entry {
         Entry::Game(UnratedGame {
             id: record.heading.id.number(),
             names: record.heading.names.clone(),
@@ -216,6 +206,7 @@ impl From<&FinishedGame> for Entry {
             moves: CellList(&record.moves).to_string(),
             room: room.clone(),
             fixture: fixture.map(|fixture| (fixture.tournament.number(), fixture.number)),
+            is_durable: *is_durable,
         })
     }
 }
@@ -237,6 +228,6 @@ impl UnratedGame {
             tournament: GameId::from_number(tournament),
             number,
         });
-        Ok(FinishedGame { record, room: self.room.clone(), fixture, is_durable: true })
+        Ok(FinishedGame { record, room: self.room.clone(), fixture, is_durable: self.is_durable })
     }
 }

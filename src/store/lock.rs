@@ -8,6 +8,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use super::files::{self, FileId, sibling};
+use super::open_error::Cause;
 use crate::model::GameId;
 
 /// Held until it is dropped, which removes its file unless that holds a note.
@@ -18,10 +19,13 @@ pub struct Lock {
 
 impl Lock {
     /// Locks `database`, unless another process has.
-    pub fn take(database: &Path) -> io::Result<Option<Lock>> {
+    pub fn take(database: &Path) -> Result<Option<Lock>, Cause> {
         let path = sibling(database, ".lock");
         loop {
-            let file = files::private().append(true).create(true).open(&path)?;
+            let file = match files::private().append(true).create(true).open(&path) {
+                Err(error) if path.exists() => return Err(Cause::LockFile(path, error)),
+                file => file?,
+            };
             if !try_lock(&file)? {
                 return Ok(None);
             }

@@ -13,7 +13,7 @@ pub struct OpenError {
 }
 
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Cause {
+pub enum Cause {
     #[error("not a noughts database. Name another file with --db")]
     Foreign,
     #[error("written by a newer noughts (format {0}). Upgrade, or name another file with --db")]
@@ -33,6 +33,14 @@ pub(super) enum Cause {
          and delete the -wal and -shm files"
     )]
     StaleLog,
+    #[error("locked by another program. Close that program or end its transaction, and try again")]
+    Locked,
+    #[error(
+        "this user may not read it. Run the command as its owner, or let your group read it with chmod g+r"
+    )]
+    Private,
+    #[error("cannot open the file {0} beside it ({1}). If no daemon runs on it, delete that file")]
+    LockFile(PathBuf, io::Error),
     #[error("changed while it was being read. Run the command again")]
     Disturbed,
     #[error(
@@ -56,6 +64,7 @@ impl From<rusqlite::Error> for Cause {
     fn from(error: rusqlite::Error) -> Cause {
         match error.sqlite_error_code() {
             Some(ErrorCode::NotADatabase) => Cause::Foreign,
+            Some(ErrorCode::DatabaseBusy) => Cause::Locked,
             Some(ErrorCode::DatabaseCorrupt | ErrorCode::Unknown) | None => {
                 Cause::Damaged(error.to_string())
             }

@@ -35,9 +35,9 @@ impl Quotas {
         if added == 0 {
             return Ok(());
         }
-        let (counter, whose) = match owner {
-            Owner::Guests => ("guest_games", "guests"),
-            Owner::Accounts => ("account_games", "accounts"),
+        let (counter, kind) = match owner {
+            Owner::Guests => ("guest_games", "game among guests"),
+            Owner::Accounts => ("account_games", "unrated or ladder game of an account"),
         };
         let mut count = sql.prepare_cached(
             "UPDATE counters SET value = value + ? WHERE name = ? RETURNING value",
@@ -57,7 +57,7 @@ impl Quotas {
         if !self.has_pruned[owner as usize].replace(true) {
             tracing::warn!(
                 keep_games = self.limit,
-                "pruning begins: each new unrated or ladder game of {whose} now deletes their oldest"
+                "pruning begins: each new {kind} now deletes the oldest"
             );
         }
         Ok(())

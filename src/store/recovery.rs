@@ -13,8 +13,8 @@ use super::json::StoredOptions;
 use super::open_error::OpenError;
 use super::unreadable::read_or_set_aside;
 use super::{Result, games, journal, tournaments};
+use crate::model::Ending;
 use crate::model::notation::CellList;
-use crate::model::{Ending, GameId};
 use crate::rules::Game;
 use crate::tournament::{TournamentRecord, TournamentState};
 
@@ -22,8 +22,9 @@ impl Database {
     /// Reads what a daemon that starts at `now` takes over, and claims ids for it.
     pub fn recover(&mut self, now: SystemTime) -> std::result::Result<Recovery, OpenError> {
         let unsaved = journal::read(self.path()).map_err(|error| self.refuse(error))?;
+        let mut games = 0;
         let recovery = self.write(Durability::Synced, |sql| {
-            journal::replay(sql, &unsaved)?;
+            games = journal::replay(sql, &unsaved)?;
             Ok(Recovery {
                 first_game: claim_ids(sql, now)?,
                 games: running_games(sql)?,
@@ -31,16 +32,22 @@ impl Database {
             })
         });
         let recovery = recovery.map_err(|error| self.refuse(error))?;
+        if games > 0 {
+            tracing::warn!(
+                games,
+                "games that ended while the store was failing are now saved, unrated"
+            );
+        }
         let free_id = first_free_id(&self.sql).map_err(|error| self.refuse(error))?;
         self.start_watch(free_id).map_err(|error| self.refuse(error))?;
         Ok(recovery)
     }
 
-    /// How many games are in the journal and not in the database, as far as this user may see.
-    pub fn journaled_games(&self) -> usize {
+    /// How many results and changes to tournaments are only in the journal, as far as this user may see.
+    pub fn journaled_changes(&self) -> usize {
         let entries = journal::read(self.path()).unwrap_or_default();
-        let ids = entries.iter().filter_map(|(_, entry)| entry.game_id());
-        ids.filter(|&id| matches!(self.game(id), Ok(None))).count()
+        let last = journal::last_taken_in(&self.sql).unwrap_or_default();
+        entries.iter().filter(|(number, _)| *number > last).count()
     }
 }
 
@@ -63,11 +70,6 @@ pub fn checkpoint(sql: &Connection, game: &RunningGame) -> Result<()> {
         o_left
     ])?;
     Ok(())
-}
-
-/// Whether a start would take this game up again.
-pub fn is_running(sql: &Connection, id: GameId) -> Result<bool> {
-    sql.prepare_cached("SELECT 1 FROM running_games WHERE id = ?")?.exists([id])
 }
 
 /// Oldest first.

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 pub struct Unsaved {
     pub(super) lost_games: usize,
     pub(super) journaled_games: usize,
+    pub(super) journaled_tournaments: usize,
     pub(super) journal: PathBuf,
     pub(super) running_games: usize,
     pub(super) tournaments: usize,
@@ -15,11 +16,15 @@ pub struct Unsaved {
 
 impl fmt::Display for Unsaved {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Unsaved { lost_games, journaled_games, journal, running_games, tournaments } = self;
+        let Unsaved { lost_games, journaled_games, running_games, tournaments, .. } = self;
         write!(f, "the store could not write before the stop. Finished games lost: {lost_games}.")?;
-        if *journaled_games > 0 {
-            let journal = journal.display();
-            write!(f, " Games that the next start saves from {journal}: {journaled_games}.")?;
+        if journaled_games + self.journaled_tournaments > 0 {
+            write!(
+                f,
+                " The next start takes the rest from {} (games: {journaled_games}, tournaments: {}).",
+                self.journal.display(),
+                self.journaled_tournaments
+            )?;
         }
         if *running_games > 0 {
             write!(f, " Running games that lose their latest moves: {running_games}.")?;

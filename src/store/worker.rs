@@ -12,7 +12,7 @@ use super::api::{
 };
 use super::batch::Batch;
 use super::database::{Database, Durability};
-use super::journal::{Entry, Journal, RESERVED_BYTES};
+use super::journal::{Entry, Journal};
 use super::quota::Quotas;
 use super::tournaments::TournamentRow;
 use super::unsaved::Unsaved;
@@ -26,6 +26,8 @@ use crate::gauges::Gauges;
 const RETRY_TIME: Duration = Duration::from_secs(1);
 /// Another program may read for hours, and each try keeps results waiting for a moment.
 const TIME_BETWEEN_TRIMS: Duration = Duration::from_secs(2);
+/// With more unsaved games than this, a try is too slow to be made for each result.
+const MAX_QUICK_BACKLOG: u64 = 200;
 const MAX_GAMES_PER_WRITE: usize = 10_000;
 /// The rest wait for the next batch, so that they keep no result waiting.
 const MAX_QUERIES_PER_BATCH: usize = 32;
@@ -38,7 +40,8 @@ pub struct Worker {
     gauges: Arc<Gauges>,
     /// Holds on to what could not be written, to try again.
     unwritten: Batch,
-    failed_at: Option<Instant>,
+    /// Of the last write, if it failed.
+    failure: Option<(Instant, StoreError)>,
     /// Whether answers wait because the journal cannot be written either.
     is_holding_back: bool,
     trimmed_at: Instant,
@@ -55,7 +58,7 @@ impl Worker {
             quotas: Quotas::of(keep_games),
             gauges,
             unwritten: Batch::default(),
-            failed_at: None,
+            failure: None,
             is_holding_back: false,
             trimmed_at: Instant::now(),
             last_action: 0,
@@ -119,6 +122,7 @@ impl Worker {
         let unsaved = Unsaved {
             lost_games: saves.len() + commits.len(),
             journaled_games: journaled_games.len(),
+            journaled_tournaments: journaled.len(),
             journal: self.journal.path().into(),
             running_games: checkpoints.len(),
             tournaments: tournaments.keys().filter(|id| !journaled.contains(id)).count(),
@@ -128,7 +132,8 @@ impl Worker {
     }
 
     fn may_try(&self) -> bool {
-        self.unwritten.is_closing || self.failed_at.is_none_or(|time| time.elapsed() >= RETRY_TIME)
+        self.unwritten.is_closing
+            || self.failure.is_none_or(|(time, _)| time.elapsed() >= RETRY_TIME)
     }
 
     fn pass_on_actions(&mut self, deliver: &mut impl FnMut(StoreResponse)) {
@@ -175,57 +180,33 @@ impl Worker {
         }
     }
 
-    /// Answers the tournaments and results that the database has refused. One that a restart could
-    /// undo is answered only once it is in the journal.
+    /// Answers the tournaments and results that the database has refused, once they are in the journal.
     fn answer_from_journal(&mut self, cause: StoreError) -> Vec<StoreResponse> {
-        let (mut reversible, mut others): (Vec<_>, Vec<_>) =
-            std::mem::take(&mut self.unwritten.commits).into_iter().partition(|game| {
-                let is_fixture = game.fixture.is_some_and(|fixture| fixture.number.is_some());
-                let is_resumable = recovery::is_running(&self.database.sql, game.record.heading.id);
-                game.is_durable && (is_fixture || is_resumable.unwrap_or(true))
-            });
-        let outcome = self.journal_reversible(&reversible);
+        let outcome = self.journal_awaited();
         let was_holding_back = std::mem::replace(&mut self.is_holding_back, outcome.is_err());
         if let Err(error) = outcome {
             if !was_holding_back {
-                tracing::error!(%error, "the journal cannot be written either; results wait");
+                tracing::error!(%error, "the journal cannot be written either; rated results wait until the store can write");
             }
-            self.unwritten.commits = std::mem::take(&mut reversible);
-            // A command's answer comes before the results that it causes.
-            if !self.unwritten.syncs.is_empty() {
-                self.unwritten.commits.append(&mut others);
-                return Vec::new();
-            }
+            return Vec::new();
         }
-
-        // The others are only lost if the daemon stops, so they leave room for those that are not.
-        let (mut journaled, mut in_memory): (Vec<_>, Vec<_>) =
-            others.into_iter().partition(|game| game.is_durable);
-        let entries: Vec<_> = journaled.iter().map(|game| Entry::from(&**game)).collect();
-        if self.journal.append(&entries, RESERVED_BYTES / 2).is_err() {
-            in_memory.append(&mut journaled);
-        }
-        journaled.append(&mut reversible);
 
         let mut responses: Vec<_> =
             self.unwritten.syncs.drain(..).map(StoreResponse::Synced).collect();
-        for game in journaled.iter_mut().chain(&mut in_memory) {
+        for mut game in std::mem::take(&mut self.unwritten.commits) {
             responses.push(StoreResponse::Committed(game.record.heading.id, Err(cause)));
             // Its players are told that it is unrated, so that is how it is saved later.
-            Arc::make_mut(game).record.rated = false;
-        }
-        self.gauges.store_backlog.add(journaled.len());
-        self.unwritten.journaled_games.append(&mut journaled);
-        for game in in_memory {
-            self.unwritten.save(game, &self.gauges);
+            Arc::make_mut(&mut game).record.rated = false;
+            self.gauges.store_backlog.add(1);
+            self.unwritten.journaled_games.push(game);
         }
         responses
     }
 
-    /// Puts `games` in the journal, after their tournaments and those that somebody waits for.
-    fn journal_reversible(&mut self, games: &[Arc<FinishedGame>]) -> io::Result<()> {
-        let Batch { syncs, tournaments, journaled_tournaments, .. } = &mut self.unwritten;
-        let of_games = games.iter().filter_map(|game| Some(game.fixture?.tournament));
+    /// Puts the results in the journal, after their tournaments and those that somebody waits for.
+    fn journal_awaited(&mut self) -> io::Result<()> {
+        let Batch { syncs, commits, tournaments, journaled_tournaments, .. } = &mut self.unwritten;
+        let of_games = commits.iter().filter_map(|game| Some(game.fixture?.tournament));
         let mut ids: BTreeSet<_> = syncs.iter().copied().chain(of_games).collect();
         ids.retain(|id| tournaments.contains_key(id) && !journaled_tournaments.contains(id));
 
@@ -234,8 +215,8 @@ impl Worker {
             let row = TournamentRow::of(&tournaments[id]).map_err(io::Error::other)?;
             entries.push(Entry::Tournament(row));
         }
-        entries.extend(games.iter().map(|game| Entry::from(&**game)));
-        self.journal.append(&entries, 0)?;
+        entries.extend(commits.iter().map(|game| Entry::from(&**game)));
+        self.journal.append(&entries)?;
         journaled_tournaments.append(&mut ids);
         Ok(())
     }
@@ -245,7 +226,7 @@ impl Worker {
             while self.unwritten.has_writes()
                 && self.write(Durability::Unsynced, |_, _, _| Ok(())).is_ok()
             {}
-        } else if self.failed_at.is_some() {
+        } else if self.failure.is_some() {
             // Only a write shows that the cause has passed, and this one changes nothing.
             let _ = self.write(Durability::Unsynced, |sql, _, _| migrations::stamp(sql));
         } else if let Err(error) = self.database.check_file() {
@@ -253,7 +234,7 @@ impl Worker {
             self.note_failure(&error);
         }
 
-        if self.failed_at.is_none() && self.trimmed_at.elapsed() >= TIME_BETWEEN_TRIMS {
+        if self.failure.is_none() && self.trimmed_at.elapsed() >= TIME_BETWEEN_TRIMS {
             self.database.trim_log();
             self.trimmed_at = Instant::now();
         }
@@ -265,6 +246,12 @@ impl Worker {
         durability: Durability,
         more: impl FnOnce(&Connection, &Batch, &Quotas) -> Result<T>,
     ) -> std::result::Result<T, StoreError> {
+        if let Some((_, cause)) = self.failure
+            && !self.may_try()
+            && self.gauges.store_backlog.get() > MAX_QUICK_BACKLOG
+        {
+            return Err(cause);
+        }
         let Worker { database, journal, unwritten, quotas, .. } = self;
         let count = unwritten.saves.len().min(MAX_GAMES_PER_WRITE);
         let durability = if journal.is_in_use() { Durability::Synced } else { durability };
@@ -287,7 +274,7 @@ impl Worker {
         });
         let result = written.map_err(|error| self.note_failure(&error))?;
 
-        if self.failed_at.take().is_some() {
+        if self.failure.take().is_some() {
             self.gauges.is_store_failing.set(false);
             self.is_holding_back = false;
             tracing::warn!("the store can write again");
@@ -301,7 +288,7 @@ impl Worker {
     }
 
     fn note_failure(&mut self, error: &rusqlite::Error) -> StoreError {
-        if self.failed_at.replace(Instant::now()).is_none() {
+        if self.failure.replace((Instant::now(), failure(error))).is_none() {
             self.gauges.is_store_failing.set(true);
             tracing::error!(%error, "the store cannot write; play goes on unrated");
         }

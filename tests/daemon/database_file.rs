@@ -245,6 +245,12 @@ fn one_that_is_closed_can_be_read_in_a_directory_that_cannot_be_written() {
         assert!(finished.code == Some(0) && finished.stdout.contains(wanted), "{finished:?}");
     }
     set_mode(folder.path(), 0o700).unwrap();
+
+    // Nor can files be made beside it on a full disk.
+    let script = "ulimit -f 0 && exec \"$0\" export --db \"$1\"";
+    assert!(
+        run(Command::new("sh").args(["-c", script, built]).arg(&db), "").stdout.contains(&game)
+    );
 }
 
 #[test]

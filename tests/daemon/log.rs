@@ -48,19 +48,29 @@ fn at_trace_every_line_is_there_and_no_key_or_token() {
     let mut wire = daemon.client();
     let token = wire.ask("TOKEN").replace("OK TOKEN ", "");
     let key = field(&wire.ask("REGISTER ann"), "key");
-    let slips =
-        ["LOGIN ann {}", "login {} ann", "LOGNI ann {}", "{}", "RESUME {}", "PING {}", "ENTER {}"];
+    let slips = [
+        "LOGIN ann {}",
+        "login {} ann",
+        "LOGNI ann {}",
+        "{}",
+        "RESUME {}",
+        "PING {}",
+        "ENTER {}",
+        "HOST {}",
+    ];
     for secret in [&key, &token] {
         for slip in slips {
             wire.ask(&slip.replace("{}", secret));
         }
     }
+    daemon.client().pipe(format!("NAME {key}\nSOLO\n5\n"));
     wire.pipe("ping  é\r\n");
 
     let lines = lines_of(&mut daemon);
     let text = Value::from(lines.clone()).to_string();
     assert!([key, token].iter().all(|secret| !text.contains(&secret[..12])), "{text}");
     let traced: Vec<_> = lines.iter().map(|line| in_short(line, &["line"])).collect();
+    assert!(lines.iter().any(|line| line["reason"] == "end-of-input"));
     for line in [
         "sent HELLO noughts 1 guest-1",
         "received LOGIN ann [secret]",

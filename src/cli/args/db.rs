@@ -24,11 +24,11 @@ impl DbArg {
         self.open(Access::Edit)
     }
 
-    /// Says so if a command that reads `database` has missed games that are beside it.
+    /// Says so if a command that reads `database` has missed changes that are in its journal.
     pub fn warn_of_unsaved(database: &Database) {
-        if let count @ 1.. = database.journaled_games() {
+        if let count @ 1.. = database.journaled_changes() {
             crate::cli::output::warn(&format!(
-                "games that ended while the store was failing are left out: {count}. \
+                "results and changes to tournaments from while the store was failing are left out: {count}. \
                  The daemon saves them as soon as it can write"
             ));
         }

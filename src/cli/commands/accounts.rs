@@ -65,11 +65,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Action::Create(list) => create(list, &args.db)?,
         Action::Rekey { name } => {
             let (name, mut database) = open_account(name, &args.db)?;
-            print_keys(&[database.replace_key(&name)?.with_context(|| no_account(&name))?])?;
+            let key = database.replace_key(&name).map_err(|error| database.refuse(error))?;
+            print_keys(&[key.with_context(|| no_account(&name))?])?;
         }
         Action::Remove { name } => {
             let (name, mut database) = open_account(name, &args.db)?;
-            let name = database.remove_account(&name)?.with_context(|| no_account(&name))?;
+            let removed = database.remove_account(&name).map_err(|error| database.refuse(error))?;
+            let name = removed.with_context(|| no_account(&name))?;
             writeln!(io::stdout(), "removed {name}")?;
         }
     }
@@ -106,7 +108,10 @@ fn create(args: &CreateArgs, db: &DbArg) -> anyhow::Result<()> {
     let (keys, exists) = if args.dry_run {
         (Vec::new(), which_exist(&names, db)?)
     } else {
-        let keys = open_or_make(db)?.create_accounts(&names, on_registered)?;
+        let mut database = open_or_make(db)?;
+        let keys = database
+            .create_accounts(&names, on_registered)
+            .map_err(|error| database.refuse(error))?;
         let exists = keys.iter().map(Option::is_none).collect();
         (keys, exists)
     };

@@ -44,12 +44,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             if !database.lists_tournaments()? {
                 database = args.db.open_existing()?;
             }
+            DbArg::warn_of_unsaved(&database);
             for summary in database.tournaments(None, Visibility::All, usize::MAX)? {
                 writeln!(out, "{}", line(&summary))?;
             }
         }
         Action::End { names } => {
             let mut database = args.db.open_existing()?;
+            DbArg::warn_of_unsaved(&database);
             let mut found = Vec::new();
             for name in names {
                 let record = database.tournament(&name, None, Visibility::All)?;
@@ -64,7 +66,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
                 found.push(record);
             }
             for record in found {
-                database.ask_to_end(record.id)?;
+                database.ask_to_end(record.id).map_err(|error| database.refuse(error))?;
                 writeln!(
                     out,
                     "{} ends within a second, or when the daemon next starts",

@@ -59,7 +59,7 @@ pub struct Args {
     max_per_address: Option<usize>,
     #[command(flatten)]
     db: DbArg,
-    /// How many of the newest unrated games are kept for guests, and as many for accounts [default: 1000000]
+    /// How many of the newest unrated and ladder games are kept for guests, and as many for accounts [default: 1000000]
     #[arg(long, env = "NOUGHTS_KEEP_GAMES", value_name = "N", value_parser = values::count)]
     keep_games: Option<usize>,
     /// How long the players of a rated game have to come back after a restart [default: 120]

@@ -57,7 +57,9 @@ fn pass_on(
         Answer::Reserved(name) => {
             return refuse(
                 ErrorCode::NameTaken,
-                format!("{name} is registered. LOGIN, or pick another name."),
+                format!(
+                    "{name} is registered, or was until the operator removed it. LOGIN, or pick another name."
+                ),
             );
         }
         Answer::Registered(name, key) => {

@@ -100,6 +100,10 @@ impl ConnectionLog {
             | Output::Note(_) => {}
             Output::Reply(reply) => self.client.accepted(reply),
             Output::Event(Event::Err(refusal)) => self.client.refused(&self.asked, refusal),
+            // The wire has one goodbye for both.
+            Output::Event(Event::Bye(Farewell::Quit)) if self.asked.verb != Some(Verb::Quit) => {
+                self.client.closed(&"end-of-input", None, false)
+            }
             Output::Event(event) => self.client.told(event),
         }
     }

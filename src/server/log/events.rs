@@ -2,6 +2,7 @@
 
 use tracing::info;
 
+use super::redact::unless_secret;
 use crate::hub::LogEvent;
 use crate::model::GameHeading;
 use crate::tournament::TournamentSummary;
@@ -16,10 +17,12 @@ pub fn are_wanted() -> bool {
 pub fn log(event: &LogEvent) {
     match event {
         LogEvent::Started(GameHeading { id: game, names: [x, o], setup }) => {
+            let [x, o] = [x, o].map(unless_secret);
             let (size, k, rules) = (setup.size(), setup.k(), setup.ruleset());
             info!(target: TARGET, %game, %x, %o, %size, k, %rules, "start");
         }
         LogEvent::Moved { game, player, mark, cell, ply } => {
+            let player = unless_secret(player);
             info!(target: TARGET, %game, %player, %mark, row = cell.row, col = cell.col, ply, "move");
         }
         LogEvent::Ended { game, ending, plies } => {
@@ -27,6 +30,7 @@ pub fn log(event: &LogEvent) {
         }
         LogEvent::Tournament(summary) => {
             let TournamentSummary { id, name, state, entrants, is_paused, .. } = &**summary;
+            let name = unless_secret(name);
             let pause = if *is_paused { " waits until an entrant is back" } else { "" };
             info!(target: "noughts::tournament", %name, %state, entrants, %id, "tournament{pause}");
         }

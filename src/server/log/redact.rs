@@ -1,5 +1,6 @@
 //! Takes keys and tokens out of a client's text, wherever in a line they were typed.
 
+use crate::model::Name;
 use crate::protocol::Verb;
 
 const MASK: &str = "[secret]";
@@ -20,6 +21,14 @@ pub fn redact(line: &str) -> String {
     } else {
         without_digit_runs(line)
     }
+}
+
+/// A name, unless it has the form of a key. This is quick enough for every move.
+pub fn unless_secret(name: &Name) -> &str {
+    let name = name.as_str();
+    let is_key =
+        name.len() == Name::MAX_LENGTH && name.bytes().all(|byte| byte.is_ascii_hexdigit());
+    if is_key { MASK } else { name }
 }
 
 fn without_digit_runs(text: &str) -> String {

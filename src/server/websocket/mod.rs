@@ -20,7 +20,7 @@ use super::log::ConnectionNumber;
 use super::tcp::socket;
 use super::time_share::TimeShare;
 use super::transport::{Outgoing, Transport};
-use crate::protocol::Request;
+use crate::protocol::{ErrorCode, Request};
 
 /// Commands are short and connections many.
 const READ_BYTES: usize = 256;
@@ -107,7 +107,8 @@ impl Transport for WebSocketTransport {
                 Some(Request::EndOfInput)
             }
             Piece::Fatal(refusal) => {
-                self.closing = Some(CloseCode::Normal);
+                let is_too_long = refusal.code == ErrorCode::TooLong;
+                self.closing = Some(if is_too_long { CloseCode::Size } else { CloseCode::Invalid });
                 Some(Request::Malformed(None, refusal))
             }
         };

@@ -86,7 +86,7 @@ fn what_was_answered_is_there_at_the_next_start() {
     assert_eq!(outage.commit(1), ["Committed(GameId(1), Err(Other))"]);
     assert_eq!(outage.commit(2), ["Committed(GameId(2), Err(Other))"]);
     assert_eq!(outage.sync(TournamentState::Open), ["Synced(GameId(9))"]);
-    assert_eq!((outage.gauges.is_store_failing.get(), outage.other.journaled_games()), (1, 2));
+    assert_eq!((outage.gauges.is_store_failing.get(), outage.other.journaled_changes()), (1, 3));
 
     outage.end();
     let (recovery, database, _folder) = outage.restart(None);
@@ -108,12 +108,11 @@ fn a_line_that_the_database_has_taken_in_undoes_nothing_later() {
 }
 
 #[test]
-fn with_no_journal_either_only_what_a_restart_could_undo_is_held_back() {
+fn with_no_journal_either_results_are_held_back_and_then_rated() {
     let mut outage = Outage::begin();
     std::fs::remove_file(outage.journal()).unwrap();
     std::fs::create_dir(outage.journal()).unwrap();
-    assert!(outage.commit(1).is_empty());
-    assert_eq!(outage.commit(2), ["Committed(GameId(2), Err(Other))"]);
+    assert!(outage.commit(1).is_empty() && outage.commit(2).is_empty());
     assert!(outage.sync(TournamentState::Open).is_empty());
 
     outage.end();
@@ -133,6 +132,6 @@ fn a_stop_says_what_is_lost_and_what_is_not() {
     outage.carry_out((2..5).map(|number| StoreRequest::Save(game(number, ["cy", "di"], false))));
     let journal = outage.journal();
     let text = outage.worker.close().unwrap_err().to_string();
-    assert!(text.contains("lost: 3.") && text.ends_with("test.db.unsaved: 1."), "{text}");
+    assert!(text.contains("lost: 3.") && text.contains("test.db.unsaved (games: 1,"), "{text}");
     assert!(journal.exists());
 }
