@@ -75,6 +75,8 @@ pub enum ProgramError {
     Unusable(String),
     #[error("the submission does not build: {0}")]
     Build(String),
+    #[error("this machine is at fault, not the program: {0}")]
+    Machine(String),
     #[error("{0}")]
     Unsuited(&'static str),
     #[error(transparent)]

@@ -21,7 +21,7 @@ pub fn run(args: &RunArgs, config: RunConfig) -> anyhow::Result<Outcome> {
         let stop = signals::stop_token()?;
         let mut settings = run::server_config();
         let listen = Vec::from_iter(args.http.map(|address| (address, Role::ReadOnly)));
-        let site = SiteConfig { listen, public_url: None, archive: config.folder.database() };
+        let site = SiteConfig { listen, public_url: None, archive: config.folder.database_path() };
         let site = Site::bind(site, &mut settings)?;
         let server = Server::bind(settings)?;
         if let Some(site) = site {

@@ -178,29 +178,10 @@ impl Database {
         })
     }
 
-    /// What an entry's games were played with.
-    pub fn run_command(&self, entry: &Name) -> Result<Option<String>> {
-        let select = "SELECT command FROM run_entries WHERE name = ?";
-        self.sql.query_row(select, [entry], |row| row.get(0)).optional()
-    }
-
-    /// Notes an entry's command, unless it has games that were played with another. Returns that one.
-    pub fn note_run_command(
-        &mut self,
-        entry: &Name,
-        command: &str,
-        has_games: bool,
-    ) -> Result<Option<String>> {
-        let other = self.run_command(entry)?.filter(|earlier| has_games && earlier != command);
-        self.write(Durability::Unsynced, |sql| {
-            if other.is_none() {
-                sql.execute(
-                    "INSERT OR REPLACE INTO run_entries VALUES (?, ?)",
-                    params![entry, command],
-                )?;
-            }
-            Ok(other)
-        })
+    pub fn has_run_games(&self, run: TournamentId, entry: &Name) -> Result<bool> {
+        let select = "SELECT 1 FROM games WHERE tournament = ?1 AND room IS NULL AND x = ?2
+            UNION ALL SELECT 1 FROM games WHERE tournament = ?1 AND room IS NULL AND o = ?2";
+        self.sql.prepare_cached(select)?.exists(params![run, entry])
     }
 }
 

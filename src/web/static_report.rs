@@ -26,9 +26,8 @@ pub struct StaticReport {
 }
 
 impl StaticReport {
-    /// Replaces any earlier one in `folder`.
+    /// Begins one in a `folder` that holds none.
     pub fn create(folder: &Path) -> io::Result<StaticReport> {
-        let _ = fs::remove_dir_all(folder.join("games"));
         fs::create_dir_all(folder.join("games"))?;
         Ok(StaticReport { folder: folder.into(), unwritten: BTreeMap::new() })
     }

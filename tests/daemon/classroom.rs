@@ -3,16 +3,11 @@
 use std::fs;
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
 use crate::support::runs::{games_in, report_of, row};
-use crate::support::{Browser, is_installed, noughts, project_file, run};
-
-/// A teacher's folder.
-struct Desk(TempDir);
+use crate::support::{Browser, Desk, is_installed, project_file, run};
 
 fn program(name: &str) -> String {
     fs::read_to_string(project_file("tests/daemon/programs/class").join(name)).unwrap()
@@ -23,32 +18,9 @@ fn has_sandbox() -> bool {
 }
 
 impl Desk {
-    fn new() -> Desk {
-        Desk(TempDir::new().unwrap())
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), text).unwrap();
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.path(name)).unwrap()
-    }
-
     fn write_python(&self, folder: &str, habit: &str) {
         self.write(&format!("{folder}/bot.py"), &program("bot.py"));
         self.write(&format!("{folder}/habit.txt"), habit);
-    }
-
-    fn command(&self, arguments: &str) -> Command {
-        let mut command = noughts(arguments);
-        command.current_dir(&self.0).env("SECRET", "a key");
-        command
     }
 
     fn tournament(&self, flags: &str) -> Value {

@@ -92,7 +92,7 @@ fn a_result_and_an_end_that_were_announced_outlive_a_kill() {
     let result = players[0].until("RESULT X line");
     players[0].exchange("END old\nHOST new", &["OK END", "OK HOST"]);
     drop((daemon, other));
-    assert!(run(noughts("export --db").arg(&db), "").stderr.contains("left out: 4"));
+    assert!(run(noughts("export --db").arg(&db), "").stderr.contains("left out: 3"));
 
     let daemon = Daemon::on(&db, "");
     let mut ann = daemon.client();

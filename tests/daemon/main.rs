@@ -2,6 +2,7 @@
 
 mod accounts;
 mod bridge;
+mod changed_entries;
 mod check;
 mod classroom;
 mod command_line;
@@ -18,10 +19,14 @@ mod http_shares;
 mod load;
 mod local;
 mod log;
+mod machine_faults;
 mod manual;
 mod matches;
+mod own_files;
 mod page;
 mod play_in_a_browser;
+#[cfg(target_os = "linux")]
+mod processor_time;
 mod real_clients;
 mod results_folder;
 mod review;

@@ -60,12 +60,10 @@ fn only_what_is_missing_is_played_and_only_redo_discards() {
     assert!(more.is_superset(&first));
     assert_balanced(folder.path(), 12);
 
-    let (fewer, kept) = play("--house hard --house easy --games 2 --resume --think 0.01");
+    let (fewer, kept) =
+        play("--house hard --house easy --games 2 --resume --think 0.01 --keep hard");
     assert!(fewer.stdout.starts_with("2 of 2") && kept == more, "{fewer:?}");
-    assert!(
-        fewer.stderr.contains("10 games on disk") && fewer.stderr.contains("--redo house-hard"),
-        "{fewer:?}"
-    );
+    assert!(fewer.stderr.contains("10 games on disk"), "{fewer:?}");
 
     let all = "--house random --house hard --house easy --games 4 --resume --think 0.01";
     let (redone, left) = play(&format!("{all} --redo Hard"));

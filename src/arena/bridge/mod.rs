@@ -172,6 +172,7 @@ impl<L: Link> Bridge<L> {
         if self.engine.dialect() == Dialect::Codingame {
             self.owed = None;
         }
+        let _duty = self.engine.begin_duty();
         let asking_ends = Instant::now() + ASKING_TIME;
         loop {
             let deadline = match self.owed {

@@ -5,6 +5,8 @@ mod lenience;
 mod notes;
 mod orphans;
 mod process;
+mod processes;
+mod restraint;
 mod sandbox;
 pub mod sources;
 mod stderr;
@@ -29,6 +31,8 @@ use crate::rules::{Cell, Game, Mark, Setup};
 use self::notes::Notes;
 pub use self::orphans::Subreaper;
 pub use self::process::DESCRIPTORS_PER_PROCESS;
+pub use self::processes::usable_cores;
+pub use self::restraint::{Duty, Restraint};
 pub use self::sandbox::{Sandbox, Workplace};
 pub use self::stderr::Stderr;
 
@@ -61,10 +65,15 @@ pub struct Conduct {
 }
 
 /// Runs a command that plays no game, such as a compiler. One that takes longer than `time` is late.
-pub async fn run_to_end(spec: &EngineSpec, time: Duration) -> Result<(), ProgramError> {
-    let mut process = Process::start(spec, &Tail::default())?;
-    process.close_input();
-    within(time, process.wait()).await.unwrap_or(Err(ProgramError::Late))
+/// An error comes with the end of its standard error.
+pub async fn run_to_end(spec: &EngineSpec, time: Duration) -> Result<(), (ProgramError, String)> {
+    let tail = Tail::default();
+    let running = async {
+        let mut process = Process::start(spec, &tail, None)?;
+        process.close_input();
+        within(time, process.wait()).await.unwrap_or(Err(ProgramError::Late))
+    };
+    running.await.map_err(|error| (error, tail.take()))
 }
 
 pub struct Engine {
@@ -83,6 +92,9 @@ pub struct Engine {
     lenience: Lenience,
     notes: Notes,
     stderr_tail: Tail,
+    restraint: Option<Arc<Restraint>>,
+    /// Lasts while it owes a move.
+    turn: Option<Duty>,
 }
 
 impl Engine {
@@ -100,7 +112,19 @@ impl Engine {
             lenience: Lenience::default(),
             notes: Notes::default(),
             stderr_tail: Tail::default(),
+            restraint: None,
+            turn: None,
         }
+    }
+
+    /// One that is kept from taking other programs' time.
+    pub fn under(self, restraint: Arc<Restraint>) -> Engine {
+        Engine { restraint: Some(restraint), ..self }
+    }
+
+    /// Lets it run, even out of turn, until the result is dropped.
+    pub fn begin_duty(&self) -> Option<Duty> {
+        self.restraint.as_ref().map(Restraint::begin_duty)
     }
 
     pub fn dialect(&self) -> Dialect {
@@ -124,6 +148,7 @@ impl Engine {
     /// Kills the program. The next game starts it again.
     pub fn kill(&mut self) {
         self.process = None;
+        self.turn = None;
         self.has_played = false;
         self.dictated.clear();
         self.lines_this_turn = 0;
@@ -133,6 +158,7 @@ impl Engine {
 
     /// Lets the program end in its own way, for a moment.
     pub async fn retire(&mut self) {
+        let _duty = self.begin_duty();
         if let Some(program) = &mut self.process {
             match self.spec.dialect {
                 Dialect::Gomocup => drop(program.write(dialect::gomocup::END).await),
@@ -147,6 +173,7 @@ impl Engine {
 
     /// Gets the program ready for a new game, of this `setup` if that is known yet.
     pub async fn get_ready(&mut self, setup: Option<Setup>) -> Result<(), ProgramError> {
+        let _duty = self.begin_duty();
         let setup = setup.or(self.gomocup.set_up_for);
         let is_used = std::mem::take(&mut self.has_played);
         let is_set_up_otherwise = self.gomocup.set_up_for.is_some_and(|old| Some(old) != setup);
@@ -174,7 +201,10 @@ impl Engine {
 
     async fn start_up(&mut self, setup: Option<Setup>) -> Result<(), ProgramError> {
         if self.process.is_none() {
-            let program = self.process.insert(Process::start(&self.spec, &self.stderr_tail)?);
+            // Nothing shows that a CodinGame bot has started up but its first move.
+            self.turn = self.begin_duty().filter(|_| self.spec.dialect == Dialect::Codingame);
+            let started = Process::start(&self.spec, &self.stderr_tail, self.restraint.clone());
+            let program = self.process.insert(started?);
             if self.spec.dialect == Dialect::Noughts {
                 program.write(&format!("{}\n", Event::Hello(self.name.clone()))).await?;
                 program.has_read_its_input().await;
@@ -220,7 +250,13 @@ impl Engine {
         event: &Event,
         game: Option<&Game>,
     ) -> Result<(), ProgramError> {
+        // Any line lets it run for a moment, in which to read it.
+        let _duty = self.begin_duty();
+        if let Event::Result(_) = event {
+            self.turn = None;
+        }
         if let Event::Turn(turn) = event {
+            self.turn = self.begin_duty();
             self.lenience.begin_turn(turn.time);
             self.has_played = true;
             self.lines_this_turn = 0;
@@ -254,6 +290,7 @@ impl Engine {
         };
         if let ProgramOutput::Command(Verb::Move, _) = output {
             self.notes.end_turn();
+            self.turn = None;
         }
         Ok(output)
     }
@@ -283,6 +320,7 @@ impl Engine {
 
     /// Finds out why an answer has not come. Closing its input makes a program flush as it exits.
     pub async fn explain_silence(&mut self, symptom: &'static str) -> ProgramError {
+        let _duty = self.begin_duty();
         match within(LATE_TIME, self.next_command()).await {
             Some(Ok(())) => return ProgramError::Late,
             Some(Err(error)) => return error,

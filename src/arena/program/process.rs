@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::io::{self, PipeReader, Write};
 use std::process::Stdio;
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::StreamExt;
@@ -14,6 +15,7 @@ use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
 
+use super::restraint::Restraint;
 use super::stderr::{Stderr, Tail, drain};
 use super::time_limit::within;
 use super::watchdog::Watch;
@@ -52,7 +54,11 @@ pub struct Process {
 
 impl Process {
     /// Runs `words` as they are, with no shell.
-    pub fn start(spec: &EngineSpec, tail: &Tail) -> Result<Process, ProgramError> {
+    pub fn start(
+        spec: &EngineSpec,
+        tail: &Tail,
+        restraint: Option<Arc<Restraint>>,
+    ) -> Result<Process, ProgramError> {
         let EngineSpec { command: words, stderr, is_traced, .. } = spec;
         let name = words.first().cloned().unwrap_or_default();
         let missing = |cause| ProgramError::Missing { program: name.clone(), cause };
@@ -68,11 +74,10 @@ impl Process {
         }
         #[cfg(target_os = "linux")]
         die_with_parent(&mut command);
-        let (mut child, watch) = match spec.conduct.max_memory_mb {
-            Some(limit) => {
-                Watch::spawn(&mut command, limit).map(|(child, watch)| (child, Some(watch)))
-            }
-            None => command.spawn().map(|child| (child, None)),
+        let (mut child, watch) = match (spec.conduct.max_memory_mb, restraint) {
+            (None, None) => command.spawn().map(|child| (child, None)),
+            (memory, restraint) => Watch::spawn(&mut command, memory, restraint)
+                .map(|(child, watch)| (child, Some(watch))),
         }
         .map_err(missing)?;
         let group = child.id().and_then(|id| Pid::from_raw(id as i32));

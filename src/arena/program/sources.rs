@@ -119,6 +119,11 @@ pub fn is_code(path: &Path) -> bool {
     language_of(path).is_some()
 }
 
+/// Whether a file has this text in it.
+pub fn mentions(path: &Path, text: &str) -> bool {
+    String::from_utf8_lossy(&head_of(path)).contains(text)
+}
+
 /// The extensions of one language, or with `None` those of all.
 type Language = Option<&'static [&'static str]>;
 

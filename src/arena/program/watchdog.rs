@@ -1,16 +1,18 @@
-//! Kills a program that holds too much memory, or has too many processes, with all that it has started.
+//! Kills a program that holds too much memory, or has too many processes, with all that it has started,
+//! and enforces its [`Restraint`].
 //!
 //! A limit on address space would be the system's to keep, but Java and Node reserve far more of that
 //! than they use. So one thread reads `/proc`, many times a second.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::Duration;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use tokio::process::{Child, Command};
 
+use super::restraint::{GRACE, Restraint};
 use crate::arena::error::ProgramError;
 
 pub const MAX_PROCESSES: usize = 64;
@@ -23,7 +25,9 @@ pub struct Watch {
 }
 
 struct Program {
-    max_memory_mb: u64,
+    /// With this, the number of its processes is bounded too.
+    max_memory_mb: Option<u64>,
+    restraint: Option<Arc<Restraint>>,
     excess: Option<Excess>,
 }
 
@@ -48,7 +52,11 @@ fn state() -> MutexGuard<'static, State> {
 
 impl Watch {
     /// Starts a command, which must lead a process group of its own.
-    pub fn spawn(command: &mut Command, max_memory_mb: u64) -> io::Result<(Child, Watch)> {
+    pub fn spawn(
+        command: &mut Command,
+        max_memory_mb: Option<u64>,
+        restraint: Option<Arc<Restraint>>,
+    ) -> io::Result<(Child, Watch)> {
         static THREAD: OnceLock<()> = OnceLock::new();
         // Held meanwhile, so that no child of the program is taken for a stranger.
         let mut state = state();
@@ -58,7 +66,7 @@ impl Watch {
         }
         let child = command.spawn()?;
         let leader = child.id().unwrap_or_default() as i32;
-        state.programs.insert(leader, Program { max_memory_mb, excess: None });
+        state.programs.insert(leader, Program { max_memory_mb, restraint, excess: None });
         state.leaders.insert(leader, Some(leader));
         Ok((child, Watch { leader }))
     }
@@ -68,7 +76,7 @@ impl Watch {
         let state = state();
         let program = state.programs.get(&self.leader)?;
         Some(match program.excess? {
-            Excess::Memory => ProgramError::Memory(program.max_memory_mb),
+            Excess::Memory => ProgramError::Memory(program.max_memory_mb?),
             Excess::Processes => ProgramError::Processes(MAX_PROCESSES),
         })
     }
@@ -76,22 +84,41 @@ impl Watch {
 
 impl Drop for Watch {
     fn drop(&mut self) {
-        state().programs.remove(&self.leader);
+        let program = state().programs.remove(&self.leader);
+        if let Some(restraint) = program.and_then(|program| program.restraint) {
+            restraint.forget_processes();
+        }
     }
 }
 
 fn keep_watch() {
+    let (mut looked_at, mut is_any_greedy) = (Instant::now(), false);
     loop {
-        std::thread::sleep(INTERVAL);
+        std::thread::sleep(if is_any_greedy { GRACE / 2 } else { INTERVAL });
         let mut state = state();
-        let families = state.families();
-        for (leader, family) in families {
-            let Some(program) = state.programs.get_mut(&leader) else {
+        if looked_at.elapsed() >= INTERVAL {
+            looked_at = Instant::now();
+            state.look();
+        }
+        is_any_greedy = false;
+        for restraint in state.programs.values().filter_map(|program| program.restraint.as_ref()) {
+            is_any_greedy |= restraint.enforce();
+        }
+    }
+}
+
+impl State {
+    fn look(&mut self) {
+        for (leader, family) in self.families() {
+            let Some(program) = self.programs.get_mut(&leader) else {
                 // Its program has ended, and these have left its group.
                 kill(&family);
                 continue;
             };
-            program.excess = program.excess.or_else(|| excess_of(&family, program.max_memory_mb));
+            if let Some(restraint) = &program.restraint {
+                restraint.look_at(&family);
+            }
+            program.excess = program.excess.or_else(|| excess_of(&family, program.max_memory_mb?));
             if program.excess.is_some() {
                 // The group goes at once, however fast it forks.
                 if let Some(group) = Pid::from_raw(leader) {
@@ -101,9 +128,7 @@ fn keep_watch() {
             }
         }
     }
-}
 
-impl State {
     /// The processes of each program. Only those that are new since the last look are read.
     fn families(&mut self) -> HashMap<i32, Vec<i32>> {
         let entries = fs::read_dir("/proc").into_iter().flatten().flatten();

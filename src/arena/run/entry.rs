@@ -7,6 +7,8 @@ use crate::model::{Level, Name};
 pub struct Entry {
     pub name: Name,
     pub engine: EngineSpec,
+    /// Whether it may compute out of turn.
+    pub may_ponder: bool,
     pub(super) house: Option<Level>,
     /// As the roster or the course's system has them.
     pub(super) student: Student,
@@ -16,7 +18,14 @@ pub struct Entry {
 
 impl Entry {
     pub(super) fn of_program(name: Name, engine: EngineSpec) -> Entry {
-        Entry { name, engine, house: None, student: Student::default(), submission: None }
+        Entry {
+            name,
+            engine,
+            may_ponder: true,
+            house: None,
+            student: Student::default(),
+            submission: None,
+        }
     }
 
     pub(super) fn spec_of_copy(&self, copy: usize) -> EngineSpec {

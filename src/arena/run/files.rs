@@ -1,177 +1,209 @@
-//! The folder in which a run keeps its database, its standings, its games and each bot's standard error.
+//! The folder in which a run keeps its database, its reports, its builds and each bot's standard error.
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::fs::{self, File, Permissions};
+use std::io;
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use serde::Serialize;
 use tempfile::TempDir;
 
-use super::entry::Entry;
-use super::report::Report;
-use super::{Format, Outcome, RunConfig, hand_outs};
+use super::own_files::{
+    self, BUILDS, FEEDBACK, PUBLIC, STAGING, STDERR, Wanted, make_private_folder,
+};
+use super::roster::Roster;
+use super::tables::{write_games, write_json, write_standings_csv};
+use super::{Format, Outcome, RunConfig, RunError, hand_outs};
 use crate::arena::program::Stderr;
-use crate::arena::submissions::Student;
-use crate::model::{Name, Score, Standing};
-use crate::store::export::{self, GameRow};
-use crate::store::{Database, GameDetails};
+use crate::arena::submissions::BESIDE_BUILD;
+use crate::model::Name;
+use crate::store::{Access, Database, RunFiles, Visibility};
 use crate::tournament::TournamentId;
 
 pub const DATABASE_NAME: &str = "tournament.db";
 const MAX_STDERR_BYTES: usize = 1024 * 1024;
+const STANDINGS_JSON: &str = "standings.json";
+const STANDINGS_CSV: &str = "standings.csv";
+const MATCH_JSON: &str = "match.json";
+const GAMES: &str = "games.jsonl";
 
+#[derive(Default)]
 pub struct RunFolder {
     /// `None` for a run that keeps nothing.
     path: Option<PathBuf>,
-    /// Holds the builds and the games of such a run, for as long as it lasts.
+    /// It keeps other runs out. The run takes it as it begins.
+    pub(super) database: Option<Database>,
+    /// Holds the builds and the games of a run that keeps nothing, for as long as it lasts.
     temporary: Option<TempDir>,
 }
 
-/// A line of `games.jsonl`.
-#[derive(Serialize)]
-struct GameLine {
-    #[serde(flatten)]
-    game: GameRow,
-    round: usize,
-    #[serde(flatten)]
-    details: GameDetails,
-}
-
 impl RunFolder {
-    pub fn none() -> RunFolder {
-        RunFolder { path: None, temporary: None }
+    pub fn temporary() -> anyhow::Result<RunFolder> {
+        let folder =
+            tempfile::Builder::new().permissions(Permissions::from_mode(0o700)).tempdir()?;
+        let database = Some(open_database(folder.path())?);
+        Ok(RunFolder { path: None, database, temporary: Some(folder) })
     }
 
-    pub fn temporary() -> io::Result<RunFolder> {
-        Ok(RunFolder { path: None, temporary: Some(TempDir::new()?) })
-    }
-
-    /// A run that is resumed may have been stopped before it had made anything.
-    pub fn open(path: PathBuf, is_resumed: bool) -> anyhow::Result<RunFolder> {
-        let folder = RunFolder { path: Some(path), temporary: None };
-        if let Some(db) = folder.database() {
+    /// Takes a folder for a run of this `roster`, unless that would cost anybody a file.
+    pub fn open(
+        path: PathBuf,
+        is_resumed: bool,
+        roster: &Roster,
+        format: Format,
+        warn: fn(&str),
+    ) -> anyhow::Result<RunFolder> {
+        let (db, wanted) = (path.join(DATABASE_NAME), wanted_by(roster, format));
+        if db.exists() {
             ensure!(
-                is_resumed || !db.exists(),
+                is_resumed,
                 "{} holds an earlier run; add --resume, with --redo NAME for a bot that has changed, or name another folder",
                 db.display()
             );
-            if is_resumed && !db.exists() {
-                let _ = writeln!(
-                    io::stderr(),
-                    "noughts: {} is not there, so this run starts from nothing",
-                    db.display()
-                );
+        } else {
+            wanted.ensure_free(&path, &RunFiles::new())?;
+            // A run may have been stopped before it had made anything.
+            if is_resumed {
+                warn(&format!("{} is not there, so this run starts from nothing", db.display()));
             }
+            fs::create_dir_all(&path).with_context(|| format!("cannot make {}", path.display()))?;
         }
-        Ok(folder)
+
+        let mut database = open_database(&path)?;
+        let mut own = database.run_files()?;
+        if own.is_empty() && !database.tournaments(None, Visibility::All, 1)?.is_empty() {
+            own = adopt(&path, &wanted, &database)?;
+        }
+        wanted.ensure_free(&path, &own)?;
+        wanted.claim(own, &mut database)?;
+        Ok(RunFolder { path: Some(path), database: Some(database), temporary: None })
+    }
+
+    /// The folder that the user has named.
+    pub(super) fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
     }
 
     fn root(&self) -> Option<&Path> {
-        self.path.as_deref().or(self.temporary.as_ref().map(TempDir::path))
+        self.path().or(self.temporary.as_ref().map(TempDir::path))
     }
 
-    pub fn database(&self) -> Option<PathBuf> {
+    pub fn database_path(&self) -> Option<PathBuf> {
         Some(self.root()?.join(DATABASE_NAME))
     }
 
     /// Where this student's submission is built.
     pub fn build_of(&self, name: &Name) -> io::Result<PathBuf> {
-        let builds = self.root().ok_or(io::ErrorKind::NotFound)?.join("builds");
-        fs::create_dir_all(&builds)?;
-        // With an ending of its own, no folder is named as another's log is.
-        Ok(builds.canonicalize()?.join(format!("{name}.build")))
+        let root = self.root().ok_or(io::ErrorKind::NotFound)?;
+        make_private_folder(&root.join(BUILDS))?;
+        Ok(root.canonicalize()?.join(build_path(name)))
     }
 
     /// Where this bot's standard error goes.
     pub fn stderr_of(&self, name: &Name) -> io::Result<Stderr> {
-        let Some(path) = &self.path else { return Ok(Stderr::bounded(None, 0)) };
-        let folder = path.join("stderr");
-        fs::create_dir_all(&folder)?;
-        let file =
-            File::options().create(true).append(true).open(folder.join(format!("{name}.txt")))?;
+        let Some(root) = &self.path else { return Ok(Stderr::bounded(None, 0)) };
+        make_private_folder(&root.join(STDERR))?;
+        let file = File::options()
+            .create(true)
+            .append(true)
+            .mode(0o600)
+            .open(root.join(stderr_path(name)))?;
         let room = MAX_STDERR_BYTES.saturating_sub(file.metadata()?.len() as usize);
         Ok(Stderr::bounded(Some(file), room))
     }
 
-    pub(super) fn write(
+    pub(super) fn write_reports(
         &self,
         config: &RunConfig,
         outcome: &Outcome,
-        database: &Database,
+        database: &mut Database,
         run: TournamentId,
     ) -> anyhow::Result<()> {
-        let Some(path) = &self.path else { return Ok(()) };
-        let write = || {
-            write_json(&path.join("standings.json"), &outcome.report)?;
+        let Some(root) = &self.path else { return Ok(()) };
+        let write = |folder: &Path, database: &Database| {
+            write_json(&folder.join(STANDINGS_JSON), &outcome.report)?;
             if let Some(report) = outcome.as_match() {
-                write_json(&path.join("match.json"), &report)?;
+                write_json(&folder.join(MATCH_JSON), &report)?;
             }
-            write_standings_csv(&path.join("standings.csv"), &outcome.report, &config.entries)?;
-            write_games(&path.join("games.jsonl"), database, run)?;
+            write_standings_csv(&folder.join(STANDINGS_CSV), &outcome.report, &config.entries)?;
+            write_games(&folder.join(GAMES), database, run)?;
             match config.format {
-                Format::RoundRobin => {
-                    hand_outs::write(path, config, &outcome.report, database, run)
-                }
+                Format::RoundRobin => hand_outs::write(folder, config, outcome, database, run),
                 Format::Match(_) => Ok(()),
             }
         };
-        write().with_context(|| format!("cannot write in {}", path.display()))
+        own_files::publish_reports(root, database, config.warn, write)
+            .with_context(|| format!("cannot write in {}", root.display()))
     }
 }
 
-fn write_json(path: &Path, report: &impl Serialize) -> io::Result<()> {
-    fs::write(path, serde_json::to_string_pretty(report)? + "\n")
-}
-
-fn write_standings_csv(path: &Path, report: &Report, entries: &[Entry]) -> io::Result<()> {
-    let levels: String =
-        report.house.iter().map(|(level, _)| format!("score_against_{level},")).collect();
-    let columns = format!(
-        "place,name,points,games,wins,draws,losses,elo,elo_margin,forfeits,\
-         tier,median_move_ms,slowest_move_ms,set_aside,{levels}source_name,source_id"
-    );
-    let mut csv = export::csv_writer(File::create(path)?, &columns)?;
-    for row in &report.standings {
-        let Standing { place, name, score: Score { wins, draws, losses }, .. } = &row.standing;
-        let entry = entries.iter().find(|entry| entry.name == *name);
-        let Student { name: source_name, id } =
-            entry.map(|entry| entry.student.clone()).unwrap_or_default();
-        let against_house = |(_, house): &(_, Name)| {
-            Some((report.score_against(row, house)? * 1000.0).round() / 1000.0)
-        };
-        let (name, forfeits) = (export::as_text(name.as_str()), row.standing.forfeits_in_words());
-        let cells = (
-            place,
-            name,
-            row.points,
-            row.games,
-            wins,
-            draws,
-            losses,
-            row.elo,
-            row.elo_margin,
-            forfeits,
-            row.tier,
-            row.median_move_ms,
-            row.slowest_move_ms,
-            row.set_aside.as_ref().map(|why| export::as_text(&why.trouble.cause)),
-        );
-        let scores: Vec<_> = report.house.iter().map(against_house).collect();
-        let source = [source_name, id.unwrap_or_default()].map(|text| export::as_text(&text));
-        csv.serialize((cells, scores, source)).map_err(export::io_error)?;
+fn open_database(folder: &Path) -> Result<Database, RunError> {
+    let path = folder.join(DATABASE_NAME);
+    match Database::open(&path, Access::Serve) {
+        Err(error) if error.is_in_use() => Err(RunError::InUse(path.display().to_string())),
+        opened => Ok(opened?),
     }
-    csv.flush()
 }
 
-fn write_games(path: &Path, database: &Database, run: TournamentId) -> anyhow::Result<()> {
-    let mut lines = BufWriter::new(File::create(path)?);
-    database.for_each_run_game(run, |game, round, details| {
-        serde_json::to_writer(
-            &mut lines,
-            &GameLine { game: GameRow::from(&game), round, details },
-        )?;
-        anyhow::Ok(lines.write_all(b"\n")?)
-    })?;
-    Ok(lines.flush()?)
+/// With an ending of its own, no folder is named as another's log is.
+fn build_path(name: &Name) -> String {
+    format!("{BUILDS}/{name}.build")
+}
+
+fn stderr_path(name: &Name) -> String {
+    format!("{STDERR}/{name}.txt")
+}
+
+/// All that may be written for an entry alone.
+fn paths_of(name: &Name, is_built: bool, has_feedback: bool) -> Vec<String> {
+    let mut paths = vec![stderr_path(name)];
+    if is_built {
+        paths.push(build_path(name));
+        paths.extend(BESIDE_BUILD.map(|extension| format!("{}.{extension}", build_path(name))));
+    }
+    if has_feedback {
+        paths.push(format!("{FEEDBACK}/{name}.txt"));
+    }
+    paths
+}
+
+fn report_paths(entries: usize) -> impl Iterator<Item = String> {
+    let games = (0..entries).map(|row| format!("{PUBLIC}/games/{row}.js"));
+    games.chain([format!("{PUBLIC}/index.html")])
+}
+
+fn wanted_by(roster: &Roster, format: Format) -> Wanted {
+    let mut paths = Vec::from([STANDINGS_JSON, STANDINGS_CSV, GAMES, STAGING].map(String::from));
+    match format {
+        Format::RoundRobin => paths.extend(report_paths(roster.listings().len())),
+        Format::Match(_) => paths.push(MATCH_JSON.into()),
+    }
+    for listing in roster.listings() {
+        let has_feedback = roster.is_class && listing.house.is_none();
+        paths.extend(paths_of(&listing.name, listing.submission.is_some(), has_feedback));
+    }
+    Wanted(paths)
+}
+
+/// A folder of format 1 or 2 has no list of its files, and is open to every user. This lists what
+/// its run can have written, and makes that private.
+fn adopt(root: &Path, wanted: &Wanted, database: &Database) -> anyhow::Result<RunFiles> {
+    let names = database.run_entries()?;
+    let of_entries = names.keys().flat_map(|name| paths_of(name, true, true));
+    let paths = wanted.0.iter().cloned().chain(of_entries).chain(report_paths(names.len()));
+    let own: RunFiles = paths.map(|path| (path, None)).collect();
+
+    let database_files = ["", "-wal", "-shm"].map(|suffix| format!("{DATABASE_NAME}{suffix}"));
+    for path in
+        own.keys().chain(&database_files).filter(|path| !Path::new(path).starts_with(PUBLIC))
+    {
+        if let Ok(found) = root.join(path).metadata() {
+            // Another user's file cannot be changed, and is not ours to hide.
+            let _ = fs::set_permissions(
+                root.join(path),
+                Permissions::from_mode(found.permissions().mode() & 0o700),
+            );
+        }
+    }
+    Ok(own)
 }

@@ -7,9 +7,11 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::RunConfig;
 use super::feedback::{Feedback, REVIEWED_LOSSES};
-use super::report::{Report, StandingRow};
+use super::own_files::{FEEDBACK, PUBLIC};
+use super::report::StandingRow;
+use super::trial::SetAside;
+use super::{Outcome, RunConfig};
 use crate::arena::error::PRINTED;
 use crate::arena::submissions::read_log;
 use crate::model::{Name, Verdict};
@@ -25,13 +27,14 @@ const MAX_TIME_FOR_REVIEWS: Duration = Duration::from_secs(20);
 pub fn write(
     folder: &Path,
     config: &RunConfig,
-    report: &Report,
+    outcome: &Outcome,
     database: &Database,
     run: TournamentId,
 ) -> anyhow::Result<()> {
+    let report = &outcome.report;
     let places: HashMap<&Name, usize> =
         report.players().map(|row| &row.standing.name).zip(0..).collect();
-    let mut site = StaticReport::create(&folder.join("report"))?;
+    let mut site = StaticReport::create(&folder.join(PUBLIC))?;
     let mut feedback: Vec<Feedback> =
         report.standings.iter().map(|_| Feedback::default()).collect();
     database.for_each_run_game(run, |stored, round, details| {
@@ -62,8 +65,7 @@ pub fn write(
     site.finish(config.plan.game.setup, summary)?;
 
     if config.is_class {
-        remove_feedback(&folder.join("feedback"), database)?;
-        write_feedback(&folder.join("feedback"), config, report, &feedback)?;
+        write_feedback(&folder.join(FEEDBACK), config, outcome, &feedback)?;
     }
     Ok(())
 }
@@ -92,32 +94,22 @@ fn public_row(row: &StandingRow) -> Value {
     public
 }
 
-/// That of an entry which has since left or been renamed could be sent to the wrong student.
-fn remove_feedback(folder: &Path, database: &Database) -> anyhow::Result<()> {
-    for file in fs::read_dir(folder).into_iter().flatten() {
-        let path = file?.path();
-        let name =
-            path.file_name().and_then(|name| name.to_str()?.strip_suffix(".txt")?.parse().ok());
-        if let Some(name) = name
-            && database.run_command(&name)?.is_some()
-        {
-            fs::remove_file(path)?;
-        }
-    }
-    Ok(())
-}
-
 fn write_feedback(
     folder: &Path,
     config: &RunConfig,
-    report: &Report,
+    Outcome { report, tally, .. }: &Outcome,
     feedback: &[Feedback],
 ) -> anyhow::Result<()> {
     // Somebody who has pressed Ctrl-C does not want to wait.
     let reviews = (REVIEWED_LOSSES * config.entries.len()) as u32;
-    let review_time = report.finished.then(|| MAX_REVIEW_TIME.min(MAX_TIME_FOR_REVIEWS / reviews));
+    let review_time =
+        tally.is_finished().then(|| MAX_REVIEW_TIME.min(MAX_TIME_FOR_REVIEWS / reviews));
     fs::create_dir_all(folder)?;
     for (row, feedback) in report.standings.iter().zip(feedback) {
+        // There is nothing to tell a student whose work has not been tried.
+        if row.set_aside.as_ref().is_some_and(SetAside::is_machines_fault) {
+            continue;
+        }
         let name = &row.standing.name;
         let Some(entry) =
             config.entries.iter().find(|entry| entry.name == *name && entry.house.is_none())

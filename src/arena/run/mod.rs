@@ -2,6 +2,7 @@
 //! played through a private hub, whose clocks and lines are those of any daemon.
 
 mod archive;
+mod changes;
 mod entry;
 mod feedback;
 mod files;
@@ -10,13 +11,17 @@ mod hand_outs;
 mod link;
 mod match_report;
 mod openings;
+mod own_files;
 mod plan;
 mod probe;
 mod progress;
 mod report;
+mod resume;
 mod roster;
 mod runner;
 mod seat;
+mod slots;
+mod tables;
 mod tally;
 mod trial;
 
@@ -27,6 +32,7 @@ use tokio::task::LocalSet;
 use tokio_util::sync::CancellationToken;
 
 use self::archive::Archive;
+use self::changes::Snapshot;
 use self::entry::Entry;
 use self::openings::OpeningSupply;
 use self::runner::Runner;
@@ -67,6 +73,8 @@ pub struct RunConfig {
     pub folder: RunFolder,
     /// The entries whose games on disk are discarded, once they have passed their trial.
     pub redo: Vec<Name>,
+    /// The entries whose games on disk count, even if the entries have changed.
+    pub keep: Vec<Name>,
     /// The submissions that are built even if they have not changed.
     pub rebuild: Vec<Name>,
     pub build_time: Duration,
@@ -80,6 +88,11 @@ pub struct RunConfig {
 impl RunConfig {
     fn concurrency(&self) -> usize {
         self.plan.concurrency.unwrap_or(1)
+    }
+
+    /// The most games that can be under way at once.
+    fn games_at_once(&self) -> usize {
+        self.concurrency().min(self.entries.len() * self.copies / 2).max(1)
     }
 }
 
@@ -99,6 +112,8 @@ pub enum RunError {
     Exhausted(ProgramError),
     #[error("that run had {0}; resume it with the same command, or name another folder")]
     Different(String),
+    #[error("{0}")]
+    Changed(String),
     #[error("another run is using {0}; wait for it, or name another folder")]
     InUse(String),
 }
@@ -112,6 +127,21 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// Why the run is not whole though it was not stopped, if that is so.
+    pub fn failure(&self) -> Option<String> {
+        let untried: Vec<_> = self.tally.untried().map(Name::as_str).collect();
+        if !self.tally.is_finished() {
+            None
+        } else if !untried.is_empty() {
+            Some(format!(
+                "this machine could not build or run {}; \"Set aside\" says why",
+                untried.join(", ")
+            ))
+        } else {
+            (self.tally.players().len() < 2).then(|| "fewer than two entries can play".into())
+        }
+    }
+
     /// `None` unless it is a match in which both sides could play.
     pub fn as_match(&self) -> Option<MatchReport<'_>> {
         self.tally.players().get(1)?;
@@ -141,16 +171,25 @@ pub async fn run(
         Format::RoundRobin => None,
         Format::Match(test) => Some(Pairs::new(test)),
     };
-    let mut record = archive::new_record(&config.plan)?;
+    let mut record = resume::new_record(&config.plan)?;
     let mut tally =
         Tally::new(config.entries.iter().map(|entry| entry.name.clone()), config.plan.games, pairs);
     let mut openings = OpeningSupply::new(&config.openings, config.plan.game.setup)?;
-    let archive = match config.folder.database() {
-        Some(path) => {
-            Some(Archive::open(&path, &mut config, &mut record, &mut tally, &mut openings).await?)
-        }
-        None => None,
-    };
+    let mut archive = None;
+    if let Some(mut database) = config.folder.database.take() {
+        let snapshot =
+            Snapshot::take(&config.entries, config.forces_openings, config.folder.path())?;
+        resume::take_up(
+            &mut database,
+            &mut config,
+            &snapshot,
+            &mut record,
+            &mut tally,
+            &mut openings,
+        )
+        .await?;
+        archive = Some(Archive::start(database, record.id, snapshot, &config)?);
+    }
 
     let (orphans, hub) = (Subreaper::start(), server.handle());
     let serving = tokio::spawn(server.run());
@@ -169,7 +208,7 @@ pub async fn run(
         tally,
     };
     if let Some(archive) = archive {
-        config.folder.write(&config, &outcome, &archive.close(&record)?, record.id)?;
+        config.folder.write_reports(&config, &outcome, &mut archive.close(&record)?, record.id)?;
     }
     ending.transpose()?;
     Ok(outcome)

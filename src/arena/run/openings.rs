@@ -102,10 +102,15 @@ impl OpeningSupply {
         self.stored.entry(index).or_insert_with(|| opening.to_vec());
     }
 
-    /// Whether the source has, at `index`, what a stored game began with.
-    pub async fn agrees_at(&mut self, index: usize) -> bool {
-        let own = self.own(index).await;
-        self.stored.get(&index).is_none_or(|stored| *stored == own)
+    /// Whether the source has what the stored games began with, among its first `count` openings.
+    pub async fn agrees_up_to(&mut self, count: usize) -> bool {
+        for index in self.stored.keys().copied().filter(|&index| index < count).collect::<Vec<_>>()
+        {
+            if self.own(index).await != self.stored[&index] {
+                return false;
+            }
+        }
+        true
     }
 
     pub async fn get(&mut self, index: usize) -> Vec<Cell> {

@@ -106,7 +106,7 @@ impl Report {
         let close_pairs =
             standings.windows(2).filter(|pair| !elo.can_tell_apart(pair[0].0, pair[1].0));
         Report {
-            finished: tally.is_finished(),
+            finished: tally.is_finished() && players.len() >= 2 && tally.untried().next().is_none(),
             game: plan.game.to_string(),
             games_planned: tally.games_planned(),
             games_decided: tally.games_decided(),

@@ -20,13 +20,13 @@ const FOLDER: &[&str] = &["dir", "directory", "folder"];
 const COMMAND: &[&str] = &["command", "cmd", "program"];
 
 pub struct Listing {
-    name: Name,
+    pub name: Name,
     command: Vec<String>,
     dialect: Option<Dialect>,
     pub house: Option<Level>,
     student: Student,
     folder: Option<PathBuf>,
-    submission: Option<Submission>,
+    pub submission: Option<Submission>,
 }
 
 impl Listing {
@@ -151,7 +151,7 @@ impl Roster {
                 is_traced: false,
             };
             let Listing { name, house, student, submission, .. } = listing;
-            entries.push(Entry { name, engine, house, student, submission });
+            entries.push(Entry { name, engine, may_ponder: false, house, student, submission });
         }
         Ok(entries)
     }

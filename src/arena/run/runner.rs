@@ -11,12 +11,13 @@ use super::archive::Archive;
 use super::entry::Entry;
 use super::openings::OpeningSupply;
 use super::seat::{Seat, trouble};
+use super::slots::Slots;
 use super::tally::{EntryTally, Tally};
 use super::trial::{SetAside, TRIES, Trials};
 use super::{Progress, RunConfig, RunError, game};
 
 use crate::arena::error::ProgramError;
-use crate::arena::submissions::{Builder, Submission, read_log};
+use crate::arena::submissions::{Builder, Submission, read_log, toolchain};
 use crate::model::GameOptions;
 use crate::server::Handle;
 use crate::store::RunGame;
@@ -44,6 +45,7 @@ pub struct Runner<'a> {
     pub archive: Option<Archive>,
     pub has_discarded: bool,
     seats: Vec<Seats>,
+    slots: Rc<Slots>,
 }
 
 impl<'a> Runner<'a> {
@@ -59,16 +61,28 @@ impl<'a> Runner<'a> {
             ..Seats::default()
         };
         let seats = config.entries.iter().map(seats_of).collect();
-        Runner { config, hub, record, tally, openings, archive: None, has_discarded: false, seats }
+        let slots = Slots::new(config.games_at_once());
+        Runner {
+            config,
+            hub,
+            record,
+            tally,
+            openings,
+            archive: None,
+            has_discarded: false,
+            seats,
+            slots,
+        }
     }
 
     /// Plays what is missing. Dropping this kills the programs that are in a game.
     pub async fn play(&mut self, show: impl Fn(&Progress)) -> Result<(), RunError> {
         self.publish();
-        self.build_entries().await?;
+        self.build_entries().await;
         self.try_entries().await?;
         self.discard_for_redo();
         self.play_games(show).await?;
+        self.name_the_greedy();
         let idle = self.seats.iter_mut().flat_map(|seats| seats.idle.drain(..));
         let mut retiring = JoinSet::new();
         for seat in idle {
@@ -104,7 +118,7 @@ impl<'a> Runner<'a> {
         Rounds::new(&self.tally.players(), self.config.plan.games, self.tally.fixtures())
     }
 
-    async fn build_entries(&mut self) -> Result<(), RunError> {
+    async fn build_entries(&mut self) {
         let config = self.config;
         let submissions = config
             .entries
@@ -121,7 +135,7 @@ impl<'a> Runner<'a> {
         let mut builds =
             stream::iter(submissions).map(build).buffer_unordered(config.concurrency());
         while let Some((number, entry, built)) = builds.next().await {
-            if let Err(error) = built? {
+            if let Err(error) = built {
                 let log = entry.engine.workplace.folder().map(read_log).unwrap_or_default();
                 // A compiler's first complaint is the one that matters.
                 let first = log.lines().position(|line| line.contains("error")).unwrap_or_default();
@@ -132,13 +146,13 @@ impl<'a> Runner<'a> {
                     .set_aside(number, SetAside { trouble, stderr, was_tried: false, hint: None });
             }
         }
-        Ok(())
     }
 
     async fn try_entries(&mut self) -> Result<(), RunError> {
-        let trials = Rc::new(Trials::new(self.hub.clone(), self.config.concurrency()));
+        let entries = self.entries_to_try();
+        let trials = Rc::new(Trials::new(self.hub.clone(), entries.len(), self.slots.clone()));
         let mut tasks = JoinSet::new();
-        for entry in self.entries_to_try() {
+        for entry in entries {
             // Whether it takes an opening is no part of its trial.
             let takes_openings = self.config.entries[entry].engine.dialect.takes_openings();
             let mut games = Vec::new();
@@ -148,11 +162,16 @@ impl<'a> Runner<'a> {
             let (mut seat, trials) = (self.take_seat(entry).await, trials.clone());
             tasks.spawn_local(async move { (entry, trials.hold(&mut seat, &games).await, seat) });
         }
-        while let Some(tried) = tasks.join_next().await {
-            let (entry, failure, seat) = tried.map_err(std::io::Error::from)?;
+        for (entry, failure, seat) in tasks.join_all().await {
             let EntryTally { name, has_games, has_moved, .. } = &self.tally.entries[entry];
             match failure? {
-                Some(why) => {
+                Some(mut why) => {
+                    if let Some(fault) =
+                        self.machines_fault(&self.config.entries[entry], &why).await
+                    {
+                        let trouble = trouble(name, &ProgramError::Machine(fault), None);
+                        why = SetAside { trouble, was_tried: false, hint: None, ..why };
+                    }
                     if *has_games || self.config.redo.contains(name) {
                         (self.config.warn)(&format!(
                             "{name} is set aside. Its games on disk are kept, and not counted"
@@ -171,6 +190,17 @@ impl<'a> Runner<'a> {
             }
         }
         Ok(())
+    }
+
+    /// What is wrong with this machine, if that is why a student's entry has failed its trial.
+    async fn machines_fault(&self, entry: &Entry, why: &SetAside) -> Option<String> {
+        if let Some(submission) = &entry.submission {
+            return toolchain::fault(submission, &entry.engine, &why.stderr).await;
+        }
+        let program = entry.engine.command.first().filter(|program| toolchain::is_tool(program))?;
+        let is_missing =
+            why.trouble.kind == "missing" || toolchain::not_found_in(&why.stderr) == Some(program);
+        is_missing.then(|| format!("{program} is not installed"))
     }
 
     /// Those with games to play, and those who have only forfeits to show, as in format 1 they may.
@@ -192,11 +222,26 @@ impl<'a> Runner<'a> {
         let Some(archive) = self.archive.as_ref().filter(|_| !self.tally.is_finished()) else {
             return;
         };
-        for entry in self.tally.players().into_iter().map(|entry| &self.config.entries[entry]) {
-            if self.config.redo.contains(&entry.name) {
-                archive.discard_games_of(entry);
-                self.has_discarded = true;
-            }
+        let players =
+            self.tally.players().into_iter().map(|entry| &self.config.entries[entry].name);
+        let names: Vec<_> =
+            players.filter(|name| self.config.redo.contains(name)).cloned().collect();
+        if !names.is_empty() {
+            archive.discard_games_of(names);
+            self.has_discarded = true;
+        }
+    }
+
+    fn name_the_greedy(&self) {
+        let is_greedy = |seats: &Seats| seats.idle.iter().any(|seat| seat.restraint.is_greedy());
+        let greedy =
+            self.config.entries.iter().zip(&self.seats).filter(|(_, seats)| is_greedy(seats));
+        let names: Vec<_> = greedy.map(|(entry, _)| entry.name.as_str()).collect();
+        if !names.is_empty() {
+            (self.config.warn)(&format!(
+                "these used the processor out of turn or on many threads, and were held to their own share: {}",
+                names.join(", ")
+            ));
         }
     }
 
@@ -243,7 +288,12 @@ impl<'a> Runner<'a> {
         let options = self.options(fixture.opening.filter(|_| !is_dropped)).await;
         let (hub, mut seats) =
             (self.hub.clone(), [self.take_seat(fixture.x).await, self.take_seat(fixture.o).await]);
+        let slots = self.slots.clone();
         async move {
+            let slot = slots.take().await;
+            for seat in &seats {
+                seat.restraint.assign(&slot.cores);
+            }
             let mut game = game::play(&hub, &mut seats, options, fixture.round).await;
             if let Ok(game) = &mut game {
                 game.details.opening_dropped |= is_dropped;

@@ -1,11 +1,13 @@
 //! One copy of an entry's program, from game to game. A failure costs it the game in which it falls.
 
+use std::sync::Arc;
+
 use super::entry::Entry;
 use super::link::{HubLink, Transcript};
 use crate::arena::bridge::Bridge;
 use crate::arena::dialect::Dialect;
 use crate::arena::error::{PRINTED, ProgramError};
-use crate::arena::program::Engine;
+use crate::arena::program::{Engine, Restraint};
 use crate::client::ClientError;
 use crate::model::{GameOptions, Name, Reason};
 use crate::protocol::Command;
@@ -17,6 +19,7 @@ pub struct Seat {
     pub name: Name,
     bridge: Bridge<HubLink>,
     hub: Handle,
+    pub restraint: Arc<Restraint>,
 }
 
 /// A seat's part in one game.
@@ -31,9 +34,11 @@ pub struct Part {
 impl Seat {
     /// Its program is started when it first gets ready.
     pub async fn new(hub: &Handle, entry: &Entry, copy: usize) -> Seat {
-        let engine = Engine::new(entry.spec_of_copy(copy), entry.name.clone());
+        let restraint = Restraint::new(entry.may_ponder);
+        let engine =
+            Engine::new(entry.spec_of_copy(copy), entry.name.clone()).under(restraint.clone());
         let bridge = Bridge::new(HubLink::open(hub).await, engine);
-        Seat { name: entry.name.clone(), bridge, hub: hub.clone() }
+        Seat { name: entry.name.clone(), bridge, hub: hub.clone(), restraint }
     }
 
     pub fn client(&self) -> &InProcessClient {

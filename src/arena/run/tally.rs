@@ -123,6 +123,13 @@ impl Tally {
         (0..self.entries.len()).filter(|&entry| self.entries[entry].set_aside.is_none()).collect()
     }
 
+    /// The entries that are set aside through this machine's fault.
+    pub fn untried(&self) -> impl Iterator<Item = &Name> {
+        let is_untried =
+            |entry: &&EntryTally| entry.set_aside.as_ref().is_some_and(SetAside::is_machines_fault);
+        self.entries.iter().filter(is_untried).map(|entry| &entry.name)
+    }
+
     pub fn fixtures(&self) -> impl Iterator<Item = Fixture> + '_ {
         self.games.iter().map(|(result, _)| result.fixture)
     }

@@ -1,12 +1,15 @@
 //! Trying an entry before its games: can it make one legal move?
 
+use std::rc::Rc;
+
 use serde::Serialize;
-use tokio::sync::Semaphore;
+use tokio::sync::{Barrier, Semaphore};
 
 use super::RunError;
-use super::game::unless_exhausted;
+use super::game::{Readiness, unless_exhausted};
 use super::link::HubLink;
 use super::seat::{Seat, trouble};
+use super::slots::{Slot, Slots};
 use crate::arena::dialect::Dialect;
 use crate::arena::error::ProgramError;
 use crate::client::ClientError;
@@ -35,19 +38,30 @@ pub struct SetAside {
     pub hint: Option<&'static str>,
 }
 
+impl SetAside {
+    /// Whether this is through no fault of the entry.
+    pub fn is_machines_fault(&self) -> bool {
+        self.trouble.kind == <&str>::from(&ProgramError::Machine(String::new()))
+    }
+}
+
 pub struct Trials {
     hub: Handle,
     starting: Semaphore,
+    /// Nobody is timed while others start.
+    all_started: Barrier,
     /// As many think at once as will in the games.
-    thinking: Semaphore,
+    slots: Rc<Slots>,
 }
 
 impl Trials {
-    pub fn new(hub: Handle, concurrency: usize) -> Trials {
+    /// For this many `entries`, each of which must be [held](Trials::hold) at the same time.
+    pub fn new(hub: Handle, entries: usize, slots: Rc<Slots>) -> Trials {
         Trials {
             hub,
             starting: Semaphore::new(MAX_STARTING),
-            thinking: Semaphore::new(concurrency),
+            all_started: Barrier::new(entries),
+            slots,
         }
     }
 
@@ -57,6 +71,14 @@ impl Trials {
         seat: &mut Seat,
         games: &[GameOptions],
     ) -> Result<Option<SetAside>, RunError> {
+        // A CodinGame bot runs freely until its first move, so it starts only in its slot.
+        let mut started = None;
+        if let Some(first) = games.first().filter(|_| seat.dialect() != Dialect::Codingame) {
+            let _permit = self.starting.acquire().await;
+            started = Some(seat.get_ready(first, Mark::X).await);
+        }
+        self.all_started.wait().await;
+
         let mut failure = None;
         for (number, options) in games.iter().enumerate() {
             let mut position = options.start()?;
@@ -67,8 +89,14 @@ impl Trials {
                 first_move = (!position.is_over()).then(|| Command::move_to(cell));
             }
             let is_x = (options.opening.len() % 2 == 0) == first_move.is_none();
+            let (mark, slot) = (if is_x { Mark::X } else { Mark::O }, self.slots.take().await);
+            seat.restraint.assign(&slot.cores);
+            let readiness = match started.take() {
+                Some(readiness) => readiness,
+                None => seat.get_ready(options, mark).await,
+            };
             failure = self
-                .try_once(seat, options, if is_x { Mark::X } else { Mark::O }, first_move)
+                .try_once(seat, unless_exhausted(readiness)?, options, mark, first_move, slot)
                 .await?;
             if failure.is_none() {
                 break;
@@ -80,15 +108,12 @@ impl Trials {
     async fn try_once(
         &self,
         seat: &mut Seat,
+        readiness: Readiness,
         options: &GameOptions,
         mark: Mark,
         first_move: Option<Command>,
+        slot: Slot<'_>,
     ) -> Result<Option<SetAside>, RunError> {
-        let readiness = {
-            let _permit = self.starting.acquire().await;
-            unless_exhausted(seat.get_ready(options, mark).await)?
-        };
-        let permit = self.thinking.acquire().await;
         let (mut opponent, trial): (_, Name) = (HubLink::open(&self.hub).await, "trial".parse()?);
         let (mut clients, mut names) =
             ([seat.client(), &opponent.client], [seat.name.clone(), trial.clone()]);
@@ -101,7 +126,6 @@ impl Trials {
             .start_game(clients, names, options.clone(), Some(trial))
             .ok_or(ClientError::Closed)?;
         let opposing = async move {
-            let _permit = permit;
             if let Some(command) = first_move {
                 opponent.client.send(command);
             }
@@ -113,9 +137,14 @@ impl Trials {
                 }
             }
             opponent.client.send(Command::Resign(None));
-            Ok(true)
+            Ok::<_, ClientError>(true)
         };
-        let (part, has_moved) = tokio::try_join!(seat.play(readiness), opposing)?;
+        // A bot that has moved is then waited for a moment, and needs no core for that.
+        let opposing = async {
+            let has_moved = opposing.await?;
+            Ok((has_moved, Some(slot).filter(|_| !has_moved)))
+        };
+        let (part, (has_moved, _slot)) = tokio::try_join!(seat.play(readiness), opposing)?;
         let has_run = part.trouble.as_ref().is_some_and(|trouble| {
             !["missing", "memory", "processes"].contains(&trouble.kind.as_str())
         });

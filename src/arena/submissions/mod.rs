@@ -4,13 +4,14 @@ mod build;
 mod export;
 mod files;
 mod languages;
+pub mod toolchain;
 
 use std::path::Path;
 
 use anyhow::{Context, ensure};
 use sha2::{Digest, Sha256};
 
-pub use self::build::{Builder, read_log};
+pub use self::build::{BESIDE_BUILD, Builder, read_log};
 pub use self::export::Student;
 use self::files::HandedFile;
 use crate::arena::error::ProgramError;

@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 
 use super::conduct::{ConductArgs, Precaution};
 use super::program::StartTimeArg;
@@ -30,6 +30,9 @@ pub struct RunArgs {
     /// The most games at once [default: the number of cores]
     #[arg(long, value_name = "N", value_parser = values::count)]
     concurrency: Option<usize>,
+    /// Let programs compute out of turn, which takes time from the others
+    #[arg(long)]
+    ponder: bool,
     /// The most processes of one entry [default: 1, or in a match one for each game at once]
     #[arg(long, value_name = "N", value_parser = values::count)]
     copies: Option<usize>,
@@ -62,6 +65,9 @@ pub struct RunArgs {
     /// Discard this entry's games and play them again; may be repeated
     #[arg(long, value_name = "NAME", requires = "resume")]
     redo: Vec<String>,
+    /// Count this entry's games though it has changed since; may be repeated
+    #[arg(long, value_name = "NAME", requires = "resume")]
+    keep: Vec<String>,
     /// Show the games and the standings live in a browser
     #[arg(long, value_name = "ADDR", value_parser = values::address)]
     pub http: Option<SocketAddr>,
@@ -111,6 +117,11 @@ impl RunArgs {
         roster.set_folders(&self.dir)?;
         let redo: Vec<_> =
             self.redo.iter().map(|name| roster.find(name, "--redo")).collect::<Result<_, _>>()?;
+        let keep: Vec<_> =
+            self.keep.iter().map(|name| roster.find(name, "--keep")).collect::<Result<_, _>>()?;
+        if let Some(name) = keep.iter().find(|name| redo.contains(name)) {
+            bail!("{name} is named by both --redo and --keep; leave one out");
+        }
         let usual_size = roster.dialects().find_map(Dialect::usual_size);
         let terms = Terms {
             game: self.game.clone().with_default_size(usual_size).options()?,
@@ -131,13 +142,18 @@ impl RunArgs {
         let conduct = self.conduct.conduct(precaution, &private)?;
         let (is_watched, is_class) = (self.http.is_some(), roster.is_class);
         let folder = match &self.out {
-            Some(path) => RunFolder::open(path.clone(), self.resume)?,
+            Some(path) => {
+                RunFolder::open(path.clone(), self.resume, &roster, format, output::warn)?
+            }
             None if is_watched || roster.has_submissions() => RunFolder::temporary()?,
-            None => RunFolder::none(),
+            None => RunFolder::default(),
         };
-        let entries = roster
+        let mut entries = roster
             .into_entries(&folder, self.start.start_time, &conduct)
             .context("cannot write in the folder of --out")?;
+        for entry in &mut entries {
+            entry.may_ponder = self.ponder;
+        }
         let forces_openings = self.force_openings || matches!(openings, OpeningSource::Listed(_));
         Ok(RunConfig {
             entries,
@@ -149,6 +165,7 @@ impl RunArgs {
             folder,
             rebuild: redo.clone(),
             redo,
+            keep,
             build_time,
             is_class,
             is_watched,

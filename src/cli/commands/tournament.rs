@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
 
 use crate::arena::run::{Format, Roster};
 use crate::arena::submissions::Recipe;
@@ -63,6 +63,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         args.run.config(args.roster()?, Format::RoundRobin, args.games, args.precautions())?;
     let outcome = running::run(&args.run, config)?;
     output::report(&outcome.report, args.run.json)?;
+    if let Some(failure) = outcome.failure() {
+        let again = if args.run.out.is_some() {
+            "add --resume to the same command"
+        } else {
+            "run it again"
+        };
+        bail!("{failure}. Fix that, and {again}");
+    }
     Ok(if outcome.report.finished {
         ExitCode::SUCCESS
     } else {

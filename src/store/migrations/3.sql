@@ -27,3 +27,16 @@ ALTER TABLE tournaments ADD COLUMN is_ending INTEGER NOT NULL DEFAULT 0;
 
 -- Format 2 left a removed account in its round robin. The daemon takes it out when it hears of this.
 INSERT INTO operator_actions SELECT NULL, 'remove', name FROM removed_names;
+
+-- In the folder of a run. What an entry's games were played with, besides its command:
+ALTER TABLE run_entries ADD COLUMN fingerprint_json TEXT;
+-- The paths that the run has made, each with the digest of a report as it was written:
+CREATE TABLE run_files (
+    path TEXT PRIMARY KEY,
+    digest TEXT
+) WITHOUT ROWID;
+-- Its openings, if they were listed:
+CREATE TABLE run_openings (
+    number INTEGER PRIMARY KEY,
+    moves TEXT NOT NULL
+);

@@ -32,6 +32,7 @@ export const CAUSES = {
   resigned: "resigned",
   "ignores-legal-moves": "did not keep to an opening",
   empty: "had no program in it",
+  machine: "could not be run by the organiser's machine",
   ambiguous: "had more than one program in it",
   unusable: "could not be read, or was too large",
   build: "did not build",

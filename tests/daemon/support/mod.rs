@@ -2,6 +2,7 @@
 
 mod browser;
 mod daemon;
+mod desk;
 pub mod http;
 mod program;
 mod relay;
@@ -10,6 +11,7 @@ mod wire;
 
 pub use browser::{Browser, keys};
 pub use daemon::Daemon;
+pub use desk::{Desk, SHELL_BOT};
 pub use program::{
     Finished, Running, has_ended, is_installed, noughts, program_words, project_file, run,
     with_program,
