@@ -36,6 +36,40 @@ fn every_dialect_plays_whole_games_with_no_refusal() {
 }
 
 #[test]
+fn a_gomocup_engines_answer_to_play_is_never_taken_for_a_move() {
+    if !is_installed("python3") {
+        return;
+    }
+    let daemon = Daemon::start("");
+    let flags = "--dialect gomocup --size 6 --against random --games 2 --turn 4";
+    for manner in ["prompt", "prompt mixed", "late", "late mixed", "silent", "silent mixed"] {
+        let finished = bot(&daemon, flags, &format!("suggesting_gomocup.py {manner}"));
+        assert_eq!((finished.code, finished.stderr.as_str()), (Some(0), ""), "{manner}");
+    }
+    assert_eq!([daemon.count("finished"), daemon.count("errors")], [12, 0]);
+
+    let flags = flags.replace("--turn 4", "--turn 30");
+    let finished = bot(&daemon, &flags, "suggesting_gomocup.py contrary");
+    assert!(
+        finished.code == Some(1) && finished.stderr.contains("not the move that it suggested"),
+        "{finished:?}"
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_gomocup_engine_is_told_its_memory_limit_in_bytes() {
+    if !is_installed("python3") {
+        return;
+    }
+    let daemon = Daemon::start("");
+    let flags = "--dialect gomocup --size 6 --against random --games 1 --trace";
+    let trace = bot(&daemon, &format!("{flags} --memory 300"), "gomocup.py").stderr;
+    assert!(trace.contains("> OK\n< INFO max_memory 314572800\n"), "{trace}");
+    assert!(!bot(&daemon, flags, "gomocup.py").stderr.contains("max_memory"));
+}
+
+#[test]
 fn it_meets_a_person_in_a_room_and_traces_both_directions() {
     if is_installed("python3") {
         let daemon = Daemon::start("");

@@ -37,6 +37,12 @@ pub fn start(size: Size) -> String {
     }
 }
 
+/// Tells an engine its memory limit, which the protocol counts in bytes.
+pub fn max_memory(megabytes: u64) -> String {
+    format!("INFO max_memory {}\n", megabytes.saturating_mul(1 << 20))
+}
+
+/// Tells an engine to make the move that it suggested. It should answer with that move.
 pub fn play(target: Target) -> String {
     match target {
         Target::RowCol(row, col) => format!("PLAY {col},{row}\n"),

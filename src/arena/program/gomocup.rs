@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::Engine;
 use super::time_limit::within;
+use crate::arena::dialect::ProgramOutput;
 use crate::arena::dialect::gomocup::{self, Reply};
 use crate::arena::error::ProgramError;
 use crate::protocol::{Target, Turn};
@@ -26,6 +27,9 @@ pub struct Conversation {
     known_moves: usize,
     /// A move that it must be told to play.
     suggestion: Option<Target>,
+    /// The move of a `PLAY` that it has not answered yet.
+    unanswered_play: Option<Target>,
+    owes_move: bool,
     /// The time that it had for a move which it has just made.
     has_just_moved_in: Option<Duration>,
     turn_time: Duration,
@@ -42,12 +46,16 @@ pub struct Habits {
     pub may_drop_input: bool,
     answers_pings: bool,
     unanswered_pings: u8,
+    /// Whether it answers `PLAY`, as the protocol says. `None` until it has been sent one.
+    answers_play: Option<bool>,
 }
 
 impl Engine {
     /// Clears the board of an engine that has one, or else ends the engine.
     pub(super) async fn restart_gomocup(&mut self, setup: Option<Setup>) {
-        self.gomocup.known_moves = 0;
+        // A move that the last game left unfinished must not reach the next game.
+        let Conversation { set_up_for, has_been_pinged, .. } = self.gomocup;
+        self.gomocup = Conversation { set_up_for, has_been_pinged, ..Conversation::default() };
         let can_restart = self.gomocup.set_up_for == setup
             && matches!(
                 within(RESTART_TIME, self.handshake(gomocup::RESTART)).await,
@@ -63,6 +71,10 @@ impl Engine {
             return Err(ProgramError::Declined(format!("UNKNOWN, to a board of {}", setup.size())));
         }
         self.gomocup.set_up_for = Some(setup);
+        // An engine may resize its tables on hearing this, so it is sent before any clock runs.
+        if let Some(megabytes) = self.spec.conduct.max_memory_mb {
+            self.write(&gomocup::max_memory(megabytes)).await?;
+        }
         self.wait_until_listening(FIRST_PING_TIME).await
     }
 
@@ -85,22 +97,49 @@ impl Engine {
     pub(super) fn ask_gomocup(&mut self, game: &Game, turn: &Turn) -> String {
         let known = std::mem::replace(&mut self.gomocup.known_moves, game.moves().len() + 1);
         self.gomocup.turn_time = turn.time;
-        self.gomocup.suggestion.take().map(gomocup::play).unwrap_or_default()
+        self.gomocup.owes_move = true;
+        self.play_suggestion().unwrap_or_default()
             + &gomocup::ask(game, turn, known, self.spec.think)
+    }
+
+    /// The `PLAY` that the engine is waiting for, if it has suggested a move.
+    fn play_suggestion(&mut self) -> Option<String> {
+        let target = self.gomocup.suggestion.take()?;
+        self.gomocup.unanswered_play = Some(target);
+        Some(gomocup::play(target))
     }
 
     /// Follows up the engine's move, now that it has been played and the other clock runs.
     pub(super) async fn confirm_gomocup_move(&mut self) -> Result<(), ProgramError> {
         let Some(time) = self.gomocup.has_just_moved_in.take() else { return Ok(()) };
-        if let Some(target) = self.gomocup.suggestion.take() {
-            return self.write(&gomocup::play(target)).await;
-        }
         let share = if self.habits.answers_pings { 2 } else { 10 };
-        self.wait_until_listening((time / share).min(RESTART_TIME)).await
+        let limit = (time / share).min(RESTART_TIME);
+        let Some(play) = self.play_suggestion() else {
+            return self.wait_until_listening(limit).await;
+        };
+
+        self.wait_until_listening(limit / 2).await?;
+        self.write(&play).await?;
+        // The engine's own clock may be running again, so a silent engine is waited for only once.
+        // An answer that comes later is still recognised by `hear_gomocup`.
+        if self.habits.answers_play != Some(false) {
+            within((time / 20).min(RESTART_TIME), self.answer_to_play()).await.transpose()?;
+            self.habits.answers_play.get_or_insert(false);
+        }
+        Ok(())
+    }
+
+    async fn answer_to_play(&mut self) -> Result<(), ProgramError> {
+        while self.gomocup.unanswered_play.is_some() {
+            if let ProgramOutput::Command(..) = self.hear().await? {
+                return Err(ProgramError::OutOfTurn);
+            }
+        }
+        Ok(())
     }
 
     async fn wait_until_listening(&mut self, limit: Duration) -> Result<(), ProgramError> {
-        let Habits { may_drop_input, answers_pings, unanswered_pings } = self.habits;
+        let Habits { may_drop_input, answers_pings, unanswered_pings, .. } = self.habits;
         if !may_drop_input || (!answers_pings && unanswered_pings >= MAX_UNANSWERED_PINGS) {
             return Ok(());
         }
@@ -136,6 +175,17 @@ impl Engine {
     /// The move in a line, if it has one.
     pub(super) fn hear_gomocup(&mut self, line: &str) -> Result<Option<Target>, ProgramError> {
         let target = match gomocup::read(line) {
+            Reply::Move(target) if self.is_answer_to_play(target) => {
+                self.habits.answers_play = Some(true);
+                if self.gomocup.unanswered_play.take() == Some(target) {
+                    return Ok(None);
+                }
+                // The suggested move is on the board already, and cannot be taken back.
+                return Err(ProgramError::garbage(
+                    line,
+                    "the move that it suggested and was told to PLAY",
+                ));
+            }
             Reply::Move(target) => target,
             Reply::Suggestion(target) => *self.gomocup.suggestion.insert(target),
             Reply::Remark(text) => {
@@ -154,7 +204,18 @@ impl Engine {
             Reply::Ok | Reply::Unknown | Reply::Other => return Ok(None),
         };
         self.gomocup.has_just_moved_in = Some(self.gomocup.turn_time);
+        self.gomocup.owes_move = false;
+        // An engine answers in order, so an answer to the last `PLAY` can no longer come.
+        self.gomocup.unanswered_play = None;
         Ok(Some(target))
+    }
+
+    /// Tells the answer to `PLAY` from the next move of an engine that leaves `PLAY` unanswered.
+    fn is_answer_to_play(&self, target: Target) -> bool {
+        self.gomocup.unanswered_play.is_some_and(|played| {
+            // The cell of `PLAY` is taken, so it cannot be the next move.
+            played == target || !self.gomocup.owes_move || self.habits.answers_play == Some(true)
+        })
     }
 }
 
