@@ -114,6 +114,30 @@ fn a_program_of_any_dialect_is_set_at_a_move() {
 }
 
 #[test]
+fn a_programs_standard_error_is_reported_with_or_without_a_trace() {
+    if !is_installed("python3") {
+        return;
+    }
+    let ask = |flags: &str, program: &str| {
+        let command = format!("review --moves 1,1 --at 2 --turn 30 {flags}");
+        run(&mut with_program(&command, program), "")
+    };
+    for trace in ["", "--trace"] {
+        let text = ask(trace, "native.py chatty");
+        assert!(text.stdout.contains("Its standard error:\ndebugging\n"), "{text:?}");
+        assert_eq!(text.stderr.contains("debugging\n> # depth 6"), !trace.is_empty(), "{text:?}");
+        let json = ask(&format!("--json {trace}"), "native.py chatty").stdout;
+        assert_eq!(
+            serde_json::from_str::<Value>(&json).unwrap()["program"]["stderr"],
+            "debugging\n"
+        );
+        assert!(
+            ask(trace, "native.py first").stdout.contains("It wrote nothing to standard error")
+        );
+    }
+}
+
+#[test]
 fn check_shows_where_a_game_on_a_large_board_was_lost() {
     if is_installed("python3") {
         let mut check =

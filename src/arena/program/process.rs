@@ -16,7 +16,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
 
 use super::restraint::Restraint;
-use super::stderr::{Stderr, Tail, drain};
+use super::stderr::{Stderr, Tail, Tap, drain};
 use super::time_limit::within;
 use super::watchdog::Watch;
 use super::{EngineSpec, orphans};
@@ -50,6 +50,7 @@ pub struct Process {
     stdout: FramedRead<ChildStdout, AnyDelimiterCodec>,
     exchange: VecDeque<String>,
     is_traced: bool,
+    stderr_tap: Option<Tap>,
 }
 
 impl Process {
@@ -84,6 +85,7 @@ impl Process {
         if let Some(leader) = group {
             orphans::own(leader);
         }
+        let stderr_tap = Tap::open(child.stderr.as_ref().filter(|_| *is_traced), stderr, tail);
         let stderr_reader = match (child.stderr.take(), stderr) {
             (Some(pipe), Stderr::Bounded(sink)) => {
                 Some(tokio::spawn(drain(pipe, sink.clone(), tail.clone())))
@@ -104,6 +106,7 @@ impl Process {
             child,
             exchange: VecDeque::new(),
             is_traced: *is_traced,
+            stderr_tap,
         })
     }
 
@@ -192,6 +195,9 @@ impl Process {
 
     fn record(&mut self, direction: char, line: &str) {
         let shown = format!("{direction} {}", line.replace(char::is_control, "?"));
+        if let Some(tap) = &mut self.stderr_tap {
+            tap.catch_up();
+        }
         if self.is_traced {
             let _ = writeln!(io::stderr(), "{shown}");
         }

@@ -1,14 +1,18 @@
 //! A program's standard error, passed on within a limit.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
+use std::os::fd::AsFd;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use tokio::io::AsyncReadExt;
 use tokio::process::ChildStderr;
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
 /// How much of the end of it is kept for a game or a failure.
 const TAIL_BYTES: usize = 2048;
+/// The most that a pipe holds on Linux, unless it has been resized.
+const PIPE_BYTES: usize = 64 * 1024;
 
 /// Where a program's standard error goes.
 #[derive(Clone)]
@@ -19,9 +23,16 @@ pub enum Stderr {
 }
 
 pub struct Sink {
-    /// Our own standard error if `None`.
-    file: Option<File>,
+    destination: Destination,
     bytes_left: usize,
+    /// Whether everything is also copied to our own standard error, with no limit.
+    is_echoed: bool,
+}
+
+enum Destination {
+    OurStderr,
+    File(File),
+    Capture(UnboundedSender<Vec<u8>>),
 }
 
 /// The end of what one program's processes have written.
@@ -44,31 +55,84 @@ impl Tail {
 
 impl Stderr {
     pub fn bounded(file: Option<File>, max_bytes: usize) -> Stderr {
-        Stderr::Bounded(Arc::new(Mutex::new(Sink { file, bytes_left: max_bytes })))
+        let destination = file.map_or(Destination::OurStderr, Destination::File);
+        Stderr::of(Sink { destination, bytes_left: max_bytes, is_echoed: false })
+    }
+
+    /// Keeps the first `max_bytes` in memory. The future gives that text once every copy of this
+    /// `Stderr` is dropped and every pipe is drained, so a program's last words are never missed.
+    pub fn captured(max_bytes: usize, is_echoed: bool) -> (Stderr, impl Future<Output = String>) {
+        let (sender, mut chunks) = unbounded_channel::<Vec<u8>>();
+        let text = async move {
+            let mut bytes = Vec::new();
+            while let Some(chunk) = chunks.recv().await {
+                bytes.extend(chunk);
+            }
+            String::from_utf8_lossy(&bytes).into_owned()
+        };
+        let destination = Destination::Capture(sender);
+        (Stderr::of(Sink { destination, bytes_left: max_bytes, is_echoed }), text)
+    }
+
+    fn of(sink: Sink) -> Stderr {
+        Stderr::Bounded(Arc::new(Mutex::new(sink)))
     }
 }
 
 impl Sink {
     fn take(&mut self, bytes: &[u8]) {
+        if self.is_echoed {
+            let _ = io::stderr().write_all(bytes);
+        }
+        if self.bytes_left == 0 {
+            return;
+        }
         let kept = &bytes[..bytes.len().min(self.bytes_left)];
         self.bytes_left -= kept.len();
-        let end: &[u8] = if self.bytes_left == 0 && !kept.is_empty() {
-            b"\n[the rest is left out]\n"
-        } else {
-            b""
-        };
-        let _ = match &mut self.file {
-            Some(file) => file.write_all(&[kept, end].concat()),
-            None => io::stderr().write_all(&[kept, end].concat()),
-        };
+        let end: &[u8] = if self.bytes_left == 0 { b"\n[the rest is left out]\n" } else { b"" };
+        let text = [kept, end].concat();
+        match &mut self.destination {
+            Destination::OurStderr => drop(io::stderr().write_all(&text)),
+            Destination::File(file) => drop(file.write_all(&text)),
+            Destination::Capture(sender) => drop(sender.send(text)),
+        }
     }
+}
+
+/// A second reader of a program's standard error, with which a trace keeps its lines in order.
+pub struct Tap {
+    /// Reading it never blocks, as it shares the mode of the pipe that [`drain`] reads.
+    pipe: File,
+    sink: Arc<Mutex<Sink>>,
+    tail: Tail,
+}
+
+impl Tap {
+    /// `None` if standard error is not piped, or no descriptor is free.
+    pub fn open(pipe: Option<&ChildStderr>, stderr: &Stderr, tail: &Tail) -> Option<Tap> {
+        let Stderr::Bounded(sink) = stderr else { return None };
+        let pipe = pipe?.as_fd().try_clone_to_owned().ok()?.into();
+        Some(Tap { pipe, sink: sink.clone(), tail: tail.clone() })
+    }
+
+    /// Passes on what the program has written so far, without waiting for [`drain`] to get to it.
+    pub fn catch_up(&mut self) {
+        let mut buffer = vec![0; PIPE_BYTES];
+        if let Ok(length @ 1..) = self.pipe.read(&mut buffer) {
+            pass_on(&buffer[..length], &self.sink, &self.tail);
+        }
+    }
+}
+
+fn pass_on(bytes: &[u8], sink: &Mutex<Sink>, tail: &Tail) {
+    sink.lock().unwrap_or_else(PoisonError::into_inner).take(bytes);
+    tail.push(bytes);
 }
 
 pub async fn drain(mut pipe: ChildStderr, sink: Arc<Mutex<Sink>>, tail: Tail) {
     let mut buffer = vec![0; 4096];
     while let Ok(length @ 1..) = pipe.read(&mut buffer).await {
-        sink.lock().unwrap_or_else(PoisonError::into_inner).take(&buffer[..length]);
-        tail.push(&buffer[..length]);
+        pass_on(&buffer[..length], &sink, &tail);
         // A flood of it must not hold up the moves of other programs.
         tokio::task::yield_now().await;
     }

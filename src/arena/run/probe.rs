@@ -1,7 +1,6 @@
 //! Sets a program at one position, and sees what it does there.
 
 use std::fmt;
-use std::io::{Read, Seek};
 
 use serde::Serialize;
 
@@ -43,12 +42,7 @@ pub async fn probe(engine: EngineSpec, mut options: GameOptions) -> anyhow::Resu
     tokio::spawn(server.run());
     options.strict = true;
 
-    let mut log = tempfile::tempfile()?;
-    let stderr = if engine.is_traced {
-        Stderr::Shown
-    } else {
-        Stderr::bounded(Some(log.try_clone()?), MAX_STDERR_BYTES)
-    };
+    let (stderr, written) = Stderr::captured(MAX_STDERR_BYTES, engine.is_traced);
     let names: [Name; 2] = ["program".parse()?, "opponent".parse()?];
     let entry = Entry::of_program(names[0].clone(), EngineSpec { stderr, ..engine });
     let (mut seat, mut opponent) = (Seat::new(&hub, &entry, 0).await, HubLink::open(&hub).await);
@@ -61,17 +55,16 @@ pub async fn probe(engine: EngineSpec, mut options: GameOptions) -> anyhow::Resu
     hub.start_game(clients, names, options, None).ok_or(RunError::Client(ClientError::Closed))?;
     let (part, ()) = tokio::try_join!(seat.play(readiness), resign_in_turn(&mut opponent))?;
     seat.retire().await;
+    // The entry holds the last copy of `stderr`, and `written` waits for that to go.
+    drop(entry);
 
-    let mut stderr = Vec::new();
-    log.rewind()?;
-    log.read_to_end(&mut stderr)?;
     let made = part.transcript.moves.first();
     Ok(Probe {
         at,
         cell: made.map(|&(cell, _)| cell),
         ms: made.and_then(|&(_, time)| time).map(|time| time.as_micros() as f64 / 1000.0),
         remark: part.remarks.into_iter().next_back().map(|(_, remark)| remark),
-        stderr: String::from_utf8_lossy(&stderr).into(),
+        stderr: written.await,
         trouble: part.trouble.map(|trouble| trouble.cause),
     })
 }
