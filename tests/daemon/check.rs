@@ -5,6 +5,9 @@ use serde_json::{Value, json};
 
 use crate::support::{is_installed, noughts, run, with_program};
 
+/// A 4x4 game whose opening has blocked every line, so that nobody can lose it.
+const DRAWN_GAME: &str = "--size 4 --opening 0,0;0,1;1,2;1,1;2,1;2,2;3,3;3,0;1,3;2,3;3,2;0,2";
+
 fn check(flags: &str, program: &str) -> Option<Value> {
     is_installed("python3").then(|| {
         let finished = run(&mut with_program(&format!("check --json {flags}"), program), "");
@@ -76,6 +79,55 @@ fn a_bot_that_varies_is_said_to_have_been_sampled() {
 }
 
 #[test]
+fn never_loses_is_undecided_when_the_time_runs_out() {
+    for (flags, program) in [
+        ("--time 0.001", "native.py perfect"),
+        ("--time 0.1", "native.py varied"),
+        (&format!("--time 0.001 --games 1000 {DRAWN_GAME}"), "native.py first"),
+    ] {
+        let flags = format!("--require never-loses --turn 30 {flags}");
+        let Some(report) = check(&flags, program) else { return };
+        assert!(report["passed"] == false && report["never_lost"] == true, "{report}");
+        assert_eq!(report["required_never_loses"], "undecided");
+    }
+    let flags = "check --require never-loses --turn 30 --time 0.1";
+    let text = run(&mut with_program(flags, "native.py varied"), "").stdout;
+    assert!(text.contains("undecided after") && text.contains("Raise --time"), "{text}");
+
+    let flags = format!("--require never-loses --turn 30 --time 600 {DRAWN_GAME}");
+    assert_eq!(check(&flags, "native.py first").unwrap()["required_never_loses"], "met");
+}
+
+#[test]
+fn a_bot_that_varies_on_one_side_is_sampled_in_full_on_both() {
+    let flags = "--require never-loses --turn 30 --time 600";
+    let Some(report) = check(flags, "native.py varied-as-o") else { return };
+    let games = ["wins", "draws"].map(|key| report["strength"][key].as_u64().unwrap());
+    assert!(report["passed"] == true && games[0] + games[1] >= 2000, "{report}");
+}
+
+#[test]
+fn a_game_lost_while_conformance_is_tested_counts_against_never_loses() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let program = format!("native.py shaky-start {}", folder.path().join("started").display());
+    let Some(report) = check("--require never-loses --turn 30 --time 600", &program) else {
+        return;
+    };
+    assert!(report["strength"]["losses"] == 0 && report["passed"] == false, "{report}");
+    assert_eq!(report["required_never_loses"], "lost");
+}
+
+#[test]
+fn a_crash_is_shown_with_the_end_of_a_long_standard_error() {
+    let Some(report) = check("--turn 30", "native.py wordy-crash") else { return };
+    let stderr = report["conformance"][0]["stderr"].as_str().unwrap();
+    assert!(stderr.ends_with("the real cause\n"), "{report}");
+    let shown = |flags| run(&mut with_program(flags, "native.py wordy-crash"), "");
+    assert!(shown("check --turn 30").stdout.contains("the real cause"));
+    assert!(shown("check --turn 30 --trace").stderr.contains("the real cause"));
+}
+
+#[test]
 fn each_failure_is_laid_to_its_rule_with_the_exchange_and_the_code() {
     for (habit, rule, code) in [
         ("stubborn", "free-cells", json!("occupied")),
@@ -130,6 +182,46 @@ fn a_required_score_counts_towards_the_exit_status_on_any_board() {
             "{report}"
         );
     }
+}
+
+#[test]
+fn a_required_score_is_played_until_it_is_decided_however_short_the_time() {
+    // The bot scores about 62% against random, so ten games often put it over 75%.
+    for seed in 1..=4 {
+        let flags =
+            format!("--require random>=75%,random>=10% --turn 30 --time 0.001 --seed {seed}");
+        let Some(report) = check(&flags, "native.py first") else { return };
+        let [high, low] = [0, 1].map(|index| &report["required_scores"][index]);
+        assert!(high["met"] == false && low["met"] == true, "{report}");
+        assert!(high["borderline"] == false && low["borderline"] == false, "{report}");
+        let games = high["games"].as_u64().unwrap();
+        assert!(games > 10 && games < 1000 && games % 2 == 0, "{report}");
+    }
+}
+
+#[test]
+fn a_score_that_is_undecided_at_the_limit_is_borderline_unless_the_games_were_given() {
+    let flags = format!("--require easy>=50% --turn 30 {DRAWN_GAME}");
+    let Some(report) = check(&flags, "native.py first") else { return };
+    let score = &report["required_scores"][0];
+    assert!(
+        score["met"] == true && score["borderline"] == true && score["games"] == 1000,
+        "{report}"
+    );
+    assert_eq!(report["strength"]["levels"][0]["draws"], 10);
+
+    let text = run(&mut with_program(&format!("check {flags}"), "native.py first"), "").stdout;
+    assert!(
+        text.contains("Most games were repeats") && text.ends_with("PASSED (borderline)\n"),
+        "{text}"
+    );
+
+    let report = check(&format!("{flags} --games 3"), "native.py first").unwrap();
+    let score = &report["required_scores"][0];
+    assert!(
+        score["met"] == true && score["borderline"] == false && score["games"] == 3,
+        "{report}"
+    );
 }
 
 #[test]

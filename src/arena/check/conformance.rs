@@ -13,7 +13,8 @@ use crate::arena::dialect::Dialect;
 use crate::arena::error::ProgramError;
 use crate::client::ClientError;
 use crate::model::Level;
-use crate::protocol::ErrorCode;
+use crate::protocol::{ErrorCode, Standpoint};
+use crate::review;
 use crate::rules::Mark;
 
 /// Long enough for a move that is made out of turn to arrive out of turn.
@@ -46,6 +47,8 @@ pub struct Fault {
     /// The server's word for it, where it has one.
     pub code: Option<&'static str>,
     pub exchange: Vec<String>,
+    /// The end of its standard error. `None` with `--trace`, which has shown all of it.
+    pub stderr: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -65,7 +68,15 @@ pub struct Finding {
 }
 
 #[derive(Serialize)]
-pub struct Conformance(pub Vec<Finding>);
+#[serde(transparent)]
+pub struct Conformance {
+    pub findings: Vec<Finding>,
+    /// The command that reviews a game which the program lost in these trials.
+    #[serde(skip)]
+    pub lost_game: Option<String>,
+    #[serde(skip)]
+    is_traced: bool,
+}
 
 impl Conformance {
     /// Each trial has a new process, so that one failure does not pass for several.
@@ -74,7 +85,11 @@ impl Conformance {
         config: &CheckConfig,
     ) -> Result<Conformance, ClientError> {
         let untried = |&rule| Finding { rule, status: Status::NotTried };
-        let mut findings = Conformance(Rule::VARIANTS.iter().map(untried).collect());
+        let mut findings = Conformance {
+            findings: Rule::VARIANTS.iter().map(untried).collect(),
+            lost_game: None,
+            is_traced: config.engine.is_traced,
+        };
         let trials: [(Rule, &[Mark], Noise); 5] = [
             (Rule::PlaysX, &[Mark::X], Noise::None),
             (Rule::PlaysO, &[Mark::O], Noise::None),
@@ -92,14 +107,14 @@ impl Conformance {
             }
             let mut sparring = Sparring::new(daemon, config).await?;
             (sparring.bridge.noise, sparring.pause) = (noise, OPPONENT_PAUSE);
-            match trial(&mut sparring, sides, config.seed).await {
+            match findings.trial(&mut sparring, sides, config.seed).await {
                 Ok(()) => findings.set(rule, Status::Passed),
                 // The plain games show the faults that would fail every other trial too.
                 Err(error) if matches!(rule, Rule::PlaysX | Rule::PlaysO) => {
-                    findings.fail(rule_broken_by(&error).unwrap_or(rule), error, &sparring)?;
+                    findings.fail(rule_broken_by(&error).unwrap_or(rule), error, &mut sparring)?;
                     return Ok(findings);
                 }
-                Err(error) => findings.fail(rule, error, &sparring)?,
+                Err(error) => findings.fail(rule, error, &mut sparring)?,
             }
         }
         findings.set(Rule::FreeCells, Status::Passed);
@@ -108,28 +123,47 @@ impl Conformance {
     }
 
     pub fn has_passed(&self) -> bool {
-        !self.0.iter().any(|finding| matches!(finding.status, Status::Failed(_)))
+        !self.findings.iter().any(|finding| matches!(finding.status, Status::Failed(_)))
     }
 
     /// Adds a failure that came up while strength was measured.
     pub fn add_later_failure(
         &mut self,
         error: ProgramError,
-        sparring: &Sparring,
+        sparring: &mut Sparring,
     ) -> Result<(), ClientError> {
         let side = if sparring.side == Mark::X { Rule::PlaysX } else { Rule::PlaysO };
         self.fail(rule_broken_by(&error).unwrap_or(side), error, sparring)
     }
 
+    async fn trial(
+        &mut self,
+        sparring: &mut Sparring,
+        sides: &[Mark],
+        seed: u64,
+    ) -> Result<(), ProgramError> {
+        for &side in sides {
+            let seed_at = |ply: usize| seed.wrapping_add(ply as u64);
+            let advise = |game: &crate::rules::Game| {
+                ai::advise(Level::Easy, game, seed_at(game.moves().len()), &|| 0.0)
+            };
+            let played = sparring.against(side, |game| Some(advise(game)?.cell)).await?;
+            if played.result.you == Standpoint::Loss {
+                self.lost_game = played.game.as_ref().map(review::command_for);
+            }
+        }
+        Ok(())
+    }
+
     fn set(&mut self, rule: Rule, status: Status) {
-        self.0[rule as usize].status = status;
+        self.findings[rule as usize].status = status;
     }
 
     fn fail(
         &mut self,
         rule: Rule,
         error: ProgramError,
-        sparring: &Sparring,
+        sparring: &mut Sparring,
     ) -> Result<(), ClientError> {
         let code = match error {
             ProgramError::Client(error) => return Err(error),
@@ -145,7 +179,9 @@ impl Conformance {
             _ => None,
         };
         let (explanation, exchange) = (error.to_string(), sparring.bridge.engine.exchange());
-        self.set(rule, Status::Failed(Fault { kind: error.into(), explanation, code, exchange }));
+        let stderr = (!self.is_traced).then(|| sparring.bridge.engine.take_notes().1);
+        let fault = Fault { kind: error.into(), explanation, code, exchange, stderr };
+        self.set(rule, Status::Failed(fault));
         Ok(())
     }
 }
@@ -153,17 +189,6 @@ impl Conformance {
 /// The code with which the server refuses a line that is no command.
 fn code_for(line: &str) -> Option<&'static str> {
     line.parse::<crate::protocol::Command>().err().map(|refusal| refusal.code.into())
-}
-
-async fn trial(sparring: &mut Sparring, sides: &[Mark], seed: u64) -> Result<(), ProgramError> {
-    for &side in sides {
-        let seed_at = |ply: usize| seed.wrapping_add(ply as u64);
-        let advise = |game: &crate::rules::Game| {
-            ai::advise(Level::Easy, game, seed_at(game.moves().len()), &|| 0.0)
-        };
-        sparring.against(side, |game| Some(advise(game)?.cell)).await?;
-    }
-    Ok(())
 }
 
 fn rule_broken_by(error: &ProgramError) -> Option<Rule> {

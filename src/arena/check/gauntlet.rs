@@ -1,42 +1,56 @@
 //! Strength on larger boards: games against each house level.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
+use rand::RngExt;
 use serde::Serialize;
 use strum::VariantArray;
 use tokio::time::Instant;
 
+use super::sequential::MAX_GAMES;
 use super::sparring::Sparring;
-use super::{CheckConfig, Requirement, count_game};
+use super::{CheckConfig, count_game};
+use crate::ai;
 use crate::arena::bridge::Played;
 use crate::arena::error::ProgramError;
 use crate::model::notation::CellList;
 use crate::model::{Level, Score};
 use crate::protocol::Standpoint;
 use crate::review::{self, Effort, Subject, TurningPoint};
-use crate::rules::Mark;
+use crate::rules::{Cell, Mark};
 
+/// Against each level, unless the user says otherwise.
+const USUAL_GAMES: usize = 10;
 const MAX_REVIEW_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Serialize)]
 pub struct LevelScore {
-    pub level: String,
+    #[serde(serialize_with = "as_text")]
+    pub level: Level,
     #[serde(flatten)]
     pub score: Score,
+    /// The moves of each game, with the program's side.
+    #[serde(skip)]
+    pub distinct_games: HashSet<(Mark, Vec<Cell>)>,
+}
+
+fn as_text<S: serde::Serializer>(level: &Level, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(level)
 }
 
 #[derive(Serialize)]
 pub struct Gauntlet {
     pub levels: Vec<LevelScore>,
     pub lost_game: Option<ReviewedLoss>,
+    /// Whether the time ran out before every level had its games.
+    #[serde(skip)]
+    pub is_cut_short: bool,
 }
 
 impl Gauntlet {
-    pub fn score_against(&self, level: Level) -> Option<Score> {
-        self.levels
-            .iter()
-            .find(|against| against.level == level.to_string())
-            .map(|against| against.score)
+    pub fn against(&self, level: Level) -> Option<&LevelScore> {
+        self.levels.iter().find(|against| against.level == level)
     }
 }
 
@@ -52,42 +66,72 @@ pub struct ReviewedLoss {
 }
 
 /// Goes round the levels, a game on each side, so that all have had as many when the time is up.
-/// One that a requirement names gets all its games, however long they take.
+/// A level with a required score gets all the games that it needs, however long they take.
 pub async fn run(sparring: &mut Sparring, config: &CheckConfig) -> Result<Gauntlet, ProgramError> {
-    let levels =
-        Level::VARIANTS.iter().copied().filter(|level| level.check(config.options.setup).is_ok());
-    let mut scores: Vec<(Level, Score)> = levels.map(|level| (level, Score::default())).collect();
-    let (began, mut loss) = (Instant::now(), None::<(Level, Played)>);
-    let is_required = |level| {
-        config
-            .requirements
-            .iter()
-            .any(|wanted| matches!(wanted, Requirement::Score(named, _) if *named == level))
-    };
-    let mut has_time = true;
-    for game in 0..config.games {
-        for (level, score) in scores.iter_mut().filter(|(level, _)| has_time || is_required(*level))
-        {
-            let played = sparring
-                .against_house(Mark::BOTH[game % 2], *level, config.seed.wrapping_add(game as u64))
-                .await?;
-            count_game(score, played.result.you);
-            let is_weaker = loss.as_ref().is_none_or(|(other, _)| (*level as u8) < *other as u8);
-            if played.result.you == Standpoint::Loss && is_weaker {
-                loss = Some((*level, played));
+    let mut levels: Vec<_> = Level::VARIANTS
+        .iter()
+        .filter(|level| level.check(config.options.setup).is_ok())
+        .map(|&level| LevelScore { level, score: Score::default(), distinct_games: HashSet::new() })
+        .collect();
+    let planned = config.games.unwrap_or(USUAL_GAMES);
+    // Half the time is kept for the round that runs over, unless a verdict depends on finishing.
+    let must_finish = config.must_never_lose() && !config.can_walk();
+    let deadline = Instant::now() + if must_finish { config.time } else { config.time / 2 };
+
+    let mut loss = None::<(Level, Played)>;
+    for first_game in (0..config.games.unwrap_or(MAX_GAMES)).step_by(2) {
+        let has_time = first_game == 0 || Instant::now() < deadline;
+        let mut has_played = false;
+        for against in &mut levels {
+            let LevelScore { level, score, .. } = *against;
+            let mut required = config.required_scores().filter(|&(named, _)| named == level);
+            if first_game < planned {
+                if !has_time && required.next().is_none() {
+                    continue;
+                }
+            } else if required.all(|(_, percent)| config.decide(score, percent).is_some()) {
+                continue;
+            } else {
+                (config.show_progress)(progress(level, score));
+            }
+
+            has_played = true;
+            for game in first_game..(first_game + 2).min(config.games.unwrap_or(MAX_GAMES)) {
+                let side = Mark::BOTH[game % 2];
+                let played = sparring.against_house(side, level, seed_of(game, config)).await?;
+                count_game(&mut against.score, played.result.you);
+                against
+                    .distinct_games
+                    .extend(played.game.iter().map(|game| (side, game.moves().to_vec())));
+                let is_weaker = loss.as_ref().is_none_or(|(other, _)| (level as u8) < *other as u8);
+                if played.result.you == Standpoint::Loss && is_weaker {
+                    loss = Some((level, played));
+                }
             }
         }
-        if game % 2 == 1 && began.elapsed() > config.time / 2 {
-            has_time = false;
+        if !has_played {
+            break;
         }
     }
     Ok(Gauntlet {
         lost_game: loss.and_then(|(level, played)| review_loss(level, played, config)),
-        levels: scores
-            .into_iter()
-            .map(|(level, score)| LevelScore { level: level.to_string(), score })
-            .collect(),
+        is_cut_short: levels.iter().any(|against| (against.score.games() as usize) < planned),
+        levels,
     })
+}
+
+/// The house bot's seed for the game with this number, from 0.
+fn seed_of(game: usize, config: &CheckConfig) -> u64 {
+    // An open-ended run starts at a scattered seed, or neighbouring seeds would share most of their
+    // games. With --games the seed is used as it is, so that a recorded grade can be reproduced.
+    let first = if config.games.is_some() { config.seed } else { ai::rng(config.seed).random() };
+    first.wrapping_add(game as u64)
+}
+
+fn progress(level: Level, score: Score) -> String {
+    let (games, points) = (score.games(), score.points());
+    let percent = 100.0 * points / f64::from(games);
+    format!("Against {level}: {percent:.1}% after {games} of at most {MAX_GAMES} games, undecided")
 }
 
 fn review_loss(level: Level, played: Played, config: &CheckConfig) -> Option<ReviewedLoss> {

@@ -4,6 +4,7 @@ mod conformance;
 mod gauntlet;
 mod report;
 mod requirement;
+mod sequential;
 mod sparring;
 mod walk;
 
@@ -16,7 +17,7 @@ use super::dialect::Dialect;
 use super::error::ProgramError;
 use super::program::EngineSpec;
 use crate::client::ClientError;
-use crate::model::{GameOptions, Score};
+use crate::model::{GameOptions, Level, Score};
 use crate::protocol::Standpoint;
 use crate::rules::Size;
 use crate::server::{Config, Server, StartError};
@@ -29,12 +30,38 @@ const TURN_TIME: Duration = Duration::from_secs(2);
 pub struct CheckConfig {
     pub engine: EngineSpec,
     pub options: GameOptions,
-    /// About how long strength is measured for, at most.
+    /// About how long strength is measured for, at most. It does not limit the games of a required score.
     pub time: Duration,
-    /// Against each house level, on boards larger than 3x3.
-    pub games: usize,
+    /// Against each house level. With `None`, a level with a required score is played until that is decided.
+    pub games: Option<usize>,
     pub seed: u64,
     pub requirements: Vec<Requirement>,
+    /// Is told the score so far while a required score is still undecided.
+    pub show_progress: Box<dyn Fn(String)>,
+}
+
+impl CheckConfig {
+    /// Each house level that a requirement names, with the percentage that it asks for.
+    fn required_scores(&self) -> impl Iterator<Item = (Level, f64)> {
+        self.requirements.iter().filter_map(|requirement| match *requirement {
+            Requirement::Score(level, percent) => Some((level, percent)),
+            Requirement::NeverLoses => None,
+        })
+    }
+
+    fn must_never_lose(&self) -> bool {
+        self.requirements.contains(&Requirement::NeverLoses)
+    }
+
+    /// Whether the game is small enough to walk every line of play.
+    fn can_walk(&self) -> bool {
+        self.options.setup.size() == Size::CLASSIC
+    }
+
+    /// Whether `score` shows that `percent` is met or missed, or `None` if it is too close to say.
+    fn decide(&self, score: Score, percent: f64) -> Option<bool> {
+        sequential::decide(score, percent / 100.0, self.required_scores().count())
+    }
 }
 
 /// A failure of the checker's own, which says nothing about the program.
@@ -73,7 +100,7 @@ pub async fn run(config: CheckConfig) -> Result<Report, CheckError> {
         let mut sparring = Sparring::new(daemon, &config).await?;
         match measure(&mut sparring, &config).await {
             Ok(measured) => strength = Some(measured),
-            Err(error) => conformance.add_later_failure(error, &sparring)?,
+            Err(error) => conformance.add_later_failure(error, &mut sparring)?,
         }
         sparring.bridge.engine.retire().await;
     }
@@ -82,13 +109,10 @@ pub async fn run(config: CheckConfig) -> Result<Report, CheckError> {
 
 async fn measure(sparring: &mut Sparring, config: &CheckConfig) -> Result<Strength, ProgramError> {
     let mut strength = Strength { walk: None, gauntlet: None };
-    let is_classic = config.options.setup.size() == Size::CLASSIC;
-    if is_classic {
+    if config.can_walk() {
         strength.walk = Some(walk::explore(sparring, config).await?);
     }
-    if !is_classic
-        || config.requirements.iter().any(|wanted| matches!(wanted, Requirement::Score(..)))
-    {
+    if !config.can_walk() || config.required_scores().next().is_some() {
         strength.gauntlet = Some(gauntlet::run(sparring, config).await?);
     }
     Ok(strength)

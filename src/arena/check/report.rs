@@ -7,10 +7,13 @@ use serde::Serialize;
 use super::CheckConfig;
 use super::conformance::{Conformance, Finding, Status};
 use super::gauntlet::{Gauntlet, LevelScore, ReviewedLoss};
-use super::requirement::{RequiredScore, Requirement};
+use super::requirement::RequiredScore;
 use super::sparring::HOUSE_THINK;
-use super::walk::{Coverage, LostGame, Mistake, Walk};
+use super::walk::{Coverage, LostGame, Mistake, SAMPLED_GAMES, Walk};
 use crate::model::Score;
+
+/// How much of a program's standard error is shown beside a failure.
+const SHOWN_STDERR_LINES: usize = 8;
 
 #[derive(Serialize)]
 pub struct Strength {
@@ -18,6 +21,39 @@ pub struct Strength {
     pub walk: Option<Walk>,
     #[serde(flatten)]
     pub gauntlet: Option<Gauntlet>,
+}
+
+impl Strength {
+    /// The score over all of its games.
+    fn total(&self) -> Score {
+        let levels = self.gauntlet.iter().flat_map(|gauntlet| &gauntlet.levels);
+        let mut total = self.walk.as_ref().map(|walk| walk.score).unwrap_or_default();
+        for LevelScore { score, .. } in levels {
+            total.wins += score.wins;
+            total.draws += score.draws;
+            total.losses += score.losses;
+        }
+        total
+    }
+
+    /// Whether the search for a loss ran out of time. Where there is a walk, that is the search.
+    fn is_cut_short(&self) -> bool {
+        match &self.walk {
+            Some(walk) => walk.is_cut_short,
+            None => self.gauntlet.as_ref().is_some_and(|gauntlet| gauntlet.is_cut_short),
+        }
+    }
+}
+
+/// How `--require never-loses` came out.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+enum NeverLoses {
+    Met,
+    Lost,
+    /// It lost no game, but the time ran out first.
+    Undecided,
+    NotTried,
 }
 
 #[derive(Serialize)]
@@ -29,6 +65,8 @@ pub struct Report {
     never_lost: Option<bool>,
     conformance: Conformance,
     strength: Option<Strength>,
+    /// `None` if that was not required.
+    required_never_loses: Option<NeverLoses>,
     required_scores: Vec<RequiredScore>,
 }
 
@@ -38,31 +76,76 @@ impl Report {
         conformance: Conformance,
         strength: Option<Strength>,
     ) -> Report {
-        let walk = strength.as_ref().and_then(|strength| strength.walk.as_ref());
+        let has_lost =
+            |strength: &Strength| strength.total().losses > 0 || conformance.lost_game.is_some();
+        let required_never_loses = config.must_never_lose().then(|| match &strength {
+            None => NeverLoses::NotTried,
+            Some(strength) if has_lost(strength) => NeverLoses::Lost,
+            Some(strength) if strength.is_cut_short() => NeverLoses::Undecided,
+            Some(_) => NeverLoses::Met,
+        });
         let gauntlet = strength.as_ref().and_then(|strength| strength.gauntlet.as_ref());
-        let levels = gauntlet.iter().flat_map(|gauntlet| &gauntlet.levels);
-        let mut scores = levels.map(|against| against.score).chain(walk.map(|walk| walk.score));
-        let never_lost = strength.as_ref().map(|_| scores.all(|score| score.losses == 0));
-        let is_cut_short = walk.is_some_and(|walk| walk.coverage == Coverage::OutOfTime);
-        let required_scores: Vec<_> = config
-            .requirements
-            .iter()
-            .filter_map(|wanted| wanted.judge(|level| gauntlet?.score_against(level)))
-            .collect();
+        let judge = |(level, percent)| {
+            let played = gauntlet.and_then(|gauntlet| gauntlet.against(level));
+            RequiredScore::new(level, percent, played, config)
+        };
+        let required_scores: Vec<_> = config.required_scores().map(judge).collect();
 
         let conforms = conformance.has_passed();
-        let may_lose = !config.requirements.contains(&Requirement::NeverLoses);
         let passed = conforms
-            && (may_lose || (never_lost == Some(true) && !is_cut_short))
+            && required_never_loses.is_none_or(|outcome| outcome == NeverLoses::Met)
             && required_scores.iter().all(|score| score.met);
         Report {
-            required_scores,
             passed,
             game: config.options.to_string(),
             conforms,
-            never_lost,
+            never_lost: strength.as_ref().map(|strength| !has_lost(strength)),
             conformance,
             strength,
+            required_never_loses,
+            required_scores,
+        }
+    }
+
+    fn write_never_loses(&self, outcome: NeverLoses, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let total = self.strength.as_ref().map(Strength::total).unwrap_or_default();
+        let (games, losses) = (total.games(), total.losses);
+        match (outcome, &self.conformance.lost_game) {
+            (NeverLoses::Met, _) => writeln!(f, "  ok    never-loses: no loss in {games} games"),
+            (NeverLoses::Lost, Some(command)) if losses == 0 => {
+                writeln!(f, "  FAIL  never-loses: it lost a conformance game\n        {command}")
+            }
+            (NeverLoses::Lost, _) => {
+                writeln!(f, "  FAIL  never-loses: it lost {losses} of {games} games")
+            }
+            (NeverLoses::Undecided, _) => {
+                writeln!(f, "  FAIL  never-loses: undecided after {games} games. Raise --time")
+            }
+            (NeverLoses::NotTried, _) => writeln!(f, "  --    never-loses (not tried)"),
+        }
+    }
+
+    /// The last line. Of several failures it names a certain one before a doubtful one.
+    fn verdict(&self) -> String {
+        let missed = self.required_scores.iter().filter(|score| !score.met);
+        let missed = missed.min_by_key(|score| score.borderline);
+        let miss = |score: &RequiredScore| {
+            let RequiredScore { level, required_percent, .. } = score;
+            let percent = score.shown_percent().unwrap_or_default();
+            format!("it scored {percent} against {level}, and {required_percent}% is required")
+        };
+        match (missed, self.required_never_loses) {
+            _ if !self.conforms => "FAILED: it does not keep to the protocol".into(),
+            (Some(score), _) if !score.borderline => format!("FAILED: {}", miss(score)),
+            (_, Some(NeverLoses::Lost)) => "FAILED: it was required never to lose".into(),
+            (_, Some(NeverLoses::Undecided)) => {
+                "FAILED: the time ran out before it was shown never to lose".into()
+            }
+            (Some(score), _) => format!("FAILED: {} (borderline)", miss(score)),
+            _ if self.required_scores.iter().any(|score| score.borderline) => {
+                "PASSED (borderline)".into()
+            }
+            _ => "PASSED".into(),
         }
     }
 }
@@ -70,7 +153,7 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "Conformance, on {}", self.game)?;
-        for finding in &self.conformance.0 {
+        for finding in &self.conformance.findings {
             finding.fmt(f)?;
         }
         if let Some(Strength { walk, gauntlet }) = &self.strength {
@@ -78,21 +161,16 @@ impl fmt::Display for Report {
             walk.as_ref().map_or(Ok(()), |walk| walk.fmt(f))?;
             gauntlet.as_ref().map_or(Ok(()), |gauntlet| gauntlet.fmt(f))?;
         }
-        if let Some(RequiredScore { level, required_percent, percent: Some(percent), .. }) =
-            self.required_scores.iter().find(|score| !score.met)
-        {
-            return writeln!(
-                f,
-                "\nFAILED: it scored {percent:.1}% against {level}, and {required_percent}% is required"
-            );
+        if self.required_never_loses.is_some() || !self.required_scores.is_empty() {
+            writeln!(f, "\nRequirements")?;
         }
-        let verdict = match (self.passed, self.conforms, self.never_lost) {
-            (true, ..) => "PASSED",
-            (_, false, _) => "FAILED: it does not keep to the protocol",
-            (_, _, Some(true)) => "FAILED: the time ran out before it was shown never to lose",
-            _ => "FAILED: it was required never to lose",
-        };
-        writeln!(f, "\n{verdict}")
+        if let Some(outcome) = self.required_never_loses {
+            self.write_never_loses(outcome, f)?;
+        }
+        for score in &self.required_scores {
+            score.fmt(f)?;
+        }
+        writeln!(f, "\n{}", self.verdict())
     }
 }
 
@@ -111,6 +189,13 @@ impl fmt::Display for Finding {
         for line in &fault.exchange {
             writeln!(f, "          {line}")?;
         }
+        let stderr: Vec<_> = fault.stderr.iter().flat_map(|text| text.trim_end().lines()).collect();
+        if !stderr.is_empty() {
+            writeln!(f, "        Its standard error ends with:")?;
+        }
+        for line in &stderr[stderr.len().saturating_sub(SHOWN_STDERR_LINES)..] {
+            writeln!(f, "          {}", line.replace(char::is_control, " "))?;
+        }
         Ok(())
     }
 }
@@ -124,6 +209,11 @@ impl fmt::Display for Walk {
         let (games, score) = (self.score.games(), in_words(self.score));
         match self.coverage {
             Coverage::Exhaustive => writeln!(f, "  Every line of play, in {games} games: {score}."),
+            Coverage::Sampled if self.is_cut_short => writeln!(
+                f,
+                "  It varies its answers, and --time ran out after {games} of {} games: {score}.",
+                2 * SAMPLED_GAMES
+            ),
             Coverage::Sampled => {
                 writeln!(f, "  It varies its answers, so {games} games were sampled: {score}.")
             }
@@ -172,9 +262,12 @@ impl fmt::Display for LostGame {
 
 impl fmt::Display for Gauntlet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for LevelScore { level, score } in &self.levels {
+        for LevelScore { level, score, .. } in &self.levels {
             let percent = (100 * score.wins + 50 * score.draws) / score.games().max(1);
             writeln!(f, "  against {level:8}{percent:>4}%  {}", in_words(*score))?;
+        }
+        if self.is_cut_short {
+            writeln!(f, "  Some levels had fewer games than planned, for lack of --time.")?;
         }
         writeln!(f, "  Sides alternate, and hard thinks {} ms a move.", HOUSE_THINK.as_millis())?;
 

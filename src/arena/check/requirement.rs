@@ -1,10 +1,13 @@
 //! What a program must achieve, beyond keeping to the protocol.
 
+use std::fmt;
 use std::str::FromStr;
 
 use serde::Serialize;
 
-use crate::model::{Level, Score, TextError};
+use super::CheckConfig;
+use super::gauntlet::LevelScore;
+use crate::model::{Level, TextError};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Requirement {
@@ -21,15 +24,67 @@ pub struct RequiredScore {
     /// `None` if it did not get to play that level.
     pub percent: Option<f64>,
     pub met: bool,
+    /// Whether the limit of games came before a decision, so that the score alone decided.
+    pub borderline: bool,
+    pub games: u32,
+    /// How many games are left when those with the same moves count once.
+    pub distinct_games: usize,
+    /// Whether the user chose the number of games.
+    #[serde(skip)]
+    is_fixed: bool,
 }
 
-impl Requirement {
-    pub fn judge(self, score_against: impl Fn(Level) -> Option<Score>) -> Option<RequiredScore> {
-        let Requirement::Score(level, required_percent) = self else { return None };
-        let score = score_against(level);
+impl RequiredScore {
+    /// Judges the games that were `played` against `level`, if any were.
+    pub(super) fn new(
+        level: Level,
+        required_percent: f64,
+        played: Option<&LevelScore>,
+        config: &CheckConfig,
+    ) -> RequiredScore {
+        let score = played.map(|played| played.score);
         let percent = score.map(|score| 100.0 * score.points() / f64::from(score.games().max(1)));
-        let met = percent.is_some_and(|percent| percent >= required_percent);
-        Some(RequiredScore { level: level.to_string(), required_percent, percent, met })
+        let is_fixed = config.games.is_some();
+        let is_close = score.is_some_and(|score| config.decide(score, required_percent).is_none());
+        RequiredScore {
+            level: level.to_string(),
+            required_percent,
+            percent,
+            // A decision always falls on the side that the score is on.
+            met: percent.is_some_and(|percent| percent >= required_percent),
+            borderline: is_close && !is_fixed,
+            games: score.map_or(0, |score| score.games()),
+            distinct_games: played.map_or(0, |played| played.distinct_games.len()),
+            is_fixed,
+        }
+    }
+
+    /// The score to one decimal. It is rounded down, so that a miss never reads as the required score.
+    pub fn shown_percent(&self) -> Option<String> {
+        self.percent.map(|percent| format!("{:.1}%", (percent * 10.0 + 1e-9).floor() / 10.0))
+    }
+}
+
+impl fmt::Display for RequiredScore {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let RequiredScore { level, required_percent, games, distinct_games, .. } = self;
+        let Some(percent) = self.shown_percent() else {
+            return writeln!(f, "  --    {level}>={required_percent}% (not tried)");
+        };
+        let status = if self.met { "ok  " } else { "FAIL" };
+        write!(f, "  {status}  {level}>={required_percent}%: {percent} ")?;
+        if self.is_fixed {
+            writeln!(f, "with --games {games}")?;
+        } else if self.borderline {
+            writeln!(f, "in {games} games, borderline")?;
+            writeln!(f, "        It was too close to call at the limit, so the score decided.")?;
+        } else {
+            writeln!(f, "in {games} games, decided with 95% confidence")?;
+        }
+        if 2 * distinct_games < *games as usize {
+            writeln!(f, "        Most games were repeats: {distinct_games} were distinct.")?;
+        }
+        Ok(())
     }
 }
 

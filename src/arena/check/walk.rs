@@ -18,7 +18,7 @@ use crate::protocol::Standpoint;
 use crate::rules::{Board, Cell, Game, Mark};
 
 /// How many games per side are sampled of a program that varies its answers.
-const SAMPLED_GAMES: usize = 1000;
+pub const SAMPLED_GAMES: usize = 1000;
 const SHOWN_MISSES: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -27,6 +27,7 @@ pub enum Coverage {
     Exhaustive,
     /// The program answered one position in two ways.
     Sampled,
+    /// The time ran out on a program that had not varied its answers.
     OutOfTime,
 }
 
@@ -60,10 +61,23 @@ pub struct Walk {
     /// The positions with a forced win in which the program let it go.
     pub missed_win_count: usize,
     pub missed_wins: Vec<Mistake>,
+    /// Whether the time ran out before the walk or the sample was complete.
+    #[serde(skip)]
+    pub is_cut_short: bool,
     #[serde(skip)]
     answers: HashMap<Board, Vec<Cell>>,
 }
 
+/// How far the games with the program on one side have come.
+struct Side {
+    mark: Mark,
+    tree: Tree,
+    is_walked: bool,
+    games: usize,
+    samples: usize,
+}
+
+/// Walks every line of play, or samples both sides once the program is seen to vary its answers.
 pub async fn explore(sparring: &mut Sparring, config: &CheckConfig) -> Result<Walk, ProgramError> {
     let mut walk = Walk {
         coverage: Coverage::Exhaustive,
@@ -71,39 +85,47 @@ pub async fn explore(sparring: &mut Sparring, config: &CheckConfig) -> Result<Wa
         shortest_loss: None,
         missed_win_count: 0,
         missed_wins: Vec::new(),
+        is_cut_short: false,
         answers: HashMap::new(),
     };
-    let (began, rng) = (Instant::now(), &mut ai::rng(config.seed));
-    for (side, deadline) in [(Mark::X, began + config.time / 3), (Mark::O, began + config.time)] {
-        // A process a game is slow, so for those a position is walked by only one of its paths.
-        let mut tree =
-            Tree { merges_paths: config.engine.dialect == Dialect::Codingame, ..Tree::default() };
-        let mut samples = 0;
-        loop {
-            let is_sampling = walk.coverage == Coverage::Sampled;
-            // Every other sample takes a forced win, so that a loss is not left to chance.
-            let takes_wins = walk.score.games().is_multiple_of(2);
-            let choose = |game: &Game| {
-                if !is_sampling {
-                    return tree.choose(game);
-                }
-                winning_move(game).filter(|_| takes_wins).or_else(|| game.legal_moves().choose(rng))
-            };
-            let played = sparring.against(side, choose).await?;
-            walk.study(&played, side);
+    let (deadline, rng) = (Instant::now() + config.time, &mut ai::rng(config.seed));
+    // A process a game is slow, so for those a position is walked by only one of its paths.
+    let merges_paths = config.engine.dialect == Dialect::Codingame;
+    let mut sides = Mark::BOTH.map(|mark| Side {
+        mark,
+        tree: Tree { merges_paths, ..Tree::default() },
+        is_walked: false,
+        games: 0,
+        samples: 0,
+    });
+    loop {
+        let is_sampling = walk.coverage == Coverage::Sampled;
+        let unfinished = sides.iter_mut().filter(|side| {
+            if is_sampling { side.samples < SAMPLED_GAMES } else { !side.is_walked }
+        });
+        // The sides take turns, so that both have been played when the time is up.
+        let Some(side) = unfinished.min_by_key(|side| side.games) else { break };
+        if side.games > 0 && Instant::now() > deadline {
+            walk.is_cut_short = true;
+            walk.coverage = if is_sampling { Coverage::Sampled } else { Coverage::OutOfTime };
+            break;
+        }
 
-            let mut is_done = tree.finish_path();
-            if walk.coverage == Coverage::Sampled {
-                samples += 1;
-                is_done = samples > SAMPLED_GAMES;
+        // Every other sample takes a forced win, so that a loss is not left to chance.
+        let takes_wins = side.samples.is_multiple_of(2);
+        let choose = |game: &Game| {
+            if !is_sampling {
+                return side.tree.choose(game);
             }
-            if is_done {
-                break;
-            }
-            if Instant::now() > deadline {
-                walk.coverage = if is_sampling { Coverage::Sampled } else { Coverage::OutOfTime };
-                break;
-            }
+            winning_move(game).filter(|_| takes_wins).or_else(|| game.legal_moves().choose(rng))
+        };
+        let played = sparring.against(side.mark, choose).await?;
+        walk.study(&played, side.mark);
+        side.games += 1;
+        if is_sampling {
+            side.samples += 1;
+        } else {
+            side.is_walked = side.tree.finish_path();
         }
     }
     walk.missed_win_count = walk.missed_wins.len();

@@ -4,6 +4,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Context;
+use indicatif::ProgressBar;
 
 use crate::arena::check::{self, CheckConfig, Requirement};
 use crate::arena::{Stderr, Subreaper};
@@ -29,10 +30,12 @@ pub struct Args {
     /// Make strength count towards the exit status: never-loses, or a score as in 'easy>=70%'; may be repeated
     #[arg(long, value_name = "REQUIREMENT", value_delimiter = ',')]
     require: Vec<Requirement>,
-    /// Games against each house level, on boards larger than 3x3 or for --require
-    #[arg(long, value_name = "N", default_value = "10", value_parser = values::count)]
-    games: usize,
-    /// About how long strength is measured for, at most; a level in --require gets all its --games
+    /// Games against each house level, on boards larger than 3x3 or for --require [default: 10; a
+    /// required score is played until it is decided with 95% confidence, up to 1000 games]
+    #[arg(long, value_name = "N", value_parser = values::count)]
+    games: Option<usize>,
+    /// About how long strength is measured for, at most. If it runs out, never-loses fails as
+    /// undecided. It does not limit the games of a required score
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = parse_time_limit)]
     time: Duration,
     /// Seeds the opponents
@@ -56,13 +59,17 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             level.check(options.setup)?;
         }
     }
+    let engine = args.engine.spec(ENGINE_TIME, Stderr::bounded(None, SHOWN_STDERR_BYTES))?;
+    let bar = if engine.is_traced { ProgressBar::hidden() } else { output::progress_bar(0) };
+    let bar = bar.with_style(output::text_only());
     let config = CheckConfig {
-        engine: args.engine.spec(ENGINE_TIME, Stderr::bounded(None, SHOWN_STDERR_BYTES))?,
+        engine,
         options,
         time: args.time,
         games: args.games,
         seed: args.seed,
         requirements: args.require,
+        show_progress: Box::new(move |text| bar.set_message(text)),
     };
     let checking = async {
         let _orphans = Subreaper::start();

@@ -26,10 +26,11 @@ def worth(cells, cell):
 
 def move(cells):
     free = [at for at, mark in enumerate(cells) if mark == "-"]
-    if habit == "perfect":
-        free.sort(key=lambda at: -worth(cells, at))
-    if habit == "random":
+    is_o = cells.count("X") > cells.count("O")
+    if habit in ("random", "varied") or (habit == "varied-as-o" and is_o):
         random.shuffle(free)
+    if habit in ("perfect", "varied", "varied-as-o", "shaky-start"):
+        free.sort(key=lambda at: -worth(cells, at))
     say(f"MOVE {1 if habit == 'stubborn' or not free else free[0] + 1}")
 
 
@@ -68,6 +69,12 @@ for line in sys.stdin:
         if habit == "late":
             print("thinking", file=sys.stderr, flush=True)
             time.sleep(1.3)
+        if habit == "wordy-crash":
+            sys.exit("debugging\n" * 1000 + "the real cause")
+        if habit == "shaky-start" and not os.path.exists(sys.argv[2]):
+            os.mkdir(sys.argv[2])
+            say("RESIGN")
+            continue
         if habit == "quitter":
             say("RESIGN")
             continue
