@@ -63,8 +63,7 @@ impl Baseline {
             !text.trim().is_empty(),
             "it is empty, as a shell makes a file that it is to write to"
         );
-        let report: Value =
-            serde_json::from_str(text.trim_start_matches('\u{feff}')).context(ADVICE)?;
+        let report: Value = serde_json::from_str(text).context(ADVICE)?;
         ensure!(
             Figure::VARIANTS
                 .iter()

@@ -94,8 +94,7 @@ impl FromStr for Script {
     type Err = ScriptError;
 
     fn from_str(text: &str) -> Result<Script, ScriptError> {
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        let lines = (1..).zip(text.split(['\n', '\r']).map(str::trim));
+        let lines = (1..).zip(text.lines().map(str::trim));
         let steps = lines
             .filter(|(_, text)| !text.is_empty() && !text.starts_with('#'))
             .map(|(line, text)| {
@@ -130,9 +129,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_script_reads_the_same_however_it_is_saved() {
+    fn a_script_reads_the_same_however_it_is_typed() {
         let clean: Script = "send PING\nexpect OK\n".parse().unwrap();
-        for text in ["\u{feff}SEND\tPING \r\n  Expect OK\r\n\r\n# note", ">PING\r< OK"] {
+        for text in ["SEND\tPING \r\n  Expect OK\r\n\r\n# note", ">PING\n< OK"] {
             assert_eq!(text.parse().as_ref(), Ok(&clean));
         }
     }
