@@ -2,6 +2,7 @@
 
 pub mod class_list;
 mod name_mapper;
+pub mod roster_file;
 pub mod table_file;
 pub mod text_file;
 

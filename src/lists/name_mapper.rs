@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::table_file::shown;
+use super::table_file::{shown, starts_with_error_value};
 use crate::model::{Name, TextError};
 
 /// Gives out names, and refuses two lines that come to the same one.
@@ -18,6 +18,12 @@ impl NameMapper {
             |why: &str| Err(TextError::new(format!("{source}: \"{}\" {why}", shown(written))));
         if written.trim().contains(char::is_control) {
             return refuse("has a control character; remove it");
+        }
+        if written.contains(char::REPLACEMENT_CHARACTER) {
+            return refuse("has lost a letter to a wrong encoding; type the name again");
+        }
+        if written.split_whitespace().any(starts_with_error_value) {
+            return refuse("is a spreadsheet's error value; fill in the name");
         }
         let text = in_allowed_letters(written);
         if text.is_empty() {
@@ -73,6 +79,14 @@ fn in_allowed_letters(written: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_damaged_name_is_refused() {
+        for (written, cause) in [("Jos\u{fffd}", "wrong encoding"), ("Ann #N/A", "error value")] {
+            let error = NameMapper::default().map(written, "line 1".into()).unwrap_err();
+            assert!(error.to_string().contains(cause), "{error}");
+        }
+    }
 
     #[test]
     fn any_text_comes_to_a_name_of_its_own() {

@@ -1,13 +1,25 @@
 //! Lists and tables, as people type them or save them from a spreadsheet.
 
+use std::collections::HashSet;
+use std::io::Cursor;
 use std::path::Path;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, bail};
 
 use super::text_file;
 
 /// How many rows of a title may stand above the headings.
-const MAX_ROWS_ABOVE_HEADINGS: usize = 3;
+pub const MAX_TITLE_ROWS: usize = 10;
+/// What a spreadsheet writes in place of a value that it could not compute.
+const ERROR_VALUES: &[&str] =
+    &["#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#ERROR!"];
+
+/// The rows of a file, without its empty rows and its comments.
+pub struct TableFile {
+    pub rows: Vec<Row>,
+    /// The comments that may have been meant as rows, and so must be named to the user.
+    pub doubtful_comments: Vec<Row>,
+}
 
 pub struct Row {
     /// The line on which it starts, from 1.
@@ -34,6 +46,26 @@ impl Row {
         words.collect::<Vec<_>>().join(" ")
     }
 
+    /// What to tell the user if this row is used although it starts like a comment.
+    pub fn hash_note(&self) -> Option<String> {
+        self.text.starts_with('#').then(|| {
+            format!(
+                "line {} is as wide as the table, so it is a row. For a comment, put a space after the #",
+                self.line
+            )
+        })
+    }
+
+    /// Whether it starts with `#` and a space, in quotes or not.
+    fn is_plain_comment(&self) -> bool {
+        self.text == "#" || self.text.trim_start_matches('"').starts_with("# ")
+    }
+
+    /// Whether only its width can tell if it is a comment.
+    fn may_be_comment(&self) -> bool {
+        self.text.starts_with('#') && !self.text.contains('\n')
+    }
+
     /// The first column that is headed by the first of `headings` that this row has.
     pub fn column(&self, headings: &[&str]) -> Option<usize> {
         headings.iter().find_map(|heading| self.columns(heading).next())
@@ -58,70 +90,90 @@ pub fn shown(text: &str) -> String {
     text.replace(char::is_control, "?").chars().take(MAX_LETTERS).chain(end.chars()).collect()
 }
 
-/// The index of a row near the top that `is_heading`, given the rows below it.
-pub fn find_headings(rows: &[Row], is_heading: impl Fn(&Row, &[Row]) -> bool) -> Option<usize> {
-    let candidates = rows.len().min(MAX_ROWS_ABOVE_HEADINGS + 1);
-    (0..candidates).find(|&index| is_heading(&rows[index], &rows[index + 1..]))
+/// Whether `text` starts with a spreadsheet's error value, such as `#N/A`.
+pub fn starts_with_error_value(text: &str) -> bool {
+    ERROR_VALUES.iter().any(|value| text.starts_with(value))
 }
 
-/// Reads rows of cells that are separated by commas, semicolons or tabs. Empty rows and comments
-/// are left out.
-pub fn read(path: &Path) -> anyhow::Result<Vec<Row>> {
+/// Reads rows of cells that are separated by commas, semicolons or tabs.
+pub fn read(path: &Path) -> anyhow::Result<TableFile> {
     parse(&text_file::read(path)?).with_context(|| path.display().to_string())
 }
 
-pub fn parse(text: &str) -> anyhow::Result<Vec<Row>> {
-    ensure!(!text.contains('\0'), "not UTF-8 text; save the file as UTF-8");
-    let mut text = text.replace('\u{feff}', "").replace("\r\n", "\n").replace('\r', "\n") + "\n";
-    // As a heading, a lone # numbers the rows and starts no comment.
-    if ["#,", "#;", "#\t"].iter().any(|start| text.starts_with(start)) {
-        text.replace_range(..1, "\"#\"");
-    }
-
+/// Splits text whose lines end in `\n`. A line that starts with `#` is a comment, unless no space
+/// follows the `#` and the line has as many columns as another row.
+pub fn parse(text: &str) -> anyhow::Result<TableFile> {
     // The separator is the one that splits the most rows, and of those the most evenly.
-    let merit = |rows: &Vec<Row>| {
-        let width = rows.first().map_or(0, |row| row.cells.len());
-        let split = rows.iter().filter(|row| row.cells.len() > 1);
-        (split.clone().count(), split.filter(|row| row.cells.len() == width).count())
+    let merit = |rows: &[Row]| {
+        let widths = widths_of_sure_rows(rows);
+        let split = widths.iter().filter(|&&width| width > 1);
+        (split.clone().count(), split.filter(|&width| Some(width) == widths.first()).count())
     };
-    let readings = [b',', b';', b'\t'].map(|separator| split(&text, separator));
+    let readings = [b',', b';', b'\t'].map(|separator| split(text, separator));
     let best = readings.into_iter().max_by_key(|(rows, _)| merit(rows));
-    let (mut rows, unclosed) = best.unwrap_or_default();
+    let (rows, unclosed) = best.unwrap_or_default();
     if let Some(line) = unclosed {
         bail!("line {line}: a quote is not closed");
     }
-    rows.retain(|row| row.cells.iter().any(|cell| !cell.is_empty()));
-    Ok(rows)
+
+    let widths: HashSet<usize> = widths_of_sure_rows(&rows).into_iter().collect();
+    let mut table = TableFile { rows: Vec::new(), doubtful_comments: Vec::new() };
+    for row in rows {
+        let is_wide = row.cells.len() > 1 && widths.contains(&row.cells.len());
+        if row.is_plain_comment() {
+            table.doubtful_comments.extend(is_wide.then_some(row));
+        } else if row.may_be_comment() && !is_wide {
+            table.doubtful_comments.push(row);
+        } else {
+            table.rows.push(row);
+        }
+    }
+    Ok(table)
 }
 
-/// The rows, and the line of a quote that is still open at the end, if one is.
+/// The widths of the rows that do not start with `#`, or if there are none, of those that may be rows.
+fn widths_of_sure_rows(rows: &[Row]) -> Vec<usize> {
+    let rows = rows.iter().filter(|row| !row.is_plain_comment());
+    let has_sure_row = rows.clone().any(|row| !row.may_be_comment());
+    rows.filter(|row| !has_sure_row || !row.may_be_comment()).map(|row| row.cells.len()).collect()
+}
+
+/// The rows and comments, and the line of a quote that is still open at the end, if one is.
 fn split(text: &str, separator: u8) -> (Vec<Row>, Option<usize>) {
     // The reader takes the end of input to close a quote, so a last row is added to show that.
     const END: &str = "\0";
-    let text = [text, END].concat();
+    let text = [text, "\n", END].concat();
     let mut reader = csv::ReaderBuilder::new()
         .has_headers(false)
         .flexible(true)
-        .comment(Some(b'#'))
         .delimiter(separator)
-        .from_reader(text.as_bytes());
+        .from_reader(Cursor::new(&text));
     let (mut rows, mut record) = (Vec::new(), csv::StringRecord::new());
-    let (mut start, mut next_line) = (0, 1);
-    while let Ok(true) = reader.read_record(&mut record) {
-        let end = reader.position().byte() as usize;
-        let lines: Vec<&str> = text[start..end].lines().collect();
-        let passed_over = lines.iter().take_while(|line| line.is_empty() || line.starts_with('#'));
-        let first = passed_over.count();
-        let (line, written) = (next_line + first, lines[first..].join("\n").trim().to_owned());
-        (start, next_line) = (end, next_line + lines.len());
+    let (mut start, mut line) = (0, 1);
+    while let Some((first_line, _)) = text[start..].split_once('\n') {
+        let (end, cells): (usize, Vec<&str>);
+        // The reader must not see a comment, in which a quote would swallow the lines below.
+        if first_line.is_empty() || first_line.trim_start().starts_with("# ") {
+            end = start + first_line.len() + 1;
+            cells = first_line.split(char::from(separator)).collect();
+        } else {
+            let mut position = csv::Position::new();
+            position.set_byte(start as u64);
+            let outcome = reader.seek(position).and_then(|()| reader.read_record(&mut record));
+            end = reader.position().byte() as usize;
+            if !matches!(outcome, Ok(true)) || end == text.len() {
+                return (rows, Some(line));
+            }
+            cells = record.iter().collect();
+        }
 
-        if written.ends_with(END) {
-            return (rows, (written != END).then_some(line));
+        let written = &text[start..end];
+        let cells = cells.iter().map(|cell| cell.trim().into()).collect();
+        let row = Row { line, text: written.trim().into(), cells };
+        if row.filled().next().is_some() && !row.text.trim_start_matches('"').starts_with("sep=") {
+            rows.push(row);
         }
-        if !written.starts_with('#') && !written.trim_start_matches('"').starts_with("sep=") {
-            let cells = record.iter().map(|cell| cell.trim().to_owned()).collect();
-            rows.push(Row { line, text: written, cells });
-        }
+        (start, line) = (end, line + written.matches('\n').count());
     }
     (rows, None)
 }
@@ -130,24 +182,40 @@ fn split(text: &str, separator: u8) -> (Vec<Row>, Option<usize>) {
 mod tests {
     use super::*;
 
+    fn listed(rows: &[Row]) -> String {
+        let row = |row: &Row| format!("{}:{}", row.line, row.cells.join("|"));
+        rows.iter().map(row).collect::<Vec<_>>().join(" ")
+    }
+
     fn read(text: &str) -> String {
-        let row = |row: Row| format!("{}:{}", row.line, row.cells.join("|"));
-        match parse(text) {
-            Ok(rows) => rows.into_iter().map(row).collect::<Vec<_>>().join(" "),
-            Err(error) => error.to_string(),
-        }
+        parse(text).map_or_else(|error| error.to_string(), |table| listed(&table.rows))
     }
 
     #[test]
     fn any_valid_csv_is_read_and_each_row_knows_its_line() {
-        assert_eq!(read("a,\"b\r\n\r\n# c\",d\r\ne,5\" disk"), "1:a|b\n\n# c|d 4:e|5\" disk");
+        assert_eq!(read("a,\"b\n\n# c\",d\ne,5\" disk"), "1:a|b\n\n# c|d 4:e|5\" disk");
         assert_eq!(
-            read("# it's \"odd\n\n  # too\n\"a \"\"b\"\"\";c, d\n;\ne;f"),
+            read("# it's;\"odd\n\n  # too\n\"a \"\"b\"\"\";c, d\n;\ne;f"),
             "4:a \"b\"|c, d 6:e|f"
         );
-        assert_eq!(read("\u{feff}sep=;\r#;x\ra;b"), "3:a|b");
-        assert_eq!(read("#\tName\n1\tAnn"), "1:#|Name 2:1|Ann");
+        assert_eq!(read("sep=;\n#\na;b"), "3:a|b");
         assert_eq!(read("a,b\nc,\"d\ne,f\n"), "line 2: a quote is not closed");
         assert_eq!(read(""), "");
+    }
+
+    #[test]
+    fn a_row_as_wide_as_its_table_is_no_comment() {
+        assert_eq!(read("id,name\n1,Ann\n#N/A,Ben"), "1:id|name 2:1|Ann 3:#N/A|Ben");
+        assert_eq!(read("#\tName\n1\tAnn"), "1:#|Name 2:1|Ann");
+        assert_eq!(read("#1;./a\n#2;./b"), "1:#1|./a 2:#2|./b");
+        assert_eq!(read("a,b\n#c,\"d\ne\""), "1:a|b 2:#c|d\ne");
+        assert_eq!(read("Ann\n\"#1 Fan\""), "1:Ann 2:#1 Fan");
+    }
+
+    #[test]
+    fn a_comment_that_could_be_a_row_is_kept_to_be_named() {
+        let table = parse("# bots\na,b\n# c,d\n#e\n\"# f, g\",").unwrap();
+        assert_eq!(listed(&table.rows), "2:a|b");
+        assert_eq!(listed(&table.doubtful_comments), "3:# c|d 4:#e 5:# f, g|");
     }
 }

@@ -76,3 +76,35 @@ fn a_workbook_or_another_encoding_is_refused_with_the_cause() {
         assert_refused(&with_file(command, b"Name\nJos\xe9\n"), "file: line 2: not UTF-8");
     }
 }
+
+#[test]
+fn a_row_that_starts_with_a_hash_is_kept_and_a_comment_is_not() {
+    let made = accounts("# my class\nid,name\n1,Ann\n#N/A,Ben\n# 3,Cy\n");
+    assert_eq!(made.stdout, "Ann\nBen\n");
+    assert!(made.stderr.contains("line 4 is as wide as the table"), "{made:?}");
+    assert!(
+        made.stderr.contains("line 5 is taken for no person") && !made.stderr.contains("line 1")
+    );
+
+    let house = house_command();
+    let played = roster(format!("#1 Bot,{house}\nann,{house}\n# ben,{house}\n"));
+    assert_eq!(players(&played), ["1_Bot", "ann"]);
+    assert!(played.stderr.contains("line 3 is taken for no bot"), "{played:?}");
+}
+
+#[test]
+fn titles_and_sums_are_skipped_and_named() {
+    let made = accounts("Hill School\nComputing\nMs Oak\nAutumn term\nName\nAnn\nTotal\n");
+    assert_eq!(made.stdout, "Ann\n");
+    for line in [1, 2, 3, 4, 7] {
+        assert!(made.stderr.contains(&format!("line {line} is taken for no person")), "{made:?}");
+    }
+}
+
+#[test]
+fn a_rosters_headings_and_empty_cells_do_not_play() {
+    let house = house_command();
+    assert_eq!(players(&roster(format!("Student Name,Run command\nann,{house}\n"))), ["ann"]);
+    assert_eq!(players(&roster(format!("ann={house},,\n"))), ["ann"]);
+    assert_refused(&roster(format!("Entrant,How to start\nann,{house}\n")), "file: line 1: ");
+}

@@ -4,20 +4,16 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, anyhow, ensure};
 
 use super::entry::Entry;
 use super::files::RunFolder;
 use crate::arena::dialect::Dialect;
 use crate::arena::program::{Conduct, EngineSpec, Workplace};
 use crate::arena::submissions::{self, Recipe, Student, Submission};
-use crate::lists::table_file::{self, Row};
-use crate::lists::{NameMapper, class_list};
+use crate::lists::roster_file::RosterFile;
+use crate::lists::{NameMapper, table_file};
 use crate::model::{Level, Name};
-
-const NAME: &[&str] = &["bot", "team"];
-const FOLDER: &[&str] = &["dir", "directory", "folder"];
-const COMMAND: &[&str] = &["command", "cmd", "program"];
 
 pub struct Listing {
     pub name: Name,
@@ -70,51 +66,10 @@ fn read_dialect(text: &str) -> anyhow::Result<Dialect> {
         .map_err(|_| anyhow!("{text:?} is no dialect; use noughts, gomocup or codingame"))
 }
 
-struct Columns {
-    name: Vec<usize>,
-    command: Option<usize>,
-    dialect: Option<usize>,
-    folder: Option<usize>,
-    width: usize,
-}
-
-impl Columns {
-    fn under(headings: &Row) -> anyhow::Result<Columns> {
-        let command = command_column(headings);
-        let own_name = headings.column(NAME).filter(|&column| {
-            Some(column) != command && headings.column(&["name"]).is_none_or(|name| column < name)
-        });
-        let name =
-            own_name.map(|column| vec![column]).or_else(|| class_list::name_columns(headings));
-        let Some(name) = name else {
-            bail!(
-                "no column is headed name; give that heading to one of {}",
-                table_file::shown(&headings.text)
-            );
-        };
-        Ok(Columns {
-            name,
-            command,
-            dialect: headings.column(&["dialect"]),
-            folder: headings.column(FOLDER),
-            width: headings.cells.len(),
-        })
-    }
-}
-
 /// From the current folder, as commands are, or else from the roster's own.
 fn folder_in_roster(text: &str, roster: &Path) -> anyhow::Result<PathBuf> {
     own_folder(text.as_ref())
         .or_else(|error| own_folder(&roster.with_file_name(text)).or(Err(error)))
-}
-
-/// The column of commands, if this is a row of headings.
-fn command_column(row: &Row) -> Option<usize> {
-    let beside_names = || class_list::name_columns(row).and(row.column(&["bot", "file", "path"]));
-    // A command such as `./cmd` is no heading.
-    row.column(COMMAND)
-        .or_else(beside_names)
-        .filter(|&column| row.cell(column).chars().all(char::is_alphabetic))
 }
 
 impl Roster {
@@ -273,51 +228,21 @@ impl Roster {
         self.add(name, command, "", None, source)
     }
 
-    /// Adds rows of a name, a command and perhaps a dialect, in that order or under those headings.
-    pub fn add_file(&mut self, path: &Path) -> anyhow::Result<()> {
+    /// Adds the bots of a roster file. Returns what the user should be told about its lines.
+    pub fn add_file(&mut self, path: &Path) -> anyhow::Result<Vec<String>> {
         self.is_class = true;
-        let mut rows = table_file::read(path)?;
-        let found = table_file::find_headings(&rows, |row, _| command_column(row).is_some());
-        let headings = found.and_then(|index| rows.drain(..=index).next_back());
-        let columns = match &headings {
-            Some(headings) => {
-                Columns::under(headings).with_context(|| path.display().to_string())?
-            }
-            None => Columns {
-                name: vec![0],
-                command: Some(1),
-                dialect: Some(2),
-                folder: None,
-                width: 3,
-            },
-        };
-        for row in &rows {
-            let source = format!("{}: line {}", path.display(), row.line);
-            let name = row.joined(&columns.name);
-            let cell = |column: Option<usize>| column.map_or("", |column| row.cell(column));
-            match &headings {
-                Some(headings)
-                    if cell(columns.command).is_empty()
-                        && class_list::is_extra(row, headings, &columns.name) => {}
-                None if name.contains('=') && !name.starts_with('=') => {
-                    self.add_pair(&row.text, source)?
-                }
-                _ if row.filled().any(|column| column >= columns.width) => {
-                    bail!(
-                        "{source}: too many columns; put a name or a command with a comma in quotes"
-                    );
-                }
-                _ => {
-                    let folder = Some(cell(columns.folder)).filter(|text| !text.is_empty());
-                    let folder = folder
-                        .map(|text| folder_in_roster(text, path))
-                        .transpose()
-                        .with_context(|| source.clone())?;
-                    self.add(&name, cell(columns.command), cell(columns.dialect), folder, source)?
-                }
-            }
+        let file = RosterFile::from_table(table_file::read(path)?)
+            .with_context(|| path.display().to_string())?;
+        for bot in file.bots {
+            let source = format!("{}: line {}", path.display(), bot.line);
+            let folder = Some(&bot.directory).filter(|text| !text.is_empty());
+            let folder = folder
+                .map(|text| folder_in_roster(text, path))
+                .transpose()
+                .with_context(|| source.clone())?;
+            self.add(&bot.name, &bot.command, &bot.dialect, folder, source)?;
         }
-        Ok(())
+        Ok(file.notes)
     }
 
     fn add(

@@ -89,12 +89,10 @@ fn no_account(name: &Name) -> String {
 
 fn create(args: &CreateArgs, db: &DbArg) -> anyhow::Result<()> {
     let file = args.file.display().to_string();
-    let list = ClassList::from_rows(table_file::read(&args.file)?, &args.column);
-    let ClassList { people, passed_over } = list.with_context(|| file.clone())?;
-    for row in passed_over {
-        let (line, text) = (row.line, table_file::shown(&row.text));
-        let _ =
-            writeln!(io::stderr(), "noughts: {file}: line {line} is taken for no person: {text}");
+    let list = ClassList::from_table(table_file::read(&args.file)?, &args.column);
+    let ClassList { people, notes } = list.with_context(|| file.clone())?;
+    for note in notes {
+        crate::cli::output::warn(&format!("{file}: {note}"));
     }
     let mut mapper = NameMapper::default();
     let mut names = Vec::new();

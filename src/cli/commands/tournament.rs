@@ -93,7 +93,9 @@ impl Args {
     fn roster(&self) -> anyhow::Result<Roster> {
         let mut roster = Roster::default();
         if let Some(path) = &self.roster {
-            roster.add_file(path)?;
+            for note in roster.add_file(path)? {
+                output::warn(&format!("{}: {note}", path.display()));
+            }
         }
         if let Some(folder) = &self.submissions {
             let for_all =

@@ -45,7 +45,14 @@ fn is_known(cell: &str) -> bool {
     [FULL_NAME, FIRST_NAME, LAST_NAME, LOGIN, OTHER].iter().any(|words| is_one_of(cell, words))
 }
 
-pub fn are_headings(row: &Row, below: &[Row]) -> bool {
+/// Whether `cell` is a heading with the word "name" in it, which no person is called.
+pub fn is_name_heading(cell: &str) -> bool {
+    fold(cell).contains("name") && is_known(cell)
+}
+
+/// Whether the row at `index` is one of headings.
+pub fn are_headings(rows: &[Row], index: usize) -> bool {
+    let (row, below) = (&rows[index], &rows[index + 1..]);
     let is_only_a_heading = |cell: &String| {
         is_known(cell) && !is_one_of(cell, ROLES) && !is_one_of(cell, &["first", "last"])
     };
@@ -56,15 +63,15 @@ pub fn are_headings(row: &Row, below: &[Row]) -> bool {
         return true;
     }
 
-    // "Student" is also a role. It is a heading only if no role is below it, and it comes first or
-    // its row is unlike the rest.
+    // "Student" is also a role. It is a heading only if its column has no other role, and it comes
+    // first or its row is unlike the rest.
     let Some(column) = row.cells.iter().position(|cell| is_known(cell) && is_one_of(cell, ROLES))
     else {
         return false;
     };
     let is_first = row.cells[..column].iter().all(String::is_empty);
-    let has_roles_below = below.iter().any(|other| is_one_of(other.cell(column), ROLES));
-    !has_roles_below && (is_first || is_unlike(row, below))
+    let mut others = rows[..index].iter().chain(below);
+    !others.any(|other| is_one_of(other.cell(column), ROLES)) && (is_first || is_unlike(row, below))
 }
 
 /// Whether `row` has a word where all those `below` have a number or an address.

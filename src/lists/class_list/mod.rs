@@ -5,16 +5,16 @@ mod headings;
 
 use anyhow::{anyhow, bail, ensure};
 
-pub use self::extras::is_extra;
-pub use self::headings::name_columns;
-use super::table_file::{Row, find_headings, shown};
+pub use self::extras::{is_extra, is_title};
+pub use self::headings::{is_name_heading, name_columns};
+use super::table_file::{MAX_TITLE_ROWS, Row, TableFile, shown};
 
 const MAX_COLUMNS_SHOWN: usize = 12;
 
 pub struct ClassList {
     pub people: Vec<Person>,
-    /// The rows that were taken for neither people nor well-known headings.
-    pub passed_over: Vec<Row>,
+    /// What the user should be told about single lines, such as those that were skipped.
+    pub notes: Vec<String>,
 }
 
 pub struct Person {
@@ -29,9 +29,9 @@ struct Table {
 }
 
 impl ClassList {
-    /// The people in `rows`, named by the `chosen` columns or else by those that plainly hold names.
-    pub fn from_rows(mut rows: Vec<Row>, chosen: &[String]) -> anyhow::Result<ClassList> {
-        let mut passed_over = Vec::new();
+    /// The people in `file`, named by the `chosen` columns or else by those that plainly hold names.
+    pub fn from_table(file: TableFile, chosen: &[String]) -> anyhow::Result<ClassList> {
+        let TableFile { mut rows, doubtful_comments: mut passed_over } = file;
         let headings = take_headings(&mut rows, chosen, &mut passed_over)?;
         ensure!(!rows.is_empty(), "there are no names in it; write one a line");
         let mut table = Table { headings, rows };
@@ -41,9 +41,8 @@ impl ClassList {
         } else {
             chosen.iter().map(|choice| table.find_column(choice)).collect::<anyhow::Result<_>>()?
         };
-        if let Some(headings) = &table.headings {
-            passed_over.extend(table.rows.extract_if(.., |row| is_extra(row, headings, &columns)));
-        }
+        let headings = table.headings.as_ref();
+        passed_over.extend(table.rows.extract_if(.., |row| is_extra(row, headings, &columns)));
         // GitHub Classroom has no identifier for somebody who is not linked to its roster.
         let spare = table.headings.as_ref().and_then(|row| row.column(&["github username"]));
 
@@ -63,8 +62,13 @@ impl ClassList {
             people.push(Person { line: row.line, written });
         }
         ensure!(!people.is_empty(), "there are no names in it; write one a line");
-        drop_ornaments(&mut people);
-        Ok(ClassList { people, passed_over })
+        refuse_ornaments(&people)?;
+
+        passed_over.sort_by_key(|row| row.line);
+        let skipped =
+            |row: &Row| format!("line {} is taken for no person: {}", row.line, shown(&row.text));
+        let notes = table.rows.iter().filter_map(Row::hash_note);
+        Ok(ClassList { people, notes: notes.chain(passed_over.iter().map(skipped)).collect() })
     }
 }
 
@@ -77,30 +81,34 @@ fn take_headings(
     let is_chosen = |row: &Row| {
         chosen.iter().any(|choice| number_in(choice).is_none() && row.column(&[choice]).is_some())
     };
-    let found =
-        find_headings(rows, |row, below| is_chosen(row) || headings::are_headings(row, below));
+    let is_sure = |row: &Row| is_chosen(row) || row.cells.iter().any(|cell| is_name_heading(cell));
+    // A title may be a word such as "Students", so a sure heading below it comes first.
+    let sure = rows.iter().position(is_sure);
+    let mut top = 0..rows.len().min(MAX_TITLE_ROWS + 1);
+    let found = sure
+        .filter(|index| top.contains(index))
+        .or_else(|| top.find(|&index| headings::are_headings(rows, index)))
+        .or(sure);
     let Some(index) = found else {
-        if let [first, below @ ..] = &rows[..]
-            && let Some(second) = below.first()
-        {
-            let stands_apart = second.line > first.line + 1 && !extras::is_title(second, 1);
-            let is_title =
-                first.text.ends_with(':') || (stands_apart && extras::is_title(first, 1));
-            // Headings in a language that is not known here.
-            if is_title || (!chosen.is_empty() && headings::is_unlike(first, below)) {
-                passed_over.push(rows.remove(0));
-            }
-        }
+        let count = title_length(rows, !chosen.is_empty());
+        passed_over.extend(rows.drain(..count));
         return Ok(None);
     };
 
+    let (line, text) = (rows[index].line, shown(&rows[index].text));
+    ensure!(
+        index <= MAX_TITLE_ROWS,
+        "line {line} (\"{text}\") is a heading with more than {MAX_TITLE_ROWS} lines above it. \
+         Move it to the top, or put \"# \" before each line that is no person"
+    );
+    // In one column nothing tells a title from a person, so a sure heading decides.
     let width = rows[index].filled().count();
-    if let Some(above) = rows[..index].iter().find(|row| !extras::is_title(row, width)) {
+    if (width > 1 || found != sure)
+        && let Some(above) = rows[..index].iter().find(|row| !is_title(row, width))
+    {
         bail!(
-            "line {} (\"{}\") looks like a heading, but line {} above it looks like a person. \
-             Put # before each line that is no person, or make the first line the heading Name",
-            rows[index].line,
-            shown(&rows[index].text),
+            "line {line} (\"{text}\") looks like a heading, but line {} above it looks like a person. \
+             Put \"# \" before each line that is no person, or make the first line the heading Name",
             above.line
         );
     }
@@ -108,26 +116,36 @@ fn take_headings(
     Ok(Some(rows.remove(0)))
 }
 
-/// Drops the bullets or numbers of a list that has them throughout, and an address after a name.
-fn drop_ornaments(people: &mut [Person]) {
-    fn after_bullet(written: &str) -> Option<&str> {
-        let (first, rest) = written.split_once(' ')?;
-        let is_number = first.strip_suffix(['.', ')']).and_then(number_in).is_some();
-        (is_number || matches!(first, "-" | "*" | "•")).then_some(rest)
+/// How many rows are no people, at the top of a list that has no known headings.
+fn title_length(rows: &[Row], has_chosen_columns: bool) -> usize {
+    let [first, below @ ..] = rows else { return 0 };
+    let count = rows.iter().take_while(|row| is_title(row, 1)).count();
+    if (1..=MAX_TITLE_ROWS).contains(&count)
+        && rows.get(count).is_some_and(|next| next.line > rows[count - 1].line + 1)
+    {
+        return count;
     }
-    let has_bullets = people.iter().all(|person| after_bullet(&person.written).is_some());
-    for person in people {
-        let mut name = person.written.as_str();
-        if has_bullets {
-            name = after_bullet(name).unwrap_or(name);
-        }
-        if let Some((before, address)) = name.split_once(" <")
-            && address.contains('@')
-        {
-            name = before;
-        }
-        person.written = name.into();
+    let has_foreign_headings = has_chosen_columns && headings::is_unlike(first, below);
+    usize::from(has_foreign_headings || first.text.ends_with(':'))
+}
+
+/// Refuses a numbered list and an address beside a name, which would become part of the names.
+fn refuse_ornaments(people: &[Person]) -> anyhow::Result<()> {
+    let has_bullet = |person: &Person| {
+        person.written.split_once(' ').is_some_and(|(first, _)| {
+            first == "-" || first.strip_suffix(['.', ')']).and_then(number_in).is_some()
+        })
+    };
+    let has_address =
+        |person: &&Person| person.written.contains(' ') && person.written.contains('@');
+    let all_bulleted = people.first().filter(|_| people.iter().all(has_bullet));
+    if let Some(Person { line, written }) = all_bulleted.or(people.iter().find(has_address)) {
+        bail!(
+            "line {line}: \"{}\" is more than a name; remove bullets, numbers and email addresses",
+            shown(written)
+        );
     }
+    Ok(())
 }
 
 fn number_in(text: &str) -> Option<usize> {

@@ -3,7 +3,7 @@ use crate::lists::table_file::parse;
 
 fn read(text: &str, columns: &[&str]) -> String {
     let columns: Vec<String> = columns.iter().map(|&column| column.into()).collect();
-    match ClassList::from_rows(parse(text).unwrap(), &columns) {
+    match ClassList::from_table(parse(text).unwrap(), &columns) {
         Ok(list) => list.people.into_iter().map(|one| one.written).collect::<Vec<_>>().join("|"),
         Err(error) => error.to_string(),
     }
@@ -45,7 +45,13 @@ fn other_lists_give_their_people() {
         "\"Di\nOak\"\nCy Elm",
         ",Di Oak\n,Cy Elm",
         "CS101 Fall 2026\n\nDi Oak\nCy Elm",
-        "Those who came:\n1. Di Oak\n2. Cy Elm <cy@example.org>",
+        "Those who came:\nDi Oak\nCy Elm",
+        "CS101 Fall 2026\nRoom 4\n\nDi Oak\nCy Elm",
+        "Hill School\nMs Ash\nStudents\nMonday, early\nName\nDi Oak\nCy Elm",
+        "Class,4b\nTeacher:,Ms Ash\n#made by hand, twice\nid,name\n1,Di Oak\n#N/A,Cy Elm",
+        "Name\nDi Oak\nCy Elm\nTotal",
+        "Di Oak\nSubtotal 1\nCy Elm\nTotal students: 2",
+        "id,name\n1,Di Oak\n2,Cy Elm\nTotal,2\nAverage,",
         "Name,Sec\nDi Oak,1\nName,Sec\nCy Elm,2\nTotal,2",
     ] {
         assert_eq!(read(list, &[]), "Di Oak|Cy Elm", "{list}");
@@ -62,6 +68,27 @@ fn nobody_is_dropped_for_standing_above_a_word_like_a_heading() {
         assert!(read(list, &["1"]).contains("line 1 above it looks like a person"), "{list}");
     }
     assert_eq!(read("Name\ndi\nstudent\nal", &[]), "di|student|al");
+}
+
+#[test]
+fn a_person_is_not_taken_for_a_sum_or_a_heading() {
+    assert_eq!(read("Total Recall\ntotal2", &[]), "Total Recall|total2");
+    assert_eq!(read("Level,Name\nAverage,Di Oak", &[]), "Di Oak");
+    assert_eq!(read("Student,Di\nStudent,Cy", &["2"]), "Di|Cy");
+}
+
+#[test]
+fn what_would_give_wrong_names_is_refused_with_its_line() {
+    let far_down = "Di Oak\n".repeat(MAX_TITLE_ROWS + 1) + "Name\nCy Elm";
+    for (list, cause) in [
+        ("1. Di Oak\n2. Cy Elm", "line 1: \"1. Di Oak\" is more than a name"),
+        ("- Di Oak\n- Cy Elm", "line 1: \"- Di Oak\" is more than a name"),
+        ("Di Oak\nCy Elm <cy@example.org>", "line 2: "),
+        ("Di Oak,1\nName,id\nCy Elm,2", "line 1 above it looks like a person"),
+        (&far_down, "line 12 (\"Name\") is a heading"),
+    ] {
+        assert!(read(list, &[]).contains(cause), "{list}: {}", read(list, &[]));
+    }
 }
 
 #[test]
