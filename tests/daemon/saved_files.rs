@@ -4,7 +4,7 @@ use std::fs;
 
 use tempfile::TempDir;
 
-use crate::support::{Finished, noughts, run};
+use crate::support::{Daemon, Finished, noughts, run};
 
 /// As Excel's "Unicode text" and PowerShell's `>` write it.
 fn utf16(text: &str) -> Vec<u8> {
@@ -107,4 +107,21 @@ fn a_rosters_headings_and_empty_cells_do_not_play() {
     assert_eq!(players(&roster(format!("Student Name,Run command\nann,{house}\n"))), ["ann"]);
     assert_eq!(players(&roster(format!("ann={house},,\n"))), ["ann"]);
     assert_refused(&roster(format!("Entrant,How to start\nann,{house}\n")), "file: line 1: ");
+}
+
+#[test]
+fn a_key_file_logs_in_or_is_blamed() {
+    let daemon = Daemon::start("");
+    let (_, login) = daemon.account("Ann");
+    let key = login.rsplit(' ').next().unwrap();
+    let play = |contents: &[u8]| {
+        let flags = "--name Ann --key-file - --against easy --games 1";
+        let mut command = noughts(&format!("bot --connect {} {flags} --", daemon.address));
+        run(command.args([env!("CARGO_BIN_EXE_noughts"), "house", "easy"]), contents)
+    };
+    for text in [format!("Ann,{key}"), format!("\"{key}\""), format!("Key\n{key}\n")] {
+        let finished = play(&utf16(&text));
+        assert_eq!(finished.code, Some(0), "{finished:?}");
+    }
+    assert_refused(&play(b"Name,Key\nAnn,3.05E+31\n"), "-: there is no key for Ann");
 }
