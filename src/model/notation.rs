@@ -4,7 +4,7 @@ use std::num::IntErrorKind;
 use std::{fmt, time::Duration};
 
 use super::TextError;
-use crate::rules::Cell;
+use crate::rules::{Cell, Size};
 
 /// Prints cells as `r,c;r,c;...`.
 pub struct CellList<'a>(pub &'a [Cell]);
@@ -18,7 +18,7 @@ impl fmt::Display for CellList<'_> {
     }
 }
 
-/// Reads `r,c;r,c;...`.
+/// Reads what [`CellList`] has printed. What a person has typed goes to [`parse_moves`].
 pub fn parse_cells(text: &str) -> Result<Vec<Cell>, TextError> {
     let cell = |pair: &str| {
         let (row, col) = pair.split_once(',')?;
@@ -26,6 +26,42 @@ pub fn parse_cells(text: &str) -> Result<Vec<Cell>, TextError> {
     };
     let cells = text.split(';').filter(|pair| !pair.trim().is_empty()).map(cell);
     cells.collect::<Option<_>>().ok_or_else(|| TextError::new("write cells as 1,1;0,2"))
+}
+
+/// Reads moves as a person writes them: `1,1;0,2`, `1 1;0 2`, `(1,1) (0,2)` or the cell numbers `5;3`.
+///
+/// A number that is alone between semicolons or line breaks is a cell number on a board of this
+/// `size`. Other numbers are rows and columns in turn.
+pub fn parse_moves(text: &str, size: Size) -> Result<Vec<Cell>, TextError> {
+    let mut moves = Vec::new();
+    for part in text.split([';', '\n']) {
+        let words = move_words(part);
+        let cells = match words[..] {
+            [number] => {
+                number.parse().ok().and_then(|n| size.cell_numbered(n)).map(|cell| vec![cell])
+            }
+            _ => words
+                .chunks(2)
+                .map(|pair| Some(Cell::new(pair[0].parse().ok()?, pair.get(1)?.parse().ok()?)))
+                .collect(),
+        };
+        let Some(cells) = cells else {
+            return Err(TextError::new(format!(
+                "move {} is {:?}; write cells as 1,1;0,2, or by their numbers from 1 to {} as 5;3",
+                moves.len() + 1,
+                excerpt(part.trim()),
+                size.area()
+            )));
+        };
+        moves.extend(cells);
+    }
+    Ok(moves)
+}
+
+/// The words between two semicolons in a list of moves, without commas, brackets and quotes.
+pub fn move_words(part: &str) -> Vec<&str> {
+    let is_gap = |letter: char| letter.is_whitespace() || ",()[]\"'".contains(letter);
+    part.split(is_gap).filter(|word| !word.is_empty()).collect()
 }
 
 /// Reads a whole number of any size. One too large to hold is still a number, only far off.
@@ -81,6 +117,14 @@ pub fn option_words(text: &str) -> Result<Vec<(String, String)>, TextError> {
     {
         let (key, value) = word.split_once('=').unwrap_or((word, ""));
         let key = key.to_ascii_lowercase();
+        // Otherwise `opening=4 4` would be cell number 4 on a board of size 4.
+        if parse_whole(word).is_some()
+            && let Some((previous, moves)) = options.last()
+            && previous.starts_with("opening")
+            && moves.rsplit([';', '/']).next().is_some_and(|last| !last.contains(','))
+        {
+            return Err(TextError::new("write an opening without spaces, as in opening=1,1;0,2"));
+        }
         if options
             .iter()
             .any(|(other, earlier)| *other == key && !earlier.eq_ignore_ascii_case(value))
@@ -99,4 +143,36 @@ pub fn excerpt(word: &str) -> String {
         return plain;
     }
     plain.chars().take(6).chain("...".chars()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{GameOptions, TournamentPlan};
+
+    #[test]
+    fn every_way_to_write_moves_gives_the_same_cells() {
+        for text in
+            ["1,1;0,2", "1 1; 0 2;", "(1,1) (0,2)", "1\t1\t0\t2", "5;3", "\"5\";\"3\"", "5\n3"]
+        {
+            let moves = parse_moves(text, Size::CLASSIC).unwrap();
+            assert_eq!(CellList(&moves).to_string(), "1,1;0,2", "{text}");
+        }
+        for text in ["5;0", "5;10", "5;1,1,0", "5;x", "5;-1,0"] {
+            let error = parse_moves(text, Size::CLASSIC).unwrap_err().to_string();
+            assert!(error.starts_with("move 2 is"), "{text}: {error}");
+        }
+    }
+
+    #[test]
+    fn options_number_the_cells_of_the_board_that_they_name() {
+        let game: GameOptions = "opening=5;3 size=4".parse().unwrap();
+        assert_eq!(CellList(&game.opening).to_string(), "1,0;0,2");
+        let plan: TournamentPlan = "openings=5;3/16 size=4".parse().unwrap();
+        assert!(plan.to_string().contains("openings=1,0;0,2/3,3"), "{plan}");
+
+        let error = "opening=4 4".parse::<GameOptions>().unwrap_err().to_string();
+        assert!(error.contains("without spaces"), "{error}");
+        assert!("opening=1,1 4".parse::<GameOptions>().is_ok());
+    }
 }

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use super::TextError;
 use super::level::Level;
 use super::notation::{
-    CellList, MIN_TIME_LIMIT, check_time_limit, excerpt, option_words, parse_cells, parse_seconds,
+    CellList, MIN_TIME_LIMIT, check_time_limit, excerpt, option_words, parse_moves, parse_seconds,
     parse_time_limit,
 };
 use super::options::{GameOptions, PlayOptions, TimeControl};
@@ -24,6 +24,8 @@ struct Draft {
     k: Option<u8>,
     ruleset: Ruleset,
     counts_boards: bool,
+    /// Kept as text, since its cell numbers depend on the size.
+    opening: String,
 }
 
 const K_ADVICE: &str = "k is from 3 to the longer side, as in size=5 k=4";
@@ -77,7 +79,7 @@ impl Draft {
             "opening" if value.is_empty() => {
                 return Err(advise("name moves, as in opening=1,1;0,2"));
             }
-            "opening" => game.opening = parse_cells(value)?,
+            "opening" => self.opening = value.into(),
             "rated" => game.rated = parse_switch(value)?,
             "strict" => game.strict = parse_switch(value)?,
             _ => {
@@ -105,6 +107,8 @@ impl Draft {
         let setup = self.setup()?;
         if let Some(game) = &mut self.options.game {
             game.setup = setup;
+            game.opening = parse_moves(&self.opening, setup.size())
+                .map_err(|error| TextError::new(format!("opening: {error}")))?;
             game.check()?;
         }
         Ok(self.options)

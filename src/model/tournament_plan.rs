@@ -9,7 +9,7 @@ use strum::VariantArray;
 use super::TextError;
 use super::level::Level;
 use super::name::Name;
-use super::notation::{CellList, check_time_limit, option_words, parse_cells, parse_time_limit};
+use super::notation::{CellList, check_time_limit, option_words, parse_moves, parse_time_limit};
 use super::options::{GameOptions, PlayOptions};
 use crate::rules::Cell;
 
@@ -132,7 +132,7 @@ impl FromStr for TournamentPlan {
 
     fn from_str(text: &str) -> Result<TournamentPlan, TextError> {
         let (mut games, mut players, mut concurrency, mut wait) = (None, None, None, None);
-        let (mut openings, mut others) = (Vec::new(), Vec::new());
+        let (mut openings, mut others) = (None, Vec::new());
         let (mut is_ladder, mut house) = (false, Vec::new());
         for (key, value) in option_words(text)? {
             let count = |least: usize, most: usize| {
@@ -146,9 +146,7 @@ impl FromStr for TournamentPlan {
                 "players" => players = count(2, Self::MAX_ENTRANTS)?,
                 "concurrency" => concurrency = count(1, Self::MAX_ENTRANTS)?,
                 "wait" => wait = Some(parse_time_limit(&value)?),
-                "openings" => {
-                    openings = value.split('/').map(parse_cells).collect::<Result<_, _>>()?
-                }
+                "openings" => openings = Some(value),
                 "ladder" if value.is_empty() => is_ladder = true,
                 "house" => house = parse_house(&value)?,
                 // People put a space after a comma.
@@ -171,6 +169,11 @@ impl FromStr for TournamentPlan {
         let mut game = game.unwrap_or_default();
         // Every ladder is rated, by ratings of its own.
         game.rated &= !is_ladder;
+        let openings: Vec<_> = openings
+            .iter()
+            .flat_map(|list| list.split('/'))
+            .map(|moves| parse_moves(moves, game.setup.size()))
+            .collect::<Result<_, _>>()?;
         let games = games.unwrap_or(2 * openings.len().max(1));
         let mut plan = TournamentPlan {
             game,

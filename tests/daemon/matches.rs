@@ -83,7 +83,7 @@ fn openings_are_read_as_people_save_them() {
     for text in [
         "1,1;0,0\n0,1;2,2",
         "\u{feff}# mine\r\n\"1,1;0,0\",\r\n\r\n 0 1 ; 2 2 # odd\r\n",
-        "1\t1\t0\t0\r0;1;2;2",
+        "1\t1\t0\t0\r2;9",
     ] {
         assert_eq!(play(text), "1,1;0,0 1,1;0,0 0,1;2,2 0,1;2,2");
     }

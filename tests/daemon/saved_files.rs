@@ -4,6 +4,7 @@ use std::fs;
 
 use tempfile::TempDir;
 
+use crate::support::runs::games_in;
 use crate::support::{Daemon, Finished, noughts, run};
 
 /// As Excel's "Unicode text" and PowerShell's `>` write it.
@@ -124,4 +125,32 @@ fn a_key_file_logs_in_or_is_blamed() {
         assert_eq!(finished.code, Some(0), "{finished:?}");
     }
     assert_refused(&play(b"Name,Key\nAnn,3.05E+31\n"), "-: there is no key for Ann");
+}
+
+#[test]
+fn moves_mean_the_same_in_every_flag() {
+    let first_game = |flag: &str, value: &str, input: &[u8]| {
+        let out = TempDir::new().unwrap();
+        let mut command = noughts("match easy random --size 4 --turn 30 --games 2 --out");
+        let finished = run(command.arg(out.path()).args([flag, value]), input);
+        assert_eq!(finished.code, Some(0), "{finished:?}");
+        let game = games_in(out.path()).remove(0);
+        assert_eq!(game["opening_length"], 2, "{flag} {value}");
+        game["moves"].as_str().unwrap().to_owned()
+    };
+    for moves in ["5;3", "1 0;0 2"] {
+        assert!(first_game("--openings", "-", &utf16(moves)).starts_with("1,0;0,2;"));
+        assert!(first_game("--opening", moves, b"").starts_with("1,0;0,2;"));
+        let review = run(noughts("review --size 4 --think 0.01 --moves").arg(moves), "").stdout;
+        assert!(review.contains("1  X 1 0") && review.contains("2  O 0 2"), "{review}");
+    }
+}
+
+#[test]
+fn an_opening_that_a_spreadsheet_may_have_split_is_refused() {
+    for line in ["1,2;2;1", "1;\"2;3\";4", "0;1;2;2", "1;2;3;4", "1,1;#N/A"] {
+        let finished =
+            with_file("match easy random --size 5 --openings file", format!("5\n{line}"));
+        assert_refused(&finished, "file: line 2");
+    }
 }

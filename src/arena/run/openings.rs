@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, ensure};
 use tokio::sync::mpsc;
 
 use crate::lists::{table_file, text_file};
-use crate::model::notation::parse_cells;
-use crate::model::{GameOptions, TextError};
+use crate::model::GameOptions;
+use crate::model::notation::{move_words, parse_moves};
 use crate::rules::{Cell, Setup};
 use crate::tournament::{Openings, even_openings};
 
@@ -24,20 +24,14 @@ pub enum OpeningSource {
 }
 
 impl OpeningSource {
-    /// Reads one opening from each line, as in `1,1;0,2`.
+    /// Reads one opening from each line, as in `1,1;0,2` or `5;3`.
     pub fn read(path: &Path, game: &GameOptions) -> anyhow::Result<OpeningSource> {
-        let text = text_file::read(path)?.replace("\r\n", "\n");
         let mut openings = Vec::new();
-        for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').split(['\n', '\r'])) {
-            let source =
-                || format!("{}: line {number}, {:?}", path.display(), table_file::shown(line));
-            let advice =
-                |_| anyhow!("write an opening as 1,1;0,2, or put # before a line that is none");
-            let opening = read_line(without_comment(line)).map_err(advice).with_context(source)?;
+        for (number, line) in (1..).zip(text_file::read(path)?.lines()) {
+            let opening = read_line(line, game).with_context(|| {
+                format!("{}: line {number}, {:?}", path.display(), table_file::shown(line))
+            })?;
             if !opening.is_empty() {
-                GameOptions { opening: opening.clone(), ..game.clone() }
-                    .start()
-                    .with_context(source)?;
                 openings.push(opening);
             }
         }
@@ -50,20 +44,38 @@ impl OpeningSource {
     }
 }
 
-/// A spreadsheet's `#REF!` or `#N/A` stands for a move that is lost, and so is no comment.
-fn without_comment(line: &str) -> &str {
-    let is_error = |rest: &str| {
-        rest.trim_start_matches(|letter: char| letter.is_ascii_uppercase())
-            .starts_with(['!', '/', '?'])
-    };
-    line.split_once('#').filter(|(_, rest)| !is_error(rest)).map_or(line, |(opening, _)| opening)
+/// The legal opening on this line, which is empty if the line has only a comment.
+fn read_line(line: &str, game: &GameOptions) -> anyhow::Result<Vec<Cell>> {
+    let (moves, comment) = line.split_at(line.find('#').unwrap_or(line.len()));
+    ensure!(
+        !table_file::starts_with_error_value(comment),
+        "a spreadsheet's error value stands in place of a move; fill in the move"
+    );
+    ensure!(
+        !moves.contains(char::is_alphabetic),
+        "write an opening as 1,1;0,2, or put # before a line that is none"
+    );
+    let opening = parse_moves(moves, game.setup.size())?;
+    ensure!(
+        !is_ambiguous(moves, game),
+        "these numbers could be cell numbers, or rows and columns. \
+         Write each move as a row, a comma and a column, as in 1,1;0,2"
+    );
+    GameOptions { opening: opening.clone(), ..game.clone() }.start()?;
+    Ok(opening)
 }
 
-/// Rows and columns take turns, whatever a spreadsheet or a typist has put between them.
-fn read_line(line: &str) -> Result<Vec<Cell>, TextError> {
-    let is_gap = |letter: char| letter.is_whitespace() || ",;\"'()[]".contains(letter);
-    let numbers: Vec<_> = line.split(is_gap).filter(|word| !word.is_empty()).collect();
-    parse_cells(&numbers.chunks(2).map(|cell| cell.join(",")).collect::<Vec<_>>().join(";"))
+/// Whether a line has cell numbers that may be rows and columns which a spreadsheet has split up,
+/// as in `1,2;2;1`, `1;"2;2";1` or `7;8;6;5`.
+fn is_ambiguous(moves: &str, game: &GameOptions) -> bool {
+    let counts: Vec<usize> = moves.split(';').map(|part| move_words(part).len()).collect();
+    let has_digit = |text: &&str| text.contains(|letter: char| letter.is_ascii_digit());
+    let has_quoted_list = moves.split('"').skip(1).step_by(2).any(|quoted| quoted.contains(';'));
+    let is_split = has_quoted_list && moves.split('"').filter(has_digit).count() > 1;
+    let size = game.setup.size();
+    let fits_as_pairs = parse_moves(&moves.replace(';', ","), size)
+        .is_ok_and(|cells| cells.len() > 1 && cells.iter().all(|&cell| size.contains(cell)));
+    counts.contains(&1) && (is_split || fits_as_pairs || counts.iter().any(|&count| count > 1))
 }
 
 /// The openings in order, starting over when they run out.

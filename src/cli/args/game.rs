@@ -1,5 +1,6 @@
 //! The flags that choose a game. Each is the wire's option of the same name.
 
+use crate::model::notation::move_words;
 use crate::model::{GameOptions, TextError};
 use crate::rules::Size;
 
@@ -19,7 +20,7 @@ pub struct BoardArgs {
     /// With `boards`, an ultimate game with no line goes to whoever won more small boards
     #[arg(long, value_name = "boards")]
     tiebreak: Option<String>,
-    /// Moves that are made first, as in '1,1;0,2'
+    /// Moves that are made first, as in '1,1;0,2' or by cell numbers as in '5;3'
     #[arg(long, value_name = "MOVES")]
     opening: Option<String>,
 }
@@ -35,6 +36,11 @@ impl BoardArgs {
 
     fn words(&self) -> String {
         let BoardArgs { size, k, rules, tiebreak, opening } = self;
+        // An option is one word, and `1 1` must not close up into cell number 11.
+        let opening = &opening.as_ref().map(|moves| {
+            let parts = moves.split([';', '\n']).map(|part| move_words(part).join(","));
+            parts.collect::<Vec<_>>().join(";")
+        });
         words(&[
             ("size", size),
             ("k", k),

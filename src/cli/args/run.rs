@@ -44,7 +44,7 @@ pub struct RunArgs {
     /// Seeds the openings and the house bots
     #[arg(long, value_name = "N", default_value = "1")]
     seed: u64,
-    /// Take the openings from here: one on each line, as in 1,1;0,2
+    /// Take the openings from here: one on each line, as in 1,1;0,2 or by cell numbers as in 5;3
     #[arg(long, value_name = "FILE")]
     openings: Option<PathBuf>,
     /// Give CodinGame bots the seeded openings too, as turns with one legal move

@@ -9,11 +9,11 @@ use anyhow::{Context, anyhow, bail, ensure};
 use super::values;
 use crate::arena::run::DATABASE_NAME;
 use crate::client::{Client, ClientError};
-use crate::model::notation::{excerpt, parse_whole};
+use crate::model::notation::parse_moves;
 use crate::model::{GameId, GameOptions, GameRecord, Name};
-use crate::protocol::{Command, ErrorCode, Event, Target};
+use crate::protocol::{Command, ErrorCode, Event};
 use crate::review::Subject;
-use crate::rules::{Cell, Game, Size};
+use crate::rules::{Cell, Game};
 use crate::server::runtime;
 use crate::store::{Access, Database};
 
@@ -48,8 +48,8 @@ impl StoredGameArgs {
     /// The game, and the terms of its run if it was part of one. `options` are for `--moves`.
     pub fn find(&self, options: &GameOptions) -> anyhow::Result<(Subject, Option<GameOptions>)> {
         let Some(id) = self.id else {
-            let moves =
-                parse_moves(self.moves.as_deref().unwrap_or_default(), options.setup.size())?;
+            let text = self.moves.as_deref().unwrap_or_default().trim_start_matches("moves=");
+            let moves = parse_moves(text, options.setup.size()).context("--moves")?;
             return Ok((from_moves(options, moves)?, None));
         };
         let (record, given, terms) = match self.connect {
@@ -58,30 +58,6 @@ impl StoredGameArgs {
         };
         Ok((Subject::of_record(&record, given).context("its moves cannot be replayed")?, terms))
     }
-}
-
-/// Takes moves as a record, a review or a person writes them: `1,1;0,2`, `1 1;0 2`, `(1,1) (0,2)` or `5;3`.
-fn parse_moves(text: &str, size: Size) -> anyhow::Result<Vec<Cell>> {
-    let mut moves = Vec::new();
-    for part in text.trim_start_matches("moves=").split([';', '\n']) {
-        let words = part.split(|letter: char| letter.is_whitespace() || ",()".contains(letter));
-        let numbers: Option<Vec<i64>> =
-            words.filter(|word| !word.is_empty()).map(parse_whole).collect();
-        let cells = numbers.and_then(|numbers| match numbers[..] {
-            [number] => Some(vec![Target::Number(number).on(size)?]),
-            _ => numbers
-                .chunks(2)
-                .map(|pair| {
-                    Some(Cell::new(pair[0].try_into().ok()?, (*pair.get(1)?).try_into().ok()?))
-                })
-                .collect(),
-        });
-        let number = moves.len() + 1;
-        moves.extend(cells.with_context(|| {
-            format!("--moves: move {number} is {:?}; write cells as 1,1;0,2", excerpt(part.trim()))
-        })?);
-    }
-    Ok(moves)
 }
 
 /// The moves may begin with the opening, as a record's do, or follow it.
