@@ -5,7 +5,7 @@ use std::fs;
 use tempfile::TempDir;
 
 use crate::support::runs::games_in;
-use crate::support::{Daemon, Finished, noughts, run};
+use crate::support::{Daemon, Finished, is_installed, noughts, run};
 
 /// As Excel's "Unicode text" and PowerShell's `>` write it.
 fn utf16(text: &str) -> Vec<u8> {
@@ -152,5 +152,32 @@ fn an_opening_that_a_spreadsheet_may_have_split_is_refused() {
         let finished =
             with_file("match easy random --size 5 --openings file", format!("5\n{line}"));
         assert_refused(&finished, "file: line 2");
+    }
+}
+
+#[test]
+fn control_characters_in_a_submissions_names_reach_no_output() {
+    if !is_installed("cc") {
+        return;
+    }
+    let directory = TempDir::new().unwrap();
+    for name in ["ann\x1b[2J/a\x1b[31m.py", "ann\x1b[2J/b.py", "ben/c\x1b.zip", "cy/d\x1b.c"] {
+        let path = directory.path().join("in").join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, "int main() { oops }").unwrap();
+    }
+    let flags = "--submissions in --no-sandbox --house easy --house random --games 1 --out out";
+    let finished = run(noughts(&format!("tournament {flags}")).current_dir(&directory), "");
+
+    let read = |name: &str| fs::read_to_string(directory.path().join("out").join(name)).unwrap();
+    for (text, escaped) in [
+        (finished.stdout + &finished.stderr, "a%1B[31m.py"),
+        (read("standings.csv"), "ann%1B[2J"),
+        (read("standings.json"), "c%1B.zip"),
+        (read("feedback/ben.txt"), "c%1B.zip"),
+        (read("feedback/cy.txt"), "d%1B.c"),
+    ] {
+        assert!(text.contains(escaped), "{text}");
+        assert!(!text.contains('\x1b') && !text.contains("\\u001b"), "{text}");
     }
 }

@@ -1,5 +1,6 @@
 //! The files of one hand-in, without the clutter around them. The hand-in itself is only read.
 
+use std::collections::HashSet;
 use std::fs::{self, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
@@ -16,7 +17,7 @@ const BOM: &[u8] = "\u{feff}".as_bytes();
 
 #[derive(Clone)]
 pub struct HandedFile {
-    /// Within the submission.
+    /// Within the submission, with control characters escaped. The copy that is built has this name.
     pub name: PathBuf,
     pub path: PathBuf,
 }
@@ -62,6 +63,8 @@ pub fn is_clutter(name: &str) -> bool {
 }
 
 /// The entries of a folder, in order, less clutter and links, which could lead to anybody's files.
+///
+/// Every name from a submission enters here, so its control characters are escaped here.
 pub fn entries(folder: &Path) -> io::Result<Vec<(String, PathBuf)>> {
     let mut entries = Vec::new();
     for entry in fs::read_dir(folder)? {
@@ -72,22 +75,49 @@ pub fn entries(folder: &Path) -> io::Result<Vec<(String, PathBuf)>> {
         }
     }
     entries.sort();
+
+    let mut taken: HashSet<String> = entries.iter().map(|(name, _)| name.clone()).collect();
+    for (name, _) in entries.iter_mut().filter(|(name, _)| name.contains(is_control)) {
+        *name = escaped(name);
+        // Two files, or two students, must not come to share a name.
+        while !taken.insert(name.clone()) {
+            name.insert(0, '_');
+        }
+    }
     Ok(entries)
+}
+
+/// Whether `letter` commands a terminal, or reverses the text that follows it.
+fn is_control(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Escapes control characters as a URL does, since Node cannot load a module with a backslash in its name.
+fn escaped(name: &str) -> String {
+    let mut text = String::new();
+    for letter in name.chars() {
+        if is_control(letter) {
+            text.extend(letter.to_string().bytes().map(|byte| format!("%{byte:02X}")));
+        } else {
+            text.push(letter);
+        }
+    }
+    text
 }
 
 /// Every file under `folder`, without any folders that only wrap them.
 pub fn under(folder: &Path) -> Result<Vec<HandedFile>, Flaw> {
-    let (mut files, mut folders) = (Vec::new(), vec![folder.to_path_buf()]);
-    while let Some(next) = folders.pop().filter(|_| files.len() <= MAX_FILES) {
+    let (mut files, mut folders) = (Vec::new(), vec![(PathBuf::new(), folder.to_path_buf())]);
+    while let Some((parent, next)) = folders.pop().filter(|_| files.len() <= MAX_FILES) {
         let unreadable = |error| Flaw::Unusable(format!("a folder cannot be read: {error}"));
-        for (_, path) in entries(&next).map_err(unreadable)? {
+        for (name, path) in entries(&next).map_err(unreadable)? {
+            // A name that needed no escape keeps its bytes, which may not be UTF-8.
+            let original = path.file_name().filter(|original| original.to_string_lossy() == name);
+            let name = parent.join(original.unwrap_or(name.as_ref()));
             if path.is_dir() {
-                folders.push(path);
+                folders.push((name, path));
             } else {
-                files.push(HandedFile {
-                    name: path.strip_prefix(folder).unwrap_or(&path).into(),
-                    path,
-                });
+                files.push(HandedFile { name, path });
             }
         }
     }

@@ -73,6 +73,14 @@ fn each_systems_export_is_read_with_or_without_a_folder_around_it() {
 }
 
 #[test]
+fn control_characters_in_names_are_escaped_and_no_two_names_merge() {
+    assert_eq!(
+        listing(&["a\x1b/bot.c", "a\x1b/x\n/y\u{9b}\u{202e}.c", "a%1B/bot.c", "b\x07_1_2_bot\r.c"]),
+        ["_a%1B : bot.c x%0A/y%C2%9B%E2%80%AE.c", "a%1B : bot.c", "b%07 1: bot%0D.c"]
+    );
+}
+
+#[test]
 fn the_latest_upload_counts_and_any_change_alters_the_digest() {
     let digest = |files: &[(&str, &str)]| class(files).remove(0).1.digest;
     let second = digest(&[("ann_1_99_bot.py", "first"), ("ann_1_100_bot-1.py", "second")]);
