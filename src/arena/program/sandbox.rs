@@ -1,6 +1,5 @@
 //! Runs a command through bubblewrap: with no network, and no files but the system's and its own.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, io};
@@ -20,11 +19,14 @@ const BUILD_TMP_BYTES: usize = 1 << 30;
 /// differ in their letter for it.
 const LIMITS: &str =
     "{ ulimit -u 512 || ulimit -p 512; ulimit -c 0; ulimit -f 1048576; } 2>/dev/null";
-/// How the names start of the variables that toolchains need. Others may hold secrets.
+/// The variables that toolchains need, by their exact names. Any other may hold a secret.
 #[rustfmt::skip]
 const VARIABLES: &[&str] = &[
-    "PATH", "HOME", "LANG", "LC_", "TZ", "JAVA_HOME", "PYENV_", "RBENV_", "ASDF_", "RUSTUP_HOME",
-    "RUSTUP_TOOLCHAIN", "VIRTUAL_ENV", "CONDA_PREFIX", "LD_LIBRARY_PATH",
+    "PATH", "HOME", "TZ", "LANG", "LANGUAGE", "LC_ALL", "LC_COLLATE", "LC_CTYPE", "LC_MESSAGES", "LC_MONETARY",
+    "LC_NUMERIC", "LC_TIME", "LD_LIBRARY_PATH", "JAVA_HOME", "VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONUNBUFFERED",
+    "PYENV_ROOT", "PYENV_VERSION", "RBENV_ROOT", "RBENV_VERSION", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "ASDF_DIR",
+    "ASDF_DATA_DIR", "ASDF_JAVA_VERSION", "ASDF_NODEJS_VERSION", "ASDF_PYTHON_VERSION", "ASDF_RUBY_VERSION",
+    "ASDF_RUST_VERSION",
 ];
 
 /// Where a program runs.
@@ -97,10 +99,8 @@ impl Sandbox {
     /// The command that runs `words` in it.
     pub fn command(&self, words: &[String], workplace: &Workplace) -> Command {
         let mut command = Command::new(BUBBLEWRAP);
-        let is_needed = |(name, _): &(OsString, _)| {
-            VARIABLES.iter().any(|start| name.to_string_lossy().starts_with(start))
-        };
-        command.env_clear().envs(env::vars_os().filter(is_needed));
+        command.env_clear();
+        command.envs(VARIABLES.iter().filter_map(|name| Some((name, env::var_os(name)?))));
         command.args(
             "--unshare-all --cap-drop ALL --die-with-parent --new-session --proc /proc --dev /dev"
                 .split(' '),
