@@ -27,20 +27,23 @@ const MAX_DIRECTORIES: usize = 500;
 /// A word names a path as it is, as a flag's value, in a list such as Java's class path, or as a
 /// class or a module, as in `java Bot` and `python3 -m bot`. A program that is found on `PATH` is not among them.
 pub fn named_by(command: &[String], folder: &Path) -> BTreeSet<PathBuf> {
-    let mut named = BTreeSet::new();
+    paths_in(command).iter().filter_map(|path| existing(folder, path)).collect()
+}
+
+/// Each path that `command` may name, as it is spelled, whether or not it exists.
+pub fn paths_in(command: &[String]) -> Vec<String> {
+    let mut paths = Vec::new();
     for (index, word) in command.iter().enumerate() {
         if index == 0 && !word.contains('/') {
             continue;
         }
-        let module = word.replace('.', "/");
-        let modules = ["class", "py"].map(|extension| format!("{module}.{extension}"));
-        let paths = word.split(['=', ':']).chain([word.as_str()]);
-        for path in paths.chain(modules.iter().map(String::as_str).filter(|_| !word.contains('/')))
-        {
-            named.extend(existing(folder, path));
+        paths.extend(word.split(['=', ':']).chain([word.as_str()]).map(String::from));
+        if !word.contains('/') {
+            let module = word.replace('.', "/");
+            paths.extend(["class", "py"].map(|extension| format!("{module}.{extension}")));
         }
     }
-    named
+    paths
 }
 
 /// The files that `command` starts through a shell: those that its shell scripts name, and those in
@@ -149,7 +152,8 @@ fn is_in(language: Language, path: &Path) -> bool {
     }
 }
 
-fn is_shell_script(path: &Path) -> bool {
+/// Whether a shell runs this file, by its extension or its `#!` line.
+pub fn is_shell_script(path: &Path) -> bool {
     let head = head_of(path);
     let first_line = head.split(|&byte| byte == b'\n').next().unwrap_or_default();
     has_extension(path, SHELL)
@@ -167,13 +171,15 @@ fn existing(folder: &Path, path: &str) -> Option<PathBuf> {
     folder.join(path).canonicalize().ok().filter(|path| path.is_file() || path.is_dir())
 }
 
-fn head_of(path: &Path) -> Vec<u8> {
+/// The start of a file, or nothing if it cannot be read.
+pub fn head_of(path: &Path) -> Vec<u8> {
     let mut bytes = Vec::new();
     let _ = File::open(path).and_then(|file| file.take(MAX_READ_BYTES).read_to_end(&mut bytes));
     bytes
 }
 
-fn words_in(path: &Path) -> HashSet<String> {
+/// The names that a file mentions.
+pub fn words_in(path: &Path) -> HashSet<String> {
     let is_gap = |letter: char| !letter.is_alphanumeric() && !matches!(letter, '_' | '-');
     String::from_utf8_lossy(&head_of(path)).split(is_gap).map(String::from).collect()
 }
