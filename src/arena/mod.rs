@@ -15,6 +15,6 @@ pub use bridge::{Ended, Played};
 pub use dialect::Dialect;
 pub use error::ProgramError;
 pub use house::play_as_house;
-pub use program::{Conduct, EngineSpec, Sandbox, Stderr, Subreaper, Workplace};
+pub use program::{Access, Conduct, EngineSpec, Launch, Sandbox, Stderr, Subreaper, Workplace};
 
 pub use key::{KEY_VARIABLE, find_key};

@@ -213,7 +213,7 @@ fn command_for(
 ) -> io::Result<Command> {
     let (program, arguments) = words.split_first().ok_or(io::ErrorKind::NotFound)?;
     if let Some(sandbox) = &conduct.sandbox {
-        return Ok(sandbox.command(words, workplace).into());
+        return Ok(sandbox.command(words, workplace)?.into());
     }
     // Systems differ in which folder a relative path is taken from.
     let own =

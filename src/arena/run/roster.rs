@@ -9,7 +9,7 @@ use anyhow::{Context, anyhow, ensure};
 use super::entry::Entry;
 use super::files::RunFolder;
 use crate::arena::dialect::Dialect;
-use crate::arena::program::{Conduct, EngineSpec, Workplace};
+use crate::arena::program::{Conduct, EngineSpec, Launch, Workplace};
 use crate::arena::submissions::{self, Recipe, Student, Submission};
 use crate::lists::roster_file::RosterFile;
 use crate::lists::{NameMapper, table_file};
@@ -79,6 +79,19 @@ impl Roster {
 
     pub fn dialects(&self) -> impl Iterator<Item = Dialect> {
         self.listings.iter().map(Listing::dialect)
+    }
+
+    /// Each bot but the house's, as a sandbox needs to know it.
+    pub fn launches(&self) -> Vec<Launch> {
+        let launch = |listing: &Listing| Launch {
+            name: listing.name.to_string(),
+            command: listing.command.clone(),
+            folder: listing.folder.clone(),
+            build: listing.submission.as_ref().map(|submission| {
+                submission.recipe.iter().flat_map(|it| it.build.clone()).flatten().collect()
+            }),
+        };
+        self.listings.iter().filter(|listing| listing.house.is_none()).map(launch).collect()
     }
 
     /// Each bot, ready to be started.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::conduct::{ConductArgs, Precaution};
 use crate::arena::run::own_folder;
-use crate::arena::{Dialect, EngineSpec, Stderr, Workplace};
+use crate::arena::{Dialect, EngineSpec, Launch, Stderr, Workplace};
 use crate::model::notation::parse_time_limit;
 
 #[derive(clap::Args)]
@@ -61,14 +61,13 @@ impl DialectArgs {
         usual_time: Duration,
         stderr: Stderr,
     ) -> anyhow::Result<EngineSpec> {
+        let folder = self.dir.as_deref().map(own_folder).transpose()?;
+        let name = "the program".into();
+        let launch =
+            Launch { name, command: command.to_vec(), folder: folder.clone(), build: None };
         Ok(EngineSpec {
-            workplace: self
-                .dir
-                .as_deref()
-                .map(own_folder)
-                .transpose()?
-                .map_or(Workplace::Current, Workplace::Folder),
-            conduct: self.conduct.conduct(Precaution::None, &[])?,
+            workplace: folder.map_or(Workplace::Current, Workplace::Folder),
+            conduct: self.conduct.conduct(Precaution::None, &[], &[launch])?,
             command: command.to_vec(),
             dialect: self.dialect,
             think: self.engine_time.unwrap_or(usual_time),

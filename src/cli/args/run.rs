@@ -139,7 +139,7 @@ impl RunArgs {
         };
         let (plan, openings, copies) = terms.plan(&roster)?;
         let private: Vec<&Path> = private.into_iter().chain(self.out.as_deref()).collect();
-        let conduct = self.conduct.conduct(precaution, &private)?;
+        let conduct = self.conduct.conduct(precaution, &private, &roster.launches())?;
         let (is_watched, is_class) = (self.http.is_some(), roster.is_class);
         let folder = match &self.out {
             Some(path) => {
