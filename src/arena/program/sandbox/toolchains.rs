@@ -53,8 +53,10 @@ impl Toolchains {
         let home = env::home_dir().unwrap_or_default();
         let rustup =
             current.join(env::var_os("RUSTUP_HOME").map_or(home.join(".rustup"), From::from));
-        toolchains.view.show(&rustup.join("settings.toml"));
-        toolchains.view.show(&rustup.join("toolchains"));
+        // rustup stops if it cannot find or make any of these.
+        for part in ["settings.toml", "toolchains", "update-hashes", "downloads", "tmp"] {
+            toolchains.view.show(&rustup.join(part));
+        }
         for name in ["rustc", "cargo"] {
             for program in installation::linked_versions(&rustup.join("toolchains"), name) {
                 toolchains.add_if_toolchain(&program, &[]);
