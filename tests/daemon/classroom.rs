@@ -234,7 +234,7 @@ fn a_rosters_bots_and_a_checked_one_have_their_own_folders_in_and_out_of_the_san
     desk.write("class.csv", "name,command,dir\nann,python3 bot.py,ann\nben,python3 bot.py,ben\n");
     desk.write_python("ann", "none");
     desk.write_python("ben", &desk.prying(&listener, &["class.csv", "ann/bot.py"]));
-    for (flag, ben_games) in [("--sandbox", 4), ("", 0)] {
+    for (flag, ben_games) in [("", 4), ("--no-sandbox", 0)] {
         let report = report_of(&mut desk.command(&format!(
             "tournament --roster class.csv --house easy --games 2 --turn 30 {flag}"
         )));

@@ -175,8 +175,9 @@ fn repeated_games_do_not_pass_for_evidence_and_dialects_mix() {
 #[test]
 fn a_roster_is_read_as_people_save_it() {
     let house = shell_words::join([env!("CARGO_BIN_EXE_noughts"), "house", "easy"]);
-    let with_roster =
-        |text: String| run(&mut noughts("tournament --json --games 1 --turn 30 --roster -"), text);
+    let with_roster = |text: String| {
+        run(&mut noughts("tournament --json --games 1 --turn 30 --no-sandbox --roster -"), text)
+    };
     for text in [
         format!("José Ruiz,{house}\nann,{house},noughts\n"),
         format!(

@@ -17,7 +17,8 @@ use crate::server::raise_descriptor_limit;
 #[derive(clap::Args)]
 #[command(
     after_help = "Games are strict, and a move has 1 second unless --turn or --clock says otherwise.
-Submissions run in a sandbox. Other programs have your rights, unless you add --sandbox.
+With --submissions or --roster, every program runs in a sandbox, unless you add --no-sandbox.
+With --bot alone, programs have your rights, unless you add --sandbox.
 
 Examples:
   noughts tournament --bot \"ann=python3 ann.py\" --bot ben=./ben --house perfect
@@ -43,7 +44,7 @@ pub struct Args {
     /// How long each build may take
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = parse_time_limit)]
     build_time: Duration,
-    /// Build and run submissions with your own rights
+    /// Build and run submissions and a roster's programs with your own rights
     #[arg(long, conflicts_with = "sandbox")]
     no_sandbox: bool,
     /// A house bot; may be repeated
@@ -80,10 +81,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 impl Args {
     fn precautions(&self) -> Precautions<'_> {
-        let precaution = match self.submissions {
-            None => Precaution::None,
-            Some(_) if self.no_sandbox => Precaution::Limits,
-            Some(_) => Precaution::Sandbox,
+        let precaution = match (&self.submissions, &self.roster) {
+            (Some(_), _) | (_, Some(_)) if !self.no_sandbox => Precaution::Sandbox,
+            (Some(_), _) => Precaution::Limits,
+            (None, _) => Precaution::None,
         };
         let private =
             [&self.submissions, &self.roster].into_iter().filter_map(Option::as_deref).collect();
