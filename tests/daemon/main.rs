@@ -30,6 +30,7 @@ mod processor_time;
 mod real_clients;
 mod results_folder;
 mod review;
+mod sandbox;
 mod saved_files;
 mod signals;
 mod store;
