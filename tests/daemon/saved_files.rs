@@ -25,7 +25,7 @@ fn accounts(list: impl AsRef<[u8]>) -> Finished {
 }
 
 fn roster(rows: impl AsRef<[u8]>) -> Finished {
-    with_file("tournament --roster file --house easy --games 1 --turn 30 --json", rows)
+    with_file("tournament --roster file --no-sandbox --house easy --games 1 --turn 30 --json", rows)
 }
 
 fn house_command() -> String {
