@@ -1,9 +1,13 @@
 //! `/metrics`, in Prometheus's text format. Every label comes from a fixed list.
 
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
 use prometheus::core::Collector;
 use prometheus::{
-    Histogram, HistogramOpts, IntCounter, IntCounterVec, IntGauge, Opts, Registry, TextEncoder,
+    Counter, Gauge, Histogram, HistogramOpts, IntCounter, IntCounterVec, IntGauge, Opts, Registry,
+    TextEncoder,
 };
+use rustix::time::{ClockId, clock_gettime};
 use strum::VariantArray;
 
 use crate::hub::Counts;
@@ -12,6 +16,7 @@ use crate::protocol::ErrorCode;
 
 #[derive(Clone)]
 pub struct Metrics {
+    started: SystemTime,
     move_seconds: Histogram,
 }
 
@@ -22,6 +27,7 @@ impl Metrics {
             "From reading a MOVE to writing its answer.",
         );
         Ok(Metrics {
+            started: SystemTime::now(),
             move_seconds: Histogram::with_opts(
                 options.buckets(prometheus::exponential_buckets(16e-6, 2.0, 17)?),
             )?,
@@ -29,7 +35,7 @@ impl Metrics {
     }
 
     /// What the server calls with the time of each move.
-    pub fn move_timer(&self) -> impl Fn(std::time::Duration) + Send + Sync + use<> {
+    pub fn move_timer(&self) -> impl Fn(Duration) + Send + Sync + use<> {
         let histogram = self.move_seconds.clone();
         move |time| histogram.observe(time.as_secs_f64())
     }
@@ -59,7 +65,10 @@ impl Metrics {
                 "1 while the store cannot write, and otherwise 0.",
                 gauges.is_store_failing.get(),
             ),
-        ] {
+        ]
+        .into_iter()
+        .chain(memory())
+        {
             let gauge = IntGauge::new(name, help)?;
             gauge.set(value as i64);
             add(Box::new(gauge))?;
@@ -86,6 +95,12 @@ impl Metrics {
             counter.inc_by(value);
             add(Box::new(counter))?;
         }
+        let cpu = Counter::new("process_cpu_seconds_total", "User and system CPU time spent.")?;
+        cpu.inc_by(cpu_time().as_secs_f64());
+        add(Box::new(cpu))?;
+        let started = Gauge::new("process_start_time_seconds", "When it started, in Unix time.")?;
+        started.set(self.started.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64());
+        add(Box::new(started))?;
         let results =
             IntCounterVec::new(Opts::new("noughts_results_total", "Games ended."), &["reason"])?;
         for reason in Reason::VARIANTS {
@@ -105,4 +120,25 @@ impl Metrics {
             .and(add(Box::new(self.move_seconds.clone())))?;
         TextEncoder::new().encode_to_string(&registry.gather())
     }
+}
+
+/// The library's own collector rounds this to whole seconds, which is too coarse for a load test.
+fn cpu_time() -> Duration {
+    clock_gettime(ClockId::ProcessCPUTime).try_into().unwrap_or_default()
+}
+
+/// The name, help and value of each gauge of memory. Only Linux has them.
+fn memory() -> Vec<(&'static str, &'static str, u64)> {
+    let pages = std::fs::read_to_string("/proc/self/statm").unwrap_or_default();
+    let pages = pages.split(' ').map_while(|count| count.parse::<u64>().ok());
+    let gauges = [
+        ("process_virtual_memory_bytes", "Address space in use."),
+        ("process_resident_memory_bytes", "Memory in use."),
+    ];
+    let page_size = rustix::param::page_size() as u64;
+    gauges
+        .into_iter()
+        .zip(pages)
+        .map(|((name, help), pages)| (name, help, pages * page_size))
+        .collect()
 }

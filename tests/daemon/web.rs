@@ -85,6 +85,12 @@ fn the_metrics_count_what_happened_and_satisfy_promtool() {
     ] {
         assert!(text.lines().any(|found| found == line), "{line}: {text}");
     }
+    let value = |name| text.lines().find_map(|line| line.strip_prefix(name)?.parse::<f64>().ok());
+    assert!(value("process_cpu_seconds_total ") > Some(0.0), "{text}");
+    if let Some(kib) = daemon.memory_kib() {
+        let share = value("process_resident_memory_bytes ").unwrap() / (1024 * kib) as f64;
+        assert!((0.5..2.0).contains(&share), "{text}");
+    }
     if is_installed("promtool") {
         let verdict = run(Command::new("promtool").args(["check", "metrics"]), text);
         assert_eq!(verdict.code, Some(0), "{verdict:?}");
