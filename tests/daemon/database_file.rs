@@ -9,13 +9,7 @@ use std::process::Command;
 use rusqlite::Connection;
 use tempfile::TempDir;
 
-use crate::support::{Daemon, Wire, eventually, field, noughts, run};
-
-fn new_database() -> (TempDir, PathBuf) {
-    let folder = TempDir::new().unwrap();
-    let db = folder.path().join("test.db");
-    (folder, db)
-}
+use crate::support::{Daemon, Wire, eventually, field, new_database, noughts, run};
 
 fn files_in(folder: &TempDir) -> Vec<String> {
     let entries = folder.path().read_dir().unwrap();

@@ -1,20 +1,13 @@
 //! A daemon whose database is locked or whose disk is full, and then its stop or its death.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rusqlite::Connection;
 use serde_json::Value;
-use tempfile::TempDir;
 
 use crate::support::http::get;
-use crate::support::{Daemon, Wire, eventually, field, noughts, run};
-
-fn new_database() -> (TempDir, PathBuf) {
-    let folder = TempDir::new().unwrap();
-    let db = folder.path().join("test.db");
-    (folder, db)
-}
+use crate::support::{Daemon, Wire, eventually, field, new_database, noughts, run};
 
 fn locked(db: &Path) -> Connection {
     let other = Connection::open(db).unwrap();

@@ -1,7 +1,7 @@
 //! A daemon on a free loopback port, in a folder of its own.
 
 use std::net::SocketAddr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use rustix::process::Signal;
@@ -98,4 +98,11 @@ impl Daemon {
         self.process.signal(Signal::TERM);
         self.process.finish()
     }
+}
+
+/// The path of a database that does not exist yet, in a folder that goes with it.
+pub fn new_database() -> (TempDir, PathBuf) {
+    let folder = TempDir::new().unwrap();
+    let db = folder.path().join("test.db");
+    (folder, db)
 }

@@ -10,7 +10,7 @@ pub mod runs;
 mod wire;
 
 pub use browser::{Browser, keys};
-pub use daemon::Daemon;
+pub use daemon::{Daemon, new_database};
 pub use desk::{Desk, SHELL_BOT};
 pub use program::{
     Finished, Running, has_ended, is_installed, noughts, program_words, project_file, run,
