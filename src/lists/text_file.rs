@@ -6,25 +6,33 @@ use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
 
-const MAX_BYTES: u64 = 1024 * 1024;
+const MIB: u64 = 1024 * 1024;
 /// How a zip file (`.xlsx`, `.ods`, `.numbers`) and an `.xls` file begin.
 const WORKBOOK_SIGNATURES: [&[u8]; 2] = [b"PK\x03\x04", b"\xd0\xcf\x11\xe0"];
 
-/// Reads a text file, or standard input for `-`. The text has no byte-order mark, and its lines
-/// end in `\n`.
+/// Reads a text file of up to 1 MiB, or standard input for `-`. The text has no byte-order mark,
+/// and its lines end in `\n`.
 pub fn read(path: &Path) -> anyhow::Result<String> {
+    read_up_to(path, 1)
+}
+
+/// As [`read`], with another limit.
+pub fn read_up_to(path: &Path, max_mib: u64) -> anyhow::Result<String> {
     let (name, mut bytes) = (path.display(), Vec::new());
     let open = || -> io::Result<Box<dyn Read>> {
         Ok(if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
     };
     open()
-        .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+        .and_then(|file| file.take(max_mib * MIB + 1).read_to_end(&mut bytes))
         .with_context(|| format!("cannot read {name}"))?;
     ensure!(
         !WORKBOOK_SIGNATURES.iter().any(|signature| bytes.starts_with(signature)),
         "{name} is a workbook or another Office file, not text. Save it as CSV"
     );
-    ensure!(bytes.len() as u64 <= MAX_BYTES, "{name} is larger than the limit of 1 MiB");
+    ensure!(
+        bytes.len() as u64 <= max_mib * MIB,
+        "{name} is larger than the limit of {max_mib} MiB"
+    );
     decode(&bytes).with_context(|| name.to_string())
 }
 

@@ -3,19 +3,25 @@
 use anyhow::{Context, ensure};
 use serde::Serialize;
 use serde_json::Value;
-use strum::VariantArray;
 
 use super::figure::Figure;
+use super::operation::Operation;
+use super::times::Percentile;
 
-/// What must be alike for two runs to be compared. A report from before one was added lacks it.
-const SETTINGS: [(&str, &str); 5] = [
+/// What must be alike for two runs to be compared.
+const SETTINGS: [(&str, &str); 7] = [
     ("/connections", "--connections"),
     ("/idle_connections", "--idle"),
     ("/rate/wanted", "--rate"),
+    ("/ramp_seconds", "--ramp"),
     ("/threads", "--threads"),
     ("/load", "kind of load"),
+    ("/script", "the script"),
 ];
+/// With fewer samples, a row's figures vary as much as the next rarer percentile does.
+const MANY_SAMPLES: u64 = 1000;
 
+/// The JSON of an earlier test.
 pub struct Baseline(Value);
 
 /// A figure over one or more runs.
@@ -34,12 +40,19 @@ pub enum Change {
     Slower,
     #[strum(to_string = "within the noise")]
     WithinNoise,
+    /// Only the baseline has samples of it.
+    #[strum(to_string = "not measured")]
+    NotMeasured,
+    /// Only this test has.
+    #[strum(to_string = "not in the baseline")]
+    NotInBaseline,
 }
 
+/// One figure, then and now.
 #[derive(Serialize)]
 pub struct Comparison {
-    pub baseline: f64,
-    pub now: f64,
+    pub baseline: Option<f64>,
+    pub now: Option<f64>,
     pub verdict: Change,
 }
 
@@ -57,6 +70,7 @@ impl Range {
 }
 
 impl Baseline {
+    /// Refuses a report that a later test could not fairly be held to.
     pub fn read(text: &str) -> anyhow::Result<Baseline> {
         const ADVICE: &str = "it is no report of noughts load --json";
         ensure!(
@@ -64,14 +78,9 @@ impl Baseline {
             "it is empty, as a shell makes a file that it is to write to"
         );
         let report: Value = serde_json::from_str(text).context(ADVICE)?;
+        ensure!(Figure::ALWAYS.iter().all(|&figure| number(&report, figure).is_some()), ADVICE);
         ensure!(
-            Figure::VARIANTS
-                .iter()
-                .all(|figure| report.pointer(figure.pointer()).is_some_and(Value::is_number)),
-            ADVICE
-        );
-        ensure!(
-            report["moves"] != 0 || report["latency_ms"]["count"] != 0,
+            report["moves"] != 0 || report["latency_ms"]["count"] != 0 || report["passed"] == true,
             "that run measured nothing"
         );
         ensure!(report["fault_count"].as_u64().unwrap_or(0) == 0, "that run had faults");
@@ -79,55 +88,113 @@ impl Baseline {
         Ok(Baseline(report))
     }
 
-    /// The settings in which `report` differs.
-    pub fn differences(&self, report: &Value) -> Vec<String> {
+    /// The report as it was saved.
+    pub(super) fn json(&self) -> &Value {
+        &self.0
+    }
+
+    /// The rows that it has.
+    pub(super) fn operations(&self) -> impl Iterator<Item = Operation> {
+        let rows = self.0["operations"].as_object().into_iter().flatten();
+        rows.filter_map(|(name, _)| name.parse().ok())
+    }
+
+    /// The settings in which `report` differs. One that the baseline does not record is left out.
+    pub(super) fn differences(&self, report: &Value) -> Vec<String> {
         let difference = |(pointer, name): (&str, &str)| {
-            let [then, now] = [&self.0, report].map(|report| report.pointer(pointer));
-            let is_unknown = ["/threads", "/load"].contains(&pointer) && then.is_none();
-            let show = |value: Option<&Value>| value.map_or("none".into(), Value::to_string);
-            (then != now && !is_unknown)
-                .then(|| format!("{name} was {}, and is {}", show(then), show(now)))
+            let field = pointer.split('/').nth(1)?;
+            self.0.get(field)?;
+            let [then, now] =
+                [&self.0, report].map(|report| report.pointer(pointer).unwrap_or(&Value::Null));
+            // A tool that rewrites JSON may turn 500.0 into 500.
+            let is_same = then == now || (then.is_number() && then.as_f64() == now.as_f64());
+            let show = |value: &Value| match value.as_f64() {
+                Some(number) => number.to_string(),
+                None if value.is_null() => "none".into(),
+                None => value.to_string(),
+            };
+            (!is_same).then(|| format!("{name} was {}, and is {}", show(then), show(now)))
         };
         SETTINGS.into_iter().filter_map(difference).collect()
     }
 
-    /// `tolerance` is the share by which the rate and p50 may differ, in place of the usual.
-    pub fn compare(&self, figure: Figure, now: Range, tolerance: Option<f64>) -> Comparison {
-        let number = |pointer: &str| self.0.pointer(pointer).and_then(Value::as_f64);
-        let median = number(figure.pointer()).unwrap_or_default();
-        let [min, max] =
-            ["min", "max"].map(|end| number(&format!("/figures/{figure}/{end}")).unwrap_or(median));
-        let then = Range { median, min, max };
+    /// `tolerance` is the share by which the rate and each p50 may differ, in place of the usual.
+    pub(super) fn compare(
+        &self,
+        figure: Figure,
+        now: Option<Range>,
+        tolerance: Option<f64>,
+    ) -> Comparison {
+        let then = number(&self.0, figure).map(|median| {
+            let end = |end| self.0["figures"][figure.to_string()][end].as_f64().unwrap_or(median);
+            Range { median, min: end("min"), max: end("max") }
+        });
+        let verdict = match (then, now) {
+            (None, _) => Change::NotInBaseline,
+            (_, None) => Change::NotMeasured,
+            (Some(then), Some(now)) => {
+                let margin = self.margin(figure, tolerance);
+                let (worse, better) =
+                    if figure == Figure::Rate { (then, now) } else { (now, then) };
+                if margin.separates(worse, better) {
+                    Change::Slower
+                } else if margin.separates(better, worse) {
+                    Change::Faster
+                } else {
+                    Change::WithinNoise
+                }
+            }
+        };
+        let [baseline, now] = [then, now].map(|range| Some(range?.median));
+        Comparison { baseline, now, verdict }
+    }
 
-        let (lower, higher) = if figure == Figure::Rate {
-            (Change::Slower, Change::Faster)
-        } else {
-            (Change::Faster, Change::Slower)
+    /// The rate and p50 have a margin between what a busy machine does and a factor of two. The
+    /// tails are set by a few stalls, so theirs are wide.
+    fn margin(&self, figure: Figure, tolerance: Option<f64>) -> Margin {
+        let central = |usual, millis| Margin {
+            factor: 1.0 + tolerance.unwrap_or(usual),
+            millis,
+            is_tail: false,
         };
-        let verdict = match (
-            is_above(figure, then, now, tolerance),
-            is_above(figure, now, then, tolerance),
-        ) {
-            (true, _) => lower,
-            (_, true) => higher,
-            _ => Change::WithinNoise,
+        let tail = |factor, millis| Margin { factor, millis, is_tail: true };
+        let (percentile, has_many) = match figure {
+            Figure::Rate => return central(0.4, 0.0),
+            Figure::Latency(percentile) => (percentile, true),
+            // Connections are opened in a burst, so their times depend on their places in it.
+            Figure::Row(Operation::Connect, percentile) => (percentile, false),
+            Figure::Row(operation, percentile) => {
+                let count = self.0["operations"][operation.to_string()]["count"].as_u64();
+                (percentile, count >= Some(MANY_SAMPLES))
+            }
         };
-        Comparison { baseline: median, now: now.median, verdict }
+        match (percentile, has_many) {
+            (Percentile::P50, true) => central(0.5, 0.1),
+            (Percentile::P50, false) | (Percentile::P99, true) => tail(3.0, 10.0),
+            (Percentile::P999, true) => tail(5.0, 30.0),
+            _ => tail(10.0, 100.0),
+        }
     }
 }
 
-/// The rate and p50 have a margin between what a busy machine does and a factor of two. The tails
-/// are set by a few stalls, so theirs are wide, and no run of one may be as good as any of the other.
-fn is_above(figure: Figure, high: Range, low: Range, tolerance: Option<f64>) -> bool {
-    let (factor, millis) = match figure {
-        Figure::Rate => (1.0 + tolerance.unwrap_or(0.4), 0.0),
-        Figure::P50 => (1.0 + tolerance.unwrap_or(0.5), 0.1),
-        Figure::P99 => (3.0, 10.0),
-        Figure::P999 => (5.0, 30.0),
-        Figure::Max | Figure::ConnectP99 => (10.0, 100.0),
-    };
-    let is_tail = !matches!(figure, Figure::Rate | Figure::P50);
-    high.median > low.median * factor + millis && (!is_tail || high.min > low.max)
+fn number(report: &Value, figure: Figure) -> Option<f64> {
+    figure.pointers().iter().find_map(|pointer| report.pointer(pointer)?.as_f64())
+}
+
+/// How far apart two medians may be by chance.
+#[derive(Clone, Copy)]
+struct Margin {
+    factor: f64,
+    millis: f64,
+    /// Whether, besides, no run of one may be as good as any of the other.
+    is_tail: bool,
+}
+
+impl Margin {
+    fn separates(self, high: Range, low: Range) -> bool {
+        high.median > low.median * self.factor + self.millis
+            && (!self.is_tail || high.min > low.max)
+    }
 }
 
 #[cfg(test)]
@@ -137,7 +204,10 @@ mod tests {
     #[test]
     fn half_as_fast_is_slower_and_a_busy_machine_is_noise() {
         let report = r#"{"moves_per_second": 1000, "connect_ms": {"p99": 5},
-            "latency_ms": {"p50": 2, "p99": 4, "p999": 8, "max": 9}, "figures": {"p99": {"min": 3, "max": 40}}}"#;
+            "latency_ms": {"p50": 2, "p99": 4, "p999": 8, "max": 9}, "figures": {"p99": {"min": 3, "max": 40}},
+            "operations": {"result": {"count": 5000, "p50": 2}, "login": {"count": 9, "p50": 2}}}"#;
+        let [p50, max, result, login, pairing] =
+            ["p50", "max", "result:p50", "login:p50", "pairing:p50"].map(|it| it.parse().unwrap());
         let baseline = Baseline::read(report).unwrap();
         for (figure, values, tolerance, change) in [
             (Figure::Rate, &[500.0][..], None, Change::Slower),
@@ -145,14 +215,18 @@ mod tests {
             (Figure::Rate, &[800.0], None, Change::WithinNoise),
             (Figure::Rate, &[800.0], Some(0.1), Change::Slower),
             (Figure::Rate, &[2000.0], None, Change::Faster),
-            (Figure::P50, &[4.0], None, Change::Slower),
-            (Figure::P50, &[1.0], None, Change::Faster),
+            (p50, &[4.0], None, Change::Slower),
+            (p50, &[1.0], None, Change::Faster),
             (Figure::P99, &[35.0], None, Change::WithinNoise),
             (Figure::P99, &[50.0], None, Change::Slower),
-            (Figure::Max, &[90.0], None, Change::WithinNoise),
+            (max, &[90.0], None, Change::WithinNoise),
+            (result, &[4.0], None, Change::Slower),
+            (login, &[4.0], None, Change::WithinNoise),
+            (login, &[40.0], None, Change::Slower),
+            (pairing, &[4.0], None, Change::NotInBaseline),
         ] {
             assert_eq!(
-                baseline.compare(figure, Range::of(values.into()), tolerance).verdict,
+                baseline.compare(figure, Some(Range::of(values.into())), tolerance).verdict,
                 change,
                 "{figure} {values:?}"
             );

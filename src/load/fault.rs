@@ -5,8 +5,9 @@ use std::net::SocketAddr;
 
 use rustix::io::Errno;
 
-use super::recent_lines::RecentLines;
+use super::operation::Operation;
 use crate::client::ClientError;
+use crate::model::Name;
 use crate::server::descriptor_limit;
 
 /// What stops the generator itself. The run then says nothing about the server.
@@ -27,23 +28,50 @@ pub enum LoadError {
     Unreachable(SocketAddr, io::Error),
     #[error("cannot start a thread: {0}")]
     Thread(io::Error),
+    #[error(
+        "the daemon registers no more accounts for this test: {0:?}. Make them with noughts \
+         accounts create, and give its output to --accounts"
+    )]
+    Registration(String),
+    #[error("the daemon does not let {0} log in: {1:?}. Is --accounts of this daemon's database?")]
+    Login(Name, String),
 }
 
 /// Why a connection gave up.
 #[derive(Debug)]
 pub enum Fault {
     Ours(LoadError),
-    Theirs { kind: &'static str, detail: String, last_lines: Vec<String> },
+    Theirs(ServerFault),
+}
+
+/// Something that the server did wrong.
+#[derive(Debug)]
+pub struct ServerFault {
+    pub kind: &'static str,
+    pub detail: String,
+    /// The one that failed.
+    pub operation: Option<Operation>,
+    /// Of its connection.
+    pub last_lines: Vec<String>,
+}
+
+impl ServerFault {
+    /// One that belongs to no connection yet.
+    pub fn new(kind: &'static str, detail: impl ToString) -> ServerFault {
+        ServerFault { kind, detail: detail.to_string(), operation: None, last_lines: Vec::new() }
+    }
 }
 
 impl Fault {
+    /// A fault of the server.
     pub fn new(kind: &'static str, detail: impl ToString) -> Fault {
-        Fault::Theirs { kind, detail: detail.to_string(), last_lines: Vec::new() }
+        Fault::Theirs(ServerFault::new(kind, detail))
     }
 
-    pub fn after(mut self, lines: &RecentLines) -> Fault {
-        if let Fault::Theirs { last_lines, .. } = &mut self {
-            *last_lines = lines.shown();
+    /// Says what it interrupted, unless that is known already.
+    pub fn during(mut self, operation: Operation, last_lines: Vec<String>) -> Fault {
+        if let Fault::Theirs(fault @ ServerFault { operation: None, .. }) = &mut self {
+            (fault.operation, fault.last_lines) = (Some(operation), last_lines);
         }
         self
     }

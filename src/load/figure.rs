@@ -1,49 +1,58 @@
-//! The figures by which a run is judged, and what may be required of them.
+//! The figures by which a run is judged.
 
 use std::fmt;
 use std::str::FromStr;
-use std::time::Duration;
 
-use serde::Serialize;
-
+use super::operation::Operation;
+use super::times::Percentile;
 use crate::model::TextError;
-use crate::model::notation::parse_seconds;
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantArray,
-)]
-#[strum(serialize_all = "kebab-case")]
-#[serde(rename_all = "kebab-case")]
+/// One number of a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Figure {
+    /// Moves a second.
     Rate,
-    P50,
-    P99,
-    #[strum(to_string = "p999", serialize = "p99.9")]
-    P999,
-    Max,
-    ConnectP99,
+    /// Of every move, and every command of a script.
+    Latency(Percentile),
+    /// Of one operation.
+    Row(Operation, Percentile),
 }
 
 impl Figure {
-    /// Where a report's JSON has it.
-    pub fn pointer(self) -> &'static str {
+    /// What `--max-p99` limits.
+    pub const P99: Figure = Figure::Latency(Percentile::P99);
+    const CONNECT_P99: Figure = Figure::Row(Operation::Connect, Percentile::P99);
+    /// Those that every report has.
+    pub const ALWAYS: [Figure; 6] = [
+        Figure::Rate,
+        Figure::Latency(Percentile::P50),
+        Figure::P99,
+        Figure::Latency(Percentile::P999),
+        Figure::Latency(Percentile::MAX),
+        Figure::CONNECT_P99,
+    ];
+
+    /// Those by which a row is compared with a baseline's.
+    pub fn of_row(operation: Operation) -> [Figure; 2] {
+        [Percentile::P50, Percentile::P99].map(|percentile| Figure::Row(operation, percentile))
+    }
+
+    /// Whether it is a time to connect.
+    pub fn is_of_connecting(self) -> bool {
+        matches!(self, Figure::Row(Operation::Connect, _))
+    }
+
+    /// The places where a report's JSON has it.
+    pub fn pointers(self) -> Vec<String> {
         match self {
-            Figure::Rate => "/moves_per_second",
-            Figure::P50 => "/latency_ms/p50",
-            Figure::P99 => "/latency_ms/p99",
-            Figure::P999 => "/latency_ms/p999",
-            Figure::Max => "/latency_ms/max",
-            Figure::ConnectP99 => "/connect_ms/p99",
+            Figure::Rate => vec!["/moves_per_second".into()],
+            Figure::Latency(percentile) => vec![format!("/latency_ms/{percentile}")],
+            Figure::Row(operation, percentile) => {
+                let mut pointers = vec![format!("/operations/{operation}/{percentile}")];
+                pointers
+                    .extend(self.is_of_connecting().then(|| format!("/connect_ms/{percentile}")));
+                pointers
+            }
         }
     }
 
@@ -51,133 +60,46 @@ impl Figure {
     pub fn show(self, value: f64) -> String {
         match self {
             Figure::Rate => format!("{value:.0} a second"),
-            _ if value < 1.0 => format!("{value:.3} ms"),
-            _ => format!("{value:.2} ms"),
+            _ => format!("{} ms", show_millis(value)),
         }
     }
 }
 
-/// Latencies are shown in milliseconds and other flags take seconds, so a bare number is unclear.
-pub fn parse_latency(text: &str) -> Result<Duration, TextError> {
-    let text = text.trim().to_lowercase();
-    let units = [("us", 1_000_000), ("µs", 1_000_000), ("ms", 1000), ("s", 1)];
-    let read = |(unit, in_a_second): (&str, u32)| {
-        Some(parse_seconds(text.strip_suffix(unit)?).ok()? / in_a_second)
-    };
-    units
-        .into_iter()
-        .find_map(read)
-        .ok_or_else(|| TextError::new("give a time with its unit, as in 20ms or 0.5s"))
+/// Milliseconds, with enough decimals to tell short times apart.
+pub fn show_millis(value: f64) -> String {
+    format!("{value:.*}", if value < 1.0 { 3 } else { 2 })
 }
 
-/// A least rate, or a longest time.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Requirement {
-    pub figure: Figure,
-    /// In moves a second, or in milliseconds.
-    limit: f64,
-    allows_limit: bool,
-}
-
-impl Requirement {
-    pub fn at_most(figure: Figure, time: Duration) -> Requirement {
-        Requirement { figure, limit: time.as_nanos() as f64 / 1e6, allows_limit: true }
-    }
-
-    pub fn is_met_by(self, value: f64) -> bool {
-        let is_better =
-            if self.figure == Figure::Rate { value > self.limit } else { value < self.limit };
-        is_better || (self.allows_limit && value == self.limit)
-    }
-}
-
-impl FromStr for Requirement {
+impl FromStr for Figure {
     type Err = TextError;
 
-    fn from_str(text: &str) -> Result<Requirement, TextError> {
-        let text = text
-            .to_lowercase()
-            .replace(char::is_whitespace, "")
-            .replace('≥', ">=")
-            .replace('≤', "<=");
-        let advice = || {
-            TextError::new(
-                "write, in quotes, 'rate>=5000' or 'p99<2ms'. The times are p50, p99, p999, max and connect-p99",
-            )
-        };
-        let [sign, other] = if text.starts_with("rate") { ['>', '<'] } else { ['<', '>'] };
-        if text.contains(other) {
-            return Err(TextError::new(
-                "say what must hold: the rate above a limit, or a time below one",
-            ));
+    /// Reads text in lower case, without spaces.
+    fn from_str(text: &str) -> Result<Figure, TextError> {
+        match text.rsplit_once([':', '-', '_']) {
+            Some(("latency", percentile)) => Ok(Figure::Latency(percentile.parse()?)),
+            Some((row, percentile)) => Ok(Figure::Row(row.parse()?, percentile.parse()?)),
+            None if text == "rate" => Ok(Figure::Rate),
+            None if text.parse::<Operation>().is_ok() => {
+                Err(TextError::new(format!("add a percentile to the row, as in {text}:p95")))
+            }
+            None => Ok(Figure::Latency(text.parse()?)),
         }
-        let (figure, limit) = text.split_once(sign).ok_or_else(advice)?;
-        let figure = figure.replace('_', "-").parse().map_err(|_| advice())?;
-        let (allows_limit, limit) = (limit.starts_with('='), limit.trim_start_matches('='));
-        if figure != Figure::Rate {
-            return Ok(Requirement {
-                allows_limit,
-                ..Requirement::at_most(figure, parse_latency(limit)?)
-            });
-        }
-        let limit = limit
-            .trim_end_matches("/s")
-            .parse()
-            .ok()
-            .filter(|rate: &f64| rate.is_finite() && *rate >= 0.0);
-        let limit =
-            limit.ok_or_else(|| TextError::new("give the rate in plain digits, as in 5000"))?;
-        Ok(Requirement { figure, allows_limit, limit })
     }
 }
 
-impl fmt::Display for Requirement {
+impl fmt::Display for Figure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (sign, unit) = if self.figure == Figure::Rate { ('>', "") } else { ('<', "ms") };
-        write!(
-            f,
-            "{}{sign}{}{}{unit}",
-            self.figure,
-            if self.allows_limit { "=" } else { "" },
-            self.limit
-        )
+        f.pad(&match *self {
+            Figure::Rate => "rate".into(),
+            Figure::Latency(percentile) => percentile.to_string(),
+            Figure::CONNECT_P99 => "connect-p99".into(),
+            Figure::Row(operation, percentile) => format!("{operation}:{percentile}"),
+        })
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_requirement_is_read_as_people_type_it_unless_it_is_ambiguous() {
-        for (text, meant) in [
-            (" Rate ≥ 5000/s", "rate>=5000"),
-            ("rate>5e3", "rate>5000"),
-            ("P99.9 < 0.5 s", "p999<500ms"),
-            ("connect_p99<=300us", "connect-p99<=0.3ms"),
-        ] {
-            assert_eq!(text.parse::<Requirement>().unwrap().to_string(), meant);
-        }
-        for text in [
-            "rate",
-            "rate<5000",
-            "rate>=5,000",
-            "rate>=nan",
-            "p50<2",
-            "p50>2ms",
-            "p95<2ms",
-            "max<-1s",
-        ] {
-            assert!(text.parse::<Requirement>().is_err(), "{text}");
-        }
-    }
-
-    #[test]
-    fn only_an_equals_sign_allows_the_limit_itself() {
-        let met = |text: &str| {
-            [1.0, 2.0, 3.0].map(|value| text.parse::<Requirement>().unwrap().is_met_by(value))
-        };
-        assert_eq!([met("rate>2"), met("rate>=2")], [[false, false, true], [false, true, true]]);
-        assert_eq!([met("max<2ms"), met("max<=2ms")], [[true, false, false], [true, true, false]]);
+impl serde::Serialize for Figure {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
     }
 }

@@ -1,8 +1,8 @@
 //! A connection's lines, over TCP or a WebSocket.
 
 use std::collections::VecDeque;
-use std::io;
 use std::net::SocketAddr;
+use std::{fmt, io};
 
 use futures_util::{SinkExt, StreamExt};
 use tokio::net::TcpStream;
@@ -24,6 +24,15 @@ pub struct Target {
     pub address: SocketAddr,
     /// The `ws://` address of its WebSocket, if that is the way in.
     pub url: Option<String>,
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.url {
+            Some(url) => url.fmt(f),
+            None => self.address.fmt(f),
+        }
+    }
 }
 
 pub enum Link {

@@ -1,24 +1,36 @@
 //! The load generator: many refereed clients over real sockets, and what they measured.
 
+mod accounts;
 mod baseline;
+mod chart;
 mod child_daemon;
 mod fault;
 mod figure;
 mod link;
+mod operation;
 mod pacer;
+pub mod page;
+mod pattern;
 mod plan;
 mod player;
 mod recent_lines;
 mod refereed_client;
 mod report;
+mod requirement;
 mod script;
 mod scripted;
+mod shared_games;
+mod stalls;
+mod stopwatch;
 mod tally;
+mod text;
 mod threads;
+mod timeline;
+mod times;
 mod verdict;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
@@ -32,15 +44,17 @@ use self::tally::Tally;
 use self::threads::Threads;
 use crate::server::descriptor_limit;
 
+pub use self::accounts::Accounts;
 pub use self::baseline::Baseline;
 pub use self::child_daemon::ChildDaemon;
 pub use self::fault::LoadError;
-pub use self::figure::{Figure, Requirement, parse_latency};
+pub use self::figure::Figure;
 pub use self::link::Target;
 pub use self::plan::{Pace, Plan};
 pub use self::report::Report;
+pub use self::requirement::{Requirement, parse_latency};
 pub use self::script::Script;
-pub use self::verdict::Gate;
+pub use self::verdict::{Gate, Verdict};
 
 /// How many connections are being opened at one time, which any listener's backlog can hold.
 const MAX_CONNECTING: usize = 64;
@@ -73,15 +87,26 @@ impl Run {
                 self.tally().error = Some(error);
                 self.is_over.cancel();
             }
-            Err(Fault::Theirs { kind, detail, last_lines }) => {
-                self.tally().fault(kind, detail, last_lines)
-            }
+            Err(Fault::Theirs(fault)) => self.tally().fault(fault),
         }
+    }
+
+    fn preparation(&self) -> Preparation<'_> {
+        Preparation(self)
     }
 
     /// Waits for `time`, and tells whether the run is still on.
     async fn lasts_for(&self, time: Duration) -> bool {
         time.is_zero() || self.is_over.run_until_cancelled(tokio::time::sleep(time)).await.is_some()
+    }
+}
+
+/// Holds back the beginning of a run until it is dropped, be that by success or by a fault.
+struct Preparation<'a>(&'a Run);
+
+impl Drop for Preparation<'_> {
+    fn drop(&mut self) {
+        self.0.tally().prepared += 1;
     }
 }
 
@@ -105,23 +130,24 @@ pub async fn run(
     }
     let threads = Threads::start(plan.threads).map_err(LoadError::Thread)?;
     let run = Arc::new(Run {
-        tally: Mutex::new(Tally::new(plan.duration)),
+        tally: Mutex::new(Tally::new(&plan)),
         connecting: Semaphore::new(MAX_CONNECTING),
         pacer: Pacer::new(&plan),
         has_begun: CancellationToken::new(),
         is_over: stop.child_token(),
         plan,
     });
-    let busy_share = conduct(&run, &threads, show).await;
+    let (started_at, busy_share) = conduct(&run, &threads, show).await;
     let mut tally = run.tally();
     match tally.error.take() {
         Some(error) => Err(error),
-        None => Ok(Report::new(&run.plan, &mut tally, busy_share)),
+        None => Ok(Report::new(&run.plan, &mut tally, started_at, busy_share)),
     }
 }
 
-/// Returns the share of the run for which the busiest thread was working.
-async fn conduct(run: &Arc<Run>, threads: &Threads, show: impl Fn(Progress)) -> f64 {
+/// Returns when the measured time began, and the share of the run for which the busiest thread was
+/// working.
+async fn conduct(run: &Arc<Run>, threads: &Threads, show: impl Fn(Progress)) -> (SystemTime, f64) {
     let (mut players, mut idlers) = (JoinSet::new(), JoinSet::new());
     for number in 0..run.plan.idle {
         let run = run.clone();
@@ -143,12 +169,13 @@ async fn conduct(run: &Arc<Run>, threads: &Threads, show: impl Fn(Progress)) -> 
     };
     let connected_beforehand =
         run.plan.idle + if run.plan.connects_beforehand() { run.plan.connections } else { 0 };
-    while run.tally().attempts < connected_beforehand && !run.is_over.is_cancelled() {
+    while run.tally().prepared < connected_beforehand && !run.is_over.is_cancelled() {
         show();
         tokio::time::sleep(Duration::from_millis(5)).await;
     }
 
     let (work_before, began) = (threads.cpu_times().await, Instant::now());
+    let started_at = SystemTime::now() + run.plan.settle;
     run.tally().measure_from(began + run.plan.settle);
     run.note(run.pacer.begin(began).map_err(|error| Fault::Ours(LoadError::Thread(error))));
     run.has_begun.cancel();
@@ -169,26 +196,38 @@ async fn conduct(run: &Arc<Run>, threads: &Threads, show: impl Fn(Progress)) -> 
     players.join_all().await;
     idlers.join_all().await;
     // Last, as counting millions would delay the answers that were still under way.
-    run.tally().count_unsent(overdue, end);
-    busy_share
+    run.tally().close(&run.plan, overdue, end);
+    (started_at, busy_share)
 }
 
-async fn take_part(run: &Run, number: usize) -> Result<(), Fault> {
+async fn take_part(run: &Run, index: usize) -> Result<(), Fault> {
     if !run.plan.connects_beforehand() {
         run.has_begun.cancelled().await;
-        if !run.lasts_for(run.plan.ramp.mul_f64(number as f64 / run.plan.connections as f64)).await
-        {
+        if !run.lasts_for(run.plan.ramp.mul_f64(index as f64 / run.plan.connections as f64)).await {
             return Ok(());
         }
     }
-    let mut rng = run.plan.rng_for(number);
+    let joined = Instant::now();
+    let ending = connect_and_play(run, index).await;
+    run.tally().stopped_playing(joined);
+    ending
+}
+
+async fn connect_and_play(run: &Run, index: usize) -> Result<(), Fault> {
+    let mut preparation = run.plan.connects_beforehand().then(|| run.preparation());
+    let mut rng = run.plan.rng_for(index);
     loop {
-        let Some(mut client) = RefereedClient::open(run).await? else { return Ok(()) };
-        let ending = match &run.plan.script {
-            Some(script) => scripted::follow(script, &mut client, number, &mut rng).await,
-            None => player::play_games(&mut client, &mut rng).await,
-        };
-        client.finish(ending).await?;
+        let Some(mut client) = RefereedClient::open(run, true).await? else { return Ok(()) };
+        if let Some(script) = &run.plan.script {
+            scripted::follow(script, client, index, &mut rng).await?;
+        } else {
+            let mut ending = player::prepare(&mut client, index).await;
+            drop(preparation.take());
+            if ending.is_ok() {
+                ending = player::play_games(&mut client, &mut rng).await;
+            }
+            client.finish(ending).await?;
+        }
         if !run.plan.reconnects || run.is_over.is_cancelled() {
             return Ok(());
         }

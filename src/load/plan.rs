@@ -1,10 +1,12 @@
 //! What a run is to do.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 
+use super::accounts::Accounts;
 use super::link::Target;
 use super::script::Script;
 use crate::protocol::Command;
@@ -19,8 +21,13 @@ pub enum Pace {
     Think(Duration),
 }
 
+/// One run, as the flags describe it.
 pub struct Plan {
+    /// A word that differs in each run, for the names that it makes.
+    pub id: String,
     pub target: Target,
+    /// Whether the daemon was started for this run.
+    pub has_own_daemon: bool,
     pub threads: usize,
     pub connections: usize,
     /// Further connections, which do not play.
@@ -36,16 +43,26 @@ pub struct Plan {
     /// The `PLAY`, `BOT` or `SOLO` with which a player gets a game.
     pub choice: Command,
     pub script: Option<Script>,
+    pub accounts: Option<Arc<Accounts>>,
+    /// Whether connecting is itself under test, so that a script needs no command.
+    pub tests_connecting: bool,
     pub seed: u64,
     /// How long the server may take over anything that it owes.
     pub patience: Duration,
     pub max_p99: Option<Duration>,
+    /// The share of a fixed rate's moves that may go unsent.
+    pub max_shortfall: f64,
 }
 
 impl Plan {
     /// Whether all players are connected before the measured time begins.
     pub(super) fn connects_beforehand(&self) -> bool {
         self.ramp.is_zero() && self.script.is_none()
+    }
+
+    /// Whether each result must come with a rating.
+    pub(super) fn is_rated(&self) -> bool {
+        matches!(&self.choice, Command::Play(it) if it.game.as_ref().is_some_and(|game| game.rated))
     }
 
     /// What is played and how, in words that are the same for two runs that can be compared.
@@ -64,6 +81,9 @@ impl Plan {
             format!("{game} over {}", if self.target.url.is_some() { "WebSocket" } else { "TCP" });
         if let Pace::Think(time) = self.pace {
             words += &format!(", thinking {time:?}");
+        }
+        if self.accounts.is_some() && self.script.is_none() {
+            words += ", logged in";
         }
         if self.reconnects { words + ", reconnecting" } else { words }
     }

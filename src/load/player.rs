@@ -10,13 +10,16 @@ use super::Run;
 use super::fault::Fault;
 use super::refereed_client::RefereedClient;
 use crate::client::ClientError;
-use crate::protocol::{Command, Event, Mode};
+use crate::protocol::{Command, Event, Mode, Verb};
 
 /// How often an idle connection shows that it is alive.
 const PING_INTERVAL: Duration = Duration::from_secs(30);
 
+/// Holds a connection that does not play.
 pub async fn stay_idle(run: &Run) -> Result<(), Fault> {
-    let Some(mut client) = RefereedClient::open(run).await? else { return Ok(()) };
+    let preparation = run.preparation();
+    let Some(mut client) = RefereedClient::open(run, false).await? else { return Ok(()) };
+    drop(preparation);
     let pinging = async {
         stand_by(&mut client).await?;
         while listen_until(&mut client, tokio::time::sleep(PING_INTERVAL)).await?.is_some() {
@@ -28,15 +31,25 @@ pub async fn stay_idle(run: &Run) -> Result<(), Fault> {
     client.finish(ending).await
 }
 
+/// Takes the connection of player `index` out of automatic pairing, and logs it in if need be.
+pub async fn prepare(client: &mut RefereedClient<'_>, index: usize) -> Result<(), Fault> {
+    stand_by(client).await?;
+    if let Some(accounts) = &client.run.plan.accounts {
+        accounts.log_in(client, index).await?;
+        // A test that was killed has left its accounts in their games.
+        leave(client).await?;
+    }
+    Ok(())
+}
+
 /// Plays until the run is over, or for one game if each has its own connection.
 pub async fn play_games(client: &mut RefereedClient<'_>, rng: &mut impl Rng) -> Result<(), Fault> {
     let run = client.run;
-    stand_by(client).await?;
     listen_until(client, run.has_begun.cancelled()).await?;
     let mut choice = run.plan.choice.clone();
     while !run.is_over.is_cancelled() {
         client.send(std::mem::replace(&mut choice, Command::Again)).await?;
-        play_one_game(client, rng).await?;
+        play(client, usize::MAX, rng).await?;
         if run.plan.reconnects {
             break;
         }
@@ -47,6 +60,10 @@ pub async fn play_games(client: &mut RefereedClient<'_>, rng: &mut impl Rng) -> 
 /// Keeps a connection out of automatic pairing.
 async fn stand_by(client: &mut RefereedClient<'_>) -> Result<(), Fault> {
     client.send(Command::Mode(Mode::Bot)).await?;
+    leave(client).await
+}
+
+async fn leave(client: &mut RefereedClient<'_>) -> Result<(), Fault> {
     client.send(Command::Leave).await?;
     while client.referee.unanswered() > 0 || client.referee.game().is_some() {
         client.hear().await?;
@@ -54,23 +71,24 @@ async fn stand_by(client: &mut RefereedClient<'_>) -> Result<(), Fault> {
     Ok(())
 }
 
-/// Moves at random until a `RESULT`, whose line it returns, or until the run is over.
-pub async fn play_one_game(
+/// Moves at random until a `RESULT`, which it returns. It stops sooner if the run is over, or once
+/// it has made `most_moves`.
+pub async fn play(
     client: &mut RefereedClient<'_>,
+    most_moves: usize,
     rng: &mut impl Rng,
-) -> Result<Option<String>, Fault> {
-    let run = client.run;
+) -> Result<Option<(String, Event)>, Fault> {
+    let (run, mut moves) = (client.run, 0);
     let mut owed = client.referee.position_to_move_in().map(|_| Instant::now());
     let mut over = std::pin::pin!(run.is_over.cancelled());
-    loop {
+    while moves < most_moves {
         let (line, event) = tokio::select! {
             biased;
-            () = &mut over => return Ok(None),
+            () = &mut over => break,
             intended = run.pacer.next_move(rng), if owed.is_some() => {
                 let ready = owed.take().unwrap_or(intended).max(intended);
-                run.tally().sent_late(ready);
                 if let Some(cell) = client.referee.game().and_then(|(_, game)| game.legal_moves().choose(rng)) {
-                    client.send_as_of(Command::move_to(cell), intended).await?;
+                    client.send_move(cell, intended, ready).await?;
                 }
                 continue;
             }
@@ -78,17 +96,18 @@ pub async fn play_one_game(
         };
         match expected(event)? {
             Event::Turn(_) => owed = Some(Instant::now()),
-            Event::Result(result) if result.ending.reason.is_on_the_board() => {
-                return Ok(Some(line));
-            }
-            // The opponent or the server is at fault, and this connection can go on.
-            Event::Result(_) => {
-                run.note(Err(Fault::new("unfinished-game", &line).after(&client.recent_lines)));
-                return Ok(Some(line));
+            Event::Ok(Verb::Move, _) => moves += 1,
+            Event::Result(result) => {
+                if !result.ending.reason.is_on_the_board() {
+                    // The opponent or the server is at fault, and this connection can go on.
+                    client.note(Fault::new("unfinished-game", &line));
+                }
+                return Ok(Some((line, Event::Result(result))));
             }
             _ => {}
         }
     }
+    Ok(None)
 }
 
 /// Hears what comes until `signal`, and returns its output unless the run is over first.

@@ -21,28 +21,21 @@ impl RecentLines {
         self.0.push_back(text);
     }
 
-    /// Fit for a CI's log: with no control character, and no more of a key or a token than its start.
+    /// The oldest first, each [`masked`].
     pub fn shown(&self) -> Vec<String> {
-        let masked = |word: &str| {
-            let (start, value) = word.split_at(word.find('=').map_or(0, |sign| sign + 1));
-            let is_secret = value.len() == 32 && value.bytes().all(|byte| byte.is_ascii_hexdigit());
-            if is_secret {
-                format!("{start}{}", excerpt(value))
-            } else {
-                word.replace(char::is_control, "?")
-            }
-        };
-        let shown = |line: &String| {
-            line.split(' ')
-                .map(masked)
-                .collect::<Vec<_>>()
-                .join(" ")
-                .chars()
-                .take(MAX_SHOWN_LETTERS)
-                .collect()
-        };
-        self.0.iter().map(shown).collect()
+        self.0.iter().map(|line| masked(line).chars().take(MAX_SHOWN_LETTERS).collect()).collect()
     }
+}
+
+/// Fit for a CI's log: with no control character, and no more of a key or a token than its start.
+pub fn masked(text: &str) -> String {
+    let is_gap = |letter: char| !letter.is_ascii_alphanumeric();
+    let mask = |piece: &str| {
+        let word = piece.trim_end_matches(is_gap);
+        let is_secret = word.len() == 32 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
+        if is_secret { excerpt(word) + &piece[word.len()..] } else { piece.into() }
+    };
+    text.replace(char::is_control, "?").split_inclusive(is_gap).map(mask).collect()
 }
 
 #[cfg(test)]

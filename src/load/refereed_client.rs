@@ -1,134 +1,170 @@
 //! One refereed, timed connection.
 
-use std::collections::VecDeque;
-
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::Run;
 use super::fault::Fault;
 use super::link::Link;
+use super::operation::Operation;
 use super::recent_lines::RecentLines;
+use super::stalls::SHORTEST_STALL;
+use super::stopwatch::{Pending, Seat, Stopwatch};
 use crate::client::ClientError;
 use crate::model::Name;
 use crate::protocol::referee::Referee;
-use crate::protocol::{Command, Event, Request, Side, Verb};
+use crate::protocol::{Command, Event, GameResult, Request, Verb};
+use crate::rules::Cell;
 
+/// A connection, with what checks and times its lines.
 pub struct RefereedClient<'a> {
     pub run: &'a Run,
     link: Link,
     /// As in the greeting.
     pub name: Name,
     pub referee: Referee,
+    pub stopwatch: Stopwatch,
     pub recent_lines: RecentLines,
-    /// For each unanswered command, when it was sent and when it was meant to be.
-    sent: VecDeque<(Instant, Instant)>,
-    last_heard: Instant,
     has_been_dismissed: bool,
 }
 
 impl<'a> RefereedClient<'a> {
-    /// Connects, unless the run is over first.
-    pub async fn open(run: &'a Run) -> Result<Option<RefereedClient<'a>>, Fault> {
+    /// Connects, unless the run is over first. One that is not playing is idle.
+    pub async fn open(run: &'a Run, is_playing: bool) -> Result<Option<RefereedClient<'a>>, Fault> {
+        let ready = Instant::now();
         let _turn = run.connecting.acquire().await;
         if run.is_over.is_cancelled() {
             return Ok(None);
         }
         let (target, began) = (&run.plan.target, Instant::now());
         let attempt = timeout(run.plan.patience, Link::open(target)).await;
-        let mut tally = run.tally();
-        tally.attempts += 1;
+        let (now, mut tally) = (Instant::now(), run.tally());
         let may_be_a_site = target.url.is_none() && !tally.has_connected;
         let hint = if may_be_a_site { "; the port of --web needs ws://" } else { "" };
-        let (link, name) = attempt
-            .map_err(|_| Fault::new("connect", format!("no greeting came in time{hint}")))?
-            .map_err(|error| Fault::of_connecting(error, target.address, !tally.has_connected))?;
-        tally.connected(began, run.plan.reconnects);
-        let (referee, sent) = (Referee::default(), VecDeque::new());
+        let (link, name) = match attempt {
+            Ok(opened) => opened
+                .map_err(|error| Fault::of_connecting(error, target.address, !tally.has_connected)),
+            Err(_) => Err(Fault::new("connect", format!("no greeting came in time{hint}"))),
+        }
+        .map_err(|fault| fault.during(Operation::Connect, Vec::new()))?;
+
+        (tally.open, tally.has_connected) = (tally.open + 1, true);
+        tally.timed(Operation::Connect, began, now);
+        if is_playing && now - ready >= SHORTEST_STALL {
+            tally.waited(Operation::Connect, ready, now);
+        }
         Ok(Some(RefereedClient {
             run,
             link,
             name,
-            referee,
+            referee: Referee::default(),
+            stopwatch: Stopwatch::new(is_playing),
             recent_lines: RecentLines::default(),
-            sent,
-            last_heard: began,
             has_been_dismissed: false,
         }))
     }
 
+    /// Sends a command of the generator's own, which is no part of the latency.
     pub async fn send(&mut self, command: Command) -> Result<(), Fault> {
-        self.send_as_of(command, Instant::now()).await
+        let operation = match command.verb() {
+            Verb::Mode | Verb::Leave | Verb::Ping | Verb::Quit => Operation::Connect,
+            verb => Operation::begun_by(Some(verb)),
+        };
+        let sent = Instant::now();
+        self.send_command(
+            command,
+            Pending { operation, is_in_latency: false, sent, intended: sent },
+        )
+        .await
     }
 
-    /// Sends a command whose latency counts from the time `intended`.
-    pub async fn send_as_of(&mut self, command: Command, intended: Instant) -> Result<(), Fault> {
+    /// Sends a move that is timed from when it was `intended`, and was `ready` to go since then.
+    pub async fn send_move(
+        &mut self,
+        cell: Cell,
+        intended: Instant,
+        ready: Instant,
+    ) -> Result<(), Fault> {
+        let sent = Instant::now();
+        self.run.tally().sent_late(ready, sent);
+        let pending = Pending { operation: Operation::Move, is_in_latency: true, sent, intended };
+        self.send_command(Command::move_to(cell), pending).await
+    }
+
+    async fn send_command(&mut self, command: Command, pending: Pending) -> Result<(), Fault> {
         let line = command.to_string();
-        self.expect_answer(&Request::Command(command), intended);
+        self.expect_answer(&Request::Command(command), pending);
         self.recent_lines.add("> ", &line);
         Ok(self.link.send_line(&line).await?)
     }
 
-    /// Sends any line, be it a command or not.
+    /// Sends any line of a script, be it a command or not.
     pub async fn send_line(&mut self, line: &str) -> Result<(), Fault> {
         if let Some(request) = Request::read(line) {
-            self.expect_answer(&request, Instant::now());
+            let (operation, sent) = (Operation::begun_by(request.verb()), Instant::now());
+            self.expect_answer(
+                &request,
+                Pending { operation, is_in_latency: true, sent, intended: sent },
+            );
         }
         self.recent_lines.add("> ", line);
         let sending = timeout(self.run.plan.patience, self.link.send_line(line));
         Ok(sending.await.map_err(|_| Fault::new("no-answer", "the server stopped reading"))??)
     }
 
-    fn expect_answer(&mut self, request: &Request, intended: Instant) {
+    fn expect_answer(&mut self, request: &Request, pending: Pending) {
+        if pending.operation == Operation::Move
+            && self.referee.position_to_move_in().is_some()
+            && let Some(seat) = Seat::of(&self.referee).filter(|seat| seat.is_shared())
+        {
+            self.run.tally().shared_games.moved(seat.game, seat.moves + 1, pending.sent);
+        }
         self.referee.sent(request);
-        self.sent.push_back((Instant::now(), intended));
+        self.stopwatch.sent(pending);
     }
 
     /// The next line and its meaning, once the referee has passed it. This may be cancelled.
     pub async fn hear(&mut self) -> Result<(String, Event), Fault> {
-        let owed = match self.sent.front() {
-            Some(&(sent, _)) => Some((sent, "answer")),
-            None => self.referee.owed().map(|line| (self.last_heard, line.into())),
-        };
-        let line = match owed {
-            Some((since, what)) => timeout_at(
-                since + self.run.plan.patience,
-                self.link.next_line(),
-            )
-            .await
-            .map_err(|_| {
-                Fault::new("no-answer", format!("no {what} came in {:?}", self.run.plan.patience))
-            })??,
+        let (run, seat) = (self.run, Seat::of(&self.referee));
+        let waiting_since = self.stopwatch.listen(&self.referee, seat);
+        let patience = run.plan.patience;
+        let line = match self.stopwatch.owed(&self.referee) {
+            Some((since, what)) => {
+                timeout_at(since + patience, self.link.next_line()).await.map_err(|_| {
+                    Fault::new("no-answer", format!("no {what} came in {patience:?}"))
+                })??
+            }
             None => self.link.next_line().await?,
         };
-        self.last_heard = Instant::now();
+        let now = Instant::now();
         self.recent_lines.add("< ", &line);
         let event: Event = line.parse().map_err(ClientError::from)?;
-        let is_shared = self
-            .referee
-            .game()
-            .is_some_and(|(start, _)| start.side != Side::Both && !start.opponent.is_house());
         if let Err((kind, what)) = self.referee.received(&event) {
             return Err(Fault::new(kind.into(), format!("{line:?}, but {what}")));
         }
-        self.measure(&event, is_shared);
-        Ok((line, event))
-    }
-
-    fn measure(&mut self, event: &Event, is_shared: bool) {
-        let tally = || self.run.tally();
-        match event {
-            Event::Ok(..) | Event::Err(_) => {
-                let is_move = matches!(event, Event::Ok(Verb::Move, _));
-                if let Some((_, intended)) =
-                    self.sent.pop_front().filter(|_| is_move || self.run.plan.script.is_some())
-                {
-                    tally().answered(self.last_heard, intended, is_move);
-                }
+        self.stopwatch.heard(&event, seat, (waiting_since, now), || run.tally());
+        match &event {
+            Event::Result(result) if seat.is_some() && self.is_unrated(result) => {
+                self.note(Fault::new("unrated", &line));
             }
-            Event::Result(result) => tally().finished(result.game, is_shared, self.last_heard),
             Event::Bye(_) => self.has_been_dismissed = true,
             _ => {}
         }
+        Ok((line, event))
+    }
+
+    /// Whether a game that was to be rated was not.
+    fn is_unrated(&self, result: &GameResult) -> bool {
+        let needs_rating = self.run.plan.is_rated() && result.ending.reason.is_on_the_board();
+        result.unsaved.is_some() || (needs_rating && result.rating.is_none())
+    }
+
+    /// Counts a fault after which this connection can go on.
+    pub fn note(&self, fault: Fault) {
+        self.run.note(Err(self.explain(fault)));
+    }
+
+    fn explain(&self, fault: Fault) -> Fault {
+        fault.during(self.stopwatch.operation, self.recent_lines.shown())
     }
 
     /// Hangs up in good order, unless its `ending` was a fault. Any fault gets its last lines.
@@ -136,7 +172,7 @@ impl<'a> RefereedClient<'a> {
         if ending.is_ok() {
             ending = self.quit().await;
         }
-        ending.map_err(|fault| fault.after(&self.recent_lines))
+        ending.map_err(|fault| self.explain(fault))
     }
 
     /// Hangs up, once every command has had its answer.

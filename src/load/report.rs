@@ -1,147 +1,149 @@
-//! What one run found, as text and as JSON.
+//! What one run found. Its fields are those of the JSON.
 
 use std::collections::BTreeMap;
-use std::fmt;
+use std::time::{Duration, SystemTime};
 
 use serde::Serialize;
 
+use super::fault::ServerFault;
 use super::figure::Figure;
+use super::operation::Operation;
 use super::plan::{Pace, Plan};
-use super::tally::{Faults, Tally, Times};
+use super::script::Script;
+use super::tally::{Faults, Row, Tally};
+use super::timeline::{Point, per_second};
+use super::times::{Bucket, Percentile, Spread, Times};
 
 /// Past this share of one core, the generator rather than the server may have set the pace.
 const BUSY: f64 = 0.9;
-/// A fixed rate is kept if no more than this share of its moves went unsent.
-const MAX_UNSENT_SHARE: f64 = 0.02;
+/// The moves of this last part of a run may still be under way, and do not count against its rate.
+const LAST_MOMENT: Duration = Duration::from_millis(50);
 /// Past this, the generator's own delay is a large part of the latency.
 const MAX_SEND_LAG_MS: f64 = 5.0;
-const BAR_WIDTH: f64 = 40.0;
 
+/// One run's settings and figures.
 #[derive(Serialize)]
 pub struct Report {
-    load: String,
-    seconds: f64,
-    settle_seconds: f64,
-    threads: usize,
-    connections: usize,
-    idle_connections: usize,
-    seed: u64,
-    moves: u64,
-    games: u64,
-    moves_per_second: f64,
-    games_per_second: f64,
-    latency_ms: Spread,
+    /// When the measured time began.
+    pub(super) started_at: String,
+    pub(super) version: &'static str,
+    pub(super) target: String,
+    pub(super) own_daemon: bool,
+    pub(super) load: String,
+    script: Option<String>,
+    pub(super) seconds: f64,
+    pub(super) settle_seconds: f64,
+    pub(super) ramp_seconds: f64,
+    pub(super) threads: usize,
+    pub(super) connections: usize,
+    pub(super) idle_connections: usize,
+    pub(super) seed: u64,
+    pub(super) moves: u64,
+    pub(super) games: u64,
+    pub(super) moves_per_second: f64,
+    pub(super) games_per_second: f64,
+    pub(super) latency_ms: Spread,
     connect_ms: Spread,
-    histogram: Vec<Bucket>,
-    timeline: Vec<TimelinePoint>,
-    rate: Option<Rate>,
+    pub(super) operations: BTreeMap<Operation, OperationRow>,
+    held_back: u64,
+    pub(super) histogram: Vec<Bucket>,
+    pub(super) timeline: Vec<Point>,
+    pub(super) rate: Option<Rate>,
     generator_cpu_share: f64,
-    fault_count: u64,
+    pub(super) fault_count: u64,
     faults: BTreeMap<&'static str, Faults>,
     max_p99_ms: Option<f64>,
-    warnings: Vec<String>,
+    pub(super) warnings: Vec<String>,
     #[serde(skip)]
-    has_ramp: bool,
+    latency: Times,
+    #[serde(skip)]
+    pub(super) points_per_line: usize,
 }
 
+/// One line of the table of operations. Its times are in milliseconds, if it has a sample.
 #[derive(Serialize)]
-struct Spread {
-    count: u64,
-    p50: f64,
-    p99: f64,
-    p999: f64,
-    max: f64,
+pub struct OperationRow {
+    pub count: u64,
+    pub failures: u64,
+    held_back: u64,
+    #[serde(flatten)]
+    percentiles: BTreeMap<String, Option<f64>>,
+    #[serde(skip)]
+    pub times: Times,
 }
 
+/// How a fixed rate went.
 #[derive(Serialize)]
-struct Bucket {
-    up_to_ms: f64,
-    count: u64,
-}
-
-#[derive(Serialize)]
-struct TimelinePoint {
-    until_second: f64,
-    connections: usize,
-    moves_per_second: f64,
-    p99_ms: f64,
-}
-
-#[derive(Serialize)]
-struct Rate {
-    wanted: f64,
+pub struct Rate {
+    pub wanted: f64,
     kept: bool,
     unsent: u64,
     send_lag_ms: Spread,
 }
 
-fn millis(micros: u64) -> f64 {
-    micros as f64 / 1000.0
+impl From<Row> for OperationRow {
+    fn from(Row { times, held_back, failures, .. }: Row) -> OperationRow {
+        let percentiles = Percentile::USUAL.map(|it| (it.to_string(), times.at(it))).into();
+        OperationRow { count: times.count() - held_back, failures, held_back, percentiles, times }
+    }
 }
 
-impl Spread {
-    fn of(times: &Times) -> Spread {
-        let [p50, p99, p999] =
-            [0.5, 0.99, 0.999].map(|quantile| millis(times.value_at_quantile(quantile)));
-        Spread { count: times.len(), p50, p99, p999, max: millis(times.max()) }
+impl Rate {
+    fn new(wanted: f64, plan: &Plan, tally: &Tally) -> Rate {
+        let due = (tally.moves + tally.unsent) as f64;
+        let under_way = 1.0 + wanted * LAST_MOMENT.as_secs_f64();
+        Rate {
+            wanted,
+            kept: tally.unsent as f64 <= under_way.min(1.0 + due / 10.0) + plan.max_shortfall * due,
+            unsent: tally.unsent,
+            send_lag_ms: tally.send_lag.spread(),
+        }
     }
 }
 
 impl Report {
-    pub(super) fn new(plan: &Plan, tally: &mut Tally, busy_share: f64) -> Report {
-        if tally.latency.is_empty() && tally.faults.is_empty() {
-            tally.fault(
-                "nothing-measured",
-                "no move was answered during the run".into(),
-                Vec::new(),
-            );
+    pub(super) fn new(
+        plan: &Plan,
+        tally: &mut Tally,
+        started_at: SystemTime,
+        busy_share: f64,
+    ) -> Report {
+        let has_measured =
+            tally.latency.count() > 0 || (plan.tests_connecting && tally.has_connected);
+        if !has_measured && tally.faults.is_empty() {
+            let what = if plan.script.is_some() { "command" } else { "move" };
+            let detail = format!("no {what} was answered in the measured time");
+            tally.fault(ServerFault::new("nothing-measured", detail));
         }
-        let seconds = tally.length.unwrap_or_default().as_secs_f64();
-        let per_second = |count: u64| if seconds > 0.0 { count as f64 / seconds } else { 0.0 };
-        let buckets = tally
-            .latency
-            .iter_log(16, 2.0)
-            .skip_while(|bucket| bucket.count_since_last_iteration() == 0);
-        let slice_seconds = tally.slice_length.as_secs_f64();
-        let timeline = (0..).zip(&tally.slices).map(|(index, slice)| {
-            let from = f64::from(index) * slice_seconds;
-            let until_second = (from + slice_seconds).min(seconds);
-            let moves_per_second = slice.moves as f64 / (until_second - from);
-            TimelinePoint {
-                until_second,
-                connections: slice.connections,
-                moves_per_second,
-                p99_ms: Spread::of(&slice.latency).p99,
-            }
-        });
+        let length = tally.length.unwrap_or_default();
+        let rows = std::mem::take(&mut tally.rows);
+        let connect_ms = rows.get(&Operation::Connect).map(|row| row.times.spread());
         let mut report = Report {
+            started_at: humantime::format_rfc3339_millis(started_at).to_string(),
+            version: env!("CARGO_PKG_VERSION"),
+            target: plan.target.to_string(),
+            own_daemon: plan.has_own_daemon,
             load: plan.describe(),
-            seconds,
+            script: plan.script.as_ref().map(Script::digest),
+            seconds: length.as_secs_f64(),
             settle_seconds: plan.settle.as_secs_f64(),
+            ramp_seconds: plan.ramp.as_secs_f64(),
             threads: plan.threads,
             connections: plan.connections,
             idle_connections: plan.idle,
             seed: plan.seed,
             moves: tally.moves,
             games: tally.games,
-            moves_per_second: per_second(tally.moves),
-            games_per_second: per_second(tally.games),
-            latency_ms: Spread::of(&tally.latency),
-            connect_ms: Spread::of(&tally.connect),
-            histogram: buckets
-                .map(|bucket| Bucket {
-                    up_to_ms: millis(bucket.value_iterated_to() + 1),
-                    count: bucket.count_since_last_iteration(),
-                })
-                .collect(),
-            timeline: timeline.collect(),
+            moves_per_second: per_second(tally.moves, length),
+            games_per_second: per_second(tally.games, length),
+            latency_ms: tally.latency.spread(),
+            connect_ms: connect_ms.unwrap_or_else(|| Times::default().spread()),
+            operations: rows.into_iter().map(|(operation, row)| (operation, row.into())).collect(),
+            held_back: tally.held_back,
+            histogram: tally.latency.buckets(),
+            timeline: tally.timeline.finish(length),
             rate: match plan.pace {
-                Pace::Rate(wanted) => Some(Rate {
-                    wanted,
-                    kept: tally.unsent as f64 <= 1.0 + MAX_UNSENT_SHARE * tally.moves as f64,
-                    unsent: tally.unsent,
-                    send_lag_ms: Spread::of(&tally.send_lag),
-                }),
+                Pace::Rate(wanted) => Some(Rate::new(wanted, plan, tally)),
                 _ => None,
             },
             generator_cpu_share: busy_share,
@@ -149,25 +151,37 @@ impl Report {
             faults: tally.faults.clone(),
             max_p99_ms: plan.max_p99.map(|limit| limit.as_secs_f64() * 1000.0),
             warnings: Vec::new(),
-            has_ramp: !plan.ramp.is_zero(),
+            latency: std::mem::take(&mut tally.latency),
+            points_per_line: tally.timeline.slices_per_group(),
         };
         report.warnings = report.doubts(tally.stopped_players);
+        if let Some(longest) = tally.longest_stall.filter(|_| tally.held_back > 0) {
+            report.warnings.push(format!(
+                "Stalls of up to {:.2} s held back about {} {}. The percentiles count each as waiting until its stall ended.",
+                longest.as_secs_f64(),
+                tally.held_back,
+                if plan.script.is_some() { "commands" } else { "moves" },
+            ));
+        }
         report
     }
 
-    pub(super) fn figure(&self, figure: Figure) -> f64 {
+    /// Its value, unless there is no sample of it.
+    pub(super) fn figure(&self, figure: Figure) -> Option<f64> {
         match figure {
-            Figure::Rate => self.moves_per_second,
-            Figure::P50 => self.latency_ms.p50,
-            Figure::P99 => self.latency_ms.p99,
-            Figure::P999 => self.latency_ms.p999,
-            Figure::Max => self.latency_ms.max,
-            Figure::ConnectP99 => self.connect_ms.p99,
+            Figure::Rate => Some(self.moves_per_second),
+            Figure::Latency(percentile) => self.latency.at(percentile),
+            Figure::Row(operation, percentile) => {
+                self.operations.get(&operation)?.times.at(percentile)
+            }
         }
     }
 
-    pub(super) fn fault_count(&self) -> u64 {
-        self.fault_count
+    /// The earliest kind first, since that is the likeliest cause of the rest.
+    pub(super) fn faults(&self) -> Vec<(&'static str, &Faults)> {
+        let mut faults: Vec<_> = self.faults.iter().map(|(&kind, faults)| (kind, faults)).collect();
+        faults.sort_by_key(|(_, faults)| faults.order);
+        faults
     }
 
     /// What it says of a fixed rate that was not kept.
@@ -217,69 +231,5 @@ impl Report {
             ));
         }
         doubts
-    }
-
-    fn write_histogram(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let tallest = self.histogram.iter().map(|bucket| bucket.count).max().unwrap_or(1);
-        for Bucket { up_to_ms, count } in &self.histogram {
-            let bar = "#".repeat((*count as f64 / tallest as f64 * BAR_WIDTH).ceil() as usize);
-            writeln!(f, "{}", format!("  < {up_to_ms:>9.3} ms {count:>9} {bar}").trim_end())?;
-        }
-        Ok(())
-    }
-}
-
-impl fmt::Display for Spread {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Spread { p50, p99, p999, max, .. } = self;
-        write!(f, "p50 {p50:.2} ms, p99 {p99:.2} ms, p99.9 {p999:.2} ms, max {max:.2} ms")
-    }
-}
-
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Report { seconds, connections, idle_connections, seed, .. } = self;
-        let idle = if *idle_connections > 0 {
-            format!(" and {idle_connections} idle")
-        } else {
-            String::new()
-        };
-        write!(f, "{connections} connections{idle} for {seconds:.1} s")?;
-        if self.settle_seconds > 0.0 {
-            write!(f, " after {} s to settle", self.settle_seconds)?;
-        }
-        if self.threads > 1 {
-            write!(f, ", on {} threads", self.threads)?;
-        }
-        writeln!(f, ", seed {seed}\n")?;
-        writeln!(f, "moves    {:.0} a second ({})", self.moves_per_second, self.moves)?;
-        writeln!(f, "games    {:.0} a second ({})", self.games_per_second, self.games)?;
-        writeln!(f, "connect  {}\nlatency  {}", self.connect_ms, self.latency_ms)?;
-        self.write_histogram(f)?;
-        if self.has_ramp {
-            writeln!(f, "\n  second  connections  moves a second    p99 ms")?;
-            for TimelinePoint { until_second, connections, moves_per_second, p99_ms } in
-                &self.timeline
-            {
-                writeln!(
-                    f,
-                    "{until_second:>8.1}{connections:>13}{moves_per_second:>16.0}{p99_ms:>10.2}"
-                )?;
-            }
-        }
-        writeln!(f, "\nfaults   {}", self.fault_count)?;
-        // The earliest is the likeliest cause of the rest.
-        let mut faults: Vec<_> = self.faults.iter().collect();
-        faults.sort_by_key(|(_, faults)| faults.order);
-        for (kind, Faults { count, first, last_lines, .. }) in faults {
-            writeln!(f, "  {count} {kind}, first: {}", first.replace(char::is_control, "?"))?;
-            for line in last_lines {
-                writeln!(f, "      {line}")?;
-            }
-        }
-        for warning in &self.warnings {
-            writeln!(f, "{warning}")?;
-        }
-        Ok(())
     }
 }

@@ -1,16 +1,33 @@
-//! A scenario as a text file. `docs/load.md` gives the format.
+//! A scenario as a text file. `docs/load-scripts.md` gives the format.
 
-use std::{str::FromStr, time::Duration};
+use std::collections::BTreeSet;
+use std::time::Duration;
 
+use sha2::{Digest, Sha256};
+
+use super::pattern::matches;
 use crate::model::notation::{excerpt, parse_seconds};
 use crate::protocol::{Command, Event, MAX_LINE_BYTES, Mode};
 
+/// The variables of every script, and those that `--accounts` adds.
+const VARIABLES: [&str; 3] = ["n", "pair", "run"];
+const ACCOUNT_VARIABLES: [&str; 2] = ["name", "key"];
+
+/// One line of a script.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Step {
     Send(String),
     Expect(String),
+    /// Sets a variable to a field of the line that was last expected.
+    Keep {
+        variable: String,
+        field: String,
+    },
     Sleep(Duration),
-    Play,
+    /// Plays to the end of the game, or for this many moves.
+    Play(Option<usize>),
+    Disconnect,
+    Connect,
     Repeat,
 }
 
@@ -18,6 +35,7 @@ pub enum Step {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Script(pub(super) Vec<(usize, Step)>);
 
+/// Why a script cannot be followed.
 #[derive(Debug, PartialEq, thiserror::Error)]
 #[error("line {line}: {mistake}")]
 pub struct ScriptError {
@@ -25,102 +43,209 @@ pub struct ScriptError {
     mistake: String,
 }
 
-/// Fills in which connection this is, counted from 1, and which pair of connections.
-pub fn fill(text: &str, index: usize) -> String {
-    text.replace("{n}", &(index + 1).to_string()).replace("{pair}", &(index / 2 + 1).to_string())
+/// Replaces each `{variable}`, whatever its case. The error is the first that has no value.
+pub fn fill<'a>(text: &str, value_of: impl Fn(&str) -> Option<&'a str>) -> Result<String, String> {
+    let mut pieces = text.split('{');
+    let mut filled = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let (variable, rest) = piece.split_once('}').ok_or(piece)?;
+        filled.extend([value_of(&variable.trim().to_lowercase()).ok_or(variable)?, rest]);
+    }
+    Ok(filled)
 }
 
-/// Whether `line` starts with the words of `pattern`, in which `*` is any word. A `key=value`
-/// may stand anywhere in the line, since fields may be added.
-pub fn matches(pattern: &str, line: &str) -> bool {
-    let fits = |wanted: &str, word: &str| match wanted.strip_suffix('*') {
-        Some(start) => word.get(..start.len()).is_some_and(|word| word.eq_ignore_ascii_case(start)),
-        None => word.eq_ignore_ascii_case(wanted),
-    };
-    let mut words = line.split(' ');
-    pattern.split_whitespace().all(|wanted| {
-        if wanted.contains('=') {
-            line.split(' ').any(|word| fits(wanted, word))
-        } else {
-            words.next().is_some_and(|word| fits(wanted, word))
+impl Step {
+    fn read(line: &str) -> Result<Step, String> {
+        let (word, rest) = match line.strip_prefix(['>', '<']) {
+            Some(rest) => (&line[..1], rest),
+            None => line.split_once(char::is_whitespace).unwrap_or((line, "")),
+        };
+        let rest = rest.trim();
+        if rest.len() > MAX_LINE_BYTES
+            || rest.contains(|letter: char| letter.is_control() && letter != '\t')
+        {
+            return Err(format!("a line is up to {MAX_LINE_BYTES} bytes of plain UTF-8 text"));
         }
-    })
-}
-
-fn read_step(line: &str) -> Result<Step, String> {
-    let (word, rest) = match line.strip_prefix(['>', '<']) {
-        Some(rest) => (&line[..1], rest),
-        None => line.split_once(char::is_whitespace).unwrap_or((line, "")),
-    };
-    let rest = rest.trim();
-    if fill(rest, 0).contains(['{', '}']) {
-        return Err("only {n} and {pair} can be filled in".into());
-    }
-    if rest.len() > MAX_LINE_BYTES
-        || rest.contains(|letter: char| letter.is_control() && letter != '\t')
-    {
-        return Err(format!("a line is up to {MAX_LINE_BYTES} bytes of plain UTF-8 text"));
-    }
-    match (word.to_ascii_lowercase().as_str(), rest) {
-        ("send" | ">" | "expect" | "<", "") => Err(format!("{word} needs a line after it")),
-        ("send" | ">", _) if rest.parse() == Ok(Command::Mode(Mode::Human)) => {
-            Err("MODE human sends no lines that can be checked; use MODE bot".into())
-        }
-        ("send" | ">", _) => Ok(Step::Send(rest.into())),
-        ("expect" | "<", _) => {
-            let first = rest.split_whitespace().next().unwrap_or_default();
-            if !Event::KEYWORDS.iter().any(|keyword| matches(first, keyword)) {
-                return Err(format!(
-                    "no line starts with \"{}\"; try OK, START or RESULT",
-                    excerpt(first)
-                ));
+        match (word.to_ascii_lowercase().as_str(), rest) {
+            ("send" | ">" | "expect" | "<", "") => Err(format!("{word} needs a line after it")),
+            ("send" | ">", _) if rest.parse() == Ok(Command::Mode(Mode::Human)) => {
+                Err("MODE human sends no lines that can be checked; use MODE bot".into())
             }
-            Ok(Step::Expect(rest.into()))
+            ("send" | ">", _) => Ok(Step::Send(rest.into())),
+            ("expect" | "<", _) => Step::read_expect(rest),
+            ("keep", _) => Step::read_keep(rest),
+            ("sleep", _) => parse_seconds(rest).map(Step::Sleep).map_err(|error| error.to_string()),
+            ("play", "") => Ok(Step::Play(None)),
+            ("play", _) => match rest.parse() {
+                Ok(moves @ 1..) => Ok(Step::Play(Some(moves))),
+                _ => Err(format!(
+                    "{word} takes only a number of moves; to send a command, start the line with send"
+                )),
+            },
+            ("disconnect", "") => Ok(Step::Disconnect),
+            ("connect", "") => Ok(Step::Connect),
+            ("repeat", "") => Ok(Step::Repeat),
+            ("disconnect" | "connect" | "repeat", _) => Err(format!("{word} stands alone")),
+            _ => Err(format!(
+                "\"{}\" is no step; start a line with send, expect, keep, sleep, play, disconnect, \
+                 connect or repeat",
+                excerpt(word)
+            )),
         }
-        ("sleep", _) => parse_seconds(rest).map(Step::Sleep).map_err(|error| error.to_string()),
-        ("play", "") => Ok(Step::Play),
-        ("repeat", "") => Ok(Step::Repeat),
-        ("play" | "repeat", _) => {
-            Err(format!("{word} stands alone; to send a command, start the line with send"))
+    }
+
+    fn read_expect(pattern: &str) -> Result<Step, String> {
+        let first = pattern.split_whitespace().next().unwrap_or_default();
+        if !Event::KEYWORDS.iter().any(|keyword| matches(first, keyword)) {
+            let first = excerpt(first);
+            return Err(format!("no line starts with \"{first}\"; try OK, START or RESULT"));
         }
-        _ => Err(format!(
-            "\"{}\" is no step; start a line with send, expect, sleep, play or repeat",
-            excerpt(word)
-        )),
+        Ok(Step::Expect(pattern.into()))
+    }
+
+    fn read_keep(rest: &str) -> Result<Step, String> {
+        let rest = rest.to_lowercase().replace(['{', '}', '='], " ");
+        let (variable, field) = match rest.split_whitespace().collect::<Vec<_>>()[..] {
+            [variable] => (variable, variable),
+            [variable, field] => (variable, field),
+            _ => return Err("write keep NAME, or keep NAME FIELD".into()),
+        };
+        if VARIABLES.contains(&variable) {
+            return Err(format!("{{{variable}}} has a value already; keep under another name"));
+        }
+        Ok(Step::Keep { variable: variable.into(), field: field.into() })
+    }
+
+    /// Its line or pattern, in which variables are filled in.
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            Step::Send(text) | Step::Expect(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The same however it was typed.
+    fn plain(&self) -> String {
+        let line = match self {
+            Step::Send(line) => format!("send {line}"),
+            Step::Expect(pattern) => format!("expect {pattern}"),
+            Step::Keep { variable, field } => format!("keep {variable} {field}"),
+            Step::Sleep(time) => format!("sleep {}", time.as_secs_f64()),
+            Step::Play(moves) => format!("play {}", moves.unwrap_or_default()),
+            Step::Disconnect => "disconnect".into(),
+            Step::Connect => "connect".into(),
+            Step::Repeat => "repeat".into(),
+        };
+        line.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ")
     }
 }
 
-impl FromStr for Script {
-    type Err = ScriptError;
-
-    fn from_str(text: &str) -> Result<Script, ScriptError> {
+impl Script {
+    /// Reads a script, and refuses one that could not be followed on any server.
+    pub fn read(text: &str, has_accounts: bool) -> Result<Script, ScriptError> {
+        let at = |line| move |mistake| ScriptError { line, mistake };
         let lines = (1..).zip(text.lines().map(str::trim));
         let steps = lines
             .filter(|(_, text)| !text.is_empty() && !text.starts_with('#'))
-            .map(|(line, text)| {
-                read_step(text)
-                    .map(|step| (line, step))
-                    .map_err(|mistake| ScriptError { line, mistake })
-            })
-            .collect::<Result<Vec<_>, _>>()?;
-        let blame = |line, mistake: &str| Err(ScriptError { line, mistake: mistake.into() });
-        if let Some(start) = steps.iter().position(|(_, step)| *step == Step::Repeat) {
-            let repeated = &steps[start + 1..];
-            if let Some(&(line, _)) = repeated.iter().find(|(_, step)| *step == Step::Repeat) {
-                return blame(line, "a script has only one repeat");
+            .map(|(line, text)| Ok((line, Step::read(text).map_err(at(line))?)));
+        let script = Script(steps.collect::<Result<_, _>>()?);
+        if script.0.is_empty() {
+            return Err(at(1)("the script has no steps; start with: send PING".into()));
+        }
+        script.check_repeat().map_err(|(line, mistake)| at(line)(mistake.into()))?;
+
+        let mut state = State::new(has_accounts);
+        // The repeated part must also be able to follow itself.
+        for (line, step) in script.0.iter().chain(script.repeated()) {
+            state.take(step).map_err(at(*line))?;
+        }
+        Ok(script)
+    }
+
+    /// The `repeat` and the steps after it, or else none.
+    pub(super) fn repeated(&self) -> &[(usize, Step)] {
+        let start = self.0.iter().position(|(_, step)| *step == Step::Repeat);
+        &self.0[start.unwrap_or(self.0.len())..]
+    }
+
+    fn check_repeat(&self) -> Result<(), (usize, &'static str)> {
+        let Some(((start, _), repeated)) = self.repeated().split_first() else { return Ok(()) };
+        if let Some((line, _)) = repeated.iter().find(|(_, step)| *step == Step::Repeat) {
+            return Err((*line, "a script has only one repeat"));
+        }
+        let waits = |step: &Step| matches!(step, Step::Expect(_) | Step::Play(_) | Step::Connect);
+        if !repeated.iter().any(|(_, step)| waits(step)) {
+            return Err((*start, "what follows repeat is repeated, and needs an expect or a play"));
+        }
+        Ok(())
+    }
+
+    /// Whether a line has `{variable}`.
+    pub fn uses(&self, variable: &str) -> bool {
+        let mut texts = self.0.iter().filter_map(|(_, step)| step.text());
+        texts.any(|text| fill(text, |other| (other != variable).then_some("")).is_err())
+    }
+
+    /// Whether it has a `connect`.
+    pub fn reconnects(&self) -> bool {
+        self.0.iter().any(|(_, step)| *step == Step::Connect)
+    }
+
+    /// A word that tells it from other scripts, whatever their comments, case and spaces.
+    pub(super) fn digest(&self) -> String {
+        let steps: Vec<_> = self.0.iter().map(|(_, step)| step.plain()).collect();
+        Sha256::digest(steps.join("\n"))[..6].iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+}
+
+/// What is known of a connection at one line of its script, without running it.
+struct State {
+    variables: BTreeSet<String>,
+    is_connected: bool,
+    has_just_expected: bool,
+}
+
+impl State {
+    fn new(has_accounts: bool) -> State {
+        let of_accounts = ACCOUNT_VARIABLES.into_iter().filter(|_| has_accounts);
+        let variables = VARIABLES.into_iter().chain(of_accounts).map(String::from).collect();
+        State { variables, is_connected: true, has_just_expected: false }
+    }
+
+    fn take(&mut self, step: &Step) -> Result<(), String> {
+        if let Some(text) = step.text() {
+            fill(text, |variable| self.variables.contains(variable).then_some(""))
+                .map_err(|variable| self.unknown(&variable))?;
+        }
+        match step {
+            Step::Sleep(_) | Step::Repeat => {}
+            Step::Connect if self.is_connected => {
+                return Err("connect needs a disconnect first".into());
             }
-            if !repeated.iter().any(|(_, step)| matches!(step, Step::Expect(_) | Step::Play)) {
-                return blame(
-                    steps[start].0,
-                    "what follows repeat is repeated, and needs an expect or a play",
+            Step::Connect => self.is_connected = true,
+            _ if !self.is_connected => return Err("this needs a connect first".into()),
+            Step::Disconnect => self.is_connected = false,
+            Step::Keep { .. } if !self.has_just_expected => {
+                return Err(
+                    "keep takes from the line of an expect, which must come just before".into()
                 );
             }
+            Step::Keep { variable, .. } => drop(self.variables.insert(variable.clone())),
+            Step::Send(_) | Step::Expect(_) | Step::Play(_) => {}
         }
-        if steps.is_empty() {
-            blame(1, "the script has no steps; start with: send PING")
-        } else {
-            Ok(Script(steps))
-        }
+        self.has_just_expected = matches!(step, Step::Expect(_) | Step::Keep { .. });
+        Ok(())
+    }
+
+    fn unknown(&self, variable: &str) -> String {
+        let known: Vec<_> = self.variables.iter().map(|known| format!("{{{known}}}")).collect();
+        let is_of_accounts = ACCOUNT_VARIABLES.contains(&variable.to_lowercase().as_str());
+        format!(
+            "{{{}}} has no value here. There are {}; keep{} gives others",
+            excerpt(variable),
+            known.join(", "),
+            if is_of_accounts { " or --accounts" } else { "" }
+        )
     }
 }
 
@@ -128,39 +253,43 @@ impl FromStr for Script {
 mod tests {
     use super::*;
 
+    fn read(text: &str) -> Result<Script, ScriptError> {
+        Script::read(text, false)
+    }
+
     #[test]
-    fn a_script_reads_the_same_however_it_is_typed() {
-        let clean: Script = "send PING\nexpect OK\n".parse().unwrap();
-        for text in ["SEND\tPING \r\n  Expect OK\r\n\r\n# note", ">PING\n< OK"] {
-            assert_eq!(text.parse().as_ref(), Ok(&clean));
+    fn a_script_is_the_same_however_it_is_typed() {
+        let clean = read("send PING {n}\nexpect OK\nkeep word ping\n").unwrap().digest();
+        for text in [
+            "SEND\tping  {N} \r\n  Expect OK\r\n\r\n# note\r\nKEEP {Word} PING",
+            ">PING {n}\n< OK\nkeep word=ping",
+        ] {
+            assert_eq!(read(text).unwrap().digest(), clean);
         }
+        assert_ne!(read("send PING {run}\nexpect OK\nkeep word ping").unwrap().digest(), clean);
     }
 
     #[test]
     fn a_mistake_is_named_with_its_line() {
-        for (line, cause) in [
-            ("sned PING", "no step"),
-            ("PLAY room=a", "start the line with send"),
-            ("send", "needs a line"),
-            ("expect RESLUT", "no line starts"),
-            ("sleep soon", "seconds"),
-            ("send NAME {name}", "{n}"),
-            ("send mode HUMAN", "MODE bot"),
-            ("repeat", "needs an expect"),
+        for (before, line, cause) in [
+            ("", "sned PING", "no step"),
+            ("", "PLAY room=a", "start the line with send"),
+            ("", "play 0", "a number of moves"),
+            ("", "send", "needs a line"),
+            ("", "expect RESLUT", "no line starts"),
+            ("", "sleep soon", "seconds"),
+            ("", "send NAME {name}", "{n}, {pair}, {run}; keep or --accounts"),
+            ("", "send NAME {n", "no value"),
+            ("", "send mode HUMAN", "MODE bot"),
+            ("", "repeat", "needs an expect"),
+            ("", "connect", "needs a disconnect"),
+            ("send TOKEN", "keep token", "an expect"),
+            ("expect OK", "keep n", "another name"),
+            ("disconnect", "send PING", "needs a connect"),
+            ("repeat", "play\ndisconnect", "needs a connect"),
         ] {
-            let error = format!("# note\r\n\r\n{line}").parse::<Script>().unwrap_err().to_string();
+            let error = read(&format!("# note\r\n{before}\r\n{line}")).unwrap_err().to_string();
             assert!(error.starts_with("line 3: ") && error.contains(cause), "{error}");
         }
-    }
-
-    #[test]
-    fn a_pattern_is_a_start_with_fields_anywhere() {
-        let line = "RESULT X line you=win game=4z";
-        assert!(
-            ["result", "RESULT * line", "RESULT you=win", "RES* game=*"]
-                .iter()
-                .all(|wanted| matches(wanted, line))
-        );
-        assert!(!["RES", "RESULT O", "RESULT you=loss"].iter().any(|wanted| matches(wanted, line)));
     }
 }

@@ -1,118 +1,249 @@
 //! A client that follows a [`Script`].
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
 
 use rand::Rng;
 use tokio::time::{Instant, sleep, timeout_at};
 
 use super::fault::Fault;
-use super::player;
+use super::recent_lines::RecentLines;
 use super::refereed_client::RefereedClient;
 use super::script::{self, Script, Step};
+use super::{Run, pattern, player};
+use crate::model::Reason;
 use crate::protocol::Event;
 
 /// The most lines that are kept during a `sleep` for the `expect`s after it.
-const MAX_KEPT_LINES: usize = 10_000;
+const MAX_UNSEEN_LINES: usize = 10_000;
 
-struct Follower<'a, 'run> {
-    client: &'a mut RefereedClient<'run>,
+/// A script's place on one connection.
+struct Follower<'run> {
+    client: RefereedClient<'run>,
     /// Lines that have come and that no step has looked at.
-    kept: VecDeque<(String, Event)>,
+    unseen: VecDeque<(String, Event)>,
+    /// The line that the last `expect` took.
+    matched: String,
+    /// While an `expect` waits: the last line with its first word that did not match.
+    near_miss: Option<String>,
 }
 
+/// A script's place across its connections.
+struct Scenario<'run> {
+    run: &'run Run,
+    /// There is none between a `disconnect` and a `connect`.
+    follower: Option<Follower<'run>>,
+    /// Those of the connection that was dropped, which may explain a fault of the next.
+    dropped_lines: RecentLines,
+    variables: HashMap<String, String>,
+}
+
+/// Follows `script` as connection `index`, and hangs up.
 pub async fn follow(
     script: &Script,
-    client: &mut RefereedClient<'_>,
+    client: RefereedClient<'_>,
     index: usize,
     rng: &mut impl Rng,
 ) -> Result<(), Fault> {
-    let run = client.run;
-    let greeting = Event::Hello(client.name.clone());
-    let mut follower = Follower { client, kept: [(greeting.to_string(), greeting)].into() };
-    let repeated = script.0.iter().skip_while(|(_, step)| *step != Step::Repeat);
-    let steps = script.0.iter().chain(repeated.cycle());
-    let is_endless = run.plan.reconnects || script.0.iter().any(|(_, step)| *step == Step::Repeat);
-    for (line, step) in steps {
-        let at_line = |fault| match fault {
-            Fault::Theirs { kind, detail, .. } => {
-                Fault::new(kind, format!("script line {line}: {detail}"))
-            }
-            ours => ours,
-        };
-        match run.is_over.run_until_cancelled(follower.take(step, index, rng)).await {
-            Some(ending) if !run.is_over.is_cancelled() => ending.map_err(at_line)?,
-            _ if is_endless => break,
-            _ => {
-                return Err(at_line(Fault::new(
-                    "unfinished-script",
-                    "the run ended first; raise --duration",
-                )));
-            }
-        }
+    let mut scenario = Scenario::new(client, index);
+    let ending = scenario.take_steps(script, rng).await;
+    match scenario.follower {
+        Some(follower) => follower.client.finish(ending).await,
+        None => ending,
     }
-    Ok(())
 }
 
-impl Follower<'_, '_> {
-    async fn take(&mut self, step: &Step, index: usize, rng: &mut impl Rng) -> Result<(), Fault> {
-        match step {
-            Step::Send(line) => self.client.send_line(&script::fill(line, index)).await,
-            Step::Expect(pattern) => self.expect(&script::fill(pattern, index)).await,
-            Step::Sleep(time) => self.sleep(*time).await,
-            Step::Play => self.play(rng).await,
-            Step::Repeat => Ok(()),
+impl<'run> Scenario<'run> {
+    fn new(client: RefereedClient<'run>, index: usize) -> Scenario<'run> {
+        let plan = &client.run.plan;
+        let mut variables = HashMap::from([
+            ("n".into(), (index + 1).to_string()),
+            ("pair".into(), (index / 2 + 1).to_string()),
+            ("run".into(), plan.id.clone()),
+        ]);
+        if let Some((name, key)) = plan.accounts.as_ref().and_then(|accounts| accounts.of(index)) {
+            variables.insert("name".into(), name.to_string());
+            variables.insert("key".into(), key.reveal().into());
+        }
+        Scenario {
+            run: client.run,
+            follower: Some(Follower::new(client)),
+            dropped_lines: RecentLines::default(),
+            variables,
         }
     }
 
-    /// Passes over other lines, but not over an `ERR` or a `BYE`.
-    async fn expect(&mut self, pattern: &str) -> Result<(), Fault> {
-        let deadline = Instant::now() + self.client.run.plan.patience;
-        let mut last = String::new();
-        loop {
-            let missed = |last: &str| {
-                Fault::new("unexpected", format!("wanted {pattern:?}, last got {last:?}"))
+    async fn take_steps(&mut self, script: &Script, rng: &mut impl Rng) -> Result<(), Fault> {
+        let run = self.run;
+        let is_endless = run.plan.reconnects || !script.repeated().is_empty();
+        for (line, step) in script.0.iter().chain(script.repeated().iter().cycle()) {
+            let ending = match step {
+                // It ends by itself, and the wait for a greeting counts even if the run ends first.
+                Step::Connect => Some(self.connect().await),
+                _ => run.is_over.run_until_cancelled(self.take(step, rng)).await,
             };
-            let (line, event) = match self.kept.pop_front() {
-                Some(kept) => kept,
+            let mut fault = match ending {
+                Some(Err(fault)) => fault,
+                Some(Ok(())) if !run.is_over.is_cancelled() => continue,
+                _ if is_endless => break,
+                _ => self.unfinished(step),
+            };
+            if let Fault::Theirs(fault) = &mut fault {
+                fault.detail = format!("script line {line}: {}", fault.detail);
+            }
+            return Err(fault);
+        }
+        Ok(())
+    }
+
+    fn unfinished(&self, step: &Step) -> Fault {
+        let near_miss = self.follower.as_ref().and_then(|follower| follower.near_miss.as_ref());
+        match (step, near_miss) {
+            (Step::Expect(pattern), Some(line)) => mismatch(&self.fill(pattern), line),
+            (Step::Expect(pattern), None) => Fault::new(
+                "unfinished-script",
+                format!("the run ended before {:?} came; raise --duration", self.fill(pattern)),
+            ),
+            _ => Fault::new("unfinished-script", "the run ended first; raise --duration"),
+        }
+    }
+
+    /// Reading the script has shown that each variable has a value by now.
+    fn fill(&self, text: &str) -> String {
+        script::fill(text, |variable| self.variables.get(variable).map(String::as_str))
+            .unwrap_or_default()
+    }
+
+    async fn connect(&mut self) -> Result<(), Fault> {
+        if let Some(mut client) = RefereedClient::open(self.run, true).await? {
+            client.recent_lines = std::mem::take(&mut self.dropped_lines);
+            client.recent_lines.add("# ", "disconnect and connect");
+            self.follower = Some(Follower::new(client));
+        }
+        Ok(())
+    }
+
+    async fn take(&mut self, step: &Step, rng: &mut impl Rng) -> Result<(), Fault> {
+        let text = step.text().map(|text| self.fill(text)).unwrap_or_default();
+        match (step, &mut self.follower) {
+            (Step::Send(_), Some(follower)) => follower.client.send_line(&text).await?,
+            (Step::Expect(_), Some(follower)) => follower.expect(&text).await?,
+            (Step::Keep { variable, field }, Some(Follower { matched, .. })) => {
+                let value = pattern::field_of(matched, field).ok_or_else(|| {
+                    Fault::new("unexpected", format!("{matched:?} has no field {field} to keep"))
+                })?;
+                self.variables.insert(variable.clone(), value.into());
+            }
+            (Step::Play(moves), Some(follower)) => follower.play(*moves, rng).await?,
+            (Step::Sleep(time), Some(follower)) => follower.sleep(*time).await?,
+            (Step::Sleep(time), None) => sleep(*time).await,
+            (Step::Disconnect, Some(follower)) => {
+                self.dropped_lines = std::mem::take(&mut follower.client.recent_lines);
+                self.follower = None;
+            }
+            // Reading the script has shown that no other step comes without a connection.
+            (Step::Connect | Step::Repeat, _) | (_, None) => {}
+        }
+        Ok(())
+    }
+}
+
+fn mismatch(pattern: &str, line: &str) -> Fault {
+    Fault::new("unexpected", format!("wanted {pattern:?}, got {line:?}"))
+}
+
+impl<'run> Follower<'run> {
+    fn new(client: RefereedClient<'run>) -> Follower<'run> {
+        let greeting = Event::Hello(client.name.clone());
+        let unseen = [(greeting.to_string(), greeting)].into();
+        Follower { client, unseen, matched: String::new(), near_miss: None }
+    }
+
+    /// Passes over other lines, but not over an `ERR` or a `BYE`, nor over one that no other of its
+    /// kind can follow.
+    async fn expect(&mut self, pattern: &str) -> Result<(), Fault> {
+        let patience = self.client.run.plan.patience;
+        let (deadline, mut last) = (Instant::now() + patience, None);
+        loop {
+            let (line, event) = match self.unseen.pop_front() {
+                Some(unseen) => unseen,
                 None => {
-                    timeout_at(deadline, self.client.hear()).await.map_err(|_| missed(&last))??
+                    timeout_at(deadline, self.client.hear()).await.map_err(|_| {
+                        match self.near_miss.as_ref().or(last.as_ref()) {
+                            Some(line) => mismatch(pattern, line),
+                            None => Fault::new(
+                                "unexpected",
+                                format!("wanted {pattern:?}, got nothing in {patience:?}"),
+                            ),
+                        }
+                    })??
                 }
             };
-            if script::matches(pattern, &line) {
+            if pattern::matches(pattern, &line) {
+                (self.matched, self.near_miss) = (line, None);
                 return Ok(());
             }
-            player::expected(event).map_err(|_| missed(&line))?;
-            last = line;
+            let event = player::expected(event).map_err(|_| mismatch(pattern, &line))?;
+            if pattern::is_near(pattern, &line) && !pattern.starts_with('*') {
+                if self.is_last_of_its_kind(&event) {
+                    return Err(mismatch(pattern, &line));
+                }
+                self.near_miss = Some(line);
+            } else {
+                last = Some(line);
+            }
         }
+    }
+
+    /// Whether the protocol rules out another such line until the script sends something.
+    fn is_last_of_its_kind(&self, event: &Event) -> bool {
+        let RefereedClient { referee, stopwatch, .. } = &self.client;
+        let is_same_kind =
+            |other: &Event| std::mem::discriminant(other) == std::mem::discriminant(event);
+        referee.unanswered() == 0
+            && !self.unseen.iter().any(|(_, other)| is_same_kind(other))
+            && match event {
+                Event::Ok(..) => true,
+                Event::Start(_) => !stopwatch.is_pairing(),
+                // The game that was paired unasked may be followed by another.
+                Event::Result(result) if result.ending.reason != Reason::Aborted => {
+                    !stopwatch.is_pairing() && referee.game().is_none()
+                }
+                _ => false,
+            }
     }
 
     /// Goes on reading, so that an answer is timed when it comes.
     async fn sleep(&mut self, time: Duration) -> Result<(), Fault> {
         let mut alarm = std::pin::pin!(sleep(time));
         loop {
-            let may_read = self.kept.len() < MAX_KEPT_LINES
-                && !matches!(self.kept.back(), Some((_, Event::Bye(_))));
+            let may_read = self.unseen.len() < MAX_UNSEEN_LINES
+                && !matches!(self.unseen.back(), Some((_, Event::Bye(_))));
             tokio::select! {
                 () = &mut alarm => return Ok(()),
-                heard = self.client.hear(), if may_read => self.kept.push_back(heard?),
+                heard = self.client.hear(), if may_read => self.unseen.push_back(heard?),
             }
         }
     }
 
     /// Leaves the `RESULT` for an `expect` to look at.
-    async fn play(&mut self, rng: &mut impl Rng) -> Result<(), Fault> {
-        for (_, event) in self.kept.drain(..) {
-            player::expected(event)?;
+    async fn play(&mut self, moves: Option<usize>, rng: &mut impl Rng) -> Result<(), Fault> {
+        let mut result = None;
+        while !self.unseen.is_empty() || self.client.referee.unanswered() > 0 {
+            let (line, event) = match self.unseen.pop_front() {
+                Some(unseen) => unseen,
+                None => self.client.hear().await?,
+            };
+            if let event @ Event::Result(_) = player::expected(event)? {
+                result = Some((line, event));
+            }
         }
-        while self.client.referee.unanswered() > 0 {
-            player::expected(self.client.hear().await?.1)?;
+        // The game may have ended meanwhile, as while the script slept or was away.
+        let has_game = self.client.referee.game().is_some() || self.client.stopwatch.is_pairing();
+        if has_game || result.is_none() {
+            result = player::play(&mut self.client, moves.unwrap_or(usize::MAX), rng).await?;
         }
-        if let Some(line) = player::play_one_game(self.client, rng).await?
-            && let Ok(event) = line.parse()
-        {
-            self.kept.push_back((line, event));
-        }
+        self.unseen.extend(result);
         Ok(())
     }
 }

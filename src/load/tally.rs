@@ -3,30 +3,26 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use hdrhistogram::Histogram;
-use rustc_hash::FxHashSet;
 use serde::Serialize;
 use tokio::time::Instant;
 
 use super::Progress;
-use super::fault::LoadError;
-use crate::model::GameId;
+use super::fault::{LoadError, ServerFault};
+use super::operation::Operation;
+use super::plan::{Pace, Plan};
+use super::recent_lines::masked;
+use super::shared_games::SharedGames;
+use super::stalls::{STALL_FACTOR, Waits};
+use super::timeline::{Slice, Timeline};
+use super::times::{Percentile, Times};
 
-/// The run is also reported in this many equal parts.
-const SLICES: u32 = 10;
+/// With this many samples for each connection, a row shows what is usual for its operation.
+const SAMPLES_TO_RECUR: u64 = 3;
+/// What a wait must pass to be a stall where nothing shows what is usual. It holds for the house
+/// too, which answers at once or thinks, as the position requires.
+const UNUSUAL_WAIT: Duration = Duration::from_secs(1);
 
-/// Microseconds, to three figures.
-pub type Times = Histogram<u64>;
-
-fn times() -> Times {
-    Histogram::new(3).expect("three figures are allowed")
-}
-
-fn record(times: &mut Times, time: Duration) {
-    // It grows to fit, so nothing short of centuries is refused.
-    let _ = times.record(time.as_micros() as u64);
-}
-
+/// The faults of one kind.
 #[derive(Clone, Serialize)]
 pub struct Faults {
     pub count: u64,
@@ -38,30 +34,41 @@ pub struct Faults {
     pub order: usize,
 }
 
-pub struct Slice {
-    pub connections: usize,
-    pub moves: u64,
-    pub latency: Times,
+/// The samples of one operation.
+#[derive(Default)]
+pub struct Row {
+    pub times: Times,
+    /// Those from before the measured time, which stand in if it has none.
+    early: Times,
+    /// How many of `times` stand for operations that could not even begin.
+    pub held_back: u64,
+    pub failures: u64,
 }
 
+/// The counts and times of one run.
 pub struct Tally {
     /// When the measured time begins.
     began: Option<Instant>,
     /// The measured time, once it has ended.
     pub length: Option<Duration>,
-    pub slice_length: Duration,
-    pub slices: Vec<Slice>,
-    pub attempts: usize,
+    pub timeline: Timeline,
+    /// The connections that are ready to begin, or have failed.
+    pub prepared: usize,
     pub has_connected: bool,
     pub open: usize,
     /// Those that a fault took out of the run.
     pub stopped_players: usize,
+    /// The measured time for which each player took part, added up.
+    playing_time: Duration,
     pub moves: u64,
     pub games: u64,
-    /// Games of which one of two players has reported the end.
-    half_counted: FxHashSet<GameId>,
+    pub shared_games: SharedGames,
     pub latency: Times,
-    pub connect: Times,
+    pub rows: BTreeMap<Operation, Row>,
+    waits: Waits,
+    pub longest_stall: Option<Duration>,
+    /// How many samples of `latency` stand for what stalls held back.
+    pub held_back: u64,
     /// How long after it could have the generator sent each move.
     pub send_lag: Times,
     /// Moves of the timetable that were never sent.
@@ -71,22 +78,26 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub fn new(duration: Duration) -> Tally {
+    /// For a run that has not begun.
+    pub fn new(plan: &Plan) -> Tally {
         Tally {
             began: None,
             length: None,
-            slice_length: duration / SLICES,
-            slices: Vec::new(),
-            attempts: 0,
+            timeline: Timeline::new(plan.duration),
+            prepared: 0,
             has_connected: false,
             open: 0,
             stopped_players: 0,
+            playing_time: Duration::ZERO,
             moves: 0,
             games: 0,
-            half_counted: FxHashSet::default(),
-            latency: times(),
-            connect: times(),
-            send_lag: times(),
+            shared_games: SharedGames::new(plan.connections),
+            latency: Times::default(),
+            rows: BTreeMap::new(),
+            waits: Waits::default(),
+            longest_stall: None,
+            held_back: 0,
+            send_lag: Times::default(),
             unsent: 0,
             faults: BTreeMap::new(),
             error: None,
@@ -98,87 +109,143 @@ impl Tally {
         self.began = Some(start);
     }
 
-    fn is_settling_at(&self, time: Instant) -> bool {
-        self.began.is_some_and(|began| time < began)
+    fn is_early(&self, time: Instant) -> bool {
+        self.began.is_none_or(|began| time < began)
+    }
+
+    /// How much of the measured time had passed at `time`.
+    fn measured_at(&self, time: Instant) -> Duration {
+        let elapsed = self.began.map_or(Duration::ZERO, |began| time - began);
+        self.length.map_or(elapsed, |length| elapsed.min(length))
+    }
+
+    fn slice_at(&mut self, time: Instant) -> &mut Slice {
+        self.timeline.slice_at(self.measured_at(time), self.open)
     }
 
     /// Ends the measured time, and tells when that was.
     pub fn end(&mut self) -> Instant {
-        self.length = Some(self.progress().elapsed);
-        Instant::now()
+        let now = Instant::now();
+        self.length = Some(self.measured_at(now));
+        self.slice_at(now);
+        now
     }
 
-    /// Moves that are `overdue` count as having waited until the `end`, so a stall there shows too.
-    pub fn count_unsent(&mut self, overdue: impl Iterator<Item = Instant>, end: Instant) {
-        for due in overdue {
-            if !self.is_settling_at(due) {
-                self.unsent += 1;
-                record(&mut self.latency, end - due);
-            }
-        }
-    }
-
+    /// How far the run has come.
     pub fn progress(&self) -> Progress {
         Progress {
-            elapsed: self.began.map_or(Duration::ZERO, |began| began.elapsed()),
+            elapsed: self.measured_at(Instant::now()),
             connected: self.open,
             moves: self.moves,
             faults: self.faults.values().map(|faults| faults.count).sum(),
         }
     }
 
-    /// Unless there are `more_to_come`, even an early one counts, as there would be no others.
-    pub fn connected(&mut self, asked: Instant, more_to_come: bool) {
-        (self.open, self.has_connected) = (self.open + 1, true);
-        if !more_to_come || !self.is_settling_at(asked) {
-            record(&mut self.connect, asked.elapsed());
+    /// Takes a player who has taken part `since` then, and now stops.
+    pub fn stopped_playing(&mut self, since: Instant) {
+        self.playing_time += self.measured_at(Instant::now()) - self.measured_at(since);
+    }
+
+    /// Takes one sample of an operation.
+    pub fn timed(&mut self, operation: Operation, since: Instant, now: Instant) {
+        let is_early = self.is_early(since);
+        if !(is_early && operation.is_part_of_a_game()) {
+            let row = self.rows.entry(operation).or_default();
+            if is_early { &mut row.early } else { &mut row.times }.add(now - since, 1);
         }
     }
 
-    /// Takes a move that is being sent, and could have been when it was `ready`.
-    pub fn sent_late(&mut self, ready: Instant) {
-        if !self.is_settling_at(ready) {
-            record(&mut self.send_lag, ready.elapsed());
+    /// Takes a long time in which a player could only wait for the server.
+    pub fn waited(&mut self, operation: Operation, since: Instant, now: Instant) {
+        let measured = self.measured_at(now) - self.measured_at(since);
+        if let Some(began) = self.began.filter(|_| !measured.is_zero()) {
+            self.waits.add(operation, now - since.max(began), measured);
+        }
+    }
+
+    /// Takes a move that is being sent at `now`, and could have been when it was `ready`.
+    pub fn sent_late(&mut self, ready: Instant, now: Instant) {
+        if !self.is_early(ready) {
+            self.send_lag.add(now - ready, 1);
         }
     }
 
     /// An answer that comes after the end still has its latency, but adds nothing to the rate.
-    pub fn answered(&mut self, now: Instant, intended: Instant, is_move: bool) {
-        if self.is_settling_at(now) {
+    pub fn answered(&mut self, intended: Instant, now: Instant, is_move: bool) {
+        if self.is_early(now) {
             return;
         }
+        let moves = u64::from(is_move && self.length.is_none());
+        self.moves += moves;
         // The backlog of a slow start is part of that start; one that is never cleared shows as unsent.
-        let is_timed = !self.is_settling_at(intended);
-        if is_timed {
-            record(&mut self.latency, now - intended);
+        let samples = u64::from(!self.is_early(intended));
+        let slice = self.slice_at(now);
+        slice.moves += moves;
+        if samples > 0 {
+            slice.latency.add(now - intended, samples);
+            self.latency.add(now - intended, samples);
         }
-        let Some(began) = self.began.filter(|_| self.length.is_none()) else { return };
-        let index =
-            ((now - began).div_duration_f64(self.slice_length) as usize).min(SLICES as usize - 1);
-        while self.slices.len() <= index {
-            self.slices.push(Slice { connections: self.open, moves: 0, latency: times() });
-        }
-        let slice = &mut self.slices[index];
-        if is_timed {
-            record(&mut slice.latency, now - intended);
-        }
-        slice.connections = slice.connections.max(self.open);
-        slice.moves += u64::from(is_move);
-        self.moves += u64::from(is_move);
     }
 
-    /// Counts a game once, though it `is_shared` by two connections that may both be ours.
-    pub fn finished(&mut self, game: GameId, is_shared: bool, now: Instant) {
-        if self.length.is_none() && !self.half_counted.remove(&game) {
-            self.games += u64::from(!self.is_settling_at(now));
-            if is_shared {
-                self.half_counted.insert(game);
+    /// Takes the end of a game, once for both its players.
+    pub fn finished_game(&mut self, now: Instant) {
+        self.games += u64::from(self.length.is_none() && !self.is_early(now));
+    }
+
+    /// Counts a fault under its kind, in its operation's row and in the timeline.
+    pub fn fault(&mut self, ServerFault { kind, detail, operation, last_lines }: ServerFault) {
+        let order = self.faults.len();
+        let first = || Faults { count: 0, first: masked(&detail), last_lines, order };
+        self.faults.entry(kind).or_insert_with(first).count += 1;
+        if let Some(operation) = operation {
+            self.rows.entry(operation).or_default().failures += 1;
+        }
+        self.slice_at(Instant::now()).faults += 1;
+    }
+
+    /// Adds what was never sent: what stalls held back, and the timetable's `overdue` moves. Those
+    /// count as having waited until the `end`.
+    pub fn close(&mut self, plan: &Plan, overdue: impl Iterator<Item = Instant>, end: Instant) {
+        self.hold_back(plan);
+        for row in self.rows.values_mut().filter(|row| row.times.count() == 0) {
+            row.times = std::mem::take(&mut row.early);
+        }
+        let began = self.began.unwrap_or(end);
+        let mut overdue = overdue.filter(|&due| due >= began).peekable();
+        if overdue.peek().is_some() {
+            let row = self.rows.entry(Operation::Move).or_default();
+            for due in overdue {
+                self.latency.add(end - due, 1);
+                row.times.add(end - due, 1);
+                self.unsent += 1;
             }
+            row.held_back += self.unsent;
         }
     }
 
-    pub fn fault(&mut self, kind: &'static str, detail: String, last_lines: Vec<String>) {
-        let first = Faults { count: 0, first: detail, last_lines, order: self.faults.len() };
-        self.faults.entry(kind).or_insert(first).count += 1;
+    fn hold_back(&mut self, plan: &Plan) {
+        let recurs = |row: &Row| row.times.count() >= SAMPLES_TO_RECUR * plan.connections as u64;
+        let limit = |(&operation, row): (&Operation, &Row)| {
+            let median = row.times.at(Percentile::P50).filter(|_| recurs(row))?;
+            let floor =
+                if operation == Operation::Opponent { UNUSUAL_WAIT } else { Duration::ZERO };
+            Some((operation, floor.max(Duration::from_secs_f64(median / 1e3) * STALL_FACTOR)))
+        };
+        let limits: BTreeMap<_, _> = self.rows.iter().filter_map(limit).collect();
+        let stalls = self.waits.stalls(self.playing_time, self.latency.count(), |operation| {
+            limits.get(&operation).copied().unwrap_or(UNUSUAL_WAIT)
+        });
+        self.longest_stall = stalls.longest();
+
+        // A timetable already has each move wait from when it was due.
+        let has_timetable = matches!(plan.pace, Pace::Rate(_));
+        self.held_back = stalls.hold_back(&mut self.latency, |_| !has_timetable);
+        for (&operation, row) in &mut self.rows {
+            let is_recurring = recurs(row);
+            row.held_back = stalls.hold_back(&mut row.times, |stalled| match operation {
+                Operation::Move => !has_timetable,
+                _ => is_recurring && stalled == operation,
+            });
+        }
     }
 }

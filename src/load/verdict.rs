@@ -1,15 +1,14 @@
 //! Whether one or more runs pass: their medians, against the requirements and a baseline.
 
-use std::collections::BTreeMap;
-use std::fmt;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use strum::VariantArray;
 
 use super::baseline::{Baseline, Change, Comparison, Range};
-use super::figure::{Figure, Requirement};
+use super::figure::Figure;
 use super::report::Report;
+use super::requirement::Requirement;
 
 const INTERRUPTED: &str = "it was interrupted";
 
@@ -22,64 +21,86 @@ pub struct Gate {
     pub needs_whole_test: bool,
 }
 
-pub struct Verdict {
-    runs: Vec<Report>,
-    figures: BTreeMap<Figure, Range>,
-    requirements: Vec<Judged>,
-    comparisons: BTreeMap<Figure, Comparison>,
+/// The runs of one test, as a gate has judged them.
+pub struct Verdict<'a> {
+    pub(super) gate: &'a Gate,
+    pub(super) runs: Vec<Report>,
+    pub(super) figures: BTreeMap<Figure, Range>,
+    pub(super) requirements: Vec<Judged>,
+    pub(super) comparisons: BTreeMap<Figure, Comparison>,
     /// How the baseline's run was set up otherwise.
-    differences: Vec<String>,
+    pub(super) differences: Vec<String>,
     is_interrupted: bool,
-    needs_whole_test: bool,
 }
 
+/// A requirement, and how the test did.
 #[derive(Serialize)]
-struct Judged {
+pub struct Judged {
     require: String,
     figure: Figure,
-    value: f64,
-    met: bool,
+    value: Option<f64>,
+    pub met: bool,
+}
+
+impl Judged {
+    /// How the test did, in words.
+    pub fn sentence(&self) -> String {
+        let Judged { require, figure, value, met } = self;
+        let verb = if *met { "meets" } else { "misses" };
+        match value {
+            Some(value) => format!("{figure} is {}, which {verb} {require}", figure.show(*value)),
+            None => format!("{figure} has no samples, which {verb} {require}"),
+        }
+    }
+}
+
+/// A figure over `runs`, if each of them has it.
+fn range(runs: &[Report], figure: Figure) -> Option<Range> {
+    runs.iter().map(|run| run.figure(figure)).collect::<Option<_>>().map(Range::of)
 }
 
 impl Gate {
     /// There must be a run.
-    pub fn judge(&self, runs: Vec<Report>, is_interrupted: bool) -> Verdict {
-        let range = |&figure: &Figure| {
-            (figure, Range::of(runs.iter().map(|run| run.figure(figure)).collect()))
-        };
-        let figures: BTreeMap<_, _> = Figure::VARIANTS.iter().map(range).collect();
+    pub fn judge(&self, runs: Vec<Report>, is_interrupted: bool) -> Verdict<'_> {
         let judge = |requirement: &Requirement| {
-            let (figure, value) = (requirement.figure, figures[&requirement.figure].median);
-            Judged {
-                require: requirement.to_string(),
-                figure,
-                value,
-                met: requirement.is_met_by(value),
-            }
+            let value = range(&runs, requirement.figure).map(|range| range.median);
+            let met = value.is_some_and(|value| requirement.is_met_by(value));
+            Judged { require: requirement.to_string(), figure: requirement.figure, value, met }
         };
         let requirements = self.requirements.iter().map(judge).collect();
 
+        let operations = runs.iter().flat_map(|run| run.operations.keys().copied());
+        let operations = operations.chain(self.baseline.iter().flat_map(Baseline::operations));
+        let all: BTreeSet<_> = operations.flat_map(Figure::of_row).chain(Figure::ALWAYS).collect();
+        let with_range = |&figure: &Figure| {
+            let nothing = Figure::ALWAYS.contains(&figure).then(|| Range::of(vec![0.0]));
+            Some((figure, range(&runs, figure).or(nothing)?))
+        };
+        let figures: BTreeMap<_, _> = all.iter().filter_map(with_range).collect();
+
         let (mut comparisons, mut differences) = (BTreeMap::new(), Vec::new());
         if let Some(baseline) = &self.baseline {
-            for (&figure, &now) in &figures {
+            for figure in all {
+                let now = figures.get(&figure).copied();
                 comparisons.insert(figure, baseline.compare(figure, now, self.tolerance));
             }
+            comparisons.retain(|_, it: &mut Comparison| it.baseline.or(it.now).is_some());
             differences = baseline.differences(&json!(runs[0]));
         }
-        let needs_whole_test = self.needs_whole_test;
         Verdict {
+            gate: self,
             runs,
             figures,
             requirements,
             comparisons,
             differences,
             is_interrupted,
-            needs_whole_test,
         }
     }
 }
 
-impl Verdict {
+impl Verdict<'_> {
+    /// Whether nothing failed.
     pub fn has_passed(&self) -> bool {
         self.failures().is_empty()
     }
@@ -94,83 +115,66 @@ impl Verdict {
         }
     }
 
-    /// What fails nothing, and must not be overlooked.
-    fn caveats(&self) -> Vec<String> {
+    /// What it says of a fixed rate that was not kept, and whether that is so of the median run.
+    fn shortfall(&self) -> Option<(String, bool)> {
         let shortfalls: Vec<_> = self.runs.iter().filter_map(Report::shortfall).collect();
-        let shortfall = shortfalls.first().map(|first| match self.runs.len() {
-            1 => first.clone(),
-            runs => format!("in {} of {runs} runs {first}", shortfalls.len()),
-        });
-        let others = [
-            (self.is_interrupted && !self.needs_whole_test, INTERRUPTED),
-            (!self.differences.is_empty(), "the baseline is of another test"),
-        ];
-        let others = others.into_iter().filter(|(holds, _)| *holds).map(|(_, words)| words.into());
-        shortfall.into_iter().chain(others).collect()
+        let words = match (shortfalls.first()?, self.runs.len()) {
+            (first, 1) => first.clone(),
+            (first, runs) => format!("in {} of {runs} runs {first}", shortfalls.len()),
+        };
+        Some((words, 2 * shortfalls.len() >= self.runs.len()))
     }
 
-    fn failures(&self) -> Vec<String> {
+    /// What fails nothing, and must not be overlooked.
+    pub(super) fn caveats(&self) -> Vec<String> {
+        let shortfall = self.shortfall().filter(|(_, fails)| !fails).map(|(words, _)| words);
+        let is_cut_short = self.is_interrupted && !self.gate.needs_whole_test;
+        shortfall.into_iter().chain(is_cut_short.then(|| INTERRUPTED.into())).collect()
+    }
+
+    /// Each reason why it fails.
+    pub(super) fn failures(&self) -> Vec<String> {
         let mut failures = Vec::new();
-        if self.is_interrupted && self.needs_whole_test {
+        if self.is_interrupted && self.gate.needs_whole_test {
             failures.push(INTERRUPTED.into());
         }
-        match self.runs.iter().map(Report::fault_count).sum() {
+        match self.runs.iter().map(|run| run.fault_count).sum() {
             0 => {}
             1 => failures.push("1 fault".into()),
             count => failures.push(format!("{count} faults")),
         }
-        for Judged { require, figure, value, .. } in
-            self.requirements.iter().filter(|judged| !judged.met)
-        {
-            failures.push(format!("{figure} is {}, which misses {require}", figure.show(*value)));
+        failures.extend(self.shortfall().filter(|(_, fails)| *fails).map(|(words, _)| words));
+        failures.extend(self.requirements.iter().filter(|it| !it.met).map(Judged::sentence));
+        for (change, words) in [
+            (Change::Slower, "slower than the baseline"),
+            (Change::NotMeasured, "measured only in the baseline"),
+        ] {
+            let changed = self.comparisons.iter().filter(|(_, it)| it.verdict == change);
+            failures.extend(changed.map(|(figure, _)| format!("{figure} is {words}")));
         }
-        for (figure, _) in self.comparisons.iter().filter(|(_, it)| it.verdict == Change::Slower) {
-            failures.push(format!("{figure} is slower than the baseline"));
+        if !self.differences.is_empty() {
+            failures.push("the baseline is of another test".into());
         }
         failures
     }
 
     /// The one that is shown in full: the first with a fault, or else the one with the middle rate.
-    fn typical_run(&self) -> &Report {
+    pub(super) fn typical_run(&self) -> &Report {
         let mut by_rate: Vec<_> = self.runs.iter().collect();
-        by_rate.sort_by(|a, b| a.figure(Figure::Rate).total_cmp(&b.figure(Figure::Rate)));
-        self.runs
-            .iter()
-            .find(|run| run.fault_count() > 0)
-            .unwrap_or(by_rate[(by_rate.len() - 1) / 2])
-    }
-
-    fn write_ranges(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "\nThat was one of {} runs. Over all of them:", self.runs.len())?;
-        writeln!(f, "  {:12}{:>17}{:>17}{:>17}  spread", "", "median", "lowest", "highest")?;
-        for (figure, &Range { median, min, max }) in &self.figures {
-            let spread = 100.0 * (max - min) / median.max(f64::MIN_POSITIVE);
-            let [median, min, max] = [median, min, max].map(|value| figure.show(value));
-            writeln!(f, "  {:12}{median:>17}{min:>17}{max:>17}{spread:>7.0}%", figure.to_string())?;
-        }
-        Ok(())
-    }
-
-    fn write_comparisons(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "\n  {:12}{:>17}{:>17}", "", "baseline", "now")?;
-        for (figure, Comparison { baseline, now, verdict }) in &self.comparisons {
-            let [baseline, now] = [baseline, now].map(|value| figure.show(*value));
-            writeln!(f, "  {:12}{baseline:>17}{now:>17}  {verdict}", figure.to_string())?;
-        }
-        for difference in &self.differences {
-            writeln!(f, "The baseline is of another test: {difference}.")?;
-        }
-        Ok(())
+        by_rate.sort_by(|a, b| a.moves_per_second.total_cmp(&b.moves_per_second));
+        self.runs.iter().find(|run| run.fault_count > 0).unwrap_or(by_rate[(by_rate.len() - 1) / 2])
     }
 }
 
 /// The fields of the typical run, with the medians in place of its own figures.
-impl Serialize for Verdict {
+impl Serialize for Verdict<'_> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut report = json!(self.typical_run());
         for (figure, range) in &self.figures {
-            if let Some(value) = report.pointer_mut(figure.pointer()) {
-                *value = json!(range.median);
+            for pointer in figure.pointers() {
+                if let Some(value) = report.pointer_mut(&pointer) {
+                    *value = json!(range.median);
+                }
             }
         }
         report["passed"] = json!(self.has_passed());
@@ -186,24 +190,5 @@ impl Serialize for Verdict {
             report["runs"] = json!(self.runs);
         }
         report.serialize(serializer)
-    }
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.typical_run().fmt(f)?;
-        if self.runs.len() > 1 {
-            self.write_ranges(f)?;
-        }
-        if !self.comparisons.is_empty() {
-            self.write_comparisons(f)?;
-        }
-        for Judged { require, figure, value, .. } in
-            self.requirements.iter().filter(|judged| judged.met)
-        {
-            writeln!(f, "{figure} is {}, which meets {require}", figure.show(*value))?;
-        }
-
-        writeln!(f, "{}", self.summary())
     }
 }

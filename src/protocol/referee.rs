@@ -116,7 +116,7 @@ impl Referee {
             Event::Err(_) => self.refused(),
             Event::Start(_) => self.started(event),
             Event::Moved(..) | Event::Result(_) if !has_seat && self.is_watching => Ok(()),
-            Event::Result(result) if !has_seat && self.has_come_back && result.missed => Ok(()),
+            Event::Result(_) if !has_seat && self.has_come_back => Ok(()),
             Event::Moved(..) if !has_seat => fault(FaultKind::WrongMove, "no game is running"),
             Event::Moved(..) => self.follow(event, FaultKind::WrongMove),
             Event::Board(board) => {

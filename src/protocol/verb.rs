@@ -10,6 +10,8 @@ use strum::VariantArray;
     Debug,
     PartialEq,
     Eq,
+    PartialOrd,
+    Ord,
     Hash,
     strum::Display,
     strum::EnumString,

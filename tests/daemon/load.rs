@@ -9,22 +9,18 @@ use serde_json::Value;
 
 use crate::support::{Daemon, Finished, Running, eventually, noughts, project_file, relay, run};
 
-fn report_of(finished: &Finished) -> Value {
+pub fn report_of(finished: &Finished) -> Value {
     let report: Value =
         serde_json::from_str(&finished.stdout).unwrap_or_else(|_| panic!("{finished:?}"));
     assert_eq!(report["passed"] == true, finished.code == Some(0));
     report
 }
 
-fn load(flags: &str) -> Value {
+pub fn load(flags: &str) -> Value {
     report_of(&run(
         &mut noughts(&format!("load --json --duration 0.5 --connections 6 {flags}")),
         "",
     ))
-}
-
-fn load_script(script: &str) -> Finished {
-    run(&mut noughts("load --json --connections 2 --timeout 2 --script -"), script)
 }
 
 #[test]
@@ -41,7 +37,8 @@ fn it_starts_its_own_daemon_and_reports_in_words() {
 fn every_shape_of_load_plays_without_fault() {
     for flags in [
         "--think 0.005",
-        "--rate 500 --ramp 0.2",
+        "--rate 500 --ramp 0.2 --max-shortfall 90",
+        "--rated --reconnect",
         "--idle 50 --ramp 0.3",
         "--reconnect",
         "--solo --rules ultimate --tiebreak boards",
@@ -71,7 +68,7 @@ fn its_counts_are_the_daemons_own() {
 }
 
 /// A server that is a real daemon but for what `distort` does to its lines.
-fn wrong_server(daemon: SocketAddr, distort: fn(&str) -> String) -> SocketAddr {
+pub fn wrong_server(daemon: SocketAddr, distort: fn(&str) -> String) -> SocketAddr {
     relay(Arc::new(daemon.into()), distort)
 }
 
@@ -114,32 +111,6 @@ fn a_wrong_server_is_caught() {
         );
         assert_eq!(report["passed"], false);
     }
-}
-
-#[test]
-fn a_stall_cannot_hide_from_a_fixed_rate() {
-    let daemon = Daemon::start("");
-    let flags = format!(
-        "load --json --connections 2 --rate 1000 --duration 60 --timeout 60 --connect {}",
-        daemon.address
-    );
-    let mut running = Running::start(&mut noughts(&flags));
-    eventually("it plays", || daemon.count("moves") > 0);
-    daemon.process.signal(Signal::STOP);
-    std::thread::sleep(std::time::Duration::from_millis(500));
-    running.signal(Signal::INT);
-    daemon.process.signal(Signal::CONT);
-    let report = report_of(&running.finish());
-    // One move was in flight, but every move that fell due meanwhile waited too.
-    let slow_buckets = report["histogram"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter(|bucket| bucket["up_to_ms"].as_f64() > Some(100.0));
-    assert!(
-        slow_buckets.map(|bucket| bucket["count"].as_u64().unwrap()).sum::<u64>() > 300,
-        "{report}"
-    );
 }
 
 #[test]
@@ -186,7 +157,8 @@ fn the_last_line_names_each_miss_and_a_rate_that_was_not_kept() {
         "{line}"
     );
     let (code, line) = last_line("--rate 5000000");
-    assert!(code == Some(0) && line.starts_with("PASSED, but the rate was not kept"), "{line}");
+    assert!(code == Some(1) && line.starts_with("FAILED: the rate was not kept"), "{line}");
+    assert_eq!(last_line("--rate 5000000 --max-shortfall 100"), (Some(0), "PASSED".into()));
 }
 
 #[test]
@@ -209,9 +181,8 @@ fn repeated_runs_give_medians_that_a_later_run_is_compared_with() {
         assert_eq!(later["baseline"]["figures"]["rate"]["verdict"], verdict);
         assert_eq!(later["failures"].to_string().contains("rate is slower"), verdict == "slower");
         assert_eq!(later["baseline"]["differences"][0], "--connections was 6, and is 2");
-        let says_why =
-            finished.stderr.contains("slower than the baseline; the baseline is of another test");
-        assert!(says_why || verdict == "faster", "{finished:?}");
+        assert_eq!(later["passed"], false);
+        assert!(finished.stderr.contains("the baseline is of another test"), "{finished:?}");
     }
     assert!(
         run(&mut noughts("load --baseline -"), "PASSED")
@@ -279,7 +250,11 @@ fn the_earliest_kind_of_fault_is_shown_first() {
 
 #[test]
 fn an_interrupted_test_says_so_and_fails_a_gate() {
-    for (gate, code, verdict) in [("", 0, "PASSED, but"), ("--require rate>=0", 1, "FAILED:")] {
+    for (gate, code, verdict) in [
+        ("", 0, "PASSED, but"),
+        ("--require rate>=0", 1, "FAILED:"),
+        ("--max-p99 60s", 1, "FAILED:"),
+    ] {
         let daemon = Daemon::start("");
         let mut running = Running::start(&mut noughts(&format!(
             "load -c 2 -d 60 {gate} --connect {}",
@@ -314,21 +289,6 @@ fn a_wrong_way_in_is_named() {
 fn a_full_server_is_a_fault() {
     let daemon = Daemon::start("--max-connections 4");
     assert_eq!(load(&format!("--connect {}", daemon.address))["faults"]["dismissed"]["count"], 2);
-}
-
-#[test]
-fn a_script_is_followed_and_its_mistakes_are_named_by_line() {
-    let script = "expect HELLO\nsend SOLO\n> 5\n> 5\nsleep 0.01\n< ERR occupied\n< TURN O\nplay\n< RESULT\n> QUIT\n";
-    let report = report_of(&load_script(script));
-    assert!(report["passed"] == true && report["games"] == 2, "{report}");
-
-    let report = report_of(&load_script("send MOVE 1 1\n\nexpect OK MOVE\n"));
-    assert!(
-        report["faults"]["unexpected"]["first"].as_str().unwrap().starts_with("script line 3: ")
-    );
-
-    let finished = load_script("send PING\nexcept OK\n");
-    assert!(finished.code == Some(1) && finished.stderr.contains("line 2: \"except\" is no step"));
 }
 
 #[test]

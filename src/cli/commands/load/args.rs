@@ -1,33 +1,31 @@
-//! `noughts load`
+//! The flags of `noughts load`, and the files that they name.
 
-use std::io::{self, Write};
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
-use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use tokio_util::sync::CancellationToken;
 
 use crate::cli::args::{GameArgs, values};
-use crate::cli::{output, signals};
-use crate::lists::text_file;
-use crate::load::{
-    self, Baseline, ChildDaemon, Figure, Gate, Pace, Plan, Progress, Report, Requirement, Script,
-    Target, parse_latency,
-};
+use crate::cli::output;
+use crate::lists::{key_file, text_file};
+use crate::load::{Accounts, Baseline, Figure, Gate, Requirement, Script, Target, parse_latency};
 use crate::model::notation::{parse_seconds, parse_time_limit};
-use crate::model::{Level, Name, PlayOptions, TextError};
+use crate::model::{GameOptions, Level, Name, PlayOptions, TextError};
 use crate::protocol::Command;
-use crate::server::{raise_descriptor_limit, runtime};
 
 const MAX_THREADS: i64 = 256;
 const MAX_RUNS: i64 = 100;
+/// The report of that many runs fits, even indented and in UTF-16.
+const MAX_BASELINE_MIB: u64 = 16;
 
 #[derive(clap::Args)]
 #[command(mut_arg("warmup", |arg| arg.help("A rule of the game: more time for each player's first move. To leave the start out of the figures, use --settle")))]
 #[command(after_help = "Examples:
   noughts load                                 ten seconds, flat out, on a daemon of its own
-  noughts load --rate 5000 --settle 1 --require 'rate>=4900' --require 'p99<10ms'
+  noughts load --rate 5000 --settle 1 --require 'p99<10ms'
+  noughts load --rated --require 'result:p95<50ms' --html report.html
   noughts load --repeat 5 --json > before.json
   noughts load --repeat 5 --baseline before.json
   noughts load --connect 3333 --connections 5000 --think 1 --ramp 5 --duration 30
@@ -35,36 +33,36 @@ const MAX_RUNS: i64 = 100;
 pub struct Args {
     /// Test the daemon at this address or at ws://HOST:PORT/ws, in place of starting one
     #[arg(long, value_name = "ADDR|URL", value_parser = target)]
-    connect: Option<Target>,
+    pub(super) connect: Option<Target>,
     /// How many connections play
     #[arg(long, short, value_name = "N", default_value = "100", value_parser = values::count)]
-    connections: usize,
+    pub(super) connections: usize,
     /// How long to measure
     #[arg(long, short, value_name = "SECONDS", default_value = "10", value_parser = parse_time_limit)]
-    duration: Duration,
+    pub(super) duration: Duration,
     /// Play for this long first, and leave that out of the figures
     #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = parse_seconds)]
-    settle: Duration,
+    pub(super) settle: Duration,
     /// How many threads generate the load
     #[arg(long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u16).range(1..=MAX_THREADS))]
-    threads: u16,
+    pub(super) threads: u16,
     /// Moves a second over all connections, timed from when each was due [default: flat out]
     #[arg(long, value_name = "N", value_parser = rate, conflicts_with = "think")]
-    rate: Option<f64>,
+    pub(super) rate: Option<f64>,
     /// Pause about this long before each move
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
-    think: Option<Duration>,
+    pub(super) think: Option<Duration>,
     /// Add the connections, and raise the rate, evenly over this first part of the run
     #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = parse_seconds)]
-    ramp: Duration,
+    pub(super) ramp: Duration,
     /// Hold this many more connections that do not play
     #[arg(long, value_name = "N", default_value = "0")]
-    idle: u32,
+    pub(super) idle: u32,
     /// Use a new connection for every game, or every pass of the script
     #[arg(long)]
-    reconnect: bool,
+    pub(super) reconnect: bool,
     /// Each connection follows this file of lines to send and to expect
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["bot", "solo", "room", "public", "BoardArgs", "limits"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["bot", "solo", "rated", "room", "public", "BoardArgs", "limits"])]
     script: Option<PathBuf>,
     /// Each connection plays a house bot
     #[arg(long, value_name = "LEVEL", value_parser = values::level, conflicts_with = "solo")]
@@ -72,6 +70,12 @@ pub struct Args {
     /// Each connection plays both sides
     #[arg(long)]
     solo: bool,
+    /// Play rated games, under new accounts or those of --accounts
+    #[arg(long, conflicts_with_all = ["bot", "solo", "opening"])]
+    rated: bool,
+    /// Log in with the names and keys that `noughts accounts create` printed, one for each connection
+    #[arg(long, value_name = "FILE", requires = "connect")]
+    accounts: Option<PathBuf>,
     /// Play in this room [default: with --connect, one of its own, so as to take nobody's opponent]
     #[arg(long, value_name = "NAME", conflicts_with = "public")]
     room: Option<Name>,
@@ -80,28 +84,34 @@ pub struct Args {
     public: bool,
     /// Seeds every connection's moves and pauses
     #[arg(long, value_name = "N", default_value = "1")]
-    seed: u64,
+    pub(super) seed: u64,
     /// An answer that takes longer is a fault
     #[arg(long, value_name = "SECONDS", default_value = "5", value_parser = parse_time_limit)]
-    timeout: Duration,
-    /// Fail unless, as in 'rate>=5000' or 'p50<2ms'; also p99, p999, max and connect-p99. May be repeated
+    pub(super) timeout: Duration,
+    /// Fail unless, as in 'rate>=5000', 'p99<2ms' or 'result:p95<50ms', with any percentile of any row. May be repeated
     #[arg(long, value_name = "LIMIT", help_heading = "Verdict")]
     require: Vec<Requirement>,
     /// The same as --require 'p99<=TIME'
     #[arg(long, value_name = "TIME", value_parser = parse_latency, help_heading = "Verdict")]
-    max_p99: Option<Duration>,
+    pub(super) max_p99: Option<Duration>,
+    /// Fail if more than this share of the moves that --rate asks for goes unsent
+    #[arg(long, value_name = "PERCENT", default_value = "2", value_parser = |text: &str| share(text, 0..=100), requires = "rate", help_heading = "Verdict")]
+    pub(super) max_shortfall: f64,
     /// Run this many times, and judge the medians
     #[arg(long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u16).range(1..=MAX_RUNS), help_heading = "Verdict")]
-    repeat: u16,
-    /// Compare with the --json of an earlier run, and fail if any figure is slower by more than noise
+    pub(super) repeat: u16,
+    /// Compare with the --json of an earlier run, and fail if any figure is slower by more than noise, or if that was another test
     #[arg(long, value_name = "FILE", help_heading = "Verdict")]
     baseline: Option<PathBuf>,
-    /// How far the rate and p50 may be from the baseline's and count as noise [default: 40 and 50]
-    #[arg(long, value_name = "PERCENT", value_parser = share, requires = "baseline", help_heading = "Verdict")]
+    /// How far the rate and each p50 may be from the baseline's and count as noise [default: 40 and 50]
+    #[arg(long, value_name = "PERCENT", value_parser = |text: &str| share(text, 1..=1000), requires = "baseline", help_heading = "Verdict")]
     tolerance: Option<f64>,
     /// Print the report as one JSON object
     #[arg(long)]
-    json: bool,
+    pub(super) json: bool,
+    /// Also write the report as one web page with charts, which needs no network
+    #[arg(long, value_name = "FILE")]
+    pub(super) html: Option<PathBuf>,
     #[command(flatten)]
     game: GameArgs,
 }
@@ -113,14 +123,13 @@ fn rate(text: &str) -> Result<f64, &'static str> {
         .ok_or("give moves a second, from 0.01 to 10000000")
 }
 
-fn share(text: &str) -> Result<f64, &'static str> {
-    let percent = text
-        .trim()
-        .trim_end_matches('%')
-        .parse()
-        .ok()
-        .filter(|percent| (1.0..=1000.0).contains(percent));
-    percent.map(|percent: f64| percent / 100.0).ok_or("give a percentage, from 1 to 1000")
+fn share(text: &str, percents: RangeInclusive<u16>) -> Result<f64, String> {
+    let (least, most) = percents.into_inner();
+    let percent = text.trim().trim_end_matches('%').parse().ok();
+    let percent = percent.filter(|percent| (f64::from(least)..=most.into()).contains(percent));
+    percent
+        .map(|percent: f64| percent / 100.0)
+        .ok_or_else(|| format!("give a percentage, from {least} to {most}"))
 }
 
 fn target(text: &str) -> Result<Target, TextError> {
@@ -143,9 +152,9 @@ fn target(text: &str) -> Result<Target, TextError> {
 }
 
 impl Args {
-    fn gate(&self) -> anyhow::Result<Gate> {
+    pub(super) fn gate(&self) -> anyhow::Result<Gate> {
         let read = |path: &PathBuf| {
-            Baseline::read(&text_file::read(path)?)
+            Baseline::read(&text_file::read_up_to(path, MAX_BASELINE_MIB)?)
                 .with_context(|| format!("--baseline {}", path.display()))
         };
         let max_p99 = self.max_p99.map(|time| Requirement::at_most(Figure::P99, time));
@@ -154,13 +163,58 @@ impl Args {
             baseline: self.baseline.as_ref().map(read).transpose()?,
             tolerance: self.tolerance,
             needs_whole_test: !self.require.is_empty()
+                || self.max_p99.is_some()
                 || self.baseline.is_some()
                 || self.repeat > 1,
         })
     }
 
-    fn choice(&self) -> anyhow::Result<Command> {
-        let mut options = Box::new(PlayOptions::from(self.game.options()?));
+    pub(super) fn script(&self) -> anyhow::Result<Option<Script>> {
+        let Some(path) = &self.script else { return Ok(None) };
+        let name = path.display();
+        let script = Script::read(&text_file::read(path)?, self.accounts.is_some())
+            .with_context(|| name.to_string())?;
+        ensure!(
+            self.connections.is_multiple_of(2) || !script.uses("pair"),
+            "{name} has {{pair}}, so --connections must be even"
+        );
+        ensure!(
+            self.accounts.is_none() || script.uses("key"),
+            "{name} does not use --accounts; add the step: send LOGIN {{name}} {{key}}"
+        );
+        Ok(Some(script))
+    }
+
+    /// Those that every run of the test shares, which needs a daemon that they all share.
+    pub(super) fn accounts(&self) -> anyhow::Result<Option<Arc<Accounts>>> {
+        let Some(path) = &self.accounts else {
+            return Ok(self.connect.as_ref().and_then(|_| self.new_accounts()));
+        };
+        let name = path.display();
+        let (accounts, skipped) =
+            key_file::accounts_in(&text_file::read(path)?).with_context(|| name.to_string())?;
+        if let Some((first, others)) = skipped.split_first() {
+            let others =
+                if others.is_empty() { "" } else { &format!(" and {} more", others.len()) };
+            output::warn(&format!("{name}: skipped line {first}{others}, for lack of a key"));
+        }
+        ensure!(
+            accounts.len() >= self.connections,
+            "{name} has the keys of {} accounts, and each of {} connections needs its own. \
+             Make more with noughts accounts create, or lower --connections",
+            accounts.len(),
+            self.connections
+        );
+        Ok(Some(Arc::new(Accounts::given(accounts))))
+    }
+
+    pub(super) fn new_accounts(&self) -> Option<Arc<Accounts>> {
+        self.rated.then(Arc::default)
+    }
+
+    pub(super) fn choice(&self) -> anyhow::Result<Command> {
+        let game = GameOptions { rated: self.rated, ..self.game.options()? };
+        let mut options = Box::new(PlayOptions::from(game));
         options.room = match &self.room {
             None if self.connect.is_some() && !self.public => {
                 Some(format!("load-{}", rand::random::<u32>()).parse()?)
@@ -175,72 +229,4 @@ impl Args {
         ensure!(has_opponents, "one connection has nobody to play; add --solo or --bot LEVEL");
         Ok(if self.solo { Command::Solo(options) } else { Command::Play(options) })
     }
-}
-
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    ensure!(
-        args.ramp <= args.settle + args.duration,
-        "the ramp is part of the run, so --duration must be at least as long"
-    );
-    raise_descriptor_limit();
-    let gate = args.gate()?;
-    let read_script =
-        |path: &PathBuf| text_file::read(path)?.parse().with_context(|| path.display().to_string());
-    let script = args.script.as_ref().map(read_script).transpose()?;
-    let verdict = runtime()?.block_on(async {
-        let (stop, mut runs) = (signals::stop_token()?, Vec::new());
-        while runs.is_empty() || (runs.len() < args.repeat.into() && !stop.is_cancelled()) {
-            let report = run_once(&args, script.clone(), runs.len() + 1, &stop).await?;
-            // One that Ctrl-C cut short would skew the medians.
-            if runs.is_empty() || !stop.is_cancelled() {
-                runs.push(report);
-            }
-        }
-        anyhow::Ok(gate.judge(runs, stop.is_cancelled()))
-    })?;
-    output::report(&verdict, args.json)?;
-    if args.json && !verdict.has_passed() {
-        // The JSON often goes to a file, and the log should still say why.
-        let _ = writeln!(io::stderr(), "{}", verdict.summary());
-    }
-    Ok(if verdict.has_passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
-}
-
-/// Each run has a new daemon, if it starts one, since no two processes are quite as fast.
-async fn run_once(
-    args: &Args,
-    script: Option<Script>,
-    number: usize,
-    stop: &CancellationToken,
-) -> anyhow::Result<Report> {
-    let choice = args.choice()?;
-    let (_daemon, target) = match &args.connect {
-        Some(target) => (None, target.clone()),
-        None => ChildDaemon::start()
-            .map(|(daemon, address)| (Some(daemon), Target { address, url: None }))?,
-    };
-    let plan = Plan {
-        target,
-        threads: usize::from(args.threads).min(args.connections + args.idle as usize),
-        settle: args.settle,
-        connections: args.connections.min(u32::MAX as usize),
-        idle: args.idle as usize,
-        duration: args.duration,
-        ramp: args.ramp,
-        pace: args.rate.map(Pace::Rate).or(args.think.map(Pace::Think)).unwrap_or(Pace::FlatOut),
-        reconnects: args.reconnect,
-        choice,
-        script,
-        seed: args.seed,
-        patience: args.timeout,
-        max_p99: args.max_p99,
-    };
-    let bar = output::progress_bar(args.duration.as_millis() as u64);
-    let run =
-        if args.repeat > 1 { format!("run {number} of {}: ", args.repeat) } else { String::new() };
-    let show = move |Progress { elapsed, connected, moves, faults }| {
-        bar.set_position(elapsed.as_millis() as u64);
-        bar.set_message(format!("{run}{connected} connected, {moves} moves, {faults} faults"));
-    };
-    Ok(load::run(plan, stop, show).await?)
 }

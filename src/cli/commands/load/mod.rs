@@ -1,0 +1,123 @@
+//! `noughts load`
+
+mod args;
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Context, ensure};
+use tokio_util::sync::CancellationToken;
+
+pub use self::args::Args;
+use crate::cli::{output, signals};
+use crate::load::{
+    self, Accounts, ChildDaemon, Figure, Gate, Pace, Plan, Progress, Report, Script, Target,
+    Verdict, page,
+};
+use crate::server::{raise_descriptor_limit, runtime};
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    ensure!(
+        args.ramp <= args.settle + args.duration,
+        "the ramp is part of the run, so --duration must be at least as long"
+    );
+    raise_descriptor_limit();
+    let test =
+        Test { gate: args.gate()?, script: args.script()?, accounts: args.accounts()?, args };
+    let args = &test.args;
+    // Opened first, so that a wrong path costs no run and no older verdict outlives this one.
+    let cannot_write = |path: &PathBuf| format!("cannot write {}", path.display());
+    let create =
+        |path| File::create(path).with_context(|| cannot_write(path)).map(|file| (file, path));
+    let html = args.html.as_ref().map(create).transpose()?;
+
+    let verdict = runtime()?.block_on(test.run());
+    let written = html.map_or(Ok(()), |(mut file, path)| {
+        let page = verdict.as_ref().map_or_else(page::of_error, page::of_verdict);
+        file.write_all(page.as_bytes()).with_context(|| cannot_write(path))
+    });
+    let verdict = verdict?;
+    output::report(&verdict, args.json)?;
+    if args.json && !verdict.has_passed() {
+        // The JSON often goes to a file, and the log should still say why.
+        let _ = writeln!(io::stderr(), "{}", verdict.summary());
+    }
+    written?;
+    Ok(if verdict.has_passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// The flags, and the files that they name.
+struct Test {
+    args: Args,
+    gate: Gate,
+    script: Option<Script>,
+    accounts: Option<Arc<Accounts>>,
+}
+
+impl Test {
+    async fn run(&self) -> anyhow::Result<Verdict<'_>> {
+        let (stop, mut runs) = (signals::stop_token()?, Vec::new());
+        while runs.is_empty() || (runs.len() < self.args.repeat.into() && !stop.is_cancelled()) {
+            let report = self.run_once(runs.len() + 1, &stop).await?;
+            // One that Ctrl-C cut short would skew the medians.
+            if runs.is_empty() || !stop.is_cancelled() {
+                runs.push(report);
+            }
+        }
+        Ok(self.gate.judge(runs, stop.is_cancelled()))
+    }
+
+    /// Each run has a new daemon, if it starts one, since no two processes are quite as fast.
+    async fn run_once(&self, number: usize, stop: &CancellationToken) -> anyhow::Result<Report> {
+        let Test { args, gate, script, accounts } = self;
+        let choice = args.choice()?;
+        let (_daemon, target) = match &args.connect {
+            Some(target) => (None, target.clone()),
+            None => ChildDaemon::start()
+                .map(|(daemon, address)| (Some(daemon), Target { address, url: None }))?,
+        };
+        let mut figures = gate.requirements.iter().map(|requirement| requirement.figure);
+        let tests_connecting = script.as_ref().is_some_and(|script| {
+            args.reconnect || script.reconnects() || figures.any(Figure::is_of_connecting)
+        });
+        let plan = Plan {
+            id: format!("{:08x}", rand::random::<u32>()),
+            target,
+            has_own_daemon: args.connect.is_none(),
+            threads: usize::from(args.threads).min(args.connections + args.idle as usize),
+            settle: args.settle,
+            connections: args.connections.min(u32::MAX as usize),
+            idle: args.idle as usize,
+            duration: args.duration,
+            ramp: args.ramp,
+            pace: args
+                .rate
+                .map(Pace::Rate)
+                .or(args.think.map(Pace::Think))
+                .unwrap_or(Pace::FlatOut),
+            reconnects: args.reconnect,
+            choice,
+            script: script.clone(),
+            accounts: accounts.clone().or_else(|| args.new_accounts()),
+            tests_connecting,
+            seed: args.seed,
+            patience: args.timeout,
+            max_p99: args.max_p99,
+            max_shortfall: args.max_shortfall,
+        };
+        let bar = output::progress_bar(args.duration.as_millis() as u64);
+        let run = if args.repeat > 1 {
+            format!("run {number} of {}: ", args.repeat)
+        } else {
+            String::new()
+        };
+        let show = move |Progress { elapsed, connected, moves, faults }| {
+            bar.set_position(elapsed.as_millis() as u64);
+            bar.set_message(format!("{run}{connected} connected, {moves} moves, {faults} faults"));
+        };
+        Ok(load::run(plan, stop, show).await?)
+    }
+}

@@ -1,0 +1,144 @@
+//! A verdict and its report, as text for a terminal or a log.
+
+use std::fmt::{self, Formatter};
+
+use super::baseline::{Comparison, Range};
+use super::figure::{Figure, show_millis};
+use super::report::Report;
+use super::tally::Faults;
+use super::times::{Bucket, Percentile, Spread};
+use super::verdict::Verdict;
+
+const BAR_WIDTH: f64 = 40.0;
+
+/// The headings of the table of operations.
+pub const OPERATION_HEADINGS: [&str; 8] =
+    ["operation", "count", "failures", "p50 ms", "p95 ms", "p99 ms", "p99.9 ms", "max ms"];
+
+/// A value with its unit, or a dash for none.
+pub fn show(figure: Figure, value: Option<f64>) -> String {
+    value.map_or("-".into(), |value| figure.show(value))
+}
+
+impl fmt::Display for Verdict<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.typical_run().fmt(f)?;
+        if self.runs.len() > 1 {
+            self.write_ranges(f)?;
+        }
+        if !self.comparisons.is_empty() {
+            self.write_comparisons(f)?;
+        }
+        for judged in self.requirements.iter().filter(|judged| judged.met) {
+            writeln!(f, "{}", judged.sentence())?;
+        }
+        writeln!(f, "{}", self.summary())
+    }
+}
+
+impl Verdict<'_> {
+    fn write_ranges(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f, "\nThat was one of {} runs. Over all of them:", self.runs.len())?;
+        writeln!(f, "  {:14}{:>17}{:>17}{:>17}  spread", "", "median", "lowest", "highest")?;
+        for (figure, &Range { median, min, max }) in &self.figures {
+            let spread = 100.0 * (max - min) / median.max(f64::MIN_POSITIVE);
+            let [median, min, max] = [median, min, max].map(|value| figure.show(value));
+            writeln!(f, "  {figure:14}{median:>17}{min:>17}{max:>17}{spread:>7.0}%")?;
+        }
+        Ok(())
+    }
+
+    fn write_comparisons(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f, "\n  {:14}{:>17}{:>17}", "", "baseline", "now")?;
+        for (&figure, Comparison { baseline, now, verdict }) in &self.comparisons {
+            let [baseline, now] = [baseline, now].map(|value| show(figure, *value));
+            writeln!(f, "  {figure:14}{baseline:>17}{now:>17}  {verdict}")?;
+        }
+        for difference in &self.differences {
+            writeln!(f, "The baseline is of another test: {difference}.")?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}\n", self.shape())?;
+        writeln!(f, "moves    {:.0} a second ({})", self.moves_per_second, self.moves)?;
+        writeln!(f, "games    {:.0} a second ({})", self.games_per_second, self.games)?;
+        let Spread { p50, p99, p999, max, .. } = self.latency_ms;
+        writeln!(
+            f,
+            "latency  p50 {p50:.2} ms, p99 {p99:.2} ms, p99.9 {p999:.2} ms, max {max:.2} ms"
+        )?;
+        self.write_histogram(f)?;
+        writeln!(f)?;
+        for cells in
+            [OPERATION_HEADINGS.map(String::from)].into_iter().chain(self.operation_cells())
+        {
+            let numbers = cells[1..].iter().map(|cell| format!(" {cell:>9}")).collect::<String>();
+            writeln!(f, "{:10}{numbers}", cells[0])?;
+        }
+        if self.ramp_seconds > 0.0 {
+            self.write_timeline(f)?;
+        }
+        writeln!(f, "\nfaults   {}", self.fault_count)?;
+        for (kind, Faults { count, first, last_lines, .. }) in self.faults() {
+            writeln!(f, "  {count} {kind}, first: {first}")?;
+            for line in last_lines {
+                writeln!(f, "      {line}")?;
+            }
+        }
+        self.warnings.iter().try_for_each(|warning| writeln!(f, "{warning}"))
+    }
+}
+
+impl Report {
+    /// How many played and for how long, in one line.
+    pub(super) fn shape(&self) -> String {
+        let mut words = format!("{} connections", self.connections);
+        if self.idle_connections > 0 {
+            words += &format!(" and {} idle", self.idle_connections);
+        }
+        words += &format!(" for {:.1} s", self.seconds);
+        if self.settle_seconds > 0.0 {
+            words += &format!(" after {} s to settle", self.settle_seconds);
+        }
+        if self.threads > 1 {
+            words += &format!(", on {} threads", self.threads);
+        }
+        format!("{words}, seed {}", self.seed)
+    }
+
+    /// The lines of the table of operations.
+    pub(super) fn operation_cells(&self) -> impl Iterator<Item = [String; 8]> {
+        self.operations.iter().map(|(operation, row)| {
+            let [p50, p95, p99, p999, max] =
+                Percentile::USUAL.map(|it| row.times.at(it).map_or("-".into(), show_millis));
+            let [count, failures] = [row.count, row.failures].map(|count| count.to_string());
+            [operation.to_string(), count, failures, p50, p95, p99, p999, max]
+        })
+    }
+
+    fn write_histogram(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let tallest = self.histogram.iter().map(|bucket| bucket.count).max().unwrap_or(1);
+        for Bucket { up_to_ms, count } in &self.histogram {
+            let bar = "#".repeat((*count as f64 / tallest as f64 * BAR_WIDTH).ceil() as usize);
+            writeln!(f, "{}", format!("  < {up_to_ms:>9.3} ms {count:>9} {bar}").trim_end())?;
+        }
+        Ok(())
+    }
+
+    fn write_timeline(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f, "\n  second  connections  moves a second  worst p99 ms")?;
+        for points in self.timeline.chunks(self.points_per_line) {
+            let second = points.last().map_or(0.0, |point| point.until_second);
+            let connections = points.iter().map(|point| point.connections).max().unwrap_or(0);
+            let rate =
+                points.iter().map(|it| it.moves_per_second).sum::<f64>() / points.len() as f64;
+            let p99 = points.iter().map(|point| point.p99_ms).fold(0.0, f64::max);
+            writeln!(f, "{second:>8.1}{connections:>13}{rate:>16.0}{p99:>14.2}")?;
+        }
+        Ok(())
+    }
+}
