@@ -9,9 +9,17 @@ use crate::model::{Name, Secret};
 
 const KEY_DIGITS: usize = 32;
 
-/// Every account, in order, and the lines without a key, such as headings. The name is the one
-/// before the key in its cell, or else the row's only other cell, or else in the column `name`.
-pub fn accounts_in(text: &str) -> anyhow::Result<(Vec<(Name, Secret)>, Vec<usize>)> {
+/// What a file of several accounts holds.
+#[derive(Debug)]
+pub struct KeyFile {
+    pub accounts: Vec<(Name, Secret)>,
+    /// The lines without a key, such as headings.
+    pub skipped: Vec<usize>,
+}
+
+/// Reads every account, in order. The name is the one before the key in its cell, or else the row's
+/// only other cell, or else in the column `name`.
+pub fn accounts_in(text: &str) -> anyhow::Result<KeyFile> {
     let (mut accounts, mut skipped, mut name_column) = (Vec::new(), Vec::new(), None);
     let mut lines_of_names = HashMap::new();
     for row in table_file::parse(text)?.rows {
@@ -39,7 +47,7 @@ pub fn accounts_in(text: &str) -> anyhow::Result<(Vec<(Name, Secret)>, Vec<usize
         }
         accounts.push((name, key.parse()?));
     }
-    Ok((accounts, skipped))
+    Ok(KeyFile { accounts, skipped })
 }
 
 /// The key on the line that has `name`, or else the key that stands alone. No error shows a line's
@@ -127,7 +135,7 @@ mod tests {
             ("KEY;Ann Vale\nOTHER;ben", &[]),
             ("Id,Name,Key\n7,Ann_Vale,KEY\n8,ben,OTHER\nTotal,2,", &[1, 4]),
         ] {
-            let (accounts, skipped) = read(text).unwrap();
+            let KeyFile { accounts, skipped } = read(text).unwrap();
             let found: Vec<_> =
                 accounts.iter().map(|(name, key)| (name.as_str(), key.reveal())).collect();
             assert_eq!(

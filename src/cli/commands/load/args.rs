@@ -9,7 +9,8 @@ use anyhow::{Context, ensure};
 
 use crate::cli::args::{GameArgs, values};
 use crate::cli::output;
-use crate::lists::{key_file, text_file};
+use crate::lists::key_file::{self, KeyFile};
+use crate::lists::text_file;
 use crate::load::{Accounts, Baseline, Figure, Gate, Requirement, Script, Target, parse_latency};
 use crate::model::notation::{parse_seconds, parse_time_limit};
 use crate::model::{GameOptions, Level, Name, PlayOptions, TextError};
@@ -191,7 +192,7 @@ impl Args {
             return Ok(self.connect.as_ref().and_then(|_| self.new_accounts()));
         };
         let name = path.display();
-        let (accounts, skipped) =
+        let KeyFile { accounts, skipped } =
             key_file::accounts_in(&text_file::read(path)?).with_context(|| name.to_string())?;
         if let Some((first, others)) = skipped.split_first() {
             let others =
