@@ -79,7 +79,8 @@ const VIEWS = {
   live: () => ({
     tab: "/",
     pause: LIVE_MS,
-    load: () => get(`running${location.search}`).then(async (list) => ({ ...list, games: await lingering(list.games) })),
+    load: () =>
+      get(`running${location.search}`).then(async (list) => ({ ...list, games: await lingering(list.games) })),
     draw: (list) => [html("h1", {}, "Running games"), ...gameList(list, "No more public games are under way.")],
   }),
   games: () => ({
@@ -88,7 +89,12 @@ const VIEWS = {
     load: () => get(`games${location.search}`),
     draw: (list) => [html("h1", {}, "Finished games"), ...gameList(list, "No more public games are kept.")],
   }),
-  tournaments: () => ({ tab: "/tournaments", pause: LIVE_MS, load: () => get(`tournaments${location.search}`), draw: tournaments }),
+  tournaments: () => ({
+    tab: "/tournaments",
+    pause: LIVE_MS,
+    load: () => get(`tournaments${location.search}`),
+    draw: tournaments,
+  }),
   ratings: () => ({ tab: "/ratings", pause: LIVE_MS, load: () => get("ratings"), draw: ratings }),
 };
 
@@ -99,19 +105,34 @@ const VIEWS_OF_ONE = {
   player: () => ({
     tab: "/ratings",
     pause: SLOW_MS,
-    load: async () => ({ player: await get(`players/${subject}`), list: await get(`players/${subject}/games${location.search}`) }),
+    load: async () => ({
+      player: await get(`players/${subject}`),
+      list: await get(`players/${subject}/games${location.search}`),
+    }),
     draw: playerView,
   }),
   tournament() {
     const path = ["tournaments", subject, ...rest].join("/");
     return /[?&](games|player)\b/.test(location.search)
-      ? { tab: "/tournaments", pause: SLOW_MS, load: () => get(`${path}/games${location.search}`), draw: (list) => tournamentGames(list, subject) }
-      : { tab: "/tournaments", pause: LIVE_MS, pauseAfter: pauseAfterTable, load: () => get(path), draw: (data) => tournament(data, canPlay) };
+      ? {
+          tab: "/tournaments",
+          pause: SLOW_MS,
+          load: () => get(`${path}/games${location.search}`),
+          draw: (list) => tournamentGames(list, subject),
+        }
+      : {
+          tab: "/tournaments",
+          pause: LIVE_MS,
+          pauseAfter: pauseAfterTable,
+          load: () => get(path),
+          draw: (data) => tournament(data, canPlay),
+        };
   },
 };
 
 /** @param {string} text */
-const showMissing = (text) => show(html("p", { class: "empty" }, text, " ", html("a", { href: "/" }, "Go to the front page.")));
+const showMissing = (text) =>
+  show(html("p", { class: "empty" }, text, " ", html("a", { href: "/" }, "Go to the front page.")));
 
 /** @param {View} view */
 async function follow({ pause, pauseAfter, load, draw }) {
@@ -152,7 +173,7 @@ function offerThemes() {
 const markTab = (tab) => find(`nav a[href="${tab}"]`).setAttribute("aria-current", "page");
 
 const views = subject ? VIEWS_OF_ONE : VIEWS;
-const view = rest.length <= (name === "tournament" ? 1 : 0) &&  Object.hasOwn(views, name) ? views[name]?.() : undefined;
+const view = rest.length <= (name === "tournament" ? 1 : 0) && Object.hasOwn(views, name) ? views[name]?.() : undefined;
 if (name) document.title = `${subject || name} · noughts`;
 if (view) {
   markTab(view.tab);
@@ -161,6 +182,10 @@ if (view) {
   markTab("/play");
   import("./play/main.js");
 } else {
-  showMissing(name === "play" && !canPlay ? "This page only shows games. Start noughts with --web to play in it." : "Nothing is at this address.");
+  showMissing(
+    name === "play" && !canPlay
+      ? "This page only shows games. Start noughts with --web to play in it."
+      : "Nothing is at this address.",
+  );
 }
 offerThemes();

@@ -38,26 +38,64 @@ export function board({ setup, moves, line, boards }, label, ...extras) {
     at: /** @type {Cell} */ ([Math.floor(index / 3), index % 3]),
   }));
   const scale = setup.rules === "ultimate" ? 3 : 1;
-  const ends = [line[0], line[line.length - 1]].map((cell) => cell && `${(cell[1] + 0.5) * scale} ${(cell[0] + 0.5) * scale}`);
+  const ends = [line[0], line[line.length - 1]].map(
+    (cell) => cell && `${(cell[1] + 0.5) * scale} ${(cell[0] + 0.5) * scale}`,
+  );
   return svg(
     "svg",
-    { class: "board", viewBox: `0 0 ${cols} ${rows}`, ...(label ? { role: "img", "aria-label": label } : { "aria-hidden": "true" }) },
-    svg("g", {}, small.filter(({ letter }) => letter === "*").map(({ at }) => square(at, 3, "in-play"))),
-    svg("g", {}, line.length ? line.map((cell) => square(cell, scale, "in-line")) : moves.slice(-1).map((cell) => square(cell, 1, "latest"))),
+    {
+      class: "board",
+      viewBox: `0 0 ${cols} ${rows}`,
+      ...(label ? { role: "img", "aria-label": label } : { "aria-hidden": "true" }),
+    },
+    svg(
+      "g",
+      {},
+      small.filter(({ letter }) => letter === "*").map(({ at }) => square(at, 3, "in-play")),
+    ),
+    svg(
+      "g",
+      {},
+      line.length
+        ? line.map((cell) => square(cell, scale, "in-line"))
+        : moves.slice(-1).map((cell) => square(cell, 1, "latest")),
+    ),
     grid(setup, 1, rows * cols <= 25 ? "grid bold" : "grid"),
-    svg("g", {}, moves.map((cell, index) => mark("XO"[index % 2], cell))),
-    svg("g", {}, small.filter(({ letter }) => "XO=".includes(letter)).map(({ at }) => square(at, 3, "closed"))),
-    svg("g", {}, small.filter(({ letter }) => "XO".includes(letter)).map(({ letter, at }) => mark(letter, at, 3, "claim"))),
+    svg(
+      "g",
+      {},
+      moves.map((cell, index) => mark("XO"[index % 2], cell)),
+    ),
+    svg(
+      "g",
+      {},
+      small.filter(({ letter }) => "XO=".includes(letter)).map(({ at }) => square(at, 3, "closed")),
+    ),
+    svg(
+      "g",
+      {},
+      small.filter(({ letter }) => "XO".includes(letter)).map(({ letter, at }) => mark(letter, at, 3, "claim")),
+    ),
     scale > 1 && grid(setup, 3, "grid bold wall"),
     svg("g", {}, extras),
-    line.length > 0 && svg("path", { class: "line", d: `M${ends[0]}L${ends[1]}`, "stroke-width": 0.06 * scale ** 0.8 + cols / 300 }),
+    line.length > 0 &&
+      svg("path", { class: "line", d: `M${ends[0]}L${ends[1]}`, "stroke-width": 0.06 * scale ** 0.8 + cols / 300 }),
   );
 }
 
 /** A large board, with its rows and columns numbered. @param {Setup} setup @param {Element[]} layers */
 export function framed({ rows, cols }, ...layers) {
   const numbers = (/** @type {string} */ kind, /** @type {number} */ length) =>
-    html("div", { class: kind, "aria-hidden": "true" }, Array.from({ length }, (_, index) => html("span", {}, index)));
-  return html("div", { class: "card frame", style: `--rows: ${rows}; --cols: ${cols};` },
-    numbers("columns", cols), numbers("rows", rows), html("div", { class: "layers" }, layers));
+    html(
+      "div",
+      { class: kind, "aria-hidden": "true" },
+      Array.from({ length }, (_, index) => html("span", {}, index)),
+    );
+  return html(
+    "div",
+    { class: "card frame", style: `--rows: ${rows}; --cols: ${cols};` },
+    numbers("columns", cols),
+    numbers("rows", rows),
+    html("div", { class: "layers" }, layers),
+  );
 }

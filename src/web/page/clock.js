@@ -28,7 +28,8 @@ function time(ms) {
 }
 
 /** @param {string} letter */
-export const icon = (letter) => svg("svg", { class: "icon", viewBox: "0 0 1 1", role: "img", "aria-label": letter }, mark(letter, [0, 0]));
+export const icon = (letter) =>
+  svg("svg", { class: "icon", viewBox: "0 0 1 1", role: "img", "aria-label": letter }, mark(letter, [0, 0]));
 
 /**
  * @param {{letter: string, name: string, isWinner: boolean, isYou?: boolean}} player
@@ -48,9 +49,19 @@ export function seat({ letter, name, isWinner, isYou }, clocks, now) {
       if (forMove < HURRY_MS && forMove < shown - 1) notes.push(`${time(forMove)} to move`);
     }
   }
-  return html("div", { class: `seat ${isToMove ? "to-move" : isWinner ? "winner" : ""}` },
+  return html(
+    "div",
+    { class: `seat ${isToMove ? "to-move" : isWinner ? "winner" : ""}` },
     icon(letter),
-    html("div", {}, html("span", { class: "name" }, playerLink(name, { target: isYou !== undefined && "_blank" })), " ", html("small", {}, notes.filter(Boolean).join(" · "))),
+    html(
+      "div",
+      {},
+      html("span", { class: "name" }, playerLink(name, { target: isYou !== undefined && "_blank" })),
+      " ",
+      html("small", {}, notes.filter(Boolean).join(" · ")),
+    ),
     // Its room is kept, so that a long name does not wrap anew at each turn.
-    clocks && html("span", { class: "clock", role: shown !== undefined && "timer" }, shown !== undefined && time(shown)));
+    clocks &&
+      html("span", { class: "clock", role: shown !== undefined && "timer" }, shown !== undefined && time(shown)),
+  );
 }

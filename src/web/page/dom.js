@@ -11,7 +11,9 @@ function set(element, name, value) {
 
 /** Lets a long name wrap between its parts. @param {string} text */
 const breakable = (text) =>
-  /[\w.-]{16}/.test(text) ? text.split(/(?<=[_.])/).flatMap((part, index) => (index ? [document.createElement("wbr"), part] : part)) : [text];
+  /[\w.-]{16}/.test(text)
+    ? text.split(/(?<=[_.])/).flatMap((part, index) => (index ? [document.createElement("wbr"), part] : part))
+    : [text];
 
 /**
  * @template {Element} E
@@ -49,7 +51,8 @@ export const button = (action, attributes, ...children) =>
 export function onAction(actions) {
   document.addEventListener("click", (event) => {
     const element = event.target instanceof Element && event.target.closest("[data-action]");
-    if (element instanceof HTMLElement || element instanceof SVGElement) actions[element.dataset.action ?? ""]?.(element.dataset, event);
+    if (element instanceof HTMLElement || element instanceof SVGElement)
+      actions[element.dataset.action ?? ""]?.(element.dataset, event);
   });
 }
 
@@ -72,7 +75,8 @@ export function update(old, fresh) {
       old.insertBefore(next, node ?? null);
     } else if (node instanceof Element && next instanceof Element) {
       // Whether a disclosure is open, and what a field holds, are for the user to say.
-      for (const name of node.getAttributeNames()) if (!next.hasAttribute(name) && name !== "open") node.removeAttribute(name);
+      for (const name of node.getAttributeNames())
+        if (!next.hasAttribute(name) && name !== "open") node.removeAttribute(name);
       for (const { name, value } of next.attributes) if (node.getAttribute(name) !== value) set(node, name, value);
       if (node instanceof HTMLInputElement && node.type === "range") node.value = next.getAttribute("value") ?? "";
       update(node, next);

@@ -24,12 +24,14 @@ let places = [];
 export async function withEndings(running, fetchGame) {
   const now = performance.now();
   const most = Math.max(places.length, running.length);
-  const kept = await Promise.all(places.map(async (place) => {
-    if (place.until) return place.until > now ? [place] : [];
-    const game = running.find(({ id }) => id === place.game.id) ?? (await fetchGame(place.game.id));
-    if (!game || game.result === "NONE") return [];
-    return [{ game, until: game.state === "finished" ? now + LINGER_MS : undefined }];
-  }));
+  const kept = await Promise.all(
+    places.map(async (place) => {
+      if (place.until) return place.until > now ? [place] : [];
+      const game = running.find(({ id }) => id === place.game.id) ?? (await fetchGame(place.game.id));
+      if (!game || game.result === "NONE") return [];
+      return [{ game, until: game.state === "finished" ? now + LINGER_MS : undefined }];
+    }),
+  );
   places = kept.flat();
   const added = running.filter(({ id }) => !places.some(({ game }) => game.id === id));
   places = [...places, ...added.map((game) => ({ game }))].slice(0, Math.max(most, 24));
@@ -40,33 +42,81 @@ export async function withEndings(running, fetchGame) {
 function howToJoin({ url, other_urls, host, port }, canPlay) {
   const command = html("code", { id: "join", class: canPlay ? "" : "large" }, `nc ${host ?? "localhost"} ${port}`);
   const terminal = host ? "type this in a terminal" : "type this on the server's machine";
-  const address = url && html("code", { id: "address", class: canPlay ? "large" : "" }, url.replace("http://", "") + (canPlay ? "/play" : ""));
+  const address =
+    url &&
+    html(
+      "code",
+      { id: "address", class: canPlay ? "large" : "" },
+      url.replace("http://", "") + (canPlay ? "/play" : ""),
+    );
   const text = canPlay
     ? [
         html("h1", {}, url ? "To play, open this or scan the code" : "Only this machine can reach this page"),
-        address || html("p", { class: "quiet" }, "To let others in, start with ", html("code", {}, `--web 0.0.0.0:${location.port || 80}`)),
+        address ||
+          html(
+            "p",
+            { class: "quiet" },
+            "To let others in, start with ",
+            html("code", {}, `--web 0.0.0.0:${location.port || 80}`),
+          ),
         html("p", { class: "quiet" }, `Or ${terminal}: `, command),
         html("a", { class: "button primary", href: "/play" }, "Play now"),
       ]
-    : [html("h1", {}, `To play, ${terminal}`), command, address && html("p", { class: "quiet" }, "To watch, open ", address)];
-  return html("div", { class: "join" },
+    : [
+        html("h1", {}, `To play, ${terminal}`),
+        command,
+        address && html("p", { class: "quiet" }, "To watch, open ", address),
+      ];
+  return html(
+    "div",
+    { class: "join" },
     url && html("img", { class: "qr", src: "/qr.svg", alt: `A QR code for ${url}`, "data-key": url }),
-    html("div", {}, text, other_urls.length > 0 && html("p", { class: "quiet" }, html("small", {}, `On its other networks: ${other_urls.join(", ")}`))));
+    html(
+      "div",
+      {},
+      text,
+      other_urls.length > 0 &&
+        html("p", { class: "quiet" }, html("small", {}, `On its other networks: ${other_urls.join(", ")}`)),
+    ),
+  );
 }
 
 /** @param {Overview} data @param {Join} join @param {boolean} canPlay */
 export function front(data, join, canPlay) {
   const figure = (/** @type {number} */ count, /** @type {string} */ noun, /** @type {string} */ state) =>
-    html("div", {}, html("dt", {}, `${noun}${count === 1 ? "" : "s"} ${state}`), html("dd", {}, count.toLocaleString()));
+    html(
+      "div",
+      {},
+      html("dt", {}, `${noun}${count === 1 ? "" : "s"} ${state}`),
+      html("dd", {}, count.toLocaleString()),
+    );
   const underWay = data.tournaments.filter(({ state }) => state === "open" || state === "running");
   const finished = data.finished.filter(({ result }) => result !== "NONE");
   return [
-    html("section", { class: "hero" }, howToJoin(join, canPlay),
-      html("dl", {}, figure(data.connections, "client", "connected"), figure(data.waiting, "player", "waiting"),
-        figure(data.playing, "game", "running"), figure(data.games_finished, "game", "since the start"))),
+    html(
+      "section",
+      { class: "hero" },
+      howToJoin(join, canPlay),
+      html(
+        "dl",
+        {},
+        figure(data.connections, "client", "connected"),
+        figure(data.waiting, "player", "waiting"),
+        figure(data.playing, "game", "running"),
+        figure(data.games_finished, "game", "since the start"),
+      ),
+    ),
     html("div", { class: "cards wide" }, underWay.slice(0, 4).map(tournamentCard)),
-    html("h2", {}, "Live", data.public_games > data.running.length && html("a", { href: "/live" }, `All ${data.public_games.toLocaleString()} running games ›`)),
-    data.running.length ? cards("running", data.running) : html("p", { class: "empty" }, "No public game is under way. Start one, and it appears here."),
+    html(
+      "h2",
+      {},
+      "Live",
+      data.public_games > data.running.length &&
+        html("a", { href: "/live" }, `All ${data.public_games.toLocaleString()} running games ›`),
+    ),
+    data.running.length
+      ? cards("running", data.running)
+      : html("p", { class: "empty" }, "No public game is under way. Start one, and it appears here."),
     data.finished.length > 0 && html("h2", {}, "Finished", html("a", { href: "/games" }, "All finished games ›")),
     cards("finished", finished),
   ];

@@ -33,22 +33,40 @@ export function standing(game) {
 /** The game after its first `ply` moves. @param {Game} game @param {number} ply @param {Element[]} extras */
 export function boardOf(game, ply = game.moves.length, extras = []) {
   const { setup, x, o } = game;
-  const position = { setup, moves: game.moves.slice(0, ply), line: ply === game.moves.length ? game.line : [], boards: game.small_boards?.[ply] };
+  const position = {
+    setup,
+    moves: game.moves.slice(0, ply),
+    line: ply === game.moves.length ? game.line : [],
+    boards: game.small_boards?.[ply],
+  };
   return board(position, `${x} against ${o}, ${describe(setup)}, after ${counted(ply, "move")}`, ...extras);
 }
 
 /** Names are on the card already, so this speaks of marks. @param {Game} game */
 function caption(game) {
   if (game.state === "running") return game.away?.length ? `${game.away.join(" and ")} away` : describe(game.setup);
-  return standing({ ...game, x: "X", o: "O" }).filter(Boolean).join(": ");
+  return standing({ ...game, x: "X", o: "O" })
+    .filter(Boolean)
+    .join(": ");
 }
 
 /** @param {Game} game */
 function card(game) {
   const player = (/** @type {string} */ letter) =>
-    html("div", { class: `player ${[game.turn, game.result].includes(letter) ? "strong" : ""}` }, icon(letter), html("span", { class: "name" }, playerLink(nameOf(game, letter))));
-  return html("div", { class: `card game ${game.state}`, "data-key": game.id },
-    html("a", { class: "to-game", href: addresses.ofGame(game) }, boardOf(game)),  player("X"), player("O"), html("small", {}, caption(game)));
+    html(
+      "div",
+      { class: `player ${[game.turn, game.result].includes(letter) ? "strong" : ""}` },
+      icon(letter),
+      html("span", { class: "name" }, playerLink(nameOf(game, letter))),
+    );
+  return html(
+    "div",
+    { class: `card game ${game.state}`, "data-key": game.id },
+    html("a", { class: "to-game", href: addresses.ofGame(game) }, boardOf(game)),
+    player("X"),
+    player("O"),
+    html("small", {}, caption(game)),
+  );
 }
 
 /** @param {string} id @param {Game[]} games */
@@ -57,8 +75,5 @@ export const cards = (id, games) => html("div", { class: "cards", id }, games.ma
 /** One page of a list, with links to the first and the next. @param {GameList} list @param {string} whenEmpty */
 export function gameList({ games, running = [], next }, whenEmpty) {
   const all = [...running, ...games.filter(({ id }) => !running.some((game) => game.id === id))];
-  return [
-    all.length ? cards("games", all) : html("p", { class: "empty" }, whenEmpty),
-    pageLinks(next),
-  ];
+  return [all.length ? cards("games", all) : html("p", { class: "empty" }, whenEmpty), pageLinks(next)];
 }

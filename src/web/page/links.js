@@ -10,7 +10,8 @@ export const addresses = {
 };
 
 /** @param {string} name @param {import("./dom.js").Attributes} [attributes] */
-export const playerLink = (name, attributes) => html("a", { class: "to-player", href: addresses.ofPlayer(name), ...attributes }, name);
+export const playerLink = (name, attributes) =>
+  html("a", { class: "to-player", href: addresses.ofPlayer(name), ...attributes }, name);
 
 /** Links to the first page and the next. @param {string | null} next */
 export function pageLinks(next) {
@@ -21,5 +22,10 @@ export function pageLinks(next) {
     else wanted.delete("from");
     return html("a", { class: "button", href: `${location.pathname}${wanted.size ? "?" : ""}${wanted}` }, text);
   };
-  return html("nav", { class: "pages", "aria-label": "Pages" }, query.has("from") && link("« First page", null), next && link("Next page ›", next));
+  return html(
+    "nav",
+    { class: "pages", "aria-label": "Pages" },
+    query.has("from") && link("« First page", null),
+    next && link("Next page ›", next),
+  );
 }

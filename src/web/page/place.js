@@ -12,5 +12,10 @@ export function keepPlace() {
     scrollers().forEach((element, index) => element.scrollTo(...(places[index] ?? [0, 0])));
   }
   history.scrollRestoration = "manual";
-  addEventListener("pagehide", () => sessionStorage.setItem(key(), JSON.stringify(scrollers().map((element) => [element.scrollLeft, element.scrollTop]))));
+  addEventListener("pagehide", () =>
+    sessionStorage.setItem(
+      key(),
+      JSON.stringify(scrollers().map((element) => [element.scrollLeft, element.scrollTop])),
+    ),
+  );
 }

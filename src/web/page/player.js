@@ -20,35 +20,53 @@ function graph(now) {
   const first = { games: 0, rating: now.rd ? FIRST_RATING : now.rating };
   const points = [first, ...now.history.filter(({ games }) => games < now.games), now];
   const ratings = points.map(({ rating }) => rating);
-  const [low, high] = [Math.floor(Math.min(...ratings) / 100 - 0.01) * 100, Math.ceil(Math.max(...ratings) / 100 + 0.01) * 100];
+  const [low, high] = [
+    Math.floor(Math.min(...ratings) / 100 - 0.01) * 100,
+    Math.ceil(Math.max(...ratings) / 100 + 0.01) * 100,
+  ];
   const x = (/** @type {number} */ games) => LEFT + ((WIDTH - LEFT - EDGE) * games) / (now.games || 1);
   const y = (/** @type {number} */ rating) => EDGE + ((HEIGHT - EDGE - BOTTOM) * (high - rating)) / (high - low);
   const label = `From ${first.rating} to ${now.rating} in ${counted(now.games, "game")}, and between ${Math.min(...ratings)} and ${Math.max(...ratings)}`;
-  return svg("svg", { class: "history", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": label },
+  return svg(
+    "svg",
+    { class: "history", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": label },
     [low, (low + high) / 2, high].flatMap((rating) => [
       svg("line", { x1: LEFT, x2: WIDTH - EDGE, y1: y(rating), y2: y(rating) }),
       svg("text", { x: LEFT - 5, y: y(rating) + 4, "text-anchor": "end" }, rating),
     ]),
     svg("text", { x: LEFT, y: HEIGHT - 6 }, "0"),
     svg("text", { x: WIDTH - EDGE, y: HEIGHT - 6, "text-anchor": "end" }, counted(now.games, "game")),
-    svg("polyline", { points: points.map(({ games, rating }) => `${x(games)},${y(rating)}`).join(" ") }));
+    svg("polyline", { points: points.map(({ games, rating }) => `${x(games)},${y(rating)}`).join(" ") }),
+  );
 }
 
 /** @param {Rating} rating @param {string} href @param {string} title */
 const ratingCard = (rating, href, title) =>
-  html("section", { class: "card rating" },
+  html(
+    "section",
+    { class: "card rating" },
     html("p", { class: "kind" }, html("a", { class: "name", href }, `${title} ›`)),
-    html("h3", {}, rating.rating, html("small", {}, `± ${2 * rating.rd} · place ${rating.rank} of ${rating.of}`),
-      rating.provisional && html("span", { class: "badge" }, "provisional")),
-    graph(rating));
+    html(
+      "h3",
+      {},
+      rating.rating,
+      html("small", {}, `± ${2 * rating.rd} · place ${rating.rank} of ${rating.of}`),
+      rating.provisional && html("span", { class: "badge" }, "provisional"),
+    ),
+    graph(rating),
+  );
 
 /** @param {{player: Player, list: import("./games.js").GameList}} data */
 export function playerView({ player, list }) {
   const cards = [
-    ...player.ladders.map((rating) => ratingCard(rating, addressOf(rating.tournament), `The ladder ${rating.tournament.name}`)),
+    ...player.ladders.map((rating) =>
+      ratingCard(rating, addressOf(rating.tournament), `The ladder ${rating.tournament.name}`),
+    ),
     ...player.ratings.map((rating) => ratingCard(rating, `/ratings/${rating.pool.name}`, describe(rating.pool.setup))),
   ];
-  const unrated = player.is_account ? "No rated game yet." : "Not an account, so this name has no rating, and others may have used it.";
+  const unrated = player.is_account
+    ? "No rated game yet."
+    : "Not an account, so this name has no rating, and others may have used it.";
   return [
     html("h1", {}, player.name),
     cards.length ? html("div", { class: "cards wide" }, cards) : html("p", { class: "kind" }, unrated),

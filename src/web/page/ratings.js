@@ -11,21 +11,45 @@ import { counted, describe } from "./words.js";
 /** @param {{has_store: boolean, pool: Pool, pools: Pool[], rated_players: number, ratings: Rating[]}} data */
 export function ratings(data) {
   const chip = (/** @type {Pool} */ pool) =>
-    html("a", { href: `/ratings/${pool.name}`, "aria-current": pool.name === data.pool.name && "page" }, describe(pool.setup));
+    html(
+      "a",
+      { href: `/ratings/${pool.name}`, "aria-current": pool.name === data.pool.name && "page" },
+      describe(pool.setup),
+    );
   const rows = data.ratings.map(({ name, rating, rd, games }, index) =>
-    html("tr", {}, who(index + 1, playerLink(name), rating), cell(`± ${2 * rd}`, "quiet"), cell(games)));
+    html("tr", {}, who(index + 1, playerLink(name), rating), cell(`± ${2 * rd}`, "quiet"), cell(games)),
+  );
   const advice = data.has_store
-    ? ["Nobody is rated here yet. Make an account with ", html("code", {}, "REGISTER name"), ", and then ", html("code", {}, "PLAY rated"), ". A ladder has ratings of its own, under ", html("a", { href: "/tournaments" }, "Tournaments"), "."]
+    ? [
+        "Nobody is rated here yet. Make an account with ",
+        html("code", {}, "REGISTER name"),
+        ", and then ",
+        html("code", {}, "PLAY rated"),
+        ". A ladder has ratings of its own, under ",
+        html("a", { href: "/tournaments" }, "Tournaments"),
+        ".",
+      ]
     : ["This server keeps no accounts, so it has no ratings."];
   const players = counted(data.rated_players, "rated player");
   return [
     html("h1", {}, "Ratings"),
     html("nav", { class: "chips", "aria-label": "Kinds of game" }, data.pools.map(chip)),
     rows.length
-      ? html("div", { class: "narrow" },
-          html("p", { class: "kind" }, data.rated_players > rows.length ? `The best ${rows.length} of ${players}.` : `${players}.`),
+      ? html(
+          "div",
+          { class: "narrow" },
+          html(
+            "p",
+            { class: "kind" },
+            data.rated_players > rows.length ? `The best ${rows.length} of ${players}.` : `${players}.`,
+          ),
           table("Ratings", [whoHeading("Rating"), heading("Margin"), heading("Games")], rows),
-          html("p", { class: "note" }, "Everyone starts at 1500. A player's true strength is within the margin of their rating 19 times in 20, and the margin shrinks as they play."))
+          html(
+            "p",
+            { class: "note" },
+            "Everyone starts at 1500. A player's true strength is within the margin of their rating 19 times in 20, and the margin shrinks as they play.",
+          ),
+        )
       : html("p", { class: "empty" }, advice),
   ];
 }

@@ -123,23 +123,65 @@ export class Replay {
     const step = (/** @type {string} */ label, /** @type {string} */ sign, /** @type {number} */ to) =>
       button("step", { "aria-label": label, "aria-disabled": String(to === ply), "data-to": to }, sign);
     return [
-      html("section", { class: "stage" },
-        html("div", { class: "head" },
-          html("p", { class: "kind" }, describe(game.setup), game.rated && " · rated", game.state === "running" && html("span", { class: "badge running" }, "live")),
+      html(
+        "section",
+        { class: "stage" },
+        html(
+          "div",
+          { class: "head" },
+          html(
+            "p",
+            { class: "kind" },
+            describe(game.setup),
+            game.rated && " · rated",
+            game.state === "running" && html("span", { class: "badge running" }, "live"),
+          ),
           html("h1", { "aria-live": "polite" }, headline, cause && html("small", {}, ` ${cause}`)),
-          html("div", { class: "seats" }, ["X", "O"].map((letter) => seat({ letter, name: nameOf(game, letter), isWinner: game.result === letter }, this.clocks, now)))),
+          html(
+            "div",
+            { class: "seats" },
+            ["X", "O"].map((letter) =>
+              seat({ letter, name: nameOf(game, letter), isWinner: game.result === letter }, this.clocks, now),
+            ),
+          ),
+        ),
         framed(game.setup, boardOf(game, ply, this.review?.marks(ply))),
-        html("div", { class: "controls" },
+        html(
+          "div",
+          { class: "controls" },
           this.review?.draw(ply),
-          html("p", { id: "ply" }, `Move ${ply} of ${last}`, ply > 0 && html("span", {}, ` · ${"OX"[ply % 2]} takes row ${game.moves[ply - 1].join(", column ")}`)),
+          html(
+            "p",
+            { id: "ply" },
+            `Move ${ply} of ${last}`,
+            ply > 0 && html("span", {}, ` · ${"OX"[ply % 2]} takes row ${game.moves[ply - 1].join(", column ")}`),
+          ),
           html("input", { type: "range", min: 0, max: last, value: ply, "aria-label": "Move" }),
-          html("div", { class: "buttons steps" }, step("First move", "«", 0), step("Previous move", "‹", Math.max(ply - 1, 0)),
-            step("Next move", "›", Math.min(ply + 1, last)), step("Latest move", "»", last)),
-          html("div", { class: "buttons" },
+          html(
+            "div",
+            { class: "buttons steps" },
+            step("First move", "«", 0),
+            step("Previous move", "‹", Math.max(ply - 1, 0)),
+            step("Next move", "›", Math.min(ply + 1, last)),
+            step("Latest move", "»", last),
+          ),
+          html(
+            "div",
+            { class: "buttons" },
             button("autoplay", { class: "primary" }, this.timer !== null ? "Pause" : ply < last ? "Play on" : "Replay"),
             button("speed", {}, `Speed ${2 ** this.speed}×`),
-            game.state === "finished" && last > 0 && this.review?.report === null && button("review", { class: "primary" }, "Review")),
-          html("small", { class: "keys" }, "The arrow keys, Home and End step through the moves, and Space plays them."))),
+            game.state === "finished" &&
+              last > 0 &&
+              this.review?.report === null &&
+              button("review", { class: "primary" }, "Review"),
+          ),
+          html(
+            "small",
+            { class: "keys" },
+            "The arrow keys, Home and End step through the moves, and Space plays them.",
+          ),
+        ),
+      ),
     ];
   }
 }

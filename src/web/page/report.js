@@ -35,29 +35,60 @@ function standingsView() {
   const setAside = standings.filter(({ set_aside }) => set_aside);
   return [
     html("h1", {}, finished ? "Results" : "Results so far"),
-    html("p", { class: "kind" }, `${describe(setup)} · ${counted(players.length, "entrant")} · ${finished ? "" : `${played.toLocaleString()} of `}${counted(games, "game")}`),
+    html(
+      "p",
+      { class: "kind" },
+      `${describe(setup)} · ${counted(players.length, "entrant")} · ${finished ? "" : `${played.toLocaleString()} of `}${counted(games, "game")}`,
+    ),
     tables(players),
-    setAside.length > 0 && html("section", { id: "set-aside" }, html("h2", {}, "Set aside"),
-      setAside.map((entry) => html("p", {}, html("strong", { class: "name" }, linkTo(entry)), ` ${causeOf(entry.set_aside ?? "")}.`))),
+    setAside.length > 0 &&
+      html(
+        "section",
+        { id: "set-aside" },
+        html("h2", {}, "Set aside"),
+        setAside.map((entry) =>
+          html("p", {}, html("strong", { class: "name" }, linkTo(entry)), ` ${causeOf(entry.set_aside ?? "")}.`),
+        ),
+      ),
   ];
 }
 
 /** @param {Entry} entry */
 function entryView(entry) {
   const title = html("h1", {}, entry.name);
-  if (entry.set_aside) return [title, html("p", { class: "empty" }, `It ${causeOf(entry.set_aside)}, and so was set aside and played no game.`)];
-  const figure = (/** @type {string} */ label, /** @type {string | number} */ value) => html("div", {}, html("dt", {}, label), html("dd", {}, value));
+  if (entry.set_aside)
+    return [
+      title,
+      html("p", { class: "empty" }, `It ${causeOf(entry.set_aside)}, and so was set aside and played no game.`),
+    ];
+  const figure = (/** @type {string} */ label, /** @type {string | number} */ value) =>
+    html("div", {}, html("dt", {}, label), html("dd", {}, value));
   const rows = players.flatMap((opponent, index) => {
     const score = entry.against[index];
-    const games = html("a", { href: `?player=${entry.name}&opponent=${opponent.name}` }, `${counted(score?.games ?? 0, "game")} ›`);
-    return score ? [html("tr", {}, who(opponent.place, linkTo(opponent), halves(score.points)), cell(games, "link"))] : [];
+    const games = html(
+      "a",
+      { href: `?player=${entry.name}&opponent=${opponent.name}` },
+      `${counted(score?.games ?? 0, "game")} ›`,
+    );
+    return score
+      ? [html("tr", {}, who(opponent.place, linkTo(opponent), halves(score.points)), cell(games, "link"))]
+      : [];
   });
   return [
     title,
-    html("dl", { class: "figures" }, figure(`place of ${players.length}`, entry.place), figure(`points of ${entry.games}`, halves(entry.points)),
-      figure(`Elo, ± ${entry.elo_margin}`, entry.elo ?? ""), figure("won, drawn, lost", `${entry.wins}, ${entry.draws}, ${entry.losses}`),
-      entry.median_move_ms !== null && figure(`ms a move, ${Math.round(entry.slowest_move_ms ?? 0)} at most`, entry.median_move_ms.toFixed(1))),
-    ...Object.entries(entry.troubles).map(([kind, count]) => html("p", {}, `It ${causeOf(kind)} in ${counted(count, "game")}.`)),
+    html(
+      "dl",
+      { class: "figures" },
+      figure(`place of ${players.length}`, entry.place),
+      figure(`points of ${entry.games}`, halves(entry.points)),
+      figure(`Elo, ± ${entry.elo_margin}`, entry.elo ?? ""),
+      figure("won, drawn, lost", `${entry.wins}, ${entry.draws}, ${entry.losses}`),
+      entry.median_move_ms !== null &&
+        figure(`ms a move, ${Math.round(entry.slowest_move_ms ?? 0)} at most`, entry.median_move_ms.toFixed(1)),
+    ),
+    ...Object.entries(entry.troubles).map(([kind, count]) =>
+      html("p", {}, `It ${causeOf(kind)} in ${counted(count, "game")}.`),
+    ),
     html("h2", {}, "Its points against each opponent"),
     html("div", { class: "narrow" }, table("Opponents", [whoHeading("Points"), heading("Replays")], rows)),
   ];
@@ -71,7 +102,9 @@ function gamesOf(pair) {
   const script = html("script", { src: `games/${Math.min(...pair.map((entry) => players.indexOf(entry)))}.js` });
   document.head.append(script);
   const isOfPair = (/** @type {Game} */ { x, o }) => pair.every(({ name }) => name === x || name === o);
-  return new Promise((resolve) => ["load", "error"].forEach((event) => script.addEventListener(event, () => resolve(games.filter(isOfPair)))));
+  return new Promise((resolve) =>
+    ["load", "error"].forEach((event) => script.addEventListener(event, () => resolve(games.filter(isOfPair)))),
+  );
 }
 
 /** @param {Entry} entry @param {Entry} opponent */
@@ -88,11 +121,19 @@ async function showGames(entry, opponent) {
   addresses.ofGame = ({ id }) => `${pair}&game=${id}`;
   const start = games.findIndex(({ id }) => id === query.get("from")) + 1;
   const next = games.length > start + PAGE_LENGTH ? games[start + PAGE_LENGTH - 1].id : null;
-  show(html("p", { class: "kind name" }, "‹ ", linkTo(entry)), html("h1", {}, `${entry.name} against ${opponent.name}`),
-    gameList({ games: games.slice(start, start + PAGE_LENGTH), next }, "No game is here. The folder games must be beside this file."));
+  show(
+    html("p", { class: "kind name" }, "‹ ", linkTo(entry)),
+    html("h1", {}, `${entry.name} against ${opponent.name}`),
+    gameList(
+      { games: games.slice(start, start + PAGE_LENGTH), next },
+      "No game is here. The folder games must be beside this file.",
+    ),
+  );
 }
 
-const [entry, opponent] = ["player", "opponent"].map((key) => summary.standings.find(({ name }) => name === query.get(key)));
+const [entry, opponent] = ["player", "opponent"].map((key) =>
+  summary.standings.find(({ name }) => name === query.get(key)),
+);
 if (entry && opponent) await showGames(entry, opponent);
 else show(entry ? entryView(entry) : standingsView());
 keepPlace();

@@ -12,7 +12,8 @@ import { button, html, svg } from "./dom.js";
 const POLL_MS = 700;
 
 /** @param {number} score @param {boolean} isProven */
-const inWords = (score, isProven) => (isProven ? ["loses", "draws", "wins"][2 * score] : `scores ${Math.round(100 * score)}%`);
+const inWords = (score, isProven) =>
+  isProven ? ["loses", "draws", "wins"][2 * score] : `scores ${Math.round(100 * score)}%`;
 
 export class Review {
   /** @type {Report | null} */
@@ -35,7 +36,9 @@ export class Review {
         const response = await fetch(`/api/games/${id}/review${location.search}`);
         const answer = await response.json();
         if (response.status === 200) this.report = answer;
-        this.status = answer.error ?? (answer.ahead ? `Waiting for ${answer.ahead} more to be reviewed…` : "Thinking about each move…");
+        this.status =
+          answer.error ??
+          (answer.ahead ? `Waiting for ${answer.ahead} more to be reviewed…` : "Thinking about each move…");
         if (response.status !== 202) break;
         this.render();
         await new Promise((resolve) => setTimeout(resolve, POLL_MS));
@@ -69,8 +72,14 @@ export class Review {
   comment(row) {
     if (!row) return [];
     const own = `${row.mark}'s ${row.move} ${inWords(row.score, row.score_proven)}`;
-    if (!this.isNotable(row)) return [`${own}${row.given ? ", and was given" : row.best === row.move ? ", the best there is" : ""}.`];
-    return [html("strong", {}, `${this.kind(row)}. `), `${own}. Better was `, html("strong", { class: "better" }, row.best), `, which ${inWords(row.best_score, row.best_proven)}.`];
+    if (!this.isNotable(row))
+      return [`${own}${row.given ? ", and was given" : row.best === row.move ? ", the best there is" : ""}.`];
+    return [
+      html("strong", {}, `${this.kind(row)}. `),
+      `${own}. Better was `,
+      html("strong", { class: "better" }, row.best),
+      `, which ${inWords(row.best_score, row.best_proven)}.`,
+    ];
   }
 
   /** X's score is the height of X's colour. @param {Row[]} moves @param {number} ply */
@@ -78,13 +87,35 @@ export class Review {
     const depth = (/** @type {Row} */ row) => (row.mark === "X" ? 1 - row.score : row.score);
     const points = moves.map((row) => `L${row.number} ${depth(row)}`).join("");
     const dot = (/** @type {Row} */ row) => svg("path", { class: "dot", d: `M${row.number} ${depth(row)}h0` });
-    return svg("svg", { class: "graph", viewBox: `0 0 ${moves.length} 1`, preserveAspectRatio: "none", role: "img", "aria-label": "X's expected score, move by move" },
+    return svg(
+      "svg",
+      {
+        class: "graph",
+        viewBox: `0 0 ${moves.length} 1`,
+        preserveAspectRatio: "none",
+        role: "img",
+        "aria-label": "X's expected score, move by move",
+      },
       svg("rect", { class: "for-o", width: moves.length, height: 1 }),
       svg("path", { class: "for-x", d: `M0 1V${depth(moves[0])}${points}V1Z` }),
       svg("path", { class: "level", d: `M0 .5H${moves.length}` }),
       svg("path", { class: "now", d: `M${ply} 0V1` }),
       svg("g", {}, moves.filter(this.isNotable).map(dot)),
-      svg("g", {}, moves.map(({ number }) => svg("rect", { class: "target", x: number - 0.5, width: 1, height: 1, "data-action": "step", "data-to": number }))));
+      svg(
+        "g",
+        {},
+        moves.map(({ number }) =>
+          svg("rect", {
+            class: "target",
+            x: number - 0.5,
+            width: 1,
+            height: 1,
+            "data-action": "step",
+            "data-to": number,
+          }),
+        ),
+      ),
+    );
   }
 
   /** @param {number} ply */
@@ -92,10 +123,25 @@ export class Review {
     const moves = this.report?.moves;
     if (!moves) return html("p", { class: "quiet", id: "review", role: "status" }, this.status);
     const chip = (/** @type {Row} */ row) =>
-      button("step", { "data-to": row.number, class: row.number === this.report?.turning_point && "danger", "aria-label": `${this.kind(row)}: move ${row.number}` },
-        `${row.number}. ${row.mark}${row.slip === "blunder" ? "??" : "?"}`);
-    return html("section", { id: "review", "aria-label": "Review" },
-      this.graph(moves, ply), html("p", { class: "comment", "aria-live": "polite" }, this.comment(moves[ply - 1])),
-      html("div", { class: "slips" }, moves.some(this.isNotable) ? moves.filter(this.isNotable).map(chip) : "No move cost much."));
+      button(
+        "step",
+        {
+          "data-to": row.number,
+          class: row.number === this.report?.turning_point && "danger",
+          "aria-label": `${this.kind(row)}: move ${row.number}`,
+        },
+        `${row.number}. ${row.mark}${row.slip === "blunder" ? "??" : "?"}`,
+      );
+    return html(
+      "section",
+      { id: "review", "aria-label": "Review" },
+      this.graph(moves, ply),
+      html("p", { class: "comment", "aria-live": "polite" }, this.comment(moves[ply - 1])),
+      html(
+        "div",
+        { class: "slips" },
+        moves.some(this.isNotable) ? moves.filter(this.isNotable).map(chip) : "No move cost much.",
+      ),
+    );
   }
 }

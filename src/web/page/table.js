@@ -6,8 +6,11 @@ import { html } from "./dom.js";
 
 /** @param {string} label @param {Element[]} headings @param {Element[]} rows */
 export const table = (label, headings, rows) =>
-  html("div", { class: "card scroller", tabindex: 0, role: "region", "aria-label": label },
-    html("table", {}, html("thead", {}, html("tr", {}, headings)), html("tbody", {}, rows)));
+  html(
+    "div",
+    { class: "card scroller", tabindex: 0, role: "region", "aria-label": label },
+    html("table", {}, html("thead", {}, html("tr", {}, headings)), html("tbody", {}, rows)),
+  );
 
 /** @param {Child} text @param {string} [kind] @param {string} [title] */
 export const heading = (text, kind, title) => html("th", { scope: "col", class: kind, title }, text);
@@ -17,8 +20,30 @@ export const cell = (content, kind) => html("td", { class: kind }, content);
 
 /** The heading of the first column. @param {string} figure what the number beside each name is */
 export const whoHeading = (figure) =>
-  html("th", { scope: "col", class: "who" }, html("div", {}, html("span", { class: "place" }, "#"), html("span", { class: "name" }, "Name"), html("span", {}, figure)));
+  html(
+    "th",
+    { scope: "col", class: "who" },
+    html(
+      "div",
+      {},
+      html("span", { class: "place" }, "#"),
+      html("span", { class: "name" }, "Name"),
+      html("span", {}, figure),
+    ),
+  );
 
 /** A place, a name and its score are one cell, so that they are always seen together. @param {number} place @param {Child} name @param {Child} score */
 export const who = (place, name, score) =>
-  html("th", { scope: "row", class: "who" }, html("div", {}, html("span", { class: "place" }, place), " ", html("span", { class: "name" }, name), " ", html("strong", {}, score)));
+  html(
+    "th",
+    { scope: "row", class: "who" },
+    html(
+      "div",
+      {},
+      html("span", { class: "place" }, place),
+      " ",
+      html("span", { class: "name" }, name),
+      " ",
+      html("strong", {}, score),
+    ),
+  );

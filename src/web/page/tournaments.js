@@ -27,15 +27,28 @@ export const takesEntries = ({ kind, state }) => state === (kind === "ladder" ? 
 
 /** @param {Summary} summary */
 export const terms = ({ setup, turn_seconds, clock_seconds }) =>
-  [describe(setup), turn_seconds && `${turn_seconds} s a move`, clock_seconds && `${clock_seconds.join(" + ")} s a game`].filter(Boolean).join(" · ");
+  [
+    describe(setup),
+    turn_seconds && `${turn_seconds} s a move`,
+    clock_seconds && `${clock_seconds.join(" + ")} s a game`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
 
 /** @param {Summary} summary */
 function progress(summary) {
   const { date, kind, state, paused, entrants, played, games } = summary;
   const day = date && new Date(date).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const count = kind === "ladder" ? counted(played, "game") : state !== "open" && `${played.toLocaleString()} of ${counted(games, "game")}`;
+  const count =
+    kind === "ladder"
+      ? counted(played, "game")
+      : state !== "open" && `${played.toLocaleString()} of ${counted(games, "game")}`;
   return [
-    html("p", { class: "kind" }, [day, terms(summary), counted(entrants, "entrant"), count].filter(Boolean).join(" · ")),
+    html(
+      "p",
+      { class: "kind" },
+      [day, terms(summary), counted(entrants, "entrant"), count].filter(Boolean).join(" · "),
+    ),
     paused && html("p", { class: "kind" }, "The server has restarted, and this waits until an entrant logs in."),
     kind !== "ladder" && html("progress", { max: games || 1, value: played, "aria-label": "Games played" }),
   ];
@@ -50,15 +63,29 @@ const title = ({ name, kind, state, paused }) => [
 
 /** @param {Summary} summary */
 export const tournamentCard = (summary) =>
-  html("a", { class: "card", href: addressOf(summary), "data-key": summary.id }, html("h3", {}, title(summary)), progress(summary));
+  html(
+    "a",
+    { class: "card", href: addressOf(summary), "data-key": summary.id },
+    html("h3", {}, title(summary)),
+    progress(summary),
+  );
 
 /** @param {{tournaments: Summary[], next: string | null}} data */
 export const tournaments = (data) => [
   html("h1", {}, "Tournaments"),
   data.tournaments.length
     ? html("div", { class: "cards wide" }, data.tournaments.map(tournamentCard))
-    : html("p", { class: "empty" }, "None yet. Connect with the front page's ", html("code", {}, "nc"), " command and type ", html("code", {}, "HOST cup"),
-        ". Once everyone has entered, ", html("code", {}, "BEGIN cup"), " starts it."),
+    : html(
+        "p",
+        { class: "empty" },
+        "None yet. Connect with the front page's ",
+        html("code", {}, "nc"),
+        " command and type ",
+        html("code", {}, "HOST cup"),
+        ". Once everyone has entered, ",
+        html("code", {}, "BEGIN cup"),
+        " starts it.",
+      ),
   pageLinks(data.next),
 ];
 
@@ -67,7 +94,11 @@ const hasElo = (standings) => standings[0]?.elo !== undefined;
 
 /** @param {Standing} row @param {number} place */
 const entrant = (row, place) =>
-  who(place, playerLink(row.name), row.rating === undefined ? halves(row.points) : `${row.rating}${row.provisional ? "?" : ""}`);
+  who(
+    place,
+    playerLink(row.name),
+    row.rating === undefined ? halves(row.points) : `${row.rating}${row.provisional ? "?" : ""}`,
+  );
 
 /** The heading and the value of what goes beside the score. @param {Standing} row @returns {[string, string | number | undefined]} */
 function merit({ rd, provisional, elo, elo_margin, sonneborn_berger }) {
@@ -81,57 +112,122 @@ function standingsTable(standings) {
   if (!first) return null;
   const hasForfeits = standings.some(({ forfeits }) => Object.keys(forfeits).length);
   const names = [merit(first)[0], ...(first.tier ? ["Tier"] : []), "Games", "Won", "Drawn", "Lost"];
-  const headings = [whoHeading(first.rating === undefined ? "Points" : "Rating"), ...names.map((text) => heading(text))];
-  const games = (/** @type {Standing} */ { name, games }) => html("a", { href: `?player=${name}`, title: `The games of ${name}` }, `${games} ›`);
+  const headings = [
+    whoHeading(first.rating === undefined ? "Points" : "Rating"),
+    ...names.map((text) => heading(text)),
+  ];
+  const games = (/** @type {Standing} */ { name, games }) =>
+    html("a", { href: `?player=${name}`, title: `The games of ${name}` }, `${games} ›`);
   const rows = standings.map((row) =>
-    html("tr", {}, entrant(row, row.place), cell(merit(row)[1], "quiet"), first.tier !== undefined && cell(row.tier), cell(games(row), "link"),
+    html(
+      "tr",
+      {},
+      entrant(row, row.place),
+      cell(merit(row)[1], "quiet"),
+      first.tier !== undefined && cell(row.tier),
+      cell(games(row), "link"),
       [row.wins, row.draws, row.losses].map((count) => cell(count)),
-      hasForfeits && cell(Object.entries(row.forfeits).map(([reason, count]) => `${count} ${reason}`).join(", "), "left quiet")));
+      hasForfeits &&
+        cell(
+          Object.entries(row.forfeits)
+            .map(([reason, count]) => `${count} ${reason}`)
+            .join(", "),
+          "left quiet",
+        ),
+    ),
+  );
   return table("Standings", hasForfeits ? [...headings, heading("Forfeits", "left")] : headings, rows);
 }
 
 /** @param {Standing[]} standings @param {import("./dom.js").Child} link beside the heading */
 const ladderTable = (standings, link) =>
-  html("section", { id: "standings", class: "narrow" },
+  html(
+    "section",
+    { id: "standings", class: "narrow" },
     html("h2", {}, "Standings", link),
     standingsTable(standings),
-    html("p", { class: "note" }, "Everyone starts at 1500. The margin is how far a rating may be out, beside those of its opponents. One with a ? is provisional: it needs more games against near opponents."));
+    html(
+      "p",
+      { class: "note" },
+      "Everyone starts at 1500. The margin is how far a rating may be out, beside those of its opponents. One with a ? is provisional: it needs more games against near opponents.",
+    ),
+  );
 
 /** @param {Standing[]} standings */
 function crosstable(standings) {
   const rows = standings.map((row, index) =>
-    html("tr", {}, entrant(row, index + 1), row.against.slice(0, standings.length).map((score, column) => {
-      if (!score) return cell("", column === index ? "cross self" : "cross");
-      const opponent = standings[column].name;
-      const title = `${row.name} took ${halves(score.points)} of ${score.games} from ${opponent}`;
-      const link = html("a", { href: `?player=${row.name}&opponent=${opponent}`, title, "aria-label": title }, halves(score.points));
-      return cell(link, `cross ${["behind", "level", "ahead"][Math.sign(2 * score.points - score.games) + 1]}`);
-    })));
-  return table("Crosstable", [whoHeading("Points"), ...standings.map(({ name }, index) => heading(index + 1, "cross", name))], rows);
+    html(
+      "tr",
+      {},
+      entrant(row, index + 1),
+      row.against.slice(0, standings.length).map((score, column) => {
+        if (!score) return cell("", column === index ? "cross self" : "cross");
+        const opponent = standings[column].name;
+        const title = `${row.name} took ${halves(score.points)} of ${score.games} from ${opponent}`;
+        const link = html(
+          "a",
+          { href: `?player=${row.name}&opponent=${opponent}`, title, "aria-label": title },
+          halves(score.points),
+        );
+        return cell(link, `cross ${["behind", "level", "ahead"][Math.sign(2 * score.points - score.games) + 1]}`);
+      }),
+    ),
+  );
+  return table(
+    "Crosstable",
+    [whoHeading("Points"), ...standings.map(({ name }, index) => heading(index + 1, "cross", name))],
+    rows,
+  );
 }
 
 /** @param {Standing[]} standings @param {import("./dom.js").Child} [link] beside the heading */
 export const tables = (standings, link) =>
-  html("div", { class: "pair" },
-    html("section", { id: "standings" },
+  html(
+    "div",
+    { class: "pair" },
+    html(
+      "section",
+      { id: "standings" },
       html("h2", {}, "Standings", link),
       standingsTable(standings),
-      html("p", { class: "note" },
+      html(
+        "p",
+        { class: "note" },
         "A win is 1 point and a draw ½. Among equals, the tie-break (Sonneborn-Berger) favours whoever scored against the stronger opponents: the points taken from each, times that opponent's total. Then more wins decide.",
-        hasElo(standings) && " Elo is strength against the average, and is within its margin 19 times in 20.")),
-    html("section", { id: "crosstable" },
+        hasElo(standings) && " Elo is strength against the average, and is within its margin 19 times in 20.",
+      ),
+    ),
+    html(
+      "section",
+      { id: "crosstable" },
       html("h2", {}, "Crosstable"),
       crosstable(standings),
-      html("p", { class: "note" }, "Each row's points against the entrant of each column's number. A score leads to its games.")));
+      html(
+        "p",
+        { class: "note" },
+        "Each row's points against the entrant of each column's number. A score leads to its games.",
+      ),
+    ),
+  );
 
 /** @param {Summary & {standings: Standing[]}} data @param {boolean} canPlay */
 export const tournament = (data, canPlay) => [
   html("h1", {}, title(data)),
   ...progress(data),
-  takesEntries(data) && html("p", { class: data.standings.length ? "entry-hint" : "empty" },
-    canPlay && html("a", { class: "button primary", href: `/play?enter=${data.name}` }, "Enter"),
-    canPlay ? " or connect and type " : "To join, connect and type ", html("code", {}, `ENTER ${data.name}`), data.kind === "ladder" && ". It needs an account."),
-  data.standings.length > 0 && (data.kind === "ladder" ? ladderTable : tables)(data.standings, data.state !== "open" && html("a", { href: "?games" }, "All its games ›")),
+  takesEntries(data) &&
+    html(
+      "p",
+      { class: data.standings.length ? "entry-hint" : "empty" },
+      canPlay && html("a", { class: "button primary", href: `/play?enter=${data.name}` }, "Enter"),
+      canPlay ? " or connect and type " : "To join, connect and type ",
+      html("code", {}, `ENTER ${data.name}`),
+      data.kind === "ladder" && ". It needs an account.",
+    ),
+  data.standings.length > 0 &&
+    (data.kind === "ladder" ? ladderTable : tables)(
+      data.standings,
+      data.state !== "open" && html("a", { href: "?games" }, "All its games ›"),
+    ),
 ];
 
 /** @param {import("./games.js").GameList} list @param {string} name */
@@ -139,7 +235,17 @@ export function tournamentGames(list, name) {
   const [player, opponent] = ["player", "opponent"].map((key) => new URLSearchParams(location.search).get(key));
   return [
     html("p", { class: "kind" }, html("a", { class: "name", href: location.pathname }, `‹ ${name}`)),
-    html("h1", {}, html("span", { class: "name" }, player ? playerLink(player) : "All games", opponent && " against ", opponent && playerLink(opponent))),
+    html(
+      "h1",
+      {},
+      html(
+        "span",
+        { class: "name" },
+        player ? playerLink(player) : "All games",
+        opponent && " against ",
+        opponent && playerLink(opponent),
+      ),
+    ),
     ...gameList(list, "None has been played, or they are no longer kept."),
   ];
 }

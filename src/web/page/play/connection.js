@@ -21,7 +21,11 @@ export class LinkLost extends Error {}
 /** @param {string} text @returns {Line} */
 function parse(text) {
   const [keyword, ...words] = text.split(" ");
-  return { keyword, words, fields: Object.fromEntries(words.filter((word) => word.includes("=")).map((word) => word.split("="))) };
+  return {
+    keyword,
+    words,
+    fields: Object.fromEntries(words.filter((word) => word.includes("=")).map((word) => word.split("="))),
+  };
 }
 
 export class Connection {

@@ -56,22 +56,43 @@ export function playableBoard(game) {
   const letters = new Map(game.moves.map((cell, index) => [String(cell), "XO"[index % 2]]));
   const cellButton = (/** @type {Cell} */ cell) => {
     const isOpen = legal.has(String(cell));
-    const label = [cellName(cell), letters.get(String(cell)) ?? "empty", isSame(game.moves.at(-1), cell) && "last move", isSame(cursor.hint, cell) && "hint"];
-    return html("div", { role: "gridcell" }, button("cell", {
-      class: isOpen ? "cell legal" : "cell",
-      "data-cell": String(cell),
-      "aria-label": label.filter(Boolean).join(", "),
-      "aria-disabled": String(!isOpen),
-      tabindex: isSame(cursor.cell, cell) ? 0 : -1,
-    }));
+    const label = [
+      cellName(cell),
+      letters.get(String(cell)) ?? "empty",
+      isSame(game.moves.at(-1), cell) && "last move",
+      isSame(cursor.hint, cell) && "hint",
+    ];
+    return html(
+      "div",
+      { role: "gridcell" },
+      button("cell", {
+        class: isOpen ? "cell legal" : "cell",
+        "data-cell": String(cell),
+        "aria-label": label.filter(Boolean).join(", "),
+        "aria-disabled": String(!isOpen),
+        tabindex: isSame(cursor.cell, cell) ? 0 : -1,
+      }),
+    );
   };
-  const buttons = html("div", { class: "cells", role: "grid", "aria-label": "The board. The arrow keys move over it, and Enter takes a cell." },
-    Array.from({ length: rows }, (_, row) => html("div", { role: "row" }, Array.from({ length: cols }, (_, col) => cellButton([row, col])))));
+  const buttons = html(
+    "div",
+    { class: "cells", role: "grid", "aria-label": "The board. The arrow keys move over it, and Enter takes a cell." },
+    Array.from({ length: rows }, (_, row) =>
+      html(
+        "div",
+        { role: "row" },
+        Array.from({ length: cols }, (_, col) => cellButton([row, col])),
+      ),
+    ),
+  );
 
   const [row, col] = cursor.cell;
   const aim = cursor.isAimed
-    ? [svg("path", { class: "sights", d: `M0 ${row + 0.5}H${cols}M${col + 0.5} 0V${rows}` }), square(cursor.cell, 1, "aimed"),
-        isLegal(game, cursor.cell) && mark(game.side, cursor.cell, 1, "ghost")]
+    ? [
+        svg("path", { class: "sights", d: `M0 ${row + 0.5}H${cols}M${col + 0.5} 0V${rows}` }),
+        square(cursor.cell, 1, "aimed"),
+        isLegal(game, cursor.cell) && mark(game.side, cursor.cell, 1, "ghost"),
+      ]
     : [];
   return framed(game.setup, board(game, null, cursor.hint && square(cursor.hint, 1, "hint"), ...aim), buttons);
 }
@@ -79,7 +100,16 @@ export function playableBoard(game) {
 /** The buttons with which a thumb corrects its aim, and confirms it. @param {Game} game */
 export function pad(game) {
   const canPlay = cursor.isAimed && isLegal(game, cursor.cell);
-  return html("div", { class: "buttons pad", hidden: !cursor.hasPad || game.result !== null },
-    Object.entries(SIGNS).map(([key, sign]) => button("nudge", { "data-arrow": key, "aria-label": `Aim ${key.slice("Arrow".length).toLowerCase()}` }, sign)),
-    button("confirm", { class: "primary", "aria-disabled": String(!canPlay) }, canPlay ? `Take ${cursor.cell.join(" ")}` : "Tap a cell"));
+  return html(
+    "div",
+    { class: "buttons pad", hidden: !cursor.hasPad || game.result !== null },
+    Object.entries(SIGNS).map(([key, sign]) =>
+      button("nudge", { "data-arrow": key, "aria-label": `Aim ${key.slice("Arrow".length).toLowerCase()}` }, sign),
+    ),
+    button(
+      "confirm",
+      { class: "primary", "aria-disabled": String(!canPlay) },
+      canPlay ? `Take ${cursor.cell.join(" ")}` : "Tap a cell",
+    ),
+  );
 }

@@ -32,7 +32,7 @@ const REFUSALS = {
   "LOGIN denied": "That is not the key of that name.",
   "NAME name-taken": "Somebody else has that name. If it is your account, log in.",
   "ENTER not-found": "No tournament of that name is open.",
-  
+
   "PLAY denied": "A rated game needs an account. Make one, or log in.",
 };
 
@@ -55,18 +55,27 @@ const savedAccount = () => JSON.parse(localStorage.getItem("account") ?? "null")
 /** @param {URLSearchParams} options */
 const words = (options) => [...options].map(([key, value]) => ` ${key}=${value}`).join("");
 
-
-
 /** A tournament or a rated game waits for a tap, as one may first want a name or a login. */
 function offerInAddress() {
   const query = new URLSearchParams(location.search);
   const tournament = query.get("enter");
-  if (tournament) return { text: `Enter the tournament ${tournament}. Choose your name first; a ladder needs an account.`, needsTap: true, choice: entryOf(tournament) };
+  if (tournament)
+    return {
+      text: `Enter the tournament ${tournament}. Choose your name first; a ladder needs an account.`,
+      needsTap: true,
+      choice: entryOf(tournament),
+    };
   if (!query.has("room")) return null;
-  const options = new URLSearchParams([...query].filter(([key, value]) => INVITATION_OPTIONS.includes(key) && /^[\w.+-]+$/.test(value)));
+  const options = new URLSearchParams(
+    [...query].filter(([key, value]) => INVITATION_OPTIONS.includes(key) && /^[\w.+-]+$/.test(value)),
+  );
   /** @type {Choice} */
   const choice = { command: `PLAY${words(options)}`, invitation: String(options), isInvited: true };
-  return { text: options.has("rated") ? "A rated game against a friend, for accounts." : "A game against a friend.", needsTap: options.has("rated"), choice };
+  return {
+    text: options.has("rated") ? "A rated game against a friend, for accounts." : "A game against a friend.",
+    needsTap: options.has("rated"),
+    choice,
+  };
 }
 
 let offer = offerInAddress();
@@ -78,10 +87,8 @@ function dropOffer() {
 
 /** Takes this tab's seat back, or else logs in, or else is a guest who can come back. */
 async function identify() {
-  
   const resumed = state.token ? await connection.ask(`RESUME ${state.token}`) : null;
   if (resumed?.ok) return void (state.name = resumed.words[1]);
-
 
   const account = savedAccount();
   const login = account && (await connection.ask(`LOGIN ${account.name} ${account.key}`));
@@ -92,7 +99,8 @@ async function identify() {
 
   state.token = (await connection.ask("TOKEN")).words[1];
   const name = localStorage.getItem("name");
-  if (name && !(await connection.ask(`NAME ${name}`)).ok) passing.notice ||= `Somebody else, or another tab, is ${name} just now.`;
+  if (name && !(await connection.ask(`NAME ${name}`)).ok)
+    passing.notice ||= `Somebody else, or another tab, is ${name} just now.`;
   // RESUME of one's own token tells one's name, whatever became of that.
   state.name = (await connection.ask(`RESUME ${state.token}`)).words[1];
 }
@@ -107,7 +115,6 @@ async function greet() {
   // By its answer, all has been said of any game that is under way.
   await connection.ask("PING");
   if (state.game && !state.game.result) state.game.ownName ||= state.name;
-
 
   if (state.game && !state.game.result && !passing.isGameConfirmed) {
     Object.assign(state, { game: null, isWaiting: false });
@@ -125,8 +132,14 @@ const withoutAdvice = (command, text) => (/^(ENTER|REGISTER) /.test(command) ? t
 async function send(command) {
   passing.notice = "";
   const answer = await connection.ask(command);
-  const { ok, text, words: [code] } = answer;
-  if (!ok) passing.notice = REFUSALS[`${command.split(" ")[0]} ${code}`] ?? withoutAdvice(command, text[0].toUpperCase() + text.slice(1));
+  const {
+    ok,
+    text,
+    words: [code],
+  } = answer;
+  if (!ok)
+    passing.notice =
+      REFUSALS[`${command.split(" ")[0]} ${code}`] ?? withoutAdvice(command, text[0].toUpperCase() + text.slice(1));
   return answer;
 }
 
@@ -134,7 +147,12 @@ async function send(command) {
 async function choose(choice, onShow = null) {
   // A name that has been typed is meant, whether or not its button was pressed.
   const typed = document.querySelector("[data-key=name] input");
-  if (typed instanceof HTMLInputElement && typed.value.trim() && !(await submit("NAME", new FormData(typed.form ?? undefined)))) return;
+  if (
+    typed instanceof HTMLInputElement &&
+    typed.value.trim() &&
+    !(await submit("NAME", new FormData(typed.form ?? undefined)))
+  )
+    return;
   const before = state.choice;
   Object.assign(state, { choice, isWaiting: false, game: onShow });
   if ((await send(choice.command)).ok) dropOffer();
@@ -144,7 +162,8 @@ async function choose(choice, onShow = null) {
 /** @param {Cell} cell */
 async function move(cell) {
   const { game } = state;
-  if (!game || !isLegal(game, cell)) return void passing.news.push(game?.legal ? "That cell cannot be taken." : "It is not your move.");
+  if (!game || !isLegal(game, cell))
+    return void passing.news.push(game?.legal ? "That cell cannot be taken." : "It is not your move.");
   game.legal = null;
   Object.assign(cursor, { isAimed: false, hint: null });
   await send(`MOVE ${cell.join(" ")}`);
@@ -167,7 +186,10 @@ async function submit(command, form) {
   if (command === "ENTER") return choose(entryOf(name)).then(() => false);
   if (command === "NAME" && name === state.name) return true;
   // People paste their whole line of the operator's list.
-  const key = String(form.get("key") ?? "").trim().split(/\s+/).pop();
+  const key = String(form.get("key") ?? "")
+    .trim()
+    .split(/\s+/)
+    .pop();
   const answer = await send(`${command} ${name} ${key}`);
   if (!answer.ok) return false;
 
@@ -195,17 +217,25 @@ function isConfirmed(action) {
 /** Swallows the second of two quick taps on one spot, unless both are on the board. */
 function ignoreDoubleTaps() {
   let last = { at: -Infinity, x: 0, y: 0, isCell: false };
-  addEventListener("click", (event) => {
-    const control = event.target instanceof Element && event.target.closest("button, summary");
-    if (!control || event.detail === 0 || control.matches("[data-arrow]")) return;
-    const tap = { at: event.timeStamp, x: event.x, y: event.y, isCell: control.matches(".cell") };
-    if (tap.at - last.at < DOUBLE_TAP_MS && Math.hypot(tap.x - last.x, tap.y - last.y) < 20 && !(tap.isCell && last.isCell)) {
-      event.preventDefault();
-      event.stopPropagation();
-    } else {
-      last = tap;
-    }
-  }, { capture: true });
+  addEventListener(
+    "click",
+    (event) => {
+      const control = event.target instanceof Element && event.target.closest("button, summary");
+      if (!control || event.detail === 0 || control.matches("[data-arrow]")) return;
+      const tap = { at: event.timeStamp, x: event.x, y: event.y, isCell: control.matches(".cell") };
+      if (
+        tap.at - last.at < DOUBLE_TAP_MS &&
+        Math.hypot(tap.x - last.x, tap.y - last.y) < 20 &&
+        !(tap.isCell && last.isCell)
+      ) {
+        event.preventDefault();
+        event.stopPropagation();
+      } else {
+        last = tap;
+      }
+    },
+    { capture: true },
+  );
 }
 
 async function share() {
@@ -231,7 +261,11 @@ const COMMANDS = {
   again,
   undo: () => send("UNDO"),
   async hint() {
-    const { ok, words: [, row, col], fields } = await send("HINT");
+    const {
+      ok,
+      words: [, row, col],
+      fields,
+    } = await send("HINT");
     if (!ok) return;
     cursor.hint = cursor.cell = [Number(row), Number(col)];
     cursor.isAimed = cursor.hasPad;
@@ -257,7 +291,10 @@ async function act(action) {
 }
 
 function listen() {
-  const commands = Object.entries(COMMANDS).map(([name, command]) => [name, (/** @type {DOMStringMap} */ data) => act(() => command(data))]);
+  const commands = Object.entries(COMMANDS).map(([name, command]) => [
+    name,
+    (/** @type {DOMStringMap} */ data) => act(() => command(data)),
+  ]);
   onAction({
     ...Object.fromEntries(commands),
     cell({ cell = "" }, { detail }) {
@@ -274,7 +311,12 @@ function listen() {
       if ((state.game && isAgainstComputer(state.game)) || isConfirmed("resign")) act(() => send("RESIGN"));
     },
     withdraw() {
-      if (isConfirmed("withdraw")) act(() => send(`WITHDRAW ${state.choice?.tournament}`).then(() => Object.assign(state, { choice: null, isWaiting: false })));
+      if (isConfirmed("withdraw"))
+        act(() =>
+          send(`WITHDRAW ${state.choice?.tournament}`).then(() =>
+            Object.assign(state, { choice: null, isWaiting: false }),
+          ),
+        );
     },
     share: () => share().then(render),
     decline() {
@@ -293,20 +335,23 @@ function listen() {
   addEventListener("pointerdown", ({ pointerType }) => (wasTouch = pointerType === "touch"));
   addEventListener("keydown", (event) => {
     const isOnBoard = event.target instanceof Element && event.target.matches(".cell, main, body");
-    if (!state.game || !isOnBoard || event.altKey || event.ctrlKey || event.metaKey || !steer(state.game, event.key)) return;
+    if (!state.game || !isOnBoard || event.altKey || event.ctrlKey || event.metaKey || !steer(state.game, event.key))
+      return;
     event.preventDefault();
     render();
     focusCursor();
   });
   addEventListener("change", ({ target }) => {
-    if (!(target instanceof HTMLInputElement || target instanceof HTMLSelectElement) || target.form?.id !== "settings") return;
+    if (!(target instanceof HTMLInputElement || target instanceof HTMLSelectElement) || target.form?.id !== "settings")
+      return;
     noteSetting(target);
     render();
   });
   addEventListener("submit", (event) => {
     event.preventDefault();
     const { target, submitter } = event;
-    if (target instanceof HTMLFormElement && submitter instanceof HTMLButtonElement) act(() => submit(submitter.value, new FormData(target)));
+    if (target instanceof HTMLFormElement && submitter instanceof HTMLButtonElement)
+      act(() => submit(submitter.value, new FormData(target)));
   });
 }
 
@@ -332,9 +377,16 @@ function noteChange(now) {
 function render() {
   const { game, choice } = state;
   const isWaiting = !game && state.isWaiting && choice;
-  const isNewView = noteChange(game ? `${game.id} ${game.moves.length} ${game.result !== null}` : isWaiting ? "waiting" : "menu");
-  show(game ? gameView(game, doubted === "resign", performance.now()) : isWaiting ? waitingView(choice, site, doubted === "withdraw")
-    : menuView(savedAccount(), tournaments, offer, doubted === "logOut"));
+  const isNewView = noteChange(
+    game ? `${game.id} ${game.moves.length} ${game.result !== null}` : isWaiting ? "waiting" : "menu",
+  );
+  show(
+    game
+      ? gameView(game, doubted === "resign", performance.now())
+      : isWaiting
+        ? waitingView(choice, site, doubted === "withdraw")
+        : menuView(savedAccount(), tournaments, offer, doubted === "logOut"),
+  );
   if (isNewView) {
     scrollTo(0, 0);
     if (game) focusCursor();
@@ -343,7 +395,10 @@ function render() {
 
   const { trouble } = connection;
   const text = trouble && (TROUBLES[trouble] ?? "The server cannot be reached. Reconnecting…");
-  update(find("#offline"), html("p", {}, text || null, trouble === "replaced" && html("button", { "data-action": "reconnect" }, "Play here")));
+  update(
+    find("#offline"),
+    html("p", {}, text || null, trouble === "replaced" && html("button", { "data-action": "reconnect" }, "Play here")),
+  );
   document.title = game?.legal ? "Your move · noughts" : "play · noughts";
   if (passing.news.length) find("#announcer").textContent = passing.news.splice(0).join(" ").trim();
   save();
@@ -353,12 +408,12 @@ function render() {
 const get = (path) => fetch(`/api/${path}`).then((response) => response.json());
 
 async function lookAround() {
-  if (drawn === "menu" && !document.hidden) tournaments = (await get("overview").catch(() => null))?.tournaments ?? tournaments;
+  if (drawn === "menu" && !document.hidden)
+    tournaments = (await get("overview").catch(() => null))?.tournaments ?? tournaments;
   if (!state.game) site = (await get("join").catch(() => null))?.url ?? site;
   if (!state.game) render();
   setTimeout(lookAround, TOURNAMENTS_MS);
 }
-
 
 await restore();
 listen();
@@ -366,5 +421,6 @@ connection.open();
 render();
 lookAround();
 setInterval(() => {
-  if (state.game && passing.clocks && !connection.trouble) update(find(".seats"), html("div", {}, seats(state.game, performance.now())));
+  if (state.game && passing.clocks && !connection.trouble)
+    update(find(".seats"), html("div", {}, seats(state.game, performance.now())));
 }, CLOCK_MS);

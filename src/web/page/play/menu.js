@@ -18,26 +18,53 @@ const RELAXED_TURN = "900";
 /** Each with a picture of a few moves, as digits of rows and columns. */
 const KINDS = [
   { id: "classic", title: "Classic", aim: "3 in a row", options: "", side: 3, sample: "11 00 02" },
-  { id: "ultimate", title: "Ultimate", aim: "Nine boards in one", options: "rules=ultimate", side: 9, sample: "44 35 17 53 71" },
+  {
+    id: "ultimate",
+    title: "Ultimate",
+    aim: "Nine boards in one",
+    options: "rules=ultimate",
+    side: 9,
+    sample: "44 35 17 53 71",
+  },
   { id: "five", title: "Five in a row", aim: "On 15×15", options: "size=15", side: 7, sample: "33 23 24 42 15 34" },
-  { id: "exact", title: "Exactly five", aim: "Six is too many", options: "size=15&rules=exact", side: 7, sample: "31 22 32 43 33 24 34 45 35" },
+  {
+    id: "exact",
+    title: "Exactly five",
+    aim: "Six is too many",
+    options: "size=15&rules=exact",
+    side: 7,
+    sample: "31 22 32 43 33 24 34 45 35",
+  },
   { id: "misere", title: "Misère", aim: "3 in a row loses", options: "rules=misere", side: 3, sample: "11 01 21" },
   { id: "custom", title: "Your own", aim: "Any size and rules", options: null, side: 5, sample: "22 12 13" },
 ];
 
 /** The fields of the form, as they were last left. @type {Record<string, string>} */
-const settings = { kind: "classic", rows: "4", cols: "4", k: "4", rules: "standard", clock: "", side: "", rated: "", ...JSON.parse(localStorage.getItem(KEY) ?? "{}") };
+const settings = {
+  kind: "classic",
+  rows: "4",
+  cols: "4",
+  k: "4",
+  rules: "standard",
+  clock: "",
+  side: "",
+  rated: "",
+  ...JSON.parse(localStorage.getItem(KEY) ?? "{}"),
+};
 
 /** @param {HTMLInputElement | HTMLSelectElement} field */
 export function noteSetting(field) {
-  settings[field.name] = field instanceof HTMLInputElement && field.type === "checkbox" && !field.checked ? "" : field.value;
+  settings[field.name] =
+    field instanceof HTMLInputElement && field.type === "checkbox" && !field.checked ? "" : field.value;
   localStorage.setItem(KEY, JSON.stringify(settings));
 }
 
 /** The options of the game that the form describes. @param {string} against */
 export function chosenOptions(against) {
   const { kind, rows, cols, k, rules, clock, rated } = settings;
-  const options = new URLSearchParams(KINDS.find(({ id }) => id === kind)?.options ?? { size: `${rows}x${cols}`, k, rules });
+  const options = new URLSearchParams(
+    KINDS.find(({ id }) => id === kind)?.options ?? { size: `${rows}x${cols}`, k, rules },
+  );
   if (clock) options.set("clock", clock);
   else if (against !== "anyone") options.set("turn", RELAXED_TURN);
   if (rated && state.isLoggedIn && against !== "computer") options.set("rated", "yes");
@@ -50,35 +77,94 @@ export const chosenSide = () => (settings.side ? ` side=${settings.side}` : "");
 function kindCard({ id, title, aim, side, sample }) {
   const setup = { rows: side, cols: side, k: 3, rules: id, tiebreak: null };
   const moves = sample.split(" ").map((digits) => /** @type {import("../board.js").Cell} */ ([...digits].map(Number)));
-  return html("label", { class: "card" },
+  return html(
+    "label",
+    { class: "card" },
     html("input", { type: "radio", class: "unseen", name: "kind", value: id, checked: settings.kind === id }),
-    board({ setup, moves, line: [] }, null), html("strong", {}, title), html("small", {}, aim));
+    board({ setup, moves, line: [] }, null),
+    html("strong", {}, title),
+    html("small", {}, aim),
+  );
 }
 
 /** @param {string} label @param {string} name @param {[string, string][]} choices */
 const select = (label, name, choices) =>
-  html("label", {}, label, html("select", { name }, choices.map(([value, text]) => html("option", { value, selected: settings[name] === value }, text))));
+  html(
+    "label",
+    {},
+    label,
+    html(
+      "select",
+      { name },
+      choices.map(([value, text]) => html("option", { value, selected: settings[name] === value }, text)),
+    ),
+  );
 
 /** @param {string} label @param {string} name */
-const number = (label, name) => html("label", {}, label, html("input", { type: "number", name, min: 3, max: 26, value: settings[name] }));
+const number = (label, name) =>
+  html("label", {}, label, html("input", { type: "number", name, min: 3, max: 26, value: settings[name] }));
 
 const gameForm = () =>
-  html("form", { id: "settings" },
+  html(
+    "form",
+    { id: "settings" },
     html("div", { class: "kinds", role: "radiogroup", "aria-label": "The game" }, KINDS.map(kindCard)),
-    html("div", { class: "fields", hidden: settings.kind !== "custom" }, number("Rows", "rows"), number("Columns", "cols"), number("In a row", "k"),
-      select("A line", "rules", [["standard", "wins"], ["exact", "wins, if no longer"], ["misere", "loses"]])),
-    html("div", { class: "fields" },
-      select("Clock", "clock", [["", "Relaxed"], ["600+5", "10 min + 5 s"], ["180+2", "3 min + 2 s"], ["60+0", "1 min"]]),
-      select("Your side", "side", [["", "Take turns"], ["X", "X, first"], ["O", "O, second"]]),
-      html("label", { class: "check" }, html("input", { type: "checkbox", name: "rated", value: "yes", checked: Boolean(settings.rated), disabled: !state.isLoggedIn }),
-        state.isLoggedIn ? "Rated, against people" : "Rated (log in first)")));
+    html(
+      "div",
+      { class: "fields", hidden: settings.kind !== "custom" },
+      number("Rows", "rows"),
+      number("Columns", "cols"),
+      number("In a row", "k"),
+      select("A line", "rules", [
+        ["standard", "wins"],
+        ["exact", "wins, if no longer"],
+        ["misere", "loses"],
+      ]),
+    ),
+    html(
+      "div",
+      { class: "fields" },
+      select("Clock", "clock", [
+        ["", "Relaxed"],
+        ["600+5", "10 min + 5 s"],
+        ["180+2", "3 min + 2 s"],
+        ["60+0", "1 min"],
+      ]),
+      select("Your side", "side", [
+        ["", "Take turns"],
+        ["X", "X, first"],
+        ["O", "O, second"],
+      ]),
+      html(
+        "label",
+        { class: "check" },
+        html("input", {
+          type: "checkbox",
+          name: "rated",
+          value: "yes",
+          checked: Boolean(settings.rated),
+          disabled: !state.isLoggedIn,
+        }),
+        state.isLoggedIn ? "Rated, against people" : "Rated (log in first)",
+      ),
+    ),
+  );
 
 /** @param {string} title @param {(Child | Child[])[]} children */
-const panel = (title, ...children) => html("section", { class: "card panel", "data-key": title }, html("h2", {}, title), ...children);
+const panel = (title, ...children) =>
+  html("section", { class: "card panel", "data-key": title }, html("h2", {}, title), ...children);
 
 /** @param {string} label @param {import("../dom.js").Attributes} attributes */
 const textField = (label, attributes) =>
-  html("input", { placeholder: label, "aria-label": label, required: true, autocapitalize: "off", autocorrect: "off", spellcheck: "false", ...attributes });
+  html("input", {
+    placeholder: label,
+    "aria-label": label,
+    required: true,
+    autocapitalize: "off",
+    autocorrect: "off",
+    spellcheck: "false",
+    ...attributes,
+  });
 
 /** @param {string} command @param {string} text */
 const submit = (command, text) => html("button", { type: "submit", value: command }, text);
@@ -86,31 +172,94 @@ const submit = (command, text) => html("button", { type: "submit", value: comman
 /** @param {Account | null} account @param {boolean} isLoggingOut */
 function identity(account, isLoggingOut) {
   const saved = account && [
-    html("p", {}, `The key of ${account.name} is kept in this browser alone. Write it down, to log in elsewhere or after logging out.`),
+    html(
+      "p",
+      {},
+      `The key of ${account.name} is kept in this browser alone. Write it down, to log in elsewhere or after logging out.`,
+    ),
     html("details", { id: "key" }, html("summary", {}, "Show the key"), html("code", { class: "name" }, account.key)),
-    html("div", { class: "buttons" }, button("logOut", { class: isLoggingOut && "danger" }, isLoggingOut ? "I have the key. Forget it here" : "Log out")),
+    html(
+      "div",
+      { class: "buttons" },
+      button(
+        "logOut",
+        { class: isLoggingOut && "danger" },
+        isLoggingOut ? "I have the key. Forget it here" : "Log out",
+      ),
+    ),
   ];
   const forms = [
-    html("form", { class: "fields", "data-key": "name" }, textField("Your name", { name: "name", maxlength: 32 }), submit("NAME", "Use it"), submit("REGISTER", "Make an account")),
-    html("details", { "data-key": "login" }, html("summary", {}, "Log in"),
-      html("form", { class: "fields" }, textField("Name", { name: "name", autocomplete: "username" }),
-        textField("Key", { name: "key", type: "password", autocomplete: "current-password" }), submit("LOGIN", "Log in"))),
+    html(
+      "form",
+      { class: "fields", "data-key": "name" },
+      textField("Your name", { name: "name", maxlength: 32 }),
+      submit("NAME", "Use it"),
+      submit("REGISTER", "Make an account"),
+    ),
+    html(
+      "details",
+      { "data-key": "login" },
+      html("summary", {}, "Log in"),
+      html(
+        "form",
+        { class: "fields" },
+        textField("Name", { name: "name", autocomplete: "username" }),
+        textField("Key", { name: "key", type: "password", autocomplete: "current-password" }),
+        submit("LOGIN", "Log in"),
+      ),
+    ),
   ];
-  return panel("You",
-    html("p", {}, state.isLoggedIn ? "Logged in as " : "Playing as ", html("strong", { class: "name", id: "name" }, playerLink(state.name, { target: "_blank" }))),
-    state.isLoggedIn ? [] : forms, saved ?? []);
+  return panel(
+    "You",
+    html(
+      "p",
+      {},
+      state.isLoggedIn ? "Logged in as " : "Playing as ",
+      html("strong", { class: "name", id: "name" }, playerLink(state.name, { target: "_blank" })),
+    ),
+    state.isLoggedIn ? [] : forms,
+    saved ?? [],
+  );
 }
 
 /** @param {import("../tournaments.js").Summary[]} tournaments */
 function entries(tournaments) {
   const own = state.choice?.tournament;
-  const rows = tournaments.filter((it) => takesEntries(it) || (it.state === "running" && it.name === own)).map(({ name, kind, entrants }, index, open) =>
-    html("div", { class: "entry", "data-key": name },
-      html("div", {}, html("strong", { class: "name" }, name), html("small", {}, `${terms(open[index])} · ${counted(entrants, "entrant")}`, kind === "ladder" && " · a ladder, for accounts")),
-      button("enter", { class: "primary", "data-name": name, "aria-label": `Enter ${name}` }, "Enter")));
-  return panel("A tournament",
-    html("p", { class: "quiet" }, rows.length ? "Choose your name first." : "None is open. A private one is entered by its name."), rows,
-    html("form", { class: "fields", "data-key": "enter form" }, textField("Its name", { name: "name" }), submit("ENTER", "Enter")));
+  const rows = tournaments
+    .filter((it) => takesEntries(it) || (it.state === "running" && it.name === own))
+    .map(({ name, kind, entrants }, index, open) =>
+      html(
+        "div",
+        { class: "entry", "data-key": name },
+        html(
+          "div",
+          {},
+          html("strong", { class: "name" }, name),
+          html(
+            "small",
+            {},
+            `${terms(open[index])} · ${counted(entrants, "entrant")}`,
+            kind === "ladder" && " · a ladder, for accounts",
+          ),
+        ),
+        button("enter", { class: "primary", "data-name": name, "aria-label": `Enter ${name}` }, "Enter"),
+      ),
+    );
+  return panel(
+    "A tournament",
+    html(
+      "p",
+      { class: "quiet" },
+      rows.length ? "Choose your name first." : "None is open. A private one is entered by its name.",
+    ),
+    rows,
+    html(
+      "form",
+      { class: "fields", "data-key": "enter form" },
+      textField("Its name", { name: "name" }),
+      submit("ENTER", "Enter"),
+    ),
+  );
 }
 
 /**
@@ -121,12 +270,45 @@ function entries(tournaments) {
  */
 export function menuView(account, tournaments, offer, isLoggingOut) {
   const opponents = [
-    panel("The computer", html("div", { class: "buttons levels" }, LEVELS.map((level) => button("computer", { class: "primary", "data-level": level }, level)))),
-    panel("Somebody else", html("div", { class: "buttons" }, button("friend", { class: "primary" }, "Invite a friend"), button("anyone", { class: "primary" }, "Play whoever comes"))),
+    panel(
+      "The computer",
+      html(
+        "div",
+        { class: "buttons levels" },
+        LEVELS.map((level) => button("computer", { class: "primary", "data-level": level }, level)),
+      ),
+    ),
+    panel(
+      "Somebody else",
+      html(
+        "div",
+        { class: "buttons" },
+        button("friend", { class: "primary" }, "Invite a friend"),
+        button("anyone", { class: "primary" }, "Play whoever comes"),
+      ),
+    ),
   ];
   const rest = offer
-    ? [panel("Your invitation", html("p", { class: "name" }, offer.text), html("div", { class: "buttons" }, button("accept", { class: "primary" }, "Join"), button("decline", {}, "Other games"))), identity(account, isLoggingOut)]
+    ? [
+        panel(
+          "Your invitation",
+          html("p", { class: "name" }, offer.text),
+          html(
+            "div",
+            { class: "buttons" },
+            button("accept", { class: "primary" }, "Join"),
+            button("decline", {}, "Other games"),
+          ),
+        ),
+        identity(account, isLoggingOut),
+      ]
     : [...opponents, identity(account, isLoggingOut), entries(tournaments)];
-  return html("section", { class: "menu", "data-key": "menu" },
-    html("h1", { class: "unseen" }, "Play"), html("div", { class: "floating" }, notice()), html("div", { hidden: offer !== null }, gameForm()), html("div", { class: "panels" }, rest));
+  return html(
+    "section",
+    { class: "menu", "data-key": "menu" },
+    html("h1", { class: "unseen" }, "Play"),
+    html("div", { class: "floating" }, notice()),
+    html("div", { hidden: offer !== null }, gameForm()),
+    html("div", { class: "panels" }, rest),
+  );
 }

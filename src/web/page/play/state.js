@@ -31,7 +31,6 @@ export const state = {
   intent: "undecided",
 };
 
-
 /** What a reload need not keep. */
 export const passing = {
   /** @type {import("../clock.js").Clocks | null} */
@@ -43,10 +42,9 @@ export const passing = {
   isGameConfirmed: false,
 };
 
-
-
 /** @param {string | undefined} text @returns {Cell[]} */
-const cellsOf = (text) => (text ? text.split(";").map((pair) => /** @type {Cell} */ (pair.split(",").map(Number))) : []);
+const cellsOf = (text) =>
+  text ? text.split(";").map((pair) => /** @type {Cell} */ (pair.split(",").map(Number))) : [];
 
 /** @param {string} name @returns {Choice} */
 export const entryOf = (name) => ({ command: `ENTER ${name}`, tournament: name });
@@ -59,7 +57,9 @@ export const cellName = ([row, col]) => `row ${row}, column ${col}`;
 
 /** A result as a headline, and whatever more there is to say. @param {Game} game @param {Result} result */
 export function verdict({ opponent }, { winner, reason, you, rating, isUnsaved }) {
-  const headline = { win: "You win!", loss: `${opponent} wins`, draw: "A draw" }[you] ?? (winner === "NONE" ? "Called off" : `${winner} wins`);
+  const headline =
+    { win: "You win!", loss: `${opponent} wins`, draw: "A draw" }[you] ??
+    (winner === "NONE" ? "Called off" : `${winner} wins`);
   const details = [
     CAUSES[reason] && `${you === "win" ? opponent : "You"} ${CAUSES[reason]}.`,
     reason === "shutdown" && "The server has stopped.",
@@ -76,10 +76,26 @@ function start({ words: [id, side, opponent], fields }) {
   const moves = cellsOf(fields.moves);
   // On a seat that is taken back, the greeting has yet to tell the name.
   const ownName = state.game?.id === id ? state.game.ownName : fields.resumed ? "" : state.name;
-  state.game = { id, side, opponent, ownName, setup, moves, line: [], cells: [], legal: null, isRated: false, result: null };
+  state.game = {
+    id,
+    side,
+    opponent,
+    ownName,
+    setup,
+    moves,
+    line: [],
+    cells: [],
+    legal: null,
+    isRated: false,
+    result: null,
+  };
   if (state.score?.opponent !== opponent) state.score = null;
   Object.assign(state, { isWaiting: false, intent: "undecided" });
-  Object.assign(passing, { notice: "", isGameConfirmed: true, news: [moves.length ? "" : `${describe(setup)}. You are ${side}, against ${opponent}.`] });
+  Object.assign(passing, {
+    notice: "",
+    isGameConfirmed: true,
+    news: [moves.length ? "" : `${describe(setup)}. You are ${side}, against ${opponent}.`],
+  });
 }
 
 /** @param {import("./connection.js").Line} line */
@@ -103,7 +119,9 @@ function followGame(game, { keyword, words, fields }) {
     case "MOVED":
       game.legal = null;
       passing.notice = "";
-      passing.news.push(`${words[0] === game.side ? "You" : game.opponent} took ${cellName([Number(words[1]), Number(words[2])])}.`);
+      passing.news.push(
+        `${words[0] === game.side ? "You" : game.opponent} took ${cellName([Number(words[1]), Number(words[2])])}.`,
+      );
       break;
     case "BOARD":
       game.cells = words[0].split("/");
@@ -114,13 +132,22 @@ function followGame(game, { keyword, words, fields }) {
     case "STATUS": {
       const [X, O] = (fields.left ?? "").split(",").map(Number);
       const [left, away] = [fields.left ? { X, O } : null, fields.away?.split(",") ?? []];
-      passing.clocks = { turn: words[0], ms: Number(fields.ms), left, away, stopped: fields.stopped === "yes", at: performance.now() };
+      passing.clocks = {
+        turn: words[0],
+        ms: Number(fields.ms),
+        left,
+        away,
+        stopped: fields.stopped === "yes",
+        at: performance.now(),
+      };
       game.isRated = fields.rated === "yes";
       if (fields.tournament) state.choice = entryOf(fields.tournament);
       break;
     }
     case "TURN": {
-      const free = game.cells.flatMap((text, row) => [...text].flatMap((letter, col) => (letter === "-" ? [/** @type {Cell} */ ([row, col])] : [])));
+      const free = game.cells.flatMap((text, row) =>
+        [...text].flatMap((letter, col) => (letter === "-" ? [/** @type {Cell} */ ([row, col])] : [])),
+      );
       game.legal = fields.legal ? cellsOf(fields.legal) : free;
       passing.news.push("Your move.");
       break;
@@ -144,14 +171,21 @@ export function follow(line) {
       state.isWaiting = true;
       break;
     case "SCORE":
-      if (game) state.score = { opponent: game.opponent, wins: Number(fields.wins), draws: Number(fields.draws), losses: Number(fields.losses) };
+      if (game)
+        state.score = {
+          opponent: game.opponent,
+          wins: Number(fields.wins),
+          draws: Number(fields.draws),
+          losses: Number(fields.losses),
+        };
       break;
     case "OPPONENT":
       state.intent = words[0];
       if (game) passing.news.push(intentInWords(game));
       break;
     case "FINISHED":
-      passing.notice = fields.place === "0" ? `${words[0]} is called off.` : `${words[0]} is over. You are in place ${fields.place}.`;
+      passing.notice =
+        fields.place === "0" ? `${words[0]} is called off.` : `${words[0]} is over. You are in place ${fields.place}.`;
       Object.assign(state, { choice: { command: "", tournament: words[0] }, isWaiting: false });
       break;
     default:
@@ -160,4 +194,5 @@ export function follow(line) {
 }
 
 /** @param {Game} game */
-export const intentInWords = ({ opponent }) => ({ again: `${opponent} wants another game.`, left: `${opponent} has left.` })[state.intent] ?? "";
+export const intentInWords = ({ opponent }) =>
+  ({ again: `${opponent} wants another game.`, left: `${opponent} has left.` })[state.intent] ?? "";

@@ -7,7 +7,10 @@ const KEY = "seat";
 const ANSWER_MS = 150;
 
 const tabs = new BroadcastChannel(KEY);
-tabs.addEventListener("message", ({ data }) => data.asked && data.asked === state.token && tabs.postMessage({ held: state.token }));
+tabs.addEventListener(
+  "message",
+  ({ data }) => data.asked && data.asked === state.token && tabs.postMessage({ held: state.token }),
+);
 
 export function save() {
   const text = JSON.stringify(state);
@@ -30,7 +33,10 @@ export async function restore() {
     Object.assign(state, own);
   } else if (last && !(last.token && (await isHeld(last.token)))) {
     // Only what is under way is worth taking up.
-    Object.assign(state, last, { game: last.game?.result ? null : last.game, isWaiting: last.isWaiting && Boolean(last.choice?.tournament) });
+    Object.assign(state, last, {
+      game: last.game?.result ? null : last.game,
+      isWaiting: last.isWaiting && Boolean(last.choice?.tournament),
+    });
   }
   if (state.game) state.game.legal = null;
 }
