@@ -68,7 +68,7 @@ pub enum ProgramError {
     #[error("the submission is empty: {0}")]
     Empty(String),
     #[error(
-        "the submission is ambiguous: any of {0} may be its program. Call that one bot or main, or add a run.sh"
+        "the submission is ambiguous: any of {0} may be its program. Remove the others, call only that one bot or main, or add a run.sh"
     )]
     Ambiguous(String),
     #[error("the submission cannot be used: {0}")]

@@ -65,8 +65,9 @@ impl RosterFile {
         }
 
         skipped.sort_by_key(|row| row.line);
-        let note =
-            |row: &Row| format!("line {} is taken for no bot: {}", row.line, shown(&row.text));
+        let note = |row: &Row| {
+            format!("line {} is skipped, as it names no bot: {}", row.line, shown(&row.text))
+        };
         notes.extend(skipped.iter().map(note));
         Ok(RosterFile { bots, notes })
     }

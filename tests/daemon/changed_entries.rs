@@ -127,9 +127,14 @@ fn a_folder_of_format_2_is_resumed_and_is_watched_from_then_on() {
     let sql = rusqlite::Connection::open(desk.path("m/tournament.db")).unwrap();
     sql.execute_batch(include_str!("formats/2-run.sql")).unwrap();
     drop(sql);
+    desk.write("m/standings.csv", "the user added a grade");
+    let edited = std::fs::File::options().write(true).open(desk.path("m/standings.csv")).unwrap();
+    edited.set_modified(std::time::SystemTime::now() + std::time::Duration::from_secs(1)).unwrap();
 
     desk.expect(1, &MATCH.replace("./new", "'./new --deep'"));
-    desk.expect(0, &format!("{MATCH} --games 4"));
+    assert!(desk.expect(0, &format!("{MATCH} --games 4")).stderr.contains("has no record"));
+    assert_eq!(desk.read("m/standings.edited.csv"), "the user added a grade");
+    assert!(!desk.path("m/standings.edited.json").exists());
     let games = games_in(&desk.path("m"));
     assert!(games.len() == 4 && games[0]["game"] == "b46dffb7w", "{games:?}");
     desk.write("old", "");

@@ -119,3 +119,13 @@ fn a_build_that_has_made_a_read_only_folder_is_built_again() {
         assert_eq!(report(&desk)["games_decided"], 6, "{finished:?}");
     }
 }
+
+#[test]
+fn an_interpreter_that_a_roster_needs_and_the_machine_lacks_fails_the_run() {
+    let desk = Desk::new();
+    desk.write("ann", SHELL_BOT);
+    desk.write("class.csv", "ann,./ann\nben,ruby0.1 ben.rb");
+    let finished =
+        desk.expect(1, "tournament --roster class.csv --no-sandbox --house easy --turn 30");
+    assert!(finished.stdout.contains("ruby0.1 is not installed"), "{finished:?}");
+}

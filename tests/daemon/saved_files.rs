@@ -90,7 +90,7 @@ fn a_row_that_starts_with_a_hash_is_kept_and_a_comment_is_not() {
     let house = house_command();
     let played = roster(format!("#1 Bot,{house}\nann,{house}\n# ben,{house}\n"));
     assert_eq!(players(&played), ["1_Bot", "ann"]);
-    assert!(played.stderr.contains("line 3 is taken for no bot"), "{played:?}");
+    assert!(played.stderr.contains("line 3 is skipped, as it names no bot"), "{played:?}");
 }
 
 #[test]

@@ -32,7 +32,7 @@ pub use self::orphans::Subreaper;
 pub use self::process::DESCRIPTORS_PER_PROCESS;
 pub use self::processes::usable_cores;
 pub use self::restraint::{Duty, Restraint};
-pub use self::sandbox::{Access, Launch, Sandbox, Workplace};
+pub use self::sandbox::{Access, Launch, Sandbox, Workplace, is_toolchain};
 pub use self::stderr::Stderr;
 
 /// How long after its time a move is still taken for slow, and not for held back in a buffer.

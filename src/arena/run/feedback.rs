@@ -174,7 +174,7 @@ fn write_results(text: &mut String, row: &StandingRow, report: &Report) -> fmt::
         row.points,
         row.games
     )?;
-    writeln!(text, "You won {wins} games, drew {draws} and lost {losses}.")?;
+    writeln!(text, "You won {wins}, drew {draws} and lost {losses}.")?;
     if let (Some(elo), Some(margin)) = (row.elo, row.elo_margin) {
         writeln!(text, "Your Elo is {elo:+} ± {margin}, against an average of 0.")?;
     }

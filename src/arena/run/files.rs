@@ -4,6 +4,7 @@ use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, ensure};
 use tempfile::TempDir;
@@ -69,10 +70,11 @@ impl RunFolder {
             fs::create_dir_all(&path).with_context(|| format!("cannot make {}", path.display()))?;
         }
 
+        let last_written = modified(&db);
         let mut database = open_database(&path)?;
         let mut own = database.run_files()?;
         if own.is_empty() && !database.tournaments(None, Visibility::All, 1)?.is_empty() {
-            own = adopt(&path, &wanted, &database)?;
+            own = adopt(&path, &wanted, &database, last_written)?;
         }
         wanted.ensure_free(&path, &own)?;
         wanted.claim(own, &mut database)?;
@@ -185,13 +187,27 @@ fn wanted_by(roster: &Roster, format: Format) -> Wanted {
     Wanted(paths)
 }
 
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|found| found.modified()).ok()
+}
+
 /// A folder of format 1 or 2 has no list of its files, and is open to every user. This lists what
-/// its run can have written, and makes that private.
-fn adopt(root: &Path, wanted: &Wanted, database: &Database) -> anyhow::Result<RunFiles> {
+/// its run can have written, and makes that private. The run wrote its database last, so a report
+/// that is newer has been edited.
+fn adopt(
+    root: &Path,
+    wanted: &Wanted,
+    database: &Database,
+    last_written: Option<SystemTime>,
+) -> anyhow::Result<RunFiles> {
     let names = database.run_entries()?;
     let of_entries = names.keys().flat_map(|name| paths_of(name, true, true));
     let paths = wanted.0.iter().cloned().chain(of_entries).chain(report_paths(names.len()));
-    let own: RunFiles = paths.map(|path| (path, None)).collect();
+    let with_digest = |path: String| {
+        let is_edited = modified(&root.join(&path)) > last_written;
+        (path, is_edited.then(|| "of no file".into()))
+    };
+    let own: RunFiles = paths.map(with_digest).collect();
 
     let database_files = ["", "-wal", "-shm"].map(|suffix| format!("{DATABASE_NAME}{suffix}"));
     for path in

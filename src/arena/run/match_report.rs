@@ -92,6 +92,9 @@ impl<'a> MatchReport<'a> {
                     "Undecided: {new} and {old} repeat themselves, so they need more openings or some randomness."
                 )
             }
+            (MatchVerdict::Undecided, _) if *games == 0 => {
+                "Undecided: games count in order, and the first pair of them is not over.".into()
+            }
             (MatchVerdict::Undecided, _) => {
                 format!("Undecided: {games} games cannot tell {new} from {old}.")
             }

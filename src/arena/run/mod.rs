@@ -100,8 +100,9 @@ impl RunConfig {
 pub enum RunError {
     #[error(transparent)]
     Open(#[from] OpenError),
-    #[error("the run's database failed: {0}")]
-    Store(#[from] rusqlite::Error),
+    // It is no source, which would have its cause said again for each of SQLite's layers.
+    #[error("the run's tournament.db failed: {0}. Once that is mended, --resume goes on")]
+    Store(rusqlite::Error),
     #[error("the run's own daemon failed: {0}")]
     Client(#[from] ClientError),
     #[error(transparent)]
@@ -116,6 +117,12 @@ pub enum RunError {
     Changed(String),
     #[error("another run is using {0}; wait for it, or name another folder")]
     InUse(String),
+}
+
+impl From<rusqlite::Error> for RunError {
+    fn from(error: rusqlite::Error) -> RunError {
+        RunError::Store(error)
+    }
 }
 
 /// How a run stands once it has finished or been stopped.

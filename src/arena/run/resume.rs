@@ -67,11 +67,18 @@ pub async fn take_up(
     // Format 1 had few openings, and started over where there are now more.
     let repeats_after = Some(record.plan.openings.len()).filter(|&count| count > 0);
     let compared = if listed.is_empty() { COMPARED_OPENINGS } else { usize::MAX };
-    let is_extended = with_games.is_empty() || listed.starts_with(&database.run_openings()?);
-    if !is_extended
-        || !openings.agrees_up_to(compared.min(repeats_after.unwrap_or(usize::MAX))).await
+    let earlier_list = if with_games.is_empty() { Vec::new() } else { database.run_openings()? };
+    if let Some(index) = (0..earlier_list.len()).find(|&it| listed.get(it) != earlier_list.get(it))
     {
-        return Err(RunError::Different("other openings, or another --seed".into()));
+        return Err(RunError::Different(format!("other openings: number {} differs", index + 1)));
+    }
+    if !openings.agrees_up_to(compared.min(repeats_after.unwrap_or(usize::MAX))).await {
+        return Err(RunError::Different(match earlier_list.len() {
+            0 => "other openings, or another --seed".into(),
+            count => {
+                format!("played all its {count} openings and started over, so none can be added")
+            }
+        }));
     }
     ensure_unchanged(config, snapshot, &stored, &with_games, tally)?;
 
@@ -85,6 +92,7 @@ pub async fn take_up(
         names.map(|name| (name.clone(), snapshot.record_of(name).clone())).collect();
     database.note_run_entries(&records)?;
 
+    warn_of_unseen_changes(config, &stored, &with_games);
     for name in resubmitted {
         (config.warn)(&format!("{name} has changed, and is built and played again"));
     }
@@ -94,6 +102,29 @@ pub async fn take_up(
         ));
     }
     Ok(())
+}
+
+/// Says whose earlier games count although a change to them may have gone unseen.
+fn warn_of_unseen_changes(
+    config: &RunConfig,
+    stored: &HashMap<Name, EntryRecord>,
+    with_games: &HashSet<Name>,
+) {
+    // A submission is compared whole.
+    let programs = config.entries.iter().filter(|entry| entry.submission.is_none());
+    let mut counted = programs
+        .map(|entry| &entry.name)
+        .filter(|name| with_games.contains(name) && !name.is_house() && !config.keep.contains(name))
+        .peekable();
+    if counted.peek().is_none() {
+        return;
+    }
+    let is_unrecorded = |name| stored.get(name).is_none_or(|then| then.fingerprint.is_none());
+    (config.warn)(if counted.any(is_unrecorded) {
+        "the earlier games count, but this folder has no record of the bots' files. If a bot has changed, add --redo NAME"
+    } else {
+        "the earlier games count. If data that a bot opens by itself has changed, add --redo NAME"
+    });
 }
 
 fn ensure_unchanged(

@@ -273,7 +273,8 @@ impl Roster {
             shell_words::split(&command).with_context(|| format!("{source}: the command"))?;
         ensure!(
             !command.is_empty(),
-            "{source}: there is no command; write a name and then a command, as in ann,./ann"
+            "{source}: there is no command; write a name and then a command, as in ann,./ann. \
+             To leave the row out, start it with # and a space"
         );
         let dialect = match dialect_text {
             "" => None,

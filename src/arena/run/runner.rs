@@ -17,6 +17,7 @@ use super::trial::{SetAside, TRIES, Trials};
 use super::{Progress, RunConfig, RunError, game};
 
 use crate::arena::error::ProgramError;
+use crate::arena::program::is_toolchain;
 use crate::arena::submissions::{Builder, Submission, read_log, toolchain};
 use crate::model::GameOptions;
 use crate::server::Handle;
@@ -197,7 +198,10 @@ impl<'a> Runner<'a> {
         if let Some(submission) = &entry.submission {
             return toolchain::fault(submission, &entry.engine, &why.stderr).await;
         }
-        let program = entry.engine.command.first().filter(|program| toolchain::is_tool(program))?;
+        let program = entry.engine.command.first()?;
+        if program.contains('/') || !is_toolchain(program.as_ref()) {
+            return None;
+        }
         let is_missing =
             why.trouble.kind == "missing" || toolchain::not_found_in(&why.stderr) == Some(program);
         is_missing.then(|| format!("{program} is not installed"))

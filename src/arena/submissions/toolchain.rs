@@ -5,12 +5,10 @@ use std::time::Duration;
 
 use super::files::HandedFile;
 use super::{Recipe, Submission, languages};
-use crate::arena::program::{EngineSpec, Stderr, Workplace, run_to_end};
+use crate::arena::program::{EngineSpec, Stderr, Workplace, is_toolchain, run_to_end};
 
 /// How long each step of a control may take.
 const TIME: Duration = Duration::from_secs(60);
-/// The programs that a submission may count on, besides those of the controls.
-const OTHER_TOOLS: &[&str] = &["java", "gcc", "g++", "make"];
 
 /// A program that does nothing, in one language.
 struct Control {
@@ -41,8 +39,9 @@ pub async fn fault(submission: &Submission, engine: &EngineSpec, output: &str) -
     let commands = [build.as_deref().unwrap_or_default(), run];
     // The teacher's --build and --run are in the recipe, and a student's own scripts are not.
     let text = commands.concat().join(" ");
-    let is_counted_on =
-        |name: &&str| is_tool(name) || text.split_whitespace().any(|word| word == *name);
+    let is_counted_on = |name: &&str| {
+        is_toolchain(name.as_ref()) || text.split_whitespace().any(|word| word == *name)
+    };
     if let Some(name) = not_found_in(output).filter(is_counted_on) {
         return Some(format!("{name} is not installed"));
     }
@@ -70,11 +69,6 @@ pub async fn fault(submission: &Submission, engine: &EngineSpec, output: &str) -
         }
     }
     None
-}
-
-/// Whether programs in the usual languages need this one.
-pub fn is_tool(name: &str) -> bool {
-    OTHER_TOOLS.contains(&name) || CONTROLS.iter().any(|control| control.tool == name)
 }
 
 /// The program that a shell has looked for on `PATH` in vain.

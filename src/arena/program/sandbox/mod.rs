@@ -16,6 +16,7 @@ use std::{env, fs, io, thread};
 use self::own_files::{OwnFiles, Surroundings};
 use self::route::children;
 use self::toolchains::Toolchains;
+pub use self::toolchains::is_toolchain;
 use self::view::{Mount, View};
 use super::sources;
 
