@@ -30,7 +30,7 @@ pub enum LoadError {
     Thread(io::Error),
     #[error(
         "the daemon registers no more accounts for this test: {0:?}. Make them with noughts \
-         accounts create, and give its output to --accounts"
+         accounts create, and test that daemon with --connect and --accounts"
     )]
     Registration(String),
     #[error("the daemon does not let {0} log in: {1:?}. Is --accounts of this daemon's database?")]

@@ -154,17 +154,23 @@ fn charts(run: &Report, baseline: Option<&Value>) -> Markup {
             let spans = spans(&report, field);
             all_series.push(Series { name: name.into(), class: colour.into(), spans });
         }
-        for &(field, name, colour) in lines.iter().filter(|(field, ..)| *field != "max_ms") {
+        // More than two of the baseline's would crowd the chart.
+        for &(field, name, colour) in lines.iter().take(2) {
             let spans = baseline.map(|baseline| spans(baseline, field)).unwrap_or_default();
             if !spans.is_empty() {
                 let (name, class) = (format!("baseline {name}"), format!("{colour} baseline"));
                 all_series.push(Series { name, class, spans });
             }
         }
+        all_series.retain(|series| !series.spans.is_empty());
         chart::draw(title, scale, &all_series, run.seconds)
     };
-    let latencies =
-        [("p50_ms", "p50", "blue"), ("p99_ms", "p99", "red"), ("max_ms", "max", "grey")];
+    let latencies = [
+        ("p50_ms", "p50", "blue"),
+        ("p99_ms", "p99", "red"),
+        ("max_ms", "max", "grey"),
+        ("longest_wait_ms", "long wait for any line", "purple"),
+    ];
     html! {
         (draw("Throughput, in moves a second", Scale::Linear, &[("moves_per_second", "moves", "blue")]))
         (draw("Latency, in ms", Scale::Logarithmic, &latencies))

@@ -24,7 +24,7 @@ pub struct RefereedClient<'a> {
     pub referee: Referee,
     pub stopwatch: Stopwatch,
     pub recent_lines: RecentLines,
-    has_been_dismissed: bool,
+    pub has_been_dismissed: bool,
 }
 
 impl<'a> RefereedClient<'a> {
@@ -170,7 +170,12 @@ impl<'a> RefereedClient<'a> {
     /// Hangs up in good order, unless its `ending` was a fault. Any fault gets its last lines.
     pub async fn finish(mut self, mut ending: Result<(), Fault>) -> Result<(), Fault> {
         if ending.is_ok() {
+            // What keeps the server from saying goodbye is what it was last busy with.
+            let operation = self.stopwatch.operation;
             ending = self.quit().await;
+            if self.stopwatch.operation == Operation::Connect {
+                self.stopwatch.operation = operation;
+            }
         }
         ending.map_err(|fault| self.explain(fault))
     }

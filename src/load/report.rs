@@ -108,10 +108,11 @@ impl Report {
         started_at: SystemTime,
         busy_share: f64,
     ) -> Report {
-        let has_measured =
-            tally.latency.count() > 0 || (plan.tests_connecting && tally.has_connected);
-        if !has_measured && tally.faults.is_empty() {
-            let what = if plan.script.is_some() { "command" } else { "move" };
+        let has_moved = tally.rows.get(&Operation::Move).is_some_and(|row| row.times.count() > 0);
+        let plays = plan.script.as_ref().is_none_or(Script::plays);
+        let has_timed = tally.latency.count() > 0 || (plan.tests_connecting && tally.has_connected);
+        if !(if plays { has_moved } else { has_timed }) && tally.faults.is_empty() {
+            let what = if plays { "move" } else { "command" };
             let detail = format!("no {what} was answered in the measured time");
             tally.fault(ServerFault::new("nothing-measured", detail));
         }

@@ -186,6 +186,11 @@ impl Script {
         texts.any(|text| fill(text, |other| (other != variable).then_some("")).is_err())
     }
 
+    /// Whether it has a `play`.
+    pub fn plays(&self) -> bool {
+        self.0.iter().any(|(_, step)| matches!(step, Step::Play(_)))
+    }
+
     /// Whether it has a `connect`.
     pub fn reconnects(&self) -> bool {
         self.0.iter().any(|(_, step)| *step == Step::Connect)

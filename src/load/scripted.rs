@@ -26,6 +26,8 @@ struct Follower<'run> {
     matched: String,
     /// While an `expect` waits: the last line with its first word that did not match.
     near_miss: Option<String>,
+    /// The `RESULT` at which the last `play` ended, and which must not end the next.
+    played: Option<String>,
 }
 
 /// A script's place across its connections.
@@ -85,7 +87,7 @@ impl<'run> Scenario<'run> {
             let mut fault = match ending {
                 Some(Err(fault)) => fault,
                 Some(Ok(())) if !run.is_over.is_cancelled() => continue,
-                _ if is_endless => break,
+                _ if is_endless => return Ok(()),
                 _ => self.unfinished(step),
             };
             if let Fault::Theirs(fault) = &mut fault {
@@ -93,7 +95,10 @@ impl<'run> Scenario<'run> {
             }
             return Err(fault);
         }
-        Ok(())
+        match &mut self.follower {
+            Some(follower) => follower.take_last_answers().await,
+            None => Ok(()),
+        }
     }
 
     fn unfinished(&self, step: &Step) -> Fault {
@@ -138,6 +143,7 @@ impl<'run> Scenario<'run> {
             (Step::Sleep(time), Some(follower)) => follower.sleep(*time).await?,
             (Step::Sleep(time), None) => sleep(*time).await,
             (Step::Disconnect, Some(follower)) => {
+                follower.ensure_no_refusal()?;
                 self.dropped_lines = std::mem::take(&mut follower.client.recent_lines);
                 self.follower = None;
             }
@@ -156,7 +162,7 @@ impl<'run> Follower<'run> {
     fn new(client: RefereedClient<'run>) -> Follower<'run> {
         let greeting = Event::Hello(client.name.clone());
         let unseen = [(greeting.to_string(), greeting)].into();
-        Follower { client, unseen, matched: String::new(), near_miss: None }
+        Follower { client, unseen, matched: String::new(), near_miss: None, played: None }
     }
 
     /// Passes over other lines, but not over an `ERR` or a `BYE`, nor over one that no other of its
@@ -213,6 +219,24 @@ impl<'run> Follower<'run> {
             }
     }
 
+    /// Waits for the answers that no step has waited for.
+    async fn take_last_answers(&mut self) -> Result<(), Fault> {
+        self.ensure_no_refusal()?;
+        while self.client.referee.unanswered() > 0 && !self.client.has_been_dismissed {
+            self.unseen.push_back(self.client.hear().await?);
+            self.ensure_no_refusal()?;
+        }
+        Ok(())
+    }
+
+    /// Passes over the lines that no step will look at, but not over an `ERR`.
+    fn ensure_no_refusal(&mut self) -> Result<(), Fault> {
+        match self.unseen.drain(..).find(|(_, event)| matches!(event, Event::Err(_))) {
+            Some((line, _)) => Err(Fault::new("refused", format!("no expect takes {line:?}"))),
+            None => Ok(()),
+        }
+    }
+
     /// Goes on reading, so that an answer is timed when it comes.
     async fn sleep(&mut self, time: Duration) -> Result<(), Fault> {
         let mut alarm = std::pin::pin!(sleep(time));
@@ -234,7 +258,9 @@ impl<'run> Follower<'run> {
                 Some(unseen) => unseen,
                 None => self.client.hear().await?,
             };
-            if let event @ Event::Result(_) = player::expected(event)? {
+            if let event @ Event::Result(_) = player::expected(event)?
+                && self.played.as_ref() != Some(&line)
+            {
                 result = Some((line, event));
             }
         }
@@ -243,6 +269,7 @@ impl<'run> Follower<'run> {
         if has_game || result.is_none() {
             result = player::play(&mut self.client, moves.unwrap_or(usize::MAX), rng).await?;
         }
+        self.played = result.as_ref().map(|(line, _)| line.clone());
         self.unseen.extend(result);
         Ok(())
     }

@@ -66,6 +66,8 @@ pub struct Stopwatch {
     last_heard: Instant,
     /// When the game was chosen that has not yet started.
     chose: Option<Instant>,
+    /// Whether that choice has had its `WAITING`. Until then, that or a `START` is due at once.
+    is_queued: bool,
     last_move: Option<Instant>,
     resigned: Option<Instant>,
     /// The one that a fault at this moment is a failure of.
@@ -80,6 +82,7 @@ impl Stopwatch {
             pending: VecDeque::new(),
             last_heard: Instant::now(),
             chose: None,
+            is_queued: false,
             last_move: None,
             resigned: None,
             operation: Operation::Connect,
@@ -112,6 +115,7 @@ impl Stopwatch {
             (Some(Owed::Result), _) => (Operation::Result, self.last_heard),
             (Some(_), _) => (Operation::Move, self.last_heard),
             _ if is_house_to_move => (Operation::Opponent, self.last_heard),
+            _ if self.is_pairing() && !self.is_queued => (Operation::Pairing, self.last_heard),
             (_, Some(command)) => (command.operation, command.sent.max(self.last_heard)),
             (None, None) => return None,
         };
@@ -137,6 +141,8 @@ impl Stopwatch {
         match (event, seat) {
             (Event::Ok(verb, _), _) => self.answered(Some(*verb), &mut tally()),
             (Event::Err(_), _) => self.answered(None, &mut tally()),
+            (Event::Waiting, _) => self.is_queued = true,
+            (Event::Finished { .. }, _) => self.chose = None,
             (Event::Start(start), _) => {
                 let mut tally = tally();
                 if let Some(chose) = self.chose.take() {
@@ -181,7 +187,7 @@ impl Stopwatch {
         }
         match (operation, accepted) {
             (Operation::Connect, _) | (Operation::Pairing, None) => {}
-            (Operation::Pairing, Some(_)) => self.chose = Some(sent),
+            (Operation::Pairing, Some(_)) => (self.chose, self.is_queued) = (Some(sent), false),
             (Operation::Move, None) => tally.timed(Operation::Other, intended, self.last_heard),
             _ => tally.timed(operation, intended, self.last_heard),
         }

@@ -159,7 +159,10 @@ impl Tally {
     pub fn waited(&mut self, operation: Operation, since: Instant, now: Instant) {
         let measured = self.measured_at(now) - self.measured_at(since);
         if let Some(began) = self.began.filter(|_| !measured.is_zero()) {
-            self.waits.add(operation, now - since.max(began), measured);
+            let length = now - since.max(began);
+            self.waits.add(operation, length, measured);
+            let longest = &mut self.slice_at(now).longest_wait;
+            *longest = length.max(*longest);
         }
     }
 

@@ -27,6 +27,7 @@ pub struct Slice {
     pub moves: u64,
     pub faults: u64,
     pub latency: Times,
+    pub longest_wait: Duration,
 }
 
 /// A slice that is over.
@@ -41,6 +42,8 @@ pub struct Point {
     pub p50_ms: f64,
     pub p99_ms: f64,
     pub max_ms: f64,
+    /// The longest wait for any line that ended in it, if that was long enough to be a stall, or else 0.
+    pub longest_wait_ms: f64,
 }
 
 impl Timeline {
@@ -84,7 +87,7 @@ impl Timeline {
 
     fn close_current(&mut self, until: Duration) {
         let length = until.saturating_sub(self.slice_length * self.points.len() as u32);
-        let Slice { connections, moves, faults, latency } = &mut self.current;
+        let Slice { connections, moves, faults, latency, longest_wait } = &mut self.current;
         let spread = latency.spread();
         self.points.push(Point {
             until_second: until.as_secs_f64(),
@@ -95,6 +98,7 @@ impl Timeline {
             p50_ms: spread.p50,
             p99_ms: spread.p99,
             max_ms: spread.max,
+            longest_wait_ms: std::mem::take(longest_wait).as_millis() as f64,
         });
         latency.clear();
     }

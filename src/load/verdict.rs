@@ -150,7 +150,14 @@ impl Verdict<'_> {
             (Change::NotMeasured, "measured only in the baseline"),
         ] {
             let changed = self.comparisons.iter().filter(|(_, it)| it.verdict == change);
-            failures.extend(changed.map(|(figure, _)| format!("{figure} is {words}")));
+            failures.extend(changed.map(|(figure, it)| match it.now.zip(it.baseline) {
+                Some((now, then)) => format!(
+                    "{figure} is {words} ({}, from {})",
+                    figure.show(now),
+                    figure.show(then)
+                ),
+                None => format!("{figure} is {words}"),
+            }));
         }
         if !self.differences.is_empty() {
             failures.push("the baseline is of another test".into());

@@ -126,3 +126,16 @@ fn it_logs_in_with_printed_keys_where_it_may_not_register() {
         assert!(finished.code == Some(1) && finished.stderr.contains(cause), "{finished:?}");
     }
 }
+
+#[test]
+fn a_script_that_plays_again_without_asking_for_a_game_ends_with_the_run() {
+    assert_eq!(report_of(&with_flags("--duration 1", "> SOLO\nrepeat\nplay"))["games"], 2);
+}
+
+#[test]
+fn a_refusal_that_nothing_expects_and_a_play_that_never_moves_are_faults() {
+    assert!(first_fault(&load_script("> LOGIN bob wrong"), "refused").contains("ERR "));
+    let lonely = with_flags("--duration 0.3", "> PLAY room=x{n}\nrepeat\nplay\n> AGAIN");
+    assert!(first_fault(&lonely, "nothing-measured").starts_with("no move"));
+    assert!(with_flags("--rate 100", "> PING").stderr.contains("paces only the moves of play"));
+}

@@ -1,12 +1,13 @@
 //! A stall of the daemon or of its store cannot hide from `noughts load`.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use rustix::process::Signal;
 use serde_json::Value;
 
 use crate::load::{load, report_of, wrong_server};
-use crate::support::{Daemon, Running, eventually, new_database, noughts, project_file};
+use crate::support::{Daemon, Running, eventually, new_database, noughts, project_file, run};
 
 /// The report of a test for nearly all of which the daemon was stopped.
 fn stalled(flags: &str) -> Value {
@@ -48,7 +49,7 @@ fn an_operation_that_is_always_slow_shows_in_its_own_row_alone() {
         line.into()
     });
     let flags = format!("load --json -c 2 -d 2 --require result:p50<200ms --connect {server}");
-    let report = report_of(&crate::support::run(&mut noughts(&flags), ""));
+    let report = report_of(&run(&mut noughts(&flags), ""));
     assert!(report["failures"][0].as_str().unwrap().starts_with("result:p50 is"), "{report}");
     assert!(report["operations"]["move"]["p50"].as_f64() < Some(200.0), "{report}");
 }
@@ -76,4 +77,21 @@ fn a_rated_result_without_a_rating_is_a_fault() {
     let daemon = Daemon::start("");
     let server = wrong_server(daemon.address, |line| line.replace(" rating=", " elo="));
     assert!(load(&format!("--rated --connect {server}"))["faults"]["unrated"].is_object());
+}
+
+#[test]
+fn a_stall_between_a_choice_and_its_start_holds_moves_back() {
+    static STARTS: AtomicUsize = AtomicUsize::new(0);
+    let daemon = Daemon::start("");
+    let server = wrong_server(daemon.address, |line| {
+        if line.starts_with("START") && STARTS.fetch_add(1, Ordering::Relaxed) == 10 {
+            std::thread::sleep(Duration::from_millis(1500));
+        }
+        line.into()
+    });
+    let flags = format!("load --json --solo -c 1 -d 3 --timeout 60 --connect {server}");
+    let report = report_of(&run(&mut noughts(&flags), ""));
+    assert!(report["latency_ms"]["p99"].as_f64() > Some(100.0), "{report}");
+    let points = report["timeline"].as_array().unwrap();
+    assert!(points.iter().any(|point| point["longest_wait_ms"].as_f64() > Some(1000.0)));
 }

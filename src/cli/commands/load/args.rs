@@ -183,6 +183,10 @@ impl Args {
             self.accounts.is_none() || script.uses("key"),
             "{name} does not use --accounts; add the step: send LOGIN {{name}} {{key}}"
         );
+        ensure!(
+            self.rate.is_none() || script.plays(),
+            "--rate paces only the moves of play, which {name} lacks; pace it with sleep"
+        );
         Ok(Some(script))
     }
 
