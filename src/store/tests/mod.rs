@@ -147,7 +147,9 @@ fn a_full_disk_breaks_no_promise_and_loses_no_game_in_hand() {
     assert_eq!(gauges.store_backlog.get(), 2001);
 
     open(&folder, Access::Edit).sql.execute_batch("DROP TABLE ballast").unwrap();
-    assert!(matches!(ask(Query::Register(name("ann"))), Ok(Answer::Registered(..))));
+    // With so many games in hand, it tries only once a second.
+    let mut answers = (0..10_000_000).map(|_| ask(Query::Register(name("ann"))));
+    assert!(matches!(answers.find(|answer| answer.is_ok()), Some(Ok(Answer::Registered(..)))));
     let database = open(&folder, Access::Read);
     assert_eq!((ids(&database).len(), gauges.store_backlog.get()), (2001, 0));
     assert!(database.top(Default::default()).unwrap().is_empty());
