@@ -12,7 +12,7 @@ use super::player::{Activity, Credential, Transition};
 use super::tournament::Host;
 use crate::model::{Name, Reason, Secret};
 use crate::protocol::output::Note;
-use crate::protocol::{ErrorCode, Event, Farewell, Reply, Verb};
+use crate::protocol::{ErrorCode, Event, Farewell, Mode, Reply, Verb};
 
 impl Hub {
     /// Adds a guest on a new connection.
@@ -40,6 +40,9 @@ impl Hub {
             games.forfeit(context, player, Reason::Disconnect);
             games.conclude_unless_durable(context, player);
         }
+        // A page that is reloaded comes straight back, and its opponent should find it there.
+        let may_want_rematch = context.players[player].mode() == Mode::Display
+            && context.players[player].series().is_some_and(|series| !series.has_left);
         context.hang_up(player, farewell);
         games.note_departure(context, player);
 
@@ -51,7 +54,8 @@ impl Hub {
             Credential::None => leaver.running_game().is_some(),
             Credential::Token(_) => self.is_busy(player) || may_want_back,
             Credential::Account => {
-                self.is_busy(player) || (may_want_back && !leaver.unconfirmed().is_empty())
+                self.is_busy(player)
+                    || (may_want_back && (may_want_rematch || !leaver.unconfirmed().is_empty()))
             }
         };
         if !is_remembered {

@@ -71,6 +71,7 @@ pub struct Site {
     config: SiteConfig,
     metrics: Metrics,
     places: Places,
+    allows_registration: bool,
 }
 
 impl Site {
@@ -92,7 +93,8 @@ impl Site {
         server.store_readers = (descriptor_limit() / 64).clamp(1, workers::MAX_RUNNING);
         server.spare_descriptors = places::max_connections() + 2 * server.store_readers;
         let places = Places::new(server.max_per_address);
-        Ok(Some(Site { listeners, config, metrics, places }))
+        let allows_registration = server.allows_registration;
+        Ok(Some(Site { listeners, config, metrics, places, allows_registration }))
     }
 
     /// Shows `server` until the process ends, and tells where.
@@ -115,9 +117,11 @@ impl Site {
             let addresses = Addresses { site, game, public: public_url.clone() };
             let services = match role {
                 Role::ReadOnly => None,
-                Role::Play => {
-                    Some(Services { acceptor: server.acceptor(), reviews: Reviews::start()? })
-                }
+                Role::Play => Some(Services {
+                    acceptor: server.acceptor(),
+                    reviews: Reviews::start()?,
+                    allows_registration: self.allows_registration,
+                }),
             };
             let router = routes::router(api.clone(), addresses, services);
 

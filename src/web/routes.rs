@@ -21,6 +21,7 @@ use super::reviews::{Progress, Reviews};
 use super::source::ApiError;
 use super::workers::Share;
 use super::{assets, play, players, tournaments};
+use crate::model::Level;
 use crate::server::Acceptor;
 
 #[rustfmt::skip]
@@ -37,19 +38,20 @@ type Shared = State<Arc<Api>>;
 pub struct Services {
     pub acceptor: Acceptor,
     pub reviews: Arc<Reviews>,
+    pub allows_registration: bool,
 }
 
 pub fn router(api: Arc<Api>, addresses: Addresses, services: Option<Services>) -> Router {
     let page = Html(Bytes::from(assets::page(services.is_some())));
     let mut router = json_routes(services.is_some())
-        .merge(join_routes(addresses.clone(), services.is_some()))
+        .merge(join_routes(addresses.clone(), services.as_ref()))
         .route("/assets/{*name}", get(asset))
         .route("/healthz", get(health))
         .route("/metrics", get(metrics));
     for path in VIEWS {
         router = router.route(path, get(page.clone()));
     }
-    if let Some(Services { acceptor, reviews }) = services {
+    if let Some(Services { acceptor, reviews, .. }) = services {
         let endpoint = Arc::new(play::Endpoint { acceptor, addresses });
         // Another site could otherwise lay its own page over it, and have it clicked.
         let unframed = ([(header::X_FRAME_OPTIONS, "SAMEORIGIN")], page.clone());
@@ -88,10 +90,19 @@ fn json_routes(shows_rooms: bool) -> Router<Arc<Api>> {
 }
 
 /// What these give depends on how the site was reached, so they are not cached.
-fn join_routes(addresses: Addresses, can_play: bool) -> Router<Arc<Api>> {
+fn join_routes(addresses: Addresses, services: Option<&Services>) -> Router<Arc<Api>> {
+    let (can_play, is_open) =
+        (services.is_some(), services.is_some_and(|it| it.allows_registration));
     let own_addresses = addresses.clone();
     let describe = async move |api: Shared, share: Share, headers: HeaderMap| {
-        let describe = move || own_addresses.describe(Origin::of_request(&headers)).to_string();
+        let has_store = api.source.server.has_store();
+        let describe = move || {
+            let mut join = own_addresses.describe(Origin::of_request(&headers));
+            join["can_log_in"] = has_store.into();
+            join["can_register"] = (has_store && is_open).into();
+            join["perfect_cells"] = Level::MAX_PERFECT_CELLS.into();
+            join.to_string()
+        };
         api.workers.run(share, describe).await.map(|json| json_response(StatusCode::OK, json))
     };
     let qr_code = async move |api: Shared, share: Share, headers: HeaderMap, uri: Uri| {

@@ -3,10 +3,8 @@
 use std::net::SocketAddr;
 use std::process::Command;
 
-use tempfile::TempDir;
-
 use crate::support::keys::{DOWN, ENTER, HOME, RIGHT, UP};
-use crate::support::{Browser, Daemon, Running, is_installed};
+use crate::support::{Browser, Daemon, Running, is_installed, new_database, project_file, run};
 
 const LONG_NAME: &str = "Year9_Computing_WWWWWWWWWWWWWWWW";
 
@@ -106,7 +104,7 @@ fn a_keyboard_draws_with_the_perfect_house_by_its_hints_after_taking_a_move_back
         browser.await_count(".board .mark", 2 * turn);
         press_on(&browser, "[data-action=hint]");
         browser.await_text("With best play this is a draw");
-        press_on(&browser, ".cell");
+        browser.press(ENTER);
     }
     browser.await_text("A draw");
     press_on(&browser, "[data-action=again]");
@@ -131,20 +129,21 @@ fn a_thumb_aims_before_it_moves_on_a_large_board_and_the_server_says_what_is_leg
     tap_action(&browser, "resign");
     tap_action(&browser, "leave");
     browser.tap("label:has([value=ultimate])");
-    browser.tap("[data-level=perfect]");
-    browser.await_text("Perfect plays up to 20 cells");
+    browser.await_count("[data-level=perfect]", 0);
     browser.tap("[data-level=random]");
     browser.await_count(".legal", 81);
     tap_cell(&browser, "0,4");
     browser.await_count(".board .mark", 2);
     browser.await_true("[8, 9].includes(document.querySelectorAll('.legal').length)");
     browser.await_count(".in-play", 1);
+    browser.await_text("Win three small boards in a row");
+    browser.tap("[data-cell='0,4']");
+    browser.await_text("That cell is taken.");
 }
 
 #[test]
 fn two_browsers_meet_by_a_link_and_their_rated_game_outlasts_a_restart() {
-    let folder = TempDir::new().unwrap();
-    let db = folder.path().join("test.db");
+    let (_folder, db) = new_database();
     let mut daemon = Daemon::on(&db, "--web 0 --grace 0");
     let site = daemon.site();
     let (Some(ann), Some(ben)) = (phone(site), laptop(site)) else { return };
@@ -194,11 +193,10 @@ fn a_browser_enters_a_tournament_from_its_page_and_plays_it_to_the_end() {
     assert!(rival.until("START").contains(" zoe "));
     browser.await_count(".cells", 1);
 
-    // A new tab has nothing of the last one's own storage.
     browser.open(site, "/");
-    browser.evaluate("sessionStorage.clear()");
     rival.until("AWAY");
-    browser.open(site, "/play");
+    browser.await_text("is running.");
+    browser.tap("#reminder a");
     rival.until("BACK");
     rival.send("RESIGN\nAGAIN");
     rival.until("START");
@@ -234,4 +232,74 @@ fn the_manuals_bot_plays_from_a_browsers_console() {
     browser.evaluate(&format!("(() => {{ {script} }})()"));
     crate::support::eventually("it has finished a game", || daemon.count("finished") == 1);
     assert_eq!(daemon.count("errors"), 0);
+}
+
+#[test]
+fn the_pages_state_machine_keeps_its_promises() {
+    if is_installed("node") {
+        let tests = project_file("tests/page/play.test.js");
+        let finished = run(Command::new("node").arg("--test").arg(tests), "");
+        assert_eq!(finished.code, Some(0), "{}", finished.stdout);
+    }
+}
+
+#[test]
+fn a_result_and_its_rating_are_found_after_a_restart_of_the_daemon() {
+    let (_folder, db) = new_database();
+    let mut daemon = Daemon::on(&db, "--web 0 --grace 0");
+    let site = daemon.site();
+    let Some(browser) = laptop(site) else { return };
+    give_name(&browser, "ann", "REGISTER");
+    browser.tap("[name=rated]");
+    tap_action(&browser, "anyone");
+    let (mut ben, _) = daemon.account("ben");
+    ben.send("PLAY rated");
+    browser.await_count(".cells", 1);
+    browser.open(site, "/ratings");
+    ben.until("AWAY");
+    ben.send("RESIGN");
+    ben.until("RESULT");
+    daemon.stop();
+
+    let _daemon = Daemon::on(&db, &format!("--web {site}"));
+    browser.await_text("Your game against ben is over.");
+    browser.tap("#reminder a");
+    browser.await_text("ben resigned. Your rating is 1662.");
+}
+
+#[test]
+fn two_accounts_that_both_reload_after_a_game_still_have_each_other_and_their_score() {
+    let (_daemon, site) = Daemon::with_site("--web 0");
+    let (Some(ann), Some(ben)) = (laptop(site), laptop(site)) else { return };
+    for (browser, name) in [(&ann, "ann"), (&ben, "ben")] {
+        give_name(browser, name, "REGISTER");
+        tap_action(browser, "anyone");
+    }
+    tap_action(&ben, "resign");
+    tap_action(&ben, "resign");
+    ann.await_text("You win!");
+    for browser in [&ann, &ben] {
+        browser.open(site, "/");
+    }
+    for browser in [&ann, &ben] {
+        browser.open(site, "/play");
+        browser.await_text("Won ");
+    }
+    tap_action(&ben, "again");
+    ann.await_text("ben wants another game");
+    ann.await_text("Won 1 · Drawn 0 · Lost 0");
+}
+
+#[test]
+fn an_invited_friend_gives_a_name_and_is_offered_no_account_where_none_can_be_made() {
+    let (daemon, site) = Daemon::with_site("--web 0 --registration closed");
+    let Some(browser) = Browser::start() else { return };
+    let mut host = daemon.client();
+    host.exchange("PLAY room=den", &["OK PLAY", "WAITING"]);
+    browser.open(site, "/play?room=den");
+    browser.await_text("Log in");
+    browser.await_count("[value=REGISTER]", 0);
+    browser.tab_to("[data-key=name] input");
+    browser.press(&format!("José{ENTER}"));
+    assert!(host.until("START").contains(" Jose "));
 }

@@ -175,6 +175,7 @@ const markTab = (tab) => find(`nav a[href="${tab}"]`).setAttribute("aria-current
 const views = subject ? VIEWS_OF_ONE : VIEWS;
 const view = rest.length <= (name === "tournament" ? 1 : 0) && Object.hasOwn(views, name) ? views[name]?.() : undefined;
 if (name) document.title = `${subject || name} · noughts`;
+if (canPlay && location.pathname !== "/play") import("./play/reminder.js");
 if (view) {
   markTab(view.tab);
   follow(view);

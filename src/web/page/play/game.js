@@ -4,15 +4,15 @@ import { seat } from "../clock.js";
 import { button, html } from "../dom.js";
 import { describe } from "../words.js";
 import { pad, playableBoard } from "./grid.js";
-import { hasTimedOut, intentInWords, passing, state, verdict } from "./state.js";
+import { isAgainstComputer, roomOf } from "./seat.js";
+import { ULTIMATE_RULE, intentInWords, verdict } from "./wording.js";
 
-/** @typedef {import("./state.js").Game} Game */
+/** @typedef {import("./seat.js").Game} Game */
+/** @typedef {import("./tab.js").Tab} Tab */
 
-/** @param {Game} game */
-export const isAgainstComputer = (game) =>
-  !state.choice?.tournament && /^house-(random|easy|medium|hard|perfect)$/.test(game.opponent);
-
-export const notice = () => html("p", { class: "notice", role: "alert" }, passing.notice);
+/** @param {Tab} tab */
+export const notice = ({ notices, aside }) =>
+  html("p", { class: "notice", role: "alert" }, [...notices, aside].join(" ").trim() || null);
 
 /** @param {string} name */
 const standingsLink = (name) =>
@@ -22,70 +22,62 @@ const standingsLink = (name) =>
 const withdrawal = (isAsking) =>
   button("withdraw", { class: isAsking && "danger" }, isAsking ? "Forfeit the games left?" : "Withdraw");
 
-/** @param {Game} game @param {number} now */
-export const seats = (game, now) =>
+/** @param {Tab} tab @param {Game} game @param {number} now */
+export const seats = ({ clocks }, game, now) =>
   ["X", "O"].map((letter) => {
     const isYou = letter === game.side;
     return seat(
       { letter, name: isYou ? game.ownName : game.opponent, isWinner: game.result?.winner === letter, isYou },
-      passing.clocks,
+      clocks,
       now,
     );
   });
 
-/** @param {Game} game @param {boolean} isResigning */
-function buttons(game, isResigning) {
-  const tournament = state.choice?.tournament;
+/** @param {Tab} tab @param {Game} game @param {boolean} isResigning */
+function buttons({ seat, intent }, game, isResigning) {
+  const tournament = seat.choice?.tournament;
   if (!game.result) {
-    const helps = isAgainstComputer(game) ? [button("hint", {}, "Hint"), button("undo", {}, "Take back")] : [];
+    const helps = isAgainstComputer(seat) ? [button("hint", {}, "Hint"), button("undo", {}, "Take back")] : [];
     return [...helps, button("resign", { class: isResigning && "danger" }, isResigning ? "Really resign?" : "Resign")];
   }
-  if (state.isWaiting) return [tournament && standingsLink(tournament), button("leave", {}, "Stop waiting")];
+  if (seat.isWaiting) return [tournament && standingsLink(tournament), button("leave", {}, "Stop waiting")];
 
-  const again = tournament ? "Next game" : state.intent !== "left" ? "Rematch" : "Wait for another";
-  const room = new URLSearchParams(state.choice?.invitation).get("room");
-  const review = html(
-    "a",
-    { class: "button", href: `/game/${game.id}?review${room ? `&room=${room}` : ""}`, target: "_blank" },
-    "Review",
-  );
+  const again = tournament ? "Next game" : intent !== "left" ? "Rematch" : "Wait for another";
+  const room = roomOf(seat.choice);
+  const href = `/game/${game.id}?review${room ? `&room=${room}` : ""}`;
   return [
-    state.choice?.command !== "" && button("again", { class: "primary" }, again),
-    game.moves.length > 0 && review,
+    Boolean(seat.choice?.command) && button("again", { class: "primary" }, again),
+    game.moves.length > 0 && html("a", { class: "button", "data-action": "review", href, target: "_blank" }, "Review"),
     tournament && standingsLink(tournament),
     button("leave", {}, "Other games"),
   ];
 }
 
-/** @param {Game} game */
-function heading(game) {
-  if (game.result) return verdict(game, game.result);
-  return [game.legal ? "Your move" : `${game.opponent} to move`, ""];
+/** @param {Tab} tab @param {Game} game */
+function heading({ legal, isGameConfirmed }, game) {
+  if (game.result) return verdict(game.opponent, game.result);
+  if (!isGameConfirmed) return ["Finding your game…", ""];
+  return [legal ? "Your move" : `${game.opponent} to move`, ""];
 }
 
-/** @param {Game} game */
-function whatNext(game) {
-  if (!game.result || state.choice?.command === "") return "";
-  if (state.choice?.tournament)
-    return state.isWaiting
-      ? "Waiting for your next game…"
-      : hasTimedOut(game)
-        ? ""
-        : "Your next game is asked for in a moment.";
-  if (state.isWaiting)
-    return state.intent === "left"
-      ? `${intentInWords(game)} Waiting for an opponent…`
-      : `Waiting for ${game.opponent}…`;
-  return intentInWords(game);
+/** @param {Tab} tab @param {Game} game */
+function whatNext({ seat, intent, nextGameAt }, { result, opponent }) {
+  if (!result || !seat.choice?.command) return "";
+  if (seat.choice.tournament) {
+    if (seat.isWaiting) return "Waiting for your next game…";
+    return nextGameAt < Infinity ? "Your next game is asked for in a moment." : "";
+  }
+  if (!seat.isWaiting) return intentInWords(opponent, intent);
+  return intent === "left" ? `${opponent} has left. Waiting for an opponent…` : `Waiting for ${opponent}…`;
 }
 
-/** @param {Game} game @param {boolean} isResigning @param {number} now */
-export function gameView(game, isResigning, now) {
-  const [headline, details] = heading(game);
-  const { score } = state;
+/** @param {Tab} tab @param {Game} game @param {boolean} isResigning */
+export function gameView(tab, game, isResigning) {
+  const [headline, details] = heading(tab, game);
+  const { score } = tab.seat;
   return html(
     "section",
-    { class: `stage playing ${game.legal ? `as-${game.side}` : ""}`, "data-key": "game" },
+    { class: `stage playing ${tab.legal ? `as-${game.side}` : ""}`, "data-key": "game" },
     html(
       "div",
       { class: "head" },
@@ -102,16 +94,17 @@ export function gameView(game, isResigning, now) {
           ),
       ),
       html("h1", {}, headline, details && html("small", {}, ` ${details}`)),
-      html("div", { class: "seats" }, seats(game, now)),
+      html("div", { class: "seats" }, seats(tab, game, tab.world.now)),
     ),
-    playableBoard(game),
+    playableBoard(tab, game),
     html(
       "div",
       { class: "controls" },
-      pad(game),
-      html("p", { class: "next" }, whatNext(game)),
-      html("div", { class: "buttons", "data-key": game.result ? "after" : "during" }, buttons(game, isResigning)),
-      notice(),
+      pad(tab, game),
+      html("p", { class: "next" }, whatNext(tab, game)),
+      html("div", { class: "buttons", "data-key": game.result ? "after" : "during" }, buttons(tab, game, isResigning)),
+      notice(tab),
+      !game.result && game.setup.rules === "ultimate" && html("p", { class: "quiet" }, ULTIMATE_RULE),
       !game.result && html("small", { class: "keys" }, "Click a cell, or use the arrow keys and Enter."),
     ),
   );
@@ -144,8 +137,8 @@ function invitation(query, site) {
   ];
 }
 
-/** @param {import("./state.js").Choice} choice @param {string | null} site @param {boolean} isWithdrawing */
-export function waitingView({ invitation: query, isInvited, tournament }, site, isWithdrawing) {
+/** @param {Tab} tab @param {import("./seat.js").Choice} choice @param {string | null} site @param {boolean} isWithdrawing */
+export function waitingView(tab, { invitation: query, isInvited, tournament }, site, isWithdrawing) {
   const whom = tournament ? `your next game in ${tournament}` : query ? "your friend" : "whoever comes";
   const advice = tournament
     ? "Keep this page open. The game starts by itself."
@@ -156,7 +149,7 @@ export function waitingView({ invitation: query, isInvited, tournament }, site, 
     "section",
     { class: "card waiting", "data-key": "waiting" },
     html("h1", {}, `Waiting for ${whom}…`),
-    html("p", {}, "You are ", html("strong", { class: "name" }, state.name)),
+    html("p", {}, "You are ", html("strong", { class: "name" }, tab.seat.name)),
     query && !isInvited ? invitation(query, site) : html("p", { class: "quiet" }, advice),
     html(
       "div",
@@ -168,6 +161,6 @@ export function waitingView({ invitation: query, isInvited, tournament }, site, 
       button("leave", {}, "Stop waiting"),
       tournament && withdrawal(isWithdrawing),
     ),
-    notice(),
+    notice(tab),
   );
 }

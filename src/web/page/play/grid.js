@@ -2,10 +2,11 @@
 
 import { board, framed, mark, square } from "../board.js";
 import { button, html, svg } from "../dom.js";
-import { cellName } from "./state.js";
+import { cellName } from "./wording.js";
 
 /** @typedef {import("../board.js").Cell} Cell */
-/** @typedef {import("./state.js").Game} Game */
+/** @typedef {import("./seat.js").Game} Game */
+/** @typedef {import("./tab.js").Tab} Tab */
 
 /** A finger cannot be sure of a smaller cell, so its first tap only aims. */
 const FINGER_PX = 36;
@@ -20,15 +21,10 @@ export const cursor = {
   isAimed: false,
   /** Once shown, the buttons for aiming stay, so that nothing else slides under the thumb. */
   hasPad: false,
-  /** @type {Cell | null} */
-  hint: null,
 };
 
 /** @param {Cell | null | undefined} one @param {Cell} other */
 const isSame = (one, other) => one?.[0] === other[0] && one[1] === other[1];
-
-/** @param {Game} game @param {Cell} cell */
-export const isLegal = (game, cell) => game.legal?.some((legal) => isSame(legal, cell)) ?? false;
 
 /** Takes a tap or a click on a cell, and tells whether it is meant as the move. @param {Cell} cell @param {boolean} isTouch */
 export function tap(cell, isTouch) {
@@ -49,18 +45,18 @@ export function steer({ setup: { rows, cols } }, key) {
   return true;
 }
 
-/** @param {Game} game */
-export function playableBoard(game) {
+/** @param {Tab} tab @param {Game} game */
+export function playableBoard(tab, game) {
   const { rows, cols } = game.setup;
-  const legal = new Set(game.legal?.map(String));
+  const legal = new Set(tab.legal?.map(String));
   const letters = new Map(game.moves.map((cell, index) => [String(cell), "XO"[index % 2]]));
   const cellButton = (/** @type {Cell} */ cell) => {
     const isOpen = legal.has(String(cell));
     const label = [
       cellName(cell),
       letters.get(String(cell)) ?? "empty",
-      isSame(game.moves.at(-1), cell) && "last move",
-      isSame(cursor.hint, cell) && "hint",
+      isSame(game.moves[game.moves.length - 1], cell) && "last move",
+      isSame(tab.hint, cell) && "hint",
     ];
     return html(
       "div",
@@ -91,15 +87,15 @@ export function playableBoard(game) {
     ? [
         svg("path", { class: "sights", d: `M0 ${row + 0.5}H${cols}M${col + 0.5} 0V${rows}` }),
         square(cursor.cell, 1, "aimed"),
-        isLegal(game, cursor.cell) && mark(game.side, cursor.cell, 1, "ghost"),
+        tab.isLegal(cursor.cell) && mark(game.side, cursor.cell, 1, "ghost"),
       ]
     : [];
-  return framed(game.setup, board(game, null, cursor.hint && square(cursor.hint, 1, "hint"), ...aim), buttons);
+  return framed(game.setup, board(game, null, tab.hint && square(tab.hint, 1, "hint"), ...aim), buttons);
 }
 
-/** The buttons with which a thumb corrects its aim, and confirms it. @param {Game} game */
-export function pad(game) {
-  const canPlay = cursor.isAimed && isLegal(game, cursor.cell);
+/** The buttons with which a thumb corrects its aim, and confirms it. @param {Tab} tab @param {Game} game */
+export function pad(tab, game) {
+  const canPlay = cursor.isAimed && tab.isLegal(cursor.cell);
   return html(
     "div",
     { class: "buttons pad", hidden: !cursor.hasPad || game.result !== null },

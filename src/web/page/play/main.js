@@ -1,210 +1,61 @@
-// Play in the page: what the player does becomes commands, and what the server says is drawn.
+// The play page's DOM: what the player does becomes events of the `Tab`, and its state is drawn.
 
 import { find, html, onAction, show, update } from "../dom.js";
-import { Connection, LinkLost } from "./connection.js";
-import { gameView, isAgainstComputer, seats, waitingView } from "./game.js";
-import { cursor, isLegal, steer, tap } from "./grid.js";
+import { gameView, seats, waitingView } from "./game.js";
+import { cursor, steer, tap } from "./grid.js";
 import { chosenOptions, chosenSide, menuView, noteSetting } from "./menu.js";
-import { cellName, entryOf, follow, hasTimedOut, passing, state } from "./state.js";
-import { restore, save } from "./storage.js";
+import { clashView, doubtView, elsewhereView, ownInvitationView } from "./questions.js";
+import { isAgainstComputer, optionWords } from "./seat.js";
+import { dispatch, randomWord, start, tab } from "./shell.js";
 
-/** @typedef {import("./state.js").Choice} Choice */
 /** @typedef {import("../board.js").Cell} Cell */
+/** @typedef {import("./menu.js").Site} Site */
 
 const CLOCK_MS = 100;
-const TOURNAMENTS_MS = 3000;
-/** How long a tournament's result is on show before the next game is asked for. */
-const BETWEEN_GAMES_MS = 4000;
+const SITE_MS = 3000;
 /** A second tap within this time is the rest of a double tap, whatever has come to lie under it. */
 const DOUBLE_TAP_MS = 400;
-/** All that an invitation may ask of a game. */
-const INVITATION_OPTIONS = ["room", "size", "k", "rules", "tiebreak", "turn", "clock", "rated"];
 /** @type {Record<string, string | undefined>} */
 const TROUBLES = {
   idle: "",
   full: "The server is full. Trying again…",
+  store: "The server cannot log you in just now. Trying again…",
   shutdown: "The server has stopped. Waiting for it to come back…",
-  replaced: "You are playing in another tab or on another device, or your key has been withdrawn. ",
+  replaced: "You are playing on another device, or your key has been withdrawn. ",
 };
 
-/** Where a refusal's own text is about what to type at a terminal. @type {Record<string, string | undefined>} */
-const REFUSALS = {
-  "LOGIN denied": "That is not the key of that name.",
-  "NAME name-taken": "Somebody else has that name. If it is your account, log in.",
-  "ENTER not-found": "No tournament of that name is open.",
-
-  "PLAY denied": "A rated game needs an account. Make one, or log in.",
-};
-
-const connection = new Connection({ greet, take: (line) => isGreeted && follow(line), settle: render });
-/** Until then, the server may speak of a game that was never asked for. */
-let isGreeted = false;
 /** The action that a second tap would carry out. */
 let doubted = "";
 let wasTouch = false;
 /** The game, or else the view, that was last drawn. */
 let drawn = "";
-/** The address that works from other machines. @type {string | null} */
-let site = null;
-/** @type {import("../tournaments.js").Summary[]} */
-let tournaments = [];
+/** The hint that the cursor was last put on. @type {Cell | null} */
+let shownHint = null;
+/** What the server offers. Until it has said, nothing is offered that it might refuse. @type {Site} */
+const site = { url: null, can_log_in: false, can_register: false, perfect_cells: 0, tournaments: [] };
 
-/** @returns {import("./menu.js").Account | null} */
-const savedAccount = () => JSON.parse(localStorage.getItem("account") ?? "null");
+/** @param {import("./wishes.js").MenuWish} wish */
+const wishFor = (wish) => dispatch({ type: "menu", wish });
+/** @param {import("./wishes.js").GameWish} wish */
+const play = (wish) => dispatch({ type: "game", wish });
 
-/** @param {URLSearchParams} options */
-const words = (options) => [...options].map(([key, value]) => ` ${key}=${value}`).join("");
-
-/** A tournament or a rated game waits for a tap, as one may first want a name or a login. */
-function offerInAddress() {
-  const query = new URLSearchParams(location.search);
-  const tournament = query.get("enter");
-  if (tournament)
-    return {
-      text: `Enter the tournament ${tournament}. Choose your name first; a ladder needs an account.`,
-      needsTap: true,
-      choice: entryOf(tournament),
-    };
-  if (!query.has("room")) return null;
-  const options = new URLSearchParams(
-    [...query].filter(([key, value]) => INVITATION_OPTIONS.includes(key) && /^[\w.+-]+$/.test(value)),
-  );
-  /** @type {Choice} */
-  const choice = { command: `PLAY${words(options)}`, invitation: String(options), isInvited: true };
-  return {
-    text: options.has("rated") ? "A rated game against a friend, for accounts." : "A game against a friend.",
-    needsTap: options.has("rated"),
-    choice,
-  };
+function typedName() {
+  const field = document.querySelector("[data-key=name] input");
+  return field instanceof HTMLInputElement ? field.value.trim() : "";
 }
 
-let offer = offerInAddress();
-
-function dropOffer() {
-  offer = null;
-  history.replaceState(null, "", location.pathname);
-}
-
-/** Takes this tab's seat back, or else logs in, or else is a guest who can come back. */
-async function identify() {
-  const resumed = state.token ? await connection.ask(`RESUME ${state.token}`) : null;
-  if (resumed?.ok) return void (state.name = resumed.words[1]);
-
-  const account = savedAccount();
-  const login = account && (await connection.ask(`LOGIN ${account.name} ${account.key}`));
-  state.isLoggedIn = login?.ok ?? false;
-  state.token = null;
-  if (login?.ok) return void (state.name = login.words[1]);
-  if (login) passing.notice = `You could not be logged in as ${account?.name}, and play as a guest.`;
-
-  state.token = (await connection.ask("TOKEN")).words[1];
-  const name = localStorage.getItem("name");
-  if (name && !(await connection.ask(`NAME ${name}`)).ok)
-    passing.notice ||= `Somebody else, or another tab, is ${name} just now.`;
-  // RESUME of one's own token tells one's name, whatever became of that.
-  state.name = (await connection.ask(`RESUME ${state.token}`)).words[1];
-}
-
-async function greet() {
-  const wasWaiting = state.isWaiting;
-  isGreeted = passing.isGameConfirmed = false;
-  // LEAVE keeps the server from pairing this link unasked.
-  await Promise.all([connection.ask("MODE display"), connection.ask("LEAVE")]);
-  isGreeted = true;
-  await identify();
-  // By its answer, all has been said of any game that is under way.
-  await connection.ask("PING");
-  if (state.game && !state.game.result) state.game.ownName ||= state.name;
-
-  if (state.game && !state.game.result && !passing.isGameConfirmed) {
-    Object.assign(state, { game: null, isWaiting: false });
-    passing.notice ||= "Your game ended while you were away, or was lost when the server restarted.";
-  }
-  if (state.game && !state.game.result) return;
-  if (offer && !offer.needsTap) await choose(offer.choice);
-  else if (wasWaiting && state.isWaiting && state.choice) await choose(state.choice, state.game);
-}
-
-/** These are refused for several causes. The first sentence names it, and the rest is what to type. @param {string} command @param {string} text */
-const withoutAdvice = (command, text) => (/^(ENTER|REGISTER) /.test(command) ? text.replace(/\. .*/, ".") : text);
-
-/** Sends a command, and shows the player any refusal. @param {string} command */
-async function send(command) {
-  passing.notice = "";
-  const answer = await connection.ask(command);
-  const {
-    ok,
-    text,
-    words: [code],
-  } = answer;
-  if (!ok)
-    passing.notice =
-      REFUSALS[`${command.split(" ")[0]} ${code}`] ?? withoutAdvice(command, text[0].toUpperCase() + text.slice(1));
-  return answer;
-}
-
-/** @param {Choice} choice @param {import("./state.js").Game | null} onShow the game that stays on show meanwhile */
-async function choose(choice, onShow = null) {
-  // A name that has been typed is meant, whether or not its button was pressed.
-  const typed = document.querySelector("[data-key=name] input");
-  if (
-    typed instanceof HTMLInputElement &&
-    typed.value.trim() &&
-    !(await submit("NAME", new FormData(typed.form ?? undefined)))
-  )
-    return;
-  const before = state.choice;
-  Object.assign(state, { choice, isWaiting: false, game: onShow });
-  if ((await send(choice.command)).ok) dropOffer();
-  else state.choice = before?.command === choice.command ? null : before;
-}
+/** @param {string} verb @param {URLSearchParams} options @param {string} [invitation] */
+const choose = (verb, options, invitation) =>
+  wishFor({
+    type: "choose",
+    choice: { command: `${verb}${optionWords(options)}${chosenSide()}`, invitation },
+    name: typedName(),
+  });
 
 /** @param {Cell} cell */
-async function move(cell) {
-  const { game } = state;
-  if (!game || !isLegal(game, cell))
-    return void passing.news.push(game?.legal ? "That cell cannot be taken." : "It is not your move.");
-  game.legal = null;
-  Object.assign(cursor, { isAimed: false, hint: null });
-  await send(`MOVE ${cell.join(" ")}`);
-}
-
-async function again() {
-  const { choice, game } = state;
-  // AGAIN swaps sides against the house, but the server forgets it with the player.
-  if (game && isAgainstComputer(game) && choice) {
-    const side = choice.command.includes("side=") ? "" : ` side=${game.side === "X" ? "O" : "X"}`;
-    await send(choice.command + side);
-  } else {
-    await send(choice?.command ?? "AGAIN");
-  }
-}
-
-/** @param {string} command @param {FormData} form @returns {Promise<boolean>} whether the player now has that name */
-async function submit(command, form) {
-  const name = String(form.get("name")).trim().replace(/\s+/g, "_");
-  if (command === "ENTER") return choose(entryOf(name)).then(() => false);
-  if (command === "NAME" && name === state.name) return true;
-  // People paste their whole line of the operator's list.
-  const key = String(form.get("key") ?? "")
-    .trim()
-    .split(/\s+/)
-    .pop();
-  const answer = await send(`${command} ${name} ${key}`);
-  if (!answer.ok) return false;
-
-  state.name = answer.words[1];
-  if (state.game && !state.game.result) state.game.ownName = state.name;
-  passing.news.push(`You are now ${state.name}.`);
-  if (command === "NAME") {
-    localStorage.setItem("name", state.name);
-  } else {
-    localStorage.setItem("account", JSON.stringify({ name: state.name, key: answer.fields.key ?? key }));
-    Object.assign(state, { token: null, isLoggedIn: true });
-    render();
-    document.querySelector("#key")?.toggleAttribute("open", command === "REGISTER");
-  }
-  return true;
+function move(cell) {
+  if (tab.isLegal(cell)) cursor.isAimed = false;
+  play({ type: "move", cell });
 }
 
 /** Tells whether this is the second tap on something that cannot be undone. @param {string} action */
@@ -213,6 +64,61 @@ function isConfirmed(action) {
   if (doubted) render();
   return !doubted;
 }
+
+async function share() {
+  const field = /** @type {HTMLInputElement} */ (find("#invitation"));
+  if ("share" in navigator) return navigator.share({ url: field.value }).catch(() => {});
+  // The newer clipboard is not there on a classroom's plain HTTP.
+  field.select();
+  tab.aside = document.execCommand("copy") ? "The link is copied." : "Copy the link above.";
+  render();
+}
+
+const focusCursor = () => find(".cell[tabindex='0']")?.focus({ preventScroll: true });
+
+/** @type {Record<string, (data: DOMStringMap, event: MouseEvent) => unknown>} */
+const ACTIONS = {
+  computer: ({ level }) => choose(`BOT ${level}`, chosenOptions("computer", tab.seat)),
+  anyone: () => choose("PLAY", chosenOptions("anyone", tab.seat)),
+  friend() {
+    const options = new URLSearchParams([["room", randomWord()], ...chosenOptions("friend", tab.seat)]);
+    choose("PLAY", options, String(options));
+  },
+  enter: ({ name = "" }) => wishFor({ type: "enter", tournament: name, name: typedName() }),
+  accept: () => wishFor({ type: "accept", name: typedName() }),
+  again: () => wishFor({ type: "again" }),
+  leave: () => wishFor({ type: "leave" }),
+  withdraw: () => isConfirmed("withdraw") && wishFor({ type: "withdraw" }),
+  share,
+
+  cell({ cell = "" }, { detail }) {
+    const wanted = /** @type {Cell} */ (cell.split(",").map(Number));
+    // A click that a key or a screen reader has made has no detail.
+    const isMeant = tap(wanted, wasTouch && detail > 0);
+    if (isMeant || !tab.isLegal(wanted)) move(wanted);
+    else render();
+  },
+  nudge({ arrow = "" }) {
+    cursor.isAimed = tab.seat.game !== null && steer(tab.seat.game, arrow);
+    render();
+  },
+  confirm: () => cursor.isAimed && move(cursor.cell),
+  hint() {
+    focusCursor();
+    play({ type: "hint" });
+  },
+  review: focusCursor,
+  undo: () => play({ type: "undo" }),
+  resign: () => (isAgainstComputer(tab.seat) || isConfirmed("resign")) && play({ type: "resign" }),
+  resignAndAccept: () => play({ type: "resignAndAccept" }),
+
+  decline: () => dispatch({ type: "decline" }),
+  playHere: () => dispatch({ type: "playHere" }),
+  beSecond: () => dispatch({ type: "beSecond" }),
+  yes: () => dispatch({ type: "answer", isYes: true }),
+  no: () => dispatch({ type: "answer", isYes: false }),
+  logOut: () => isConfirmed("logOut") && dispatch({ type: "logOut" }),
+};
 
 /** Swallows the second of two quick taps on one spot, unless both are on the board. */
 function ignoreDoubleTaps() {
@@ -238,189 +144,107 @@ function ignoreDoubleTaps() {
   );
 }
 
-async function share() {
-  const field = /** @type {HTMLInputElement} */ (find("#invitation"));
-  if ("share" in navigator) return navigator.share({ url: field.value }).catch(() => {});
-  // The newer clipboard is not there on a classroom's plain HTTP.
-  field.select();
-  passing.notice = document.execCommand("copy") ? "The link is copied." : "Copy the link above.";
-}
-
-/** What the player does that needs the server. @type {Record<string, (data: DOMStringMap) => unknown>} */
-const COMMANDS = {
-  computer: ({ level }) => choose({ command: `BOT ${level}${words(chosenOptions("computer"))}${chosenSide()}` }),
-  anyone: () => choose({ command: `PLAY${words(chosenOptions("anyone"))}${chosenSide()}` }),
-  friend() {
-    const room = [...crypto.getRandomValues(new Uint8Array(10))].map((byte) => (byte % 36).toString(36)).join("");
-    const options = new URLSearchParams([["room", room], ...chosenOptions("friend")]);
-    return choose({ command: `PLAY${words(options)}${chosenSide()}`, invitation: String(options) });
-  },
-  enter: ({ name = "" }) => choose(entryOf(name)),
-  accept: () => offer && choose(offer.choice),
-  confirm: () => cursor.isAimed && move(cursor.cell),
-  again,
-  undo: () => send("UNDO"),
-  async hint() {
-    const {
-      ok,
-      words: [, row, col],
-      fields,
-    } = await send("HINT");
-    if (!ok) return;
-    cursor.hint = cursor.cell = [Number(row), Number(col)];
-    cursor.isAimed = cursor.hasPad;
-    passing.notice = `Try ${cellName(cursor.hint)}.${fields.value === "unknown" ? "" : ` With best play this is a ${fields.value}.`}`;
-  },
-  async leave() {
-    await send("LEAVE");
-    Object.assign(state, { isWaiting: false, game: state.game?.result ? null : state.game });
-  },
-  // Waiting for the link is all that it does.
-  reconnect() {},
-};
-
-/** Does something once there is a link, and draws what has come of it. @param {() => unknown} action */
-async function act(action) {
-  try {
-    await connection.ready();
-    await action();
-  } catch (error) {
-    if (!(error instanceof LinkLost)) throw error;
-  }
-  render();
+/** Takes a click on a form's button. Enter in a field clicks the first, and old Safari names no submitter. @param {MouseEvent} event */
+function submit(event) {
+  const button = event.target instanceof Element && event.target.closest("[type=submit]");
+  if (!(button instanceof HTMLButtonElement) || !button.form?.reportValidity()) return;
+  event.preventDefault();
+  const form = new FormData(button.form);
+  const [name, key] = ["name", "key"].map((field) => String(form.get(field) ?? ""));
+  if (button.value === "ENTER") wishFor({ type: "enter", tournament: name, name: typedName() });
+  else if (button.value === "LOGIN") wishFor({ type: "login", name, key });
+  else wishFor({ type: button.value === "REGISTER" ? "register" : "name", name });
 }
 
 function listen() {
-  const commands = Object.entries(COMMANDS).map(([name, command]) => [
-    name,
-    (/** @type {DOMStringMap} */ data) => act(() => command(data)),
-  ]);
-  onAction({
-    ...Object.fromEntries(commands),
-    cell({ cell = "" }, { detail }) {
-      const wanted = /** @type {Cell} */ (cell.split(",").map(Number));
-      // A click that a key or a screen reader has made has no detail.
-      if (tap(wanted, wasTouch && detail > 0)) act(() => move(wanted));
-      else render();
-    },
-    nudge({ arrow = "" }) {
-      cursor.isAimed = state.game !== null && steer(state.game, arrow);
-      render();
-    },
-    resign() {
-      if ((state.game && isAgainstComputer(state.game)) || isConfirmed("resign")) act(() => send("RESIGN"));
-    },
-    withdraw() {
-      if (isConfirmed("withdraw"))
-        act(() =>
-          send(`WITHDRAW ${state.choice?.tournament}`).then(() =>
-            Object.assign(state, { choice: null, isWaiting: false }),
-          ),
-        );
-    },
-    share: () => share().then(render),
-    decline() {
-      dropOffer();
-      render();
-    },
-    logOut() {
-      if (!isConfirmed("logOut")) return;
-      localStorage.removeItem("account");
-      passing.news.push("You are logged out.");
-      if (state.isLoggedIn) connection.open();
-      render();
-    },
-  });
+  onAction(ACTIONS);
   ignoreDoubleTaps();
+  document.addEventListener("click", submit);
+  addEventListener("submit", (event) => event.preventDefault());
   addEventListener("pointerdown", ({ pointerType }) => (wasTouch = pointerType === "touch"));
   addEventListener("keydown", (event) => {
+    const game = tab.view === "game" ? tab.seat.game : null;
     const isOnBoard = event.target instanceof Element && event.target.matches(".cell, main, body");
-    if (!state.game || !isOnBoard || event.altKey || event.ctrlKey || event.metaKey || !steer(state.game, event.key))
-      return;
+    if (!game || !isOnBoard || event.altKey || event.ctrlKey || event.metaKey || !steer(game, event.key)) return;
     event.preventDefault();
     render();
     focusCursor();
   });
   addEventListener("change", ({ target }) => {
-    if (!(target instanceof HTMLInputElement || target instanceof HTMLSelectElement) || target.form?.id !== "settings")
-      return;
+    const isField = target instanceof HTMLInputElement || target instanceof HTMLSelectElement;
+    if (!isField || target.form?.id !== "settings") return;
     noteSetting(target);
     render();
   });
-  addEventListener("submit", (event) => {
-    event.preventDefault();
-    const { target, submitter } = event;
-    if (target instanceof HTMLFormElement && submitter instanceof HTMLButtonElement)
-      act(() => submit(submitter.value, new FormData(target)));
-  });
 }
 
-const focusCursor = () => find(".cell[tabindex='0']").focus({ preventScroll: true });
-
-/** Follows up on a change of game, turn or view. @param {string} now */
-function noteChange(now) {
-  const { game } = state;
-  const [isNewView, before] = [now.split(" ")[0] !== drawn.split(" ")[0], drawn];
+/** Moves the cursor as a change of game, turn or view requires, and tells whether the view is new. */
+function followChange() {
+  const game = tab.view === "game" ? tab.seat.game : null;
+  const [before, now] = [drawn, game ? `${game.id} ${game.moves.length} ${game.result !== null}` : tab.view];
+  const isNewView = now.split(" ")[0] !== before.split(" ")[0];
   drawn = now;
-  if (now === before) return false;
-  doubted = "";
-  cursor.hint = null;
-  if (game && isNewView) Object.assign(cursor, { cell: [game.setup.rows >> 1, game.setup.cols >> 1], isAimed: false });
-  if (isNewView && !game?.moves.length) cursor.hasPad = false;
-  if (game?.result) cursor.isAimed = false;
-  if (game?.result && state.choice?.tournament && !hasTimedOut(game)) {
-    setTimeout(() => drawn === now && !state.isWaiting && state.choice?.command && act(again), BETWEEN_GAMES_MS);
+  if (now !== before) {
+    doubted = "";
+    tab.hint = null;
+    if (game && isNewView) cursor.cell = [game.setup.rows >> 1, game.setup.cols >> 1];
+    if (isNewView && !game?.moves.length) cursor.hasPad = false;
+    if (isNewView || game?.result) cursor.isAimed = false;
   }
   return isNewView;
 }
 
-function render() {
-  const { game, choice } = state;
-  const isWaiting = !game && state.isWaiting && choice;
-  const isNewView = noteChange(
-    game ? `${game.id} ${game.moves.length} ${game.result !== null}` : isWaiting ? "waiting" : "menu",
-  );
-  show(
-    game
-      ? gameView(game, doubted === "resign", performance.now())
-      : isWaiting
-        ? waitingView(choice, site, doubted === "withdraw")
-        : menuView(savedAccount(), tournaments, offer, doubted === "logOut"),
-  );
-  if (isNewView) {
-    scrollTo(0, 0);
-    if (game) focusCursor();
-    else find("main").focus({ preventScroll: true });
-  }
-
-  const { trouble } = connection;
-  const text = trouble && (TROUBLES[trouble] ?? "The server cannot be reached. Reconnecting…");
-  update(
-    find("#offline"),
-    html("p", {}, text || null, trouble === "replaced" && html("button", { "data-action": "reconnect" }, "Play here")),
-  );
-  document.title = game?.legal ? "Your move · noughts" : "play · noughts";
-  if (passing.news.length) find("#announcer").textContent = passing.news.splice(0).join(" ").trim();
-  save();
+function currentView() {
+  const { view, doubt, seat } = tab;
+  if (view === "ownInvitation") return ownInvitationView();
+  if (view === "elsewhere") return elsewhereView(tab);
+  if (view === "clash") return clashView(tab);
+  if (doubt) return doubtView(doubt);
+  if (view === "game" && seat.game) return gameView(tab, seat.game, doubted === "resign");
+  if (view === "waiting" && seat.choice) return waitingView(tab, seat.choice, site.url, doubted === "withdraw");
+  return menuView(tab, site, doubted === "logOut");
 }
 
-/** @param {string} path */
-const get = (path) => fetch(`/api/${path}`).then((response) => response.json());
+function render() {
+  const isNewView = followChange();
+  const newHint = tab.hint !== shownHint && tab.hint;
+  shownHint = tab.hint;
+  if (newHint) Object.assign(cursor, { cell: newHint, isAimed: cursor.hasPad });
+  show(currentView());
+  if (isNewView) scrollTo(0, 0);
+  // The button that had the focus may have gone with the change.
+  const hasLostFocus = document.activeElement === document.body;
+  if (tab.view === "game" && (isNewView || newHint || hasLostFocus)) focusCursor();
+  else if (isNewView) find("main").focus({ preventScroll: true });
+  if (tab.hasNewKey) document.querySelector("#key")?.setAttribute("open", "");
+  tab.hasNewKey = false;
+
+  const { trouble } = tab.link;
+  const text = trouble && (TROUBLES[trouble] ?? "The server cannot be reached. Reconnecting…");
+  const retry = trouble === "replaced" && html("button", { "data-action": "playHere" }, "Play here");
+  update(find("#offline"), html("p", {}, text || null, retry));
+  document.title = tab.holdsSeat && tab.legal ? "Your move · noughts" : "play · noughts";
+  if (tab.news.length) find("#announcer").textContent = tab.news.splice(0).join(" ").trim();
+}
+
+/** @param {string} path @returns {Promise<Partial<Site>>} */
+const get = (path) =>
+  fetch(`/api/${path}`)
+    .then((response) => (response.ok ? response.json() : {}))
+    .catch(() => ({}));
 
 async function lookAround() {
-  if (drawn === "menu" && !document.hidden)
-    tournaments = (await get("overview").catch(() => null))?.tournaments ?? tournaments;
-  if (!state.game) site = (await get("join").catch(() => null))?.url ?? site;
-  if (!state.game) render();
-  setTimeout(lookAround, TOURNAMENTS_MS);
+  if (tab.view !== "game" || !site.perfect_cells) Object.assign(site, await get("join"));
+  if (tab.view === "menu" && !document.hidden)
+    site.tournaments = (await get("overview")).tournaments ?? site.tournaments;
+  if (tab.view !== "game") render();
+  setTimeout(lookAround, SITE_MS);
 }
 
-await restore();
 listen();
-connection.open();
-render();
+start((isIdle) => (isIdle && tab.holdsSeat) || render());
 lookAround();
 setInterval(() => {
-  if (state.game && passing.clocks && !connection.trouble)
-    update(find(".seats"), html("div", {}, seats(state.game, performance.now())));
+  const game = tab.view === "game" && tab.seat.game;
+  if (game && tab.clocks && !tab.link.trouble) update(find(".seats"), html("div", {}, seats(tab, game, Date.now())));
 }, CLOCK_MS);

@@ -6,10 +6,17 @@ import { playerLink } from "../links.js";
 import { takesEntries, terms } from "../tournaments.js";
 import { counted } from "../words.js";
 import { notice } from "./game.js";
-import { state } from "./state.js";
+import { isRated } from "./seat.js";
+import { ULTIMATE_RULE } from "./wording.js";
 
 /** @typedef {import("../dom.js").Child} Child */
-/** @typedef {{name: string, key: string}} Account */
+/** @typedef {import("./tab.js").Tab} Tab */
+/** @typedef {import("./seat.js").Seat} Seat */
+/**
+ * What the server offers, from `/api/join` and `/api/overview`.
+ * @typedef {{url: string | null, can_log_in: boolean, can_register: boolean, perfect_cells: number,
+ *   tournaments: import("../tournaments.js").Summary[]}} Site
+ */
 
 const KEY = "settings";
 const LEVELS = ["random", "easy", "medium", "hard", "perfect"];
@@ -59,19 +66,25 @@ export function noteSetting(field) {
   localStorage.setItem(KEY, JSON.stringify(settings));
 }
 
-/** The options of the game that the form describes. @param {string} against */
-export function chosenOptions(against) {
+/** The options of the game that the form describes. @param {string} against @param {Seat} seat */
+export function chosenOptions(against, seat) {
   const { kind, rows, cols, k, rules, clock, rated } = settings;
   const options = new URLSearchParams(
     KINDS.find(({ id }) => id === kind)?.options ?? { size: `${rows}x${cols}`, k, rules },
   );
   if (clock) options.set("clock", clock);
   else if (against !== "anyone") options.set("turn", RELAXED_TURN);
-  if (rated && state.isLoggedIn && against !== "computer") options.set("rated", "yes");
+  if (rated && seat.isLoggedIn && against !== "computer") options.set("rated", "yes");
   return options;
 }
 
 export const chosenSide = () => (settings.side ? ` side=${settings.side}` : "");
+
+/** The levels that play the game which the form describes. @param {Site} site */
+function levels({ perfect_cells }) {
+  const cells = { classic: 9, misere: 9, custom: Number(settings.rows) * Number(settings.cols) }[settings.kind];
+  return LEVELS.filter((level) => level !== "perfect" || (cells ?? Infinity) <= perfect_cells);
+}
 
 /** @param {typeof KINDS[number]} kind */
 function kindCard({ id, title, aim, side, sample }) {
@@ -104,11 +117,13 @@ const select = (label, name, choices) =>
 const number = (label, name) =>
   html("label", {}, label, html("input", { type: "number", name, min: 3, max: 26, value: settings[name] }));
 
-const gameForm = () =>
+/** @param {Seat} seat @param {boolean} mayLogIn */
+const gameForm = ({ isLoggedIn }, mayLogIn) =>
   html(
     "form",
     { id: "settings" },
     html("div", { class: "kinds", role: "radiogroup", "aria-label": "The game" }, KINDS.map(kindCard)),
+    html("p", { class: "quiet", hidden: settings.kind !== "ultimate" }, ULTIMATE_RULE),
     html(
       "div",
       { class: "fields", hidden: settings.kind !== "custom" },
@@ -137,15 +152,15 @@ const gameForm = () =>
       ]),
       html(
         "label",
-        { class: "check" },
+        { class: "check", hidden: !mayLogIn },
         html("input", {
           type: "checkbox",
           name: "rated",
           value: "yes",
           checked: Boolean(settings.rated),
-          disabled: !state.isLoggedIn,
+          disabled: !isLoggedIn,
         }),
-        state.isLoggedIn ? "Rated, against people" : "Rated (log in first)",
+        isLoggedIn ? "Rated, against people" : "Rated (log in first)",
       ),
     ),
   );
@@ -169,8 +184,9 @@ const textField = (label, attributes) =>
 /** @param {string} command @param {string} text */
 const submit = (command, text) => html("button", { type: "submit", value: command }, text);
 
-/** @param {Account | null} account @param {boolean} isLoggingOut */
-function identity(account, isLoggingOut) {
+/** @param {Tab} tab @param {Site} site @param {boolean} isLoggingOut */
+function identity({ seat, world }, site, isLoggingOut) {
+  const { account } = world.stored;
   const saved = account && [
     html(
       "p",
@@ -194,11 +210,11 @@ function identity(account, isLoggingOut) {
       { class: "fields", "data-key": "name" },
       textField("Your name", { name: "name", maxlength: 32 }),
       submit("NAME", "Use it"),
-      submit("REGISTER", "Make an account"),
+      site.can_register && !world.isSecond && submit("REGISTER", "Make an account"),
     ),
     html(
       "details",
-      { "data-key": "login" },
+      { "data-key": "login", hidden: !site.can_log_in || world.isSecond },
       html("summary", {}, "Log in"),
       html(
         "form",
@@ -214,17 +230,18 @@ function identity(account, isLoggingOut) {
     html(
       "p",
       {},
-      state.isLoggedIn ? "Logged in as " : "Playing as ",
-      html("strong", { class: "name", id: "name" }, playerLink(state.name, { target: "_blank" })),
+      seat.isLoggedIn ? "Logged in as " : "Playing as ",
+      html("strong", { class: "name", id: "name" }, playerLink(seat.name, { target: "_blank" })),
+      world.isSecond && ", a second player until this tab is closed",
     ),
-    state.isLoggedIn ? [] : forms,
+    seat.isLoggedIn ? [] : forms,
     saved ?? [],
   );
 }
 
-/** @param {import("../tournaments.js").Summary[]} tournaments */
-function entries(tournaments) {
-  const own = state.choice?.tournament;
+/** @param {import("../tournaments.js").Summary[]} tournaments @param {Seat} seat */
+function entries(tournaments, seat) {
+  const own = seat.choice?.tournament;
   const rows = tournaments
     .filter((it) => takesEntries(it) || (it.state === "running" && it.name === own))
     .map(({ name, kind, entrants }, index, open) =>
@@ -262,20 +279,26 @@ function entries(tournaments) {
   );
 }
 
-/**
- * @param {Account | null} account
- * @param {import("../tournaments.js").Summary[]} tournaments
- * @param {{text: string, choice: import("./state.js").Choice} | null} offer what a link has asked for
- * @param {boolean} isLoggingOut
- */
-export function menuView(account, tournaments, offer, isLoggingOut) {
+/** @param {import("./seat.js").Choice} choice */
+function offerInWords(choice) {
+  if (choice.tournament)
+    return `Enter the tournament ${choice.tournament}. Choose your name first; a ladder needs an account.`;
+  return isRated(choice)
+    ? "A rated game against a friend, for accounts."
+    : "A game against a friend. You may give your name first.";
+}
+
+/** @param {Tab} tab @param {Site} site @param {boolean} isLoggingOut */
+export function menuView(tab, site, isLoggingOut) {
+  const { offer, seat, world } = tab;
+  const you = identity(tab, site, isLoggingOut);
   const opponents = [
     panel(
       "The computer",
       html(
         "div",
         { class: "buttons levels" },
-        LEVELS.map((level) => button("computer", { class: "primary", "data-level": level }, level)),
+        levels(site).map((level) => button("computer", { class: "primary", "data-level": level }, level)),
       ),
     ),
     panel(
@@ -292,7 +315,7 @@ export function menuView(account, tournaments, offer, isLoggingOut) {
     ? [
         panel(
           "Your invitation",
-          html("p", { class: "name" }, offer.text),
+          html("p", { class: "name" }, offerInWords(offer.choice)),
           html(
             "div",
             { class: "buttons" },
@@ -300,15 +323,15 @@ export function menuView(account, tournaments, offer, isLoggingOut) {
             button("decline", {}, "Other games"),
           ),
         ),
-        identity(account, isLoggingOut),
+        you,
       ]
-    : [...opponents, identity(account, isLoggingOut), entries(tournaments)];
+    : [...opponents, you, entries(site.tournaments, seat)];
   return html(
     "section",
     { class: "menu", "data-key": "menu" },
     html("h1", { class: "unseen" }, "Play"),
-    html("div", { class: "floating" }, notice()),
-    html("div", { hidden: offer !== null }, gameForm()),
+    html("div", { class: "floating" }, notice(tab)),
+    html("div", { hidden: offer !== null }, gameForm(seat, site.can_log_in && !world.isSecond)),
     html("div", { class: "panels" }, rest),
   );
 }

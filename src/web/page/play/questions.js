@@ -1,0 +1,67 @@
+// The views in which the page must ask before it goes on.
+
+import { button, html } from "../dom.js";
+import { isRated, runningGame } from "./seat.js";
+
+/** @typedef {import("./tab.js").Tab} Tab */
+/** @typedef {import("../dom.js").Child} Child */
+
+/** @param {string} title @param {Child[]} text @param {Child[]} answers */
+const question = (title, text, answers) =>
+  html(
+    "section",
+    { class: "card waiting", "data-key": title },
+    html("h1", {}, title),
+    html("p", { class: "name" }, text),
+    html("div", { class: "buttons" }, answers),
+  );
+
+/** Another tab holds the seat. @param {Tab} tab */
+export function elsewhereView({ world, offer }) {
+  const game = runningGame({ game: world.stored.seat?.game ?? null });
+  const mayBeSecond = !offer || !(offer.choice.tournament || isRated(offer.choice));
+  return question(
+    "You are playing in another tab",
+    [game ? `Your game against ${game.opponent} is running.` : "One tab of a browser plays at a time."],
+    [
+      button("playHere", { class: "primary" }, "Play here"),
+      mayBeSecond && button("beSecond", {}, "Be a second player"),
+    ],
+  );
+}
+
+export const ownInvitationView = () =>
+  question(
+    "This is your own invitation",
+    ["Send the link to your friend. Or play it in this tab, as a second player."],
+    [button("playHere", { class: "primary" }, "Keep waiting here"), button("beSecond", {}, "Be a second player")],
+  );
+
+/** A link was opened while a game is running. @param {Tab} tab */
+export function clashView({ seat, offer }) {
+  const tournament = offer?.choice.tournament;
+  const place = tournament ? `the tournament ${tournament}` : "the invitation";
+  return question(
+    "You have a game running",
+    [`It is against ${seat.game?.opponent}, and its clock runs. To join ${place}, you must resign it.`],
+    [
+      button("decline", { class: "primary" }, "Back to my game"),
+      button("resignAndAccept", { class: "danger" }, "Resign and join"),
+    ],
+  );
+}
+
+/** An account would get another name than was typed, or a stored key would be lost. @param {NonNullable<Tab["doubt"]>} doubt */
+export function doubtView({ wish, lostAccount }) {
+  const title = wish.type === "login" ? `Log in as ${wish.name}?` : `Make the account ${wish.name}?`;
+  const text = lostAccount
+    ? [
+        `This browser will then forget its key of ${lostAccount.name}. Write it down first: `,
+        html("code", {}, lostAccount.key),
+      ]
+    : ["A name has only plain letters and no spaces, and an account keeps its name."];
+  return question(title, text, [
+    button("yes", { class: lostAccount ? "danger" : "primary" }, lostAccount ? "I have the key. Go on" : "Yes"),
+    button("no", {}, "No"),
+  ]);
+}

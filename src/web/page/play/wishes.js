@@ -1,0 +1,160 @@
+// What the player asks for, as exchanges with the server.
+
+import { entryOf, isAgainstComputer, runningGame } from "./seat.js";
+import { cellName, plainName, refusal, whyNot } from "./wording.js";
+
+/** @typedef {import("./tab.js").Tab} Tab */
+/** @typedef {import("./seat.js").Choice} Choice */
+/** @typedef {import("../board.js").Cell} Cell */
+/** @template [Result=void] @typedef {import("./link.js").Exchange<Result>} Exchange */
+/**
+ * `name` is one that has been typed, which is meant whether or not its own button was pressed.
+ * @typedef {{type: "choose", choice: Choice, name?: string} | {type: "enter", tournament: string, name?: string}
+ *   | {type: "accept", name?: string} | {type: "again" | "leave" | "withdraw"} | {type: "name", name: string}
+ *   | {type: "register", name: string, isSure?: boolean} | {type: "login", name: string, key: string, isSure?: boolean}} MenuWish
+ */
+/** @typedef {{type: "move", cell: Cell} | {type: "hint" | "undo" | "resign" | "resignAndAccept"}} GameWish */
+
+/** Sends a command, and tells the player of any refusal. @param {Tab} tab @param {string} command @returns {Exchange<import("./link.js").Answer>} */
+function* ask(tab, command) {
+  const answer = yield command;
+  if (!answer.ok) tab.tell(refusal(command, answer));
+  return answer;
+}
+
+/** Carries out a wish that is for between games. @param {Tab} tab @param {MenuWish} wish @returns {Exchange} */
+export function* betweenGames(tab, wish) {
+  const { seat } = tab;
+  // It may have waited for the link, which has then brought a game back.
+  if (runningGame(seat)) return;
+  switch (wish.type) {
+    case "choose":
+    case "enter":
+      if (wish.name && !(yield* rename(tab, wish.name))) return;
+      return void (yield* choose(tab, wish.type === "choose" ? wish.choice : entryOf(wish.tournament.trim())));
+    case "accept":
+      if (wish.name && !(yield* rename(tab, wish.name))) return;
+      return yield* accept(tab);
+    case "again":
+      return yield* again(tab);
+    case "leave":
+      Object.assign(seat, { isWaiting: false, game: null });
+      return void (yield* ask(tab, "LEAVE"));
+    case "withdraw":
+      if ((yield* ask(tab, `WITHDRAW ${seat.choice?.tournament}`)).ok)
+        Object.assign(seat, { choice: null, isWaiting: false });
+      return;
+    case "name":
+      return void (yield* rename(tab, wish.name));
+    default:
+      return yield* signIn(tab, wish);
+  }
+}
+
+/** Carries out a wish that is for a running game. @param {Tab} tab @param {GameWish} wish @returns {Exchange} */
+export function* inGame(tab, wish) {
+  const { game } = tab.seat;
+  if (wish.type === "move") {
+    if (game && tab.isLegal(wish.cell)) {
+      tab.legal = tab.hint = null;
+      yield* ask(tab, `MOVE ${wish.cell.join(" ")}`);
+    } else if (game) {
+      tab.aside = whyNot(game, tab.legal, wish.cell);
+    }
+  } else if (wish.type === "hint") {
+    const { ok, words, fields } = yield* ask(tab, "HINT");
+    if (!ok) return;
+    tab.hint = [Number(words[1]), Number(words[2])];
+    tab.aside = `Try ${cellName(tab.hint)}.${fields.value === "unknown" ? "" : ` With best play this is a ${fields.value}.`}`;
+  } else if (wish.type === "resignAndAccept") {
+    if (tab.offer) tab.offer.isAccepted = true;
+    yield* ask(tab, "RESIGN");
+  } else {
+    yield* ask(tab, wish.type === "undo" ? "UNDO" : "RESIGN");
+  }
+}
+
+/** Asks for a game of a new kind. @param {Tab} tab @param {Choice} choice @returns {Exchange<boolean>} */
+function* choose(tab, choice) {
+  const { seat } = tab;
+  if (runningGame(seat)) return false;
+  const before = seat.choice;
+  tab.putResultAside();
+  Object.assign(seat, { choice, isWaiting: false });
+  if (!tab.mayAsk) return (seat.isWaiting = true);
+  const { ok } = yield* ask(tab, choice.command);
+  if (!ok && seat.choice === choice) seat.choice = before;
+  return ok;
+}
+
+/** Takes up what the address offers. @param {Tab} tab @returns {Exchange} */
+export function* accept(tab) {
+  const { offer } = tab;
+  if (!offer) return;
+  if (yield* choose(tab, offer.choice)) tab.dropOffer();
+  else Object.assign(offer, { isAccepted: false, needsTap: true });
+}
+
+/** Asks for another game like the last, which stays on show meanwhile. @param {Tab} tab @returns {Exchange} */
+export function* again(tab) {
+  const { seat } = tab;
+  const { choice, game, isWaiting } = seat;
+  if (!tab.mayAsk) return void (seat.isWaiting = true);
+  // AGAIN swaps sides against the house, but the server forgets it with the player.
+  const swaps = choice && isAgainstComputer(seat) && !choice.command.includes("side=");
+  tab.hasAsked = true;
+  const { ok, words } = yield* ask(
+    tab,
+    `${choice?.command || "AGAIN"}${swaps ? ` side=${game?.side === "X" ? "O" : "X"}` : ""}`,
+  );
+  // A server that is stopping will be asked again when it is back.
+  if (!ok) seat.isWaiting = isWaiting && words[0] === "unavailable";
+  if (!ok && game) tab.refusedAfter = game.id;
+}
+
+/** Finds out whether a tournament is a ladder, whose rows have ratings. @param {Choice} choice @returns {Exchange} */
+export function* learnKind(choice) {
+  const { data } = yield `STANDINGS ${choice.tournament}`;
+  choice.isLadder = !data.length || data.some(({ fields }) => fields.rating);
+}
+
+/** The name that a typed one comes to. @param {Tab} tab @param {string} typed */
+function usable(tab, typed) {
+  const name = plainName(typed);
+  if (!name) tab.tell("A name needs some of the letters A to Z, or digits.");
+  return name;
+}
+
+/** @param {Tab} tab @param {string} typed @returns {Exchange<boolean>} whether the player now has that name */
+function* rename(tab, typed) {
+  const name = usable(tab, typed);
+  if (!name || name === tab.seat.name) return Boolean(name);
+  if (!(yield* ask(tab, `NAME ${name}`)).ok) return false;
+  tab.seat.name = name;
+  tab.store("name", name);
+  if (name === typed.trim()) tab.news.push(`You are now ${name}.`);
+  else tab.tell(`A name has only plain letters and no spaces, so you are ${name}.`);
+  return true;
+}
+
+/** @param {Tab} tab @param {Extract<MenuWish, {type: "register" | "login"}>} wish @returns {Exchange} */
+function* signIn(tab, wish) {
+  const name = usable(tab, wish.name);
+  // People paste their whole line of the operator's list.
+  const key = wish.type === "login" ? (wish.key.trim().split(/\s+/).pop() ?? "") : "";
+  const stored = tab.world.stored.account;
+  const lostAccount = stored && stored.key !== key ? stored : null;
+  if (!name) return;
+  if (!wish.isSure && (lostAccount || (wish.type === "register" && name !== wish.name.trim()))) {
+    tab.doubt = { wish: { ...wish, name, isSure: true }, lostAccount };
+    return;
+  }
+  const answer = yield* ask(tab, wish.type === "login" ? `LOGIN ${name} ${key}` : `REGISTER ${name}`);
+  if (!answer.ok) return;
+  Object.assign(tab.seat, { name: answer.words[1], token: null, isLoggedIn: true, score: null });
+  tab.store("account", { name: tab.seat.name, key: answer.fields.key ?? key });
+  tab.hasNewKey = wish.type === "register";
+  // The new key is on show, and should be written down before the game.
+  if (tab.offer && tab.hasNewKey) tab.offer.needsTap = true;
+  tab.news.push(`You are now ${tab.seat.name}.`);
+}

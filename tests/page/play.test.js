@@ -1,0 +1,260 @@
+// The play page's state machine, in histories that are written out and in seeded ones.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { plainName } from "../../src/web/page/play/wording.js";
+import { ModelBrowser } from "./model-browser.js";
+
+const HISTORIES = 200;
+const BOT = { type: "choose", choice: { command: "BOT easy" } };
+const INVITE = { type: "choose", choice: { command: "PLAY room=den", invitation: "room=den" } };
+const RATED = { type: "choose", choice: { command: "PLAY rated" } };
+const LADDER = { type: "enter", tournament: "ladder" };
+const REGISTER = { type: "register", name: "ann" };
+
+/** A browser with one tab, in which these wishes have been carried out. */
+function after(...wishes) {
+  const browser = new ModelBrowser();
+  const page = browser.open();
+  for (const wish of wishes) {
+    browser.wish(page, wish);
+    browser.wait();
+  }
+  return { browser, page, server: browser.server };
+}
+
+function playing(...wishes) {
+  const state = after(...wishes);
+  const [player] = state.browser.busy;
+  if (player.wish) state.server.pair(player);
+  state.browser.wait();
+  return { ...state, player };
+}
+
+test("a second tab takes the game over, and the first takes it back", () => {
+  const { browser, page, player } = playing(INVITE);
+  const second = browser.open();
+  browser.wait();
+  assert.deepEqual([page.tab.view, second.tab.seat.game.id], ["elsewhere", player.game.id]);
+  browser.close(second, true);
+  browser.show(page);
+  browser.wait();
+  assert.ok(page.tab.isLegal([0, 0]));
+});
+
+test("a game that was lost offline shows its result when the invitation is opened again", () => {
+  const { browser, page, server, player } = playing(INVITE);
+  browser.isCut = true;
+  browser.wait(9250);
+  assert.equal(page.tab.link.trouble, "lost");
+  server.finish(player, "O", "timeout");
+  browser.close(page);
+  browser.isCut = false;
+  const { tab } = browser.open("?room=den");
+  browser.wait();
+  assert.deepEqual([tab.view, tab.seat.game.result.reason, browser.busy], ["game", "timeout", []]);
+});
+
+test("a rated result and its rating are found after a restart", () => {
+  const { browser, page, server, player } = playing(REGISTER, RATED);
+  browser.close(page);
+  server.finish(player, "X", "line");
+  server.restart();
+  const { tab } = browser.open();
+  browser.wait();
+  assert.deepEqual([tab.seat.game.result.you, Number(tab.seat.game.result.rating)], ["win", player.rating]);
+});
+
+test("a link asks before it ends a running game, and then wins", () => {
+  const { browser, page } = playing(BOT);
+  browser.close(page);
+  const linked = browser.open("?enter=cup");
+  browser.wait(5000);
+  assert.equal(linked.tab.view, "clash");
+  browser.send(linked, { type: "game", wish: { type: "resignAndAccept" } });
+  browser.wait();
+  assert.deepEqual([linked.tab.view, browser.busy[0].wish.command], ["waiting", "ENTER cup"]);
+});
+
+test("one's own invitation makes a second player only when asked to", () => {
+  const { browser } = after(INVITE);
+  const second = browser.open("?room=den");
+  browser.wait(1000);
+  assert.deepEqual([second.tab.view, browser.busy.length], ["ownInvitation", 1]);
+  browser.send(second, { type: "beSecond" });
+  browser.wait();
+  assert.equal(browser.busy.length, 2);
+});
+
+test("an invitation outlasts another app, a restart and a closed tab", () => {
+  const { browser, page, server } = after(INVITE);
+  browser.show(null);
+  server.restart();
+  browser.wait(5000);
+  assert.equal(browser.busy[0].wish.command, "PLAY room=den");
+  browser.close(page);
+  const { tab } = browser.open();
+  browser.wait();
+  assert.deepEqual([tab.view, browser.busy[0].wish.command], ["waiting", "PLAY room=den"]);
+});
+
+test("a hidden tab stays out of a ladder's queue, but plays on in a round robin", () => {
+  for (const [tournament, hiddenFrom, waiting] of [
+    ["ladder", 1000, 0],
+    ["ladder", 6000, 0],
+    ["cup", 1000, 1],
+  ]) {
+    const { browser, page, server, player } = playing(REGISTER, { type: "enter", tournament });
+    server.finish(player, "X", "line");
+    browser.wait(hiddenFrom);
+    browser.show(null);
+    browser.wait(60000);
+    assert.equal(browser.busy.length, waiting);
+    browser.show(page);
+    browser.wait(5000);
+    assert.equal(browser.busy[0].wish.command, `ENTER ${tournament}`);
+  }
+});
+
+test("the score goes on through a restart, and counts each game once", () => {
+  const { browser, page, server, player } = playing(INVITE);
+  server.finish(player, "X", "line");
+  browser.wait();
+  server.restart();
+  browser.wish(page, { type: "again" });
+  browser.wait(2000);
+  const [again] = browser.busy;
+  server.pair(again);
+  server.finish(again, "O", "line");
+  browser.wait();
+  const { tab } = browser.open();
+  browser.wait();
+  assert.deepEqual([tab.seat.score.wins, tab.seat.score.losses], [1, 1]);
+});
+
+test("logging out logs every tab out", () => {
+  const { browser, page } = after(REGISTER);
+  const second = browser.open();
+  browser.wait();
+  browser.send(second, { type: "logOut" });
+  browser.show(page);
+  browser.wait();
+  assert.deepEqual([page.tab.seat.isLoggedIn, page.tab.world.stored.account], [false, null]);
+  assert.match(page.tab.seat.name, /^guest-/);
+});
+
+test("a stored key is replaced only after a warning that shows it", () => {
+  const { browser, page, server } = after(REGISTER);
+  const { account } = page.tab.world.stored;
+  server.keys.clear();
+  server.restart();
+  browser.wait(2000);
+  browser.wish(page, { type: "register", name: "bo" });
+  browser.wait();
+  assert.deepEqual([page.tab.doubt.lostAccount, page.tab.world.stored.account], [account, account]);
+  browser.send(page, { type: "answer", isYes: true });
+  browser.wait();
+  assert.equal(page.tab.world.stored.account.name, "bo");
+});
+
+test("an invited friend may give a name first, which is made plain", () => {
+  const browser = new ModelBrowser();
+  const page = browser.open("?room=den");
+  browser.wait(1000);
+  assert.deepEqual(browser.busy, []);
+  browser.wish(page, { type: "accept", name: "José" });
+  browser.wait();
+  assert.equal(browser.busy[0].name, "Jose");
+  assert.deepEqual([" Siobhán  O'Neil ", "Groß-Ø", "李"].map(plainName), ["Siobhan_ONeil", "Gross-O", ""]);
+});
+
+/** Numbers from 0 to 1 that depend only on the seed. */
+function randomNumbers(seed) {
+  let state = seed * 7919 + 1;
+  return () => (state = (state * 48271) % 2147483647) / 2147483647;
+}
+
+function history(seed) {
+  const random = randomNumbers(seed);
+  const any = (items) => [...items][Math.floor(random() * [...items].length)];
+  const { browser, server } = seed % 2 ? after(REGISTER) : after();
+  /** The games that a tab has shown as running, and those whose result it has shown. */
+  const [known, told] = [new Set(), new Set()];
+  const send = browser.send.bind(browser);
+  browser.send = (page, event) => {
+    const { tab } = page;
+    const before = tab.holdsSeat ? tab.seat.game : tab.world.stored.seat?.game;
+    send(page, event);
+    const { game } = tab.seat;
+    if (!tab.holdsSeat) return;
+    if (game && !game.result) known.add(game.id);
+    if (game?.result) {
+      const record = server.records.get(game.id);
+      assert.equal(game.result.you, record.you);
+      assert.equal(Boolean(game.result.rating), record.isRated);
+      if (tab.view === "game" && page === browser.front) told.add(game.id);
+    }
+    if (before && tab.notices.some((notice) => notice.includes("your last game"))) told.add(before.id);
+  };
+  browser.onCommand = (page, command, event) => {
+    if (command.type !== "send") return;
+    assert.ok(!(command.line === "ENTER ladder" && page !== browser.front), "a hidden tab asked for a ladder's game");
+    assert.ok(command.line !== "RESIGN" || event.type === "game", "it resigned unasked");
+  };
+
+  const inFront = (act) => () => browser.front && act(browser.front);
+  const deeds = [
+    () => browser.open(any(["", "", "?room=den", "?room=other", "?enter=ladder"])),
+    () => browser.pages.size && browser.close(any(browser.pages), random() < 0.3),
+    () => browser.show(any([null, ...browser.pages])),
+    () => (browser.isCut = random() < 0.4),
+    () => random() < 0.3 && server.restart(),
+    inFront(
+      (page) =>
+        page.tab.view === "menu" &&
+        browser.wish(page, page.tab.offer ? { type: "accept" } : any([BOT, INVITE, LADDER])),
+    ),
+    inFront((page) => page.tab.view === "game" && page.tab.seat.game.result && browser.wish(page, { type: "again" })),
+    inFront(
+      (page) =>
+        page.tab.view === "clash" &&
+        browser.send(page, any([{ type: "decline" }, { type: "game", wish: { type: "resignAndAccept" } }])),
+    ),
+    () => browser.busy.filter(({ wish }) => wish).forEach((player) => server.pair(player)),
+    () => browser.busy.filter(({ game }) => game).forEach((player) => server.finish(player, any("XO"), "line")),
+    () => browser.step(),
+    () => [1, 2, 3, 4, 5].forEach(() => browser.step()),
+    () => browser.wait(any([0, 0, 1000, 10000])),
+    () => browser.wait(),
+  ];
+  // Most of the time goes to playing, so that the troubles meet games.
+  deeds.push(...deeds.slice(5), ...deeds.slice(5, 9));
+  for (let count = 0; count < 150; count++) any(deeds)();
+
+  browser.isCut = false;
+  const { tab } = browser.open();
+  browser.wait(1000);
+  const games = browser.busy.filter(({ game }) => game).map(({ game }) => game.id);
+  assert.deepEqual(
+    games,
+    tab.seat.game && !tab.seat.game.result ? [tab.seat.game.id] : [],
+    "a running game is out of reach",
+  );
+  assert.ok(browser.busy.length <= 1, "the browser has become two players");
+  const last = [...known].pop();
+  assert.ok(!server.records.has(last) || told.has(last), "a result was never shown");
+  return known.size;
+}
+
+test("no history of tabs, cuts and restarts loses a game or its result", () => {
+  let games = 0;
+  for (let seed = 1; seed <= HISTORIES; seed++) {
+    try {
+      games += history(seed);
+    } catch (error) {
+      throw new Error(`seed ${seed}`, { cause: error });
+    }
+  }
+  assert.ok(games > HISTORIES, `only ${games} games were played`);
+});
