@@ -12,7 +12,9 @@ function set(element, name, value) {
 /** Lets a long name wrap between its parts. @param {string} text */
 const breakable = (text) =>
   /[\w.-]{16}/.test(text)
-    ? text.split(/(?<=[_.])/).flatMap((part, index) => (index ? [document.createElement("wbr"), part] : part))
+    ? (text.match(/[^_.]*[_.]|[^_.]+/g) ?? []).flatMap((part, index) =>
+        index ? [document.createElement("wbr"), part] : part,
+      )
     : [text];
 
 /**
