@@ -16,13 +16,6 @@ const FILES: &[(&str, &str)] = files![
     "play/tab.js", "play/wishes.js", "play/wording.js",
 ];
 
-/// `report.js`, and all that it imports.
-#[rustfmt::skip]
-pub const REPORT_MODULES: &[&str] = &[
-    "report.js", "board.js", "clock.js", "dom.js", "games.js", "links.js", "place.js", "replay.js",
-    "review.js", "table.js", "tournaments.js", "words.js",
-];
-
 /// The one page, which picks its view by its address.
 pub fn page(can_play: bool) -> String {
     PAGE.replace("data-can-play=\"\"", &format!("data-can-play=\"{can_play}\""))

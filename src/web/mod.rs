@@ -3,6 +3,7 @@
 
 mod api;
 mod assets;
+mod bundle;
 mod cache;
 mod game_lists;
 mod join;

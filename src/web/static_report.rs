@@ -1,7 +1,7 @@
 //! A tournament as files that a browser opens with no server, drawn by the page's own code.
 //!
-//! From a file, a browser neither fetches data nor imports modules. So the modules are written into the
-//! page's import map, and games are scripts, loaded when they are looked at.
+//! From a file, a browser neither fetches data nor imports modules. So the modules are bundled into the
+//! page, and games are scripts, loaded when they are looked at.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::{assets, shapes};
+use super::{assets, bundle, shapes};
 use crate::model::GameRecord;
 use crate::rules::Setup;
 
@@ -54,11 +54,11 @@ impl StaticReport {
             self.flush(row)?;
         }
         summary["setup"] = shapes::setup(setup);
-        let text = |name| assets::file(name).map_or("", |(_, text)| text);
+        let text = |name: &str| assets::file(name).expect("assets.rs lists every file").1;
         let page = TEMPLATE
             .replace("/*STYLES*/", &STYLES.map(text).concat())
             .replace("ICON", &data_url("image/svg+xml", text("icon.svg")).replace('"', "%22"))
-            .replace("\"IMPORT MAP\"", &import_map().to_string())
+            .replace("/*SCRIPT*/", &bundle::inline_script("report.js", &text))
             .replace("\"SUMMARY\"", &summary.to_string().replace('<', "\\u003c"));
         fs::write(self.folder.join("index.html"), page)
     }
@@ -68,12 +68,6 @@ impl StaticReport {
         let mut file = File::options().create(true).append(true).open(path)?;
         file.write_all(&self.unwritten.remove(&row).unwrap_or_default())
     }
-}
-
-/// A module in a URL has no folder, so each names the others without one.
-fn import_map() -> Value {
-    let url = |text: &str| data_url("text/javascript", &text.replace("from \"./", "from \""));
-    json!({ "imports": assets::REPORT_MODULES.iter().filter_map(|&name| Some((name, url(assets::file(name)?.1)))).collect::<BTreeMap<_, _>>() })
 }
 
 fn data_url(media_type: &str, text: &str) -> String {
