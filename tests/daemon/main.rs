@@ -25,6 +25,7 @@ mod log;
 mod machine_faults;
 mod manual;
 mod matches;
+mod other_browsers;
 mod own_files;
 mod page;
 mod play_in_a_browser;

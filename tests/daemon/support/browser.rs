@@ -1,6 +1,9 @@
-//! Headless Chromium, driven over WebDriver.
+//! A browser with no window, driven with WebDriver's commands.
 
-use std::cell::Cell;
+mod firefox;
+mod webkit;
+
+use std::cell::{Cell, RefCell};
 use std::net::SocketAddr;
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -12,6 +15,9 @@ use super::{Running, eventually, http, is_installed};
 
 /// The page takes two quicker taps on one spot for a double tap.
 const BETWEEN_TAPS: Duration = Duration::from_millis(450);
+
+/// The key under which WebDriver gives an element's id.
+const ELEMENT_KEY: &str = "element-6066-11e4-a52e-4f735466cecf";
 
 /// WebDriver's codes.
 pub mod keys {
@@ -25,16 +31,30 @@ pub mod keys {
     pub const DOWN: &str = "\u{e015}";
 }
 
+/// Where a browser takes its commands.
+enum Remote {
+    WebDriver { address: SocketAddr, session: String },
+    Marionette(RefCell<firefox::Marionette>),
+}
+
+impl Remote {
+    fn session(address: SocketAddr, capabilities: Value) -> Remote {
+        let wanted = json!({ "capabilities": { "alwaysMatch": capabilities } });
+        let answer = http::request(address, "POST", "/session", &wanted.to_string()).json();
+        let id = answer["value"]["sessionId"].as_str().unwrap_or_else(|| panic!("{answer}"));
+        Remote::WebDriver { address, session: format!("/session/{id}") }
+    }
+}
+
 pub struct Browser {
-    address: SocketAddr,
-    session: String,
+    remote: Remote,
     last_tap: Cell<Instant>,
-    _driver: Running,
+    _programs: Vec<Running>,
     _profile: TempDir,
 }
 
 impl Browser {
-    /// `None` where it is not installed.
+    /// Chromium, or `None` where it is not installed.
     pub fn start() -> Option<Browser> {
         if !is_installed("chromium") || !is_installed("chromedriver") {
             return None;
@@ -57,25 +77,49 @@ impl Browser {
         args.push(format!("--user-data-dir={}", profile.path().display()));
         // Chromium will not start as root with its sandbox.
         args.extend(rustix::process::geteuid().is_root().then(|| "--no-sandbox".into()));
-        let wanted = json!({ "capabilities": { "alwaysMatch": { "goog:chromeOptions": { "args": args } } } });
-        let answer = http::request(address, "POST", "/session", &wanted.to_string()).json();
-        let session = format!(
-            "/session/{}",
-            answer["value"]["sessionId"].as_str().unwrap_or_else(|| panic!("{answer}"))
-        );
+        let remote = Remote::session(address, json!({ "goog:chromeOptions": { "args": args } }));
+        Some(Browser::over(remote, vec![driver], profile))
+    }
+
+    /// `None` where it is not installed. It cannot `tap`, `resize` or `emulate`.
+    pub fn firefox() -> Option<Browser> {
+        if !is_installed("firefox-esr") {
+            return None;
+        }
+        let profile = TempDir::new().unwrap();
+        let (marionette, firefox) = firefox::start(profile.path());
+        Some(Browser::over(Remote::Marionette(marionette.into()), vec![firefox], profile))
+    }
+
+    /// `None` where it is not installed. It cannot `tap`, `resize` or `emulate`.
+    pub fn webkit() -> Option<Browser> {
+        if !is_installed("WebKitWebDriver") || !is_installed("Xvfb") {
+            return None;
+        }
+        let profile = TempDir::new().unwrap();
+        let (address, programs) = webkit::start(profile.path());
+        Some(Browser::over(Remote::session(address, json!({})), programs, profile))
+    }
+
+    fn over(remote: Remote, programs: Vec<Running>, profile: TempDir) -> Browser {
         let last_tap = Cell::new(Instant::now());
-        Some(Browser { address, session, last_tap, _driver: driver, _profile: profile })
+        Browser { remote, last_tap, _programs: programs, _profile: profile }
     }
 
     fn post(&self, path: &str, body: Value) -> Value {
-        let response = http::request(
-            self.address,
-            "POST",
-            &format!("{}/{path}", self.session),
-            &body.to_string(),
-        );
-        assert_eq!(response.status, 200, "{}", response.body);
-        response.json()["value"].take()
+        match &self.remote {
+            Remote::WebDriver { address, session } => {
+                let response = http::request(
+                    *address,
+                    "POST",
+                    &format!("{session}/{path}"),
+                    &body.to_string(),
+                );
+                assert_eq!(response.status, 200, "{}", response.body);
+                response.json()["value"].take()
+            }
+            Remote::Marionette(marionette) => marionette.borrow_mut().post(path, body),
+        }
     }
 
     pub fn open(&self, site: SocketAddr, path: &str) {
@@ -133,6 +177,25 @@ impl Browser {
         self.last_tap.set(Instant::now());
     }
 
+    /// Clicks the first such element with the mouse, once there is one.
+    #[track_caller]
+    pub fn click(&self, selector: &str) {
+        self.await_true(&format!("document.querySelector({selector:?}) !== null"));
+        std::thread::sleep(BETWEEN_TAPS.saturating_sub(self.last_tap.get().elapsed()));
+        let found = self.post("element", json!({ "using": "css selector", "value": selector }));
+        let id = found[ELEMENT_KEY].as_str().unwrap();
+        self.post(&format!("element/{id}/click"), json!({}));
+        self.last_tap.set(Instant::now());
+    }
+
+    /// Opens the first such link, once there is one. After a click, not every driver waits for the new page.
+    #[track_caller]
+    pub fn follow(&self, selector: &str) {
+        let link = format!("document.querySelector({selector:?})");
+        self.await_true(&format!("{link} !== null"));
+        self.post("url", json!({ "url": self.evaluate(&format!("{link}.href")) }));
+    }
+
     /// `back` or `refresh`.
     pub fn go(&self, how: &str) {
         self.post(how, json!({}));
@@ -176,6 +239,8 @@ impl Browser {
 
 impl Drop for Browser {
     fn drop(&mut self) {
-        http::request(self.address, "DELETE", &self.session, "");
+        if let Remote::WebDriver { address, session } = &self.remote {
+            http::request(*address, "DELETE", session, "");
+        }
     }
 }
