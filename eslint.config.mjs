@@ -45,6 +45,22 @@ const newLanguageFeatures = Object.fromEntries(
     .filter(([rule]) => !rule.includes("no-iterator-prototype")),
 );
 
+const newMethodCalls = {
+  selector: `CallExpression > MemberExpression.callee[property.name=/^(at|${newElementMethods().join("|")})$/]`,
+  message: `Safari ${OLDEST_SAFARI} does not have this method.`,
+};
+
+const unbundledForms = {
+  selector: [
+    "ImportDefaultSpecifier, ImportNamespaceSpecifier, ImportDeclaration[specifiers.length=0]",
+    "ExportDefaultDeclaration, ExportAllDeclaration, ExportNamedDeclaration[declaration=null]",
+    "ExportNamedDeclaration > VariableDeclaration:matches([kind!='const'], [declarations.length>1])",
+    "ExportNamedDeclaration > VariableDeclaration > VariableDeclarator[id.type!='Identifier']",
+    "ExportNamedDeclaration > FunctionDeclaration[generator=true]",
+  ].join(", "),
+  message: "src/web/bundle.rs reads only named imports, and exports of one const, function or class.",
+};
+
 export default [
   { files: ["**/*.js", "**/*.mjs"], ...js.configs.recommended },
   { files: ["tests/page/**"], languageOptions: { globals: globals.node } },
@@ -70,28 +86,14 @@ export default [
       "es-x/no-class-static-fields": "off",
       "es-x/no-private-in": "off",
       "es-x/no-error-cause": "off",
-      // These two would report any field named `at`. Calls are reported below.
+      // These two would report any field named `at`. `newMethodCalls` reports the calls.
       "es-x/no-array-prototype-at": "off",
       "es-x/no-string-prototype-at": "off",
-      "no-restricted-syntax": [
-        "error",
-        {
-          selector: `CallExpression > MemberExpression.callee[property.name=/^(at|${newElementMethods().join("|")})$/]`,
-          message: `Safari ${OLDEST_SAFARI} does not have this method.`,
-        },
-        {
-          selector: [
-            "ImportDefaultSpecifier, ImportNamespaceSpecifier, ImportDeclaration[specifiers.length=0]",
-            "ExportDefaultDeclaration, ExportAllDeclaration, ExportNamedDeclaration[declaration=null]",
-            "ExportNamedDeclaration > VariableDeclaration:matches([kind!='const'], [declarations.length>1])",
-            "ExportNamedDeclaration > VariableDeclaration > VariableDeclarator[id.type!='Identifier']",
-            "ExportNamedDeclaration > FunctionDeclaration[generator=true]",
-          ].join(", "),
-          message: "src/web/bundle.rs reads only named imports, and exports of one const, function or class.",
-        },
-      ],
+      "no-restricted-syntax": ["error", newMethodCalls, unbundledForms],
     },
   },
+  // The report has none of the play page's modules.
+  { files: ["src/web/page/play/**/*.js"], rules: { "no-restricted-syntax": ["error", newMethodCalls] } },
   // The report's entry is bundled into an async function, so its `await` is not at the top level when it runs.
   { files: ["src/web/page/report.js"], rules: { "es-x/no-top-level-await": "off" } },
   {
