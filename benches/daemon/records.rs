@@ -28,7 +28,7 @@ const FILL: &str = "
     CREATE TEMP VIEW numbers AS WITH RECURSIVE up(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up WHERE n < COUNT) SELECT n FROM up;
     INSERT INTO ratings SELECT 'p' || n, '3x3-k3-standard', 1000 + n, 50, 0.06, 1 FROM numbers LIMIT 1000;
     INSERT INTO games SELECT n, 'p' || (n % 1000), 'p' || (n % 31), '3x3-k3-standard', 'X', 'line',
-        '0,0;1,0;0,1;1,1;0,2', 1, NULL, NULL, NULL, 1, 0, 1 FROM numbers";
+        '0,0;1,0;0,1;1,1;0,2', 1, NULL, NULL, NULL, 1, 0, 1, 0, n FROM numbers";
 
 pub fn with_a_million_games_stored() {
     for count in [1000, 1_000_000] {

@@ -20,9 +20,9 @@ const SLOW_TO_REVIEW: &str = "SOLO size=15\n1\n2\n3\nRESIGN";
 /// A million games on the only ladder. Their ids count from 1.
 const FILL: &str = "
     WITH RECURSIVE up(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up WHERE n < 1000000)
-    INSERT INTO games (id, x, o, pool, result, reason, moves, rated, tournament, kept, ended_ms)
+    INSERT INTO games (id, x, o, pool, result, reason, moves, rated, tournament, kept, ended_ms, end_order)
     SELECT n, 'p' || (n % 1000), 'q' || (n % 31), '3x3-k3-standard', 'X', 'line', '0,0;1,0;0,1;1,1;0,2',
-        1, (SELECT id FROM tournaments), 1, 0 FROM up";
+        1, (SELECT id FROM tournaments), 1, 0, n FROM up";
 
 /// The median times of a move, of `/healthz` and of `/api/overview`, in milliseconds.
 type Times = [f64; 3];

@@ -8,7 +8,7 @@ use crate::client::ClientError;
 use crate::protocol::Refusal;
 
 /// The kind of trouble of a program whose lines were passed over. It is no error, and loses no game.
-pub const PRINTED: &str = "printed";
+pub const PRINTED: &str = crate::store::Trouble::PRINTED;
 
 #[derive(Debug, thiserror::Error, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]

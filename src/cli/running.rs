@@ -9,7 +9,7 @@ use super::args::RunArgs;
 use super::{output, signals};
 use crate::arena::run::{self, Format, Outcome, Progress, RunConfig};
 use crate::server::{Server, runtime};
-use crate::web::{Role, Site, SiteConfig};
+use crate::web::{Audience, Role, Site, SiteConfig};
 
 const INTERRUPTED: u8 = 130;
 /// How often a match prints its score where there is no terminal to draw a bar on.
@@ -21,7 +21,8 @@ pub fn run(args: &RunArgs, config: RunConfig) -> anyhow::Result<Outcome> {
         let stop = signals::stop_token()?;
         let mut settings = run::server_config();
         let listen = Vec::from_iter(args.http.map(|address| (address, Role::ReadOnly)));
-        let site = SiteConfig { listen, public_url: None, archive: config.folder.database_path() };
+        let (archive, audience) = (config.folder.database_path(), Audience::default());
+        let site = SiteConfig { listen, public_url: None, archive, audience: audience.clone() };
         let site = Site::bind(site, &mut settings)?;
         let server = Server::bind(settings)?;
         if let Some(site) = site {
@@ -47,7 +48,7 @@ pub fn run(args: &RunArgs, config: RunConfig) -> anyhow::Result<Outcome> {
                 let _ = writeln!(io::stderr(), "{progress}");
             }
         };
-        run::run(config, server, stop, show).await
+        run::run(config, server, stop, show, &audience).await
     })
 }
 

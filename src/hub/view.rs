@@ -24,6 +24,8 @@ pub struct GameView {
     pub heading: GameHeading,
     pub position: Arc<Game>,
     pub status: GameStatus,
+    /// How many of the first moves were a given opening.
+    pub given: usize,
 }
 
 impl View<'_> {
@@ -71,6 +73,7 @@ impl View<'_> {
             heading: game.heading(),
             position: game.position().clone(),
             status: game.status_for_display(self.players, self.now),
+            given: game.given(),
         }
     }
 }

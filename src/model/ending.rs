@@ -86,6 +86,11 @@ impl Ending {
         Ending { verdict: Verdict::Void, reason }
     }
 
+    /// Whether the game was stopped through nobody's fault, as by a take-back or a shutdown.
+    pub(crate) fn is_called_off(self) -> bool {
+        matches!(self.reason, Reason::Aborted | Reason::Shutdown)
+    }
+
     /// Why `mark` failed to score, if that did not come on the board.
     pub(crate) fn forfeit_of(self, mark: Mark) -> Option<Reason> {
         let has_scored = self.verdict == Verdict::Won(mark) || self.verdict == Verdict::Draw;

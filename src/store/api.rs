@@ -16,6 +16,8 @@ pub struct FinishedGame {
     pub fixture: Option<FixtureId>,
     /// Whether it would have outlived a restart.
     pub is_durable: bool,
+    /// How many of the first moves were a given opening.
+    pub given: usize,
 }
 
 impl FinishedGame {

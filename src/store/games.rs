@@ -45,6 +45,7 @@ impl GameFilter {
         self.before.is_none_or(|before| game.record.heading.id < before)
             && (self.tournament.is_none() || self.tournament == tournament)
             && self.has_names(&game.record.heading)
+            && !game.record.ending.is_called_off()
     }
 }
 
@@ -55,13 +56,20 @@ pub fn insert<'a>(
     quotas: &Quotas,
 ) -> Result<usize> {
     let mut insert = sql.prepare_cached(
-        "INSERT OR IGNORE INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT OR IGNORE INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
     )?;
+    let mut end_order: i64 = sql
+        .prepare_cached(
+            "SELECT coalesce(max(end_order), 0) FROM games WHERE end_order IS NOT NULL",
+        )?
+        .query_row([], |row| row.get(0))?;
     let (now, mut added, mut passing) = (unix_millis(), 0, [0; 2]);
     for game in games {
-        let FinishedGame { record, room, fixture, is_durable } = &**game;
+        let FinishedGame { record, room, fixture, is_durable, given } = &**game;
         let GameHeading { id, names: [x, o], setup } = &record.heading;
         let owner = owner_of(sql, &record.heading.names)?;
+        let is_listed = room.is_none() && !record.ending.is_called_off();
+        end_order += i64::from(is_listed);
         let count = insert.execute(params![
             id,
             x,
@@ -77,6 +85,8 @@ pub fn insert<'a>(
             game.is_kept(),
             now,
             owner == Owner::Accounts,
+            *given as i64,
+            is_listed.then_some(end_order),
         ])?;
         added += count;
         if *is_durable {
@@ -114,8 +124,10 @@ pub fn read(row: &Row) -> Result<StoredGame> {
         rated: row.get("rated")?,
     };
     let (room, fixture) = (columns::name_or_null(row, "room")?, columns::fixture(row)?);
+    // A file of an earlier format may be read as it is, and has no such column.
+    let given = row.get::<_, u16>("given").unwrap_or(0).into();
     Ok(StoredGame {
-        game: FinishedGame { record, room, fixture, is_durable: row.get("kept")? },
+        game: FinishedGame { record, room, fixture, is_durable: row.get("kept")?, given },
         ended_millis: row.get("ended_ms")?,
     })
 }
@@ -128,7 +140,26 @@ impl Database {
             .optional()
     }
 
-    /// The newest games outside rooms that `filter` takes.
+    /// Whether a finished game is saved.
+    pub fn has_game(&self, id: GameId) -> Result<bool> {
+        self.sql.prepare_cached("SELECT 1 FROM games WHERE id = ?")?.exists([id])
+    }
+
+    /// The public games that ended last, or last before the game `from`. None was called off.
+    pub fn games_by_end(&self, from: Option<GameId>, count: usize) -> Result<Vec<GameRecord>> {
+        // If that game has been deleted, the list goes on from the game that began just before it.
+        let mut select = self.sql.prepare_cached(
+            "SELECT * FROM games WHERE end_order < iif(?1 IS NULL, ?2, (
+                 SELECT end_order + (id < ?1) FROM games WHERE id <= ?1 AND +end_order IS NOT NULL
+                 ORDER BY id DESC LIMIT 1
+             )) ORDER BY end_order DESC LIMIT ?3",
+        )?;
+        let from = from.map(|id| columns::upper_bound(Some(id)));
+        let rows = select.query_map(params![from, i64::MAX, count as i64], read)?;
+        unreadable::skipped_in(rows).map(|stored| Ok(stored?.game.record)).collect()
+    }
+
+    /// The newest games outside rooms that `filter` takes. None was called off.
     pub fn public_games(&self, filter: &GameFilter, count: usize) -> Result<Vec<GameRecord>> {
         let GameFilter { before, tournament, names } = filter;
         let mut names = names.iter().flatten();
@@ -158,7 +189,7 @@ impl Database {
         let newest = |condition: &String| {
             format!(
                 "SELECT * FROM (SELECT id FROM games WHERE {condition} AND room IS NULL AND id < ?2
-                 ORDER BY id DESC LIMIT ?5)"
+                 AND reason NOT IN ('aborted', 'shutdown') ORDER BY id DESC LIMIT ?5)"
             )
         };
         let ids = conditions.iter().map(newest).collect::<Vec<_>>().join(" UNION ");

@@ -47,6 +47,8 @@ pub struct UnratedGame {
     /// Its tournament's id, and its fixture's number.
     fixture: Option<(u64, Option<usize>)>,
     is_durable: bool,
+    #[serde(default)]
+    given: usize,
 }
 
 pub struct Journal {
@@ -196,7 +198,7 @@ fn set_last_taken_in(sql: &Connection, number: i64) -> Result<()> {
 }
 
 impl From<&FinishedGame> for Entry {
-    fn from(FinishedGame { record, room, fixture, is_durable }: &FinishedGame) -> Entry {
+    fn from(FinishedGame { record, room, fixture, is_durable, given }: &FinishedGame) -> Entry {
         Entry::Game(UnratedGame {
             id: record.heading.id.number(),
             names: record.heading.names.clone(),
@@ -207,6 +209,7 @@ impl From<&FinishedGame> for Entry {
             room: room.clone(),
             fixture: fixture.map(|fixture| (fixture.tournament.number(), fixture.number)),
             is_durable: *is_durable,
+            given: *given,
         })
     }
 }
@@ -228,6 +231,12 @@ impl UnratedGame {
             tournament: GameId::from_number(tournament),
             number,
         });
-        Ok(FinishedGame { record, room: self.room.clone(), fixture, is_durable: self.is_durable })
+        Ok(FinishedGame {
+            record,
+            room: self.room.clone(),
+            fixture,
+            is_durable: self.is_durable,
+            given: self.given,
+        })
     }
 }

@@ -54,10 +54,10 @@ impl Database {
         history::read(&self.sql, name, scope)
     }
 
-    /// From 1.
+    /// From 1. Players with the same rating in whole points share a rank.
     pub fn rank_of(&self, name: &Name, pool: Pool) -> Result<u32> {
         let mut count = self.sql.prepare_cached(
-            "SELECT 1 + count(*) FROM ratings WHERE pool = ?2 AND rating > (SELECT rating FROM ratings WHERE name = ?1 AND pool = ?2)",
+            "SELECT 1 + count(*) FROM ratings WHERE pool = ?2 AND rating >= (SELECT round(rating) + 0.5 FROM ratings WHERE name = ?1 AND pool = ?2)",
         )?;
         count.query_row(params![name, Text(pool)], |row| row.get(0))
     }

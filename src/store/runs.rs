@@ -10,7 +10,8 @@ use super::columns::{self, to_json};
 use super::database::{Database, Durability};
 use super::quota::Quotas;
 use super::{Result, StoredGame, games, tournaments, unreadable};
-use crate::model::{GameId, GameOptions, GameRecord, Name};
+use crate::model::{GameId, GameOptions, GameRecord, Name, Reason};
+use crate::rules::Mark;
 use crate::tournament::{FixtureId, TournamentId, TournamentRecord};
 
 pub struct RunGame {
@@ -37,6 +38,22 @@ pub struct GameDetails {
     pub troubles: Vec<Trouble>,
 }
 
+impl GameDetails {
+    /// Why `mark` forfeited `game`, if it did: the kind of its trouble, or else the game's reason.
+    pub fn forfeit_of(&self, game: &GameRecord, mark: Mark) -> Option<&str> {
+        let reason = game.ending.forfeit_of(mark)?;
+        let name = &game.heading.names[mark.index()];
+        // An opening that was dropped comes before the trouble that ended the game.
+        let trouble =
+            self.troubles.iter().rfind(|it| it.name == *name && it.kind != Trouble::PRINTED);
+        Some(match (trouble, reason) {
+            (Some(trouble), _) => &trouble.kind,
+            (None, Reason::Disconnect) => "exited",
+            (None, _) => reason.into(),
+        })
+    }
+}
+
 /// A failure of a program in or around a game.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Trouble {
@@ -45,6 +62,11 @@ pub struct Trouble {
     pub cause: String,
     /// The last line that it wrote in that turn.
     pub line: Option<String>,
+}
+
+impl Trouble {
+    /// The kind for a program whose lines were passed over. It is no error, and loses no game.
+    pub const PRINTED: &str = "printed";
 }
 
 impl Database {
@@ -99,7 +121,7 @@ impl Database {
                 insert_details(sql, record.heading.id, round, &details)?;
                 let number = last_number.map_or(0, |last| last as usize + 1);
                 let fixture = Some(FixtureId { tournament: run, number: Some(number) });
-                let game = FinishedGame { record, room: None, fixture, is_durable: true };
+                let game = FinishedGame { record, room: None, fixture, is_durable: true, given: details.opening_length };
                 games::insert(sql, [&Arc::new(game)], &Quotas::of(u64::MAX))?;
             }
             Ok(())
@@ -129,13 +151,21 @@ impl Database {
         Ok(())
     }
 
+    /// What a run has kept beside one of its games.
+    pub fn details_of(&self, game: GameId) -> Result<Option<GameDetails>> {
+        self.sql
+            .prepare_cached("SELECT details_json FROM run_games WHERE id = ?")?
+            .query_row([game], |row| columns::json(row, "details_json"))
+            .optional()
+    }
+
     /// How many of a game's moves were given, and its options, as far as its tournament tells them.
     pub fn terms_of(&self, game: &FinishedGame) -> Result<(usize, Option<GameOptions>)> {
         // Format 1 has no details, and only its games and accounts are read as they are.
         let Some(fixture) =
             game.fixture.filter(|_| self.sql.table_exists(None, "run_games") == Ok(true))
         else {
-            return Ok((0, None));
+            return Ok((game.given, None));
         };
         let select = "SELECT * FROM tournaments WHERE id = ?";
         let Some(TournamentRecord { plan, .. }) = self
@@ -143,12 +173,10 @@ impl Database {
             .query_row(select, [fixture.tournament], |row| tournaments::read(&self.sql, row))
             .optional()?
         else {
-            return Ok((0, None));
+            return Ok((game.given, None));
         };
 
-        let select = "SELECT details_json FROM run_games WHERE id = ?";
-        let read = |row: &rusqlite::Row| columns::json::<GameDetails>(row, "details_json");
-        let given = match self.sql.query_row(select, [game.record.heading.id], read).optional()? {
+        let given = match self.details_of(game.record.heading.id)? {
             Some(details) => details.opening_length,
             None => {
                 let is_played =

@@ -13,6 +13,9 @@ pub struct Crosstable {
     names: Vec<Name>,
     scores: Vec<Vec<Score>>,
     forfeits: Vec<BTreeMap<Reason, u32>>,
+    /// How many of each entrant's forfeits were of games that never began. It may end early.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    unplayed: Vec<u32>,
 }
 
 /// What one entrant has taken from another.
@@ -29,6 +32,7 @@ impl Crosstable {
             names,
             scores: vec![vec![Score::default(); count]; count],
             forfeits: vec![BTreeMap::new(); count],
+            unplayed: Vec::new(),
         }
     }
 
@@ -67,9 +71,16 @@ impl Crosstable {
                 Some(reason) => {
                     score.losses += games;
                     *self.forfeits[me].entry(reason).or_default() += games;
+                    self.unplayed.resize(self.names.len(), 0);
+                    self.unplayed[me] += games;
                 }
             }
         }
+    }
+
+    /// How many games `entrant` has forfeited without playing them.
+    pub fn unplayed(&self, entrant: usize) -> u32 {
+        self.unplayed.get(entrant).copied().unwrap_or(0)
     }
 
     pub fn games(&self) -> usize {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use super::audience::Audience;
 use super::cache::Cache;
 use super::game_lists::{self, PAGE_LENGTH};
 use super::metrics::Metrics;
@@ -13,8 +14,8 @@ use super::workers::Workers;
 use super::{shapes, tournaments};
 use crate::model::{GameId, GameRecord, Name, Pool};
 use crate::review::Subject;
+use crate::store::Database;
 use crate::store::api::FinishedGame;
-use crate::store::{Database, GameFilter};
 
 const FINISHED_SHOWN: usize = 12;
 
@@ -24,6 +25,8 @@ pub struct Api {
     game_address: SocketAddr,
     pub cache: Cache,
     pub workers: Workers,
+    /// Told of each request for JSON.
+    pub audience: Audience,
 }
 
 fn parse_id(text: &str) -> Result<GameId, ApiError> {
@@ -31,8 +34,20 @@ fn parse_id(text: &str) -> Result<GameId, ApiError> {
 }
 
 impl Api {
-    pub fn new(source: Source, metrics: Metrics, game_address: SocketAddr) -> Api {
-        Api { source, metrics, game_address, cache: Cache::default(), workers: Workers::default() }
+    pub fn new(
+        source: Source,
+        metrics: Metrics,
+        game_address: SocketAddr,
+        audience: Audience,
+    ) -> Api {
+        Api {
+            source,
+            metrics,
+            game_address,
+            cache: Cache::default(),
+            workers: Workers::default(),
+            audience,
+        }
     }
 
     pub fn metrics(&self) -> String {
@@ -55,21 +70,21 @@ impl Api {
             "public_games": public,
             "games_finished": counts.totals.games(),
             "running": running.iter().map(shapes::live_game).collect::<Vec<_>>(),
-            "finished": self.just_finished().iter().map(shapes::finished_game).collect::<Vec<_>>(),
+            "finished": game_lists::described(&self.source, &self.just_finished()),
+            "is_run": self.source.is_run(),
             "tournaments": tournaments::latest(&self.source),
         }))
     }
 
     /// In the order in which they ended, and then those from before this start.
     fn just_finished(&self) -> Vec<GameRecord> {
-        let recent: Vec<_> =
-            self.source.server.look(|view| view.finished().take(FINISHED_SHOWN).cloned().collect());
-        let mut games: Vec<_> = recent.iter().map(|game| game.record.clone()).collect();
+        let mut games = game_lists::remembered(&self.source, FINISHED_SHOWN);
         if games.len() < FINISHED_SHOWN {
             // The front page does without them while the store cannot be read.
-            for game in game_lists::latest(&self.source, &GameFilter::default()).unwrap_or_default()
-            {
-                if games.len() < FINISHED_SHOWN && !games.contains(&game) {
+            for game in game_lists::by_end(&self.source, None).unwrap_or_default() {
+                if games.len() < FINISHED_SHOWN
+                    && games.iter().all(|known| known.heading.id != game.heading.id)
+                {
                     games.push(game);
                 }
             }
@@ -79,10 +94,22 @@ impl Api {
 
     pub fn game(&self, id: &str, room: Option<&Name>) -> Result<Value, ApiError> {
         let id = parse_id(id)?;
-        match self.source.server.look(|view| view.running_game(id)) {
-            Some(live) => Ok(shapes::live_game(&live)),
-            None => Ok(shapes::finished_game(&self.finished_game(id, room)?.record)),
+        if let Some(live) = self.source.server.look(|view| view.running_game(id)) {
+            return Ok(shapes::live_game(&live));
         }
+        let game = self.finished_game(id, room)?;
+        let mut shown =
+            game_lists::described(&self.source, std::slice::from_ref(&game.record)).remove(0);
+        shown["given"] = self.given_in(&game).into();
+        Ok(shown)
+    }
+
+    /// The length of a game's opening. For a game of an earlier release, only its tournament tells that.
+    fn given_in(&self, game: &FinishedGame) -> usize {
+        if game.given > 0 || game.fixture.is_none() {
+            return game.given;
+        }
+        self.source.read_games(|database| database.terms_of(game)).map_or(0, |(given, _)| given)
     }
 
     /// A finished game, for its review.
@@ -92,7 +119,7 @@ impl Api {
             return Err(ApiError::Running);
         }
         let game = self.finished_game(id, room)?;
-        let (given, _) = self.source.read_games(|database| database.terms_of(&game))?;
+        let given = self.given_in(&game);
         Ok((id, Subject::of_record(&game.record, given).map_err(|_| ApiError::NotFound("game"))?))
     }
 
@@ -127,7 +154,7 @@ impl Api {
             "pool": shapes::pool(pool),
             "pools": pools.into_iter().map(shapes::pool).collect::<Vec<_>>(),
             "rated_players": self.source.server.read_store(|database| database.count_rated(pool))?,
-            "ratings": self.source.server.read_store(|database| database.top(pool))?.iter().map(shapes::rating).collect::<Vec<_>>(),
+            "ratings": shapes::ranking(&self.source.server.read_store(|database| database.top(pool))?),
         }))
     }
 }

@@ -9,7 +9,7 @@ macro_rules! files {
 #[rustfmt::skip]
 const FILES: &[(&str, &str)] = files![
     "icon.svg", "style.css", "board.css", "tables.css", "play.css",
-    "app.js", "board.js", "clock.js", "dom.js", "front.js", "games.js", "links.js", "place.js",
+    "api.js", "app.js", "board.js", "clock.js", "dom.js", "front.js", "games.js", "links.js", "place.js",
     "player.js", "ratings.js", "replay.js", "report.js", "review.js", "table.js", "tournaments.js", "words.js",
     "play/events.js", "play/game.js", "play/greeting.js", "play/grid.js", "play/link.js", "play/main.js",
     "play/menu.js", "play/questions.js", "play/reminder.js", "play/seat.js", "play/shell.js", "play/storage.js",

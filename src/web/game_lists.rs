@@ -39,9 +39,69 @@ pub fn running(source: &Source, query: &Parameters) -> Result<Value, ApiError> {
     Ok(page_of_games(games.iter().map(shapes::live_game).collect()))
 }
 
-/// All finished games, newest first.
+/// All finished games, the last to end first.
 pub fn finished(source: &Source, query: &Parameters) -> Result<Value, ApiError> {
-    finished_among(source, &GameFilter { before: query.from()?, ..GameFilter::default() })
+    Ok(page_of_games(described(source, &by_end(source, query.from()?)?)))
+}
+
+/// One more than a page of the games that ended last, or last before the game `from`.
+pub fn by_end(source: &Source, from: Option<GameId>) -> Result<Vec<GameRecord>, ApiError> {
+    let mut games = remembered(source, usize::MAX);
+    // The hub's newest may not be saved yet. With no store, none is.
+    let first_saved = source.read_games(|database| {
+        for (index, game) in games.iter().enumerate() {
+            if database.has_game(game.heading.id)? {
+                return Ok(Some(index));
+            }
+        }
+        Ok(None)
+    })?;
+    games.truncate(first_saved.unwrap_or(games.len()));
+    let unsaved: Vec<GameId> = games.iter().map(|game| game.heading.id).collect();
+
+    let from_in_store = match unsaved.iter().position(|&id| Some(id) == from) {
+        Some(index) => {
+            games.drain(..=index);
+            None
+        }
+        None => {
+            games.retain(|_| from.is_none());
+            from
+        }
+    };
+    // Those games may have been saved meanwhile.
+    let count = PAGE_LENGTH + 1 + unsaved.len();
+    let stored = source.read_games(|database| database.games_by_end(from_in_store, count))?;
+    games.extend(stored.into_iter().filter(|game| !unsaved.contains(&game.heading.id)));
+    games.truncate(PAGE_LENGTH + 1);
+    Ok(games)
+}
+
+/// Up to `count` of the hub's finished games that were not called off, the last to end first.
+pub fn remembered(source: &Source, count: usize) -> Vec<GameRecord> {
+    let games: Vec<_> = source.server.look(|view| {
+        let listed = view.finished().filter(|game| !game.record.ending.is_called_off());
+        listed.take(count).cloned().collect()
+    });
+    games.iter().map(|game| game.record.clone()).collect()
+}
+
+/// The JSON of finished games. Only a run's database knows that a program crashed, or that both failed.
+pub fn described(source: &Source, games: &[GameRecord]) -> Vec<Value> {
+    let mut shown: Vec<Value> = games.iter().map(shapes::finished_game).collect();
+    if source.is_run() {
+        // While it cannot be read, the games are shown as the hub saw them.
+        let _ = source.read_games(|database| {
+            for (game, json) in games.iter().zip(&mut shown) {
+                let id = game.heading.id;
+                if let Some((stored, details)) = database.game(id)?.zip(database.details_of(id)?) {
+                    *json = shapes::run_game(&stored.game.record, &details);
+                }
+            }
+            Ok(())
+        });
+    }
+    shown
 }
 
 pub fn of_tournament(
@@ -85,11 +145,11 @@ fn with_running(
 }
 
 fn finished_among(source: &Source, filter: &GameFilter) -> Result<Value, ApiError> {
-    Ok(page_of_games(latest(source, filter)?.iter().map(shapes::finished_game).collect()))
+    Ok(page_of_games(described(source, &latest(source, filter)?)))
 }
 
 /// One more than a page. The hub has those that are not saved yet, and all there are with no store.
-pub fn latest(source: &Source, filter: &GameFilter) -> Result<Vec<GameRecord>, ApiError> {
+fn latest(source: &Source, filter: &GameFilter) -> Result<Vec<GameRecord>, ApiError> {
     let recent: Vec<_> = source
         .server
         .look(|view| view.finished().filter(|game| filter.takes(game)).cloned().collect());

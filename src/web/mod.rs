@@ -3,6 +3,7 @@
 
 mod api;
 mod assets;
+mod audience;
 mod bundle;
 mod cache;
 mod game_lists;
@@ -28,6 +29,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use self::api::Api;
+pub use self::audience::Audience;
 use self::join::Addresses;
 use self::metrics::Metrics;
 pub use self::origin::Origin;
@@ -64,6 +66,8 @@ pub struct SiteConfig {
     pub public_url: Option<Origin>,
     /// The database of a run, whose server has no store of its own.
     pub archive: Option<PathBuf>,
+    /// Told of each request for JSON.
+    pub audience: Audience,
 }
 
 /// A site that is listening, and serves once it is started.
@@ -100,11 +104,12 @@ impl Site {
 
     /// Shows `server` until the process ends, and tells where.
     pub fn start(self, server: &Server) -> Result<Vec<(SocketAddr, Role)>, WebError> {
-        let SiteConfig { public_url, archive, .. } = self.config;
+        let SiteConfig { public_url, archive, audience, .. } = self.config;
         let widest =
             server.addresses().into_iter().min_by_key(|address| address.ip().is_loopback());
         let game = widest.ok_or(io::Error::from(io::ErrorKind::NotConnected))?;
-        let api = Arc::new(Api::new(Source::new(server.handle(), archive), self.metrics, game));
+        let api =
+            Arc::new(Api::new(Source::new(server.handle(), archive), self.metrics, game, audience));
 
         let runtime = tokio::runtime::Builder::new_current_thread()
             // The only threads that this runtime starts are those for slow work.

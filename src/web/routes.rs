@@ -132,6 +132,7 @@ fn json(
                     headers: HeaderMap,
                     subject: Result<Path<Vec<String>>, PathRejection>,
                     query: Result<Query<Parameters>, QueryRejection>| {
+            api.audience.note_request();
             // A bad escape names nothing.
             let subject = subject.map(|Path(subject)| subject).unwrap_or_else(|_| vec!["%".into()]);
             let query = query.ok().filter(|query| shows_rooms || query.room.is_none());

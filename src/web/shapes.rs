@@ -8,6 +8,7 @@ use crate::model::{GameHeading, GameRecord, Pool, Rating, Standing};
 use crate::protocol::output::GameStatus;
 use crate::rules::ultimate::Ultimate;
 use crate::rules::{Cell, Game, Mark, Outcome, Setup};
+use crate::store::GameDetails;
 use crate::tournament::{TournamentRecord, TournamentSummary};
 
 fn cells(cells: &[Cell]) -> Value {
@@ -69,6 +70,7 @@ pub fn live_game(live: &GameView) -> Value {
         "ms": time.as_millis() as u64,
         "left": left.map(|[x, o]| json!({ "X": x.as_millis() as u64, "O": o.as_millis() as u64 })),
         "stopped": is_stopped,
+        "given": live.given,
         "away": away.iter().map(|mark| mark.as_str()).collect::<Vec<_>>(),
     });
     merged(game(&live.heading, &live.position, *is_rated), more)
@@ -79,6 +81,13 @@ pub fn finished_game(record: &GameRecord) -> Value {
         .unwrap_or_else(|_| Game::new(record.heading.setup));
     let more = json!({ "state": "finished", "result": record.ending.verdict.as_str(), "reason": record.ending.reason });
     merged(game(&record.heading, &position, record.rated), more)
+}
+
+/// A run's game, which also says why either program forfeited it.
+pub fn run_game(record: &GameRecord, details: &GameDetails) -> Value {
+    let [x, o] = Mark::BOTH.map(|mark| details.forfeit_of(record, mark));
+    let more = json!({ "given": details.opening_length, "causes": { "X": x, "O": o } });
+    merged(finished_game(record), more)
 }
 
 pub fn tournament_summary(summary: &TournamentSummary) -> Value {
@@ -122,6 +131,7 @@ fn round_robin_table(record: &TournamentRecord) -> Value {
     let rows = standings.iter().map(|(entrant, standing)| {
         let more = json!({
             "sonneborn_berger": tiebreaks[*entrant] as f64 / 4.0,
+            "unplayed": crosstable.unplayed(*entrant),
             "against": crosstable.row(*entrant, &standings),
         });
         merged(standing_row(standing), more)
@@ -131,6 +141,15 @@ fn round_robin_table(record: &TournamentRecord) -> Value {
 
 pub fn pool(pool: Pool) -> Value {
     json!({ "name": pool.to_string(), "setup": setup(pool.0) })
+}
+
+/// The best of a pool, in order. Players with the same rating share a place.
+pub fn ranking(ratings: &[Rating]) -> Vec<Value> {
+    let row = |own: &Rating| {
+        let place = 1 + ratings.partition_point(|other| other.points > own.points);
+        merged(rating(own), json!({ "place": place }))
+    };
+    ratings.iter().map(row).collect()
 }
 
 pub fn rating(rating: &Rating) -> Value {

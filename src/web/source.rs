@@ -37,6 +37,11 @@ impl Source {
         Source { server, archive }
     }
 
+    /// Whether the site belongs to a run of programs, and so ends with it.
+    pub fn is_run(&self) -> bool {
+        self.archive.is_some()
+    }
+
     /// Reads the database that holds the finished games. With none, there is nothing to find.
     pub fn read_games<T: Default>(
         &self,

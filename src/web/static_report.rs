@@ -8,11 +8,12 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{assets, bundle, shapes};
-use crate::model::GameRecord;
-use crate::rules::Setup;
+use crate::model::{GameRecord, Verdict};
+use crate::rules::{Mark, Setup};
+use crate::store::GameDetails;
 
 const TEMPLATE: &str = include_str!("page/report.html");
 const STYLES: [&str; 3] = ["style.css", "board.css", "tables.css"];
@@ -32,19 +33,26 @@ impl StaticReport {
         Ok(StaticReport { folder: folder.into(), unwritten: BTreeMap::new() })
     }
 
-    /// `row` is the higher of its players' rows in the standings, and `cause` the kind of the loser's trouble.
+    /// `rows` are those of X and O in the standings. The game goes in the file of the higher row, where
+    /// a pair's games are found, and in the file of whoever did not score, for their list of losses.
     pub fn add_game(
         &mut self,
-        row: usize,
+        rows: [usize; 2],
         game: &GameRecord,
-        cause: Option<&str>,
+        details: &GameDetails,
     ) -> io::Result<()> {
-        let mut game = shapes::finished_game(game);
-        game["cause"] = json!(cause);
-        let unwritten = self.unwritten.entry(row).or_default();
-        writeln!(unwritten, "games.push({game});")?;
-        if unwritten.len() > BUFFER_BYTES {
-            self.flush(row)?;
+        let json = shapes::run_game(game, details);
+        for mark in Mark::BOTH {
+            let row = rows[mark.index()];
+            let has_scored = [Verdict::Won(mark), Verdict::Draw].contains(&game.ending.verdict);
+            if has_scored && row > rows[mark.opponent().index()] {
+                continue;
+            }
+            let unwritten = self.unwritten.entry(row).or_default();
+            writeln!(unwritten, "games.push({json});")?;
+            if unwritten.len() > BUFFER_BYTES {
+                self.flush(row)?;
+            }
         }
         Ok(())
     }

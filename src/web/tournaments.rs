@@ -53,11 +53,24 @@ pub fn latest(source: &Source) -> Value {
 
 /// `path` is a name, and perhaps an id.
 pub fn one(source: &Source, path: &[String]) -> Result<Value, ApiError> {
-    Ok(shapes::tournament(&find(source, path)?))
+    let table = shapes::tournament(&find(source, path)?);
+    Ok(shapes::merged(table, json!({ "is_run": source.is_run() })))
 }
 
 pub fn games(source: &Source, path: &[String], query: &Parameters) -> Result<Value, ApiError> {
-    game_lists::of_tournament(source, query, &find(source, path)?.summary())
+    let record = find(source, path)?;
+    let mut list = game_lists::of_tournament(source, query, &record.summary())?;
+    let crosstable = record.results.crosstable();
+    let counts = crosstable
+        .names()
+        .iter()
+        .zip(0..)
+        .map(|(name, entrant)| (name, crosstable.unplayed(entrant)));
+    list["unplayed"] = counts
+        .filter(|&(_, games)| games > 0)
+        .map(|(name, games)| json!({ "name": name, "games": games }))
+        .collect();
+    Ok(list)
 }
 
 fn find(source: &Source, path: &[String]) -> Result<TournamentRecord, ApiError> {

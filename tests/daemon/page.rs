@@ -1,10 +1,14 @@
 //! The page that shows games, in a real browser.
 
-use serde_json::json;
+use std::net::SocketAddr;
+
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::support::http::get;
 use crate::support::keys::{END, ENTER, HOME, LEFT, RIGHT};
-use crate::support::{Browser, Daemon, Wire, eventually, field};
+use crate::support::runs::{command_of, report_of, tournament};
+use crate::support::{Browser, Daemon, Running, Wire, eventually, field, new_database, noughts};
 
 #[test]
 fn the_page_follows_games_and_steps_through_one_by_keyboard() {
@@ -29,6 +33,7 @@ fn the_page_follows_games_and_steps_through_one_by_keyboard() {
         browser.await_count(".board .mark", marks);
         browser.await_count(".board .line", lines);
     }
+    browser.await_true("location.hash == '#4'");
     let address = browser.evaluate("location.pathname + location.hash");
     browser.open(site, "/ratings");
     browser.await_true("document.querySelector('tbody .who')?.textContent == '1 ann 1662'");
@@ -78,7 +83,7 @@ fn every_view_fits_a_phone_in_light_and_dark() {
         );
     }
     wires[3].ask("RESIGN");
-    browser.await_text("1 resign");
+    browser.await_text("resigned (1)");
     browser.await_count("#crosstable .ahead", 1);
     let backgrounds = ["light", "dark"].map(|scheme| {
         browser.emulate(
@@ -165,6 +170,7 @@ fn long_names_are_whole_and_beside_their_scores_wherever_a_table_is_scrolled() {
             top_of(".scroller")
         ));
 
+        browser.await_count("#crosstable .overflows", 1);
         browser.tap("#crosstable tr:last-child .cross:nth-last-child(2) a");
         browser.await_count("#games .card", 1);
         browser.go("back");
@@ -194,4 +200,342 @@ fn a_clock_stands_still_while_its_player_is_not_back_after_a_restart() {
     let (clock, time_to_return) = (read(".clock"), read("small"));
     eventually("time has passed", || read("small") != time_to_return);
     assert_eq!(read(".clock"), clock);
+}
+
+/// An expression for the texts of all such elements, joined by commas.
+fn texts(selector: &str) -> String {
+    format!("[...document.querySelectorAll({selector:?})].map(it => it.textContent).join()")
+}
+
+/// An expression for whether all such elements end above the bottom of the window.
+fn all_in_sight(selector: &str) -> String {
+    format!(
+        "[...document.querySelectorAll({selector:?})].every(it => it.getBoundingClientRect().bottom <= innerHeight)"
+    )
+}
+
+fn ids_in(games: &Value) -> Vec<String> {
+    games.as_array().unwrap().iter().map(|game| game["id"].as_str().unwrap().into()).collect()
+}
+
+/// Starts a game against oneself, plays `moves` and resigns. Returns the game's id.
+fn resigned_solo(wire: &mut Wire, options: &str, moves: &[String]) -> String {
+    let id = wire.start(&format!("SOLO {options}"));
+    for cell in moves {
+        wire.ask(cell);
+    }
+    wire.ask("RESIGN");
+    id
+}
+
+#[test]
+fn the_address_names_the_move_on_show() {
+    let Some(browser) = Browser::start() else { return };
+    let (daemon, site) = Daemon::with_site("--web 0");
+    let mut players = daemon.pair("clock=600");
+    let id = ids_in(&get(site, "/api/running").json()["games"]).remove(0);
+    browser.open(site, &format!("/game/{id}"));
+    browser.await_true("location.hash == '#0'");
+    Wire::play(&mut players, "14");
+    browser.await_true("location.hash == '#2'");
+
+    // A reload goes on following the game.
+    browser.go("refresh");
+    browser.await_text("Move 2 of 2");
+    Wire::play(&mut players, "253");
+    browser.await_true("location.hash == '#5'");
+
+    browser.evaluate(
+        "void (window.seen = new Set(), new MutationObserver(() => seen.add(location.hash))
+            .observe(document.querySelector('#ply'), { characterData: true, subtree: true }))",
+    );
+    browser.press(" ");
+    browser.await_true("[...seen].join('') == '#0#1#2#3#4#5'");
+
+    browser.tap("[data-action=review]");
+    browser.await_true("location.hash == '#2'");
+    browser.press(END);
+    browser.await_true("location.search + location.hash == '?review=#5'");
+    browser.go("refresh");
+    browser.await_count(".graph", 1);
+    browser.await_text("Move 5 of 5");
+}
+
+#[test]
+fn a_held_key_stays_within_safaris_limit_on_changes_of_address() {
+    let Some(browser) = Browser::start() else { return };
+    let (daemon, site) = Daemon::with_site("--http 0");
+    let id = field(&Wire::play_to_a_win(&mut daemon.pair("")), "game");
+    browser.open(site, &format!("/game/{id}"));
+    browser.await_text("Move 5 of 5");
+    let changes = browser.evaluate(
+        "(() => {
+            let count = 0;
+            const replace = history.replaceState.bind(history);
+            history.replaceState = (...args) => (count++, replace(...args));
+            const keys = Array(150).fill(['ArrowLeft', 'ArrowRight']).flat().concat('Home', 'ArrowRight');
+            for (const key of keys) dispatchEvent(new KeyboardEvent('keydown', { key }));
+            return count;
+        })()",
+    );
+    assert!((1..100).contains(&changes.as_u64().unwrap()), "{changes}");
+    browser.await_true("location.hash == '#1'");
+}
+
+#[test]
+fn a_late_review_leaves_the_reader_in_place_and_takes_back_its_error() {
+    let Some(browser) = Browser::start() else { return };
+    let (daemon, site) = Daemon::with_site("--web 0");
+    let id = field(&Wire::play_to_a_win(&mut daemon.pair("")), "game");
+    browser.open(site, &format!("/game/{id}"));
+    browser.evaluate(
+        "void (window.realFetch = fetch.bind(window), window.fetch = (url, options) =>
+            url.includes('/review') ? Promise.reject(new TypeError()) : realFetch(url, options))",
+    );
+    browser.tap("[data-action=review]");
+    browser.await_text("cannot be reached");
+    browser.press(LEFT);
+    browser.evaluate("void (window.fetch = realFetch)");
+    browser.await_true("location.search == '?review='");
+    assert_eq!(browser.evaluate("location.hash"), "#4");
+    assert_eq!(browser.evaluate("document.body.innerText.includes('cannot be reached')"), false);
+}
+
+#[test]
+fn take_backs_push_no_game_out_of_a_list() {
+    for flags in ["--http 0", "--http 0 --db none"] {
+        let (daemon, site) = Daemon::with_site(flags);
+        let mut wire = daemon.client();
+        wire.ask("NAME ann");
+        let finished = resigned_solo(&mut wire, "", &[]);
+        wire.start("SOLO");
+        for _ in 0..210 {
+            wire.ask("5");
+            wire.ask("UNDO");
+        }
+        for (path, key) in
+            [("overview", "finished"), ("games", "games"), ("players/ann/games", "games")]
+        {
+            let list = get(site, &format!("/api/{path}")).json();
+            assert_eq!(ids_in(&list[key]), [finished.as_str()], "{path} with {flags}");
+        }
+    }
+}
+
+#[test]
+fn finished_games_are_listed_by_their_end_across_pages_and_a_restart() {
+    let (_folder, db) = new_database();
+    let mut daemon = Daemon::on(&db, "--http 0 --grace 0");
+    let listed = |site| {
+        let first = get(site, "/api/games").json();
+        let second =
+            get(site, &format!("/api/games?from={}", first["next"].as_str().unwrap())).json();
+        [ids_in(&first["games"]), ids_in(&second["games"])].concat()
+    };
+    let mut wires: Vec<Wire> = (0..30).map(|_| daemon.client()).collect();
+    let ids: Vec<String> = wires.iter_mut().map(|wire| wire.start("SOLO")).collect();
+    for wire in wires.iter_mut().rev() {
+        wire.ask("RESIGN");
+    }
+    assert_eq!(listed(daemon.site()), ids);
+    daemon.stop();
+    let mut daemon = Daemon::on(&db, "--http 0");
+    assert_eq!(listed(daemon.site()), ids);
+}
+
+#[test]
+fn the_games_of_an_earlier_release_are_listed_by_their_end() {
+    let (_folder, db) = new_database();
+    let sql = rusqlite::Connection::open(&db).unwrap();
+    sql.execute_batch(include_str!("formats/2.sql")).unwrap();
+    sql.execute("UPDATE games SET ended_ms = 9000000000000000 - id % 1000000", []).unwrap();
+    drop(sql);
+
+    let mut daemon = Daemon::on(&db, "--http 0");
+    let ids = ids_in(&get(daemon.site(), "/api/games").json()["games"]);
+    assert!(ids.len() > 1 && ids.is_sorted(), "{ids:?}");
+}
+
+#[test]
+fn the_next_page_of_live_games_begins_after_the_last_on_show() {
+    let Some(browser) = Browser::start() else { return };
+    let (daemon, site) = Daemon::with_site("--http 0");
+    let mut wires: Vec<Wire> = (0..25).map(|_| daemon.client()).collect();
+    let ids: Vec<String> = wires.iter_mut().map(|wire| wire.start("SOLO clock=600")).collect();
+    browser.open(site, "/live");
+    browser.await_count("#games .running", 24);
+    // With the page's clock stopped, a finished game keeps its place for good.
+    browser.evaluate("void (performance.now = () => 0)");
+    wires[0].ask("RESIGN");
+    browser.await_count("#games .finished", 1);
+    browser.tap(".pages a");
+    browser.await_count(&format!("#games [data-key='{}']", ids[24]), 1);
+}
+
+#[test]
+fn tied_players_share_a_place_in_every_table() {
+    let Some(browser) = Browser::start() else { return };
+    let (_folder, db) = new_database();
+    let mut daemon = Daemon::on(&db, "--http 0");
+    let site = daemon.site();
+    for names in [["ann", "ben"], ["cy", "di"]] {
+        let mut players = Wire::meet(names.map(|name| daemon.account(name).0), "rated");
+        Wire::play_to_a_win(&mut players);
+    }
+    // A difference too small to show breaks no tie.
+    let nudge = "UPDATE ratings SET rating = rating + 0.01 WHERE name = 'cy'";
+    assert_eq!(rusqlite::Connection::open(&db).unwrap().execute(nudge, []), Ok(1));
+    browser.open(site, "/ratings");
+    browser.await_true(&format!("{} == '1,1,3,3'", texts("tbody .place")));
+    for (name, rank) in [("ann", 1), ("cy", 1), ("ben", 3), ("di", 3)] {
+        assert_eq!(get(site, &format!("/api/players/{name}")).json()["ratings"][0]["rank"], rank);
+    }
+
+    let mut wires = [(); 2].map(|()| daemon.client());
+    wires[0].exchange("HOST cup players=2\nENTER cup", &["OK HOST", "OK ENTER"]);
+    wires[1].ask("ENTER cup");
+    browser.open(site, "/tournament/cup");
+    browser.await_true(&format!("{} == '1,1,1,1'", texts("tbody .place")));
+}
+
+#[test]
+fn games_that_were_forfeited_unplayed_are_accounted_for() {
+    let Some(browser) = Browser::start() else { return };
+    let (daemon, site) = Daemon::with_site("--http 0");
+    let mut wires = ["ann", "ben"].map(|name| daemon.account(name).0);
+    wires[0].exchange("HOST cup players=2 games=4\nENTER cup", &["OK HOST", "OK ENTER"]);
+    wires[1].start("ENTER cup");
+    wires[1].ask("WITHDRAW cup");
+    browser.open(site, "/tournament/cup");
+    browser.await_text("; 3 unplayed");
+    browser.tap("#crosstable .ahead a");
+    browser.await_text("ben forfeited 3 games of this tournament unplayed");
+}
+
+#[test]
+fn a_given_opening_is_marked_and_not_blamed_even_after_a_restart() {
+    let Some(browser) = Browser::start() else { return };
+    let (_folder, db) = new_database();
+    let mut daemon = Daemon::on(&db, "--grace 0");
+    // O's move in this opening loses.
+    let moves = ["0 0", "2 2", "2 0"].map(String::from);
+    let id = resigned_solo(&mut daemon.client(), "opening=1,1;0,1", &moves);
+    daemon.stop();
+
+    let mut daemon = Daemon::on(&db, "--web 0");
+    browser.open(daemon.site(), &format!("/game/{id}?review#2"));
+    browser.await_text("O's 0 1 was part of the given opening.");
+    browser.await_count(".board .given", 2);
+    assert_eq!(
+        browser.evaluate("document.querySelector('.slips [data-to=\"2\"], .board .slip')"),
+        Value::Null
+    );
+}
+
+#[test]
+fn many_mistakes_leave_the_step_buttons_beside_the_board() {
+    let Some(browser) = Browser::start() else { return };
+    let (daemon, site) = Daemon::with_site("--web 0");
+    // Each side leaves a row of four unfinished, and so misses a win with every later move.
+    let mut moves: Vec<String> =
+        (0..4).flat_map(|col| [0, 2].map(|row| format!("{row} {col}"))).collect();
+    moves.extend(
+        [5, 8, 11, 14].iter().flat_map(|row| (0..14).map(move |col| format!("{row} {col}"))),
+    );
+    let id = resigned_solo(&mut daemon.client(), "size=15 k=5", &moves);
+    browser.resize(390, 844);
+    browser.open(site, &format!("/game/{id}?review"));
+    browser.await_true("document.querySelectorAll('.slips button').length > 40");
+    for (width, height) in [(390, 844), (1024, 768)] {
+        browser.resize(width, height);
+        browser.await_true(&all_in_sight(".frame, .steps"));
+    }
+}
+
+fn site_of(run: &Running) -> SocketAddr {
+    eventually("it names its page", || run.stderr().contains("/\n"));
+    run.stderr().split("http://").nth(1).unwrap().split('/').next().unwrap().parse().unwrap()
+}
+
+#[test]
+fn the_page_of_a_run_ends_on_its_final_table() {
+    let Some(browser) = Browser::start() else { return };
+    let folder = TempDir::new().unwrap();
+    let gate = folder.path().join("gate");
+    let script = format!(
+        "until test -e {}; do sleep 0.05; done; exec {}",
+        gate.display(),
+        command_of("native.py perfect")
+    );
+    let mut command = noughts(
+        "tournament --house random --house easy --games 4 --turn 60 --start-time 60 --http 0",
+    );
+    let mut run =
+        Running::start(command.arg(format!("--bot=gated=sh -c {}", shell_words::quote(&script))));
+    browser.open(site_of(&run), "/tournament/tournament");
+    browser.await_count(".badge.running", 1);
+    std::fs::write(gate, "").unwrap();
+    assert_eq!(run.finish().code, Some(0));
+    browser.await_text("The run has ended");
+    browser.await_text("12 of 12 games");
+    browser.await_count(".badge.finished", 1);
+}
+
+#[test]
+fn a_report_says_what_happened_and_lists_each_entrys_losses() {
+    let Some(browser) = Browser::start() else { return };
+    let folder = TempDir::new().unwrap();
+    let flags = format!(
+        "--house perfect --games 4 --turn 30 --concurrency 1 --out {}",
+        folder.path().display()
+    );
+    report_of(&mut tournament(&flags, &[("ann", "native.py tired")]));
+    browser.open_file(&folder.path().join("report/index.html"));
+    browser.await_text("crashed (");
+    browser.tap("#standings a[href='?player=ann']");
+    browser.await_text("Its losses");
+    browser.await_count("#games .card", 4);
+    browser.await_text("X crashed");
+
+    // A double forfeit needs both programs to fail as they start, so one is written into the file.
+    let file = folder.path().join("report/games/1.js");
+    let double = "Object.assign(games[0], { result: 'NONE', reason: 'timeout', moves: [], given: 0, causes: { X: 'hung', O: 'crashed' } });";
+    std::fs::write(&file, std::fs::read_to_string(&file).unwrap() + double).unwrap();
+    browser.go("refresh");
+    browser.await_text("Both forfeit: X did not answer and O crashed, before any move was played");
+}
+
+#[test]
+fn a_projector_shows_thirty_entrants_and_a_row_of_live_boards() {
+    let Some(browser) = Browser::start() else { return };
+    let (daemon, site) = Daemon::with_site("--web 0");
+    let _wires = [("cup", 30), ("later", 31)].map(|(name, places)| {
+        let mut wires: Vec<Wire> = (0..30).map(|_| daemon.client()).collect();
+        wires[0].ask(&format!("HOST {name} players={places} turn=600"));
+        for wire in &mut wires {
+            wire.ask(&format!("ENTER {name}"));
+        }
+        wires
+    });
+    for (width, height) in [(1024, 768), (1280, 720), (1920, 1080)] {
+        browser.resize(width, height);
+        browser.open(site, "/tournament/cup");
+        browser.await_count("#standings tbody tr", 30);
+        assert_eq!(browser.evaluate(&all_in_sight("#standings tr")), true, "at {width}");
+        browser.await_count("#standings .overflows", 0);
+        browser.open(site, "/tournament/later");
+        browser.await_count("#standings tbody tr", 30);
+        assert_eq!(
+            browser.evaluate(&all_in_sight("#standings tr")),
+            true,
+            "with Enter, at {width}"
+        );
+        browser.open(site, "/");
+        browser.await_count("#running .card:first-child", 1);
+        assert_eq!(
+            browser.evaluate(&all_in_sight("#running .card:first-child")),
+            true,
+            "at {width}"
+        );
+    }
 }

@@ -1,6 +1,6 @@
 //! The files of a tournament that go to others: the report for everyone, and each student's feedback.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::Path;
 use std::time::Duration;
@@ -14,7 +14,7 @@ use super::trial::SetAside;
 use super::{Outcome, RunConfig};
 use crate::arena::error::PRINTED;
 use crate::arena::submissions::read_log;
-use crate::model::{Name, Verdict};
+use crate::model::Name;
 use crate::rules::Mark;
 use crate::store::Database;
 use crate::tournament::TournamentId;
@@ -23,6 +23,9 @@ use crate::web::StaticReport;
 /// For one game's review, and for all of them.
 const MAX_REVIEW_TIME: Duration = Duration::from_millis(250);
 const MAX_TIME_FOR_REVIEWS: Duration = Duration::from_secs(20);
+
+/// An entry's forfeits, counted by what happened, where the standings know only the wire's reason.
+type Forfeits = BTreeMap<String, u32>;
 
 pub fn write(
     folder: &Path,
@@ -37,6 +40,7 @@ pub fn write(
     let mut site = StaticReport::create(&folder.join(PUBLIC))?;
     let mut feedback: Vec<Feedback> =
         report.standings.iter().map(|_| Feedback::default()).collect();
+    let mut forfeits = vec![Forfeits::new(); report.standings.len()];
     database.for_each_run_game(run, |stored, round, details| {
         let game = &stored.game.record;
         let [Some(&x), Some(&o)] = game.heading.names.each_ref().map(|name| places.get(name))
@@ -48,19 +52,19 @@ pub fn write(
         }
         feedback[x].add(game, &details, Mark::X);
         feedback[o].add(game, &details, Mark::O);
-        let loser = match game.ending.verdict {
-            Verdict::Won(winner) if !game.ending.reason.is_on_the_board() => {
-                Some(&game.heading.names[winner.opponent().index()])
+        for (row, mark) in [(x, Mark::X), (o, Mark::O)] {
+            if let Some(cause) = details.forfeit_of(game, mark) {
+                *forfeits[row].entry(cause.into()).or_default() += 1;
             }
-            _ => None,
-        };
-        let trouble = details
-            .troubles
-            .iter()
-            .find(|trouble| Some(&trouble.name) == loser && trouble.kind != PRINTED);
-        anyhow::Ok(site.add_game(x.min(o), game, trouble.map(|trouble| trouble.kind.as_str()))?)
+        }
+        anyhow::Ok(site.add_game([x, o], game, &details)?)
     })?;
-    let standings: Vec<Value> = report.standings.iter().map(public_row).collect();
+    let standings: Vec<Value> = report
+        .standings
+        .iter()
+        .zip(&forfeits)
+        .map(|(row, forfeits)| public_row(row, forfeits))
+        .collect();
     let summary = json!({ "finished": report.finished, "played": report.games_decided, "games": report.games_planned, "standings": standings });
     site.finish(config.plan.game.setup, summary)?;
 
@@ -71,12 +75,13 @@ pub fn write(
 }
 
 /// Only numbers, names and kinds of trouble: a cause may quote a command, or whatever a program printed.
-fn public_row(row: &StandingRow) -> Value {
+fn public_row(row: &StandingRow, forfeits: &Forfeits) -> Value {
     let troubles = row.troubles.iter().filter(|(kind, _)| *kind != PRINTED);
     let mut public = json!(row.standing);
     for (key, value) in [
         ("points", json!(row.points)),
         ("games", json!(row.games)),
+        ("forfeits", json!(forfeits)),
         ("elo", json!(row.elo)),
         ("elo_margin", json!(row.elo_margin)),
         ("tier", json!(row.tier)),

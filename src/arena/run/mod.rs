@@ -44,6 +44,7 @@ use crate::model::{Name, TextError, TournamentPlan};
 use crate::server::{Config, Server};
 use crate::store::OpenError;
 use crate::tournament::{Pairs, Sprt};
+use crate::web::Audience;
 
 pub use self::files::{DATABASE_NAME, RunFolder};
 pub use self::match_report::MatchReport;
@@ -173,6 +174,7 @@ pub async fn run(
     server: Server,
     stop: CancellationToken,
     show: impl Fn(&Progress),
+    audience: &Audience,
 ) -> anyhow::Result<Outcome> {
     let pairs = match config.format {
         Format::RoundRobin => None,
@@ -206,6 +208,9 @@ pub async fn run(
     let has_discarded = runner.has_discarded;
     let (record, tally, archive) = runner.finish();
     drop(orphans);
+    // Pages read the database, so this comes before the run closes it.
+    hub.show_tournament(record.clone());
+    stop.run_until_cancelled(audience.catch_up()).await;
     hub.shut_down();
     let _ = serving.await;
 

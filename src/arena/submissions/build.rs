@@ -8,17 +8,15 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Recipe, Submission, files, toolchain};
+use super::{Recipe, Submission, build_spec, files, toolchain};
 use crate::arena::error::ProgramError;
-use crate::arena::program::{EngineSpec, Stderr, Workplace, run_to_end};
+use crate::arena::program::{EngineSpec, Stderr, run_to_end};
 
 const MAX_LOG_BYTES: usize = 64 * 1024;
 /// What a build may leave behind.
 const MAX_BUILT_BYTES: u64 = 2 * files::MAX_BYTES;
 /// With less than this free, a disk is full whatever a compiler says.
 const MIN_FREE_BYTES: u64 = 1 << 20;
-/// Compilers need more than bots do.
-const MIN_MEMORY_MB: u64 = 2048;
 /// The extensions of the files beside the folder of a build.
 pub const BESIDE_BUILD: [&str; 2] = [LOG, STAMP];
 const LOG: &str = "log";
@@ -128,9 +126,11 @@ impl Builder {
         if let Some(command) = &recipe.build {
             writeln!(log, "$ {}", shell_words::join(command))?;
             let stderr = Stderr::bounded(Some(log), MAX_LOG_BYTES);
-            let ending =
-                run_to_end(&EngineSpec { stderr, ..spec_for(command, engine, folder) }, self.time)
-                    .await;
+            let ending = run_to_end(
+                &EngineSpec { stderr, ..build_spec(command, engine, folder) },
+                self.time,
+            )
+            .await;
             if unlock(folder) > MAX_BUILT_BYTES {
                 fs::remove_dir_all(folder)?;
                 return Err(Failure::TooLarge);
@@ -153,17 +153,6 @@ impl Failure {
             Failure::Files(error) => error.kind() == io::ErrorKind::StorageFull,
         }
     }
-}
-
-/// How a `command` that builds in `folder` is run, for an entry that is run as `engine`.
-pub(super) fn spec_for(command: &[String], engine: &EngineSpec, folder: &Path) -> EngineSpec {
-    let mut spec = engine.clone();
-    // One log has both streams, in their order.
-    spec.command = ["sh", "-c", "exec \"$@\" >&2", "sh"].map(String::from).into();
-    spec.command.extend_from_slice(command);
-    spec.workplace = Workplace::Build(folder.into());
-    spec.conduct.max_memory_mb = spec.conduct.max_memory_mb.map(|limit| limit.max(MIN_MEMORY_MB));
-    spec
 }
 
 fn is_built(submission: &Submission, folder: &Path) -> bool {

@@ -15,6 +15,21 @@ pub use self::build::{BESIDE_BUILD, Builder, read_log};
 pub use self::export::Student;
 use self::files::HandedFile;
 use crate::arena::error::ProgramError;
+use crate::arena::program::{EngineSpec, Workplace};
+
+/// Compilers need more than bots do.
+const MIN_MEMORY_MB: u64 = 2048;
+
+/// How a `command` that builds in `folder` is run, for an entry that is run as `engine`.
+fn build_spec(command: &[String], engine: &EngineSpec, folder: &Path) -> EngineSpec {
+    let mut spec = engine.clone();
+    // One log has both streams, in their order.
+    spec.command = ["sh", "-c", "exec \"$@\" >&2", "sh"].map(String::from).into();
+    spec.command.extend_from_slice(command);
+    spec.workplace = Workplace::Build(folder.into());
+    spec.conduct.max_memory_mb = spec.conduct.max_memory_mb.map(|limit| limit.max(MIN_MEMORY_MB));
+    spec
+}
 
 /// The commands that build and run a submission in its folder.
 #[derive(Clone, Debug, PartialEq)]

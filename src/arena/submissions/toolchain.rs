@@ -93,8 +93,7 @@ impl Control {
         }
 
         let recipe = languages::recipe_for(&files).map_err(crate::arena::ProgramError::from)?;
-        let build =
-            recipe.build.map(|command| super::build::spec_for(&command, engine, folder.path()));
+        let build = recipe.build.map(|command| super::build_spec(&command, engine, folder.path()));
         let workplace = Workplace::Submission(folder.path().into());
         let run = EngineSpec { command: recipe.run, workplace, ..engine.clone() };
         for spec in build.into_iter().chain([run]) {

@@ -92,7 +92,7 @@ impl Args {
     fn site_config(&self) -> SiteConfig {
         let wanted = [(self.http, Role::ReadOnly), (self.web, Role::Play)].into_iter();
         let listen = wanted.filter_map(|(address, role)| Some((address?, role))).collect();
-        SiteConfig { listen, public_url: self.public_url.clone(), archive: None }
+        SiteConfig { listen, public_url: self.public_url.clone(), ..SiteConfig::default() }
     }
 
     fn config(&self) -> Config {

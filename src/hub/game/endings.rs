@@ -13,10 +13,12 @@ use crate::hub::player::{LastGame, Pending};
 use crate::model::{Ending, GameId, Reason};
 use crate::protocol::{ErrorCode, Farewell, Refusal, Reply, Verb};
 
-use crate::store::api::{CommitResult, StoreRequest};
+use crate::store::api::{CommitResult, FinishedGame, StoreRequest};
 
 /// How many of the latest games outside rooms are remembered for the page.
 const RECENT_GAMES: usize = 200;
+/// How many of those may be called off. Each take-back calls one off, and must not push out the rest.
+const RECENT_CALLED_OFF: usize = 50;
 
 impl Games {
     pub fn resign(&mut self, context: &mut Context, player: PlayerId, reason: Reason) -> Handled {
@@ -193,9 +195,21 @@ impl Games {
             context.notify(Notice::FixtureEnded { game: finished.clone(), is_rated });
         }
         if finished.room.is_none() {
-            self.recent.truncate(RECENT_GAMES - 1);
-            self.recent.push_front(finished);
+            self.remember(finished);
         }
+    }
+
+    fn remember(&mut self, game: Arc<FinishedGame>) {
+        if game.record.ending.is_called_off() {
+            let mut count = 0;
+            self.recent.retain(|known| {
+                let is_called_off = known.record.ending.is_called_off();
+                count += usize::from(is_called_off);
+                !is_called_off || count < RECENT_CALLED_OFF
+            });
+        }
+        self.recent.truncate(RECENT_GAMES - 1);
+        self.recent.push_front(game);
     }
 }
 

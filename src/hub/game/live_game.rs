@@ -80,11 +80,12 @@ impl LiveGame {
 
     pub fn restored(saved: RunningGame, occupants: [Occupant; 2], context: &Context) -> LiveGame {
         let RunningGame { id, options, room, fixture, moves, banks, .. } = saved;
+        let opening = options.opening.clone();
         let options = GameOptions { opening: moves, ..options };
 
         let pairing = Pairing { occupants, options, room, fixture, names: None, is_durable: true };
         let mut game = LiveGame::new(id, pairing, context);
-        game.options.opening.clear();
+        game.options.opening = opening;
         for seat in game.seats.iter_mut().filter(|seat| seat.occupant.player().is_some()) {
             seat.is_tentative = false;
             seat.due_back = Some(context.now + context.settings.return_time);
@@ -148,9 +149,15 @@ impl LiveGame {
         if let Some(fixture) = fixture.as_mut().filter(|_| ending.verdict == Verdict::Void) {
             fixture.number = None;
         }
-        let finished = Arc::new(FinishedGame { record, room, fixture, is_durable });
+        let given = self.given();
+        let finished = Arc::new(FinishedGame { record, room, fixture, is_durable, given });
         self.status = Status::Ended { finished: finished.clone(), leaver };
         finished
+    }
+
+    /// How many of the first moves were a given opening.
+    pub fn given(&self) -> usize {
+        self.options.opening.len()
     }
 
     pub fn status(&self) -> &Status {

@@ -40,3 +40,15 @@ CREATE TABLE run_openings (
     number INTEGER PRIMARY KEY,
     moves TEXT NOT NULL
 );
+
+-- How many of a game's first moves were a given opening. Earlier formats did not keep that.
+ALTER TABLE games ADD COLUMN given INTEGER NOT NULL DEFAULT 0;
+
+-- Numbers the games that the page lists, in the order in which they ended. It is null for a game
+-- in a room, and for a game that was called off.
+ALTER TABLE games ADD COLUMN end_order INTEGER;
+UPDATE games SET end_order = listed.number FROM (
+    SELECT id, row_number() OVER (ORDER BY ended_ms, id) AS number FROM games
+    WHERE room IS NULL AND reason NOT IN ('aborted', 'shutdown')
+) AS listed WHERE games.id = listed.id;
+CREATE INDEX games_by_end ON games (end_order) WHERE end_order IS NOT NULL;

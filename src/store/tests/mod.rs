@@ -35,7 +35,7 @@ fn game(number: u64, names: [&str; 2], rated: bool) -> Arc<FinishedGame> {
         moves: vec![Cell::new(1, 1)],
         rated,
     };
-    Arc::new(FinishedGame { record, room: None, fixture: None, is_durable: rated })
+    Arc::new(FinishedGame { record, room: None, fixture: None, is_durable: rated, given: 0 })
 }
 
 fn open(folder: &TempDir, access: Access) -> Database {

@@ -1,5 +1,6 @@
 // Picks the view by the address, and keeps it fresh.
 
+import { UNREACHABLE, explain, get, isNotFound, wait } from "./api.js";
 import { find, html, show } from "./dom.js";
 import { front, withEndings } from "./front.js";
 import { gameList } from "./games.js";
@@ -7,11 +8,19 @@ import { keepPlace } from "./place.js";
 import { playerView } from "./player.js";
 import { ratings } from "./ratings.js";
 import { Replay } from "./replay.js";
-import { tournament, tournamentGames, tournaments } from "./tournaments.js";
+import { markWideTables } from "./table.js";
+import { isOver, tournament, tournamentGames, tournaments } from "./tournaments.js";
 
+/** @typedef {import("./games.js").Game} Game */
+/** @typedef {import("./games.js").GameList} GameList */
+/** @typedef {import("./tournaments.js").Summary} Summary */
+/** @typedef {import("./tournaments.js").Tournament} Tournament */
 /**
  * `load` fetches what a view shows and `draw` draws it, every `pause` milliseconds, unless `pauseAfter` knows better.
- * @typedef {{tab: string, pause: number, pauseAfter?: (data: any) => number, load: () => Promise<any>, draw: (data: any) => import("./dom.js").Child[]}} View
+ * `runOf` gives the tournament of a run of programs, whose server ends when it does.
+ * @template T
+ * @typedef {{tab: string, pause: number, pauseAfter?: (data: T) => number, runOf?: (data: T) => Summary | undefined,
+ *   load: () => Promise<T>, draw: (data: T) => import("./dom.js").Child[]}} View
  */
 
 const LIVE_MS = 500;
@@ -19,34 +28,25 @@ const SLOW_MS = 2000;
 /** Its name may yet come to mean a newer one. */
 const OVER_MS = 10000;
 const RETRY_MS = 1000;
-const PATIENCE_MS = 4000;
 const CLOCK_MS = 100;
 
 const [, name = "", subject = "", ...rest] = location.pathname.split("/");
 const canPlay = document.documentElement.dataset.canPlay === "true";
 const offline = find("#offline");
 
-class NotFound extends Error {}
+/** @param {Game[]} running */
+const lingering = (running) =>
+  withEndings(running, (id) => /** @type {Promise<Game>} */ (get(`games/${id}`)).catch(() => null));
 
-/** @param {string} path */
-async function get(path) {
-  const response = await fetch(`/api/${path}`, { signal: AbortSignal.timeout(PATIENCE_MS) });
-  if (response.status === 404) throw new NotFound((await response.json()).error);
-  if (!response.ok) throw new Error(response.statusText);
-  return response.json();
+/** A crosstable grows with the square of its entrants, and changes no more once it is over. @param {Tournament} data */
+function pauseAfterTable(data) {
+  if (isOver(data)) return OVER_MS;
+  const pause = Math.max(LIVE_MS, data.kind === "ladder" ? 2 * data.entrants : data.entrants ** 2 / 8);
+  // A run waits only a few seconds for its pages to fetch the final table.
+  return data.is_run ? Math.min(pause, SLOW_MS) : pause;
 }
 
-/** @param {import("./games.js").Game[]} running */
-const lingering = (running) => withEndings(running, (id) => get(`games/${id}`).catch(() => null));
-
-/** A crosstable grows with the square of its entrants, and changes no more once it is over. @param {import("./tournaments.js").Summary} summary */
-function pauseAfterTable({ state, kind, entrants }) {
-  if (state === "finished" || state === "abandoned") return OVER_MS;
-  return Math.max(LIVE_MS, kind === "ladder" ? 2 * entrants : entrants ** 2 / 8);
-}
-
-/** @returns {View} */
-function gameView() {
+function followGame() {
   // While the server says nothing, nobody knows how the clocks stand.
   let shownAt = 0;
   const draw = () => replay.draw(offline.textContent ? shownAt : (shownAt = performance.now()));
@@ -56,107 +56,165 @@ function gameView() {
     try {
       replay.take(await get(`games/${subject}${location.search}`));
     } catch (error) {
-      if (!(error instanceof NotFound) || !replay.game) throw error;
+      if (!isNotFound(error) || !replay.game) throw error;
       // It is between the hub and the store, or has been lost in a crash.
       if (replay.game.state === "running") replay.take({ ...replay.game, state: "lost", turn: null });
     }
     return replay.game;
   };
-  return { tab: "/", pause: LIVE_MS, load, draw };
+  follow({ tab: "/", pause: LIVE_MS, load, draw });
 }
 
-/** @type {Record<string, (() => View) | undefined>} */
-const VIEWS = {
-  "": () => ({
+function followFront() {
+  const load = async () => {
+    /** @type {[import("./front.js").Overview, import("./front.js").Join]} */
+    const [overview, join] = await Promise.all([get("overview"), get("join")]);
+    return { overview: { ...overview, running: await lingering(overview.running) }, join };
+  };
+  follow({
     tab: "/",
     pause: LIVE_MS,
-    async load() {
-      const [overview, join] = await Promise.all([get("overview"), get("join")]);
-      return { overview: { ...overview, running: await lingering(overview.running) }, join };
-    },
+    load,
+    runOf: ({ overview }) => (overview.is_run ? overview.tournaments[0] : undefined),
     draw: ({ overview, join }) => front(overview, join, canPlay),
-  }),
-  live: () => ({
-    tab: "/",
-    pause: LIVE_MS,
-    load: () =>
-      get(`running${location.search}`).then(async (list) => ({ ...list, games: await lingering(list.games) })),
-    draw: (list) => [html("h1", {}, "Running games"), ...gameList(list, "No more public games are under way.")],
-  }),
-  games: () => ({
-    tab: "/",
-    pause: SLOW_MS,
-    load: () => get(`games${location.search}`),
-    draw: (list) => [html("h1", {}, "Finished games"), ...gameList(list, "No more public games are kept.")],
-  }),
-  tournaments: () => ({
-    tab: "/tournaments",
-    pause: LIVE_MS,
-    load: () => get(`tournaments${location.search}`),
-    draw: tournaments,
-  }),
-  ratings: () => ({ tab: "/ratings", pause: LIVE_MS, load: () => get("ratings"), draw: ratings }),
-};
+  });
+}
 
-/** Those whose address goes on to name something. @type {Record<string, (() => View) | undefined>} */
-const VIEWS_OF_ONE = {
-  game: gameView,
-  ratings: () => ({ tab: "/ratings", pause: LIVE_MS, load: () => get(`ratings/${subject}`), draw: ratings }),
-  player: () => ({
-    tab: "/ratings",
+function followRunningGames() {
+  const load = async () => {
+    /** @type {GameList} */
+    const list = await get(`running${location.search}`);
+    const games = await lingering(list.games);
+    // Games that have just ended keep others off this page, so the next page begins after the last on show.
+    const hasMore = list.next !== null || list.games.some(({ id }) => !games.some((game) => game.id === id));
+    return { games, next: hasMore ? games[games.length - 1].id : null };
+  };
+  follow({
+    tab: "/",
+    pause: LIVE_MS,
+    load,
+    draw: (list) => [html("h1", {}, "Running games"), ...gameList(list, "No more public games are under way.")],
+  });
+}
+
+function followFinishedGames() {
+  follow({
+    tab: "/",
     pause: SLOW_MS,
-    load: async () => ({
-      player: await get(`players/${subject}`),
-      list: await get(`players/${subject}/games${location.search}`),
-    }),
-    draw: playerView,
-  }),
-  tournament() {
-    const path = ["tournaments", subject, ...rest].join("/");
-    return /[?&](games|player)\b/.test(location.search)
-      ? {
-          tab: "/tournaments",
-          pause: SLOW_MS,
-          load: () => get(`${path}/games${location.search}`),
-          draw: (list) => tournamentGames(list, subject),
-        }
-      : {
-          tab: "/tournaments",
-          pause: LIVE_MS,
-          pauseAfter: pauseAfterTable,
-          load: () => get(path),
-          draw: (data) => tournament(data, canPlay),
-        };
-  },
-};
+    load: () => /** @type {Promise<GameList>} */ (get(`games${location.search}`)),
+    draw: (list) => [html("h1", {}, "Finished games"), ...gameList(list, "No more public games are kept.")],
+  });
+}
+
+function followTournaments() {
+  follow({ tab: "/tournaments", pause: LIVE_MS, load: () => get(`tournaments${location.search}`), draw: tournaments });
+}
+
+function followTournament() {
+  const path = ["tournaments", subject, ...rest].join("/");
+  if (/[?&](games|player)\b/.test(location.search)) {
+    follow({
+      tab: "/tournaments",
+      pause: SLOW_MS,
+      load: () =>
+        /** @type {Promise<import("./tournaments.js").TournamentGames>} */ (get(`${path}/games${location.search}`)),
+      draw: (list) => tournamentGames(list, subject),
+    });
+  } else {
+    follow({
+      tab: "/tournaments",
+      pause: LIVE_MS,
+      load: () => /** @type {Promise<Tournament>} */ (get(path)),
+      pauseAfter: pauseAfterTable,
+      runOf: (data) => (data.is_run ? data : undefined),
+      draw: (data) => tournament(data, canPlay),
+    });
+  }
+}
+
+function followRatings() {
+  follow({
+    tab: "/ratings",
+    pause: LIVE_MS,
+    load: () => get(subject ? `ratings/${subject}` : "ratings"),
+    draw: ratings,
+  });
+}
+
+function followPlayer() {
+  /** @returns {Promise<{player: import("./player.js").Player, list: GameList}>} */
+  const load = async () => ({
+    player: await get(`players/${subject}`),
+    list: await get(`players/${subject}/games${location.search}`),
+  });
+  follow({ tab: "/ratings", pause: SLOW_MS, load, draw: playerView });
+}
+
+const VIEWS = new Map([
+  ["", followFront],
+  ["live", followRunningGames],
+  ["games", followFinishedGames],
+  ["tournaments", followTournaments],
+  ["ratings", followRatings],
+]);
+
+/** Those whose address goes on to name something. */
+const VIEWS_OF_ONE = new Map([
+  ["game", followGame],
+  ["ratings", followRatings],
+  ["player", followPlayer],
+  ["tournament", followTournament],
+]);
 
 /** @param {string} text */
 const showMissing = (text) =>
   show(html("p", { class: "empty" }, text, " ", html("a", { href: "/" }, "Go to the front page.")));
 
-/** @param {View} view */
-async function follow({ pause, pauseAfter, load, draw }) {
+/** Says why the view is no longer fresh. @param {unknown} error @param {Summary | undefined} run */
+function showFailure(error, run) {
+  let text = explain(error);
+  if (run && text === UNREACHABLE) {
+    text = isOver(run)
+      ? "The run has ended, and this is how it stands."
+      : "The run has stopped, or cannot be reached. Its terminal has the latest standings.";
+  }
+  offline.textContent = text;
+  offline.classList.toggle("final", run !== undefined && isOver(run));
+}
+
+/** @template T @param {View<T>} view */
+async function follow({ tab, pause, pauseAfter, runOf, load, draw }) {
+  markTab(tab);
   /** @type {string | null} */
   let shown = null;
+  /** @type {Summary | undefined} */
+  let run;
   for (;;) {
     try {
-      if (!document.hidden || shown === null) {
+      // A run's server may be gone by the time that a hidden tab is shown again.
+      if (!document.hidden || shown === null || run) {
         const data = await load();
         pause = pauseAfter?.(data) ?? pause;
+        run = runOf?.(data);
         const text = JSON.stringify(data);
         offline.textContent = "";
-        if (text !== shown) show(draw(data));
+        if (text !== shown) {
+          show(draw(data));
+          markWideTables();
+        }
         if (shown === null) keepPlace();
         shown = text;
       }
     } catch (error) {
-      offline.textContent = error instanceof NotFound ? "" : "The server cannot be reached. Reconnecting…";
-      if (error instanceof NotFound) {
+      if (isNotFound(error)) {
+        offline.textContent = "";
         showMissing(error.message);
         shown = "";
+      } else {
+        showFailure(error, run);
       }
     }
-    await new Promise((resolve) => setTimeout(resolve, offline.textContent ? RETRY_MS : pause));
+    await wait(offline.textContent ? RETRY_MS : pause);
   }
 }
 
@@ -173,12 +231,11 @@ function offerThemes() {
 const markTab = (tab) => find(`nav a[href="${tab}"]`).setAttribute("aria-current", "page");
 
 const views = subject ? VIEWS_OF_ONE : VIEWS;
-const view = rest.length <= (name === "tournament" ? 1 : 0) && Object.hasOwn(views, name) ? views[name]?.() : undefined;
+const followView = rest.length <= (name === "tournament" ? 1 : 0) && views.get(name);
 if (name) document.title = `${subject || name} · noughts`;
 if (canPlay && location.pathname !== "/play") import("./play/reminder.js");
-if (view) {
-  markTab(view.tab);
-  follow(view);
+if (followView) {
+  followView();
 } else if (location.pathname === "/play" && canPlay) {
   markTab("/play");
   import("./play/main.js");

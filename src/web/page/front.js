@@ -1,14 +1,14 @@
 // The front page: how to join, and what is being played.
 
 import { html } from "./dom.js";
-import { cards } from "./games.js";
-import { tournamentCard } from "./tournaments.js";
+import { cards, isCalledOff } from "./games.js";
+import { isOver, tournamentCard } from "./tournaments.js";
 
 /** @typedef {import("./games.js").Game} Game */
 /** @typedef {{url: string | null, other_urls: string[], host: string | null, port: number}} Join */
 /**
  * @typedef {{connections: number, waiting: number, playing: number, public_games: number, games_finished: number,
- *   running: Game[], finished: Game[], tournaments: import("./tournaments.js").Summary[]}} Overview
+ *   running: Game[], finished: Game[], tournaments: import("./tournaments.js").Summary[], is_run: boolean}} Overview
  */
 
 /** How long a game keeps its place among the running ones once it has ended. */
@@ -28,7 +28,7 @@ export async function withEndings(running, fetchGame) {
     places.map(async (place) => {
       if (place.until) return place.until > now ? [place] : [];
       const game = running.find(({ id }) => id === place.game.id) ?? (await fetchGame(place.game.id));
-      if (!game || game.result === "NONE") return [];
+      if (!game || isCalledOff(game)) return [];
       return [{ game, until: game.state === "finished" ? now + LINGER_MS : undefined }];
     }),
   );
@@ -90,8 +90,8 @@ export function front(data, join, canPlay) {
       html("dt", {}, `${noun}${count === 1 ? "" : "s"} ${state}`),
       html("dd", {}, count.toLocaleString()),
     );
-  const underWay = data.tournaments.filter(({ state }) => state === "open" || state === "running");
-  const finished = data.finished.filter(({ result }) => result !== "NONE");
+  const underWay = data.tournaments.filter((summary) => data.is_run || !isOver(summary));
+  const runningShown = data.running.filter(({ state }) => state === "running").length;
   return [
     html(
       "section",
@@ -106,18 +106,18 @@ export function front(data, join, canPlay) {
         figure(data.games_finished, "game", "since the start"),
       ),
     ),
-    html("div", { class: "cards wide" }, underWay.slice(0, 4).map(tournamentCard)),
+    html("div", { class: "cards wide", id: "under-way" }, underWay.slice(0, 4).map(tournamentCard)),
     html(
       "h2",
       {},
       "Live",
-      data.public_games > data.running.length &&
+      data.public_games > runningShown &&
         html("a", { href: "/live" }, `All ${data.public_games.toLocaleString()} running games ›`),
     ),
     data.running.length
       ? cards("running", data.running)
       : html("p", { class: "empty" }, "No public game is under way. Start one, and it appears here."),
     data.finished.length > 0 && html("h2", {}, "Finished", html("a", { href: "/games" }, "All finished games ›")),
-    cards("finished", finished),
+    cards("finished", data.finished),
   ];
 }

@@ -9,13 +9,23 @@ import { CAUSES, counted, describe } from "./words.js";
 /** @typedef {import("./board.js").Cell} Cell */
 /**
  * @typedef {{id: string, x: string, o: string, setup: import("./board.js").Setup, rated: boolean, moves: Cell[],
- *   line: Cell[], small_boards: string[] | null, state: string, result?: string, reason?: string, cause?: string | null}
+ *   line: Cell[], small_boards: string[] | null, state: string, result?: string, reason?: string,
+ *   given?: number, causes?: Record<string, string | null>}
  *   & Partial<import("./clock.js").Clocks>} Game
  */
 /** @typedef {{games: Game[], running?: Game[], next: string | null}} GameList */
 
 /** @param {Game} game @param {string | null | undefined} letter */
 export const nameOf = (game, letter) => (letter === "X" ? game.x : game.o);
+
+/** Whether it was stopped through nobody's fault, as by a take-back. @param {Game} game */
+export const isCalledOff = ({ reason }) => reason === "aborted" || reason === "shutdown";
+
+/** What a player did to lose, unless it was to allow a line. @param {Game} game @param {string} letter */
+function causeOfLoss(game, letter) {
+  const cause = CAUSES[game.causes?.[letter] ?? ""] ?? CAUSES[game.reason ?? ""];
+  return cause && `${nameOf(game, letter)} ${cause}`;
+}
 
 /** How a game stands, and why if there is more to say. @param {Game} game @returns {[string, string?]} */
 export function standing(game) {
@@ -25,9 +35,14 @@ export function standing(game) {
   }
   if (game.state === "lost") return ["This game is no longer running"];
   if (game.result === "DRAW") return ["A draw"];
-  if (game.result === "NONE") return ["Called off"];
-  const cause = CAUSES[game.cause ?? ""] ?? CAUSES[game.reason ?? ""];
-  return [`${nameOf(game, game.result)} wins`, cause && `${game.result === "X" ? game.o : game.x} ${cause}`];
+  if (isCalledOff(game)) return ["Called off"];
+  const when = game.moves.length <= (game.given ?? 0) ? ", before any move was played" : "";
+  if (game.result === "NONE") {
+    const causes = game.causes && ["X", "O"].map((letter) => causeOfLoss(game, letter)).join(" and ");
+    return ["Both forfeit", causes && causes + when];
+  }
+  const cause = causeOfLoss(game, game.result === "X" ? "O" : "X");
+  return [`${nameOf(game, game.result)} wins`, cause && cause + when];
 }
 
 /** The game after its first `ply` moves. @param {Game} game @param {number} ply @param {Element[]} extras */

@@ -4,7 +4,7 @@ import { html } from "./dom.js";
 
 /** A report, which has no server, has addresses of its own. */
 export const addresses = {
-  ofGame: (/** @type {{id: string}} */ game) => `/game/${game.id}`,
+  ofGame: (/** @type {{id: string, x: string, o: string}} */ game) => `/game/${game.id}`,
   // A browser takes a name of dots for a step in the path, unless more follows it.
   ofPlayer: (/** @type {string} */ name) => `/player/${name}${/^\.+$/.test(name) ? "%20" : ""}`,
 };
@@ -20,7 +20,7 @@ export function pageLinks(next) {
     const wanted = new URLSearchParams(query);
     if (from) wanted.set("from", from);
     else wanted.delete("from");
-    return html("a", { class: "button", href: `${location.pathname}${wanted.size ? "?" : ""}${wanted}` }, text);
+    return html("a", { class: "button", href: `${location.pathname}${String(wanted) ? "?" : ""}${wanted}` }, text);
   };
   return html(
     "nav",

@@ -1,4 +1,31 @@
-// Keeps the reader's place through Back and a reload. The browser cannot, as a view is drawn after it has loaded.
+// Keeps the reader's place, in the address and through Back and a reload. The browser cannot keep the scroll
+// position, as a view is drawn after it has loaded.
+
+/** Safari throws after 100 changes of address in 30 seconds. These allow at most 80. */
+const BURST = 20;
+const REFILL_MS = 500;
+
+/** When the changes so far will have been paid for, at one in each `REFILL_MS`. */
+let paidAt = 0;
+/** The change that waits for its turn. @type {number | undefined} */
+let timer;
+
+/**
+ * Replaces the address, at once unless it has been changing fast. A later call overrides one that waits.
+ * @param {string} address from its path on @param {string | null} state
+ */
+export function replaceAddress(address, state) {
+  clearTimeout(timer);
+  if (address === location.pathname + location.search + location.hash && state === history.state) return;
+  const now = performance.now();
+  const delay = paidAt - now - (BURST - 1) * REFILL_MS;
+  if (delay > 0) {
+    timer = setTimeout(() => replaceAddress(address, state), delay);
+  } else {
+    paidAt = Math.max(paidAt, now) + REFILL_MS;
+    history.replaceState(state, "", address);
+  }
+}
 
 const key = () => `place ${location.pathname}${location.search}`;
 const scrollers = () => [document.documentElement, ...document.querySelectorAll(".scroller")];

@@ -6,7 +6,7 @@ import { cell, heading, table, who, whoHeading } from "./table.js";
 import { counted, describe } from "./words.js";
 
 /** @typedef {{name: string, setup: import("./board.js").Setup}} Pool */
-/** @typedef {{name: string, rating: number, rd: number, games: number}} Rating */
+/** @typedef {{place: number, name: string, rating: number, rd: number, games: number}} Rating */
 
 /** @param {{has_store: boolean, pool: Pool, pools: Pool[], rated_players: number, ratings: Rating[]}} data */
 export function ratings(data) {
@@ -16,8 +16,8 @@ export function ratings(data) {
       { href: `/ratings/${pool.name}`, "aria-current": pool.name === data.pool.name && "page" },
       describe(pool.setup),
     );
-  const rows = data.ratings.map(({ name, rating, rd, games }, index) =>
-    html("tr", {}, who(index + 1, playerLink(name), rating), cell(`± ${2 * rd}`, "quiet"), cell(games)),
+  const rows = data.ratings.map(({ place, name, rating, rd, games }) =>
+    html("tr", {}, who(place, playerLink(name), rating), cell(`± ${2 * rd}`, "quiet"), cell(games)),
   );
   const advice = data.has_store
     ? [

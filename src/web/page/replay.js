@@ -1,17 +1,20 @@
 // One game, large: followed live, stepped through or played back.
 
-import { framed } from "./board.js";
+import { framed, square } from "./board.js";
 import { seat, steadied } from "./clock.js";
 import { button, html, onAction } from "./dom.js";
 import { boardOf, nameOf, standing } from "./games.js";
+import { replaceAddress } from "./place.js";
 import { Review } from "./review.js";
-import { describe } from "./words.js";
+import { counted, describe } from "./words.js";
 
 /** @typedef {import("./games.js").Game} Game */
 /** @typedef {import("./clock.js").Clocks} Clocks */
 
 /** The time between moves at each speed. */
 const PACES_MS = [800, 400, 200, 100];
+/** The history's state while a live game is followed. A reload keeps it, and a copied link does not. */
+const FOLLOWING = "following";
 
 export class Replay {
   /** @type {Game | null} */
@@ -21,6 +24,8 @@ export class Replay {
   /** The move that is shown, or null to follow the latest. @type {number | null} */
   step = null;
   speed = 0;
+  /** Whether to go to the turning point when the review comes. Any step by the reader cancels that. */
+  awaitsTurningPoint = false;
   /** The timer of the next move while it plays by itself. @type {number | null} */
   timer = null;
 
@@ -28,9 +33,9 @@ export class Replay {
   constructor(render, canReview) {
     this.render = render;
     this.review = canReview ? new Review(render) : null;
-    this.followAddress();
-    addEventListener("hashchange", () => {
-      this.followAddress();
+    this.followAddress(location.hash);
+    addEventListener("hashchange", ({ newURL }) => {
+      this.followAddress(new URL(newURL).hash);
       render();
     });
     addEventListener("input", ({ target }) => target instanceof HTMLInputElement && this.go(target.valueAsNumber));
@@ -38,7 +43,7 @@ export class Replay {
     onAction({
       step: ({ to }) => this.go(Number(to)),
       autoplay: () => this.toggle(),
-      review: () => this.startReview(),
+      review: () => this.startReview(this.ply === this.last && this.timer === null),
       speed: () => {
         this.speed = (this.speed + 1) % PACES_MS.length;
         render();
@@ -59,24 +64,39 @@ export class Replay {
     const clocks = game.state === "running" ? /** @type {Clocks} */ ({ ...game, at: performance.now() }) : null;
     const isSameTurn = game.moves.length === this.last;
     this.clocks = clocks && this.clocks && isSameTurn ? steadied(this.clocks, clocks) : clocks;
-    const isFirst = this.game === null;
+    const isNewResult = game.state === "finished" && this.game?.state !== "finished";
     this.game = game;
-    if (isFirst && new URLSearchParams(location.search).has("review")) this.startReview();
+    if (isNewResult && new URLSearchParams(location.search).has("review")) this.startReview(this.step === null);
+    this.updateAddress();
   }
 
-  /** Goes to the turning point once it is known, unless a link has named a move. */
-  async startReview() {
-    const hasNamedMove = this.step !== null;
-    if (!this.game || !(await this.review?.ask(this.game.id))) return;
-    const query = new URLSearchParams(location.search);
-    query.set("review", "");
-    history.replaceState(null, "", `?${query}`);
-    this.go(hasNamedMove ? this.ply : (this.review?.report?.turning_point ?? this.ply));
+  /** @param {boolean} goesToTurningPoint */
+  async startReview(goesToTurningPoint) {
+    if (!this.game || !this.review) return;
+    this.awaitsTurningPoint = goesToTurningPoint;
+    await this.review.ask(this.game.id);
+    const turningPoint = this.review.report?.turning_point;
+    if (this.awaitsTurningPoint && turningPoint) this.go(turningPoint);
+    else this.updateAddress();
   }
 
-  followAddress() {
+  /** @param {string} hash */
+  followAddress(hash) {
     this.pause();
-    this.step = /^#\d+$/.test(location.hash) ? Number(location.hash.slice(1)) : null;
+    this.step = /^#\d+$/.test(hash) && history.state !== FOLLOWING ? Number(hash.slice(1)) : null;
+    this.updateAddress();
+  }
+
+  /** Makes the address a link to the move on show. */
+  updateAddress() {
+    if (!this.game) return;
+    const query = new URLSearchParams(location.search);
+    if (this.review?.report) query.set("review", "");
+    const isFollowing = this.step === null && this.game.state === "running";
+    replaceAddress(
+      `${location.pathname}${String(query) ? "?" : ""}${query}#${this.ply}`,
+      isFollowing ? FOLLOWING : null,
+    );
   }
 
   /** @param {KeyboardEvent} event */
@@ -89,15 +109,16 @@ export class Replay {
     event.preventDefault();
   }
 
-  /** Stops at a move, and makes the address a link to it. @param {number} ply */
+  /** Stops at a move. @param {number} ply */
   go(ply) {
     this.pause();
     this.step = ply < this.last ? Math.max(ply, 0) : null;
-    history.replaceState(null, "", location.pathname + location.search + (this.step === null ? "" : `#${this.step}`));
+    this.updateAddress();
     this.render();
   }
 
   pause() {
+    this.awaitsTurningPoint = false;
     clearTimeout(this.timer ?? undefined);
     this.timer = null;
   }
@@ -110,7 +131,9 @@ export class Replay {
   /** @param {number} ply */
   playFrom(ply) {
     if (ply >= this.last) return this.go(ply);
+    this.pause();
     this.step = ply;
+    this.updateAddress();
     this.timer = setTimeout(() => this.playFrom(ply + 1), PACES_MS[this.speed]);
     this.render();
   }
@@ -120,6 +143,8 @@ export class Replay {
     const { game, ply, last } = this;
     if (!game) return [];
     const [headline, cause] = standing(game);
+    const given = game.given ?? 0;
+    const opening = game.moves.slice(0, Math.min(given, ply)).map((cell) => square(cell, 1, "given"));
     const step = (/** @type {string} */ label, /** @type {string} */ sign, /** @type {number} */ to) =>
       button("step", { "aria-label": label, "aria-disabled": String(to === ply), "data-to": to }, sign);
     return [
@@ -145,16 +170,20 @@ export class Replay {
             ),
           ),
         ),
-        framed(game.setup, boardOf(game, ply, this.review?.marks(ply))),
+        framed(game.setup, boardOf(game, ply, [...opening, ...(this.review?.marks(ply) ?? [])])),
         html(
           "div",
           { class: "controls" },
-          this.review?.draw(ply),
           html(
             "p",
             { id: "ply" },
             `Move ${ply} of ${last}`,
-            ply > 0 && html("span", {}, ` · ${"OX"[ply % 2]} takes row ${game.moves[ply - 1].join(", column ")}`),
+            ply > 0 &&
+              html(
+                "span",
+                {},
+                ` · ${"OX"[ply % 2]} ${ply <= given ? "is given" : "takes"} row ${game.moves[ply - 1].join(", column ")}`,
+              ),
           ),
           html("input", { type: "range", min: 0, max: last, value: ply, "aria-label": "Move" }),
           html(
@@ -165,6 +194,13 @@ export class Replay {
             step("Next move", "›", Math.min(ply + 1, last)),
             step("Latest move", "»", last),
           ),
+          given > 0 &&
+            html(
+              "p",
+              { class: "quiet", id: "opening" },
+              `Shaded cells are the given opening (${counted(given, "move")}), which nobody chose.`,
+            ),
+          this.review?.draw(ply),
           html(
             "div",
             { class: "buttons" },

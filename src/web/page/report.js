@@ -5,7 +5,7 @@ import { gameList } from "./games.js";
 import { addresses, playerLink } from "./links.js";
 import { keepPlace } from "./place.js";
 import { Replay } from "./replay.js";
-import { cell, heading, table, who, whoHeading } from "./table.js";
+import { cell, heading, markWideTables, table, who, whoHeading } from "./table.js";
 import { halves, tables } from "./tournaments.js";
 import { CAUSES, counted, describe } from "./words.js";
 
@@ -16,6 +16,7 @@ import { CAUSES, counted, describe } from "./words.js";
  */
 
 const PAGE_LENGTH = 24;
+const NO_FILE = "No game is here. The folder games must be beside this file.";
 
 /** @type {{finished: boolean, played: number, games: number, setup: import("./board.js").Setup, standings: Entry[]}} */
 const summary = JSON.parse(find("#summary").textContent ?? "");
@@ -26,6 +27,10 @@ const query = new URLSearchParams(location.search);
 const causeOf = (kind) => CAUSES[kind] ?? "failed";
 
 addresses.ofPlayer = (name) => `?player=${name}`;
+addresses.ofGame = ({ id, x, o }) => `?player=${x}&opponent=${o}&game=${id}`;
+
+/** @param {Entry} entry */
+const hasLost = ({ games, wins, draws }) => games > wins + draws;
 
 /** @param {Entry} entry */
 const linkTo = ({ name }) => playerLink(name);
@@ -53,8 +58,8 @@ function standingsView() {
   ];
 }
 
-/** @param {Entry} entry */
-function entryView(entry) {
+/** @param {Entry} entry @param {Game[]} losses */
+function entryView(entry, losses) {
   const title = html("h1", {}, entry.name);
   if (entry.set_aside)
     return [
@@ -91,26 +96,45 @@ function entryView(entry) {
     ),
     html("h2", {}, "Its points against each opponent"),
     html("div", { class: "narrow" }, table("Opponents", [whoHeading("Points"), heading("Replays")], rows)),
+    html("h2", {}, "Its losses"),
+    ...pageOf(losses, hasLost(entry) ? NO_FILE : "It lost no game."),
   ];
 }
 
-/** Each game is in the file of whichever of its players stands higher. @param {Entry[]} pair @returns {Promise<Game[]>} */
-function gamesOf(pair) {
+/**
+ * An entry's file has its games against all who stand lower, and every game that it lost.
+ * @param {Entry} entry @returns {Promise<Game[]>}
+ */
+function gamesInFileOf(entry) {
   /** @type {Game[]} */
   const games = [];
   Object.assign(window, { games });
-  const script = html("script", { src: `games/${Math.min(...pair.map((entry) => players.indexOf(entry)))}.js` });
+  const script = html("script", { src: `games/${players.indexOf(entry)}.js` });
   document.head.append(script);
-  const isOfPair = (/** @type {Game} */ { x, o }) => pair.every(({ name }) => name === x || name === o);
   return new Promise((resolve) =>
-    ["load", "error"].forEach((event) => script.addEventListener(event, () => resolve(games.filter(isOfPair)))),
+    ["load", "error"].forEach((event) => script.addEventListener(event, () => resolve(games))),
   );
+}
+
+/** The page of `games` that the address asks for. @param {Game[]} games @param {string} whenEmpty */
+function pageOf(games, whenEmpty) {
+  const start = games.findIndex(({ id }) => id === query.get("from")) + 1;
+  const next = games.length > start + PAGE_LENGTH ? games[start + PAGE_LENGTH - 1].id : null;
+  return gameList({ games: games.slice(start, start + PAGE_LENGTH), next }, whenEmpty);
+}
+
+/** @param {Entry} entry */
+async function showEntry(entry) {
+  const games = entry.set_aside ? [] : await gamesInFileOf(entry);
+  const isLoss = (/** @type {Game} */ { x, result }) => result !== "DRAW" && result !== (x === entry.name ? "X" : "O");
+  show(entryView(entry, games.filter(isLoss)));
 }
 
 /** @param {Entry} entry @param {Entry} opponent */
 async function showGames(entry, opponent) {
-  const games = await gamesOf([entry, opponent]);
-  const pair = `?player=${entry.name}&opponent=${opponent.name}`;
+  const higher = players.indexOf(entry) < players.indexOf(opponent) ? entry : opponent;
+  const isOfPair = (/** @type {Game} */ { x, o }) => [entry, opponent].every(({ name }) => name === x || name === o);
+  const games = (await gamesInFileOf(higher)).filter(isOfPair);
   const game = games.find(({ id }) => id === query.get("game"));
   if (game) {
     const replay = new Replay(() => show(replay.draw(0)), false);
@@ -118,22 +142,22 @@ async function showGames(entry, opponent) {
     return replay.render();
   }
 
-  addresses.ofGame = ({ id }) => `${pair}&game=${id}`;
-  const start = games.findIndex(({ id }) => id === query.get("from")) + 1;
-  const next = games.length > start + PAGE_LENGTH ? games[start + PAGE_LENGTH - 1].id : null;
   show(
     html("p", { class: "kind name" }, "‹ ", linkTo(entry)),
     html("h1", {}, `${entry.name} against ${opponent.name}`),
-    gameList(
-      { games: games.slice(start, start + PAGE_LENGTH), next },
-      "No game is here. The folder games must be beside this file.",
-    ),
+    pageOf(games, NO_FILE),
   );
 }
 
-const [entry, opponent] = ["player", "opponent"].map((key) =>
-  summary.standings.find(({ name }) => name === query.get(key)),
-);
-if (entry && opponent) await showGames(entry, opponent);
-else show(entry ? entryView(entry) : standingsView());
-keepPlace();
+async function showView() {
+  const [entry, opponent] = ["player", "opponent"].map((key) =>
+    summary.standings.find(({ name }) => name === query.get(key)),
+  );
+  if (entry && opponent) await showGames(entry, opponent);
+  else if (entry) await showEntry(entry);
+  else show(standingsView());
+  markWideTables();
+  keepPlace();
+}
+
+showView();

@@ -1,5 +1,6 @@
 // The review of a finished game: asking for it, its graph, and what it says of each move.
 
+import { Refusal, explain, get, wait } from "./api.js";
 import { square } from "./board.js";
 import { button, html, svg } from "./dom.js";
 
@@ -10,6 +11,8 @@ import { button, html, svg } from "./dom.js";
 /** @typedef {{turning_point: number | null, missed_wins: number[], moves: Row[]}} Report */
 
 const POLL_MS = 700;
+/** Those that asking again cannot change: no such game, and a game that is still running. */
+const FINAL_STATUSES = [404, 409];
 
 /** @param {number} score @param {boolean} isProven */
 const inWords = (score, isProven) =>
@@ -27,28 +30,27 @@ export class Review {
     this.render = render;
   }
 
-  /** Waits for the review, and tells whether it came. @param {string} id */
+  /** Asks until the review comes, or is refused for good. @param {string} id */
   async ask(id) {
-    if (this.isAsking) return false;
+    if (this.isAsking) return;
     this.isAsking = true;
-    try {
-      while (!this.report) {
-        const response = await fetch(`/api/games/${id}/review${location.search}`);
-        const answer = await response.json();
-        if (response.status === 200) this.report = answer;
-        this.status =
-          answer.error ??
-          (answer.ahead ? `Waiting for ${answer.ahead} more to be reviewed…` : "Thinking about each move…");
-        if (response.status !== 202) break;
-        this.render();
-        await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    while (this.isAsking) {
+      try {
+        /** @type {Report | {ahead: number}} */
+        const answer = await get(`games/${id}/review${location.search}`);
+        if ("moves" in answer) {
+          this.report = answer;
+          this.isAsking = false;
+        } else {
+          this.status = answer.ahead ? `Waiting for ${answer.ahead} more to be reviewed…` : "Thinking about each move…";
+        }
+      } catch (error) {
+        this.status = explain(error);
+        this.isAsking = !(error instanceof Refusal && FINAL_STATUSES.includes(error.status));
       }
-    } catch {
-      this.status = "The server cannot be reached.";
+      this.render();
+      if (this.isAsking) await wait(POLL_MS);
     }
-    this.isAsking = false;
-    this.render();
-    return this.report !== null;
   }
 
   /** Marks on the board after `ply` moves: the better move, and the one that was made. @param {number} ply */
@@ -71,9 +73,9 @@ export class Review {
   /** @param {Row | undefined} row */
   comment(row) {
     if (!row) return [];
+    if (row.given) return [`${row.mark}'s ${row.move} was part of the given opening.`];
     const own = `${row.mark}'s ${row.move} ${inWords(row.score, row.score_proven)}`;
-    if (!this.isNotable(row))
-      return [`${own}${row.given ? ", and was given" : row.best === row.move ? ", the best there is" : ""}.`];
+    if (!this.isNotable(row)) return [`${own}${row.best === row.move ? ", the best there is" : ""}.`];
     return [
       html("strong", {}, `${this.kind(row)}. `),
       `${own}. Better was `,

@@ -8,9 +8,22 @@ import { html } from "./dom.js";
 export const table = (label, headings, rows) =>
   html(
     "div",
-    { class: "card scroller", tabindex: 0, role: "region", "aria-label": label },
-    html("table", {}, html("thead", {}, html("tr", {}, headings)), html("tbody", {}, rows)),
+    { class: "table", style: `--rows: ${rows.length};` },
+    html("small", { class: "sideways", "aria-hidden": "true" }, "scroll sideways ›"),
+    html(
+      "div",
+      { class: "card scroller", tabindex: 0, role: "region", "aria-label": label },
+      html("table", {}, html("thead", {}, html("tr", {}, headings)), html("tbody", {}, rows)),
+    ),
   );
+
+/** Shows a hint on each table that is wider than its room, as a phone shows no scroll bar. Call it after drawing. */
+export function markWideTables() {
+  for (const scroller of document.querySelectorAll(".scroller")) {
+    scroller.parentElement?.classList.toggle("overflows", scroller.scrollWidth > scroller.clientWidth + 1);
+  }
+  addEventListener("resize", markWideTables);
+}
 
 /** @param {Child} text @param {string} [kind] @param {string} [title] */
 export const heading = (text, kind, title) => html("th", { scope: "col", class: kind, title }, text);

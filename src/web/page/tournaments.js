@@ -4,7 +4,7 @@ import { html } from "./dom.js";
 import { gameList } from "./games.js";
 import { pageLinks, playerLink } from "./links.js";
 import { cell, heading, table, who, whoHeading } from "./table.js";
-import { counted, describe } from "./words.js";
+import { CAUSES, counted, describe } from "./words.js";
 
 /**
  * @typedef {{id: string, name: string, date: string | null, kind: string, state: string, paused: boolean,
@@ -13,8 +13,13 @@ import { counted, describe } from "./words.js";
 /**
  * @typedef {{place: number, name: string, points: number, games: number, wins: number, draws: number, losses: number,
  *   sonneborn_berger?: number, elo?: number, elo_margin?: number, tier?: number, rating?: number, rd?: number, provisional?: boolean,
- *   forfeits: Record<string, number>, against: ({points: number, games: number} | null)[]}} Standing
+ *   unplayed?: number, forfeits: Record<string, number>, against: ({points: number, games: number} | null)[]}} Standing
  */
+/** @typedef {Summary & {standings: Standing[], is_run: boolean}} Tournament */
+/** @typedef {import("./games.js").GameList & {unplayed: {name: string, games: number}[]}} TournamentGames */
+
+/** @param {Summary} summary */
+export const isOver = ({ state }) => state === "finished" || state === "abandoned";
 
 /** @param {number} points */
 export const halves = (points) => (points % 1 ? `${Math.floor(points) || ""}½` : String(points));
@@ -92,10 +97,10 @@ export const tournaments = (data) => [
 /** @param {Standing[]} standings */
 const hasElo = (standings) => standings[0]?.elo !== undefined;
 
-/** @param {Standing} row @param {number} place */
-const entrant = (row, place) =>
+/** @param {Standing} row */
+const entrant = (row) =>
   who(
-    place,
+    row.place,
     playerLink(row.name),
     row.rating === undefined ? halves(row.points) : `${row.rating}${row.provisional ? "?" : ""}`,
   );
@@ -106,8 +111,17 @@ function merit({ rd, provisional, elo, elo_margin, sonneborn_berger }) {
   return elo === undefined ? ["Tie-break", sonneborn_berger] : ["Elo", `${elo > 0 ? "+" : ""}${elo} ± ${elo_margin}`];
 }
 
-/** @param {Standing[]} standings */
-function standingsTable(standings) {
+/** @param {Standing} row @param {boolean} isRun */
+function forfeitsInWords({ forfeits, unplayed }, isRun) {
+  // A program does not leave. Only its games tell which of the two it did.
+  /** @type {typeof CAUSES} */
+  const causes = isRun ? { ...CAUSES, disconnect: "crashed or exited" } : CAUSES;
+  const parts = Object.entries(forfeits).map(([kind, count]) => `${causes[kind] ?? kind} (${count})`);
+  return parts.join(", ") + (unplayed ? `; ${unplayed} unplayed` : "");
+}
+
+/** @param {Standing[]} standings @param {boolean} [isRun] */
+function standingsTable(standings, isRun = false) {
   const [first] = standings;
   if (!first) return null;
   const hasForfeits = standings.some(({ forfeits }) => Object.keys(forfeits).length);
@@ -122,18 +136,12 @@ function standingsTable(standings) {
     html(
       "tr",
       {},
-      entrant(row, row.place),
+      entrant(row),
       cell(merit(row)[1], "quiet"),
       first.tier !== undefined && cell(row.tier),
       cell(games(row), "link"),
       [row.wins, row.draws, row.losses].map((count) => cell(count)),
-      hasForfeits &&
-        cell(
-          Object.entries(row.forfeits)
-            .map(([reason, count]) => `${count} ${reason}`)
-            .join(", "),
-          "left quiet",
-        ),
+      hasForfeits && cell(forfeitsInWords(row, isRun), "left quiet"),
     ),
   );
   return table("Standings", hasForfeits ? [...headings, heading("Forfeits", "left")] : headings, rows);
@@ -153,13 +161,18 @@ const ladderTable = (standings, link) =>
     ),
   );
 
+/** A to Z, then AA. A number would be taken for a place, which entrants may share. @param {number} index @returns {string} */
+const columnName = (index) =>
+  (index < 26 ? "" : columnName(Math.floor(index / 26) - 1)) + String.fromCharCode(65 + (index % 26));
+
 /** @param {Standing[]} standings */
 function crosstable(standings) {
   const rows = standings.map((row, index) =>
     html(
       "tr",
       {},
-      entrant(row, index + 1),
+      entrant(row),
+      cell(columnName(index), "key"),
       row.against.slice(0, standings.length).map((score, column) => {
         if (!score) return cell("", column === index ? "cross self" : "cross");
         const opponent = standings[column].name;
@@ -175,13 +188,17 @@ function crosstable(standings) {
   );
   return table(
     "Crosstable",
-    [whoHeading("Points"), ...standings.map(({ name }, index) => heading(index + 1, "cross", name))],
+    [
+      whoHeading("Points"),
+      heading("", "key"),
+      ...standings.map(({ name }, index) => heading(columnName(index), "cross", name)),
+    ],
     rows,
   );
 }
 
-/** @param {Standing[]} standings @param {import("./dom.js").Child} [link] beside the heading */
-export const tables = (standings, link) =>
+/** @param {Standing[]} standings @param {import("./dom.js").Child} [link] beside the heading @param {boolean} [isRun] */
+export const tables = (standings, link, isRun) =>
   html(
     "div",
     { class: "pair" },
@@ -189,7 +206,7 @@ export const tables = (standings, link) =>
       "section",
       { id: "standings" },
       html("h2", {}, "Standings", link),
-      standingsTable(standings),
+      standingsTable(standings, isRun),
       html(
         "p",
         { class: "note" },
@@ -205,12 +222,12 @@ export const tables = (standings, link) =>
       html(
         "p",
         { class: "note" },
-        "Each row's points against the entrant of each column's number. A score leads to its games.",
+        "Each row's points against the entrant of each column's letter. A score leads to its games.",
       ),
     ),
   );
 
-/** @param {Summary & {standings: Standing[]}} data @param {boolean} canPlay */
+/** @param {Tournament} data @param {boolean} canPlay */
 export const tournament = (data, canPlay) => [
   html("h1", {}, title(data)),
   ...progress(data),
@@ -227,12 +244,16 @@ export const tournament = (data, canPlay) => [
     (data.kind === "ladder" ? ladderTable : tables)(
       data.standings,
       data.state !== "open" && html("a", { href: "?games" }, "All its games ›"),
+      data.is_run,
     ),
 ];
 
-/** @param {import("./games.js").GameList} list @param {string} name */
+/** @param {TournamentGames} list @param {string} name */
 export function tournamentGames(list, name) {
   const [player, opponent] = ["player", "opponent"].map((key) => new URLSearchParams(location.search).get(key));
+  const isAsked = (/** @type {string} */ entrant) =>
+    !player || [player, opponent].some((asked) => asked?.toLowerCase() === entrant.toLowerCase());
+  const unplayed = list.unplayed.filter((row) => isAsked(row.name));
   return [
     html("p", { class: "kind" }, html("a", { class: "name", href: location.pathname }, `‹ ${name}`)),
     html(
@@ -244,6 +265,13 @@ export function tournamentGames(list, name) {
         player ? playerLink(player) : "All games",
         opponent && " against ",
         opponent && playerLink(opponent),
+      ),
+    ),
+    ...unplayed.map((row) =>
+      html(
+        "p",
+        { class: "kind" },
+        `${row.name} forfeited ${counted(row.games, "game")} of this tournament unplayed. An unplayed game has no replay.`,
       ),
     ),
     ...gameList(list, "None has been played, or they are no longer kept."),
