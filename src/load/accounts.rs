@@ -3,11 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::fault::{Fault, LoadError};
-use super::player;
-use super::refereed_client::RefereedClient;
 use crate::model::{Name, Secret};
-use crate::protocol::{Command, ErrorCode, Event, Verb};
 
 /// The name and the key of each connection's account. They outlast a run, so that a repeat
 /// registers nothing.
@@ -29,46 +25,8 @@ impl Accounts {
         self.known().get(&index).cloned()
     }
 
-    /// Logs a connection in, or registers its account.
-    pub(super) async fn log_in(
-        &self,
-        client: &mut RefereedClient<'_>,
-        index: usize,
-    ) -> Result<(), Fault> {
-        if let Some((name, key)) = self.of(index) {
-            return ask(client, &name, Command::Login(name.clone(), key)).await.map(drop);
-        }
-        let garbled = |error| Fault::new("garbled", error);
-        let name = format!("load-{}-{}", client.run.plan.id, index + 1);
-        let name: Name = name.parse().map_err(garbled)?;
-        let answer = ask(client, &name, Command::Register(name.clone())).await?;
-        let key = answer.split(' ').find_map(|word| word.strip_prefix("key=")).unwrap_or_default();
-        self.known().insert(index, (name, key.parse().map_err(garbled)?));
-        Ok(())
-    }
-}
-
-/// The text of the `OK` to a `LOGIN` or a `REGISTER`.
-async fn ask(
-    client: &mut RefereedClient<'_>,
-    name: &Name,
-    command: Command,
-) -> Result<String, Fault> {
-    let verb = command.verb();
-    client.send(command).await?;
-    loop {
-        match client.hear().await?.1 {
-            Event::Ok(answered, text) if answered == verb => return Ok(text),
-            // The server is within its rights, so the test cannot say anything about it.
-            Event::Err(refusal)
-                if [ErrorCode::Denied, ErrorCode::Limit].contains(&refusal.code) =>
-            {
-                return Err(Fault::Ours(match verb {
-                    Verb::Login => LoadError::Login(name.clone(), refusal.text),
-                    _ => LoadError::Registration(refusal.text),
-                }));
-            }
-            event => drop(player::expected(event)?),
-        }
+    /// Takes the account that connection `index` has registered.
+    pub(super) fn add(&self, index: usize, name: Name, key: Secret) {
+        self.known().insert(index, (name, key));
     }
 }

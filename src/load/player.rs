@@ -7,10 +7,12 @@ use rand::seq::IteratorRandom;
 use tokio::time::Instant;
 
 use super::Run;
-use super::fault::Fault;
+use super::accounts::Accounts;
+use super::fault::{Fault, LoadError};
 use super::refereed_client::RefereedClient;
 use crate::client::ClientError;
-use crate::protocol::{Command, Event, Mode, Verb};
+use crate::model::Name;
+use crate::protocol::{Command, ErrorCode, Event, Mode, Verb};
 
 /// How often an idle connection shows that it is alive.
 const PING_INTERVAL: Duration = Duration::from_secs(30);
@@ -35,11 +37,54 @@ pub async fn stay_idle(run: &Run) -> Result<(), Fault> {
 pub async fn prepare(client: &mut RefereedClient<'_>, index: usize) -> Result<(), Fault> {
     stand_by(client).await?;
     if let Some(accounts) = &client.run.plan.accounts {
-        accounts.log_in(client, index).await?;
+        log_in(accounts, client, index).await?;
         // A test that was killed has left its accounts in their games.
         leave(client).await?;
     }
     Ok(())
+}
+
+/// Logs a connection in, or registers its account.
+async fn log_in(
+    accounts: &Accounts,
+    client: &mut RefereedClient<'_>,
+    index: usize,
+) -> Result<(), Fault> {
+    if let Some((name, key)) = accounts.of(index) {
+        return ask(client, &name, Command::Login(name.clone(), key)).await.map(drop);
+    }
+    let garbled = |error| Fault::new("garbled", error);
+    let name = format!("load-{}-{}", client.run.plan.id, index + 1);
+    let name: Name = name.parse().map_err(garbled)?;
+    let answer = ask(client, &name, Command::Register(name.clone())).await?;
+    let key = answer.split(' ').find_map(|word| word.strip_prefix("key=")).unwrap_or_default();
+    accounts.add(index, name, key.parse().map_err(garbled)?);
+    Ok(())
+}
+
+/// The text of the `OK` to a `LOGIN` or a `REGISTER`.
+async fn ask(
+    client: &mut RefereedClient<'_>,
+    name: &Name,
+    command: Command,
+) -> Result<String, Fault> {
+    let verb = command.verb();
+    client.send(command).await?;
+    loop {
+        match client.hear().await?.1 {
+            Event::Ok(answered, text) if answered == verb => return Ok(text),
+            // The server is within its rights, so the test cannot say anything about it.
+            Event::Err(refusal)
+                if [ErrorCode::Denied, ErrorCode::Limit].contains(&refusal.code) =>
+            {
+                return Err(Fault::Ours(match verb {
+                    Verb::Login => LoadError::Login(name.clone(), refusal.text),
+                    _ => LoadError::Registration(refusal.text),
+                }));
+            }
+            event => drop(expected(event)?),
+        }
+    }
 }
 
 /// Plays until the run is over, or for one game if each has its own connection.

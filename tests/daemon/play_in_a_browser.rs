@@ -303,3 +303,28 @@ fn an_invited_friend_gives_a_name_and_is_offered_no_account_where_none_can_be_ma
     browser.press(&format!("José{ENTER}"));
     assert!(host.until("START").contains(" Jose "));
 }
+
+#[test]
+fn a_game_passes_between_tabs_and_a_link_asks_before_it_ends_one() {
+    let (daemon, site) = Daemon::with_site("--web 0");
+    let Some(browser) = Browser::start() else { return };
+    let mut other = daemon.client();
+    other.exchange("PLAY side=O", &["OK PLAY", "WAITING"]);
+    let first = browser.new_tab();
+    browser.open(site, "/play");
+    browser.click("[data-action=anyone]");
+    browser.await_text("Your move");
+
+    browser.new_tab();
+    browser.open(site, "/play?room=den");
+    browser.await_text("You have a game running");
+    browser.click("[data-action=decline]");
+    browser.click(".legal[data-cell='1,1']");
+    other.until("MOVED X 1 1");
+    other.send("1");
+
+    browser.open(site, "/ratings");
+    browser.switch_to(&first);
+    browser.click(".legal[data-cell='2,2']");
+    other.until("MOVED X 2 2");
+}

@@ -12,7 +12,6 @@ use tempfile::TempDir;
 use super::own_files::{
     self, BUILDS, FEEDBACK, PUBLIC, STAGING, STDERR, Wanted, make_private_folder,
 };
-use super::roster::Roster;
 use super::tables::{write_games, write_json, write_standings_csv};
 use super::{Format, Outcome, RunConfig, RunError, hand_outs};
 use crate::arena::program::Stderr;
@@ -38,6 +37,13 @@ pub struct RunFolder {
     temporary: Option<TempDir>,
 }
 
+/// Which files of its own an entry will have in the folder.
+pub struct EntryFiles {
+    pub name: Name,
+    pub has_build: bool,
+    pub has_feedback: bool,
+}
+
 impl RunFolder {
     pub fn temporary() -> anyhow::Result<RunFolder> {
         let folder =
@@ -46,15 +52,15 @@ impl RunFolder {
         Ok(RunFolder { path: None, database, temporary: Some(folder) })
     }
 
-    /// Takes a folder for a run of this `roster`, unless that would cost anybody a file.
+    /// Takes a folder for a run of these `entries`, unless that would cost anybody a file.
     pub fn open(
         path: PathBuf,
         is_resumed: bool,
-        roster: &Roster,
+        entries: &[EntryFiles],
         format: Format,
         warn: fn(&str),
     ) -> anyhow::Result<RunFolder> {
-        let (db, wanted) = (path.join(DATABASE_NAME), wanted_by(roster, format));
+        let (db, wanted) = (path.join(DATABASE_NAME), wanted_by(entries, format));
         if db.exists() {
             ensure!(
                 is_resumed,
@@ -174,15 +180,14 @@ fn report_paths(entries: usize) -> impl Iterator<Item = String> {
     games.chain([format!("{PUBLIC}/index.html")])
 }
 
-fn wanted_by(roster: &Roster, format: Format) -> Wanted {
+fn wanted_by(entries: &[EntryFiles], format: Format) -> Wanted {
     let mut paths = Vec::from([STANDINGS_JSON, STANDINGS_CSV, GAMES, STAGING].map(String::from));
     match format {
-        Format::RoundRobin => paths.extend(report_paths(roster.listings().len())),
+        Format::RoundRobin => paths.extend(report_paths(entries.len())),
         Format::Match(_) => paths.push(MATCH_JSON.into()),
     }
-    for listing in roster.listings() {
-        let has_feedback = roster.is_class && listing.house.is_none();
-        paths.extend(paths_of(&listing.name, listing.submission.is_some(), has_feedback));
+    for EntryFiles { name, has_build, has_feedback } in entries {
+        paths.extend(paths_of(name, *has_build, *has_feedback));
     }
     Wanted(paths)
 }

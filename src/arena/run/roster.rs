@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, anyhow, ensure};
 
 use super::entry::Entry;
-use super::files::RunFolder;
+use super::files::{EntryFiles, RunFolder};
 use crate::arena::dialect::Dialect;
 use crate::arena::program::{Conduct, EngineSpec, Launch, Workplace};
 use crate::arena::submissions::{self, Recipe, Student, Submission};
@@ -92,6 +92,16 @@ impl Roster {
             }),
         };
         self.listings.iter().filter(|listing| listing.house.is_none()).map(launch).collect()
+    }
+
+    /// What each bot will have in the run's folder.
+    pub fn files(&self) -> Vec<EntryFiles> {
+        let files = |listing: &Listing| EntryFiles {
+            name: listing.name.clone(),
+            has_build: listing.submission.is_some(),
+            has_feedback: self.is_class && listing.house.is_none(),
+        };
+        self.listings.iter().map(files).collect()
     }
 
     /// Each bot, ready to be started.

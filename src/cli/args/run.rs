@@ -143,7 +143,7 @@ impl RunArgs {
         let (is_watched, is_class) = (self.http.is_some(), roster.is_class);
         let folder = match &self.out {
             Some(path) => {
-                RunFolder::open(path.clone(), self.resume, &roster, format, output::warn)?
+                RunFolder::open(path.clone(), self.resume, &roster.files(), format, output::warn)?
             }
             None if is_watched || roster.has_submissions() => RunFolder::temporary()?,
             None => RunFolder::default(),

@@ -126,6 +126,17 @@ impl Browser {
         self.post("url", json!({ "url": format!("http://{site}{path}") }));
     }
 
+    /// Opens a tab and goes to it. The result names it for [`Browser::switch_to`].
+    pub fn new_tab(&self) -> Value {
+        let tab = self.post("window/new", json!({ "type": "tab" }))["handle"].take();
+        self.switch_to(&tab);
+        tab
+    }
+
+    pub fn switch_to(&self, tab: &Value) {
+        self.post("window", json!({ "handle": tab }));
+    }
+
     pub fn open_file(&self, path: &std::path::Path) {
         self.post("url", json!({ "url": format!("file://{}", path.display()) }));
     }
