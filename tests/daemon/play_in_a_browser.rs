@@ -153,7 +153,8 @@ fn two_browsers_meet_by_a_link_and_their_rated_game_outlasts_a_restart() {
     ann.tap("[name=rated]");
     tap_action(&ann, "friend");
     ann.await_count("#invitation", 1);
-    ann.go("refresh");
+    ann.open(site, "/");
+    ann.tap("#reminder a");
     ann.await_count("#invitation", 1);
     let link = ann.evaluate("invitation.value");
     ben.open(site, link.as_str().unwrap().strip_prefix(&format!("http://{site}")).unwrap());

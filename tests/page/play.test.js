@@ -99,6 +99,30 @@ test("an invitation outlasts another app, a restart and a closed tab", () => {
   assert.deepEqual([tab.view, browser.busy[0].wish.command], ["waiting", "PLAY room=den"]);
 });
 
+test("friends whose game is lost in a crash wait for each other again", () => {
+  const { browser, page, server } = playing(INVITE);
+  server.restart();
+  browser.wait(2000);
+  assert.deepEqual([page.tab.view, browser.busy[0].wish.command], ["waiting", "PLAY room=den"]);
+  assert.match(page.tab.notices[0], /no result/);
+});
+
+test("a dead connection shows while a rematch may come", () => {
+  const { browser, page, server, player } = playing(INVITE);
+  server.finish(player, "X", "line");
+  browser.wait();
+  browser.isCut = true;
+  browser.wait(9250);
+  assert.equal(page.tab.link.trouble, "lost");
+});
+
+test("a move that is taken back is no game to report", () => {
+  const { browser, page, player } = playing(BOT);
+  player.link.inbox.push(`RESULT NONE aborted you=none game=${player.game.id}\nSTART next X house-easy size=3x3 k=3`);
+  browser.wait();
+  assert.deepEqual([page.tab.seat.game.id, page.tab.notices], ["next", []]);
+});
+
 test("a hidden tab stays out of a ladder's queue, but plays on in a round robin", () => {
   for (const [tournament, hiddenFrom, waiting] of [
     ["ladder", 1000, 0],

@@ -103,7 +103,8 @@ export function gameView(tab, game, isResigning) {
       pad(tab, game),
       html("p", { class: "next" }, whatNext(tab, game)),
       html("div", { class: "buttons", "data-key": game.result ? "after" : "during" }, buttons(tab, game, isResigning)),
-      notice(tab),
+      // On a small phone this place is off the screen, and a refused tap must not seem to do nothing.
+      html("div", { class: tab.aside && !tab.hint && "floating" }, notice(tab)),
       !game.result && game.setup.rules === "ultimate" && html("p", { class: "quiet" }, ULTIMATE_RULE),
       !game.result && html("small", { class: "keys" }, "Click a cell, or use the arrow keys and Enter."),
     ),
@@ -131,7 +132,7 @@ function invitation(query, site) {
     html(
       "p",
       { class: "quiet" },
-      `At a terminal, they ${options.has("rated") ? "log in" : "connect"} and type `,
+      `A friend who plays with nc ${options.has("rated") ? "logs in and " : ""}joins with `,
       html("code", {}, `PLAY ${typed}`),
     ),
   ];

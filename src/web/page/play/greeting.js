@@ -26,7 +26,8 @@ export function* greet(tab) {
     if (game === runningGame(seat) && result) {
       end(tab, game, result);
     } else if (game === runningGame(seat)) {
-      Object.assign(seat, { game: null, isWaiting: false });
+      // Two friends find each other again by their invitation.
+      Object.assign(seat, { game: null, isWaiting: Boolean(seat.choice?.invitation) });
       tab.tell(`The server has no result of your game against ${game.opponent}. A restart may have ended it.`);
     }
   } else if (overtaken) {

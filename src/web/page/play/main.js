@@ -95,8 +95,9 @@ const ACTIONS = {
     const wanted = /** @type {Cell} */ (cell.split(",").map(Number));
     // A click that a key or a screen reader has made has no detail.
     const isMeant = tap(wanted, wasTouch && detail > 0);
-    if (isMeant || !tab.isLegal(wanted)) move(wanted);
-    else render();
+    if (isMeant || !tab.isLegal(wanted)) return move(wanted);
+    tab.aside = "";
+    render();
   },
   nudge({ arrow = "" }) {
     cursor.isAimed = tab.seat.game !== null && steer(tab.seat.game, arrow);
@@ -246,5 +247,7 @@ start((isIdle) => (isIdle && tab.holdsSeat) || render());
 lookAround();
 setInterval(() => {
   const game = tab.view === "game" && tab.seat.game;
-  if (game && tab.clocks && !tab.link.trouble) update(find(".seats"), html("div", {}, seats(tab, game, Date.now())));
+  // The server's clocks run on while it cannot be reached, unless it has stopped.
+  if (game && tab.clocks && tab.link.trouble !== "shutdown")
+    update(find(".seats"), html("div", {}, seats(tab, game, Date.now())));
 }, CLOCK_MS);

@@ -216,6 +216,8 @@ function identity({ seat, world }, site, isLoggingOut) {
       "details",
       { "data-key": "login", hidden: !site.can_log_in || world.isSecond },
       html("summary", {}, "Log in"),
+      !site.can_register &&
+        html("p", { class: "quiet" }, "This server's operator makes the accounts, and gives out their keys."),
       html(
         "form",
         { class: "fields" },
@@ -266,7 +268,7 @@ function entries(tournaments, seat) {
     "A tournament",
     html(
       "p",
-      { class: "quiet" },
+      { class: "quiet", hidden: rows.length > 0 && seat.isLoggedIn },
       rows.length ? "Choose your name first." : "None is open. A private one is entered by its name.",
     ),
     rows,
@@ -279,13 +281,14 @@ function entries(tournaments, seat) {
   );
 }
 
-/** @param {import("./seat.js").Choice} choice */
-function offerInWords(choice) {
-  if (choice.tournament)
-    return `Enter the tournament ${choice.tournament}. Choose your name first; a ladder needs an account.`;
-  return isRated(choice)
-    ? "A rated game against a friend, for accounts."
-    : "A game against a friend. You may give your name first.";
+/** @param {import("./seat.js").Choice} choice @param {Seat} seat */
+function offerInWords(choice, { isLoggedIn }) {
+  const [what, advice] = choice.tournament
+    ? [`Enter the tournament ${choice.tournament}.`, "Choose your name first; a ladder needs an account."]
+    : isRated(choice)
+      ? ["A rated game against a friend.", "It needs an account."]
+      : ["A game against a friend.", "You may give your name first."];
+  return isLoggedIn ? what : `${what} ${advice}`;
 }
 
 /** @param {Tab} tab @param {Site} site @param {boolean} isLoggingOut */
@@ -315,7 +318,7 @@ export function menuView(tab, site, isLoggingOut) {
     ? [
         panel(
           "Your invitation",
-          html("p", { class: "name" }, offerInWords(offer.choice)),
+          html("p", { class: "name" }, offerInWords(offer.choice, seat)),
           html(
             "div",
             { class: "buttons" },

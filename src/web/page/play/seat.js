@@ -21,7 +21,7 @@
 /** @typedef {{name: string, key: string}} Account */
 
 /** After this long away, a result that has been seen and a wait for whoever comes are no longer of interest. */
-const FRESH_MS = 15 * 60 * 1000;
+export const FRESH_MS = 15 * 60 * 1000;
 /** A friend or a tournament may take all day. */
 const AWAITED_MS = 12 * 60 * 60 * 1000;
 /** All that an invitation may ask of a game. */

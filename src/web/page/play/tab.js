@@ -6,7 +6,17 @@
 import { follow } from "./events.js";
 import { greet } from "./greeting.js";
 import { Link, parse } from "./link.js";
-import { choiceInAddress, emptySeat, hasTimedOut, isRated, isSamePlace, runningGame, takeUp } from "./seat.js";
+import {
+  FRESH_MS,
+  choiceInAddress,
+  emptySeat,
+  hasTimedOut,
+  isAgainstComputer,
+  isRated,
+  isSamePlace,
+  runningGame,
+  takeUp,
+} from "./seat.js";
 import { accept, again, betweenGames, inGame, learnKind } from "./wishes.js";
 import { NOT_CONNECTED, lastResult } from "./wording.js";
 
@@ -82,6 +92,8 @@ export class Tab {
     this.id = id;
     this.world = world;
     const choice = choiceInAddress(search);
+    if (!choice && new URLSearchParams(search).has("room"))
+      this.tell("That invitation is damaged. Ask for the link again.");
     /** What the address asks for, until it is taken up or declined. A name or a login may have to come first. */
     this.offer = choice && { choice, needsTap: Boolean(choice.tournament) || isRated(choice), isAccepted: false };
   }
@@ -108,6 +120,12 @@ export class Tab {
       return runningGame(seat) && this.isGameConfirmed ? "clash" : "menu";
     if (offer && !runningGame(seat)) return "menu";
     return seat.game ? "game" : seat.isWaiting && seat.choice ? "waiting" : "menu";
+  }
+
+  /** Whether something may come over the link that the player is waiting for, such as a rematch. */
+  get needsLink() {
+    const { game, isWaiting, savedAt } = this.seat;
+    return isWaiting || (game !== null && (!game.result || this.world.now < savedAt + FRESH_MS));
   }
 
   /** Nobody would see a game of a ladder begin in a hidden tab. A round robin's must be asked for, or it is forfeited. */
@@ -148,7 +166,8 @@ export class Tab {
   /** Takes a finished game off the screen. A result that has not been seen stays in words. */
   putResultAside() {
     const { game } = this.seat;
-    if (game?.result && !game.isSeen) this.tell(lastResult(game.opponent, game.result));
+    const isTakenBack = game?.result?.reason === "aborted" && isAgainstComputer(this.seat);
+    if (game?.result && !game.isSeen && !isTakenBack) this.tell(lastResult(game.opponent, game.result));
     if (game?.result) this.seat.game = null;
   }
 
@@ -209,7 +228,7 @@ export class Tab {
         link.lose("lost", world.random);
         break;
       case "tick":
-        link.tick(runningGame(seat) !== null || seat.isWaiting, world.random);
+        link.tick(this.needsLink, world.random);
         break;
       case "shown":
         link.check();
