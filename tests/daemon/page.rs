@@ -253,7 +253,7 @@ fn the_address_names_the_move_on_show() {
     browser.await_true("[...seen].join('') == '#0#1#2#3#4#5'");
 
     browser.tap("[data-action=review]");
-    browser.await_true("location.hash == '#2'");
+    browser.await_true("location.hash == '#2' && document.activeElement.matches('.frame')");
     browser.press(END);
     browser.await_true("location.search + location.hash == '?review=#5'");
     browser.go("refresh");
@@ -460,25 +460,30 @@ fn site_of(run: &Running) -> SocketAddr {
 #[test]
 fn the_page_of_a_run_ends_on_its_final_table() {
     let Some(browser) = Browser::start() else { return };
-    let folder = TempDir::new().unwrap();
-    let gate = folder.path().join("gate");
-    let script = format!(
-        "until test -e {}; do sleep 0.05; done; exec {}",
-        gate.display(),
-        command_of("native.py perfect")
-    );
-    let mut command = noughts(
-        "tournament --house random --house easy --games 4 --turn 60 --start-time 60 --http 0",
-    );
-    let mut run =
-        Running::start(command.arg(format!("--bot=gated=sh -c {}", shell_words::quote(&script))));
-    browser.open(site_of(&run), "/tournament/tournament");
-    browser.await_count(".badge.running", 1);
-    std::fs::write(gate, "").unwrap();
-    assert_eq!(run.finish().code, Some(0));
-    browser.await_text("The run has ended");
-    browser.await_text("12 of 12 games");
-    browser.await_count(".badge.finished", 1);
+    for path in ["/", "/tournament/tournament"] {
+        let folder = TempDir::new().unwrap();
+        let gate = folder.path().join("gate");
+        let script = format!(
+            "until test -e {}; do sleep 0.05; done; exec {}",
+            gate.display(),
+            command_of("native.py perfect")
+        );
+        let mut command = noughts(
+            "tournament --house random --house easy --games 4 --turn 60 --start-time 60 --http 0",
+        );
+        let mut run = Running::start(
+            command.arg(format!("--bot=gated=sh -c {}", shell_words::quote(&script))),
+        );
+        browser.open(site_of(&run), path);
+        browser.await_count(".badge.running", 1);
+        std::fs::write(gate, "").unwrap();
+        assert_eq!(run.finish().code, Some(0));
+        browser.await_text("The run has ended");
+        browser.await_text("12 of 12 games");
+        browser.await_count(".badge.finished", 1);
+        browser.click("#standings a");
+        browser.await_count("#standings tbody tr", 3);
+    }
 }
 
 #[test]

@@ -69,14 +69,18 @@ function followFront() {
   const load = async () => {
     /** @type {[import("./front.js").Overview, import("./front.js").Join]} */
     const [overview, join] = await Promise.all([get("overview"), get("join")]);
-    return { overview: { ...overview, running: await lingering(overview.running) }, join };
+    // A run's server is about to go, and its table is all that is left to show.
+    const [run] = overview.is_run ? overview.tournaments : [];
+    /** @type {Tournament | null} */
+    const table = run && isOver(run) ? await get(`tournaments/${run.name}/${run.id}`) : null;
+    return { overview: { ...overview, running: await lingering(overview.running) }, join, table };
   };
   follow({
     tab: "/",
     pause: LIVE_MS,
     load,
     runOf: ({ overview }) => (overview.is_run ? overview.tournaments[0] : undefined),
-    draw: ({ overview, join }) => front(overview, join, canPlay),
+    draw: ({ overview, join, table }) => (table ? tournament(table, false) : front(overview, join, canPlay)),
   });
 }
 
@@ -175,11 +179,18 @@ function showFailure(error, run) {
   let text = explain(error);
   if (run && text === UNREACHABLE) {
     text = isOver(run)
-      ? "The run has ended, and this is how it stands."
+      ? "The run has ended. With --out, its report has the games."
       : "The run has stopped, or cannot be reached. Its terminal has the latest standings.";
   }
   offline.textContent = text;
   offline.classList.toggle("final", run !== undefined && isOver(run));
+}
+
+/** Once a run's server has gone, a link would lead nowhere and cost the reader the final table. @param {MouseEvent} event */
+function keepFinalTable(event) {
+  if (!offline.matches(".final:not(:empty)") || !(event.target instanceof Element) || !event.target.closest("a"))
+    return;
+  event.preventDefault();
 }
 
 /** @template T @param {View<T>} view */
@@ -247,3 +258,4 @@ if (followView) {
   );
 }
 offerThemes();
+addEventListener("click", keepFinalTable);

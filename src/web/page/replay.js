@@ -2,7 +2,7 @@
 
 import { framed, square } from "./board.js";
 import { seat, steadied } from "./clock.js";
-import { button, html, onAction } from "./dom.js";
+import { button, find, html, onAction } from "./dom.js";
 import { boardOf, nameOf, standing } from "./games.js";
 import { replaceAddress } from "./place.js";
 import { Review } from "./review.js";
@@ -43,7 +43,11 @@ export class Replay {
     onAction({
       step: ({ to }) => this.go(Number(to)),
       autoplay: () => this.toggle(),
-      review: () => this.startReview(this.ply === this.last && this.timer === null),
+      review: () => {
+        // The button goes when the review comes, and would take the focus with it.
+        find(".frame").focus({ preventScroll: true });
+        this.startReview(this.ply === this.last && this.timer === null);
+      },
       speed: () => {
         this.speed = (this.speed + 1) % PACES_MS.length;
         render();
@@ -147,6 +151,8 @@ export class Replay {
     const opening = game.moves.slice(0, Math.min(given, ply)).map((cell) => square(cell, 1, "given"));
     const step = (/** @type {string} */ label, /** @type {string} */ sign, /** @type {number} */ to) =>
       button("step", { "aria-label": label, "aria-disabled": String(to === ply), "data-to": to }, sign);
+    const frame = framed(game.setup, boardOf(game, ply, [...opening, ...(this.review?.marks(ply) ?? [])]));
+    frame.tabIndex = -1;
     return [
       html(
         "section",
@@ -170,7 +176,7 @@ export class Replay {
             ),
           ),
         ),
-        framed(game.setup, boardOf(game, ply, [...opening, ...(this.review?.marks(ply) ?? [])])),
+        frame,
         html(
           "div",
           { class: "controls" },
@@ -198,7 +204,7 @@ export class Replay {
             html(
               "p",
               { class: "quiet", id: "opening" },
-              `Shaded cells are the given opening (${counted(given, "move")}), which nobody chose.`,
+              `Grey cells are the given opening (${counted(given, "move")}), which nobody chose.`,
             ),
           this.review?.draw(ply),
           html(

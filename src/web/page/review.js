@@ -18,6 +18,13 @@ const FINAL_STATUSES = [404, 409];
 const inWords = (score, isProven) =>
   isProven ? ["loses", "draws", "wins"][2 * score] : `scores ${Math.round(100 * score)}%`;
 
+/** What there is to say of a game in which no move stands out. @param {Row[]} moves */
+function withoutSlips(moves) {
+  const first = moves[0].given && moves.find(({ given }) => !given);
+  if (!first || !first.best_proven || first.best_score === 0.5) return "No move cost much.";
+  return `No move cost much. The given opening was already ${first.best_score ? "won" : "lost"} for ${first.mark}.`;
+}
+
 export class Review {
   /** @type {Report | null} */
   report = null;
@@ -75,6 +82,7 @@ export class Review {
     if (!row) return [];
     if (row.given) return [`${row.mark}'s ${row.move} was part of the given opening.`];
     const own = `${row.mark}'s ${row.move} ${inWords(row.score, row.score_proven)}`;
+    if (row.best_proven && row.best_score === 0 && !this.isNotable(row)) return [`${own}, as would any other move.`];
     if (!this.isNotable(row)) return [`${own}${row.best === row.move ? ", the best there is" : ""}.`];
     return [
       html("strong", {}, `${this.kind(row)}. `),
@@ -142,7 +150,7 @@ export class Review {
       html(
         "div",
         { class: "slips" },
-        moves.some(this.isNotable) ? moves.filter(this.isNotable).map(chip) : "No move cost much.",
+        moves.some(this.isNotable) ? moves.filter(this.isNotable).map(chip) : withoutSlips(moves),
       ),
     );
   }

@@ -31,7 +31,7 @@ async function words() {
 }
 
 const line = html("p", { id: "reminder", class: "notice", role: "status", style: "text-align: center" });
-find("main").before(line);
+find("#offline").before(line);
 
 async function remind() {
   if (!document.hidden) {

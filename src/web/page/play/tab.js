@@ -213,7 +213,7 @@ export class Tab {
 
   /** @param {Event} event */
   takeAsHolder(event) {
-    const { link, seat, world } = this;
+    const { link, world } = this;
     if (["menu", "game", "answer", "decline", "logOut"].includes(event.type))
       Object.assign(this, { notices: [], aside: "" });
     switch (event.type) {
