@@ -121,7 +121,9 @@ pub fn parse(text: &str) -> anyhow::Result<TableFile> {
     for row in rows {
         let is_wide = row.cells.len() > 1 && widths.contains(&row.cells.len());
         if row.is_plain_comment() {
-            table.doubtful_comments.extend(is_wide.then_some(row));
+            if is_wide {
+                table.doubtful_comments.push(row);
+            }
         } else if row.may_be_comment() && !is_wide {
             table.doubtful_comments.push(row);
         } else {

@@ -99,7 +99,7 @@ impl Baseline {
         rows.filter_map(|(name, _)| name.parse().ok())
     }
 
-    /// The settings in which `report` differs. One that the baseline does not record is left out.
+    /// The settings in which `report` differs. A setting that the baseline does not record is left out.
     pub(super) fn differences(&self, report: &Value) -> Vec<String> {
         let difference = |(pointer, name): (&str, &str)| {
             let field = pointer.split('/').nth(1)?;

@@ -49,14 +49,14 @@ pub enum Fault {
 pub struct ServerFault {
     pub kind: &'static str,
     pub detail: String,
-    /// The one that failed.
+    /// The operation that failed.
     pub operation: Option<Operation>,
     /// Of its connection.
     pub last_lines: Vec<String>,
 }
 
 impl ServerFault {
-    /// One that belongs to no connection yet.
+    /// A fault that belongs to no connection yet.
     pub fn new(kind: &'static str, detail: impl ToString) -> ServerFault {
         ServerFault { kind, detail: detail.to_string(), operation: None, last_lines: Vec::new() }
     }

@@ -22,7 +22,7 @@ impl Figure {
     /// What `--max-p99` limits.
     pub const P99: Figure = Figure::Latency(Percentile::P99);
     const CONNECT_P99: Figure = Figure::Row(Operation::Connect, Percentile::P99);
-    /// Those that every report has.
+    /// The figures that every report has.
     pub const ALWAYS: [Figure; 6] = [
         Figure::Rate,
         Figure::Latency(Percentile::P50),
@@ -32,7 +32,7 @@ impl Figure {
         Figure::CONNECT_P99,
     ];
 
-    /// Those by which a row is compared with a baseline's.
+    /// The figures by which a row is compared with a baseline's.
     pub fn of_row(operation: Operation) -> [Figure; 2] {
         [Percentile::P50, Percentile::P99].map(|percentile| Figure::Row(operation, percentile))
     }
@@ -49,8 +49,9 @@ impl Figure {
             Figure::Latency(percentile) => vec![format!("/latency_ms/{percentile}")],
             Figure::Row(operation, percentile) => {
                 let mut pointers = vec![format!("/operations/{operation}/{percentile}")];
-                pointers
-                    .extend(self.is_of_connecting().then(|| format!("/connect_ms/{percentile}")));
+                if self.is_of_connecting() {
+                    pointers.push(format!("/connect_ms/{percentile}"));
+                }
                 pointers
             }
         }

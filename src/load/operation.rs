@@ -27,7 +27,7 @@ pub enum Operation {
 }
 
 impl Operation {
-    /// The one that a line with this verb begins.
+    /// The operation that a line with this verb begins.
     pub fn begun_by(verb: Option<Verb>) -> Operation {
         match verb {
             Some(Verb::Move) => Operation::Move,

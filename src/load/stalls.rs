@@ -47,7 +47,7 @@ impl Waits {
         *self.0.entry(Wait { length, measured, operation }).or_default() += 1;
     }
 
-    /// Those that are longer than their operation's `limit`, and far longer than a player's mean time
+    /// The waits that are longer than their operation's `limit`, and far longer than a player's mean time
     /// between `answers`. That mean leaves out the stalls, or a long one would hide itself.
     pub fn stalls(
         &self,

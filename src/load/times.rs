@@ -98,7 +98,7 @@ impl Percentile {
     pub const P999: Percentile = Percentile(99_900);
     /// The longest.
     pub const MAX: Percentile = Percentile(WHOLE);
-    /// Those of a [`Spread`], in its order.
+    /// The percentiles of a [`Spread`], in its order.
     pub const USUAL: [Percentile; 5] =
         [Self::P50, Percentile(95_000), Self::P99, Self::P999, Self::MAX];
 }

@@ -116,7 +116,7 @@ impl Engine {
         }
     }
 
-    /// One that is kept from taking other programs' time.
+    /// This engine, kept from taking other programs' time.
     pub fn under(self, restraint: Arc<Restraint>) -> Engine {
         Engine { restraint: Some(restraint), ..self }
     }

@@ -10,7 +10,7 @@ use rustix::process::{Pid, Signal, getpgid, getpgrp, kill_process, kill_process_
 pub struct Suspension {
     /// A signal to a group also reaches a process that has only just been started.
     groups: BTreeSet<i32>,
-    /// Those that have joined our own group.
+    /// The processes that have joined our own group.
     others: BTreeSet<i32>,
 }
 

@@ -14,7 +14,7 @@ const TIME: Duration = Duration::from_secs(60);
 struct Control {
     /// The program that builds or runs it.
     tool: &'static str,
-    /// Those of the files that need the tool.
+    /// The extensions of the files that need the tool.
     extensions: &'static [&'static str],
     files: &'static [(&'static str, &'static str)],
 }

@@ -142,14 +142,16 @@ struct Tenant {
 }
 
 impl Sandbox {
-    /// One that has been seen to work, with the toolchains that the programs need.
+    /// A sandbox that has been seen to work, with the toolchains that the programs need.
     pub fn new(access: &Access) -> Result<Sandbox, SandboxError> {
         let current =
             env::current_dir().map_err(|error| SandboxError::Refused(error.to_string()))?;
         let private: Vec<_> = access.private.iter().map(|it| resolve(&current.join(it))).collect();
         let mut personal = vec![resolve(&env::temp_dir())];
         personal.extend(env::home_dir().as_deref().map(resolve));
-        personal.extend(access.is_class.then(|| current.clone()));
+        if access.is_class {
+            personal.push(current.clone());
+        }
 
         let mut common = Toolchains::usual(&current);
         for path in access.shown {

@@ -190,7 +190,7 @@ impl Args {
         Ok(Some(script))
     }
 
-    /// Those that every run of the test shares, which needs a daemon that they all share.
+    /// The accounts that all runs of the test share. Runs that start their own daemons share none.
     pub(super) fn accounts(&self) -> anyhow::Result<Option<Arc<Accounts>>> {
         let Some(path) = &self.accounts else {
             return Ok(self.connect.as_ref().and_then(|_| self.new_accounts()));
