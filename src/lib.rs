@@ -26,6 +26,8 @@ mod gauges;
 mod hub;
 mod lists;
 mod load;
+mod output;
+mod referee;
 mod review;
 mod store;
 mod tournament;

@@ -6,7 +6,8 @@ use std::path::Path;
 /// A module's path, such as `["hub", "game"]`.
 type ModulePath = Vec<String>;
 
-const WITHOUT_IO: [&str; 7] = ["rules", "model", "picture", "ai", "tournament", "protocol", "hub"];
+const WITHOUT_IO: [&str; 9] =
+    ["rules", "model", "picture", "ai", "tournament", "protocol", "referee", "output", "hub"];
 const IO: [&str; 10] = [
     "tokio",
     "rusqlite",

@@ -6,8 +6,8 @@ use super::context::Handled;
 use super::ids::PlayerId;
 use super::player::{Choice, Credential, Opponent};
 use crate::model::{GameId, Name, Reason, TournamentPlan};
-use crate::protocol::output::Note;
-use crate::protocol::{Reply, Verb};
+use crate::output::{Note, Reply};
+use crate::protocol::Verb;
 use crate::tournament::TournamentId;
 
 impl Hub {

@@ -7,8 +7,8 @@ use super::ids::PlayerId;
 use super::player::{Choice, Opponent};
 use super::tournament::show_standings;
 use crate::model::{Name, Reason};
-use crate::protocol::output::Note;
-use crate::protocol::{Command, ErrorCode, Event, Farewell, Refusal, Reply, Request, Verb};
+use crate::output::{Note, Reply};
+use crate::protocol::{Command, ErrorCode, Event, Farewell, Refusal, Request, Verb};
 use crate::store::api::{Query, RecordQuery};
 use crate::tournament::{TournamentId, TournamentRecord};
 

@@ -13,8 +13,8 @@ use super::ids::{JobId, Moment, PlayerId};
 use super::player::{Activity, Credential, LastGame, Pending, Players, State, Transition};
 use super::settings::Settings;
 use crate::model::{GameId, Name};
-use crate::protocol::output::{Note, Output};
-use crate::protocol::{ErrorCode, Event, Farewell, Mode, Refusal, Reply};
+use crate::output::{Note, Output, Reply};
+use crate::protocol::{ErrorCode, Event, Farewell, Mode, Refusal};
 use crate::store::api::{FinishedGame, StoreRequest};
 use crate::tournament::TournamentId;
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::ids::{ConnectionId, JobId};
 use crate::model::{Ending, GameHeading, GameId, Level, Name};
-use crate::protocol::output::Output;
+use crate::output::Output;
 use crate::rules::{Cell, Game, Mark};
 use crate::store::api::StoreRequest;
 use crate::tournament::TournamentSummary;

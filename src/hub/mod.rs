@@ -40,8 +40,8 @@ pub use self::settings::Settings;
 use self::tournament::Tournaments;
 pub use self::view::{GameView, View};
 use crate::ai::Advice;
-use crate::protocol::output::Note;
-use crate::protocol::{Command, Farewell, Reply, Request};
+use crate::output::{Note, Reply};
+use crate::protocol::{Command, Farewell, Request};
 use crate::store::api::{OperatorAction, Recovery, StoreRequest, StoreResponse};
 
 /// How long a shutdown waits, after its grace time, for results that the store holds back.

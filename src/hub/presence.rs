@@ -11,8 +11,8 @@ use super::matchmaking::rematch;
 use super::player::{Activity, Credential, Transition};
 use super::tournament::Host;
 use crate::model::{Name, Reason, Secret};
-use crate::protocol::output::Note;
-use crate::protocol::{ErrorCode, Event, Farewell, Mode, Reply, Verb};
+use crate::output::{Note, Reply};
+use crate::protocol::{ErrorCode, Event, Farewell, Mode, Verb};
 
 impl Hub {
     /// Adds a guest on a new connection.

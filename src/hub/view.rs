@@ -7,7 +7,7 @@ use super::ids::Moment;
 use super::player::Players;
 use super::tournament::Tournaments;
 use crate::model::{GameHeading, GameId, Name};
-use crate::protocol::output::GameStatus;
+use crate::output::GameStatus;
 use crate::rules::{Game, Mark};
 use crate::store::api::FinishedGame;
 use crate::tournament::{TournamentId, TournamentRecord};

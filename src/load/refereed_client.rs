@@ -11,8 +11,8 @@ use super::stalls::SHORTEST_STALL;
 use super::stopwatch::{Pending, Seat, Stopwatch};
 use crate::client::ClientError;
 use crate::model::Name;
-use crate::protocol::referee::Referee;
 use crate::protocol::{Command, Event, GameResult, Request, Verb};
+use crate::referee::Referee;
 use crate::rules::Cell;
 
 /// A connection, with what checks and times its lines.

@@ -9,8 +9,8 @@ use super::operation::Operation;
 use super::stalls::SHORTEST_STALL;
 use super::tally::Tally;
 use crate::model::{GameId, Reason};
-use crate::protocol::referee::{Owed, Referee};
 use crate::protocol::{Event, GameResult, Side, Verb};
+use crate::referee::{Owed, Referee};
 use crate::rules::Mark;
 
 /// A command that has had no answer.

@@ -13,18 +13,10 @@
 
 mod arguments;
 mod command;
-mod display;
 mod event;
 mod event_reader;
 mod event_writer;
-mod help;
-mod narrator;
-pub(crate) mod output;
-mod prose;
-pub(crate) mod referee;
 mod refusal;
-pub(crate) mod render;
-mod reply;
 mod request;
 mod tracker;
 mod verb;
@@ -32,7 +24,6 @@ mod verb;
 pub use command::{Command, Mode, Target};
 pub use event::{Event, Farewell, GameResult, Side, Standpoint, Start, Turn};
 pub use refusal::{ErrorCode, Refusal};
-pub(crate) use reply::Reply;
 pub(crate) use request::Request;
 pub(crate) use tracker::Tracker;
 pub use verb::Verb;

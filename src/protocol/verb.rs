@@ -143,7 +143,8 @@ impl Verb {
         self.usage_and_summary().0
     }
 
-    pub(super) fn summary(self) -> &'static str {
+    /// What the command does, in a line for `HELP`.
+    pub(crate) fn summary(self) -> &'static str {
         self.usage_and_summary().1
     }
 

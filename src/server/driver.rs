@@ -22,7 +22,7 @@ use crate::ai::Advice;
 use crate::hub::{ConnectionId, Effect, Hub, JobId, LogEvent, Moment, SearchJob};
 use crate::model::GameId;
 use crate::model::notation::MAX_TIME;
-use crate::protocol::output::Output;
+use crate::output::Output;
 use crate::store::api::{Recovery, StoreRequest, StoreResponse};
 use crate::store::{Access, Database, OpenError, StoreHandle, StoreSettings};
 

@@ -5,7 +5,7 @@ use std::future::poll_fn;
 use std::task::{Poll, Waker};
 
 use super::session::Session;
-use crate::protocol::output::Output;
+use crate::output::Output;
 use crate::protocol::{Event, Request};
 
 /// Sends lines and takes events. Nothing bounds what it leaves unread, so it is for our own code.

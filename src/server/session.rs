@@ -8,7 +8,7 @@ use std::time::Instant;
 use super::driver::Driver;
 use super::log::{Asked, ConnectionLog};
 use crate::hub::ConnectionId;
-use crate::protocol::output::Output;
+use crate::output::Output;
 use crate::protocol::{Command, Farewell, Request};
 
 /// Takes requests and gives outputs. Dropping it ends the connection in the hub.

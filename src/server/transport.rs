@@ -6,9 +6,8 @@ use std::time::Duration;
 
 use super::log::ConnectionNumber;
 use super::time_share::TimeShare;
+use crate::output::{Output, Renderer};
 use crate::protocol::Request;
-use crate::protocol::output::Output;
-use crate::protocol::render::Renderer;
 
 /// How long a client has to take its last lines, and then to hang up in its turn.
 pub const LAST_WRITE_TIME: Duration = Duration::from_secs(5);

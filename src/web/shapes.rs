@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::hub::GameView;
 use crate::model::{GameHeading, GameRecord, Pool, Rating, Standing};
-use crate::protocol::output::GameStatus;
+use crate::output::GameStatus;
 use crate::rules::ultimate::Ultimate;
 use crate::rules::{Cell, Game, Mark, Outcome, Setup};
 use crate::store::GameDetails;

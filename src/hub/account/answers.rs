@@ -5,7 +5,8 @@ use crate::hub::context::{Context, refuse};
 use crate::hub::ids::PlayerId;
 use crate::hub::tournament::show_standings;
 use crate::model::{GameHeading, Name};
-use crate::protocol::{ErrorCode, Event, Refusal, Reply, Verb};
+use crate::output::Reply;
+use crate::protocol::{ErrorCode, Event, Refusal, Verb};
 use crate::store::api::{Answer, FoundRecord, Query, QueryId, StoreError};
 
 /// A player has proved their right to an account. Taking its seat is for the hub to do.

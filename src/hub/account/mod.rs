@@ -15,7 +15,8 @@ use super::deadlines::Timer;
 use super::ids::{ConnectionId, PlayerId};
 use super::player::{Activity, Credential, Pending};
 use crate::model::{Name, Secret};
-use crate::protocol::{ErrorCode, Reply, Verb};
+use crate::output::Reply;
+use crate::protocol::{ErrorCode, Verb};
 use crate::store::api::{Query, QueryId, StoreRequest};
 
 pub use self::answers::SignIn;

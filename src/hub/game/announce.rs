@@ -5,7 +5,7 @@ use crate::hub::context::{Context, Phase};
 use crate::hub::ids::PlayerId;
 use crate::hub::player::{Choice, LastGame, Opponent};
 use crate::model::Reason;
-use crate::protocol::output::Note;
+use crate::output::Note;
 use crate::protocol::{Event, GameResult, Mode, Standpoint, Start};
 use crate::rules::{Cell, Mark, Outcome};
 

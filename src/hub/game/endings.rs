@@ -11,7 +11,8 @@ use crate::hub::effect::{Effect, LogEvent};
 use crate::hub::ids::PlayerId;
 use crate::hub::player::{LastGame, Pending};
 use crate::model::{Ending, GameId, Reason};
-use crate::protocol::{ErrorCode, Farewell, Refusal, Reply, Verb};
+use crate::output::Reply;
+use crate::protocol::{ErrorCode, Farewell, Refusal, Verb};
 
 use crate::store::api::{CommitResult, FinishedGame, StoreRequest};
 

@@ -12,7 +12,7 @@ use crate::hub::player::{Pending, Players};
 use crate::model::{
     Ending, GameHeading, GameId, GameOptions, GameRecord, Level, Name, Reason, Verdict,
 };
-use crate::protocol::output::GameStatus;
+use crate::output::GameStatus;
 use crate::protocol::{ErrorCode, Refusal, Side, Start, Target, Turn};
 use crate::rules::{Cell, Game, Mark, MoveError};
 use crate::store::api::{FinishedGame, RunningGame};

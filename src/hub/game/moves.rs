@@ -9,9 +9,9 @@ use crate::hub::effect::{Effect, LogEvent};
 use crate::hub::ids::PlayerId;
 use crate::hub::player::Pending;
 use crate::model::{Ending, GameId, Level, Reason};
+use crate::output::{Note, Reply};
 use crate::picture::Style;
-use crate::protocol::output::Note;
-use crate::protocol::{ErrorCode, Refusal, Reply, Target, Verb};
+use crate::protocol::{ErrorCode, Refusal, Target, Verb};
 use crate::rules::{Cell, Mark};
 use crate::store::api::StoreRequest;
 

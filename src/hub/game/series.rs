@@ -3,7 +3,7 @@
 use super::live_game::LiveGame;
 use crate::hub::player::{Players, Series};
 use crate::model::{Score, Verdict};
-use crate::protocol::output::Intent;
+use crate::output::Intent;
 use crate::rules::Mark;
 
 /// The series as X and O see it, now that `game` has ended.

@@ -15,8 +15,8 @@ use crate::hub::deadlines::Timer;
 use crate::hub::ids::PlayerId;
 use crate::hub::player::{Activity, LastGame, Transition};
 use crate::model::GameId;
+use crate::output::Note;
 use crate::protocol::Event;
-use crate::protocol::output::Note;
 use crate::rules::{Board, Cell, Game, Mark};
 
 const WATCHERS_PER_STEP: usize = 16;

@@ -12,7 +12,7 @@ use super::game::{Games, House, Occupant, Pairing};
 use super::ids::PlayerId;
 use super::player::{Activity, Choice, Opponent, Players, Transition};
 use crate::model::{GameOptions, Level, Name, PlayOptions};
-use crate::protocol::output::Note;
+use crate::output::Note;
 use crate::protocol::{ErrorCode, Event, Refusal, Verb};
 use crate::rules::Mark;
 

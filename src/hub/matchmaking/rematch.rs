@@ -5,7 +5,7 @@ use crate::hub::game::announce;
 use crate::hub::ids::PlayerId;
 use crate::hub::player::{Activity, Opponent, Player, Players};
 use crate::model::Name;
-use crate::protocol::output::{Intent, Note};
+use crate::output::{Intent, Note};
 
 pub fn take_notices(context: &mut Context, notices: &[Notice]) {
     for notice in notices {

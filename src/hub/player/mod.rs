@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::ids::{Moment, PlayerId};
 use crate::model::{Ending, GameId, Name, Score, Secret};
-use crate::protocol::output::Intent;
+use crate::output::Intent;
 use crate::protocol::{Event, Mode};
 use crate::rules::{Game, Mark};
 use crate::store::api::CommitResult;

@@ -10,7 +10,7 @@ use crate::hub::effect::{Effect, SearchJob};
 use crate::hub::ids::{ConnectionId, JobId, Moment};
 use crate::hub::settings::Settings;
 use crate::model::Level;
-use crate::protocol::render::Renderer;
+use crate::output::Renderer;
 use crate::protocol::{Event, Farewell, Request};
 use crate::store::api::{OperatorAction, Recovery, StoreResponse};
 

@@ -12,7 +12,8 @@ use crate::hub::game::Games;
 use crate::hub::ids::PlayerId;
 use crate::hub::player::Transition;
 use crate::model::{Ending, Name, Reason};
-use crate::protocol::{Event, Reply};
+use crate::output::Reply;
+use crate::protocol::Event;
 use crate::store::api::{FinishedGame, RunningGame};
 use crate::tournament::{RoundRobin, TournamentRecord, TournamentState};
 

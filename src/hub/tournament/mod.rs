@@ -17,8 +17,8 @@ use super::game::Games;
 use super::ids::PlayerId;
 use super::player::{Choice, State, Transition};
 use crate::model::{Ending, Name, Reason, TournamentPlan};
-use crate::protocol::output::Note;
-use crate::protocol::{ErrorCode, Event, Refusal, Reply, Verb};
+use crate::output::{Note, Reply};
+use crate::protocol::{ErrorCode, Event, Refusal, Verb};
 use crate::store::api::RunningGame;
 use crate::tournament::{Table, TournamentId, TournamentRecord};
 

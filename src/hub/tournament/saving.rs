@@ -7,7 +7,8 @@ use crate::hub::deadlines::Timer;
 use crate::hub::effect::LogEvent;
 use crate::hub::ids::{ConnectionId, PlayerId};
 use crate::hub::player::Pending;
-use crate::protocol::{Reply, Verb};
+use crate::output::Reply;
+use crate::protocol::Verb;
 use crate::store::api::StoreRequest;
 use crate::tournament::{TournamentId, TournamentRecord, TournamentState};
 

@@ -10,8 +10,8 @@ use tracing::{Level, debug, enabled, info, trace};
 use super::rate_limit::RateLimit;
 use super::redact::redact;
 use crate::model::Name;
-use crate::protocol::output::Output;
-use crate::protocol::{Command, ErrorCode, Event, Farewell, Refusal, Reply, Request, Verb};
+use crate::output::{Output, Reply};
+use crate::protocol::{Command, ErrorCode, Event, Farewell, Refusal, Request, Verb};
 
 const TARGET: &str = "noughts::connection";
 

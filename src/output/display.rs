@@ -1,6 +1,6 @@
 //! The further lines of `MODE display`, with which a program draws a game and knows no rules.
 
-use super::output::{GameStatus, Note};
+use super::{GameStatus, Note};
 use crate::model::Score;
 use crate::model::notation::CellList;
 

@@ -1,15 +1,15 @@
 //! The text of `HELP`.
 
-use super::verb::Verb;
+use crate::protocol::Verb;
 
-/// All that a person needs, which are listed in full.
+/// The commands that a person needs. The overview lists these in full.
 #[rustfmt::skip]
 const ESSENTIAL: [Verb; 10] = [
     Verb::Move, Verb::Bot, Verb::Play, Verb::Solo, Verb::Undo, Verb::Again, Verb::Resign, Verb::Name,
     Verb::Mode, Verb::Quit,
 ];
 
-/// What fits on an 80-column screen after `# `.
+/// The number of characters that fit on an 80-column screen after `# `.
 const WIDTH: usize = 77;
 
 const OPTIONS: &str = "\

@@ -1,14 +1,11 @@
 //! The five promises and the rules, judged from what one connection sends and is sent.
 //!
-//! `noughts load` holds a daemon to them with this, and the simulation holds the hub.
+//! `noughts load` uses the referee to check a daemon, and the simulation uses it to check the hub.
 
 use std::collections::VecDeque;
 
-use super::event::{Event, GameResult, Standpoint, Start, Turn};
-use super::request::Request;
-use super::tracker::Tracker;
-use super::verb::Verb;
 use crate::model::Reason;
+use crate::protocol::{Event, GameResult, Request, Standpoint, Start, Tracker, Turn, Verb};
 use crate::rules::{Game, Outcome};
 
 /// Which promise was broken.
@@ -35,7 +32,7 @@ fn ensure(holds: bool, kind: FaultKind, what: &str) -> Judgement {
     if holds { Ok(()) } else { fault(kind, what) }
 }
 
-/// A line that must come with nothing more being done.
+/// A line that the server must send without any further command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::IntoStaticStr)]
 #[strum(serialize_all = "UPPERCASE")]
 pub enum Owed {
@@ -47,7 +44,7 @@ pub enum Owed {
 /// Whether a game may start.
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Consent {
-    /// Nothing has been chosen, so it may be paired unasked.
+    /// Nothing has been chosen, so the connection may be paired unasked.
     #[default]
     Implied,
     Given,
@@ -63,9 +60,9 @@ pub struct Referee {
     owes_board: bool,
     owes_turn: bool,
     has_turn: bool,
-    /// It may be told of a game that it has no seat in.
+    /// The connection may be told of a game that it has no seat in.
     is_watching: bool,
-    /// It may be told of a game that began, or ended, on an earlier connection.
+    /// The connection may be told of a game that began, or ended, on an earlier connection.
     has_come_back: bool,
     /// A seat that can be taken back outlasts the connection.
     keeps_seats: bool,
@@ -149,7 +146,7 @@ impl Referee {
             | (Owed::Board, Event::Board(_))
             | (Owed::Turn, Event::Turn(_))
             | (Owed::Result, Event::Result(_)) => true,
-            // A refused move may end the game, and one that is come back to may just be ending.
+            // A refused move may end the game, and a resumed game may be about to end.
             (Owed::Turn, Event::Result(result)) => {
                 matches!(result.ending.reason, Reason::Illegal | Reason::Timeout)
                     || self.has_come_back

@@ -2,11 +2,10 @@
 
 use std::fmt::{self, Write};
 
-use super::command::Mode;
-use super::event::Event;
-use super::output::Output;
+use super::Output;
 use super::reply::Reply;
 use super::{display, narrator::Narrator};
+use crate::protocol::{Event, Mode};
 
 #[derive(Default)]
 pub struct Renderer {

@@ -1,12 +1,10 @@
 //! Chooses, orders and colours the words for one person, where that depends on what came before.
 
-use super::command::Mode;
-use super::event::Event;
-use super::output::{Note, Output};
 use super::prose;
 use super::reply::Reply;
-use super::verb::Verb;
+use super::{Note, Output};
 use crate::picture::Style;
+use crate::protocol::{Event, Mode, Verb};
 
 /// Parameters of a terminal's "select graphic rendition".
 const BOLD: &str = "1";

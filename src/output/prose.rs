@@ -2,23 +2,21 @@
 
 use std::time::Duration;
 
-use super::command::Mode;
-use super::event::{Event, Farewell, GameResult, Side, Standpoint, Start};
 use super::help;
-use super::output::{Intent, Note, Output};
 use super::reply::Reply;
-use super::verb::Verb;
+use super::{Intent, Note, Output};
 use crate::ai::Advice;
 use crate::model::notation::CellList;
 use crate::model::{Ending, GameHeading, Pool, Rating, Reason, Score, Standing, Verdict};
 use crate::picture::{self, Style};
+use crate::protocol::{Event, Farewell, GameResult, Mode, Side, Standpoint, Start, Verb};
 use crate::rules::{Game, Size};
 use crate::tournament::TournamentSummary;
 
 /// A prompt names the time left once there is less than this.
 const HURRY: Duration = Duration::from_secs(60);
 
-/// The words that go with a machine line where it says too little to a person, or those of a note.
+/// The words of a note, or the words that accompany a machine line that tells a person too little.
 pub fn beside(output: &Output, style: Option<Style>) -> Option<String> {
     match output {
         Output::Event(event) => beside_event(event),
@@ -27,7 +25,7 @@ pub fn beside(output: &Output, style: Option<Style>) -> Option<String> {
     }
 }
 
-/// The words that stand for a machine line where a person would miss it, or those of a note.
+/// The words of a note, or the words that replace a machine line in the modes for people.
 pub fn instead_of(output: &Output, style: Option<Style>) -> Option<String> {
     match output {
         Output::Event(event) => instead_of_event(event),
@@ -56,7 +54,7 @@ fn of_note(note: &Note, style: Option<Style>) -> Option<String> {
         }
         Note::YourMove { game, time } => prompt(game, *time, style_of(game, style)),
         Note::TheirMove { name, mark } => format!("Waiting for {name} ({mark}) to move."),
-        // Whoever sees the numbers on the board meant one.
+        // A player who sees the numbers on the board meant to type a number.
         Note::NumberedMove { .. } if style.is_some_and(|style| style != Style::Grid) => {
             return None;
         }
@@ -244,7 +242,7 @@ fn prompt(game: &Game, time: Duration, style: Style) -> String {
         Style::Both => format!("a row and a column ({cell}) or a number ({number})"),
     };
     let hurry = if time < HURRY { format!(" {} s left.", time.as_secs()) } else { String::new() };
-    // A large picture pushes the line that told of it off the screen.
+    // A large picture pushes the line about the last move off the screen.
     let last = game.moves().last().filter(|_| game.setup().size() != Size::CLASSIC);
     let last = last.map(|cell| format!("{} took {cell}.\n", mark.opponent())).unwrap_or_default();
     format!("{last}Your move, {mark}. Type {how}.{hurry}")

@@ -1,14 +1,22 @@
-//! Everything that can stand in a connection's outbox.
+//! Everything that can stand in a connection's outbox, and its wording in each mode.
+
+mod display;
+mod help;
+mod narrator;
+mod prose;
+mod render;
+mod reply;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::event::Event;
-use super::reply::Reply;
-use super::verb::Verb;
+pub use self::render::Renderer;
+pub use self::reply::Reply;
 use crate::model::{Name, Score};
+use crate::protocol::{Event, Verb};
 use crate::rules::{Cell, Game, Mark};
 
+/// One item for a connection, before it is put into words.
 #[derive(Clone, Debug)]
 pub enum Output {
     Event(Event),
@@ -17,7 +25,7 @@ pub enum Output {
 }
 
 impl Output {
-    /// The machine line, unless this is for people alone.
+    /// The machine line, unless the output is for people alone.
     pub fn into_event(self) -> Option<Event> {
         match self {
             Output::Event(event) => Some(event),
@@ -27,7 +35,7 @@ impl Output {
     }
 }
 
-/// Something that no bot needs. It costs nothing to word until a connection wants it.
+/// Information that no bot needs. A note is put into words only for a connection that wants it.
 #[derive(Clone, Debug)]
 pub enum Note {
     Welcome {
@@ -54,9 +62,9 @@ pub enum Note {
         cell: Cell,
         can_undo: bool,
     },
-    /// For displays alone.
+    /// Only `MODE display` shows the status.
     Status(Box<GameStatus>),
-    /// Over the games in a row against this opponent.
+    /// The score covers the consecutive games against this opponent.
     Score {
         opponent: Name,
         score: Score,
@@ -79,7 +87,7 @@ pub enum Note {
 #[derive(Clone, Debug)]
 pub struct GameStatus {
     pub mover: Mark,
-    /// Until the mover loses on time.
+    /// The time until the mover loses by timeout.
     pub time: Duration,
     /// Each player's time for the rest of the game, with any warm-up, if that is limited.
     pub left: Option<[Duration; 2]>,
@@ -87,7 +95,7 @@ pub struct GameStatus {
     pub is_stopped: bool,
     pub away: Vec<Mark>,
     pub is_rated: bool,
-    /// For a player, who may have taken the seat on a page that does not know.
+    /// The game's tournament. A page that has taken over a seat cannot know the tournament otherwise.
     pub tournament: Option<Name>,
 }
 

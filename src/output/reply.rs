@@ -1,22 +1,20 @@
 //! The answer to a command that was carried out, as data. On the wire it is an `OK` line.
 
-use super::command::Mode;
-use super::event::{Event, GameResult};
-use super::verb::Verb;
 use crate::ai::Advice;
 use crate::model::{Name, Secret};
 use crate::picture::Style;
+use crate::protocol::{Event, GameResult, Mode, Verb};
 use crate::tournament::TournamentSummary;
 
 #[derive(Clone, Debug)]
 pub enum Reply {
-    /// With nothing to add.
+    /// The `OK` line has only the verb.
     Done(Verb),
-    /// To `NAME`, `LOGIN` or `RESUME`, with the name that the player now has.
+    /// Answers `NAME`, `LOGIN` or `RESUME` with the name that the player now has.
     Named(Verb, Name),
     Registered(Box<(Name, Secret)>),
     Token(Secret),
-    /// It takes effect from this reply on, as does a style.
+    /// A new mode or style takes effect from this reply on.
     Mode(Mode),
     Style(Style),
     Pong(String),
