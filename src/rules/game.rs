@@ -7,7 +7,7 @@ use super::errors::{MoveError, PositionError};
 use super::geometry::{Cell, Direction};
 use super::mark::Mark;
 use super::outcome::Outcome;
-use super::setup::{Ruleset, Setup};
+use super::setup::Setup;
 use super::ultimate::Ultimate;
 
 /// A game in progress or finished. The default is an empty 3x3 board.
@@ -38,8 +38,7 @@ impl Game {
             board: Board::new(setup.size()),
             marks_placed: 0,
             moves: Vec::new(),
-            ultimate: (setup.ruleset() == Ruleset::Ultimate)
-                .then(|| Box::new(Ultimate::new(setup))),
+            ultimate: setup.has_small_boards().then(|| Box::new(Ultimate::new(setup))),
             outcome: None,
         }
     }

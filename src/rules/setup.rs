@@ -38,7 +38,10 @@ pub enum Ruleset {
 impl Ruleset {
     /// The one size and k that it is played with, if it has only one.
     pub(crate) fn only_setup(self) -> Option<Setup> {
-        (self == Ruleset::Ultimate).then_some(Setup::ULTIMATE)
+        match self {
+            Ruleset::Standard | Ruleset::Exact | Ruleset::Misere => None,
+            Ruleset::Ultimate => Some(Setup::ULTIMATE),
+        }
     }
 }
 
@@ -86,7 +89,7 @@ impl Setup {
     /// # Errors
     /// [`SetupError::UltimateShape`] for ultimate on anything but 9x9 with k=3.
     pub fn with_ruleset(self, ruleset: Ruleset) -> Result<Setup, SetupError> {
-        if ruleset == Ruleset::Ultimate && (self.size, self.k) != (Size::ULTIMATE, 3) {
+        if ruleset.only_setup().is_some_and(|only| (only.size, only.k) != (self.size, self.k)) {
             return Err(SetupError::UltimateShape);
         }
         Ok(Setup { ruleset, counts_boards: false, ..self })
@@ -97,10 +100,10 @@ impl Setup {
     /// # Errors
     /// [`SetupError::Tiebreak`] unless the ruleset is ultimate.
     pub fn with_boards_tiebreak(self) -> Result<Setup, SetupError> {
-        match self.ruleset {
-            Ruleset::Ultimate => Ok(Setup { counts_boards: true, ..self }),
-            _ => Err(SetupError::Tiebreak),
+        if !self.has_small_boards() {
+            return Err(SetupError::Tiebreak);
         }
+        Ok(Setup { counts_boards: true, ..self })
     }
 
     /// The size of the board.
@@ -123,19 +126,36 @@ impl Setup {
         self.counts_boards
     }
 
+    /// Whether the board is made of nine small boards.
+    pub(super) fn has_small_boards(self) -> bool {
+        match self.ruleset {
+            Ruleset::Standard | Ruleset::Exact | Ruleset::Misere => false,
+            Ruleset::Ultimate => true,
+        }
+    }
+
     /// Whether a free cell can be one that may not be taken.
     pub(crate) fn restricts_moves(self) -> bool {
-        self.ruleset == Ruleset::Ultimate
+        match self.ruleset {
+            Ruleset::Standard | Ruleset::Exact | Ruleset::Misere => false,
+            Ruleset::Ultimate => true,
+        }
     }
 
     /// Whether it is the maker of a line who wins by it.
     pub(crate) fn line_wins(self) -> bool {
-        self.ruleset != Ruleset::Misere
+        match self.ruleset {
+            Ruleset::Standard | Ruleset::Exact | Ruleset::Ultimate => true,
+            Ruleset::Misere => false,
+        }
     }
 
     /// Whether a run of more than k is a line too.
     pub(crate) fn counts_overlines(self) -> bool {
-        self.ruleset != Ruleset::Exact
+        match self.ruleset {
+            Ruleset::Standard | Ruleset::Misere | Ruleset::Ultimate => true,
+            Ruleset::Exact => false,
+        }
     }
 
     /// Each way to mirror or turn the board that leaves the game the same, the identity included.
@@ -179,10 +199,10 @@ impl Setup {
         self.size.cells().flat_map(move |first| {
             Direction::ALL.into_iter().filter_map(move |direction| {
                 let at = |steps| self.size.step(first, direction, steps);
-                let spoilers = match self.ruleset {
-                    Ruleset::Exact => [-1, k].into_iter().filter_map(at).collect(),
-                    _ => Vec::new(),
-                };
+                let mut spoilers = Vec::new();
+                if !self.counts_overlines() {
+                    spoilers.extend([at(-1), at(k)].into_iter().flatten());
+                }
                 Some(Window { cells: (0..k).map(at).collect::<Option<_>>()?, spoilers })
             })
         })
