@@ -44,9 +44,6 @@ pub fn draw(game: &Game, style: Style) -> String {
 /// As [`draw`], with the last move in brackets, which take the place of the spaces beside it.
 pub(crate) fn draw_with_last_move(game: &Game, style: Style) -> String {
     let Some(&last) = game.moves().last() else { return draw(game, style) };
-    if style == Style::Both && game.setup().size() == Size::CLASSIC {
-        return text(pointing_at(last, lines(game, style, None)));
-    }
     let mark = face(game, last, String::new);
     // Without the grid's numbers, the first column has no space before it.
     let margin = if style == Style::Numbers { " " } else { "" };
@@ -54,14 +51,6 @@ pub(crate) fn draw_with_last_move(game: &Game, style: Style) -> String {
         format!("{margin}{line} ").replace(&format!(" {PLACEHOLDER} "), &format!("[{mark}]"))
     };
     text(lines(game, style, Some(last)).into_iter().map(bracketed).collect())
-}
-
-/// Points from the margins of the usual 3x3 picture, whose rows scripts look for as they are.
-fn pointing_at(cell: Cell, mut lines: Vec<String>) -> Vec<String> {
-    let after_grid = lines[0].trim_end().len() + 1;
-    lines[1 + usize::from(cell.row)].replace_range(after_grid..=after_grid, "<");
-    lines.push(format!("{}^", "  ".repeat(1 + usize::from(cell.col))));
-    lines
 }
 
 /// The `marked` cell is drawn once as the [`PLACEHOLDER`].
@@ -200,9 +189,6 @@ mod tests {
             for cell in setup.size().cells() {
                 let game = Game::replay(setup, &[cell]).unwrap();
                 for style in [Style::Grid, Style::Numbers, Style::Both] {
-                    if (setup, style) == (Setup::default(), Style::Both) {
-                        continue;
-                    }
                     let marked = draw_with_last_move(&game, style);
                     assert_eq!(marked.matches("[X]").count(), 1, "{marked}");
                     let margin = usize::from(style == Style::Numbers);
@@ -212,14 +198,6 @@ mod tests {
                 }
             }
         }
-    }
-
-    #[test]
-    fn the_usual_picture_keeps_its_rows_and_points_at_the_last_move() {
-        let game = Game::replay(Setup::default(), &[Cell::new(1, 2)]).unwrap();
-        let picture = draw_with_last_move(&game, Style::Both);
-        let lines = ["1 - - X <   4 | 5 | X", "2 - - -     7 | 8 | 9", "      ^"];
-        assert!(picture.lines().skip(2).eq(lines), "{picture}");
     }
 
     #[test]
