@@ -8,7 +8,7 @@ use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior, ffi};
 
 use super::file_watch::{FileWatch, first_free_id_in_file, has_stale_log};
 use super::inspection::{inspect, resolve};
-use super::lock::{self, Lock};
+use super::lock::Lock;
 use super::open_error::{Cause, OpenError};
 use super::{Result, files, migrations};
 use crate::model::GameId;
@@ -97,9 +97,6 @@ impl Database {
             let is_older = version > 0;
             let cause = if is_older { Cause::InUseByOlder } else { Cause::InUse };
             lock = Some(Lock::take(&path)?.ok_or(cause)?);
-        }
-        if must_migrate && version == 1 && lock::is_held_by_format_1_daemon(&path)? {
-            return Err(Cause::InUseByOlder);
         }
 
         // Even a reader opens it for writing if it may, so that closing leaves one whole file.

@@ -26,8 +26,10 @@ impl Lock {
                 Err(error) if path.exists() => return Err(Cause::LockFile(path, error)),
                 file => file?,
             };
-            if !try_lock(&file)? {
-                return Ok(None);
+            match file.try_lock() {
+                Ok(()) => {}
+                Err(TryLockError::WouldBlock) => return Ok(None),
+                Err(TryLockError::Error(error)) => return Err(error.into()),
             }
             // The last holder may have removed the file between our opening and locking it.
             let lock = Lock { path: path.clone(), file };
@@ -72,17 +74,4 @@ pub fn noted_free_ids(database: &Path) -> Option<RangeInclusive<GameId>> {
     let note = fs::read_to_string(sibling(database, ".lock")).ok()?;
     let (first, last) = note.strip_suffix('\n')?.split_once(' ')?;
     Some(first.parse().ok()?..=last.parse().ok()?)
-}
-
-/// Whether a daemon of format 1, which locks the database itself, is running on it.
-pub fn is_held_by_format_1_daemon(database: &Path) -> io::Result<bool> {
-    Ok(!try_lock(&File::options().append(true).open(database)?)?)
-}
-
-fn try_lock(file: &File) -> io::Result<bool> {
-    match file.try_lock() {
-        Ok(()) => Ok(true),
-        Err(TryLockError::WouldBlock) => Ok(false),
-        Err(TryLockError::Error(error)) => Err(error),
-    }
 }
