@@ -64,22 +64,9 @@ impl Worth {
     }
 }
 
-/// The best move that a search has found, and what the position is worth to the player to move.
+/// The move that a level prefers, and what the position is worth to the player to move.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BestMove {
     pub cell: Cell,
     pub worth: Worth,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Advice {
-    pub cell: Cell,
-    /// For the player to move, where it has been proven.
-    pub value: Option<Value>,
-}
-
-impl From<BestMove> for Advice {
-    fn from(BestMove { cell, worth }: BestMove) -> Advice {
-        Advice { cell, value: worth.proven() }
-    }
 }

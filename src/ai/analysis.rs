@@ -18,15 +18,12 @@ pub struct Analysis {
 /// Solves a small board however long that takes, and searches a large one within `budget`.
 pub fn analyse(game: &Game, budget: Budget) -> Option<Analysis> {
     let Some(mut solver) = Solver::new(game, &|| 0.0) else { return estimate(game, budget) };
-    let advice = solver.best_move(&mut rng(0))?;
+    let best = solver.best_move(&mut rng(0))?;
     let mut worths = Vec::new();
     for cell in game.legal_moves() {
         worths.push((cell, Worth::Proven(solver.value_of_move(cell)?)));
     }
-    Some(Analysis {
-        best: BestMove { cell: advice.cell, worth: Worth::Proven(advice.value?) },
-        worths,
-    })
+    Some(Analysis { best, worths })
 }
 
 fn estimate(game: &Game, budget: Budget) -> Option<Analysis> {

@@ -19,7 +19,7 @@ use rand_pcg::Pcg64Mcg;
 use crate::model::Level;
 use crate::rules::{Cell, Game};
 
-pub use self::advice::{Advice, BestMove, Value, Worth};
+pub use self::advice::{BestMove, Value, Worth};
 pub use self::analysis::{Analysis, analyse};
 pub use self::review::{MoveReview, Review, Slip, Study};
 pub use self::searcher::{Searcher, quick_proof};
@@ -53,7 +53,7 @@ pub fn is_instant(level: Level, game: &Game) -> bool {
 /// The move of `level` in a game that passes [`Level::check`]. The same `seed` gives the same
 /// choice, as far as time does not decide it. There is none if the game is over, or if `perfect`
 /// was stopped before the end of its proof.
-pub fn advise(level: Level, game: &Game, seed: u64, budget: Budget) -> Option<Advice> {
+pub fn advise(level: Level, game: &Game, seed: u64, budget: Budget) -> Option<BestMove> {
     advise_with(&mut Searcher::default(), level, game, seed, budget)
 }
 
@@ -64,15 +64,16 @@ pub fn advise_with(
     game: &Game,
     seed: u64,
     budget: Budget,
-) -> Option<Advice> {
+) -> Option<BestMove> {
     let rng = &mut rng(seed);
     let cell = match level {
         Level::Random => game.legal_moves().collect::<Vec<_>>().choose(rng).copied(),
         Level::Easy | Level::Medium => one_move_ahead(game, level, rng),
-        Level::Hard => return searcher.best_move(game, budget, rng).map(Advice::from),
+        Level::Hard => return searcher.best_move(game, budget, rng),
         Level::Perfect => return Solver::new(game, budget)?.best_move(rng),
     };
-    Some(Advice { cell: cell?, value: None })
+    // The levels that do not search have no opinion of the position.
+    Some(BestMove { cell: cell?, worth: Worth::Estimated(0.5) })
 }
 
 /// Takes a win. `medium` also stops the opponent's, and makes no move that loses at once.

@@ -20,7 +20,7 @@ pub struct Searcher {
 }
 
 impl Searcher {
-    /// One that has loaded the networks, so that its first move is not late for that.
+    /// A searcher with the networks already loaded, so that loading does not delay its first move.
     pub fn ready() -> Searcher {
         let _ = (ultimate::Network::shipped(), [5, 6].map(lines::network_for));
         Searcher::default()
@@ -34,10 +34,10 @@ impl Searcher {
         rng: &mut impl Rng,
     ) -> Option<BestMove> {
         let solving = || budget() / SOLVING_SHARE;
-        if let Some(advice) =
+        if let Some(proven) =
             Solver::new(game, &solving).and_then(|mut solver| solver.best_move(rng))
         {
-            return Some(BestMove { cell: advice.cell, worth: Worth::Proven(advice.value?) });
+            return Some(proven);
         }
         self.search(game, None, budget, rng)
     }
@@ -55,12 +55,12 @@ impl Searcher {
         };
         let soonest = solver.best_move(&mut rng(0))?;
         if Some(soonest.cell) != excluded {
-            return Some(BestMove { cell: soonest.cell, worth: Worth::Proven(soonest.value?) });
+            return Some(soonest);
         }
         let mut best: Option<(Value, Cell)> = None;
         for cell in game.legal_moves().filter(|&cell| Some(cell) != excluded) {
             best = best.max(Some((solver.value_of_move(cell)?, cell)));
-            if best.map(|(value, _)| value) == soonest.value {
+            if best.map(|(value, _)| value) == soonest.worth.proven() {
                 break;
             }
         }
@@ -105,7 +105,7 @@ fn tempered(worth: Worth) -> Worth {
 pub fn quick_proof(game: &Game, budget: Budget) -> Option<Value> {
     let solving = || budget() / SOLVING_SHARE;
     match Solver::new(game, &solving).and_then(|mut solver| solver.best_move(&mut rng(0))) {
-        Some(advice) => advice.value,
+        Some(best) => best.worth.proven(),
         None if game.setup().restricts_moves() || !game.setup().line_wins() => None,
         None => lines::proof_by_fours(game, &|| budget() * 3.0),
     }

@@ -106,7 +106,7 @@ fn perfect_agrees_with_plain_minimax_on_how_soon() {
                 let known = &mut HashMap::new();
                 while !game.is_over() {
                     if game.legal_moves().count() <= 9 {
-                        let Advice { cell, value } =
+                        let BestMove { cell, worth } =
                             Solver::new(&game, NEVER).unwrap().best_move(rng).unwrap();
                         let best = game
                             .legal_moves()
@@ -120,7 +120,7 @@ fn perfect_agrees_with_plain_minimax_on_how_soon() {
                             game.setup(),
                             game.board()
                         );
-                        assert_eq!(value.unwrap().cmp(&Value::Draw), best.cmp(&0));
+                        assert_eq!(worth.proven().unwrap().cmp(&Value::Draw), best.cmp(&0));
                     }
                     game.play(one_move_ahead(&game, Level::Medium, rng).unwrap()).unwrap();
                 }
@@ -145,7 +145,7 @@ fn empty_boards_have_their_known_values() {
     ] {
         let found =
             Solver::new(&Game::new(setup(options)), NEVER).unwrap().best_move(&mut rand::rng());
-        assert_eq!(found.unwrap().value, Some(value), "{options}");
+        assert_eq!(found.unwrap().worth.proven(), Some(value), "{options}");
     }
 }
 
@@ -212,7 +212,7 @@ fn hard_with_no_time_still_plays_any_board_to_its_end() {
 
 /// X to move on 15x15, with O's marks far away where they are not given.
 fn gomoku(crosses: &str, noughts: &str) -> Game {
-    let cells = |text| crate::model::notation::parse_cells(text).unwrap();
+    let cells = |text| crate::model::notation::parse_moves(text, None).unwrap();
     let far = (0..).map(|index| Cell::new(14 * (index % 2), index / 2 * 5));
     let pairs = cells(crosses).into_iter().zip(cells(noughts).into_iter().chain(far));
     Game::replay(setup("size=15"), &pairs.flat_map(<[Cell; 2]>::from).collect::<Vec<_>>()).unwrap()
@@ -222,7 +222,10 @@ fn gomoku(crosses: &str, noughts: &str) -> Game {
 fn hard_finds_wins_by_fours_and_by_threes_and_wins_them_against_itself() {
     let by_fours = gomoku("7,4;7,5;7,6;4,7;5,7;6,8;5,9", "7,3;3,7");
     let by_threes = gomoku("7,5;7,6;5,7;6,7", "");
-    assert_eq!(advise(Level::Hard, &by_fours, 1, &looks(100)).unwrap().value, Some(Value::Win));
+    assert_eq!(
+        advise(Level::Hard, &by_fours, 1, &looks(100)).unwrap().worth.proven(),
+        Some(Value::Win)
+    );
     for mut game in [by_fours, by_threes] {
         for _ in 0..9 {
             if let Some(cell) = choose(Level::Hard, &game, 1, &looks(200)) {
@@ -259,12 +262,11 @@ fn a_value_that_a_search_claims_is_the_true_one() {
         while let Some(cell) = one_move_ahead(&game, Level::Medium, rng) {
             if game.moves().len() >= 6 {
                 let budget = looks(if round % 4 == 3 { 300 } else { 4 });
-                let searched =
-                    Searcher::default().search(&game, None, &budget, rng).map(Advice::from);
-                if let Some(Advice { cell, value: Some(value) }) = searched {
+                let searched = Searcher::default().search(&game, None, &budget, rng);
+                if let Some(BestMove { cell, worth: Worth::Proven(value) }) = searched {
                     let mut solver = Solver::new(&game, NEVER).unwrap();
                     assert_eq!(
-                        solver.best_move(rng).unwrap().value,
+                        solver.best_move(rng).unwrap().worth.proven(),
                         Some(value),
                         "{options} {}",
                         game.board()
@@ -343,7 +345,10 @@ fn proofs_at_ultimate_are_true_with_a_move_barred_and_with_a_tree_kept() {
 #[test]
 fn a_win_by_threes_is_proven_and_a_barred_block_is_a_proven_loss() {
     let by_threes = gomoku("7,5;7,6;5,7;6,7", "");
-    assert_eq!(advise(Level::Hard, &by_threes, 1, &looks(200)).unwrap().value, Some(Value::Win));
+    assert_eq!(
+        advise(Level::Hard, &by_threes, 1, &looks(200)).unwrap().worth.proven(),
+        Some(Value::Win)
+    );
     let four = gomoku("7,3;0,7;14,14;0,0", "7,4;7,5;7,6;7,7");
     let other =
         Searcher::default().best_move_but(&four, Some(Cell::new(7, 8)), &looks(10)).unwrap();
@@ -392,8 +397,9 @@ fn a_review_of_a_small_board_is_exact_and_turns_on_the_losers_last_costliest_mov
 #[test]
 fn a_review_of_a_large_board_finds_the_unanswered_three_and_is_proven_from_there() {
     let moves = "7,7;6,6;7,8;6,8;7,9;0,0;7,6;7,5;7,10";
-    let game = Game::replay(setup("size=15"), &crate::model::notation::parse_cells(moves).unwrap())
-        .unwrap();
+    let game =
+        Game::replay(setup("size=15"), &crate::model::notation::parse_moves(moves, None).unwrap())
+            .unwrap();
     let review = reviewed(&game, 4, 100);
     assert_eq!(review.turning_point, Some(5));
     assert_eq!(review.moves[5].worth, Worth::Proven(Value::Loss));

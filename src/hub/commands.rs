@@ -48,9 +48,6 @@ impl Hub {
     }
 
     fn obey(&mut self, player: PlayerId, command: Command) -> Handled {
-        if let Err(error) = command.check() {
-            return refuse(ErrorCode::BadArgument, format!("{error}."));
-        }
         let Hub { context, games, tournaments, accounts, .. } = self;
         let verb = command.verb();
         let or_own =
@@ -86,8 +83,7 @@ impl Hub {
             Command::Begin(name) => tournaments.begin(context, player, &name)?,
             Command::End(name) => tournaments.end(context, player, &name)?,
             Command::Withdraw(name) => tournaments.withdraw(context, games, player, &name)?,
-            Command::Standings(name) => self.standings(player, name, None)?,
-            Command::StandingsOf(name, id) => self.standings(player, name, Some(id))?,
+            Command::Standings(name, id) => self.standings(player, name, id)?,
 
             Command::Name(name) => accounts.rename(context, player, name)?,
             Command::Register(name) => accounts.register(context, player, name)?,

@@ -39,7 +39,7 @@ pub use self::player::rate_limit_key;
 pub use self::settings::Settings;
 use self::tournament::Tournaments;
 pub use self::view::{GameView, View};
-use crate::ai::Advice;
+use crate::ai::BestMove;
 use crate::output::{Note, Reply};
 use crate::protocol::{Command, Farewell, Request};
 use crate::store::api::{OperatorAction, Recovery, StoreRequest, StoreResponse};
@@ -181,16 +181,14 @@ impl Hub {
     }
 
     /// Takes the answer to an [`Effect::Search`].
-    pub fn searched(&mut self, job: JobId, advice: Advice, now: Moment) {
+    pub fn searched(&mut self, job: JobId, best: BestMove, now: Moment) {
         self.tick(now);
         let Hub { context, games, .. } = self;
         match context.finish_search(job) {
-            Some(SearchPurpose::HouseMove(game)) => {
-                games.play_for_house(context, game, advice.cell)
-            }
+            Some(SearchPurpose::HouseMove(game)) => games.play_for_house(context, game, best.cell),
             Some(SearchPurpose::Hint(player)) => {
                 context.set_pending(player, None);
-                context.accept(player, Reply::Hint(advice));
+                context.accept(player, Reply::Hint(best));
             }
             None => {}
         }

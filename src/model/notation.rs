@@ -18,44 +18,36 @@ impl fmt::Display for CellList<'_> {
     }
 }
 
-/// Reads what [`CellList`] has printed. What a person has typed goes to [`parse_moves`].
-pub fn parse_cells(text: &str) -> Result<Vec<Cell>, TextError> {
-    let cell = |pair: &str| {
-        let (row, col) = pair.split_once(',')?;
-        Some(Cell::new(row.trim().parse().ok()?, col.trim().parse().ok()?))
-    };
-    let cells = text.split(';').filter(|pair| !pair.trim().is_empty()).map(cell);
-    cells.collect::<Option<_>>().ok_or_else(|| TextError::new("write cells as 1,1;0,2"))
-}
-
-/// Reads moves as a person writes them: `1,1;0,2`, `1 1;0 2`, `(1,1) (0,2)` or the cell numbers `5;3`.
+/// Reads a list of cells: `1,1;0,2`, `1 1;0 2`, `(1,1) (0,2)` or the cell numbers `5;3`.
 ///
 /// A number that is alone between semicolons or line breaks is a cell number on a board of this
-/// `size`. Other numbers are rows and columns in turn.
-pub fn parse_moves(text: &str, size: Size) -> Result<Vec<Cell>, TextError> {
+/// `size`, and an error if there is no size. Other numbers are rows and columns in turn.
+pub fn parse_moves(text: &str, size: impl Into<Option<Size>>) -> Result<Vec<Cell>, TextError> {
+    let size = size.into();
     let mut moves = Vec::new();
     for part in text.split([';', '\n']) {
-        let words = move_words(part);
-        let cells = match words[..] {
-            [number] => {
-                number.parse().ok().and_then(|n| size.cell_numbered(n)).map(|cell| vec![cell])
+        if push_cells(&move_words(part), size, &mut moves).is_none() {
+            let (number, shown) = (moves.len() + 1, excerpt(part.trim()));
+            let mut message = format!("move {number} is {shown:?}; write cells as 1,1;0,2");
+            if let Some(size) = size {
+                message += &format!(", or by their numbers from 1 to {} as 5;3", size.area());
             }
-            _ => words
-                .chunks(2)
-                .map(|pair| Some(Cell::new(pair[0].parse().ok()?, pair.get(1)?.parse().ok()?)))
-                .collect(),
-        };
-        let Some(cells) = cells else {
-            return Err(TextError::new(format!(
-                "move {} is {:?}; write cells as 1,1;0,2, or by their numbers from 1 to {} as 5;3",
-                moves.len() + 1,
-                excerpt(part.trim()),
-                size.area()
-            )));
-        };
-        moves.extend(cells);
+            return Err(TextError::new(message));
+        }
     }
     Ok(moves)
+}
+
+/// Appends the cells that `words` name, and returns `None` at a word that names no cell.
+fn push_cells(words: &[&str], size: Option<Size>, moves: &mut Vec<Cell>) -> Option<()> {
+    if let [number] = words {
+        moves.push(size?.cell_numbered(number.parse().ok()?)?);
+        return Some(());
+    }
+    for pair in words.chunks(2) {
+        moves.push(Cell::new(pair[0].parse().ok()?, pair.get(1)?.parse().ok()?));
+    }
+    Some(())
 }
 
 /// The words between two semicolons in a list of moves, without commas, brackets and quotes.
@@ -64,7 +56,7 @@ pub fn move_words(part: &str) -> Vec<&str> {
     part.split(is_gap).filter(|word| !word.is_empty()).collect()
 }
 
-/// Reads a whole number of any size. One too large to hold is still a number, only far off.
+/// Reads a whole number of any size. A number that overflows becomes the nearest `i64`.
 pub fn parse_whole(text: &str) -> Option<i64> {
     let is_digits = text.trim_start_matches(['+', '-']).bytes().all(|byte| byte.is_ascii_digit());
     match text.parse::<i64>() {
@@ -136,7 +128,7 @@ pub fn option_words(text: &str) -> Result<Vec<(String, String)>, TextError> {
     Ok(options)
 }
 
-/// A user's word, made safe to show in a message. Of one as long as a key, little is shown.
+/// A user's word, made safe to show in a message. A word as long as a key is cut short.
 pub fn excerpt(word: &str) -> String {
     let plain = word.replace(char::is_control, "?");
     if plain.chars().count() < 32 {
@@ -158,10 +150,11 @@ mod tests {
             let moves = parse_moves(text, Size::CLASSIC).unwrap();
             assert_eq!(CellList(&moves).to_string(), "1,1;0,2", "{text}");
         }
-        for text in ["5;0", "5;10", "5;1,1,0", "5;x", "5;-1,0"] {
+        for text in ["5;0", "5;10", "5;1,x,0", "5;x", "5;-1,0"] {
             let error = parse_moves(text, Size::CLASSIC).unwrap_err().to_string();
             assert!(error.starts_with("move 2 is"), "{text}: {error}");
         }
+        assert!(parse_moves("1,1,0", Size::CLASSIC).is_err() && parse_moves("5", None).is_err());
     }
 
     #[test]

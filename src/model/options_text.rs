@@ -16,7 +16,7 @@ use crate::rules::{Game, Ruleset, Setup, Size};
 /// The sides that a served board may have. A row of the largest fits on an 80-column screen.
 const SIDES: RangeInclusive<u8> = 3..=26;
 
-/// The options read so far. Those of the setup depend on each other, so they are joined last.
+/// The options read so far. The options of the setup depend on each other, so they are joined last.
 #[derive(Default)]
 struct Draft {
     options: PlayOptions,
@@ -25,7 +25,7 @@ struct Draft {
     ruleset: Ruleset,
     counts_boards: bool,
     /// Kept as text, since its cell numbers depend on the size.
-    opening: String,
+    opening: Option<String>,
 }
 
 const K_ADVICE: &str = "k is from 3 to the longer side, as in size=5 k=4";
@@ -76,10 +76,7 @@ impl Draft {
             "turn" => game.turn = Some(parse_time_limit(value)?),
             "warmup" => game.warmup = Some(parse_time_limit(value)?),
             "clock" => game.clock = Some(value.parse()?),
-            "opening" if value.is_empty() => {
-                return Err(advise("name moves, as in opening=1,1;0,2"));
-            }
-            "opening" => self.opening = value.into(),
+            "opening" => self.opening = Some(value.into()),
             "rated" => game.rated = parse_switch(value)?,
             "strict" => game.strict = parse_switch(value)?,
             _ => {
@@ -107,9 +104,10 @@ impl Draft {
         let setup = self.setup()?;
         if let Some(game) = &mut self.options.game {
             game.setup = setup;
-            game.opening = parse_moves(&self.opening, setup.size())
-                .map_err(|error| TextError::new(format!("opening: {error}")))?;
-            game.check()?;
+            match &self.opening {
+                Some(moves) => game.set_opening(moves)?,
+                None => game.check()?,
+            }
         }
         Ok(self.options)
     }
@@ -146,6 +144,16 @@ fn parse_switch(value: &str) -> Result<bool, TextError> {
 }
 
 impl GameOptions {
+    /// Reads `moves` as the opening, and checks the options with that opening.
+    pub(crate) fn set_opening(&mut self, moves: &str) -> Result<(), TextError> {
+        if moves.is_empty() {
+            return Err(TextError::new("opening: name moves, as in opening=1,1;0,2"));
+        }
+        self.opening = parse_moves(moves, self.setup.size())
+            .map_err(|error| TextError::new(format!("opening: {error}")))?;
+        self.check()
+    }
+
     /// Refuses options that no text can name, however they were built.
     pub(crate) fn check(&self) -> Result<(), TextError> {
         let size = self.setup.size();

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::help;
 use super::reply::Reply;
 use super::{Intent, Note, Output};
-use crate::ai::Advice;
+use crate::ai::{BestMove, Worth};
 use crate::model::notation::CellList;
 use crate::model::{Ending, GameHeading, Pool, Rating, Reason, Score, Standing, Verdict};
 use crate::picture::{self, Style};
@@ -183,8 +183,8 @@ fn instead_of_reply(reply: &Reply) -> Option<String> {
         Reply::Mode(_) => "Prose and pictures, in colour. MODE human takes it away.".into(),
         Reply::Style(style) => format!("The board is drawn in the {style} style."),
         Reply::Pong(word) => format!("Pong {word}"),
-        Reply::Hint(Advice { cell, value: None }) => format!("Try {cell}."),
-        Reply::Hint(Advice { cell, value: Some(value) }) => {
+        Reply::Hint(BestMove { cell, worth: Worth::Estimated(_) }) => format!("Try {cell}."),
+        Reply::Hint(BestMove { cell, worth: Worth::Proven(value) }) => {
             format!("Try {cell}. With best play this is a {value}.")
         }
         Reply::Result(result) => closing_words(result),

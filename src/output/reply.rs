@@ -1,6 +1,6 @@
 //! The answer to a command that was carried out, as data. On the wire it is an `OK` line.
 
-use crate::ai::Advice;
+use crate::ai::{BestMove, Worth};
 use crate::model::{Name, Secret};
 use crate::picture::Style;
 use crate::protocol::{Event, GameResult, Mode, Verb};
@@ -18,7 +18,7 @@ pub enum Reply {
     Mode(Mode),
     Style(Style),
     Pong(String),
-    Hint(Advice),
+    Hint(BestMove),
     Result(Box<GameResult>),
     Stats(Box<[(&'static str, u64)]>),
     Games {
@@ -40,10 +40,10 @@ impl From<&Reply> for Event {
             Reply::Mode(mode) => (Verb::Mode, mode.to_string()),
             Reply::Style(style) => (Verb::Style, style.to_string()),
             Reply::Pong(word) => (Verb::Ping, word.clone()),
-            Reply::Hint(Advice { cell, value: Some(value) }) => {
+            Reply::Hint(BestMove { cell, worth: Worth::Proven(value) }) => {
                 (Verb::Hint, format!("{cell} value={value}"))
             }
-            Reply::Hint(Advice { cell, value: None }) => {
+            Reply::Hint(BestMove { cell, worth: Worth::Estimated(_) }) => {
                 (Verb::Hint, format!("{cell} value=unknown"))
             }
             Reply::Result(result) => (Verb::Result, result.to_string()),

@@ -2,9 +2,8 @@
 
 use strum::VariantArray;
 
-use super::command::{Command, Mode, Target};
+use super::command::{Command, Mode, Target, Verb};
 use super::refusal::{ErrorCode, Refusal};
-use super::verb::Verb;
 use crate::model::notation::{excerpt, option_words, parse_whole};
 use crate::model::{GameId, Level, Name, PlayOptions, Reason, TextError};
 
@@ -190,7 +189,7 @@ fn read_game(text: &str, command: fn(GameId, Option<Name>) -> Command) -> Readin
     Ok(command(any_id(required(game)?.trim_start_matches("game=")), room))
 }
 
-/// Any word may be asked for. One that is no id of ours names nothing.
+/// A client may ask for any word. A word that is not a valid id finds nothing.
 fn any_id(word: &str) -> GameId {
     word.parse().unwrap_or(GameId::from_number(u64::MAX))
 }
@@ -198,9 +197,9 @@ fn any_id(word: &str) -> GameId {
 fn read_standings(text: &str) -> Reading {
     let (tournament, rest) = first_word(text);
     match &option_words(rest)?[..] {
-        [] => Ok(Command::Standings(name(tournament)?)),
+        [] => Ok(Command::Standings(name(tournament)?, None)),
         [(key, id)] if key == "id" => {
-            Ok(Command::StandingsOf(name(tournament)?, any_id(required(id)?)))
+            Ok(Command::Standings(name(tournament)?, Some(any_id(required(id)?))))
         }
         _ => Err(ArgumentError::Shape),
     }

@@ -2,10 +2,7 @@
 
 use std::fmt;
 
-use super::verb::Verb;
-use crate::model::{
-    GameId, Level, Name, PlayOptions, Pool, Reason, Secret, TextError, TournamentPlan,
-};
+use crate::model::{GameId, Level, Name, PlayOptions, Pool, Reason, Secret, TournamentPlan};
 use crate::picture::Style;
 use crate::rules::{Cell, Size};
 
@@ -56,43 +53,51 @@ impl From<Cell> for Target {
 }
 
 /// One line from a client. `protocol.md` describes each.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, strum::EnumDiscriminants)]
+#[strum_discriminants(
+    name(Verb),
+    doc = "The word that begins a command. Each [`Command`] has a verb of the same name.",
+    derive(PartialOrd, Ord, Hash),
+    derive(strum::Display, strum::EnumString, strum::IntoStaticStr, strum::VariantArray),
+    strum(serialize_all = "UPPERCASE", ascii_case_insensitive),
+    non_exhaustive
+)]
 #[non_exhaustive]
 pub enum Command {
     /// Takes a cell.
     Move(Target),
-    /// Meets another player.
-    Play(Box<PlayOptions>),
     /// Plays a house bot.
     Bot(Level, Box<PlayOptions>),
+    /// Meets another player.
+    Play(Box<PlayOptions>),
     /// Plays both sides.
     Solo(Box<PlayOptions>),
     /// Repeats the last choice of game.
     Again,
-    /// Stops waiting, or resigns.
-    Leave,
     /// Gives up the game. A bridge may name the fault for which its program cannot go on.
     Resign(Option<Reason>),
-    /// Asks for a good move.
-    Hint,
-    /// Asks for the board.
-    Board,
-    /// Asks for the last result.
-    Result,
-    /// Asks for the server's counts.
-    Stats,
     /// Takes a name.
     Name(Name),
     /// Picks which lines are sent.
     Mode(Mode),
+    /// Hangs up.
+    Quit,
+    /// Asks for a good move.
+    Hint,
+    /// Stops waiting, or resigns.
+    Leave,
+    /// Asks for the board.
+    Board,
+    /// Asks for the last result.
+    Result,
     /// Picks the picture.
     Style(Style),
+    /// Asks for the server's counts.
+    Stats,
     /// Asks for an echo.
     Ping(Option<String>),
     /// Asks about the commands, or one of them.
     Help(Option<Verb>),
-    /// Hangs up.
-    Quit,
     /// Makes an account and logs in to it.
     Register(Name),
     /// Logs in, taking back any seat of that account.
@@ -119,16 +124,14 @@ pub enum Command {
     Enter(Name),
     /// Starts a tournament that you host.
     Begin(Name),
-    /// Asks for a tournament's table.
-    Standings(Name),
+    /// Asks for a tournament's table. Without an id, the newest tournament of that name is meant.
+    Standings(Name, Option<GameId>),
     /// Takes back your last move, in a game with no other player.
     Undo,
     /// Stops a tournament that you host.
     End(Name),
     /// Leaves a tournament, forfeiting the games that you have left.
     Withdraw(Name),
-    /// Asks for the table of the tournament that has this name and this id.
-    StandingsOf(Name, GameId),
 }
 
 impl Command {
@@ -137,55 +140,9 @@ impl Command {
         Command::Move(cell.into())
     }
 
-    /// Refuses options that no line can name, however they were built.
-    pub(crate) fn check(&self) -> Result<(), TextError> {
-        match self {
-            Command::Play(options) | Command::Bot(_, options) | Command::Solo(options) => {
-                options.check()
-            }
-            Command::Host(_, plan) => plan.check(),
-            _ => Ok(()),
-        }
-    }
-
     /// The word that begins this command and its `OK`.
     pub fn verb(&self) -> Verb {
-        match self {
-            Command::Move(_) => Verb::Move,
-            Command::Play(_) => Verb::Play,
-            Command::Bot(..) => Verb::Bot,
-            Command::Solo(_) => Verb::Solo,
-            Command::Again => Verb::Again,
-            Command::Leave => Verb::Leave,
-            Command::Resign(_) => Verb::Resign,
-            Command::Hint => Verb::Hint,
-            Command::Board => Verb::Board,
-            Command::Result => Verb::Result,
-            Command::Stats => Verb::Stats,
-            Command::Name(_) => Verb::Name,
-            Command::Mode(_) => Verb::Mode,
-            Command::Style(_) => Verb::Style,
-            Command::Ping(_) => Verb::Ping,
-            Command::Help(_) => Verb::Help,
-            Command::Quit => Verb::Quit,
-            Command::Register(..) => Verb::Register,
-            Command::Login(..) => Verb::Login,
-            Command::Token => Verb::Token,
-            Command::Resume(..) => Verb::Resume,
-            Command::Rating(..) => Verb::Rating,
-            Command::Top(..) => Verb::Top,
-            Command::History(..) => Verb::History,
-            Command::Record(..) => Verb::Record,
-            Command::Games => Verb::Games,
-            Command::Watch(..) => Verb::Watch,
-            Command::Host(..) => Verb::Host,
-            Command::Enter(..) => Verb::Enter,
-            Command::Begin(..) => Verb::Begin,
-            Command::Standings(..) | Command::StandingsOf(..) => Verb::Standings,
-            Command::End(..) => Verb::End,
-            Command::Withdraw(..) => Verb::Withdraw,
-            Command::Undo => Verb::Undo,
-        }
+        Verb::from(self)
     }
 }
 
@@ -208,8 +165,8 @@ impl fmt::Display for Command {
             | Command::Begin(name)
             | Command::End(name)
             | Command::Withdraw(name)
-            | Command::Standings(name) => write!(f, " {name}"),
-            Command::StandingsOf(name, id) => write!(f, " {name} id={id}"),
+            | Command::Standings(name, None) => write!(f, " {name}"),
+            Command::Standings(name, Some(id)) => write!(f, " {name} id={id}"),
             Command::Resign(Some(reason)) => write!(f, " {reason}"),
             Command::Login(name, key) => write!(f, " {name} {}", key.reveal()),
             Command::Resume(token) => write!(f, " {}", token.reveal()),

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use super::command::Verb;
 use super::refusal::Refusal;
-use super::verb::Verb;
 use crate::model::{Ending, GameHeading, GameId, GameRecord, Name, Rating, Standing, Verdict};
 use crate::rules::{Board, Cell, Mark, Setup};
 

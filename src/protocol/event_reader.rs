@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::event::{Event, Farewell, GameResult, Side, Standpoint, Start, Turn};
 use super::refusal::{ErrorCode, Refusal};
-use crate::model::notation::parse_cells;
+use crate::model::notation::parse_moves;
 use crate::model::{
     Ending, GameHeading, GameRecord, LadderRating, Pool, Rating, Reason, Score, Standing,
     TextError, Verdict,
@@ -41,7 +41,7 @@ impl<'a> Fields<'a> {
     }
 
     fn cells(&self, key: &str) -> Option<Vec<Cell>> {
-        parse_cells(self.raw(key).unwrap_or_default()).ok()
+        parse_moves(self.raw(key).unwrap_or_default(), None).ok()
     }
 
     fn heading(&mut self, setup: Setup) -> Option<GameHeading> {

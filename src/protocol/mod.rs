@@ -21,12 +21,11 @@ mod request;
 mod tracker;
 mod verb;
 
-pub use command::{Command, Mode, Target};
+pub use command::{Command, Mode, Target, Verb};
 pub use event::{Event, Farewell, GameResult, Side, Standpoint, Start, Turn};
 pub use refusal::{ErrorCode, Refusal};
 pub(crate) use request::Request;
 pub(crate) use tracker::Tracker;
-pub use verb::Verb;
 
 /// The number in the greeting.
 pub const VERSION: u32 = 1;

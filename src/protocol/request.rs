@@ -2,9 +2,8 @@
 
 use std::str::FromStr;
 
-use super::command::{Command, Mode};
+use super::command::{Command, Mode, Verb};
 use super::refusal::{ErrorCode, Refusal};
-use super::verb::Verb;
 use super::{MAX_LINE_BYTES, arguments};
 use crate::model::notation::excerpt;
 

@@ -18,7 +18,7 @@ use super::config::{Config, MoveTimer};
 use super::log::events;
 use super::search_pool::SearchPool;
 use super::time_share::TimeShare;
-use crate::ai::Advice;
+use crate::ai::BestMove;
 use crate::hub::{ConnectionId, Effect, Hub, JobId, LogEvent, Moment, SearchJob};
 use crate::model::GameId;
 use crate::model::notation::MAX_TIME;
@@ -43,7 +43,7 @@ pub struct Driver {
 
 /// What comes back from the threads that search and store.
 pub enum Completion {
-    Searched(JobId, Advice),
+    Searched(JobId, BestMove),
     Stored(StoreResponse),
 }
 
@@ -104,7 +104,7 @@ impl Driver {
         let ((completions, urgent), (answers, records)) =
             (mpsc::unbounded_channel(), mpsc::unbounded_channel());
         let (store, recovery) = open_store(config, [completions.clone(), answers])?;
-        let searched = move |job, advice| drop(completions.send(Completion::Searched(job, advice)));
+        let searched = move |job, best| drop(completions.send(Completion::Searched(job, best)));
         let state = State {
             hub: Hub::new(config.hub_settings(), recovery),
             clock: HubClock::new(Instant::now()),
@@ -219,7 +219,7 @@ impl Driver {
 
     fn complete(&self, completion: Completion, caller: Option<ConnectionId>) {
         self.with_hub(caller, |hub, now| match completion {
-            Completion::Searched(job, advice) => hub.searched(job, advice, now),
+            Completion::Searched(job, best) => hub.searched(job, best, now),
             Completion::Stored(response) => hub.stored(response, now),
         });
     }
@@ -271,8 +271,8 @@ impl Driver {
         for action in deferred {
             match action {
                 Deferred::Search(id, job) => {
-                    if let Some(advice) = self.search_pool.search(id, *job) {
-                        self.complete(Completion::Searched(id, advice), caller);
+                    if let Some(best) = self.search_pool.search(id, *job) {
+                        self.complete(Completion::Searched(id, best), caller);
                     }
                 }
                 Deferred::CancelSearch(id) => self.search_pool.cancel(id),

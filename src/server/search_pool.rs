@@ -9,7 +9,7 @@ use std::io;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::ai::{self, Advice, Searcher};
+use crate::ai::{self, BestMove, Searcher};
 use crate::hub::{JobId, SearchJob};
 use crate::model::Level;
 
@@ -48,7 +48,7 @@ struct Queue {
 impl SearchPool {
     /// Its threads give their answers to `deliver`.
     pub fn start(
-        deliver: impl Fn(JobId, Advice) + Clone + Send + 'static,
+        deliver: impl Fn(JobId, BestMove) + Clone + Send + 'static,
     ) -> io::Result<SearchPool> {
         let [first, later @ ..] = PROOF_ALLOWANCES;
         let mut next = None;
@@ -68,7 +68,7 @@ impl SearchPool {
     }
 
     /// Answers at once if that is cheaper than handing the job to a thread.
-    pub fn search(&self, id: JobId, job: SearchJob) -> Option<Advice> {
+    pub fn search(&self, id: JobId, job: SearchJob) -> Option<BestMove> {
         if ai::is_instant(job.level, &job.position) {
             return ai::advise(job.level, &job.position, job.seed, &|| 0.0);
         }
@@ -100,7 +100,7 @@ impl Workers {
     fn start(
         allowance: f64,
         next: Option<Arc<Workers>>,
-        deliver: impl Fn(JobId, Advice) + Clone + Send + 'static,
+        deliver: impl Fn(JobId, BestMove) + Clone + Send + 'static,
     ) -> io::Result<Arc<Workers>> {
         // One core is left to the games.
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
@@ -138,7 +138,7 @@ impl Workers {
         self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn work(&self, deliver: impl Fn(JobId, Advice)) {
+    fn work(&self, deliver: impl Fn(JobId, BestMove)) {
         // Linux gives each thread a priority of its own, so the games keep theirs.
         #[cfg(target_os = "linux")]
         let _ = rustix::process::nice(5);
@@ -147,17 +147,16 @@ impl Workers {
             let began = Instant::now();
             let allowance_spent = ai::looks(self.allowance);
             let budget = || self.share_spent(id, job.level, began).max(allowance_spent());
-            let advice =
-                ai::advise_with(&mut searcher, job.level, &job.position, job.seed, &budget);
+            let best = ai::advise_with(&mut searcher, job.level, &job.position, job.seed, &budget);
             // It is passed on under this lock, so that a cancellation finds it in one pool or the next.
             let mut queue = self.queue();
             if queue.wanted.remove(&id).is_none() {
                 continue;
             }
-            match (&self.next, advice) {
+            match (&self.next, best) {
                 // One that was cut short may have found a win, and not the soonest.
                 (Some(next), _) if allowance_spent() > 1.0 => next.add(id, job),
-                (_, Some(advice)) => deliver(id, advice),
+                (_, Some(best)) => deliver(id, best),
                 (_, None) => {}
             }
         }
@@ -207,8 +206,7 @@ mod tests {
     fn a_short_proof_does_not_wait_for_long_ones_which_are_answered_too() {
         let (sender, answers) = std::sync::mpsc::channel();
         let pool =
-            SearchPool::start(move |id, advice| sender.send((id, advice)).unwrap_or_default())
-                .unwrap();
+            SearchPool::start(move |id, best| sender.send((id, best)).unwrap_or_default()).unwrap();
         let proof = |options: &str| {
             let position =
                 Arc::new(options.parse::<crate::model::GameOptions>().unwrap().start().unwrap());
@@ -220,7 +218,7 @@ mod tests {
         }
         pool.search(JobId(0), proof("size=4x5 k=3"));
         assert!(answers.iter().position(|(id, _)| id == JobId(0)).unwrap() < 50);
-        assert!(answers.recv().unwrap().1.value.is_some());
+        assert!(answers.recv().unwrap().1.worth.proven().is_some());
     }
 
     #[test]

@@ -7,7 +7,7 @@ use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, Value
 use rusqlite::{Row, RowIndex};
 
 use super::Result;
-use crate::model::notation::parse_cells;
+use crate::model::notation::parse_moves;
 use crate::model::{GameId, Name};
 use crate::rules::Cell;
 use crate::tournament::FixtureId;
@@ -46,7 +46,7 @@ pub fn name_or_null(row: &Row, column: &str) -> Result<Option<Name>> {
 }
 
 pub fn moves(row: &Row) -> Result<Vec<Cell>> {
-    parse_cells(row.get_ref("moves")?.as_str()?).map_err(invalid)
+    parse_moves(row.get_ref("moves")?.as_str()?, None).map_err(invalid)
 }
 
 pub fn json<T: serde::de::DeserializeOwned>(row: &Row, column: &str) -> Result<T> {

@@ -18,7 +18,7 @@ use super::files::{self, FileId};
 use super::quota::Quotas;
 use super::tournaments::TournamentRow;
 use super::{Result, games};
-use crate::model::notation::{CellList, parse_cells};
+use crate::model::notation::{CellList, parse_moves};
 use crate::model::{Ending, GameHeading, GameId, GameRecord, Name, Pool};
 use crate::tournament::FixtureId;
 
@@ -224,7 +224,7 @@ impl UnratedGame {
                 verdict: self.result.parse().map_err(invalid)?,
                 reason: self.reason.parse().map_err(invalid)?,
             },
-            moves: parse_cells(&self.moves).map_err(invalid)?,
+            moves: parse_moves(&self.moves, None).map_err(invalid)?,
             rated: false,
         };
         let fixture = self.fixture.map(|(tournament, number)| FixtureId {

@@ -160,7 +160,7 @@ mod tests {
         for moves in openings {
             let game = Game::replay(Setup::default(), &moves).unwrap();
             assert_eq!(
-                ai::advise(Level::Perfect, &game, 0, &|| 0.0).unwrap().value,
+                ai::advise(Level::Perfect, &game, 0, &|| 0.0).unwrap().worth.proven(),
                 Some(Value::Draw)
             );
         }

@@ -11,7 +11,7 @@ use self::bounds::Bounds;
 use self::survey::{Position, Survey, Surveyor};
 use self::table::TranspositionTable;
 use super::Budget;
-use super::advice::{Advice, Value};
+use super::advice::{BestMove, Value, Worth};
 use crate::model::Level;
 use crate::rules::packed::{self, Cells};
 use crate::rules::{Cell, Game, Size};
@@ -49,17 +49,15 @@ impl<'a> Solver<'a> {
     }
 
     /// One of the best moves, at random: the soonest win, or else a draw, or else the latest loss.
-    pub fn best_move(&mut self, rng: &mut impl Rng) -> Option<Advice> {
+    pub fn best_move(&mut self, rng: &mut impl Rng) -> Option<BestMove> {
         let score = self.root_score()?;
         let mut moves: Vec<Cells> = survey::each_cell(self.surveyor.free(self.root)).collect();
         moves.shuffle(rng);
         for cell in moves {
             if self.move_reaches(cell, score)? {
                 let value = [Value::Loss, Value::Draw, Value::Win][(score.signum() + 1) as usize];
-                return Some(Advice {
-                    cell: self.size.cell_at(cell.trailing_zeros() as usize),
-                    value: Some(value),
-                });
+                let cell = self.size.cell_at(cell.trailing_zeros() as usize);
+                return Some(BestMove { cell, worth: Worth::Proven(value) });
             }
         }
         None

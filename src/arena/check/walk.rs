@@ -136,14 +136,14 @@ pub async fn explore(sparring: &mut Sparring, config: &CheckConfig) -> Result<Wa
 
 fn winning_move(game: &Game) -> Option<Cell> {
     let advice = Solver::new(game, &|| 0.0)?.best_move(&mut ai::rng(0))?;
-    if advice.value == Some(Value::Win) { Some(advice.cell) } else { None }
+    if advice.worth.proven() == Some(Value::Win) { Some(advice.cell) } else { None }
 }
 
 /// If `cell` is worse than the best move: what that is worth, what `cell` is, and the mistake.
 fn mistake_in(game: &Game, cell: Cell) -> Option<(Value, Value, Mistake)> {
     let mut solver = Solver::new(game, &|| 0.0)?;
     let (best, value) = (solver.best_move(&mut ai::rng(0))?, solver.value_of_move(cell)?);
-    if Some(value) >= best.value {
+    if Some(value) >= best.worth.proven() {
         return None;
     }
     let mistake = Mistake {
@@ -152,7 +152,7 @@ fn mistake_in(game: &Game, cell: Cell) -> Option<(Value, Value, Mistake)> {
         played: cell.to_string(),
         better: best.cell.to_string(),
     };
-    Some((best.value?, value, mistake))
+    Some((best.worth.proven()?, value, mistake))
 }
 
 impl Walk {

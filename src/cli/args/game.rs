@@ -1,6 +1,5 @@
 //! The flags that choose a game. Each is the wire's option of the same name.
 
-use crate::model::notation::move_words;
 use crate::model::{GameOptions, TextError};
 use crate::rules::Size;
 
@@ -31,23 +30,21 @@ impl BoardArgs {
     }
 
     pub fn options(&self) -> Result<GameOptions, TextError> {
-        self.words().parse()
+        self.options_with("")
+    }
+
+    /// The options of these flags, and of the `more` words of other flags.
+    fn options_with(&self, more: &str) -> Result<GameOptions, TextError> {
+        let mut options: GameOptions = (self.words() + more).parse()?;
+        if let Some(moves) = &self.opening {
+            options.set_opening(moves)?;
+        }
+        Ok(options)
     }
 
     fn words(&self) -> String {
-        let BoardArgs { size, k, rules, tiebreak, opening } = self;
-        // An option is one word, and `1 1` must not close up into cell number 11.
-        let opening = &opening.as_ref().map(|moves| {
-            let parts = moves.split([';', '\n']).map(|part| move_words(part).join(","));
-            parts.collect::<Vec<_>>().join(";")
-        });
-        words(&[
-            ("size", size),
-            ("k", k),
-            ("rules", rules),
-            ("tiebreak", tiebreak),
-            ("opening", opening),
-        ])
+        let BoardArgs { size, k, rules, tiebreak, .. } = self;
+        words(&[("size", size), ("k", k), ("rules", rules), ("tiebreak", tiebreak)])
     }
 }
 
@@ -113,8 +110,11 @@ impl GameArgs {
     pub fn named_options(&self) -> Result<Option<GameOptions>, TextError> {
         let GameArgs { board, turn, clock, warmup, strict, .. } = self.clone().with_preset();
         let limits = [("turn", &turn), ("clock", &clock), ("warmup", &warmup)];
-        let text = board.words() + &words(&limits) + if strict { "strict" } else { "" };
-        if text.is_empty() { Ok(None) } else { text.parse().map(Some) }
+        let more = words(&limits) + if strict { "strict" } else { "" };
+        if more.is_empty() && board.words().is_empty() && board.opening.is_none() {
+            return Ok(None);
+        }
+        board.options_with(&more).map(Some)
     }
 }
 

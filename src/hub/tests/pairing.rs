@@ -1,11 +1,8 @@
 //! Who gets which game.
 
-use std::time::Duration;
-
 use super::harness::{Harness, settings};
 use crate::hub::settings::Settings;
-use crate::model::{GameOptions, TournamentPlan};
-use crate::protocol::{Command, Request};
+use crate::protocol::Request;
 
 #[test]
 fn silence_joins_the_queue_half_a_second_after_the_last_ok() {
@@ -198,27 +195,6 @@ fn a_name_is_held_while_its_owner_is_connected() {
     harness.exchange(ben, "NAME ann\nNAME guest-3", &["OK NAME ann", "OK NAME guest-3"]);
     let cy = harness.connect();
     harness.expect(cy, &["HELLO noughts 1 guest-4"]);
-}
-
-#[test]
-fn options_that_no_line_can_name_are_refused_however_they_were_built() {
-    use crate::rules::{Cell, Setup, Size};
-    let mut harness = Harness::new();
-    let [ann] = harness.greeted();
-    let huge = Setup::for_size(Size::new(200, 200).unwrap());
-    for game in [
-        GameOptions { opening: vec![Cell::new(9, 9)], ..GameOptions::default() },
-        GameOptions { turn: Some(Duration::MAX), ..GameOptions::default() },
-        GameOptions::from(huge),
-    ] {
-        let plan = TournamentPlan { game: game.clone(), .."".parse().unwrap() };
-        let no_games = TournamentPlan { games: 0, .."".parse().unwrap() };
-        let host = |plan| Command::Host("cup".parse().unwrap(), Box::new(plan));
-        for command in [Command::Solo(Box::new(game.into())), host(plan), host(no_games)] {
-            harness.submit(ann, Request::Command(command));
-            harness.expect(ann, &["ERR bad-argument"]);
-        }
-    }
 }
 
 #[test]

@@ -88,8 +88,8 @@ impl Decoder {
             }
             OpCode::Data(kind) => {
                 if self.add_to_message(kind, length).map_err(invalid)? > MAX_MESSAGE_BYTES {
-                    let advice = "A message holds up to 1 MiB. Send it in parts.";
-                    return Ok(Some(Piece::Fatal(Refusal::new(ErrorCode::TooLong, advice))));
+                    let best = "A message holds up to 1 MiB. Send it in parts.";
+                    return Ok(Some(Piece::Fatal(Refusal::new(ErrorCode::TooLong, best))));
                 }
                 source.advance(header_bytes);
                 let payload = Payload {
