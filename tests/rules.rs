@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use noughts::rules::{
     Board, BoardError, Cell, Game, Mark, MoveError, Outcome, PositionError, Ruleset, Setup, Size,
 };
+use proptest::prelude::{ProptestConfig, any, prop_assert_eq, proptest};
 use rand::seq::IteratorRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
@@ -207,4 +208,37 @@ fn winner_of_grid(mark_at: impl Fn(Cell) -> Option<Mark>) -> Option<Mark> {
     };
     let board: Board = [row(0), row(1), row(2)].join("/").parse().unwrap();
     board.winner_by_rows(3).or(board.winner_by_columns(3)).or(board.winner_by_diagonals(3))
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn undo_restores_every_earlier_position(
+        options in "size=[3-6]x[3-6] k=3 rules=(standard|exact|misere)|rules=ultimate( tiebreak=boards)?",
+        given in 0..60usize,
+        seed in any::<u64>(),
+    ) {
+        let rng = &mut Pcg64Mcg::seed_from_u64(seed);
+        let setup = options.parse::<noughts::model::GameOptions>().unwrap().setup;
+        let mut game = Game::new(setup);
+        let mut earlier = Vec::new();
+        while let Some(cell) = game.legal_moves().choose(rng) {
+            // A game that goes on from a board has no moves to take back before that board.
+            if game.board().count(Mark::X) + game.board().count(Mark::O) == given {
+                game = Game::from_board(setup, game.board().clone()).unwrap();
+                earlier.clear();
+            }
+            earlier.push((game.clone(), cell));
+            game.play(cell).unwrap();
+        }
+
+        while let Some((position, cell)) = earlier.pop() {
+            prop_assert_eq!(game.undo(), Some(cell));
+            prop_assert_eq!(&game, &position);
+        }
+        let first = game.clone();
+        prop_assert_eq!(game.undo(), None);
+        prop_assert_eq!(game, first);
+    }
 }

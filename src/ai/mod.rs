@@ -1,14 +1,27 @@
 //! The house bots: a position in, a move out.
+//!
+//! ```
+//! use noughts::{ai::HouseBot, model::Level, rules::Game};
+//!
+//! let mut game: Game = "XX-/OO-/---".parse().unwrap();
+//! let cell = HouseBot::new(Level::Easy, 1).choose_move(&game).unwrap();
+//! game.play(cell).unwrap();
+//! assert!(game.is_won());
+//!
+//! assert_eq!(game.undo(), Some(cell));
+//! assert!(!game.is_over());
+//! ```
 
 mod advice;
 mod analysis;
-pub mod lines;
+mod house_bot;
+pub(crate) mod lines;
 mod misere;
 mod review;
 mod searcher;
 mod solver;
-pub mod ultimate;
-pub mod weights;
+pub(crate) mod ultimate;
+pub(crate) mod weights;
 
 use std::time::Duration;
 
@@ -19,33 +32,34 @@ use rand_pcg::Pcg64Mcg;
 use crate::model::Level;
 use crate::rules::{Cell, Game};
 
-pub use self::advice::{BestMove, Value, Worth};
-pub use self::analysis::{Analysis, analyse};
-pub use self::review::{MoveReview, Review, Slip, Study};
-pub use self::searcher::{Searcher, quick_proof};
-pub use self::solver::Solver;
+pub(crate) use self::advice::{BestMove, Value, Worth};
+pub(crate) use self::analysis::{Analysis, analyse};
+pub use self::house_bot::HouseBot;
+pub(crate) use self::review::{MoveReview, Review, Slip, Study};
+pub(crate) use self::searcher::{Searcher, quick_proof};
+pub(crate) use self::solver::Solver;
 
 /// Tells a search what share of its time is spent. At 1 it stops.
-pub type Budget<'a> = &'a dyn Fn() -> f64;
+pub(crate) type Budget<'a> = &'a dyn Fn() -> f64;
 
 /// What a [`Budget`] says when `spent` of the time `allowed` has gone.
-pub fn share_of(allowed: Duration, spent: Duration) -> f64 {
+pub(crate) fn share_of(allowed: Duration, spent: Duration) -> f64 {
     if spent >= allowed { 1.0 } else { spent.div_duration_f64(allowed) }
 }
 
 /// A [`Budget`] that is spent after so many looks at it, and so is the same on any machine.
-pub fn looks(allowed: f64) -> impl Fn() -> f64 {
+pub(crate) fn looks(allowed: f64) -> impl Fn() -> f64 {
     let taken = std::cell::Cell::new(0.0);
     move || taken.replace(taken.get() + 1.0) / allowed
 }
 
 /// A generator that gives the same numbers in every release.
-pub fn rng(seed: u64) -> Pcg64Mcg {
+pub(crate) fn rng(seed: u64) -> Pcg64Mcg {
     Pcg64Mcg::seed_from_u64(seed)
 }
 
 /// Whether [`advise`] takes only microseconds here.
-pub fn is_instant(level: Level, game: &Game) -> bool {
+pub(crate) fn is_instant(level: Level, game: &Game) -> bool {
     let is_tiny = || Level::Perfect.check(game.setup()).is_ok() && game.legal_moves().count() <= 9;
     !matches!(level, Level::Hard | Level::Perfect) || is_tiny()
 }
@@ -53,12 +67,12 @@ pub fn is_instant(level: Level, game: &Game) -> bool {
 /// The move of `level` in a game that passes [`Level::check`]. The same `seed` gives the same
 /// choice, as far as time does not decide it. There is none if the game is over, or if `perfect`
 /// was stopped before the end of its proof.
-pub fn advise(level: Level, game: &Game, seed: u64, budget: Budget) -> Option<BestMove> {
+pub(crate) fn advise(level: Level, game: &Game, seed: u64, budget: Budget) -> Option<BestMove> {
     advise_with(&mut Searcher::default(), level, game, seed, budget)
 }
 
 /// As [`advise`], for a caller who keeps what `hard` has learnt from one move to the next.
-pub fn advise_with(
+pub(crate) fn advise_with(
     searcher: &mut Searcher,
     level: Level,
     game: &Game,

@@ -431,3 +431,12 @@ fn an_analysis_of_a_large_board_has_every_move_and_none_above_the_best() {
         assert!(worths.iter().all(|(_, worth)| worth.score() <= best.worth.score()));
     }
 }
+
+#[test]
+fn a_house_bot_has_a_legal_move_unless_its_level_cannot_play_the_game() {
+    let game = Game::new(Setup::ULTIMATE);
+    let mut hard = HouseBot::new(Level::Hard, 1).with_think_time(Duration::ZERO);
+    assert!(game.is_legal(hard.choose_move(&game).unwrap()));
+    assert_eq!(hard.choose_move(&"XXX/OO-/---".parse().unwrap()), None);
+    assert_eq!(HouseBot::new(Level::Perfect, 1).choose_move(&game), None);
+}

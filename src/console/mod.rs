@@ -5,11 +5,9 @@ mod numbers;
 mod terminal;
 
 use std::io::{self, BufRead, ErrorKind, Write};
-use std::time::{Duration, Instant};
 
 use self::terminal::Terminal;
-use crate::ai;
-use crate::model::Level;
+use crate::ai::HouseBot;
 use crate::rules::{Cell, Game, Mark};
 
 /// Which dialogue is held.
@@ -25,19 +23,17 @@ pub enum Dialogue {
 /// What is played, and by whom.
 pub struct LocalGame {
     pub start: Game,
-    /// Plays O.
-    pub bot: Option<Level>,
-    pub seed: u64,
+    /// The bot plays O.
+    pub bot: Option<HouseBot>,
 }
 
 impl LocalGame {
     /// The house bot's move, if it is its turn.
     fn bot_move(&mut self, game: &Game) -> Option<Cell> {
-        let level = self.bot.filter(|_| game.next_player() == Some(Mark::O))?;
-        self.seed = self.seed.wrapping_add(1);
-        let began = Instant::now();
-        let time = if level == Level::Hard { Level::USUAL_THINK } else { Duration::MAX };
-        Some(ai::advise(level, game, self.seed, &|| ai::share_of(time, began.elapsed()))?.cell)
+        if game.next_player() != Some(Mark::O) {
+            return None;
+        }
+        self.bot.as_mut()?.choose_move(game)
     }
 }
 

@@ -30,11 +30,10 @@ pub enum Verdict {
     strum::Display,
     strum::EnumString,
     strum::IntoStaticStr,
-    serde::Serialize,
-    serde::Deserialize,
 )]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[strum(serialize_all = "lowercase")]
-#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
 #[non_exhaustive]
 pub enum Reason {
     /// Somebody made a line.

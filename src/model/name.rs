@@ -9,8 +9,9 @@ use super::TextError;
 use super::level::Level;
 
 /// 1 to 32 ASCII letters, digits, `_`, `-` and `.`. Names compare without case and print as typed.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(try_from = "String", into = "String"))]
 pub struct Name(Arc<str>);
 
 impl Name {

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 use super::ending::{Reason, Verdict};
 use super::name::Name;
 use crate::rules::Mark;
 
 /// Wins, draws and losses.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Score {
     /// Worth a point each.
@@ -21,7 +20,8 @@ pub struct Score {
 }
 
 /// One line of a tournament's table.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Standing {
     /// From 1. Entrants whom the tie-breaks leave level share one.
@@ -29,27 +29,28 @@ pub struct Standing {
     /// The entrant.
     pub name: Name,
     /// Over all their games so far.
-    #[serde(flatten)]
+    #[cfg_attr(feature = "serde", serde(flatten))]
     pub score: Score,
     /// The losses that did not come on the board, by their reason.
     pub forfeits: BTreeMap<Reason, u32>,
     /// On a ladder, what its places go by.
-    #[serde(flatten)]
+    #[cfg_attr(feature = "serde", serde(flatten))]
     pub rating: Option<LadderRating>,
 }
 
 /// An entrant's Glicko-2 rating on one ladder, in whole points.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct LadderRating {
     /// Everyone starts at 1500.
-    #[serde(rename = "rating")]
+    #[cfg_attr(feature = "serde", serde(rename = "rating"))]
     pub points: i64,
     /// How unsure it is. The true strength is likely within twice this.
-    #[serde(rename = "rd")]
+    #[cfg_attr(feature = "serde", serde(rename = "rd"))]
     pub deviation: i64,
     /// Whether the deviation is still large.
-    #[serde(rename = "provisional")]
+    #[cfg_attr(feature = "serde", serde(rename = "provisional"))]
     pub is_provisional: bool,
 }
 

@@ -2,8 +2,6 @@
 
 use std::{fmt, str::FromStr};
 
-use sha2::{Digest as _, Sha256};
-
 use super::TextError;
 
 /// An account's key or a guest's token. It does not print, so that it cannot end up in a log.
@@ -23,8 +21,9 @@ impl Secret {
         &self.0
     }
 
+    #[cfg(feature = "server")]
     pub(crate) fn digest(&self) -> Digest {
-        Sha256::digest(&self.0).into()
+        <sha2::Sha256 as sha2::Digest>::digest(&self.0).into()
     }
 }
 

@@ -121,8 +121,8 @@ impl Board {
         Ok(())
     }
 
-    pub(super) fn set(&mut self, cell: Cell, mark: Mark) {
-        self.cells[self.size.index_of(cell)] = Some(mark);
+    pub(super) fn set(&mut self, cell: Cell, mark: Option<Mark>) {
+        self.cells[self.size.index_of(cell)] = mark;
     }
 
     /// The run that `cell` is in, were it to hold `mark`.

@@ -147,7 +147,7 @@ impl Game {
     pub fn play(&mut self, cell: Cell) -> Result<(), MoveError> {
         self.check(cell)?;
         let mark = self.mover();
-        self.board.set(cell, mark);
+        self.board.set(cell, Some(mark));
         self.marks_placed += 1;
         self.moves.push(cell);
         self.outcome = match &mut self.ultimate {
@@ -158,6 +158,19 @@ impl Game {
             None => self.judge(mark, self.lines_through(cell, mark).next()),
         };
         Ok(())
+    }
+
+    /// Takes back the last of [`Game::moves`] and returns its cell, or `None` if there is no move.
+    /// The game is then exactly as it was before that move, even if the move ended the game.
+    pub fn undo(&mut self) -> Option<Cell> {
+        let cell = self.moves.pop()?;
+        self.board.set(cell, None);
+        self.marks_placed -= 1;
+        self.outcome = None;
+        if let Some(ultimate) = &mut self.ultimate {
+            ultimate.undo(cell.into(), self.moves.last().copied());
+        }
+        Some(cell)
     }
 
     /// Places `mark` on `cell`.

@@ -191,6 +191,25 @@ impl Ultimate {
     pub fn play(&mut self, spot: Spot) {
         self.put(self.mover, spot);
         self.mover = self.mover.opponent();
+        self.send_from(spot);
+    }
+
+    /// Takes back the last move, which took `spot` and followed the `previous` move.
+    pub(super) fn undo(&mut self, spot: Spot, previous: Option<Cell>) {
+        self.mover = self.mover.opponent();
+        self.marks[self.mover.index()][usize::from(spot.board)] &= !(1 << spot.place);
+        // The move was legal, so its small board was open before it.
+        self.won[self.mover.index()] &= !(1 << spot.board);
+        self.closed &= !(1 << spot.board);
+        match previous {
+            Some(cell) => self.send_from(cell.into()),
+            None => self.in_play = ALL & !self.closed,
+        }
+    }
+
+    /// Sets the small boards in which the answer to a move on `spot` may be made.
+    #[inline]
+    fn send_from(&mut self, spot: Spot) {
         let sent_to = 1 << spot.place;
         self.in_play = if self.closed & sent_to == 0 { sent_to } else { ALL & !self.closed };
     }

@@ -4,7 +4,7 @@ use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 
 use crate::model::TextError;
-use crate::server::log::Format;
+use crate::server::log::subscriber::LogFormat;
 
 #[derive(clap::Args)]
 pub struct LogArgs {
@@ -20,7 +20,7 @@ pub struct LogArgs {
         value_name = "FORMAT",
         ignore_case = true
     )]
-    pub log_format: Format,
+    pub log_format: LogFormat,
 }
 
 fn filter(text: &str) -> Result<Targets, TextError> {

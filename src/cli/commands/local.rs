@@ -3,6 +3,7 @@
 use std::io;
 use std::process::ExitCode;
 
+use crate::ai::HouseBot;
 use crate::cli::args::{BoardArgs, values};
 use crate::console::{self, Dialogue, LocalGame};
 use crate::model::Level;
@@ -29,8 +30,8 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let start = args.board.options()?.start()?;
     args.bot.map_or(Ok(()), |level| level.check(start.setup()))?;
-    let local_game =
-        LocalGame { start, bot: args.bot, seed: args.seed.unwrap_or_else(rand::random) };
+    let seed = args.seed.unwrap_or_else(rand::random);
+    let local_game = LocalGame { start, bot: args.bot.map(|level| HouseBot::new(level, seed)) };
     console::play(args.style, local_game, io::stdin().lock(), io::stdout().lock())?;
     Ok(ExitCode::SUCCESS)
 }

@@ -118,7 +118,8 @@ impl Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     raise_descriptor_limit();
     let config = args.config();
-    let _log = log::start(args.log.log.clone(), args.log.log_format, config.gauges.clone())?;
+    let _log =
+        log::subscriber::start(args.log.log.clone(), args.log.log_format, config.gauges.clone())?;
     match runtime()?.block_on(serve(config, &args)) {
         // The daemon has been running, so its log is where the operator looks.
         Err(error) if error.is::<Unsaved>() && tracing::enabled!(tracing::Level::ERROR) => {

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use tokio_util::bytes::{Buf, BytesMut};
+use bytes::{Buf, BytesMut};
 use tokio_util::codec::Decoder;
 
 use super::editor::LineEditor;

@@ -5,8 +5,8 @@
 
 use std::io::{self, Cursor};
 
+use bytes::{Buf, BytesMut};
 use smallvec::SmallVec;
-use tokio_util::bytes::{Buf, BytesMut};
 use tungstenite::error::ProtocolError;
 use tungstenite::protocol::frame::FrameHeader;
 use tungstenite::protocol::frame::coding::{CloseCode, Control, Data, OpCode};

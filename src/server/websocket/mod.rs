@@ -8,10 +8,10 @@ use std::pin::{Pin, pin};
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
+use bytes::BytesMut;
 use tokio::io::AsyncReadExt;
 use tokio::net::TcpStream;
 use tokio::time::{Sleep, sleep};
-use tokio_util::bytes::BytesMut;
 use tungstenite::protocol::frame::coding::{CloseCode, Control};
 
 use self::decoder::{Decoder, Piece};
