@@ -160,7 +160,10 @@ fn play(game: &mut Game, cell: Cell) {
 
 /// Plays to the end at random, putting off every move that would lose.
 fn play_out(game: &mut Game, rng: &mut impl Rng) {
-    let mut free: Vec<Cell> = game.legal_moves().collect();
+    let mut free = Vec::with_capacity(game.setup().size().area());
+    for cell in game.legal_moves() {
+        free.push(cell);
+    }
     free.shuffle(rng);
     // A cell that loses for a player always will, so each goes through the cells once.
     let mut untried = [free.iter(), free.iter()];

@@ -188,6 +188,7 @@ impl Context {
     }
 
     /// Somebody who is away is told nothing.
+    #[inline]
     pub fn tell(&mut self, player: PlayerId, output: impl Into<Output>) {
         if let Some(connection) = self.players[player].connection() {
             self.effects.push(Effect::Send(connection.id, output.into()));

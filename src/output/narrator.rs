@@ -23,6 +23,7 @@ pub struct Narrator {
 }
 
 impl Narrator {
+    #[inline]
     pub fn words_for(&mut self, output: &Output, mode: Mode) -> Option<String> {
         match output {
             Output::Reply(Reply::Style(style)) => self.style = Some(*style),

@@ -18,6 +18,7 @@ pub struct Renderer {
 struct Appender<'a>(&'a mut Vec<u8>);
 
 impl Write for Appender<'_> {
+    #[inline]
     fn write_str(&mut self, text: &str) -> fmt::Result {
         self.0.extend_from_slice(text.as_bytes());
         Ok(())
@@ -52,6 +53,7 @@ impl Renderer {
         }
     }
 
+    #[inline]
     fn write_event(&self, event: &Event, bytes: &mut Vec<u8>) {
         let _ = event.write_to(&mut Appender(bytes));
         bytes.extend_from_slice(if self.uses_crlf { b"\r\n" } else { b"\n" });

@@ -67,8 +67,13 @@ impl Board {
     }
 
     /// The mark on `cell`, or `None` if it is free or off the board.
+    #[inline]
     pub fn get(&self, cell: Cell) -> Option<Mark> {
-        if self.size.contains(cell) { self.cells[self.size.index_of(cell)] } else { None }
+        if self.size.contains(cell) {
+            self.cells.as_slice()[self.size.index_of(cell)]
+        } else {
+            None
+        }
     }
 
     /// The cells with no mark, in reading order.
@@ -109,6 +114,7 @@ impl Board {
     }
 
     /// Prints the text form, without the cost of a `Formatter`.
+    #[inline]
     pub(crate) fn write_to(&self, out: &mut impl Write) -> fmt::Result {
         for (index, row) in self.cells.chunks(self.size.cols().into()).enumerate() {
             if index > 0 {
@@ -121,19 +127,27 @@ impl Board {
         Ok(())
     }
 
+    #[inline]
     pub(super) fn set(&mut self, cell: Cell, mark: Option<Mark>) {
-        self.cells[self.size.index_of(cell)] = mark;
+        self.cells.as_mut_slice()[self.size.index_of(cell)] = mark;
     }
 
     /// The run that `cell` is in, were it to hold `mark`.
+    #[inline]
     pub(super) fn run_through(&self, cell: Cell, mark: Mark, direction: Direction) -> Run {
-        let reach = |sign: i16| {
-            (1..=255)
-                .map_while(move |steps| self.size.step(cell, direction, sign * steps))
-                .take_while(|&next| self.get(next) == Some(mark))
-        };
-        let (first, behind) = reach(-1).fold((cell, 0), |(_, count), next| (next, count + 1));
-        Run { first, direction, length: behind + 1 + reach(1).count() as u8 }
+        let (size, cells) = (self.size, self.cells.as_slice());
+        let (mut first, mut last, mut length) = (cell, cell, 1);
+        while let Some(previous) = size.step(first, direction, -1)
+            && cells[size.index_of(previous)] == Some(mark)
+        {
+            (first, length) = (previous, length + 1);
+        }
+        while let Some(next) = size.step(last, direction, 1)
+            && cells[size.index_of(next)] == Some(mark)
+        {
+            (last, length) = (next, length + 1);
+        }
+        Run { first, direction, length }
     }
 }
 

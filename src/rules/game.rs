@@ -111,6 +111,7 @@ impl Game {
     /// # Errors
     /// The first that holds of [`MoveError::GameOver`], [`OffBoard`](MoveError::OffBoard),
     /// [`Occupied`](MoveError::Occupied) and [`WrongBoard`](MoveError::WrongBoard).
+    #[inline]
     pub fn check(&self, cell: Cell) -> Result<(), MoveError> {
         if self.is_over() {
             Err(MoveError::GameOver)
@@ -126,6 +127,7 @@ impl Game {
     }
 
     /// Whether `cell`, by row and column from 0, is a legal move.
+    #[inline]
     pub fn is_legal(&self, cell: Cell) -> bool {
         self.check(cell).is_ok()
     }
@@ -155,7 +157,7 @@ impl Game {
                 ultimate.play(cell.into());
                 ultimate.outcome()
             }
-            None => self.judge(mark, self.lines_through(cell, mark).next()),
+            None => self.judge(mark, self.line_through(cell, mark)),
         };
         Ok(())
     }
@@ -213,7 +215,7 @@ impl Game {
     pub(crate) fn winner_if_taken(&self, mark: Mark, cell: Cell) -> Option<Mark> {
         match &self.ultimate {
             Some(ultimate) => ultimate.winner_if_taken(mark, cell.into()),
-            None => self.lines_through(cell, mark).next().map(|_| self.setup.winner_of_line(mark)),
+            None => self.line_through(cell, mark).map(|_| self.setup.winner_of_line(mark)),
         }
     }
 
@@ -223,7 +225,10 @@ impl Game {
         let mark = self.mover().opponent();
         match &self.ultimate {
             Some(ultimate) => ultimate.lines_of(mark).any(|made| made == line),
-            None => self.lines_through(last, mark).any(|made| made == line),
+            None => Direction::ALL.into_iter().any(|direction| {
+                let run = self.board.run_through(last, mark, direction);
+                self.setup.is_line(run.length) && run.cells(self.setup.size()) == line
+            }),
         }
     }
 
@@ -236,15 +241,20 @@ impl Game {
         Mark::BOTH[self.marks_placed % 2]
     }
 
-    fn lines_through(&self, cell: Cell, mark: Mark) -> impl Iterator<Item = Vec<Cell>> {
-        let runs =
-            Direction::ALL.into_iter().map(move |way| self.board.run_through(cell, mark, way));
-        runs.filter(|run| self.setup.is_line(run.length)).map(|run| run.cells(self.setup.size()))
+    /// The first line that `cell` would be in, were it to hold `mark`.
+    fn line_through(&self, cell: Cell, mark: Mark) -> Option<Vec<Cell>> {
+        for direction in Direction::ALL {
+            let run = self.board.run_through(cell, mark, direction);
+            if self.setup.is_line(run.length) {
+                return Some(run.cells(self.setup.size()));
+            }
+        }
+        None
     }
 
     fn any_line_of(&self, mark: Mark) -> Option<Vec<Cell>> {
         let mut held = self.board.marks().filter(|&(_, holder)| holder == mark);
-        held.find_map(|(cell, _)| self.lines_through(cell, mark).next())
+        held.find_map(|(cell, _)| self.line_through(cell, mark))
     }
 
     fn judge(&self, last_mover: Mark, line: Option<Vec<Cell>>) -> Option<Outcome> {

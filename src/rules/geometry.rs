@@ -114,6 +114,7 @@ impl Size {
     }
 
     /// The cell `steps` away from `cell`, backwards if negative, or `None` past the edge.
+    #[inline]
     pub(crate) fn step(self, cell: Cell, direction: Direction, steps: i16) -> Option<Cell> {
         let row = u8::try_from(i16::from(cell.row) + direction.down * steps).ok()?;
         let col = u8::try_from(i16::from(cell.col) + direction.right * steps).ok()?;

@@ -17,6 +17,7 @@ pub(crate) struct PackedWindow {
 
 impl PackedWindow {
     /// The cells that the holder of `own` still needs for a line here, if one is still possible.
+    #[inline]
     pub fn missing(self, own: Cells, other: Cells) -> Option<Cells> {
         (self.cells & other == 0 && self.spoilers & own == 0).then_some(self.cells & !own)
     }

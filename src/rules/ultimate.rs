@@ -33,10 +33,12 @@ const FINISHERS: [Nine; 512] = {
 };
 
 /// The places with which `set` would hold a line.
+#[inline]
 pub(crate) fn finishers(set: Nine) -> Nine {
     FINISHERS[usize::from(set)]
 }
 
+#[inline]
 fn has_line(set: Nine) -> bool {
     finishers(set) == ALL
 }
@@ -136,6 +138,7 @@ impl Ultimate {
     }
 
     /// The places that `mark` holds in a small board.
+    #[inline]
     pub fn marks(&self, mark: Mark, board: usize) -> Nine {
         self.marks[mark.index()][board]
     }
@@ -182,12 +185,13 @@ impl Ultimate {
     /// The legal moves of a game that is not over.
     pub fn moves(&self) -> impl Iterator<Item = Spot> + '_ {
         members(self.in_play).flat_map(|board| {
-            let [crosses, noughts] = self.marks.each_ref().map(|marks| marks[usize::from(board)]);
-            members(ALL & !(crosses | noughts)).map(move |place| Spot { board, place })
+            let taken = self.marks[0][usize::from(board)] | self.marks[1][usize::from(board)];
+            members(ALL & !taken).map(move |place| Spot { board, place })
         })
     }
 
     /// Makes a move that is known to be legal.
+    #[inline]
     pub fn play(&mut self, spot: Spot) {
         self.put(self.mover, spot);
         self.mover = self.mover.opponent();
@@ -214,6 +218,7 @@ impl Ultimate {
         self.in_play = if self.closed & sent_to == 0 { sent_to } else { ALL & !self.closed };
     }
 
+    #[inline]
     pub fn is_over(&self) -> bool {
         self.closed == ALL || has_line(self.won[self.mover.opponent().index()])
     }
@@ -232,13 +237,16 @@ impl Ultimate {
     }
 
     /// A move that makes a line of small boards, if there is one.
+    #[inline]
     pub fn winning_move(&self) -> Option<Spot> {
-        let mover = self.mover.index();
-        members(self.in_play & finishers(self.won[mover])).find_map(|board| {
-            let [own, other] =
-                [mover, 1 - mover].map(|player| self.marks[player][usize::from(board)]);
-            members(finishers(own) & !other).next().map(|place| Spot { board, place })
-        })
+        for board in members(self.in_play & finishers(self.won(self.mover))) {
+            let own = self.marks(self.mover, board.into());
+            let other = self.marks(self.mover.opponent(), board.into());
+            if let Some(place) = members(finishers(own) & !other).next() {
+                return Some(Spot { board, place });
+            }
+        }
+        None
     }
 
     pub fn winner_if_taken(&self, mark: Mark, spot: Spot) -> Option<Mark> {
@@ -263,6 +271,7 @@ impl Ultimate {
         won.map(|line| members(line).map(|board| Size::CLASSIC.cell_at(board.into())).collect())
     }
 
+    #[inline]
     fn put(&mut self, mark: Mark, spot: Spot) {
         let (board, bit) = (usize::from(spot.board), 1 << spot.board);
         self.marks[mark.index()][board] |= 1 << spot.place;

@@ -248,9 +248,11 @@ impl<'a> Search<'a> {
         self.field.for_each_sensible_move(|cell, patterns| {
             moves.push(Candidate { cell, cost: self.field.odds(patterns) })
         });
-        let (total, greatest) = moves.iter().fold((0.0, 0.0f32), |(total, greatest), odds| {
-            (total + odds.cost, greatest.max(odds.cost))
-        });
+        let (mut total, mut greatest) = (0.0, 0.0f32);
+        for odds in &moves {
+            total += odds.cost;
+            greatest = greatest.max(odds.cost);
+        }
 
         let least = (total * (-most_cost).exp()).min(greatest / 30.0);
         moves.retain(|odds| odds.cost >= least || Some(odds.cell) == favourite);

@@ -116,12 +116,18 @@ impl<'a> Field<'a> {
     }
 
     /// Visits every move but those that lose at once to a four or an open three.
+    #[inline]
     pub fn for_each_sensible_move(&self, mut visit: impl FnMut(usize, [Pattern; 2])) {
         let (me, them) = (self.mover, self.mover.opponent());
         let (faces_four, faces_three) =
             (self.count(them, Threat::Five) > 0, self.count(them, Threat::Unstoppable) > 0);
         if !faces_four && !faces_three {
-            return self.free_cells().for_each(|(cell, patterns)| visit(cell, patterns));
+            for cell in 0..self.is_taken.len() {
+                if !self.is_taken[cell] {
+                    visit(cell, self.patterns(cell));
+                }
+            }
+            return;
         }
         // A block must be where they would make a four; or else a four of one's own gains a move.
         let own = self.threatening(me).filter(|&cell| self.threat(them, cell) == Threat::None);
@@ -138,12 +144,14 @@ impl<'a> Field<'a> {
     }
 
     /// The mover's, and the other player's.
+    #[inline]
     fn patterns(&self, cell: usize) -> [Pattern; 2] {
         let patterns = self.prospects[cell].patterns;
         [patterns[self.mover.index()], patterns[self.mover.opponent().index()]]
     }
 
     /// How likely a move on a cell with these patterns is, in proportion to others.
+    #[inline]
     pub fn odds(&self, [own, other]: [Pattern; 2]) -> f32 {
         self.meaning(own).odds[0] * self.meaning(other).odds[1]
     }
@@ -159,11 +167,13 @@ impl<'a> Field<'a> {
         self.network.output(&sums[self.mover.index()], &sums[self.mover.opponent().index()])
     }
 
+    #[inline]
     pub fn threat(&self, mark: Mark, cell: usize) -> Threat {
         self.meaning(self.prospects[cell].patterns[mark.index()]).threat
     }
 
     /// On how many cells `mark` would make this threat, which is not [`Threat::None`].
+    #[inline]
     pub fn count(&self, mark: Mark, threat: Threat) -> i16 {
         self.totals[mark.index()].threats[threat as usize]
     }
@@ -182,6 +192,7 @@ impl<'a> Field<'a> {
     }
 
     /// A cell on which `mark` would make this threat.
+    #[inline]
     pub fn find(&self, mark: Mark, threat: Threat) -> Option<usize> {
         if self.count(mark, threat) == 0 {
             return None;
@@ -218,6 +229,7 @@ impl<'a> Field<'a> {
         }
     }
 
+    #[inline]
     fn meaning(&self, pattern: Pattern) -> Meaning {
         self.network.meanings[usize::from(pattern)]
     }
@@ -265,12 +277,14 @@ impl<'a> Field<'a> {
 }
 
 impl Change {
+    #[inline]
     fn patterns(&self) -> [[Pattern; 2]; 2] {
         [self.before.patterns, self.after]
     }
 }
 
 impl Totals {
+    #[inline]
     fn change(&mut self, network: &Network, cell: usize, old: usize, new: usize) {
         let (old, new) = (network.meanings[old].threat, network.meanings[new].threat);
         if old != new {

@@ -20,6 +20,7 @@ impl Meter<'_> {
         Meter { budget, nodes: 0 }
     }
 
+    #[inline]
     pub fn count_node(&mut self) -> Result<(), OutOfTime> {
         self.nodes = self.nodes.wrapping_add(1);
         if self.nodes.is_multiple_of(NODES_BETWEEN_LOOKS_AT_THE_TIME) && (self.budget)() >= 1.0 {

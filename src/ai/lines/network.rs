@@ -101,11 +101,13 @@ impl Network {
         shapes[0] >= self.least_summed
     }
 
+    #[inline]
     pub fn pattern(&self, crossing: Crossing) -> Pattern {
         self.patterns[usize::from(crossing)]
     }
 
     /// Each player's sums, after some cells have changed from their first patterns to their second.
+    #[inline]
     pub fn changed(
         &self,
         mut sums: [Sums; 2],

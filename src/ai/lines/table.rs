@@ -41,10 +41,12 @@ impl Table {
         }
     }
 
+    #[inline]
     pub(super) fn get(&self, key: u64) -> Option<Entry> {
         Some(self.entries[key as usize & (self.capacity - 1)]).filter(|entry| entry.key == key)
     }
 
+    #[inline]
     pub(super) fn put(&mut self, entry: Entry) {
         self.entries[entry.key as usize & (self.capacity - 1)] = entry;
     }

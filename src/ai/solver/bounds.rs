@@ -15,6 +15,7 @@ impl Bounds {
     }
 
     /// Whether the score is `goal` or more, if the bounds settle it.
+    #[inline]
     pub fn answer(self, goal: Eval) -> Option<bool> {
         if self.lower >= goal {
             Some(true)

@@ -74,6 +74,7 @@ impl Surveyor {
         makes_line.then_some(if self.line_wins { free } else { -free })
     }
 
+    #[inline]
     fn prospects(&self, own: Cells, other: Cells) -> Prospects {
         let mut prospects = Prospects::default();
         for window in &self.windows {
@@ -88,6 +89,7 @@ impl Surveyor {
         prospects
     }
 
+    #[inline]
     pub fn survey(&self, position: Position) -> Survey {
         let free = self.free(position);
         let count = free.count_ones() as Eval;
@@ -135,6 +137,7 @@ impl Surveyor {
 
     /// The `candidates`, likeliest first: those in the fullest windows, or in the emptiest where a
     /// line loses.
+    #[inline]
     pub fn in_order_of_promise(
         &self,
         position: Position,
@@ -153,8 +156,13 @@ impl Surveyor {
         }
         let mut left = candidates;
         std::iter::from_fn(move || {
-            let best =
-                each_cell(left).max_by_key(|cell| promise[cell.trailing_zeros() as usize])?;
+            let promise_of = |cell: Cells| promise[cell.trailing_zeros() as usize];
+            let mut best = each_cell(left).next()?;
+            for cell in each_cell(left) {
+                if promise_of(cell) >= promise_of(best) {
+                    best = cell;
+                }
+            }
             left ^= best;
             Some(best)
         })

@@ -37,27 +37,34 @@ impl TranspositionTable {
     }
 
     /// The same number for a position and all its mirror images, and never 0.
+    #[inline]
     pub fn key(&self, position: Position) -> u64 {
         let image = |symmetry: &Symmetry, cells: Cells| {
             let part = |index: usize| symmetry[index][(cells >> (7 * index)) as usize & 127];
             u64::from(part(0) | part(1) | part(2))
         };
-        let keys =
-            self.symmetries.iter().map(|s| image(s, position.own) << 21 | image(s, position.other));
-        keys.min().unwrap_or_default() + 1
+        let mut least = u64::MAX;
+        for symmetry in &self.symmetries {
+            least =
+                least.min(image(symmetry, position.own) << 21 | image(symmetry, position.other));
+        }
+        least + 1
     }
 
+    #[inline]
     pub fn get(&self, key: u64) -> Option<Bounds> {
         let entry = self.entries[self.slot(key)];
         (entry >> 16 == key).then_some(Bounds { lower: (entry >> 8) as Eval, upper: entry as Eval })
     }
 
+    #[inline]
     pub fn put(&mut self, key: u64, bounds: Bounds) {
         let slot = self.slot(key);
         self.entries[slot] =
             key << 16 | u64::from(bounds.lower as u8) << 8 | u64::from(bounds.upper as u8);
     }
 
+    #[inline]
     fn slot(&self, key: u64) -> usize {
         // Fibonacci hashing: the high bits of the product mix all of the key.
         (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize & (self.entries.len() - 1)

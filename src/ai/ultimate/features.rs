@@ -20,6 +20,7 @@ pub const HEADS_PER_RULE: usize = 10;
 pub const HEADS: usize = 2 * HEADS_PER_RULE;
 
 /// The features of one small board, a bit each.
+#[inline]
 pub fn of_board(position: &Ultimate, viewer: Mark, board: usize) -> u64 {
     let [own_boards, other_boards] = [position.won(viewer), position.won(viewer.opponent())];
     let has = |boards: u16| u64::from(boards >> board & 1);
@@ -28,7 +29,7 @@ pub fn of_board(position: &Ultimate, viewer: Mark, board: usize) -> u64 {
         return has(own_boards) * WON + has(other_boards) * LOST + is_full * FULL;
     }
 
-    let [own, other] = [viewer, viewer.opponent()].map(|mark| position.marks(mark, board));
+    let (own, other) = (position.marks(viewer, board), position.marks(viewer.opponent(), board));
     u64::from(own)
         | u64::from(other) << 9
         | u64::from(finishers(own) & !other) << 18
@@ -38,6 +39,7 @@ pub fn of_board(position: &Ultimate, viewer: Mark, board: usize) -> u64 {
 }
 
 /// Which of the network's heads judges the position.
+#[inline]
 pub fn head(position: &Ultimate) -> usize {
     let in_play = position.in_play();
     let board =

@@ -54,25 +54,29 @@ impl Network {
         Network { rows }
     }
 
+    #[inline]
     pub fn parent(&self, position: &Ultimate) -> Parent<'_> {
         let viewer = position.mover().opponent();
-        let features = std::array::from_fn(|board| features::of_board(position, viewer, board));
-        let mut sums = Row([0; WIDTH]);
-        for (board, &features) in features.iter().enumerate() {
-            self.change(&mut sums, board, 0, features);
+        let (mut features, mut sums) = ([0; 9], Row([0; WIDTH]));
+        for (board, features) in features.iter_mut().enumerate() {
+            *features = features::of_board(position, viewer, board);
+            self.change(&mut sums, board, 0, *features);
         }
         Parent { network: self, viewer, closed: position.closed(), features, sums }
     }
 
+    #[inline(always)]
     fn change(&self, sums: &mut Row, board: usize, before: u64, after: u64) {
         for feature in features::each(after & !before) {
-            for (sum, weight) in sums.0.iter_mut().zip(&self.rows[board * PER_BOARD + feature].0) {
-                *sum = sum.wrapping_add(*weight);
+            let weights = &self.rows[board * PER_BOARD + feature];
+            for unit in 0..WIDTH {
+                sums.0[unit] = sums.0[unit].wrapping_add(weights.0[unit]);
             }
         }
         for feature in features::each(before & !after) {
-            for (sum, weight) in sums.0.iter_mut().zip(&self.rows[board * PER_BOARD + feature].0) {
-                *sum = sum.wrapping_sub(*weight);
+            let weights = &self.rows[board * PER_BOARD + feature];
+            for unit in 0..WIDTH {
+                sums.0[unit] = sums.0[unit].wrapping_sub(weights.0[unit]);
             }
         }
     }
@@ -82,9 +86,10 @@ impl Network {
     fn output(&self, sums: &Row, head: usize) -> f32 {
         let (biases, weights) = (&self.rows[BIAS_ROWS + head].0, &self.rows[OUTPUT_ROWS + head].0);
         let mut total = 0i32;
-        for ((sum, bias), weight) in sums.0.iter().zip(biases).zip(weights) {
-            let held = sum.wrapping_add(*bias).clamp(0, SUM_UNITS);
-            total = total.wrapping_add(i32::from(held.wrapping_mul(*weight)) * i32::from(held));
+        for unit in 0..WIDTH {
+            let held = sums.0[unit].wrapping_add(biases[unit]).clamp(0, SUM_UNITS);
+            total =
+                total.wrapping_add(i32::from(held.wrapping_mul(weights[unit])) * i32::from(held));
         }
         total as f32 / (f32::from(SUM_UNITS).powi(2) * f32::from(OUTPUT_UNITS))
     }
@@ -92,6 +97,7 @@ impl Network {
 
 impl Parent<'_> {
     /// The expected score of the player to move in `after`, which taking `spot` has led to.
+    #[inline]
     pub fn score_after(&self, spot: Spot, after: &Ultimate) -> f32 {
         let played = usize::from(spot.board);
         // A board that closes can make others decisive.

@@ -147,10 +147,10 @@ impl Tree {
         let node = self.nodes[index];
         let exploration = EXPLORATION * (node.visits as f32 + 1.0).ln().sqrt();
         let (mut best, mut best_urgency) = (None, f32::MIN);
-        for (child, candidate) in node.children().zip(&self.nodes[node.children()]) {
+        for (offset, candidate) in self.nodes[node.children()].iter().enumerate() {
             let urgency = candidate.score + exploration * candidate.doubt();
             if urgency > best_urgency && !candidate.is_proven {
-                (best, best_urgency) = (Some(child), urgency);
+                (best, best_urgency) = (Some(node.first_child as usize + offset), urgency);
             }
         }
         best
@@ -164,7 +164,10 @@ impl Tree {
         excluded: Option<Spot>,
     ) {
         let (first, parent) = (self.nodes.len(), network.parent(position));
-        for spot in position.moves().filter(|&spot| Some(spot) != excluded) {
+        for spot in position.moves() {
+            if Some(spot) == excluded {
+                continue;
+            }
             let mut after = *position;
             after.play(spot);
             let proven = if after.is_over() {
