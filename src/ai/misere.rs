@@ -15,7 +15,7 @@ const MAX_NODES: usize = 2_000_000;
 const VISITS_BEFORE_GROWTH: u32 = 2;
 
 /// The position after a move. Its figures are from the side of whoever made that move.
-struct Node {
+struct MisereNode {
     cell: Cell,
     proven: Option<Value>,
     visits: u32,
@@ -24,8 +24,8 @@ struct Node {
     child_count: u16,
 }
 
-struct Tree {
-    nodes: Vec<Node>,
+struct MisereTree {
+    nodes: Vec<MisereNode>,
 }
 
 fn value_for(mark: Mark, end: &Game) -> Option<Value> {
@@ -39,7 +39,7 @@ pub fn search(
     rng: &mut impl Rng,
 ) -> Option<BestMove> {
     let last_mover = game.next_player()?.opponent();
-    let mut tree = Tree { nodes: vec![Node::new(game.legal_moves().next()?, None)] };
+    let mut tree = MisereTree { nodes: vec![MisereNode::new(game.legal_moves().next()?, None)] };
     tree.grow(0, game, excluded, rng);
     while tree.nodes[0].proven.is_none() && budget() < 1.0 {
         tree.visit(0, &mut game.clone(), last_mover, rng);
@@ -58,9 +58,9 @@ pub fn search(
     Some(BestMove { cell: best.cell, worth })
 }
 
-impl Node {
-    fn new(cell: Cell, proven: Option<Value>) -> Node {
-        Node { cell, proven, visits: 0, points: 0.0, first_child: 0, child_count: 0 }
+impl MisereNode {
+    fn new(cell: Cell, proven: Option<Value>) -> MisereNode {
+        MisereNode { cell, proven, visits: 0, points: 0.0, first_child: 0, child_count: 0 }
     }
 
     /// How good the move is at worst, as far as is known.
@@ -85,7 +85,7 @@ impl Node {
     }
 }
 
-impl Tree {
+impl MisereTree {
     fn children(&self, index: usize) -> std::ops::Range<usize> {
         let first = self.nodes[index].first_child as usize;
         first..first + usize::from(self.nodes[index].child_count)
@@ -136,7 +136,7 @@ impl Tree {
             |cell| {
                 let mut after = position.clone();
                 play(&mut after, cell);
-                Node::new(cell, value_for(mover, &after))
+                MisereNode::new(cell, value_for(mover, &after))
             },
         ));
         self.nodes[first..].shuffle(rng);

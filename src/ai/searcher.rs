@@ -15,8 +15,8 @@ const CONFIDENCE: f64 = 0.75;
 /// Keeps what it has learnt, which helps if its next position is a later one of the same game.
 #[derive(Default)]
 pub struct Searcher {
-    tree: ultimate::Tree,
-    table: lines::Table,
+    tree: ultimate::UltimateTree,
+    table: lines::SearchMemory,
 }
 
 impl Searcher {

@@ -8,12 +8,12 @@ use crate::model::{Name, Secret};
 /// The name and the key of each connection's account. They outlast a run, so that a repeat
 /// registers nothing.
 #[derive(Default)]
-pub struct Accounts(Mutex<HashMap<usize, (Name, Secret)>>);
+pub struct Logins(Mutex<HashMap<usize, (Name, Secret)>>);
 
-impl Accounts {
+impl Logins {
     /// Accounts that exist.
-    pub fn given(accounts: Vec<(Name, Secret)>) -> Accounts {
-        Accounts(Mutex::new(accounts.into_iter().enumerate().collect()))
+    pub fn given(accounts: Vec<(Name, Secret)>) -> Logins {
+        Logins(Mutex::new(accounts.into_iter().enumerate().collect()))
     }
 
     fn known(&self) -> MutexGuard<'_, HashMap<usize, (Name, Secret)>> {

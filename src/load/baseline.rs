@@ -35,7 +35,7 @@ pub struct Range {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "lowercase")]
-pub enum Change {
+pub enum Trend {
     Faster,
     Slower,
     #[strum(to_string = "within the noise")]
@@ -53,7 +53,7 @@ pub enum Change {
 pub struct Comparison {
     pub baseline: Option<f64>,
     pub now: Option<f64>,
-    pub verdict: Change,
+    pub verdict: Trend,
 }
 
 impl Range {
@@ -130,18 +130,18 @@ impl Baseline {
             Range { median, min: end("min"), max: end("max") }
         });
         let verdict = match (then, now) {
-            (None, _) => Change::NotInBaseline,
-            (_, None) => Change::NotMeasured,
+            (None, _) => Trend::NotInBaseline,
+            (_, None) => Trend::NotMeasured,
             (Some(then), Some(now)) => {
                 let margin = self.margin(figure, tolerance);
                 let (worse, better) =
                     if figure == Figure::Rate { (then, now) } else { (now, then) };
                 if margin.separates(worse, better) {
-                    Change::Slower
+                    Trend::Slower
                 } else if margin.separates(better, worse) {
-                    Change::Faster
+                    Trend::Faster
                 } else {
-                    Change::WithinNoise
+                    Trend::WithinNoise
                 }
             }
         };
@@ -210,20 +210,20 @@ mod tests {
             ["p50", "max", "result:p50", "login:p50", "pairing:p50"].map(|it| it.parse().unwrap());
         let baseline = Baseline::read(report).unwrap();
         for (figure, values, tolerance, change) in [
-            (Figure::Rate, &[500.0][..], None, Change::Slower),
-            (Figure::Rate, &[400.0, 500.0, 1100.0], None, Change::Slower),
-            (Figure::Rate, &[800.0], None, Change::WithinNoise),
-            (Figure::Rate, &[800.0], Some(0.1), Change::Slower),
-            (Figure::Rate, &[2000.0], None, Change::Faster),
-            (p50, &[4.0], None, Change::Slower),
-            (p50, &[1.0], None, Change::Faster),
-            (Figure::P99, &[35.0], None, Change::WithinNoise),
-            (Figure::P99, &[50.0], None, Change::Slower),
-            (max, &[90.0], None, Change::WithinNoise),
-            (result, &[4.0], None, Change::Slower),
-            (login, &[4.0], None, Change::WithinNoise),
-            (login, &[40.0], None, Change::Slower),
-            (pairing, &[4.0], None, Change::NotInBaseline),
+            (Figure::Rate, &[500.0][..], None, Trend::Slower),
+            (Figure::Rate, &[400.0, 500.0, 1100.0], None, Trend::Slower),
+            (Figure::Rate, &[800.0], None, Trend::WithinNoise),
+            (Figure::Rate, &[800.0], Some(0.1), Trend::Slower),
+            (Figure::Rate, &[2000.0], None, Trend::Faster),
+            (p50, &[4.0], None, Trend::Slower),
+            (p50, &[1.0], None, Trend::Faster),
+            (Figure::P99, &[35.0], None, Trend::WithinNoise),
+            (Figure::P99, &[50.0], None, Trend::Slower),
+            (max, &[90.0], None, Trend::WithinNoise),
+            (result, &[4.0], None, Trend::Slower),
+            (login, &[4.0], None, Trend::WithinNoise),
+            (login, &[40.0], None, Trend::Slower),
+            (pairing, &[4.0], None, Trend::NotInBaseline),
         ] {
             assert_eq!(
                 baseline.compare(figure, Some(Range::of(values.into())), tolerance).verdict,

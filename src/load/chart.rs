@@ -11,7 +11,7 @@ const TOP: f64 = 10.0;
 const BOTTOM: f64 = 26.0;
 
 /// One line of a chart.
-pub struct Series {
+pub struct Curve {
     pub name: String,
     /// The classes of its style.
     pub class: String,
@@ -78,7 +78,7 @@ fn label(value: f64) -> String {
 }
 
 /// A chart with its caption and legend. Pointing at a line shows its value.
-pub fn draw(title: &str, scale: Scale, all_series: &[Series], seconds: f64) -> Markup {
+pub fn draw(title: &str, scale: Scale, all_series: &[Curve], seconds: f64) -> Markup {
     let spans = all_series.iter().flat_map(|series| &series.spans);
     let time = Axis::new(Scale::Linear, spans.clone().map(|it| it.until).chain([seconds]), 12.0);
     let values = Axis::new(scale, spans.map(|span| span.value), 5.0);

@@ -39,7 +39,7 @@ pub enum LoadError {
 
 /// Why a connection gave up.
 #[derive(Debug)]
-pub enum Fault {
+pub enum LoadFault {
     Ours(LoadError),
     Theirs(ServerFault),
 }
@@ -62,43 +62,43 @@ impl ServerFault {
     }
 }
 
-impl Fault {
+impl LoadFault {
     /// A fault of the server.
-    pub fn new(kind: &'static str, detail: impl ToString) -> Fault {
-        Fault::Theirs(ServerFault::new(kind, detail))
+    pub fn new(kind: &'static str, detail: impl ToString) -> LoadFault {
+        LoadFault::Theirs(ServerFault::new(kind, detail))
     }
 
     /// Says what it interrupted, unless that is known already.
-    pub fn during(mut self, operation: Operation, last_lines: Vec<String>) -> Fault {
-        if let Fault::Theirs(fault @ ServerFault { operation: None, .. }) = &mut self {
+    pub fn during(mut self, operation: Operation, last_lines: Vec<String>) -> LoadFault {
+        if let LoadFault::Theirs(fault @ ServerFault { operation: None, .. }) = &mut self {
             (fault.operation, fault.last_lines) = (Some(operation), last_lines);
         }
         self
     }
 
     /// A failure to connect. Before any connection has been made, it means a wrong address.
-    pub fn of_connecting(error: ClientError, address: SocketAddr, is_first: bool) -> Fault {
+    pub fn of_connecting(error: ClientError, address: SocketAddr, is_first: bool) -> LoadFault {
         let ClientError::Io(error) = error else { return error.into() };
         match Errno::from_io_error(&error) {
-            Some(Errno::MFILE | Errno::NFILE) => Fault::Ours(LoadError::Descriptors),
+            Some(Errno::MFILE | Errno::NFILE) => LoadFault::Ours(LoadError::Descriptors),
             _ if is_first && error.kind() != ErrorKind::ConnectionReset => {
-                Fault::Ours(LoadError::Unreachable(address, error))
+                LoadFault::Ours(LoadError::Unreachable(address, error))
             }
-            Some(Errno::ADDRNOTAVAIL | Errno::ADDRINUSE) => Fault::Ours(LoadError::Ports),
-            _ => Fault::new("connect", error),
+            Some(Errno::ADDRNOTAVAIL | Errno::ADDRINUSE) => LoadFault::Ours(LoadError::Ports),
+            _ => LoadFault::new("connect", error),
         }
     }
 }
 
-impl From<ClientError> for Fault {
-    fn from(error: ClientError) -> Fault {
+impl From<ClientError> for LoadFault {
+    fn from(error: ClientError) -> LoadFault {
         let kind = match error {
             ClientError::Io(_) | ClientError::Closed => "disconnected",
             ClientError::Dismissed(_) => "dismissed",
             ClientError::Refused(_) => "refused",
             ClientError::Protocol(_) => "garbled",
         };
-        Fault::new(kind, error)
+        LoadFault::new(kind, error)
     }
 }
 
@@ -111,12 +111,12 @@ mod tests {
         for (errno, remedy) in
             [(Errno::MFILE, "ulimit"), (Errno::ADDRNOTAVAIL, "ip_local_port_range")]
         {
-            let fault = Fault::of_connecting(
+            let fault = LoadFault::of_connecting(
                 io::Error::from(errno).into(),
                 ([127, 0, 0, 1], 0).into(),
                 false,
             );
-            assert!(matches!(fault, Fault::Ours(error) if error.to_string().contains(remedy)));
+            assert!(matches!(fault, LoadFault::Ours(error) if error.to_string().contains(remedy)));
         }
     }
 }

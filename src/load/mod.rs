@@ -37,24 +37,24 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
-use self::fault::Fault;
+use self::fault::LoadFault;
 use self::pacer::Pacer;
 use self::refereed_client::RefereedClient;
-use self::tally::Tally;
+use self::tally::LoadTally;
 use self::threads::Threads;
 use crate::server::descriptor_limit;
 
-pub use self::accounts::Accounts;
+pub use self::accounts::Logins;
 pub use self::baseline::Baseline;
 pub use self::child_daemon::ChildDaemon;
 pub use self::fault::LoadError;
 pub use self::figure::Figure;
-pub use self::link::Target;
-pub use self::plan::{Pace, Plan};
-pub use self::report::Report;
-pub use self::requirement::{Requirement, parse_latency};
+pub use self::link::Venue;
+pub use self::plan::{LoadPlan, Pace};
+pub use self::report::LoadReport;
+pub use self::requirement::{Threshold, parse_latency};
 pub use self::script::Script;
-pub use self::verdict::{Gate, Verdict};
+pub use self::verdict::{Gate, LoadVerdict};
 
 /// How many connections are being opened at one time, which any listener's backlog can hold.
 const MAX_CONNECTING: usize = 64;
@@ -66,28 +66,28 @@ const DESCRIPTORS_PER_THREAD: usize = 6;
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 
 /// What the connections of a run share.
-struct Run {
-    plan: Plan,
-    tally: Mutex<Tally>,
+struct LoadRun {
+    plan: LoadPlan,
+    tally: Mutex<LoadTally>,
     connecting: Semaphore,
     pacer: Pacer,
     has_begun: CancellationToken,
     is_over: CancellationToken,
 }
 
-impl Run {
-    fn tally(&self) -> MutexGuard<'_, Tally> {
+impl LoadRun {
+    fn tally(&self) -> MutexGuard<'_, LoadTally> {
         self.tally.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn note(&self, ending: Result<(), Fault>) {
+    fn note(&self, ending: Result<(), LoadFault>) {
         match ending {
             Ok(()) => {}
-            Err(Fault::Ours(error)) => {
+            Err(LoadFault::Ours(error)) => {
                 self.tally().error = Some(error);
                 self.is_over.cancel();
             }
-            Err(Fault::Theirs(fault)) => self.tally().fault(fault),
+            Err(LoadFault::Theirs(fault)) => self.tally().fault(fault),
         }
     }
 
@@ -102,7 +102,7 @@ impl Run {
 }
 
 /// Holds back the beginning of a run until it is dropped, be that by success or by a fault.
-struct Preparation<'a>(&'a Run);
+struct Preparation<'a>(&'a LoadRun);
 
 impl Drop for Preparation<'_> {
     fn drop(&mut self) {
@@ -111,7 +111,7 @@ impl Drop for Preparation<'_> {
 }
 
 /// How far a run has come.
-pub struct Progress {
+pub struct LoadProgress {
     pub elapsed: Duration,
     pub connected: usize,
     pub moves: u64,
@@ -120,17 +120,17 @@ pub struct Progress {
 
 /// Carries out `plan` until its time is up or `stop` is cancelled.
 pub async fn run(
-    plan: Plan,
+    plan: LoadPlan,
     stop: &CancellationToken,
-    show: impl Fn(Progress),
-) -> Result<Report, LoadError> {
+    show: impl Fn(LoadProgress),
+) -> Result<LoadReport, LoadError> {
     let spare = SPARE_DESCRIPTORS + DESCRIPTORS_PER_THREAD * (plan.threads - 1);
     if descriptor_limit() < plan.connections + plan.idle + spare {
         return Err(LoadError::Descriptors);
     }
     let threads = Threads::start(plan.threads).map_err(LoadError::Thread)?;
-    let run = Arc::new(Run {
-        tally: Mutex::new(Tally::new(&plan)),
+    let run = Arc::new(LoadRun {
+        tally: Mutex::new(LoadTally::new(&plan)),
         connecting: Semaphore::new(MAX_CONNECTING),
         pacer: Pacer::new(&plan),
         has_begun: CancellationToken::new(),
@@ -141,13 +141,17 @@ pub async fn run(
     let mut tally = run.tally();
     match tally.error.take() {
         Some(error) => Err(error),
-        None => Ok(Report::new(&run.plan, &mut tally, started_at, busy_share)),
+        None => Ok(LoadReport::new(&run.plan, &mut tally, started_at, busy_share)),
     }
 }
 
 /// Returns when the measured time began, and the share of the run for which the busiest thread was
 /// working.
-async fn conduct(run: &Arc<Run>, threads: &Threads, show: impl Fn(Progress)) -> (SystemTime, f64) {
+async fn conduct(
+    run: &Arc<LoadRun>,
+    threads: &Threads,
+    show: impl Fn(LoadProgress),
+) -> (SystemTime, f64) {
     let (mut players, mut idlers) = (JoinSet::new(), JoinSet::new());
     for number in 0..run.plan.idle {
         let run = run.clone();
@@ -177,7 +181,7 @@ async fn conduct(run: &Arc<Run>, threads: &Threads, show: impl Fn(Progress)) -> 
     let (work_before, began) = (threads.cpu_times().await, Instant::now());
     let started_at = SystemTime::now() + run.plan.settle;
     run.tally().measure_from(began + run.plan.settle);
-    run.note(run.pacer.begin(began).map_err(|error| Fault::Ours(LoadError::Thread(error))));
+    run.note(run.pacer.begin(began).map_err(|error| LoadFault::Ours(LoadError::Thread(error))));
     run.has_begun.cancel();
     let mut ticks = tokio::time::interval(PROGRESS_INTERVAL);
     loop {
@@ -200,7 +204,7 @@ async fn conduct(run: &Arc<Run>, threads: &Threads, show: impl Fn(Progress)) -> 
     (started_at, busy_share)
 }
 
-async fn take_part(run: &Run, index: usize) -> Result<(), Fault> {
+async fn take_part(run: &LoadRun, index: usize) -> Result<(), LoadFault> {
     if !run.plan.connects_beforehand() {
         run.has_begun.cancelled().await;
         if !run.lasts_for(run.plan.ramp.mul_f64(index as f64 / run.plan.connections as f64)).await {
@@ -213,7 +217,7 @@ async fn take_part(run: &Run, index: usize) -> Result<(), Fault> {
     ending
 }
 
-async fn connect_and_play(run: &Run, index: usize) -> Result<(), Fault> {
+async fn connect_and_play(run: &LoadRun, index: usize) -> Result<(), LoadFault> {
     let mut preparation = run.plan.connects_beforehand().then(|| run.preparation());
     let mut rng = run.plan.rng_for(index);
     loop {

@@ -9,7 +9,7 @@ use rand::{Rng, RngExt};
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep};
 
-use super::plan::{Pace, Plan};
+use super::plan::{LoadPlan, Pace};
 
 /// The shortest sleep of the thread that keeps the timetable.
 const TICK: Duration = Duration::from_micros(50);
@@ -44,7 +44,7 @@ pub struct Pacer {
 }
 
 impl Pacer {
-    pub fn new(plan: &Plan) -> Pacer {
+    pub fn new(plan: &LoadPlan) -> Pacer {
         let timetable = match plan.pace {
             Pace::Rate(rate) => Some(Timetable { rate, ramp_seconds: plan.ramp.as_secs_f64() }),
             _ => None,

@@ -3,17 +3,17 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::{Value, json};
 
-use super::baseline::{Change, Comparison};
-use super::chart::{self, Scale, Series, Span};
+use super::baseline::{Comparison, Trend};
+use super::chart::{self, Curve, Scale, Span};
 use super::figure::show_millis;
-use super::report::Report;
+use super::report::LoadReport;
 use super::text::{OPERATION_HEADINGS, show};
-use super::verdict::Verdict;
+use super::verdict::LoadVerdict;
 
 const STYLE: &str = include_str!("page.css");
 
 /// The page of a test that ran.
-pub fn of_verdict(verdict: &Verdict) -> String {
+pub fn of_verdict(verdict: &LoadVerdict) -> String {
     let run = verdict.typical_run();
     let baseline = verdict.gate.baseline.as_ref().map(|baseline| baseline.json());
     let word = if verdict.has_passed() { "PASSED" } else { "FAILED" };
@@ -69,7 +69,7 @@ fn banner(word: &str, reasons: &[String]) -> Markup {
     }
 }
 
-fn settings(verdict: &Verdict, baseline: Option<&Value>) -> Markup {
+fn settings(verdict: &LoadVerdict, baseline: Option<&Value>) -> Markup {
     let run = verdict.typical_run();
     html! {
         dl.settings {
@@ -100,7 +100,7 @@ fn settings(verdict: &Verdict, baseline: Option<&Value>) -> Markup {
     }
 }
 
-fn headline(run: &Report) -> Markup {
+fn headline(run: &LoadReport) -> Markup {
     let latency = |millis| format!("{} ms", show_millis(millis));
     let figures = [
         ("moves a second", format!("{:.0}", run.moves_per_second)),
@@ -145,21 +145,21 @@ fn spans(report: &Value, field: &str) -> Vec<Span> {
     report["timeline"].as_array().into_iter().flatten().filter_map(span).collect()
 }
 
-fn charts(run: &Report, baseline: Option<&Value>) -> Markup {
+fn charts(run: &LoadReport, baseline: Option<&Value>) -> Markup {
     let report = json!(run);
     // Each line is a field of the timeline, with its name and its colour.
     let draw = |title, scale, lines: &[(&str, &str, &str)]| {
         let mut all_series = Vec::new();
         for &(field, name, colour) in lines {
             let spans = spans(&report, field);
-            all_series.push(Series { name: name.into(), class: colour.into(), spans });
+            all_series.push(Curve { name: name.into(), class: colour.into(), spans });
         }
         // More than two of the baseline's would crowd the chart.
         for &(field, name, colour) in lines.iter().take(2) {
             let spans = baseline.map(|baseline| spans(baseline, field)).unwrap_or_default();
             if !spans.is_empty() {
                 let (name, class) = (format!("baseline {name}"), format!("{colour} baseline"));
-                all_series.push(Series { name, class, spans });
+                all_series.push(Curve { name, class, spans });
             }
         }
         all_series.retain(|series| !series.spans.is_empty());
@@ -179,7 +179,7 @@ fn charts(run: &Report, baseline: Option<&Value>) -> Markup {
     }
 }
 
-fn faults(run: &Report) -> Markup {
+fn faults(run: &LoadReport) -> Markup {
     html! {
         @if run.fault_count > 0 { h2 { "Faults" } }
         @for (kind, faults) in run.faults() {
@@ -190,10 +190,10 @@ fn faults(run: &Report) -> Markup {
     }
 }
 
-fn comparisons(verdict: &Verdict) -> Markup {
+fn comparisons(verdict: &LoadVerdict) -> Markup {
     let rows =
         verdict.comparisons.iter().map(|(&figure, Comparison { baseline, now, verdict })| {
-            let is_bad = matches!(verdict, Change::Slower | Change::NotMeasured);
+            let is_bad = matches!(verdict, Trend::Slower | Trend::NotMeasured);
             (
                 is_bad,
                 [
@@ -215,7 +215,7 @@ fn comparisons(verdict: &Verdict) -> Markup {
     }
 }
 
-fn ranges(verdict: &Verdict) -> Markup {
+fn ranges(verdict: &LoadVerdict) -> Markup {
     let rows = verdict.figures.iter().map(|(figure, range)| {
         let [median, min, max] = [range.median, range.min, range.max].map(|it| figure.show(it));
         (false, [figure.to_string(), median, min, max])

@@ -6,8 +6,8 @@ use std::time::Duration;
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 
-use super::accounts::Accounts;
-use super::link::Target;
+use super::accounts::Logins;
+use super::link::Venue;
 use super::script::Script;
 use crate::protocol::Command;
 
@@ -22,10 +22,10 @@ pub enum Pace {
 }
 
 /// One run, as the flags describe it.
-pub struct Plan {
+pub struct LoadPlan {
     /// A word that differs in each run, for the names that it makes.
     pub id: String,
-    pub target: Target,
+    pub target: Venue,
     /// Whether the daemon was started for this run.
     pub has_own_daemon: bool,
     pub threads: usize,
@@ -43,7 +43,7 @@ pub struct Plan {
     /// The `PLAY`, `BOT` or `SOLO` with which a player gets a game.
     pub choice: Command,
     pub script: Option<Script>,
-    pub accounts: Option<Arc<Accounts>>,
+    pub accounts: Option<Arc<Logins>>,
     /// Whether connecting is itself under test, so that a script needs no command.
     pub tests_connecting: bool,
     pub seed: u64,
@@ -54,7 +54,7 @@ pub struct Plan {
     pub max_shortfall: f64,
 }
 
-impl Plan {
+impl LoadPlan {
     /// Whether all players are connected before the measured time begins.
     pub(super) fn connects_beforehand(&self) -> bool {
         self.ramp.is_zero() && self.script.is_none()

@@ -6,9 +6,9 @@ use rand::Rng;
 use rand::seq::IteratorRandom;
 use tokio::time::Instant;
 
-use super::Run;
-use super::accounts::Accounts;
-use super::fault::{Fault, LoadError};
+use super::LoadRun;
+use super::accounts::Logins;
+use super::fault::{LoadError, LoadFault};
 use super::refereed_client::RefereedClient;
 use crate::client::ClientError;
 use crate::model::Name;
@@ -18,7 +18,7 @@ use crate::protocol::{Command, ErrorCode, Event, Mode, Verb};
 const PING_INTERVAL: Duration = Duration::from_secs(30);
 
 /// Holds a connection that does not play.
-pub async fn stay_idle(run: &Run) -> Result<(), Fault> {
+pub async fn stay_idle(run: &LoadRun) -> Result<(), LoadFault> {
     let preparation = run.preparation();
     let Some(mut client) = RefereedClient::open(run, false).await? else { return Ok(()) };
     drop(preparation);
@@ -34,7 +34,7 @@ pub async fn stay_idle(run: &Run) -> Result<(), Fault> {
 }
 
 /// Takes the connection of player `index` out of automatic pairing, and logs it in if need be.
-pub async fn prepare(client: &mut RefereedClient<'_>, index: usize) -> Result<(), Fault> {
+pub async fn prepare(client: &mut RefereedClient<'_>, index: usize) -> Result<(), LoadFault> {
     stand_by(client).await?;
     if let Some(accounts) = &client.run.plan.accounts {
         log_in(accounts, client, index).await?;
@@ -46,14 +46,14 @@ pub async fn prepare(client: &mut RefereedClient<'_>, index: usize) -> Result<()
 
 /// Logs a connection in, or registers its account.
 async fn log_in(
-    accounts: &Accounts,
+    accounts: &Logins,
     client: &mut RefereedClient<'_>,
     index: usize,
-) -> Result<(), Fault> {
+) -> Result<(), LoadFault> {
     if let Some((name, key)) = accounts.of(index) {
         return ask(client, &name, Command::Login(name.clone(), key)).await.map(drop);
     }
-    let garbled = |error| Fault::new("garbled", error);
+    let garbled = |error| LoadFault::new("garbled", error);
     let name = format!("load-{}-{}", client.run.plan.id, index + 1);
     let name: Name = name.parse().map_err(garbled)?;
     let answer = ask(client, &name, Command::Register(name.clone())).await?;
@@ -67,7 +67,7 @@ async fn ask(
     client: &mut RefereedClient<'_>,
     name: &Name,
     command: Command,
-) -> Result<String, Fault> {
+) -> Result<String, LoadFault> {
     let verb = command.verb();
     client.send(command).await?;
     loop {
@@ -77,7 +77,7 @@ async fn ask(
             Event::Err(refusal)
                 if [ErrorCode::Denied, ErrorCode::Limit].contains(&refusal.code) =>
             {
-                return Err(Fault::Ours(match verb {
+                return Err(LoadFault::Ours(match verb {
                     Verb::Login => LoadError::Login(name.clone(), refusal.text),
                     _ => LoadError::Registration(refusal.text),
                 }));
@@ -88,7 +88,10 @@ async fn ask(
 }
 
 /// Plays until the run is over, or for one game if each has its own connection.
-pub async fn play_games(client: &mut RefereedClient<'_>, rng: &mut impl Rng) -> Result<(), Fault> {
+pub async fn play_games(
+    client: &mut RefereedClient<'_>,
+    rng: &mut impl Rng,
+) -> Result<(), LoadFault> {
     let run = client.run;
     listen_until(client, run.has_begun.cancelled()).await?;
     let mut choice = run.plan.choice.clone();
@@ -103,12 +106,12 @@ pub async fn play_games(client: &mut RefereedClient<'_>, rng: &mut impl Rng) -> 
 }
 
 /// Keeps a connection out of automatic pairing.
-async fn stand_by(client: &mut RefereedClient<'_>) -> Result<(), Fault> {
+async fn stand_by(client: &mut RefereedClient<'_>) -> Result<(), LoadFault> {
     client.send(Command::Mode(Mode::Bot)).await?;
     leave(client).await
 }
 
-async fn leave(client: &mut RefereedClient<'_>) -> Result<(), Fault> {
+async fn leave(client: &mut RefereedClient<'_>) -> Result<(), LoadFault> {
     client.send(Command::Leave).await?;
     while client.referee.unanswered() > 0 || client.referee.game().is_some() {
         client.hear().await?;
@@ -122,7 +125,7 @@ pub async fn play(
     client: &mut RefereedClient<'_>,
     most_moves: usize,
     rng: &mut impl Rng,
-) -> Result<Option<(String, Event)>, Fault> {
+) -> Result<Option<(String, Event)>, LoadFault> {
     let (run, mut moves) = (client.run, 0);
     let mut owed = client.referee.position_to_move_in().map(|_| Instant::now());
     let mut over = std::pin::pin!(run.is_over.cancelled());
@@ -145,7 +148,7 @@ pub async fn play(
             Event::Result(result) => {
                 if !result.ending.reason.is_on_the_board() {
                     // The opponent or the server is at fault, and this connection can go on.
-                    client.note(Fault::new("unfinished-game", &line));
+                    client.note(LoadFault::new("unfinished-game", &line));
                 }
                 return Ok(Some((line, Event::Result(result))));
             }
@@ -159,7 +162,7 @@ pub async fn play(
 async fn listen_until<T>(
     client: &mut RefereedClient<'_>,
     signal: impl Future<Output = T>,
-) -> Result<Option<T>, Fault> {
+) -> Result<Option<T>, LoadFault> {
     let mut signal = std::pin::pin!(client.run.is_over.run_until_cancelled(signal));
     loop {
         tokio::select! {

@@ -2,13 +2,13 @@
 
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::Run;
-use super::fault::Fault;
-use super::link::Link;
+use super::LoadRun;
+use super::fault::LoadFault;
+use super::link::LoadLink;
 use super::operation::Operation;
 use super::recent_lines::RecentLines;
 use super::stalls::SHORTEST_STALL;
-use super::stopwatch::{Pending, Seat, Stopwatch};
+use super::stopwatch::{Stopwatch, TimedSeat, Unanswered};
 use crate::client::ClientError;
 use crate::model::Name;
 use crate::protocol::{Command, Event, GameResult, Request, Verb};
@@ -17,8 +17,8 @@ use crate::rules::Cell;
 
 /// A connection, with what checks and times its lines.
 pub struct RefereedClient<'a> {
-    pub run: &'a Run,
-    link: Link,
+    pub run: &'a LoadRun,
+    link: LoadLink,
     /// As in the greeting.
     pub name: Name,
     pub referee: Referee,
@@ -29,21 +29,25 @@ pub struct RefereedClient<'a> {
 
 impl<'a> RefereedClient<'a> {
     /// Connects, unless the run is over first. One that is not playing is idle.
-    pub async fn open(run: &'a Run, is_playing: bool) -> Result<Option<RefereedClient<'a>>, Fault> {
+    pub async fn open(
+        run: &'a LoadRun,
+        is_playing: bool,
+    ) -> Result<Option<RefereedClient<'a>>, LoadFault> {
         let ready = Instant::now();
         let _turn = run.connecting.acquire().await;
         if run.is_over.is_cancelled() {
             return Ok(None);
         }
         let (target, began) = (&run.plan.target, Instant::now());
-        let attempt = timeout(run.plan.patience, Link::open(target)).await;
+        let attempt = timeout(run.plan.patience, LoadLink::open(target)).await;
         let (now, mut tally) = (Instant::now(), run.tally());
         let may_be_a_site = target.url.is_none() && !tally.has_connected;
         let hint = if may_be_a_site { "; the port of --web needs ws://" } else { "" };
         let (link, name) = match attempt {
-            Ok(opened) => opened
-                .map_err(|error| Fault::of_connecting(error, target.address, !tally.has_connected)),
-            Err(_) => Err(Fault::new("connect", format!("no greeting came in time{hint}"))),
+            Ok(opened) => opened.map_err(|error| {
+                LoadFault::of_connecting(error, target.address, !tally.has_connected)
+            }),
+            Err(_) => Err(LoadFault::new("connect", format!("no greeting came in time{hint}"))),
         }
         .map_err(|fault| fault.during(Operation::Connect, Vec::new()))?;
 
@@ -64,7 +68,7 @@ impl<'a> RefereedClient<'a> {
     }
 
     /// Sends a command of the generator's own, which is no part of the latency.
-    pub async fn send(&mut self, command: Command) -> Result<(), Fault> {
+    pub async fn send(&mut self, command: Command) -> Result<(), LoadFault> {
         let operation = match command.verb() {
             Verb::Mode | Verb::Leave | Verb::Ping | Verb::Quit => Operation::Connect,
             verb => Operation::begun_by(Some(verb)),
@@ -72,7 +76,7 @@ impl<'a> RefereedClient<'a> {
         let sent = Instant::now();
         self.send_command(
             command,
-            Pending { operation, is_in_latency: false, sent, intended: sent },
+            Unanswered { operation, is_in_latency: false, sent, intended: sent },
         )
         .await
     }
@@ -83,14 +87,19 @@ impl<'a> RefereedClient<'a> {
         cell: Cell,
         intended: Instant,
         ready: Instant,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), LoadFault> {
         let sent = Instant::now();
         self.run.tally().sent_late(ready, sent);
-        let pending = Pending { operation: Operation::Move, is_in_latency: true, sent, intended };
+        let pending =
+            Unanswered { operation: Operation::Move, is_in_latency: true, sent, intended };
         self.send_command(Command::move_to(cell), pending).await
     }
 
-    async fn send_command(&mut self, command: Command, pending: Pending) -> Result<(), Fault> {
+    async fn send_command(
+        &mut self,
+        command: Command,
+        pending: Unanswered,
+    ) -> Result<(), LoadFault> {
         let line = command.to_string();
         self.expect_answer(&Request::Command(command), pending);
         self.recent_lines.add("> ", &line);
@@ -98,23 +107,25 @@ impl<'a> RefereedClient<'a> {
     }
 
     /// Sends any line of a script, be it a command or not.
-    pub async fn send_line(&mut self, line: &str) -> Result<(), Fault> {
+    pub async fn send_line(&mut self, line: &str) -> Result<(), LoadFault> {
         if let Some(request) = Request::read(line) {
             let (operation, sent) = (Operation::begun_by(request.verb()), Instant::now());
             self.expect_answer(
                 &request,
-                Pending { operation, is_in_latency: true, sent, intended: sent },
+                Unanswered { operation, is_in_latency: true, sent, intended: sent },
             );
         }
         self.recent_lines.add("> ", line);
         let sending = timeout(self.run.plan.patience, self.link.send_line(line));
-        Ok(sending.await.map_err(|_| Fault::new("no-answer", "the server stopped reading"))??)
+        Ok(sending
+            .await
+            .map_err(|_| LoadFault::new("no-answer", "the server stopped reading"))??)
     }
 
-    fn expect_answer(&mut self, request: &Request, pending: Pending) {
+    fn expect_answer(&mut self, request: &Request, pending: Unanswered) {
         if pending.operation == Operation::Move
             && self.referee.position_to_move_in().is_some()
-            && let Some(seat) = Seat::of(&self.referee).filter(|seat| seat.is_shared())
+            && let Some(seat) = TimedSeat::of(&self.referee).filter(|seat| seat.is_shared())
         {
             self.run.tally().shared_games.moved(seat.game, seat.moves + 1, pending.sent);
         }
@@ -123,14 +134,14 @@ impl<'a> RefereedClient<'a> {
     }
 
     /// The next line and its meaning, once the referee has passed it. This may be cancelled.
-    pub async fn hear(&mut self) -> Result<(String, Event), Fault> {
-        let (run, seat) = (self.run, Seat::of(&self.referee));
+    pub async fn hear(&mut self) -> Result<(String, Event), LoadFault> {
+        let (run, seat) = (self.run, TimedSeat::of(&self.referee));
         let waiting_since = self.stopwatch.listen(&self.referee, seat);
         let patience = run.plan.patience;
         let line = match self.stopwatch.owed(&self.referee) {
             Some((since, what)) => {
                 timeout_at(since + patience, self.link.next_line()).await.map_err(|_| {
-                    Fault::new("no-answer", format!("no {what} came in {patience:?}"))
+                    LoadFault::new("no-answer", format!("no {what} came in {patience:?}"))
                 })??
             }
             None => self.link.next_line().await?,
@@ -139,12 +150,12 @@ impl<'a> RefereedClient<'a> {
         self.recent_lines.add("< ", &line);
         let event: Event = line.parse().map_err(ClientError::from)?;
         if let Err((kind, what)) = self.referee.received(&event) {
-            return Err(Fault::new(kind.into(), format!("{line:?}, but {what}")));
+            return Err(LoadFault::new(kind.into(), format!("{line:?}, but {what}")));
         }
         self.stopwatch.heard(&event, seat, (waiting_since, now), || run.tally());
         match &event {
             Event::Result(result) if seat.is_some() && self.is_unrated(result) => {
-                self.note(Fault::new("unrated", &line));
+                self.note(LoadFault::new("unrated", &line));
             }
             Event::Bye(_) => self.has_been_dismissed = true,
             _ => {}
@@ -159,16 +170,16 @@ impl<'a> RefereedClient<'a> {
     }
 
     /// Counts a fault after which this connection can go on.
-    pub fn note(&self, fault: Fault) {
+    pub fn note(&self, fault: LoadFault) {
         self.run.note(Err(self.explain(fault)));
     }
 
-    fn explain(&self, fault: Fault) -> Fault {
+    fn explain(&self, fault: LoadFault) -> LoadFault {
         fault.during(self.stopwatch.operation, self.recent_lines.shown())
     }
 
     /// Hangs up in good order, unless its `ending` was a fault. Any fault gets its last lines.
-    pub async fn finish(mut self, mut ending: Result<(), Fault>) -> Result<(), Fault> {
+    pub async fn finish(mut self, mut ending: Result<(), LoadFault>) -> Result<(), LoadFault> {
         if ending.is_ok() {
             // What keeps the server from saying goodbye is what it was last busy with.
             let operation = self.stopwatch.operation;
@@ -181,7 +192,7 @@ impl<'a> RefereedClient<'a> {
     }
 
     /// Hangs up, once every command has had its answer.
-    async fn quit(&mut self) -> Result<(), Fault> {
+    async fn quit(&mut self) -> Result<(), LoadFault> {
         if !self.has_been_dismissed {
             self.send(Command::Quit).await?;
         }
@@ -189,11 +200,11 @@ impl<'a> RefereedClient<'a> {
         while !self.has_been_dismissed {
             timeout(patience, self.hear())
                 .await
-                .map_err(|_| Fault::new("no-answer", "no BYE came"))??;
+                .map_err(|_| LoadFault::new("no-answer", "no BYE came"))??;
         }
         // A script's own QUIT may have been on its way when ours was sent.
         if self.referee.unanswered() > usize::from(self.run.plan.script.is_some()) {
-            return Err(Fault::new("no-answer", "BYE came before a command's answer"));
+            return Err(LoadFault::new("no-answer", "BYE came before a command's answer"));
         }
         // Whoever closes first holds the port for a minute, and only the client can run out.
         let _ = timeout(patience, self.link.next_line()).await;

@@ -8,9 +8,9 @@ use serde::Serialize;
 use super::fault::ServerFault;
 use super::figure::Figure;
 use super::operation::Operation;
-use super::plan::{Pace, Plan};
+use super::plan::{LoadPlan, Pace};
 use super::script::Script;
-use super::tally::{Faults, Row, Tally};
+use super::tally::{Faults, LoadTally, Samples};
 use super::timeline::{Point, per_second};
 use super::times::{Bucket, Percentile, Spread, Times};
 
@@ -23,7 +23,7 @@ const MAX_SEND_LAG_MS: f64 = 5.0;
 
 /// One run's settings and figures.
 #[derive(Serialize)]
-pub struct Report {
+pub struct LoadReport {
     /// When the measured time began.
     pub(super) started_at: String,
     pub(super) version: &'static str,
@@ -81,15 +81,15 @@ pub struct Rate {
     send_lag_ms: Spread,
 }
 
-impl From<Row> for OperationRow {
-    fn from(Row { times, held_back, failures, .. }: Row) -> OperationRow {
+impl From<Samples> for OperationRow {
+    fn from(Samples { times, held_back, failures, .. }: Samples) -> OperationRow {
         let percentiles = Percentile::USUAL.map(|it| (it.to_string(), times.at(it))).into();
         OperationRow { count: times.count() - held_back, failures, held_back, percentiles, times }
     }
 }
 
 impl Rate {
-    fn new(wanted: f64, plan: &Plan, tally: &Tally) -> Rate {
+    fn new(wanted: f64, plan: &LoadPlan, tally: &LoadTally) -> Rate {
         let due = (tally.moves + tally.unsent) as f64;
         let under_way = 1.0 + wanted * LAST_MOMENT.as_secs_f64();
         Rate {
@@ -101,13 +101,13 @@ impl Rate {
     }
 }
 
-impl Report {
+impl LoadReport {
     pub(super) fn new(
-        plan: &Plan,
-        tally: &mut Tally,
+        plan: &LoadPlan,
+        tally: &mut LoadTally,
         started_at: SystemTime,
         busy_share: f64,
-    ) -> Report {
+    ) -> LoadReport {
         let has_moved = tally.rows.get(&Operation::Move).is_some_and(|row| row.times.count() > 0);
         let plays = plan.script.as_ref().is_none_or(Script::plays);
         let has_timed = tally.latency.count() > 0 || (plan.tests_connecting && tally.has_connected);
@@ -119,7 +119,7 @@ impl Report {
         let length = tally.length.unwrap_or_default();
         let rows = std::mem::take(&mut tally.rows);
         let connect_ms = rows.get(&Operation::Connect).map(|row| row.times.spread());
-        let mut report = Report {
+        let mut report = LoadReport {
             started_at: humantime::format_rfc3339_millis(started_at).to_string(),
             version: env!("CARGO_PKG_VERSION"),
             target: plan.target.to_string(),

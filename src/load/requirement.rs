@@ -23,17 +23,17 @@ pub fn parse_latency(text: &str) -> Result<Duration, TextError> {
 
 /// A least rate, or a longest time.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Requirement {
+pub struct Threshold {
     pub figure: Figure,
     /// In moves a second, or in milliseconds.
     limit: f64,
     allows_limit: bool,
 }
 
-impl Requirement {
+impl Threshold {
     /// That a time be no longer than this.
-    pub fn at_most(figure: Figure, time: Duration) -> Requirement {
-        Requirement { figure, limit: time.as_nanos() as f64 / 1e6, allows_limit: true }
+    pub fn at_most(figure: Figure, time: Duration) -> Threshold {
+        Threshold { figure, limit: time.as_nanos() as f64 / 1e6, allows_limit: true }
     }
 
     /// `value` is in moves a second, or in milliseconds.
@@ -44,10 +44,10 @@ impl Requirement {
     }
 }
 
-impl FromStr for Requirement {
+impl FromStr for Threshold {
     type Err = TextError;
 
-    fn from_str(text: &str) -> Result<Requirement, TextError> {
+    fn from_str(text: &str) -> Result<Threshold, TextError> {
         let text = text
             .to_lowercase()
             .replace(char::is_whitespace, "")
@@ -65,9 +65,9 @@ impl FromStr for Requirement {
         let figure = figure.parse()?;
         let (allows_limit, limit) = (limit.starts_with('='), limit.trim_start_matches('='));
         if figure != Figure::Rate {
-            return Ok(Requirement {
+            return Ok(Threshold {
                 allows_limit,
-                ..Requirement::at_most(figure, parse_latency(limit)?)
+                ..Threshold::at_most(figure, parse_latency(limit)?)
             });
         }
         let limit = limit
@@ -77,11 +77,11 @@ impl FromStr for Requirement {
             .filter(|rate: &f64| rate.is_finite() && *rate >= 0.0);
         let limit =
             limit.ok_or_else(|| TextError::new("give the rate in plain digits, as in 5000"))?;
-        Ok(Requirement { figure, allows_limit, limit })
+        Ok(Threshold { figure, allows_limit, limit })
     }
 }
 
-impl fmt::Display for Requirement {
+impl fmt::Display for Threshold {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (sign, unit) = if self.figure == Figure::Rate { ('>', "") } else { ('<', "ms") };
         write!(
@@ -109,7 +109,7 @@ mod tests {
             ("LOGIN:p(99.95)<1s", "login:p99.95<1000ms"),
             ("result-command:p100<1s", "result-command:max<1000ms"),
         ] {
-            assert_eq!(text.parse::<Requirement>().unwrap().to_string(), meant);
+            assert_eq!(text.parse::<Threshold>().unwrap().to_string(), meant);
         }
         for text in [
             "rate",
@@ -123,14 +123,14 @@ mod tests {
             "result<2ms",
             "max<-1s",
         ] {
-            assert!(text.parse::<Requirement>().is_err(), "{text}");
+            assert!(text.parse::<Threshold>().is_err(), "{text}");
         }
     }
 
     #[test]
     fn only_an_equals_sign_allows_the_limit_itself() {
         let met = |text: &str| {
-            [1.0, 2.0, 3.0].map(|value| text.parse::<Requirement>().unwrap().is_met_by(value))
+            [1.0, 2.0, 3.0].map(|value| text.parse::<Threshold>().unwrap().is_met_by(value))
         };
         assert_eq!([met("rate>2"), met("rate>=2")], [[false, false, true], [false, true, true]]);
         assert_eq!([met("max<2ms"), met("max<=2ms")], [[true, false, false], [true, true, false]]);

@@ -154,7 +154,7 @@ impl Script {
         }
         script.check_repeat().map_err(|(line, mistake)| at(line)(mistake.into()))?;
 
-        let mut state = State::new(has_accounts);
+        let mut state = ScriptState::new(has_accounts);
         // The repeated part must also be able to follow itself.
         for (line, step) in script.0.iter().chain(script.repeated()) {
             state.take(step).map_err(at(*line))?;
@@ -204,17 +204,17 @@ impl Script {
 }
 
 /// What is known of a connection at one line of its script, without running it.
-struct State {
+struct ScriptState {
     variables: BTreeSet<String>,
     is_connected: bool,
     has_just_expected: bool,
 }
 
-impl State {
-    fn new(has_accounts: bool) -> State {
+impl ScriptState {
+    fn new(has_accounts: bool) -> ScriptState {
         let of_accounts = ACCOUNT_VARIABLES.into_iter().filter(|_| has_accounts);
         let variables = VARIABLES.into_iter().chain(of_accounts).map(String::from).collect();
-        State { variables, is_connected: true, has_just_expected: false }
+        ScriptState { variables, is_connected: true, has_just_expected: false }
     }
 
     fn take(&mut self, step: &Step) -> Result<(), String> {

@@ -6,11 +6,11 @@ use std::time::Duration;
 use rand::Rng;
 use tokio::time::{Instant, sleep, timeout_at};
 
-use super::fault::Fault;
+use super::fault::LoadFault;
 use super::recent_lines::RecentLines;
 use super::refereed_client::RefereedClient;
 use super::script::{self, Script, Step};
-use super::{Run, pattern, player};
+use super::{LoadRun, pattern, player};
 use crate::model::Reason;
 use crate::protocol::Event;
 
@@ -32,7 +32,7 @@ struct Follower<'run> {
 
 /// A script's place across its connections.
 struct Scenario<'run> {
-    run: &'run Run,
+    run: &'run LoadRun,
     /// There is none between a `disconnect` and a `connect`.
     follower: Option<Follower<'run>>,
     /// Those of the connection that was dropped, which may explain a fault of the next.
@@ -46,7 +46,7 @@ pub async fn follow(
     client: RefereedClient<'_>,
     index: usize,
     rng: &mut impl Rng,
-) -> Result<(), Fault> {
+) -> Result<(), LoadFault> {
     let mut scenario = Scenario::new(client, index);
     let ending = scenario.take_steps(script, rng).await;
     match scenario.follower {
@@ -75,7 +75,7 @@ impl<'run> Scenario<'run> {
         }
     }
 
-    async fn take_steps(&mut self, script: &Script, rng: &mut impl Rng) -> Result<(), Fault> {
+    async fn take_steps(&mut self, script: &Script, rng: &mut impl Rng) -> Result<(), LoadFault> {
         let run = self.run;
         let is_endless = run.plan.reconnects || !script.repeated().is_empty();
         for (line, step) in script.0.iter().chain(script.repeated().iter().cycle()) {
@@ -90,7 +90,7 @@ impl<'run> Scenario<'run> {
                 _ if is_endless => return Ok(()),
                 _ => self.unfinished(step),
             };
-            if let Fault::Theirs(fault) = &mut fault {
+            if let LoadFault::Theirs(fault) = &mut fault {
                 fault.detail = format!("script line {line}: {}", fault.detail);
             }
             return Err(fault);
@@ -101,15 +101,15 @@ impl<'run> Scenario<'run> {
         }
     }
 
-    fn unfinished(&self, step: &Step) -> Fault {
+    fn unfinished(&self, step: &Step) -> LoadFault {
         let near_miss = self.follower.as_ref().and_then(|follower| follower.near_miss.as_ref());
         match (step, near_miss) {
             (Step::Expect(pattern), Some(line)) => mismatch(&self.fill(pattern), line),
-            (Step::Expect(pattern), None) => Fault::new(
+            (Step::Expect(pattern), None) => LoadFault::new(
                 "unfinished-script",
                 format!("the run ended before {:?} came; raise --duration", self.fill(pattern)),
             ),
-            _ => Fault::new("unfinished-script", "the run ended first; raise --duration"),
+            _ => LoadFault::new("unfinished-script", "the run ended first; raise --duration"),
         }
     }
 
@@ -119,7 +119,7 @@ impl<'run> Scenario<'run> {
             .unwrap_or_default()
     }
 
-    async fn connect(&mut self) -> Result<(), Fault> {
+    async fn connect(&mut self) -> Result<(), LoadFault> {
         if let Some(mut client) = RefereedClient::open(self.run, true).await? {
             client.recent_lines = std::mem::take(&mut self.dropped_lines);
             client.recent_lines.add("# ", "disconnect and connect");
@@ -128,14 +128,17 @@ impl<'run> Scenario<'run> {
         Ok(())
     }
 
-    async fn take(&mut self, step: &Step, rng: &mut impl Rng) -> Result<(), Fault> {
+    async fn take(&mut self, step: &Step, rng: &mut impl Rng) -> Result<(), LoadFault> {
         let text = step.text().map(|text| self.fill(text)).unwrap_or_default();
         match (step, &mut self.follower) {
             (Step::Send(_), Some(follower)) => follower.client.send_line(&text).await?,
             (Step::Expect(_), Some(follower)) => follower.expect(&text).await?,
             (Step::Keep { variable, field }, Some(Follower { matched, .. })) => {
                 let value = pattern::field_of(matched, field).ok_or_else(|| {
-                    Fault::new("unexpected", format!("{matched:?} has no field {field} to keep"))
+                    LoadFault::new(
+                        "unexpected",
+                        format!("{matched:?} has no field {field} to keep"),
+                    )
                 })?;
                 self.variables.insert(variable.clone(), value.into());
             }
@@ -154,8 +157,8 @@ impl<'run> Scenario<'run> {
     }
 }
 
-fn mismatch(pattern: &str, line: &str) -> Fault {
-    Fault::new("unexpected", format!("wanted {pattern:?}, got {line:?}"))
+fn mismatch(pattern: &str, line: &str) -> LoadFault {
+    LoadFault::new("unexpected", format!("wanted {pattern:?}, got {line:?}"))
 }
 
 impl<'run> Follower<'run> {
@@ -167,7 +170,7 @@ impl<'run> Follower<'run> {
 
     /// Passes over other lines, but not over an `ERR` or a `BYE`, nor over one that no other of its
     /// kind can follow.
-    async fn expect(&mut self, pattern: &str) -> Result<(), Fault> {
+    async fn expect(&mut self, pattern: &str) -> Result<(), LoadFault> {
         let patience = self.client.run.plan.patience;
         let (deadline, mut last) = (Instant::now() + patience, None);
         loop {
@@ -177,7 +180,7 @@ impl<'run> Follower<'run> {
                     timeout_at(deadline, self.client.hear()).await.map_err(|_| {
                         match self.near_miss.as_ref().or(last.as_ref()) {
                             Some(line) => mismatch(pattern, line),
-                            None => Fault::new(
+                            None => LoadFault::new(
                                 "unexpected",
                                 format!("wanted {pattern:?}, got nothing in {patience:?}"),
                             ),
@@ -220,7 +223,7 @@ impl<'run> Follower<'run> {
     }
 
     /// Waits for the answers that no step has waited for.
-    async fn take_last_answers(&mut self) -> Result<(), Fault> {
+    async fn take_last_answers(&mut self) -> Result<(), LoadFault> {
         self.ensure_no_refusal()?;
         while self.client.referee.unanswered() > 0 && !self.client.has_been_dismissed {
             self.unseen.push_back(self.client.hear().await?);
@@ -230,15 +233,15 @@ impl<'run> Follower<'run> {
     }
 
     /// Passes over the lines that no step will look at, but not over an `ERR`.
-    fn ensure_no_refusal(&mut self) -> Result<(), Fault> {
+    fn ensure_no_refusal(&mut self) -> Result<(), LoadFault> {
         match self.unseen.drain(..).find(|(_, event)| matches!(event, Event::Err(_))) {
-            Some((line, _)) => Err(Fault::new("refused", format!("no expect takes {line:?}"))),
+            Some((line, _)) => Err(LoadFault::new("refused", format!("no expect takes {line:?}"))),
             None => Ok(()),
         }
     }
 
     /// Goes on reading, so that an answer is timed when it comes.
-    async fn sleep(&mut self, time: Duration) -> Result<(), Fault> {
+    async fn sleep(&mut self, time: Duration) -> Result<(), LoadFault> {
         let mut alarm = std::pin::pin!(sleep(time));
         loop {
             let may_read = self.unseen.len() < MAX_UNSEEN_LINES
@@ -251,7 +254,7 @@ impl<'run> Follower<'run> {
     }
 
     /// Leaves the `RESULT` for an `expect` to look at.
-    async fn play(&mut self, moves: Option<usize>, rng: &mut impl Rng) -> Result<(), Fault> {
+    async fn play(&mut self, moves: Option<usize>, rng: &mut impl Rng) -> Result<(), LoadFault> {
         let mut result = None;
         while !self.unseen.is_empty() || self.client.referee.unanswered() > 0 {
             let (line, event) = match self.unseen.pop_front() {

@@ -7,14 +7,14 @@ use tokio::time::Instant;
 
 use super::operation::Operation;
 use super::stalls::SHORTEST_STALL;
-use super::tally::Tally;
+use super::tally::LoadTally;
 use crate::model::{GameId, Reason};
 use crate::protocol::{Event, GameResult, Side, Verb};
 use crate::referee::{Owed, Referee};
 use crate::rules::Mark;
 
 /// A command that has had no answer.
-pub struct Pending {
+pub struct Unanswered {
     pub operation: Operation,
     /// Whether its answer counts in the latency, as that of a move or of a script's command does.
     pub is_in_latency: bool,
@@ -25,7 +25,7 @@ pub struct Pending {
 
 /// A connection's place in its running game.
 #[derive(Clone, Copy)]
-pub struct Seat {
+pub struct TimedSeat {
     pub game: GameId,
     /// How many moves have been made.
     pub moves: usize,
@@ -34,12 +34,12 @@ pub struct Seat {
     is_opponent_to_move: bool,
 }
 
-impl Seat {
+impl TimedSeat {
     /// Of the game that `referee` follows.
-    pub fn of(referee: &Referee) -> Option<Seat> {
+    pub fn of(referee: &Referee) -> Option<TimedSeat> {
         let (start, position) = referee.game()?;
         let is_opponents = |mark| start.side.mark().is_some_and(|own| own != mark);
-        Some(Seat {
+        Some(TimedSeat {
             game: start.game,
             moves: position.moves().len(),
             side: start.side,
@@ -62,7 +62,7 @@ impl Seat {
 pub struct Stopwatch {
     /// Whether it is a player's. An idle connection's waits hold back no moves.
     is_playing: bool,
-    pending: VecDeque<Pending>,
+    pending: VecDeque<Unanswered>,
     last_heard: Instant,
     /// When the game was chosen that has not yet started.
     chose: Option<Instant>,
@@ -90,7 +90,7 @@ impl Stopwatch {
     }
 
     /// Takes a command that is being sent.
-    pub fn sent(&mut self, command: Pending) {
+    pub fn sent(&mut self, command: Unanswered) {
         self.operation = command.operation;
         self.pending.push_back(command);
     }
@@ -109,7 +109,7 @@ impl Stopwatch {
     }
 
     /// Begins to wait for a line. Tells since when only the server has had anything to do.
-    pub fn listen(&mut self, referee: &Referee, seat: Option<Seat>) -> Option<Instant> {
+    pub fn listen(&mut self, referee: &Referee, seat: Option<TimedSeat>) -> Option<Instant> {
         let is_house_to_move = seat.is_some_and(|it| it.is_against_house && it.is_opponent_to_move);
         let (operation, since) = match (referee.owed(), self.pending.front()) {
             (Some(Owed::Result), _) => (Operation::Result, self.last_heard),
@@ -124,10 +124,10 @@ impl Stopwatch {
     }
 
     /// Takes a line that came at `now`, after a wait `since` and with the `seat` as it was before.
-    pub fn heard<T: DerefMut<Target = Tally>>(
+    pub fn heard<T: DerefMut<Target = LoadTally>>(
         &mut self,
         event: &Event,
-        seat: Option<Seat>,
+        seat: Option<TimedSeat>,
         (since, now): (Option<Instant>, Instant),
         tally: impl Fn() -> T,
     ) {
@@ -176,8 +176,9 @@ impl Stopwatch {
     }
 
     /// Takes an `OK` with its verb, or else an `ERR`.
-    fn answered(&mut self, accepted: Option<Verb>, tally: &mut Tally) {
-        let Some(Pending { operation, is_in_latency, sent, intended }) = self.pending.pop_front()
+    fn answered(&mut self, accepted: Option<Verb>, tally: &mut LoadTally) {
+        let Some(Unanswered { operation, is_in_latency, sent, intended }) =
+            self.pending.pop_front()
         else {
             return;
         };
@@ -199,7 +200,7 @@ impl Stopwatch {
         }
     }
 
-    fn ended(&mut self, result: &GameResult, seat: Seat, tally: &mut Tally) {
+    fn ended(&mut self, result: &GameResult, seat: TimedSeat, tally: &mut LoadTally) {
         self.operation = Operation::Result;
         let decided = match result.ending.reason {
             Reason::Resign => self.resigned,

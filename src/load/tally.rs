@@ -6,10 +6,10 @@ use std::time::Duration;
 use serde::Serialize;
 use tokio::time::Instant;
 
-use super::Progress;
+use super::LoadProgress;
 use super::fault::{LoadError, ServerFault};
 use super::operation::Operation;
-use super::plan::{Pace, Plan};
+use super::plan::{LoadPlan, Pace};
 use super::recent_lines::masked;
 use super::shared_games::SharedGames;
 use super::stalls::{STALL_FACTOR, Waits};
@@ -36,7 +36,7 @@ pub struct Faults {
 
 /// The samples of one operation.
 #[derive(Default)]
-pub struct Row {
+pub struct Samples {
     pub times: Times,
     /// Those from before the measured time, which stand in if it has none.
     early: Times,
@@ -46,7 +46,7 @@ pub struct Row {
 }
 
 /// The counts and times of one run.
-pub struct Tally {
+pub struct LoadTally {
     /// When the measured time begins.
     began: Option<Instant>,
     /// The measured time, once it has ended.
@@ -64,7 +64,7 @@ pub struct Tally {
     pub games: u64,
     pub shared_games: SharedGames,
     pub latency: Times,
-    pub rows: BTreeMap<Operation, Row>,
+    pub rows: BTreeMap<Operation, Samples>,
     waits: Waits,
     pub longest_stall: Option<Duration>,
     /// How many samples of `latency` stand for what stalls held back.
@@ -77,10 +77,10 @@ pub struct Tally {
     pub error: Option<LoadError>,
 }
 
-impl Tally {
+impl LoadTally {
     /// For a run that has not begun.
-    pub fn new(plan: &Plan) -> Tally {
-        Tally {
+    pub fn new(plan: &LoadPlan) -> LoadTally {
+        LoadTally {
             began: None,
             length: None,
             timeline: Timeline::new(plan.duration),
@@ -132,8 +132,8 @@ impl Tally {
     }
 
     /// How far the run has come.
-    pub fn progress(&self) -> Progress {
-        Progress {
+    pub fn progress(&self) -> LoadProgress {
+        LoadProgress {
             elapsed: self.measured_at(Instant::now()),
             connected: self.open,
             moves: self.moves,
@@ -208,7 +208,7 @@ impl Tally {
 
     /// Adds what was never sent: what stalls held back, and the timetable's `overdue` moves. Those
     /// count as having waited until the `end`.
-    pub fn close(&mut self, plan: &Plan, overdue: impl Iterator<Item = Instant>, end: Instant) {
+    pub fn close(&mut self, plan: &LoadPlan, overdue: impl Iterator<Item = Instant>, end: Instant) {
         self.hold_back(plan);
         for row in self.rows.values_mut().filter(|row| row.times.count() == 0) {
             row.times = std::mem::take(&mut row.early);
@@ -226,9 +226,10 @@ impl Tally {
         }
     }
 
-    fn hold_back(&mut self, plan: &Plan) {
-        let recurs = |row: &Row| row.times.count() >= SAMPLES_TO_RECUR * plan.connections as u64;
-        let limit = |(&operation, row): (&Operation, &Row)| {
+    fn hold_back(&mut self, plan: &LoadPlan) {
+        let recurs =
+            |row: &Samples| row.times.count() >= SAMPLES_TO_RECUR * plan.connections as u64;
+        let limit = |(&operation, row): (&Operation, &Samples)| {
             let median = row.times.at(Percentile::P50).filter(|_| recurs(row))?;
             let floor =
                 if operation == Operation::Opponent { UNUSUAL_WAIT } else { Duration::ZERO };

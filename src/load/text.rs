@@ -4,10 +4,10 @@ use std::fmt::{self, Formatter};
 
 use super::baseline::{Comparison, Range};
 use super::figure::{Figure, show_millis};
-use super::report::Report;
+use super::report::LoadReport;
 use super::tally::Faults;
 use super::times::{Bucket, Percentile, Spread};
-use super::verdict::Verdict;
+use super::verdict::LoadVerdict;
 
 const BAR_WIDTH: f64 = 40.0;
 
@@ -20,7 +20,7 @@ pub fn show(figure: Figure, value: Option<f64>) -> String {
     value.map_or("-".into(), |value| figure.show(value))
 }
 
-impl fmt::Display for Verdict<'_> {
+impl fmt::Display for LoadVerdict<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.typical_run().fmt(f)?;
         if self.runs.len() > 1 {
@@ -36,7 +36,7 @@ impl fmt::Display for Verdict<'_> {
     }
 }
 
-impl Verdict<'_> {
+impl LoadVerdict<'_> {
     fn write_ranges(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "\nThat was one of {} runs. Over all of them:", self.runs.len())?;
         writeln!(f, "  {:14}{:>17}{:>17}{:>17}  spread", "", "median", "lowest", "highest")?;
@@ -61,7 +61,7 @@ impl Verdict<'_> {
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for LoadReport {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}\n", self.shape())?;
         writeln!(f, "moves    {:.0} a second ({})", self.moves_per_second, self.moves)?;
@@ -93,7 +93,7 @@ impl fmt::Display for Report {
     }
 }
 
-impl Report {
+impl LoadReport {
     /// How many played and for how long, in one line.
     pub(super) fn shape(&self) -> String {
         let mut words = format!("{} connections", self.connections);

@@ -5,16 +5,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::baseline::{Baseline, Change, Comparison, Range};
+use super::baseline::{Baseline, Comparison, Range, Trend};
 use super::figure::Figure;
-use super::report::Report;
-use super::requirement::Requirement;
+use super::report::LoadReport;
+use super::requirement::Threshold;
 
 const INTERRUPTED: &str = "it was interrupted";
 
 /// What runs are held to.
 pub struct Gate {
-    pub requirements: Vec<Requirement>,
+    pub requirements: Vec<Threshold>,
     pub baseline: Option<Baseline>,
     pub tolerance: Option<f64>,
     /// Whether it fails a test that was interrupted.
@@ -22,9 +22,9 @@ pub struct Gate {
 }
 
 /// The runs of one test, as a gate has judged them.
-pub struct Verdict<'a> {
+pub struct LoadVerdict<'a> {
     pub(super) gate: &'a Gate,
-    pub(super) runs: Vec<Report>,
+    pub(super) runs: Vec<LoadReport>,
     pub(super) figures: BTreeMap<Figure, Range>,
     pub(super) requirements: Vec<Judged>,
     pub(super) comparisons: BTreeMap<Figure, Comparison>,
@@ -55,14 +55,14 @@ impl Judged {
 }
 
 /// A figure over `runs`, if each of them has it.
-fn range(runs: &[Report], figure: Figure) -> Option<Range> {
+fn range(runs: &[LoadReport], figure: Figure) -> Option<Range> {
     runs.iter().map(|run| run.figure(figure)).collect::<Option<_>>().map(Range::of)
 }
 
 impl Gate {
     /// There must be a run.
-    pub fn judge(&self, runs: Vec<Report>, is_interrupted: bool) -> Verdict<'_> {
-        let judge = |requirement: &Requirement| {
+    pub fn judge(&self, runs: Vec<LoadReport>, is_interrupted: bool) -> LoadVerdict<'_> {
+        let judge = |requirement: &Threshold| {
             let value = range(&runs, requirement.figure).map(|range| range.median);
             let met = value.is_some_and(|value| requirement.is_met_by(value));
             Judged { require: requirement.to_string(), figure: requirement.figure, value, met }
@@ -87,7 +87,7 @@ impl Gate {
             comparisons.retain(|_, it: &mut Comparison| it.baseline.or(it.now).is_some());
             differences = baseline.differences(&json!(runs[0]));
         }
-        Verdict {
+        LoadVerdict {
             gate: self,
             runs,
             figures,
@@ -99,7 +99,7 @@ impl Gate {
     }
 }
 
-impl Verdict<'_> {
+impl LoadVerdict<'_> {
     /// Whether nothing failed.
     pub fn has_passed(&self) -> bool {
         self.failures().is_empty()
@@ -117,7 +117,7 @@ impl Verdict<'_> {
 
     /// What it says of a fixed rate that was not kept, and whether that is so of the median run.
     fn shortfall(&self) -> Option<(String, bool)> {
-        let shortfalls: Vec<_> = self.runs.iter().filter_map(Report::shortfall).collect();
+        let shortfalls: Vec<_> = self.runs.iter().filter_map(LoadReport::shortfall).collect();
         let words = match (shortfalls.first()?, self.runs.len()) {
             (first, 1) => first.clone(),
             (first, runs) => format!("in {} of {runs} runs {first}", shortfalls.len()),
@@ -146,8 +146,8 @@ impl Verdict<'_> {
         failures.extend(self.shortfall().filter(|(_, fails)| *fails).map(|(words, _)| words));
         failures.extend(self.requirements.iter().filter(|it| !it.met).map(Judged::sentence));
         for (change, words) in [
-            (Change::Slower, "slower than the baseline"),
-            (Change::NotMeasured, "measured only in the baseline"),
+            (Trend::Slower, "slower than the baseline"),
+            (Trend::NotMeasured, "measured only in the baseline"),
         ] {
             let changed = self.comparisons.iter().filter(|(_, it)| it.verdict == change);
             failures.extend(changed.map(|(figure, it)| match it.now.zip(it.baseline) {
@@ -166,7 +166,7 @@ impl Verdict<'_> {
     }
 
     /// The one that is shown in full: the first with a fault, or else the one with the middle rate.
-    pub(super) fn typical_run(&self) -> &Report {
+    pub(super) fn typical_run(&self) -> &LoadReport {
         let mut by_rate: Vec<_> = self.runs.iter().collect();
         by_rate.sort_by(|a, b| a.moves_per_second.total_cmp(&b.moves_per_second));
         self.runs.iter().find(|run| run.fault_count > 0).unwrap_or(by_rate[(by_rate.len() - 1) / 2])
@@ -174,7 +174,7 @@ impl Verdict<'_> {
 }
 
 /// The fields of the typical run, with the medians in place of its own figures.
-impl Serialize for Verdict<'_> {
+impl Serialize for LoadVerdict<'_> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut report = json!(self.typical_run());
         for (figure, range) in &self.figures {

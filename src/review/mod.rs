@@ -6,7 +6,7 @@ mod text;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-pub use self::report::{Report, TurningPoint, command_for};
+pub use self::report::{ReviewReport, TurningPoint, command_for};
 use crate::ai::{self, BestMove, Searcher, Study, Worth};
 use crate::model::{Ending, GameRecord, Name, Verdict};
 use crate::rules::{Cell, Game, MoveError};
@@ -60,7 +60,7 @@ impl Effort {
 
 /// A first look at every position finds the easy proofs, most of the time then goes to the rest, and
 /// what is left to the few that matter most.
-pub fn review(subject: &Subject, effort: &Effort) -> Report {
+pub fn review(subject: &Subject, effort: &Effort) -> ReviewReport {
     let loser = match subject.ending.map(|ending| ending.verdict) {
         Some(Verdict::Won(winner)) => Some(winner.opponent()),
         _ => None,
@@ -81,10 +81,10 @@ pub fn review(subject: &Subject, effort: &Effort) -> Report {
     round(&mut study, unproven, 0.55);
     let doubtful = study.doubtful_positions().into_iter().take(few).collect();
     round(&mut study, doubtful, 0.35);
-    Report::new(subject, &study.review())
+    ReviewReport::new(subject, &study.review())
 }
 
-impl Report {
+impl ReviewReport {
     /// The score of any move in one of its positions, looked at for `time` if it has none yet.
     pub fn score_of(&self, position: &Game, cell: Cell, time: Duration) -> Option<f64> {
         match self.moves.get(position.moves().len()) {

@@ -9,7 +9,7 @@ use crate::model::{Ending, Name};
 use crate::rules::{Cell, Game, Mark};
 
 #[derive(Serialize)]
-pub struct Report {
+pub struct ReviewReport {
     /// The options of its kind of game.
     pub game: String,
     /// A move's number.
@@ -67,8 +67,8 @@ pub struct TurningPoint {
     pub position: Game,
 }
 
-impl Report {
-    pub(super) fn new(subject: &Subject, review: &Review) -> Report {
+impl ReviewReport {
+    pub(super) fn new(subject: &Subject, review: &Review) -> ReviewReport {
         let row = |(step, number): (&MoveReview, usize)| MoveRow {
             number,
             mark: step.mark,
@@ -83,7 +83,7 @@ impl Report {
             given: step.is_given,
         };
         let numbered = || review.moves.iter().zip(1..);
-        Report {
+        ReviewReport {
             game: subject.game.setup().to_string(),
             turning_point: review.turning_point.map(|index| index + 1),
             missed_wins: numbered()

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::report::{MoveRow, Report, TurningPoint};
+use super::report::{MoveRow, ReviewReport, TurningPoint};
 use crate::ai::Slip;
 use crate::model::{Ending, Verdict};
 use crate::picture;
@@ -12,7 +12,7 @@ const GRAPH_ROWS: usize = 4;
 const GRAPH_COLUMNS: usize = 72;
 const EIGHTHS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 
-impl fmt::Display for Report {
+impl fmt::Display for ReviewReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some([x, o]) = &self.names {
             writeln!(f, "{x} (X) against {o} (O)")?;
@@ -61,7 +61,7 @@ impl fmt::Display for Report {
     }
 }
 
-impl Report {
+impl ReviewReport {
     fn was_always_lost_for(&self, mark: Mark) -> bool {
         let first = self.moves.iter().find(|row| row.mark == mark && !row.given);
         first.is_some_and(|row| row.best_proven && row.best_score == 0.0)

@@ -9,7 +9,7 @@ use tokio::net::TcpListener;
 use tokio_util::task::TaskTracker;
 
 use super::admission::Admission;
-use super::connection::Connection;
+use super::connection::ConnectionTask;
 use super::driver::Driver;
 use super::log::{ConnectionLog, ConnectionNumber};
 use super::session::Session;
@@ -79,7 +79,7 @@ impl Acceptor {
             return self.turn_away(transport);
         };
         let session = Session::open(self.driver.clone(), log);
-        self.connections.spawn(Connection::new(transport, permit, session, number).serve());
+        self.connections.spawn(ConnectionTask::new(transport, permit, session, number).serve());
     }
 
     fn turn_away(&self, transport: impl Transport) {

@@ -25,7 +25,7 @@ const HIGH_MARK_BYTES: usize = 1024 * 1024;
 /// A larger write buffer is freed once it is empty.
 const KEPT_BUFFER_BYTES: usize = 512;
 
-pub struct Connection<T> {
+pub struct ConnectionTask<T> {
     session: Session,
     permit: Permit,
     transport: T,
@@ -54,14 +54,14 @@ enum ReadEnd {
     MoreMayWait,
 }
 
-impl<T: Transport> Connection<T> {
+impl<T: Transport> ConnectionTask<T> {
     pub fn new(
         transport: T,
         permit: Permit,
         session: Session,
         number: ConnectionNumber,
-    ) -> Connection<T> {
-        Connection { session, permit, transport, outgoing: Outgoing::new(number), stall: None }
+    ) -> ConnectionTask<T> {
+        ConnectionTask { session, permit, transport, outgoing: Outgoing::new(number), stall: None }
     }
 
     /// The connection lies in its task, which saves a cache miss at each wake-up.

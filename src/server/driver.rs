@@ -31,7 +31,7 @@ const MAX_SPARE_LISTS: usize = 256;
 const MAX_SPARE_CAPACITY: usize = 16;
 
 pub struct Driver {
-    state: Mutex<State>,
+    state: Mutex<Guarded>,
     needs_attention: Notify,
     stopped: CancellationToken,
     search_pool: SearchPool,
@@ -55,7 +55,7 @@ pub struct Inbox {
     records: mpsc::UnboundedReceiver<Completion>,
 }
 
-struct State {
+struct Guarded {
     hub: Hub,
     clock: HubClock,
     /// An outbox outlives the hub's knowledge of its connection, until the goodbye is collected.
@@ -105,7 +105,7 @@ impl Driver {
             (mpsc::unbounded_channel(), mpsc::unbounded_channel());
         let (store, recovery) = open_store(config, [completions.clone(), answers])?;
         let searched = move |job, best| drop(completions.send(Completion::Searched(job, best)));
-        let state = State {
+        let state = Guarded {
             hub: Hub::new(config.hub_settings(), recovery),
             clock: HubClock::new(Instant::now()),
             outboxes: FxHashMap::default(),
@@ -225,7 +225,7 @@ impl Driver {
     }
 
     /// Fills the outboxes and the store's batch, which must happen under the lock to keep their order.
-    fn sort_effects(&self, state: &mut State, caller: Option<ConnectionId>) -> Vec<Deferred> {
+    fn sort_effects(&self, state: &mut Guarded, caller: Option<ConnectionId>) -> Vec<Deferred> {
         let mut deferred = Vec::new();
         let had_log_events = !state.log_events.is_empty();
         for effect in state.hub.take_effects() {
@@ -281,7 +281,7 @@ impl Driver {
         }
     }
 
-    fn lock(&self) -> MutexGuard<'_, State> {
+    fn lock(&self) -> MutexGuard<'_, Guarded> {
         self.state.lock().unwrap_or_else(|_| std::process::abort())
     }
 }

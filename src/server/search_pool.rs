@@ -23,22 +23,22 @@ const PROOF_ALLOWANCES: [f64; 3] = [16.0, 512.0, f64::INFINITY];
 
 pub struct SearchPool {
     /// The first to try, which leads to the others.
-    proofs: Arc<Workers>,
-    timed: Arc<Workers>,
+    proofs: Arc<SearchCrew>,
+    timed: Arc<SearchCrew>,
 }
 
-struct Workers {
+struct SearchCrew {
     allowance: f64,
     /// Where a proof goes that needs more than that.
-    next: Option<Arc<Workers>>,
+    next: Option<Arc<SearchCrew>>,
     threads: usize,
-    queue: Mutex<Queue>,
+    queue: Mutex<JobQueue>,
     has_changed: Condvar,
 }
 
 /// A game has one job at most, so the limits on games bound this too.
 #[derive(Default)]
-struct Queue {
+struct JobQueue {
     by_urgency: BTreeMap<(Instant, JobId), SearchJob>,
     /// When each answer that is still wanted is due, whether it waits or is being worked on.
     wanted: HashMap<JobId, Instant>,
@@ -53,16 +53,16 @@ impl SearchPool {
         let [first, later @ ..] = PROOF_ALLOWANCES;
         let mut next = None;
         for allowance in later.into_iter().rev() {
-            next = Some(Workers::start(allowance, next, deliver.clone())?);
+            next = Some(SearchCrew::start(allowance, next, deliver.clone())?);
         }
         Ok(SearchPool {
-            proofs: Workers::start(first, next, deliver.clone())?,
-            timed: Workers::start(f64::INFINITY, None, deliver)?,
+            proofs: SearchCrew::start(first, next, deliver.clone())?,
+            timed: SearchCrew::start(f64::INFINITY, None, deliver)?,
         })
     }
 
     /// In the order in which a job passes through them.
-    fn all(&self) -> impl Iterator<Item = &Arc<Workers>> {
+    fn all(&self) -> impl Iterator<Item = &Arc<SearchCrew>> {
         std::iter::successors(Some(&self.proofs), |workers| workers.next.as_ref())
             .chain([&self.timed])
     }
@@ -90,22 +90,22 @@ impl SearchPool {
 impl Drop for SearchPool {
     fn drop(&mut self) {
         for workers in self.all() {
-            *workers.queue() = Queue { is_closed: true, ..Queue::default() };
+            *workers.queue() = JobQueue { is_closed: true, ..JobQueue::default() };
             workers.has_changed.notify_all();
         }
     }
 }
 
-impl Workers {
+impl SearchCrew {
     fn start(
         allowance: f64,
-        next: Option<Arc<Workers>>,
+        next: Option<Arc<SearchCrew>>,
         deliver: impl Fn(JobId, BestMove) + Clone + Send + 'static,
-    ) -> io::Result<Arc<Workers>> {
+    ) -> io::Result<Arc<SearchCrew>> {
         // One core is left to the games.
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let threads = (cores - 1).clamp(1, MAX_THREADS_PER_POOL);
-        let workers = Arc::new(Workers {
+        let workers = Arc::new(SearchCrew {
             allowance,
             next,
             threads,
@@ -134,7 +134,7 @@ impl Workers {
         self.has_changed.notify_one();
     }
 
-    fn queue(&self) -> MutexGuard<'_, Queue> {
+    fn queue(&self) -> MutexGuard<'_, JobQueue> {
         self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -164,7 +164,7 @@ impl Workers {
 
     /// Waits for a job, unless the pool is closed.
     fn next_job(&self, searcher: &mut Searcher) -> Option<(JobId, SearchJob)> {
-        let is_idle = |queue: &mut Queue| queue.by_urgency.is_empty() && !queue.is_closed;
+        let is_idle = |queue: &mut JobQueue| queue.by_urgency.is_empty() && !queue.is_closed;
         let (queue, wait) =
             self.has_changed.wait_timeout_while(self.queue(), MEMORY_TIME, is_idle).ok()?;
         drop(queue);

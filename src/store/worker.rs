@@ -12,7 +12,7 @@ use super::api::{
 };
 use super::batch::Batch;
 use super::database::{Database, Durability};
-use super::journal::{Entry, Journal};
+use super::journal::{Journal, JournalEntry};
 use super::quota::Quotas;
 use super::tournaments::TournamentRow;
 use super::unsaved::Unsaved;
@@ -213,9 +213,9 @@ impl Worker {
         let mut entries = Vec::new();
         for id in &ids {
             let row = TournamentRow::of(&tournaments[id]).map_err(io::Error::other)?;
-            entries.push(Entry::Tournament(row));
+            entries.push(JournalEntry::Tournament(row));
         }
-        entries.extend(commits.iter().map(|game| Entry::from(&**game)));
+        entries.extend(commits.iter().map(|game| JournalEntry::from(&**game)));
         self.journal.append(&entries)?;
         journaled_tournaments.append(&mut ids);
         Ok(())

@@ -4,13 +4,13 @@ use rand::seq::{IndexedRandom, IteratorRandom};
 use rand::{Rng, RngExt};
 use strum::VariantArray;
 
-use super::{Course, Step, add_scaled, targets};
+use super::{Course, SearchedMove, add_scaled, targets};
 use crate::ai::lines::field::Field;
 use crate::ai::lines::network::{
     self, BIASES, LOGITS, OUTPUTS, PAIRS, Pattern, ROW, SUM_SCALE, WEIGHTS, WIDTH,
 };
 use crate::ai::lines::shape::{Shape, Threat};
-use crate::ai::lines::{self, Network, Table};
+use crate::ai::lines::{self, LinesNetwork, SearchMemory};
 use crate::ai::weights::logistic;
 use crate::ai::{Value, Worth, looks};
 use crate::rules::{Cell, Game, Setup, Size};
@@ -22,7 +22,7 @@ const MAX_MOVES: usize = 90;
 /// Now and then the best move is barred, so that the network sees what follows lesser ones.
 const SECOND_BEST_MOVES: f64 = 0.08;
 
-pub struct Lines;
+pub struct LinesCourse;
 
 pub struct Sample {
     /// For the mover and the other: how often each pair of shapes is on the board, or `None` where the
@@ -34,8 +34,8 @@ pub struct Sample {
     moves: Vec<([[Shape; 4]; 2], f32)>,
 }
 
-impl Course for Lines {
-    type Network = Network;
+impl Course for LinesCourse {
+    type Network = LinesNetwork;
     type Sample = Sample;
 
     const ROUNDS: usize = 40;
@@ -56,14 +56,14 @@ impl Course for Lines {
         weights
     }
 
-    fn network(weights: &[f32]) -> Network {
-        Network::new(weights, 5)
+    fn network(weights: &[f32]) -> LinesNetwork {
+        LinesNetwork::new(weights, 5)
     }
 
-    fn play(network: &Network, progress: f32, rng: &mut impl Rng) -> Vec<Sample> {
+    fn play(network: &LinesNetwork, progress: f32, rng: &mut impl Rng) -> Vec<Sample> {
         let mut game = random_opening(rng);
         let (mut table, mut samples, mut steps) =
-            (Table::with_capacity(1 << 14), Vec::new(), Vec::new());
+            (SearchMemory::with_capacity(1 << 14), Vec::new(), Vec::new());
         let mut search = |game: &Game, excluded, rng: &mut _| {
             lines::search(
                 network,
@@ -83,7 +83,10 @@ impl Course for Lines {
             let other = other.filter(|other| other.worth.proven().is_none());
             let is_lost = best.worth == Worth::Proven(Value::Loss);
             samples.extend(sample(network, &game, Some(best.cell).filter(|_| !is_lost)));
-            steps.push(Step { score: best.worth.score() as f32, is_followed: other.is_none() });
+            steps.push(SearchedMove {
+                score: best.worth.score() as f32,
+                is_followed: other.is_none(),
+            });
             if game.play(other.unwrap_or(best).cell).is_err() {
                 break;
             }
@@ -122,7 +125,7 @@ fn random_opening(rng: &mut impl Rng) -> Game {
 }
 
 /// All of a sample but its target.
-fn sample(network: &Network, game: &Game, best: Option<Cell>) -> Option<Sample> {
+fn sample(network: &LinesNetwork, game: &Game, best: Option<Cell>) -> Option<Sample> {
     let (me, them) = (game.next_player()?, game.next_player()?.opponent());
     let field = Field::new(network, game, me);
     let shapes = |pattern: Pattern| network.shapes[usize::from(pattern)];

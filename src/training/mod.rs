@@ -13,8 +13,8 @@ use std::collections::VecDeque;
 use rand::{Rng, RngExt};
 
 use self::adam::Adam;
-pub use self::lines::Lines;
-pub use self::ultimate::Ultimate;
+pub use self::lines::LinesCourse;
+pub use self::ultimate::UltimateCourse;
 use crate::ai::{self, Worth};
 use crate::rules::{Game, Mark};
 
@@ -49,7 +49,7 @@ pub(crate) trait Course {
     ) -> f32;
 }
 
-pub struct Plan {
+pub struct TrainingPlan {
     pub seed: u64,
     /// The share of the usual number of games.
     pub effort: f64,
@@ -57,7 +57,10 @@ pub struct Plan {
 }
 
 /// Returns the weights. `report` is told each round's number, and its mean loss.
-pub(crate) fn train<C: Course>(plan: &Plan, mut report: impl FnMut(usize, f32)) -> Vec<f32> {
+pub(crate) fn train<C: Course>(
+    plan: &TrainingPlan,
+    mut report: impl FnMut(usize, f32),
+) -> Vec<f32> {
     let rng = &mut ai::rng(plan.seed);
     let mut weights = C::first_weights(rng);
     let mut adam = Adam::new(weights.len());
@@ -107,13 +110,13 @@ fn play_all<C: Course>(
 }
 
 /// What one search of a game found, and whether its move was played.
-struct Step {
+struct SearchedMove {
     score: f32,
     is_followed: bool,
 }
 
 /// What each mover's score should have been judged to be, given how the game went on from there.
-fn targets(steps: &[Step], end: &Game) -> Vec<f32> {
+fn targets(steps: &[SearchedMove], end: &Game) -> Vec<f32> {
     let last_mover = Mark::BOTH[(end.moves().len() + 1) % 2];
     let mut later =
         end.is_over().then(|| Worth::of_result(last_mover, end.winner()).score() as f32);
@@ -157,15 +160,15 @@ mod tests {
 
     #[test]
     fn both_networks_learn_what_they_are_shown() {
-        assert_learns::<Ultimate>();
-        assert_learns::<Lines>();
+        assert_learns::<UltimateCourse>();
+        assert_learns::<LinesCourse>();
     }
 
     #[test]
     fn the_number_of_threads_changes_nothing() {
         let network = ai::ultimate::Network::shipped();
         let [one, three] =
-            [1, 3].map(|threads| play_all::<Ultimate>(network, 0.0, &[1, 2, 3, 4], threads));
+            [1, 3].map(|threads| play_all::<UltimateCourse>(network, 0.0, &[1, 2, 3, 4], threads));
         assert!(!one.is_empty() && one == three);
     }
 }

@@ -5,13 +5,13 @@ use std::sync::LazyLock;
 use rand::seq::IteratorRandom;
 use rand::{Rng, RngExt};
 
-use super::{Course, Step, add_scaled, targets};
+use super::{Course, SearchedMove, add_scaled, targets};
 use crate::ai::looks;
 use crate::ai::ultimate::features::{self, FREE_CHOICE, HEADS_PER_RULE, PER_BOARD, PER_PLACE};
 use crate::ai::ultimate::network::{self, BIAS_ROWS, OUTPUT_ROWS, ROWS, WIDTH};
-use crate::ai::ultimate::{Network, Tree};
+use crate::ai::ultimate::{Network, UltimateTree};
 use crate::ai::weights::logistic;
-use crate::rules::ultimate::Ultimate as Position;
+use crate::rules::ultimate::Ultimate;
 use crate::rules::{Game, Setup, Size};
 
 /// The network judges every move of a leaf, so it must know what follows bad ones too.
@@ -25,11 +25,11 @@ static SYMMETRIES: LazyLock<Vec<Vec<usize>>> = LazyLock::new(|| {
     images.map(|image| grid.cells().map(|cell| grid.index_of(image(cell))).collect()).collect()
 });
 
-pub struct Ultimate;
+pub struct UltimateCourse;
 
-impl Course for Ultimate {
+impl Course for UltimateCourse {
     type Network = Network;
-    type Sample = (Position, f32);
+    type Sample = (Ultimate, f32);
 
     const ROUNDS: usize = 100;
     const GAMES_PER_ROUND: usize = 2500;
@@ -53,10 +53,11 @@ impl Course for Ultimate {
         Network::new(weights)
     }
 
-    fn play(network: &Network, progress: f32, rng: &mut impl Rng) -> Vec<(Position, f32)> {
+    fn play(network: &Network, progress: f32, rng: &mut impl Rng) -> Vec<(Ultimate, f32)> {
         let setup = Setup::ULTIMATE.with_boards_tiebreak().ok().filter(|_| rng.random_bool(0.6));
         let mut game = Game::new(setup.unwrap_or(Setup::ULTIMATE));
-        let (mut tree, mut positions, mut steps) = (Tree::default(), Vec::new(), Vec::new());
+        let (mut tree, mut positions, mut steps) =
+            (UltimateTree::default(), Vec::new(), Vec::new());
         let opening = rng.random_range(1..=MAX_RANDOM_OPENING);
         while let Some(best) =
             tree.search(network, &game, None, &looks(1.0 + 2.5 * f64::from(progress)))
@@ -68,7 +69,10 @@ impl Course for Ultimate {
                 best.cell
             };
             positions.extend(game.ultimate().copied());
-            steps.push(Step { score: best.worth.score() as f32, is_followed: cell == best.cell });
+            steps.push(SearchedMove {
+                score: best.worth.score() as f32,
+                is_followed: cell == best.cell,
+            });
             if game.play(cell).is_err() || game.is_over() {
                 break;
             }
@@ -80,7 +84,7 @@ impl Course for Ultimate {
 
     fn learn(
         weights: &[f32],
-        (position, target): &(Position, f32),
+        (position, target): &(Ultimate, f32),
         gradient: &mut [f32],
         rng: &mut impl Rng,
     ) -> f32 {
@@ -108,7 +112,7 @@ impl Course for Ultimate {
 }
 
 /// The rows that are summed for the `image` of a position, and its head.
-fn rows_of(position: &Position, image: &[usize]) -> (Vec<usize>, usize) {
+fn rows_of(position: &Ultimate, image: &[usize]) -> (Vec<usize>, usize) {
     let mut rows = Vec::with_capacity(128);
     for board in 0..9 {
         for feature in features::each(features::of_board(position, position.mover(), board)) {

@@ -6,23 +6,23 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 
 use super::field::Field;
-use super::fours::{self, Meter, OutOfTime};
+use super::fours::{self, NodeMeter, OutOfTime};
 use super::shape::Threat;
-use super::table::{Entry, Table};
+use super::table::{SearchMemory, Searched};
 use crate::ai::advice::{Value, Worth};
 use crate::ai::weights::logistic;
 use crate::rules::Size;
 
 /// For the player to move: a logit in these units, or else a win or a loss.
-type Score = i16;
+type Merit = i16;
 const UNITS: f32 = 200.0;
 /// A win now. A later one is worth one less for each move on the way.
-const WIN: Score = 30_000;
+const WIN: Merit = 30_000;
 /// A win above this is proven.
-const PROVEN: Score = WIN - 1000;
+const PROVEN: Merit = WIN - 1000;
 /// A loss is better by this much where unlikely moves were left untried, and so is not proven.
-const UNTRIED: Score = 10_000;
-const MAX_ESTIMATE: Score = 3000;
+const UNTRIED: Merit = 10_000;
+const MAX_ESTIMATE: Merit = 3000;
 
 /// How many moves are tried where nothing is forced, below the root and at it.
 const BREADTH: usize = 16;
@@ -39,17 +39,17 @@ const OVERDRAFT: f32 = 2.5;
 const MARGIN: f32 = 80.0;
 
 #[derive(Clone, Copy)]
-struct Candidate {
+struct RankedMove {
     cell: usize,
     cost: f32,
 }
 
 pub struct Search<'a> {
     field: Field<'a>,
-    table: &'a mut Table,
-    meter: Meter<'a>,
+    table: &'a mut SearchMemory,
+    meter: NodeMeter<'a>,
     /// Emptied lists of moves, kept for reuse.
-    spare_lists: Vec<Vec<Candidate>>,
+    spare_lists: Vec<Vec<RankedMove>>,
 }
 
 fn tenths(depth: f32) -> i16 {
@@ -57,7 +57,7 @@ fn tenths(depth: f32) -> i16 {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(field: Field<'a>, table: &'a mut Table, meter: Meter<'a>) -> Search<'a> {
+    pub fn new(field: Field<'a>, table: &'a mut SearchMemory, meter: NodeMeter<'a>) -> Search<'a> {
         Search { field, table, meter, spare_lists: Vec::new() }
     }
 
@@ -101,11 +101,11 @@ impl<'a> Search<'a> {
         size: Size,
         excluded: Option<usize>,
         rng: &mut impl Rng,
-    ) -> Vec<Candidate> {
+    ) -> Vec<RankedMove> {
         let mut moves = self.candidates(f32::INFINITY, None);
         moves.retain(|candidate| Some(candidate.cell) != excluded);
         moves.shuffle(rng);
-        let from_centre = |candidate: &Candidate| {
+        let from_centre = |candidate: &RankedMove| {
             let (cell, centre) = (size.cell_at(candidate.cell), size.centre());
             cell.row.abs_diff(centre.row).max(cell.col.abs_diff(centre.col))
         };
@@ -114,7 +114,7 @@ impl<'a> Search<'a> {
     }
 
     /// Searches every move of the root, bringing each new best one to the front.
-    fn deepen(&mut self, moves: &mut [Candidate], depth: f32) -> Result<Score, OutOfTime> {
+    fn deepen(&mut self, moves: &mut [RankedMove], depth: f32) -> Result<Merit, OutOfTime> {
         let mut best = -WIN;
         for rank in 0..moves.len() {
             let score = self.try_move(moves[rank], rank == 0, depth, best, WIN)?;
@@ -129,12 +129,12 @@ impl<'a> Search<'a> {
     /// Any move but the first must pass a narrow, shallow search before it gets the full one.
     fn try_move(
         &mut self,
-        Candidate { cell, cost }: Candidate,
+        RankedMove { cell, cost }: RankedMove,
         is_first: bool,
         depth: f32,
-        alpha: Score,
-        beta: Score,
-    ) -> Result<Score, OutOfTime> {
+        alpha: Merit,
+        beta: Merit,
+    ) -> Result<Merit, OutOfTime> {
         self.field.play(cell);
         let mut reply =
             if is_first { Ok(-WIN) } else { self.score(depth - cost, -alpha - 1, -alpha) };
@@ -146,11 +146,11 @@ impl<'a> Search<'a> {
         Ok(if score.abs() > MAX_ESTIMATE { score - score.signum() } else { score })
     }
 
-    fn estimate(&mut self) -> Score {
-        ((self.field.estimate() * UNITS) as Score).clamp(-MAX_ESTIMATE, MAX_ESTIMATE)
+    fn estimate(&mut self) -> Merit {
+        ((self.field.estimate() * UNITS) as Merit).clamp(-MAX_ESTIMATE, MAX_ESTIMATE)
     }
 
-    fn score(&mut self, depth: f32, alpha: Score, beta: Score) -> Result<Score, OutOfTime> {
+    fn score(&mut self, depth: f32, alpha: Merit, beta: Merit) -> Result<Merit, OutOfTime> {
         self.meter.count_node()?;
         let (me, them) = (self.field.mover, self.field.mover.opponent());
         let their_fives = self.field.count(them, Threat::Five);
@@ -159,7 +159,7 @@ impl<'a> Search<'a> {
         } else if their_fives > 1 {
             return Ok(1 - WIN);
         } else if let Some(cell) = self.field.find(them, Threat::Five) {
-            return self.try_move(Candidate { cell, cost: 0.0 }, true, depth, alpha, beta);
+            return self.try_move(RankedMove { cell, cost: 0.0 }, true, depth, alpha, beta);
         } else if self.field.count(me, Threat::Unstoppable) > 0 {
             return Ok(WIN - 2);
         }
@@ -169,7 +169,7 @@ impl<'a> Search<'a> {
         if depth <= if faces_three { -1.0 } else { 0.0 } {
             let wins = estimate < beta
                 && fours::find_win(&mut self.field, &mut self.meter, LEAF_FOURS, None)?.is_some();
-            return Ok(if wins { WIN - 2 * LEAF_FOURS as Score } else { estimate });
+            return Ok(if wins { WIN - 2 * LEAF_FOURS as Merit } else { estimate });
         }
         if !faces_three
             && beta > -MAX_ESTIMATE
@@ -181,10 +181,12 @@ impl<'a> Search<'a> {
         let known = self.table.get(self.field.key);
         let is_deep_enough = known.is_some_and(|entry| entry.depth >= tenths(depth));
         match known {
-            Some(Entry { lower, .. }) if lower >= beta && (is_deep_enough || lower > PROVEN) => {
+            Some(Searched { lower, .. }) if lower >= beta && (is_deep_enough || lower > PROVEN) => {
                 Ok(lower)
             }
-            Some(Entry { upper, .. }) if upper <= alpha && (is_deep_enough || upper < -PROVEN) => {
+            Some(Searched { upper, .. })
+                if upper <= alpha && (is_deep_enough || upper < -PROVEN) =>
+            {
                 Ok(upper)
             }
             _ => {
@@ -200,12 +202,12 @@ impl<'a> Search<'a> {
     /// `are_all` says that any other move is known to lose.
     fn score_by_moves(
         &mut self,
-        moves: &mut [Candidate],
+        moves: &mut [RankedMove],
         are_all: bool,
         depth: f32,
-        alpha: Score,
-        beta: Score,
-    ) -> Result<Score, OutOfTime> {
+        alpha: Merit,
+        beta: Merit,
+    ) -> Result<Merit, OutOfTime> {
         let Some(first) = moves.first() else { return Ok(0) };
         let (mut best, mut best_cell) = (-WIN, first.cell);
         for (rank, &candidate) in
@@ -229,7 +231,7 @@ impl<'a> Search<'a> {
 
         let lower = if best > alpha { best } else { -WIN };
         let upper = if best < beta { best } else { WIN };
-        self.table.put(Entry {
+        self.table.put(Searched {
             key: self.field.key,
             depth: tenths(depth),
             lower,
@@ -241,12 +243,12 @@ impl<'a> Search<'a> {
 
     /// The moves worth trying, with `favourite` first and then the likeliest. Against a threat, these
     /// are all that answer it.
-    fn candidates(&mut self, most_cost: f32, favourite: Option<usize>) -> Vec<Candidate> {
+    fn candidates(&mut self, most_cost: f32, favourite: Option<usize>) -> Vec<RankedMove> {
         let mut moves = self.spare_lists.pop().unwrap_or_default();
         moves.clear();
         // Until the sum of the odds is known, they stand in the place of the cost.
         self.field.for_each_sensible_move(|cell, patterns| {
-            moves.push(Candidate { cell, cost: self.field.odds(patterns) })
+            moves.push(RankedMove { cell, cost: self.field.odds(patterns) })
         });
         let (mut total, mut greatest) = (0.0, 0.0f32);
         for odds in &moves {

@@ -1,6 +1,6 @@
 //! A position that knows what each player would make on each free cell, as marks come and go.
 
-use super::network::{Crossing, Meaning, Network, Pattern, Sums};
+use super::network::{Crossing, LinesNetwork, Meaning, Pattern, Sums};
 use super::shape::{Shapes, Threat};
 use crate::rules::packed::Cells;
 use crate::rules::{Direction, Game, Mark};
@@ -10,7 +10,7 @@ type CellSet = [u64; 11];
 
 /// What each player would make on one cell. It is all nothing once the cell is taken.
 #[derive(Clone, Copy, Default)]
-struct Prospects {
+struct CellShapes {
     crossings: [Crossing; 2],
     patterns: [Pattern; 2],
 }
@@ -26,7 +26,7 @@ struct Line {
 
 /// What one player has over all free cells.
 #[derive(Clone, Copy, Default)]
-struct Totals {
+struct ThreatTotals {
     threats: [i16; Threat::COUNT],
     threatening: CellSet,
 }
@@ -34,28 +34,28 @@ struct Totals {
 /// What a move changed.
 struct Undo {
     cell: usize,
-    totals: [Totals; 2],
+    totals: [ThreatTotals; 2],
     trail_length: usize,
 }
 
 /// One cell's part in a move.
-struct Change {
+struct CellChange {
     cell: usize,
-    before: Prospects,
+    before: CellShapes,
     after: [Pattern; 2],
 }
 
 pub struct Field<'a> {
-    network: &'a Network,
+    network: &'a LinesNetwork,
     shapes: Shapes,
     k: usize,
     lines: Vec<Line>,
     /// For each cell and direction, its line and its place along it.
     places: Vec<[(u8, u8); 4]>,
-    prospects: Vec<Prospects>,
+    prospects: Vec<CellShapes>,
     is_taken: Vec<bool>,
-    totals: [Totals; 2],
-    trail: Vec<Change>,
+    totals: [ThreatTotals; 2],
+    trail: Vec<CellChange>,
     /// The network's sums at the start and after each move, as far as an estimate has needed them.
     sums: Vec<[Sums; 2]>,
     undos: Vec<Undo>,
@@ -64,7 +64,7 @@ pub struct Field<'a> {
 }
 
 impl<'a> Field<'a> {
-    pub fn new(network: &'a Network, game: &Game, mover: Mark) -> Field<'a> {
+    pub fn new(network: &'a LinesNetwork, game: &Game, mover: Mark) -> Field<'a> {
         let size = game.setup().size();
         let mut field = Field {
             network,
@@ -102,9 +102,9 @@ impl<'a> Field<'a> {
                 field.refresh(line.into(), way, 1 << place);
             }
         }
-        field
-            .sums
-            .push(network.changed(Default::default(), field.trail.iter().map(Change::patterns)));
+        field.sums.push(
+            network.changed(Default::default(), field.trail.iter().map(CellChange::patterns)),
+        );
         field
     }
 
@@ -161,7 +161,8 @@ impl<'a> Field<'a> {
         for made in self.sums.len() - 1..self.undos.len() {
             let end = self.undos.get(made + 1).map_or(self.trail.len(), |undo| undo.trail_length);
             let changes = self.trail[self.undos[made].trail_length..end].iter();
-            self.sums.push(self.network.changed(self.sums[made], changes.map(Change::patterns)));
+            self.sums
+                .push(self.network.changed(self.sums[made], changes.map(CellChange::patterns)));
         }
         let sums = &self.sums[self.undos.len()];
         self.network.output(&sums[self.mover.index()], &sums[self.mover.opponent().index()])
@@ -269,23 +270,23 @@ impl<'a> Field<'a> {
         let network = self.network;
         let patterns = [network.pattern(crossings[0]), network.pattern(crossings[1])];
         let before =
-            std::mem::replace(&mut self.prospects[cell], Prospects { crossings, patterns });
-        self.trail.push(Change { cell, before, after: patterns });
+            std::mem::replace(&mut self.prospects[cell], CellShapes { crossings, patterns });
+        self.trail.push(CellChange { cell, before, after: patterns });
         self.totals[0].change(network, cell, before.patterns[0].into(), patterns[0].into());
         self.totals[1].change(network, cell, before.patterns[1].into(), patterns[1].into());
     }
 }
 
-impl Change {
+impl CellChange {
     #[inline]
     fn patterns(&self) -> [[Pattern; 2]; 2] {
         [self.before.patterns, self.after]
     }
 }
 
-impl Totals {
+impl ThreatTotals {
     #[inline]
-    fn change(&mut self, network: &Network, cell: usize, old: usize, new: usize) {
+    fn change(&mut self, network: &LinesNetwork, cell: usize, old: usize, new: usize) {
         let (old, new) = (network.meanings[old].threat, network.meanings[new].threat);
         if old != new {
             self.threats[old as usize] -= 1;

@@ -10,14 +10,14 @@ const NODES_BETWEEN_LOOKS_AT_THE_TIME: u32 = 64;
 pub struct OutOfTime;
 
 /// Counts the positions that a search visits, and stops it in time.
-pub struct Meter<'a> {
+pub struct NodeMeter<'a> {
     budget: Budget<'a>,
     nodes: u32,
 }
 
-impl Meter<'_> {
-    pub fn new(budget: Budget<'_>) -> Meter<'_> {
-        Meter { budget, nodes: 0 }
+impl NodeMeter<'_> {
+    pub fn new(budget: Budget<'_>) -> NodeMeter<'_> {
+        NodeMeter { budget, nodes: 0 }
     }
 
     #[inline]
@@ -33,7 +33,7 @@ impl Meter<'_> {
 /// The first move of such a win in up to `most` fours, each within reach of the `last`.
 pub fn find_win(
     field: &mut Field,
-    meter: &mut Meter,
+    meter: &mut NodeMeter,
     most: u32,
     last: Option<usize>,
 ) -> Result<Option<usize>, OutOfTime> {
@@ -69,7 +69,7 @@ pub fn find_win(
 /// Whether the four on `cell`, once blocked, leads to a win in up to `most` more.
 fn wins_by(
     field: &mut Field,
-    meter: &mut Meter,
+    meter: &mut NodeMeter,
     cell: usize,
     most: u32,
 ) -> Result<bool, OutOfTime> {

@@ -29,7 +29,7 @@ pub type Pattern = u16;
 /// The hidden layer's sums for one player: if they are to move, and if not.
 pub type Sums = [f32; 2 * WIDTH];
 
-pub struct Network {
+pub struct LinesNetwork {
     patterns: Vec<Pattern>,
     /// By pattern, as are the next two.
     pub meanings: Vec<Meaning>,
@@ -58,10 +58,10 @@ pub fn pairs([a, b, c, d]: [Shape; 4]) -> [usize; 6] {
     [pair(a, b), pair(a, c), pair(a, d), pair(b, c), pair(b, d), pair(c, d)]
 }
 
-impl Network {
-    pub fn new(weights: &[f32], k: u8) -> Network {
+impl LinesNetwork {
+    pub fn new(weights: &[f32], k: u8) -> LinesNetwork {
         let layer = |start: usize| std::array::from_fn(|index| weights[start + index]);
-        let mut network = Network {
+        let mut network = LinesNetwork {
             patterns: vec![0; 1 << 16],
             meanings: Vec::new(),
             sums: Vec::new(),

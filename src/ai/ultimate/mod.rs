@@ -5,4 +5,4 @@ pub mod network;
 mod tree;
 
 pub use self::network::Network;
-pub use self::tree::Tree;
+pub use self::tree::UltimateTree;

@@ -22,10 +22,10 @@ const OUTPUT_UNITS: i16 = 64;
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Row([i16; WIDTH]);
+struct Units([i16; WIDTH]);
 
 pub struct Network {
-    rows: Vec<Row>,
+    rows: Vec<Units>,
 }
 
 /// A position's sums as its next mover's opponent sees it, from which to judge each move.
@@ -34,7 +34,7 @@ pub struct Parent<'a> {
     viewer: Mark,
     closed: u16,
     features: [u64; 9],
-    sums: Row,
+    sums: Units,
 }
 
 impl Network {
@@ -49,7 +49,7 @@ impl Network {
         let mut rows = Vec::new();
         for (index, row) in weights.as_chunks::<WIDTH>().0.iter().enumerate() {
             let units = f32::from(if index < OUTPUT_ROWS { SUM_UNITS } else { OUTPUT_UNITS });
-            rows.push(Row(row.map(|weight| (weight * units).round() as i16)));
+            rows.push(Units(row.map(|weight| (weight * units).round() as i16)));
         }
         Network { rows }
     }
@@ -57,7 +57,7 @@ impl Network {
     #[inline]
     pub fn parent(&self, position: &Ultimate) -> Parent<'_> {
         let viewer = position.mover().opponent();
-        let (mut features, mut sums) = ([0; 9], Row([0; WIDTH]));
+        let (mut features, mut sums) = ([0; 9], Units([0; WIDTH]));
         for (board, features) in features.iter_mut().enumerate() {
             *features = features::of_board(position, viewer, board);
             self.change(&mut sums, board, 0, *features);
@@ -66,7 +66,7 @@ impl Network {
     }
 
     #[inline(always)]
-    fn change(&self, sums: &mut Row, board: usize, before: u64, after: u64) {
+    fn change(&self, sums: &mut Units, board: usize, before: u64, after: u64) {
         for feature in features::each(after & !before) {
             let weights = &self.rows[board * PER_BOARD + feature];
             for unit in 0..WIDTH {
@@ -83,7 +83,7 @@ impl Network {
 
     // Inlined, its loop is not turned into vector instructions.
     #[inline(never)]
-    fn output(&self, sums: &Row, head: usize) -> f32 {
+    fn output(&self, sums: &Units, head: usize) -> f32 {
         let (biases, weights) = (&self.rows[BIAS_ROWS + head].0, &self.rows[OUTPUT_ROWS + head].0);
         let mut total = 0i32;
         for unit in 0..WIDTH {

@@ -32,7 +32,7 @@ struct Node {
 }
 
 #[derive(Default)]
-pub struct Tree {
+pub struct UltimateTree {
     /// The root is the first.
     nodes: Vec<Node>,
     /// The game at the root.
@@ -49,7 +49,7 @@ impl Node {
     }
 }
 
-impl Tree {
+impl UltimateTree {
     /// The best move but `excluded`, of which there must be one.
     pub fn search(
         &mut self,

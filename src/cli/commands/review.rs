@@ -14,7 +14,7 @@ use crate::cli::args::{DialectArgs, GameArgs, StoredGameArgs, values};
 use crate::cli::{output, signals};
 use crate::model::GameOptions;
 use crate::model::notation::parse_time_limit;
-use crate::review::{self, Effort, Report};
+use crate::review::{self, Effort, ReviewReport};
 use crate::server::runtime;
 
 const USUAL_TIME: Duration = Duration::from_secs(10);
@@ -48,9 +48,9 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Output {
+struct ReviewOutput {
     #[serde(flatten)]
-    review: Report,
+    review: ReviewReport,
     #[serde(skip_serializing_if = "Option::is_none")]
     program: Option<Trial>,
 }
@@ -103,7 +103,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let has_failed =
         program.as_ref().map_or(!args.command.is_empty(), |trial| trial.probe.cell.is_none());
     let is_unasked = has_failed && program.is_none();
-    output::report(&Output { review, program }, args.json)?;
+    output::report(&ReviewOutput { review, program }, args.json)?;
     ensure!(!is_unasked, "there is no turning point to set the program at; name a move with --at");
     Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
@@ -119,7 +119,7 @@ fn ask_program(args: &Args, options: GameOptions) -> anyhow::Result<Probe> {
     })
 }
 
-impl fmt::Display for Output {
+impl fmt::Display for ReviewOutput {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.review.fmt(f)?;
         let Some(Trial { probe, score, dialect }) = &self.program else { return Ok(()) };

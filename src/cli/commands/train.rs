@@ -8,12 +8,12 @@ use anyhow::{Context, ensure};
 use crate::ai::weights;
 use crate::cli::args::values;
 use crate::cli::output;
-use crate::training::{Lines, Plan, Ultimate, train};
+use crate::training::{LinesCourse, TrainingPlan, UltimateCourse, train};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[arg(value_enum)]
-    network: Network,
+    network: NetworkKind,
     /// Where its weights go
     file: PathBuf,
     #[arg(long, default_value = "1")]
@@ -27,7 +27,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Network {
+enum NetworkKind {
     Ultimate,
     Lines,
 }
@@ -35,12 +35,15 @@ enum Network {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     ensure!(args.effort > 0.0 && args.effort <= 100.0, "--effort is above 0, and 100 at most");
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let plan =
-        Plan { seed: args.seed, effort: args.effort, threads: args.threads.unwrap_or(cores) };
+    let plan = TrainingPlan {
+        seed: args.seed,
+        effort: args.effort,
+        threads: args.threads.unwrap_or(cores),
+    };
     let report = |round, loss| output::warn(&format!("round {round}: squared error {loss:.5}"));
     let learnt = match args.network {
-        Network::Ultimate => train::<Ultimate>(&plan, report),
-        Network::Lines => train::<Lines>(&plan, report),
+        NetworkKind::Ultimate => train::<UltimateCourse>(&plan, report),
+        NetworkKind::Lines => train::<LinesCourse>(&plan, report),
     };
     std::fs::write(&args.file, weights::encode(&learnt))
         .with_context(|| format!("cannot write {}", args.file.display()))?;

@@ -23,7 +23,7 @@ pub struct Person {
     pub written: String,
 }
 
-struct Table {
+struct ClassTable {
     headings: Option<Row>,
     rows: Vec<Row>,
 }
@@ -34,7 +34,7 @@ impl ClassList {
         let TableFile { mut rows, doubtful_comments: mut passed_over } = file;
         let headings = take_headings(&mut rows, chosen, &mut passed_over)?;
         ensure!(!rows.is_empty(), "there are no names in it; write one a line");
-        let mut table = Table { headings, rows };
+        let mut table = ClassTable { headings, rows };
 
         let columns = if chosen.is_empty() {
             table.name_columns()?
@@ -152,7 +152,7 @@ fn number_in(text: &str) -> Option<usize> {
     text.trim().parse().ok()
 }
 
-impl Table {
+impl ClassTable {
     /// The columns that hold the names, unless that would be a guess.
     fn name_columns(&self) -> anyhow::Result<Vec<usize>> {
         if let Some(headings) = &self.headings

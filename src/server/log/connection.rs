@@ -71,10 +71,10 @@ pub struct ConnectionLog {
     /// The last request that the hub has taken. It takes no other before it has answered.
     pub asked: Asked,
     /// Boxed, as a move needs none of it.
-    client: Box<Client>,
+    client: Box<LoggedPeer>,
 }
 
-struct Client {
+struct LoggedPeer {
     number: ConnectionNumber,
     address: SocketAddr,
     /// From the greeting on.
@@ -84,7 +84,7 @@ struct Client {
 
 impl ConnectionLog {
     pub fn open(number: ConnectionNumber, address: SocketAddr) -> ConnectionLog {
-        let client = Client { number, address, name: None, is_closed: false };
+        let client = LoggedPeer { number, address, name: None, is_closed: false };
         ConnectionLog { asked: Asked::default(), client: Box::new(client) }
     }
 
@@ -122,7 +122,7 @@ impl ConnectionLog {
     }
 }
 
-impl Client {
+impl LoggedPeer {
     /// People type keys where names belong.
     fn name(&self) -> Option<String> {
         self.name.as_ref().map(|name| redact(name.as_str()))

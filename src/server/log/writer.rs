@@ -14,13 +14,13 @@ const BATCH_TIME: Duration = Duration::from_millis(20);
 const LAST_FLUSH_TIME: Duration = Duration::from_secs(1);
 
 pub(super) struct LogWriter {
-    queue: Mutex<Queue>,
+    queue: Mutex<LogQueue>,
     has_changed: Condvar,
     gauges: Arc<Gauges>,
 }
 
 #[derive(Default)]
-struct Queue {
+struct LogQueue {
     bytes: Vec<u8>,
     /// The thread has a batch in hand, and will look again unasked.
     is_busy: bool,
@@ -43,7 +43,7 @@ impl LogWriter {
         Ok((writer.clone(), LastFlush(writer)))
     }
 
-    fn queue(&self) -> MutexGuard<'_, Queue> {
+    fn queue(&self) -> MutexGuard<'_, LogQueue> {
         self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

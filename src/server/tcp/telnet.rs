@@ -29,7 +29,7 @@ pub enum Telnet {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum State {
+enum TelnetState {
     #[default]
     Data,
     Command,
@@ -42,7 +42,7 @@ enum State {
 
 #[derive(Default)]
 pub struct TelnetFilter {
-    state: State,
+    state: TelnetState,
     is_in_use: bool,
 }
 
@@ -54,36 +54,38 @@ impl TelnetFilter {
 
     /// Whether it is in no command.
     pub fn is_idle(&self) -> bool {
-        self.state == State::Data
+        self.state == TelnetState::Data
     }
 
     /// Ends the stream, and tells whether it stopped on a 255 that began no command.
     pub fn finish(&mut self) -> bool {
-        std::mem::take(&mut self.state) == State::Command
+        std::mem::take(&mut self.state) == TelnetState::Command
     }
 
     pub fn feed(&mut self, byte: u8) -> Telnet {
         let (state, meaning) = match (self.state, byte) {
-            (State::Data, IAC) => (State::Command, Telnet::Ignored),
-            (State::Data, _) | (State::Command, IAC) => (State::Data, Telnet::Data(byte)),
-            (State::Command, ..END_OF_FILE) => (State::Data, Telnet::Stray(byte)),
-            (State::Command, _) => {
+            (TelnetState::Data, IAC) => (TelnetState::Command, Telnet::Ignored),
+            (TelnetState::Data, _) | (TelnetState::Command, IAC) => {
+                (TelnetState::Data, Telnet::Data(byte))
+            }
+            (TelnetState::Command, ..END_OF_FILE) => (TelnetState::Data, Telnet::Stray(byte)),
+            (TelnetState::Command, _) => {
                 self.is_in_use = true;
                 command(byte)
             }
             // A refusal is also the answer that a timing mark waits for.
-            (State::Option(DO), _) => (State::Data, Telnet::Reply([IAC, WONT, byte])),
-            (State::Option(WILL), _) => (State::Data, Telnet::Reply([IAC, DONT, byte])),
-            (State::Option(_), _)
-            | (State::Subnegotiation { after_iac: true, .. }, SUBNEGOTIATION_END) => {
-                (State::Data, Telnet::Ignored)
+            (TelnetState::Option(DO), _) => (TelnetState::Data, Telnet::Reply([IAC, WONT, byte])),
+            (TelnetState::Option(WILL), _) => (TelnetState::Data, Telnet::Reply([IAC, DONT, byte])),
+            (TelnetState::Option(_), _)
+            | (TelnetState::Subnegotiation { after_iac: true, .. }, SUBNEGOTIATION_END) => {
+                (TelnetState::Data, Telnet::Ignored)
             }
-            (State::Subnegotiation { length: MAX_SUBNEGOTIATION_BYTES, .. }, _) => {
-                (State::Data, Telnet::Stray(byte))
+            (TelnetState::Subnegotiation { length: MAX_SUBNEGOTIATION_BYTES, .. }, _) => {
+                (TelnetState::Data, Telnet::Stray(byte))
             }
-            (State::Subnegotiation { length, after_iac }, _) => {
+            (TelnetState::Subnegotiation { length, after_iac }, _) => {
                 let after_iac = byte == IAC && !after_iac;
-                (State::Subnegotiation { length: length + 1, after_iac }, Telnet::Ignored)
+                (TelnetState::Subnegotiation { length: length + 1, after_iac }, Telnet::Ignored)
             }
         };
         self.state = state;
@@ -91,14 +93,16 @@ impl TelnetFilter {
     }
 }
 
-fn command(byte: u8) -> (State, Telnet) {
+fn command(byte: u8) -> (TelnetState, Telnet) {
     match byte {
-        WILL..=DONT => (State::Option(byte), Telnet::Ignored),
-        SUBNEGOTIATION => (State::Subnegotiation { length: 0, after_iac: false }, Telnet::Ignored),
-        INTERRUPT => (State::Data, Telnet::Interrupt),
-        END_OF_FILE => (State::Data, Telnet::EndOfFile),
-        ERASE_CHARACTER => (State::Data, Telnet::Data(super::editor::BACKSPACE)),
-        ERASE_LINE => (State::Data, Telnet::Data(super::editor::KILL_LINE)),
-        _ => (State::Data, Telnet::Ignored),
+        WILL..=DONT => (TelnetState::Option(byte), Telnet::Ignored),
+        SUBNEGOTIATION => {
+            (TelnetState::Subnegotiation { length: 0, after_iac: false }, Telnet::Ignored)
+        }
+        INTERRUPT => (TelnetState::Data, Telnet::Interrupt),
+        END_OF_FILE => (TelnetState::Data, Telnet::EndOfFile),
+        ERASE_CHARACTER => (TelnetState::Data, Telnet::Data(super::editor::BACKSPACE)),
+        ERASE_LINE => (TelnetState::Data, Telnet::Data(super::editor::KILL_LINE)),
+        _ => (TelnetState::Data, Telnet::Ignored),
     }
 }

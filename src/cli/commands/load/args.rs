@@ -11,7 +11,7 @@ use crate::cli::args::{GameArgs, values};
 use crate::cli::output;
 use crate::lists::key_file::{self, KeyFile};
 use crate::lists::text_file;
-use crate::load::{Accounts, Baseline, Figure, Gate, Requirement, Script, Target, parse_latency};
+use crate::load::{Baseline, Figure, Gate, Logins, Script, Threshold, Venue, parse_latency};
 use crate::model::notation::{parse_seconds, parse_time_limit};
 use crate::model::{GameOptions, Level, Name, PlayOptions, TextError};
 use crate::protocol::Command;
@@ -34,7 +34,7 @@ const MAX_BASELINE_MIB: u64 = 16;
 pub struct Args {
     /// Test the daemon at this address or at ws://HOST:PORT/ws, in place of starting one
     #[arg(long, value_name = "ADDR|URL", value_parser = target)]
-    pub(super) connect: Option<Target>,
+    pub(super) connect: Option<Venue>,
     /// How many connections play
     #[arg(long, short, value_name = "N", default_value = "100", value_parser = values::count)]
     pub(super) connections: usize,
@@ -91,7 +91,7 @@ pub struct Args {
     pub(super) timeout: Duration,
     /// Fail unless, as in 'rate>=5000', 'p99<2ms' or 'result:p95<50ms', with any percentile of any row. May be repeated
     #[arg(long, value_name = "LIMIT", help_heading = "Verdict")]
-    require: Vec<Requirement>,
+    require: Vec<Threshold>,
     /// The same as --require 'p99<=TIME'
     #[arg(long, value_name = "TIME", value_parser = parse_latency, help_heading = "Verdict")]
     pub(super) max_p99: Option<Duration>,
@@ -133,9 +133,9 @@ fn share(text: &str, percents: RangeInclusive<u16>) -> Result<f64, String> {
         .ok_or_else(|| format!("give a percentage, from {least} to {most}"))
 }
 
-fn target(text: &str) -> Result<Target, TextError> {
+fn target(text: &str) -> Result<Venue, TextError> {
     if !text.contains('/') {
-        return Ok(Target { address: values::address(text)?, url: None });
+        return Ok(Venue { address: values::address(text)?, url: None });
     }
     let (scheme, rest) = text.trim().split_once("://").unwrap_or_default();
     if !scheme.eq_ignore_ascii_case("ws") {
@@ -149,7 +149,7 @@ fn target(text: &str) -> Result<Target, TextError> {
         .unwrap_or((rest.trim_end_matches('/'), "ws"));
     let has_port = host.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u64>().is_ok());
     let address = values::address(&if has_port { host.into() } else { format!("{host}:80") })?;
-    Ok(Target { address, url: Some(format!("ws://{host}/{path}")) })
+    Ok(Venue { address, url: Some(format!("ws://{host}/{path}")) })
 }
 
 impl Args {
@@ -158,7 +158,7 @@ impl Args {
             Baseline::read(&text_file::read_up_to(path, MAX_BASELINE_MIB)?)
                 .with_context(|| format!("--baseline {}", path.display()))
         };
-        let max_p99 = self.max_p99.map(|time| Requirement::at_most(Figure::P99, time));
+        let max_p99 = self.max_p99.map(|time| Threshold::at_most(Figure::P99, time));
         Ok(Gate {
             requirements: self.require.iter().copied().chain(max_p99).collect(),
             baseline: self.baseline.as_ref().map(read).transpose()?,
@@ -191,7 +191,7 @@ impl Args {
     }
 
     /// The accounts that all runs of the test share. Runs that start their own daemons share none.
-    pub(super) fn accounts(&self) -> anyhow::Result<Option<Arc<Accounts>>> {
+    pub(super) fn accounts(&self) -> anyhow::Result<Option<Arc<Logins>>> {
         let Some(path) = &self.accounts else {
             return Ok(self.connect.as_ref().and_then(|_| self.new_accounts()));
         };
@@ -210,10 +210,10 @@ impl Args {
             accounts.len(),
             self.connections
         );
-        Ok(Some(Arc::new(Accounts::given(accounts))))
+        Ok(Some(Arc::new(Logins::given(accounts))))
     }
 
-    pub(super) fn new_accounts(&self) -> Option<Arc<Accounts>> {
+    pub(super) fn new_accounts(&self) -> Option<Arc<Logins>> {
         self.rated.then(Arc::default)
     }
 

@@ -14,8 +14,8 @@ use tokio_util::sync::CancellationToken;
 pub use self::args::Args;
 use crate::cli::{output, signals};
 use crate::load::{
-    self, Accounts, ChildDaemon, Figure, Gate, Pace, Plan, Progress, Report, Script, Target,
-    Verdict, page,
+    self, ChildDaemon, Figure, Gate, LoadPlan, LoadProgress, LoadReport, LoadVerdict, Logins, Pace,
+    Script, Venue, page,
 };
 use crate::server::{raise_descriptor_limit, runtime};
 
@@ -54,11 +54,11 @@ struct Test {
     args: Args,
     gate: Gate,
     script: Option<Script>,
-    accounts: Option<Arc<Accounts>>,
+    accounts: Option<Arc<Logins>>,
 }
 
 impl Test {
-    async fn run(&self) -> anyhow::Result<Verdict<'_>> {
+    async fn run(&self) -> anyhow::Result<LoadVerdict<'_>> {
         let (stop, mut runs) = (signals::stop_token()?, Vec::new());
         while runs.is_empty() || (runs.len() < self.args.repeat.into() && !stop.is_cancelled()) {
             let report = self.run_once(runs.len() + 1, &stop).await?;
@@ -71,19 +71,23 @@ impl Test {
     }
 
     /// Each run has a new daemon, if it starts one, since no two processes are quite as fast.
-    async fn run_once(&self, number: usize, stop: &CancellationToken) -> anyhow::Result<Report> {
+    async fn run_once(
+        &self,
+        number: usize,
+        stop: &CancellationToken,
+    ) -> anyhow::Result<LoadReport> {
         let Test { args, gate, script, accounts } = self;
         let choice = args.choice()?;
         let (_daemon, target) = match &args.connect {
             Some(target) => (None, target.clone()),
             None => ChildDaemon::start()
-                .map(|(daemon, address)| (Some(daemon), Target { address, url: None }))?,
+                .map(|(daemon, address)| (Some(daemon), Venue { address, url: None }))?,
         };
         let mut figures = gate.requirements.iter().map(|requirement| requirement.figure);
         let tests_connecting = script.as_ref().is_some_and(|script| {
             args.reconnect || script.reconnects() || figures.any(Figure::is_of_connecting)
         });
-        let plan = Plan {
+        let plan = LoadPlan {
             id: format!("{:08x}", rand::random::<u32>()),
             target,
             has_own_daemon: args.connect.is_none(),
@@ -114,7 +118,7 @@ impl Test {
         } else {
             String::new()
         };
-        let show = move |Progress { elapsed, connected, moves, faults }| {
+        let show = move |LoadProgress { elapsed, connected, moves, faults }| {
             bar.set_position(elapsed.as_millis() as u64);
             bar.set_message(format!("{run}{connected} connected, {moves} moves, {faults} faults"));
         };
