@@ -11,7 +11,7 @@ const SHARE_OF_BEST: f64 = 0.4;
 
 pub struct Analysis {
     pub best: BestMove,
-    /// Of every legal move, for whoever makes it.
+    /// The worth of every legal move, for the player who makes it.
     pub worths: Vec<(Cell, Worth)>,
 }
 
@@ -27,21 +27,16 @@ pub fn analyse(game: &Game, budget: Budget) -> Option<Analysis> {
 }
 
 fn estimate(game: &Game, budget: Budget) -> Option<Analysis> {
-    let (mover, searcher) = (game.next_player()?, &mut Searcher::default());
+    let searcher = &mut Searcher::default();
     let mut best = searcher.best_move_but(game, None, &|| budget() / SHARE_OF_BEST)?;
 
     let others: Vec<Cell> = game.legal_moves().filter(|&cell| cell != best.cell).collect();
     let mut worths = vec![(best.cell, best.worth)];
     for (done, &cell) in others.iter().enumerate() {
-        let mut after = game.clone();
-        after.play(cell).ok()?;
         let spent = budget();
         let share = (1.0 - spent) / (others.len() - done) as f64;
         let own_budget = || if share > 0.0 { (budget() - spent) / share } else { 1.0 };
-        let worth = match searcher.best_move_but(&after, None, &own_budget) {
-            Some(reply) => reply.worth.for_opponent(),
-            None => Worth::of_result(mover, after.winner()),
-        };
+        let worth = searcher.worth_of_move(game, cell, &own_budget)?;
         if worth.proven().is_some() && worth.score() > best.worth.score() {
             best = BestMove { cell, worth };
         }

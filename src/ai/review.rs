@@ -73,7 +73,7 @@ impl Study {
         (0..self.positions.len()).filter(is_open).collect()
     }
 
-    /// Those of them of which a longer search could tell more.
+    /// The open positions about which a longer search could tell more.
     pub fn unproven_positions(&self) -> Vec<usize> {
         let moves = self.moves();
         let mut positions = self.open_positions();
@@ -84,7 +84,7 @@ impl Study {
         positions
     }
 
-    /// The same, the most wanted first: those that follow a proof, and then those of costly moves.
+    /// The unproven positions by priority: positions after a proof, then positions of costly moves.
     pub fn doubtful_positions(&self) -> Vec<usize> {
         let moves = self.moves();
         let first_proof = moves.iter().position(|step| step.best.worth.proven().is_some());

@@ -67,6 +67,16 @@ impl Searcher {
         best.map(|(value, cell)| BestMove { cell, worth: Worth::Proven(value) })
     }
 
+    /// What taking `cell` is worth to the player to move, or `None` if that move is not legal.
+    pub fn worth_of_move(&mut self, game: &Game, cell: Cell, budget: Budget) -> Option<Worth> {
+        let (mover, mut after) = (game.next_player()?, game.clone());
+        after.play(cell).ok()?;
+        match self.best_move_but(&after, None, budget) {
+            Some(reply) => Some(reply.worth.for_opponent()),
+            None => Some(Worth::of_result(mover, after.winner())),
+        }
+    }
+
     pub(super) fn search(
         &mut self,
         game: &Game,

@@ -2,8 +2,10 @@ use std::collections::{HashMap, HashSet};
 
 use super::*;
 use crate::model::GameOptions;
+use crate::model::notation::parse_moves;
 use crate::rules::{Board, Mark, Setup};
 
+const WON: Worth = Worth::Proven(Value::Win);
 const NEVER: Budget = &|| 0.0;
 
 fn choose(level: Level, game: &Game, seed: u64, budget: Budget) -> Option<Cell> {
@@ -28,21 +30,41 @@ fn after(game: &Game, cell: Cell) -> Game {
     next
 }
 
-/// Plain minimax through `rules`, with sooner wins worth more.
-fn score_of_move(game: &Game, cell: Cell, known: &mut HashMap<Board, i32>) -> i32 {
-    let next = after(game, cell);
-    if next.is_over() {
-        let worth = 1 + next.board().free_cells().count() as i32;
-        return next
-            .winner()
-            .map_or(0, |winner| if game.next_player() == Some(winner) { worth } else { -worth });
+/// Plain minimax through `rules`, with sooner wins worth more. It serves one kind of game.
+#[derive(Default)]
+struct Minimax {
+    /// Under ultimate a board does not tell the legal moves, so they are part of the key.
+    known: HashMap<(Board, Vec<Cell>), i32>,
+}
+
+impl Minimax {
+    fn score(&mut self, game: &Game) -> i32 {
+        if game.is_over() {
+            let worth = 1 + game.board().free_cells().count() as i32;
+            let mover = Mark::BOTH[game.moves().len() % 2];
+            return game.winner().map_or(0, |winner| if winner == mover { worth } else { -worth });
+        }
+        let key = (game.board().clone(), game.legal_moves().collect());
+        if let Some(&score) = self.known.get(&key) {
+            return score;
+        }
+        let best = game.legal_moves().map(|cell| self.score_of(game, cell)).max().unwrap();
+        self.known.insert(key, best);
+        best
     }
-    if !known.contains_key(next.board()) {
-        let best =
-            next.legal_moves().map(|reply| score_of_move(&next, reply, known)).max().unwrap();
-        known.insert(next.board().clone(), best);
+
+    fn score_of(&mut self, game: &Game, cell: Cell) -> i32 {
+        -self.score(&after(game, cell))
     }
-    -known[next.board()]
+}
+
+/// The proven worth of a score of [`Minimax`].
+fn worth_of(score: i32) -> Worth {
+    Worth::Proven([Value::Loss, Value::Draw, Value::Win][(score.signum() + 1) as usize])
+}
+
+fn solved(game: &Game, rng: &mut impl Rng) -> BestMove {
+    Solver::new(game, NEVER).unwrap().best_move(rng).unwrap()
 }
 
 #[test]
@@ -103,24 +125,12 @@ fn perfect_agrees_with_plain_minimax_on_how_soon() {
         for rules in ["standard", "exact", "misere"] {
             for _ in 0..12 {
                 let mut game = Game::new(setup(&format!("{shape} rules={rules}")));
-                let known = &mut HashMap::new();
+                let mut minimax = Minimax::default();
                 while !game.is_over() {
                     if game.legal_moves().count() <= 9 {
-                        let BestMove { cell, worth } =
-                            Solver::new(&game, NEVER).unwrap().best_move(rng).unwrap();
-                        let best = game
-                            .legal_moves()
-                            .map(|cell| score_of_move(&game, cell, known))
-                            .max()
-                            .unwrap();
-                        assert_eq!(
-                            score_of_move(&game, cell, known),
-                            best,
-                            "{} {}",
-                            game.setup(),
-                            game.board()
-                        );
-                        assert_eq!(worth.proven().unwrap().cmp(&Value::Draw), best.cmp(&0));
+                        let (found, best) = (solved(&game, rng), minimax.score(&game));
+                        assert_eq!(minimax.score_of(&game, found.cell), best, "{game:?}");
+                        assert_eq!(found.worth, worth_of(best), "{game:?}");
                     }
                     game.play(one_move_ahead(&game, Level::Medium, rng).unwrap()).unwrap();
                 }
@@ -143,9 +153,8 @@ fn empty_boards_have_their_known_values() {
         ("rules=misere size=4 k=3", Value::Loss),
         ("rules=misere size=4", Value::Draw),
     ] {
-        let found =
-            Solver::new(&Game::new(setup(options)), NEVER).unwrap().best_move(&mut rand::rng());
-        assert_eq!(found.unwrap().worth.proven(), Some(value), "{options}");
+        let found = solved(&Game::new(setup(options)), &mut rand::rng());
+        assert_eq!(found.worth, Worth::Proven(value), "{options}");
     }
 }
 
@@ -212,7 +221,7 @@ fn hard_with_no_time_still_plays_any_board_to_its_end() {
 
 /// X to move on 15x15, with O's marks far away where they are not given.
 fn gomoku(crosses: &str, noughts: &str) -> Game {
-    let cells = |text| crate::model::notation::parse_moves(text, None).unwrap();
+    let cells = |text| parse_moves(text, None).unwrap();
     let far = (0..).map(|index| Cell::new(14 * (index % 2), index / 2 * 5));
     let pairs = cells(crosses).into_iter().zip(cells(noughts).into_iter().chain(far));
     Game::replay(setup("size=15"), &pairs.flat_map(<[Cell; 2]>::from).collect::<Vec<_>>()).unwrap()
@@ -222,10 +231,7 @@ fn gomoku(crosses: &str, noughts: &str) -> Game {
 fn hard_finds_wins_by_fours_and_by_threes_and_wins_them_against_itself() {
     let by_fours = gomoku("7,4;7,5;7,6;4,7;5,7;6,8;5,9", "7,3;3,7");
     let by_threes = gomoku("7,5;7,6;5,7;6,7", "");
-    assert_eq!(
-        advise(Level::Hard, &by_fours, 1, &looks(100)).unwrap().worth.proven(),
-        Some(Value::Win)
-    );
+    assert_eq!(advise(Level::Hard, &by_fours, 1, &looks(100)).unwrap().worth, WON);
     for mut game in [by_fours, by_threes] {
         for _ in 0..9 {
             if let Some(cell) = choose(Level::Hard, &game, 1, &looks(200)) {
@@ -264,19 +270,9 @@ fn a_value_that_a_search_claims_is_the_true_one() {
                 let budget = looks(if round % 4 == 3 { 300 } else { 4 });
                 let searched = Searcher::default().search(&game, None, &budget, rng);
                 if let Some(BestMove { cell, worth: Worth::Proven(value) }) = searched {
+                    assert_eq!(solved(&game, rng).worth, Worth::Proven(value), "{game:?}");
                     let mut solver = Solver::new(&game, NEVER).unwrap();
-                    assert_eq!(
-                        solver.best_move(rng).unwrap().worth.proven(),
-                        Some(value),
-                        "{options} {}",
-                        game.board()
-                    );
-                    assert_eq!(
-                        solver.value_of_move(cell),
-                        Some(value),
-                        "{options} {}",
-                        game.board()
-                    );
+                    assert_eq!(solver.value_of_move(cell), Some(value), "{game:?}");
                     claims += 1;
                 }
             }
@@ -297,43 +293,18 @@ fn late_ultimate(setup: Setup, rng: &mut impl Rng) -> Game {
     game
 }
 
-/// Plain minimax through `rules`, for the player to move.
-fn value_of(game: &Game) -> Value {
-    let mut best = Value::Loss;
-    for cell in game.legal_moves() {
-        best = best.max(value_of_move(game, cell));
-        if best == Value::Win {
-            break;
-        }
-    }
-    best
-}
-
-fn value_of_move(game: &Game, cell: Cell) -> Value {
-    match after(game, cell) {
-        next if next.is_over() => {
-            Worth::of_result(game.next_player().unwrap(), next.winner()).proven().unwrap()
-        }
-        next => value_of(&next).for_opponent(),
-    }
-}
-
 #[test]
 fn proofs_at_ultimate_are_true_with_a_move_barred_and_with_a_tree_kept() {
     let (rng, searcher, mut proofs) = (&mut rng(1), &mut Searcher::default(), 0);
     for options in ["ultimate", "ultimate tiebreak=boards"].repeat(30) {
-        let mut game = late_ultimate(setup(options), rng);
+        let (mut game, mut minimax) = (late_ultimate(setup(options), rng), Minimax::default());
         while let Some(best) = searcher.best_move(&game, &looks(500), rng) {
-            assert_eq!(
-                [best.worth.proven(), Some(value_of_move(&game, best.cell))],
-                [Some(value_of(&game)); 2]
-            );
+            assert_eq!(best.worth, worth_of(minimax.score(&game)));
+            assert_eq!(best.worth, worth_of(minimax.score_of(&game, best.cell)));
             let others = game.legal_moves().filter(|&cell| cell != best.cell);
             let second = Searcher::default().best_move_but(&game, Some(best.cell), &looks(500));
-            assert_eq!(
-                second.and_then(|second| second.worth.proven()),
-                others.map(|cell| value_of_move(&game, cell)).max()
-            );
+            let truth = others.map(|cell| minimax.score_of(&game, cell)).max();
+            assert_eq!(second.map(|second| second.worth), truth.map(worth_of));
             game.play(game.legal_moves().collect::<Vec<_>>().choose(rng).copied().unwrap())
                 .unwrap();
             proofs += 1;
@@ -345,10 +316,7 @@ fn proofs_at_ultimate_are_true_with_a_move_barred_and_with_a_tree_kept() {
 #[test]
 fn a_win_by_threes_is_proven_and_a_barred_block_is_a_proven_loss() {
     let by_threes = gomoku("7,5;7,6;5,7;6,7", "");
-    assert_eq!(
-        advise(Level::Hard, &by_threes, 1, &looks(200)).unwrap().worth.proven(),
-        Some(Value::Win)
-    );
+    assert_eq!(advise(Level::Hard, &by_threes, 1, &looks(200)).unwrap().worth, WON);
     let four = gomoku("7,3;0,7;14,14;0,0", "7,4;7,5;7,6;7,7");
     let other =
         Searcher::default().best_move_but(&four, Some(Cell::new(7, 8)), &looks(10)).unwrap();
@@ -375,10 +343,10 @@ fn a_review_of_a_small_board_is_exact_and_turns_on_the_losers_last_costliest_mov
         }
         let review = reviewed(&game, 0, 0);
 
-        let (known, mut costliest) = (&mut HashMap::new(), (1, None));
+        let (mut minimax, mut costliest) = (Minimax::default(), (1, None));
         for (index, step) in review.moves.iter().enumerate() {
             let before = Game::replay(game.setup(), &game.moves()[..index]).unwrap();
-            let mut halves = |cell| score_of_move(&before, cell, known).signum() + 1;
+            let mut halves = |cell| minimax.score_of(&before, cell).signum() + 1;
             let (own, best) =
                 (halves(step.cell), before.legal_moves().map(&mut halves).max().unwrap());
             assert!(step.is_proven() && halves(step.best.cell) == best);
@@ -397,9 +365,7 @@ fn a_review_of_a_small_board_is_exact_and_turns_on_the_losers_last_costliest_mov
 #[test]
 fn a_review_of_a_large_board_finds_the_unanswered_three_and_is_proven_from_there() {
     let moves = "7,7;6,6;7,8;6,8;7,9;0,0;7,6;7,5;7,10";
-    let game =
-        Game::replay(setup("size=15"), &crate::model::notation::parse_moves(moves, None).unwrap())
-            .unwrap();
+    let game = Game::replay(setup("size=15"), &parse_moves(moves, None).unwrap()).unwrap();
     let review = reviewed(&game, 4, 100);
     assert_eq!(review.turning_point, Some(5));
     assert_eq!(review.moves[5].worth, Worth::Proven(Value::Loss));
@@ -430,13 +396,4 @@ fn an_analysis_of_a_large_board_has_every_move_and_none_above_the_best() {
         );
         assert!(worths.iter().all(|(_, worth)| worth.score() <= best.worth.score()));
     }
-}
-
-#[test]
-fn a_house_bot_has_a_legal_move_unless_its_level_cannot_play_the_game() {
-    let game = Game::new(Setup::ULTIMATE);
-    let mut hard = HouseBot::new(Level::Hard, 1).with_think_time(Duration::ZERO);
-    assert!(game.is_legal(hard.choose_move(&game).unwrap()));
-    assert_eq!(hard.choose_move(&"XXX/OO-/---".parse().unwrap()), None);
-    assert_eq!(HouseBot::new(Level::Perfect, 1).choose_move(&game), None);
 }

@@ -58,7 +58,7 @@ impl NameMapper {
         name
     }
 
-    /// One that is too long loses its middle, since names differ at either end.
+    /// The valid name nearest to `written`. A long name loses its middle, since names differ at the ends.
     pub fn nearest(written: &str) -> Name {
         let mut text = in_allowed_letters(written);
         if text.len() > Name::MAX_LENGTH {

@@ -59,7 +59,7 @@ pub enum Reason {
 }
 
 impl strum::VariantArray for Reason {
-    /// Those that this version gives.
+    /// The reasons that this version gives, which leaves out `Unknown`.
     #[rustfmt::skip]
     const VARIANTS: &[Reason] = &[
         Self::Line, Self::Full, Self::Boards, Self::Resign, Self::Timeout, Self::Disconnect,
@@ -83,6 +83,11 @@ impl Ending {
 
     pub(crate) fn void(reason: Reason) -> Ending {
         Ending { verdict: Verdict::Void, reason }
+    }
+
+    /// The player who lost, if the game had a winner.
+    pub(crate) fn loser(self) -> Option<Mark> {
+        if let Verdict::Won(winner) = self.verdict { Some(winner.opponent()) } else { None }
     }
 
     /// Whether the game was stopped through nobody's fault, as by a take-back or a shutdown.

@@ -169,7 +169,7 @@ pub enum Farewell {
 }
 
 impl strum::VariantArray for Farewell {
-    /// Those that this version gives.
+    /// The goodbyes that this version sends, which leaves out `Unknown`.
     #[rustfmt::skip]
     const VARIANTS: &[Farewell] = &[
         Self::Quit, Self::Full, Self::Idle, Self::Slow, Self::Replaced, Self::Shutdown,

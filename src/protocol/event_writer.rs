@@ -17,7 +17,7 @@ impl Event {
         "AWAY", "BACK", "GAME", "RECORD", "RATING", "STANDING", "FINISHED",
     ];
 
-    /// Prints the line. Those of every move do without `write!`, which costs more than the move.
+    /// Prints the line. The lines of a move avoid `write!`, which costs more than the move.
     #[inline]
     pub(crate) fn write_to(&self, out: &mut impl fmt::Write) -> fmt::Result {
         let mut words = |words: &[&str]| words.iter().try_for_each(|word| out.write_str(word));

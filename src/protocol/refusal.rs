@@ -56,7 +56,7 @@ pub enum ErrorCode {
 }
 
 impl strum::VariantArray for ErrorCode {
-    /// Those that this version gives.
+    /// The codes that this version sends, which leaves out `Unknown`.
     #[rustfmt::skip]
     const VARIANTS: &[ErrorCode] = &[
         Self::BadArgument, Self::NoGame, Self::NotYourTurn, Self::OutOfRange, Self::Occupied,

@@ -5,7 +5,7 @@ use crate::rules::{Game, MoveError};
 
 #[derive(Default)]
 pub struct Tracker {
-    /// Of the running game, or else of the last.
+    /// The start of the running game, or else of the last game.
     start: Option<Start>,
     position: Option<Game>,
     is_running: bool,

@@ -7,8 +7,8 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 pub use self::report::{ReviewReport, TurningPoint, command_for};
-use crate::ai::{self, BestMove, Searcher, Study, Worth};
-use crate::model::{Ending, GameRecord, Name, Verdict};
+use crate::ai::{self, BestMove, Searcher, Study};
+use crate::model::{Ending, GameRecord, Name};
 use crate::rules::{Cell, Game, MoveError};
 
 /// A game to be reviewed.
@@ -47,7 +47,7 @@ impl Subject {
 }
 
 impl Effort {
-    /// One that lasts about this long, on every core.
+    /// An effort that lasts about this long, and uses every core.
     pub fn lasting(time: Duration) -> Effort {
         let threads = std::thread::available_parallelism().map_or(1, usize::from);
         let stopwatch = || -> Box<dyn Fn() -> Duration> {
@@ -61,10 +61,7 @@ impl Effort {
 /// A first look at every position finds the easy proofs, most of the time then goes to the rest, and
 /// what is left to the few that matter most.
 pub fn review(subject: &Subject, effort: &Effort) -> ReviewReport {
-    let loser = match subject.ending.map(|ending| ending.verdict) {
-        Some(Verdict::Won(winner)) => Some(winner.opponent()),
-        _ => None,
-    };
+    let loser = subject.ending.and_then(Ending::loser);
     let mut study = Study::new(&subject.game, subject.given, loser);
     let mut searchers: Vec<Searcher> = (0..effort.threads).map(|_| Searcher::default()).collect();
     let mut round = |study: &mut Study, positions: Vec<usize>, share: f64| {
@@ -92,15 +89,9 @@ impl ReviewReport {
             Some(row) if row.best == cell => return Some(row.best_score),
             _ => {}
         }
-        let (mover, mut after, began) = (position.next_player()?, position.clone(), Instant::now());
-        after.play(cell).ok()?;
-        let reply = Searcher::default()
-            .best_move_but(&after, None, &|| ai::share_of(time, began.elapsed()));
-        Some(
-            reply
-                .map_or(Worth::of_result(mover, after.winner()), |reply| reply.worth.for_opponent())
-                .score(),
-        )
+        let began = Instant::now();
+        let budget = || ai::share_of(time, began.elapsed());
+        Some(Searcher::default().worth_of_move(position, cell, &budget)?.score())
     }
 }
 

@@ -40,24 +40,17 @@ impl fmt::Display for ReviewReport {
                 "{mark} missed a win at move {number}: {best} wins, and {cell} was played."
             )?;
         }
-        match (self.turning_point(), self.ending.map(|ending| ending.verdict)) {
-            (Some(point), _) => point.fmt(f),
-            (None, Some(Verdict::Won(winner))) if self.was_always_lost_for(winner.opponent()) => {
-                let loser = winner.opponent();
-                writeln!(
-                    f,
-                    "There is no turning point: with best play, {loser} had lost before choosing any move."
-                )
-            }
-            (None, Some(Verdict::Won(winner))) => {
-                writeln!(
-                    f,
-                    "There is no turning point: no move of {}'s cost much.",
-                    winner.opponent()
-                )
-            }
-            (None, _) => writeln!(f, "There is no turning point: no move cost much."),
+        if let Some(point) = self.turning_point() {
+            return point.fmt(f);
         }
+        let why = match self.ending.and_then(Ending::loser) {
+            Some(loser) if self.was_always_lost_for(loser) => {
+                format!("with best play, {loser} had lost before choosing any move")
+            }
+            Some(loser) => format!("no move of {loser}'s cost much"),
+            None => "no move cost much".into(),
+        };
+        writeln!(f, "There is no turning point: {why}.")
     }
 }
 
@@ -142,15 +135,10 @@ impl fmt::Display for TurningPoint {
             )?;
         }
         writeln!(f)?;
-        let label = |free| {
-            if free == cell {
-                "?"
-            } else if free == best {
-                "!"
-            } else {
-                "-"
-            }
-            .into()
+        let label = |free| match free {
+            _ if free == cell => "?".into(),
+            _ if free == best => "!".into(),
+            _ => "-".into(),
         };
         f.write_str(&picture::draw_labelled(&self.position, label))
     }

@@ -145,7 +145,7 @@ impl Game {
     /// Places the next player's mark on `cell`.
     ///
     /// # Errors
-    /// Those of [`Game::check`].
+    /// The errors of [`Game::check`].
     pub fn play(&mut self, cell: Cell) -> Result<(), MoveError> {
         self.check(cell)?;
         let mark = self.mover();

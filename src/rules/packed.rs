@@ -42,3 +42,13 @@ pub(crate) fn held_by(board: &Board, mark: Mark) -> Cells {
     let held = board.marks().filter(|&(_, holder)| holder == mark);
     held.map(|(cell, _)| 1 << board.size().index_of(cell)).sum()
 }
+
+/// The numbers of the bits that are set.
+#[inline]
+pub(crate) fn bits(mut set: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (set != 0).then_some(set.trailing_zeros() as usize);
+        set &= set.wrapping_sub(1);
+        lowest
+    })
+}

@@ -7,6 +7,7 @@ use super::errors::PositionError;
 use super::geometry::{Cell, Size};
 use super::mark::Mark;
 use super::outcome::Outcome;
+use super::packed::bits;
 use super::setup::Setup;
 
 /// A set of the nine places of a 3x3 grid, one bit each in reading order.
@@ -43,15 +44,8 @@ fn has_line(set: Nine) -> bool {
     finishers(set) == ALL
 }
 
-fn members(mut set: Nine) -> impl Iterator<Item = u8> {
-    std::iter::from_fn(move || {
-        if set == 0 {
-            return None;
-        }
-        let lowest = set.trailing_zeros() as u8;
-        set &= set - 1;
-        Some(lowest)
-    })
+fn members(set: Nine) -> impl Iterator<Item = u8> {
+    bits(set.into()).map(|place| place as u8)
 }
 
 /// A cell, as a small board and a place within it, each 0 to 8 in reading order.

@@ -11,6 +11,7 @@ use crate::ai::ultimate::features::{self, FREE_CHOICE, HEADS_PER_RULE, PER_BOARD
 use crate::ai::ultimate::network::{self, BIAS_ROWS, OUTPUT_ROWS, ROWS, WIDTH};
 use crate::ai::ultimate::{Network, UltimateTree};
 use crate::ai::weights::logistic;
+use crate::rules::packed::bits;
 use crate::rules::ultimate::Ultimate;
 use crate::rules::{Game, Setup, Size};
 
@@ -115,7 +116,7 @@ impl Course for UltimateCourse {
 fn rows_of(position: &Ultimate, image: &[usize]) -> (Vec<usize>, usize) {
     let mut rows = Vec::with_capacity(128);
     for board in 0..9 {
-        for feature in features::each(features::of_board(position, position.mover(), board)) {
+        for feature in bits(features::of_board(position, position.mover(), board)) {
             let feature =
                 if feature < PER_PLACE { feature / 9 * 9 + image[feature % 9] } else { feature };
             rows.push(image[board] * PER_BOARD + feature);

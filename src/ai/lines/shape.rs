@@ -43,7 +43,7 @@ pub enum Threat {
 impl Threat {
     pub const COUNT: usize = Threat::Five as usize + 1;
 
-    /// That of four shapes, the best first.
+    /// The threat of four shapes, which are ordered from the best.
     pub fn of([best, second, ..]: [Shape; 4]) -> Threat {
         match (best, second) {
             (Shape::Five, _) => Threat::Five,

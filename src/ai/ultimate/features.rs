@@ -46,12 +46,3 @@ pub fn head(position: &Ultimate) -> usize {
         if in_play.is_power_of_two() { in_play.trailing_zeros() as usize } else { FREE_CHOICE };
     usize::from(position.has_boards_tiebreak()) * HEADS_PER_RULE + board
 }
-
-/// The numbers of the bits that are set.
-pub fn each(mut features: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (features != 0).then_some(features.trailing_zeros() as usize);
-        features &= features.wrapping_sub(1);
-        lowest
-    })
-}

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use super::features::{self, HEADS, PER_BOARD};
 use crate::ai::weights::{self, logistic};
 use crate::rules::Mark;
+use crate::rules::packed::bits;
 use crate::rules::ultimate::{Spot, Ultimate};
 
 pub const WIDTH: usize = 192;
@@ -67,13 +68,13 @@ impl Network {
 
     #[inline(always)]
     fn change(&self, sums: &mut Units, board: usize, before: u64, after: u64) {
-        for feature in features::each(after & !before) {
+        for feature in bits(after & !before) {
             let weights = &self.rows[board * PER_BOARD + feature];
             for unit in 0..WIDTH {
                 sums.0[unit] = sums.0[unit].wrapping_add(weights.0[unit]);
             }
         }
-        for feature in features::each(before & !after) {
+        for feature in bits(before & !after) {
             let weights = &self.rows[board * PER_BOARD + feature];
             for unit in 0..WIDTH {
                 sums.0[unit] = sums.0[unit].wrapping_sub(weights.0[unit]);
