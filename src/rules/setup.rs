@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::errors::SetupError;
-use super::geometry::{Cell, Direction, Size};
+use super::geometry::{Cell, Size};
 use super::mark::Mark;
 
 /// What a line means.
@@ -192,28 +192,6 @@ impl Setup {
     pub(crate) fn winner_of_line(self, maker: Mark) -> Mark {
         if self.line_wins() { maker } else { maker.opponent() }
     }
-
-    /// Every place where a line could lie. Not for ultimate, whose lines are of small boards.
-    pub(crate) fn windows(self) -> impl Iterator<Item = Window> {
-        let k = i16::from(self.k);
-        self.size.cells().flat_map(move |first| {
-            Direction::ALL.into_iter().filter_map(move |direction| {
-                let at = |steps| self.size.step(first, direction, steps);
-                let mut spoilers = Vec::new();
-                if !self.counts_overlines() {
-                    spoilers.extend([at(-1), at(k)].into_iter().flatten());
-                }
-                Some(Window { cells: (0..k).map(at).collect::<Option<_>>()?, spoilers })
-            })
-        })
-    }
-}
-
-/// A player has a line when they hold all of a window's `cells` and none of its `spoilers`.
-pub(crate) struct Window {
-    pub cells: Vec<Cell>,
-    /// The cells at either end that would make the run too long.
-    pub spoilers: Vec<Cell>,
 }
 
 impl Default for Setup {

@@ -45,7 +45,7 @@ fn has_line(set: Nine) -> bool {
 }
 
 fn members(set: Nine) -> impl Iterator<Item = u8> {
-    bits(set.into()).map(|place| place as u8)
+    bits(set).map(|place| place as u8)
 }
 
 /// A cell, as a small board and a place within it, each 0 to 8 in reading order.

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use strum::VariantArray;
 
 use crate::rules::Setup;
-use crate::rules::packed::{self, Cells, PackedWindow};
+use crate::rules::packed::{self, Cells, Window};
 
 /// What a mark makes along one line. The wider a shape is, the more ways it has to grow.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, VariantArray)]
@@ -65,7 +65,7 @@ pub struct Shapes {
     pub reach: usize,
     k: usize,
     /// By the length of a line.
-    windows: Vec<Vec<PackedWindow>>,
+    windows: Vec<Vec<Window>>,
     table: Option<&'static ShapeTable>,
 }
 
@@ -140,7 +140,7 @@ impl ShapeTable {
 }
 
 /// The shape that the holder of `own`, new mark included, has in the `windows` through that mark.
-fn along(windows: &[PackedWindow], own: Cells, blocked: Cells) -> Shape {
+fn along(windows: &[Window], own: Cells, blocked: Cells) -> Shape {
     let (mut fewest, mut last_gap, mut ways) = (u32::MAX, 0, 0);
     for gap in windows.iter().filter_map(|window| window.missing(own, blocked)) {
         if gap.count_ones() < fewest {

@@ -51,13 +51,15 @@ impl<'a> Solver<'a> {
     /// One of the best moves, at random: the soonest win, or else a draw, or else the latest loss.
     pub fn best_move(&mut self, rng: &mut impl Rng) -> Option<BestMove> {
         let score = self.root_score()?;
-        let mut moves: Vec<Cells> = survey::each_cell(self.surveyor.free(self.root)).collect();
+        let mut moves: Vec<usize> = packed::bits(self.surveyor.free(self.root)).collect();
         moves.shuffle(rng);
-        for cell in moves {
-            if self.move_reaches(cell, score)? {
+        for index in moves {
+            if self.move_reaches(1 << index, score)? {
                 let value = [Value::Loss, Value::Draw, Value::Win][(score.signum() + 1) as usize];
-                let cell = self.size.cell_at(cell.trailing_zeros() as usize);
-                return Some(BestMove { cell, worth: Worth::Proven(value) });
+                return Some(BestMove {
+                    cell: self.size.cell_at(index),
+                    worth: Worth::Proven(value),
+                });
             }
         }
         None

@@ -3,7 +3,7 @@
 use super::bounds::Bounds;
 use super::{Eval, MAX_CELLS};
 use crate::rules::Setup;
-use crate::rules::packed::{self, Cells, PackedWindow};
+use crate::rules::packed::{self, Cells, Window, bits};
 
 /// The marks of the player to move, and of the other. Nobody has a line.
 #[derive(Clone, Copy)]
@@ -16,14 +16,6 @@ impl Position {
     pub fn after(self, cell: Cells) -> Position {
         Position { own: self.other, other: self.own | cell }
     }
-}
-
-pub fn each_cell(mut cells: Cells) -> impl Iterator<Item = Cells> {
-    std::iter::from_fn(move || {
-        let lowest = cells & cells.wrapping_neg();
-        cells ^= lowest;
-        (lowest != 0).then_some(lowest)
-    })
 }
 
 pub struct Survey {
@@ -49,7 +41,7 @@ struct Prospects {
 const CERTAIN: u32 = 1 << MAX_CELLS;
 
 pub struct Surveyor {
-    windows: Vec<PackedWindow>,
+    windows: Vec<Window>,
     board: Cells,
     line_wins: bool,
 }
@@ -104,7 +96,7 @@ impl Surveyor {
         let (my_line, their_line) = (soonest(&mine, 0), soonest(&theirs, 1));
         let dead = self.board & !(mine.relevant | theirs.relevant);
         // Dead cells are all alike, so one stands for the rest.
-        let distinct = free & !dead | each_cell(free & dead).next().unwrap_or(0);
+        let distinct = free & !dead | bits(free & dead).next().map_or(0, |index| 1 << index);
         let (bounds, candidates) = if !self.line_wins {
             // Lu: a player can avoid every line whose potential is this low. Moving last doubles it.
             let risk = |prospects: &Prospects, moves_last: bool, line: Eval| {
@@ -149,22 +141,21 @@ impl Surveyor {
             let own = window.missing(position.own, position.other);
             for missing in own.into_iter().chain(window.missing(position.other, position.own)) {
                 let weight = sign * (CERTAIN >> missing.count_ones()) as i32;
-                for cell in each_cell(missing & candidates) {
-                    promise[cell.trailing_zeros() as usize] += weight;
+                for index in bits(missing & candidates) {
+                    promise[index] += weight;
                 }
             }
         }
         let mut left = candidates;
         std::iter::from_fn(move || {
-            let promise_of = |cell: Cells| promise[cell.trailing_zeros() as usize];
-            let mut best = each_cell(left).next()?;
-            for cell in each_cell(left) {
-                if promise_of(cell) >= promise_of(best) {
-                    best = cell;
+            let mut best = bits(left).next()?;
+            for index in bits(left) {
+                if promise[index] >= promise[best] {
+                    best = index;
                 }
             }
-            left ^= best;
-            Some(best)
+            left ^= 1 << best;
+            Some(1 << best)
         })
     }
 }

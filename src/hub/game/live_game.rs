@@ -244,7 +244,7 @@ impl LiveGame {
 
     /// Each player once, with what they play.
     pub fn players(&self) -> impl Iterator<Item = (PlayerId, Side)> + use<> {
-        let [x, o] = Mark::BOTH.map(|mark| self.occupant(mark).player());
+        let (x, o) = (self.occupant(Mark::X).player(), self.occupant(Mark::O).player());
         let sides = if x == o {
             [(x, Side::Both), (None, Side::Both)]
         } else {
