@@ -174,6 +174,20 @@ fn no_files_import_each_other_but_a_parent_and_its_child() {
 }
 
 #[test]
+fn only_sys_names_what_is_particular_to_a_system() {
+    const CRATES: [&str; 5] =
+        ["libc::", "rustix::", "std::os", "tokio::signal", "tokio::net::unix"];
+    for (module, code) in modules().iter().filter(|(module, _)| module[0] != "sys") {
+        for path in paths_in(code) {
+            assert!(!CRATES.iter().any(|start| path.starts_with(start)), "{module:?} names {path}");
+        }
+        for text in ["target_os", "cfg(unix", "cfg(windows", "\"/proc/"] {
+            assert!(!code.contains(text), "{module:?} has {text}");
+        }
+    }
+}
+
+#[test]
 fn the_core_has_no_io_and_no_clock() {
     for (module, code) in
         modules().iter().filter(|(module, _)| WITHOUT_IO.contains(&module[0].as_str()))

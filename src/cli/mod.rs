@@ -4,7 +4,6 @@ mod args;
 mod commands;
 mod output;
 mod running;
-mod signals;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -97,7 +96,7 @@ const USAGE: u8 = 2;
 
 /// Runs the `noughts` command with the process's arguments.
 pub fn main() -> ExitCode {
-    signals::survive_file_size_limit();
+    crate::sys::survive_file_size_limit();
     let cli: Cli = match parse::parse(with_grouped_commands(Cli::command())) {
         Ok(cli) => cli,
         Err(message) => return fail(&message, ExitCode::from(USAGE)),

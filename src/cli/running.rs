@@ -1,27 +1,34 @@
-//! What surrounds a tournament or a match: its daemon, its page, its progress and its signals.
+//! What surrounds the programs that a command runs: a daemon, a page, a progress bar and signals.
 
 use std::cell::Cell;
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
+use anyhow::Context;
+
 use super::args::RunArgs;
-use super::{output, signals};
-use crate::arena::run::{self, Format, Outcome, Progress, RunConfig};
+use super::output;
+use crate::program::hub_config;
+use crate::report::{self, TournamentReport};
+use crate::runner::{self, Contest, Progress, Run, RunConfig, StoredGames};
 use crate::server::{Server, runtime};
 use crate::web::{Audience, Role, Site, SiteConfig};
+use crate::{grading, sys};
 
 const INTERRUPTED: u8 = 130;
 /// How often a match prints its score where there is no terminal to draw a bar on.
 const LINE_INTERVAL: Duration = Duration::from_secs(5);
 
-pub fn run(args: &RunArgs, config: RunConfig) -> anyhow::Result<Outcome> {
-    let format = config.format;
+/// Plays a run until it is finished or stopped, and writes its reports.
+pub fn run(args: &RunArgs, config: RunConfig) -> anyhow::Result<Run> {
+    let is_match = matches!(config.contest, Contest::Match(_));
     runtime()?.block_on(async {
-        let stop = signals::stop_token()?;
-        let mut settings = run::server_config();
+        let stop = sys::stop_token()?;
+        let mut settings = hub_config();
         let listen = Vec::from_iter(args.http.map(|address| (address, Role::ReadOnly)));
-        let (archive, audience) = (config.folder.database_path(), Audience::default());
+        let (archive, audience) = (config.directory.database_path(), Audience::default());
         let site = SiteConfig { listen, public_url: None, archive, audience: audience.clone() };
         let site = Site::bind(site, &mut settings)?;
         let server = Server::bind(settings)?;
@@ -32,29 +39,43 @@ pub fn run(args: &RunArgs, config: RunConfig) -> anyhow::Result<Outcome> {
         }
 
         let (bar, last_line) = (output::progress_bar(1), Cell::new(Instant::now()));
-        if let Format::Match(_) = format {
+        if is_match {
             bar.set_style(output::text_only());
         }
         bar.set_message("getting each entry ready");
         let show = |progress: &Progress| {
-            bar.set_length(progress.planned as u64);
-            bar.set_position(progress.decided as u64);
+            bar.set_length(progress.tally.games_planned() as u64);
+            bar.set_position(progress.tally.games_decided() as u64);
             bar.set_message(progress.to_string());
-            if matches!(format, Format::Match(_))
-                && bar.is_hidden()
-                && last_line.get().elapsed() > LINE_INTERVAL
-            {
+            if is_match && bar.is_hidden() && last_line.get().elapsed() > LINE_INTERVAL {
                 last_line.set(Instant::now());
                 let _ = writeln!(io::stderr(), "{progress}");
             }
         };
-        run::run(config, server, stop, show, &audience).await
+        runner::run(config, server, stop, &audience, show, write_reports).await
+    })
+}
+
+fn write_reports(folder: &Path, run: &Run, games: &StoredGames) -> anyhow::Result<()> {
+    let report = TournamentReport::new(run);
+    report::write_files(folder, run, &report, games)?;
+    if run.config.is_class {
+        grading::write_feedback(folder, run, &report, games)?;
+    }
+    Ok(())
+}
+
+/// Does `work` that runs programs, unless a signal stops it. No program outlives it.
+pub fn until_stopped<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+    runtime()?.block_on(async {
+        let _orphans = sys::Subreaper::start();
+        sys::stop_token()?.run_until_cancelled(work).await.context("interrupted")?
     })
 }
 
 /// Tells how to go on with a run that was stopped.
-pub fn stopped_early(args: &RunArgs, outcome: &Outcome) -> ExitCode {
-    let advice = match (&args.out, !outcome.has_discarded) {
+pub fn stopped_early(args: &RunArgs, run: &Run) -> ExitCode {
+    let advice = match (&args.out, !run.has_discarded) {
         (None, _) => "a run with --out can be resumed",
         (Some(_), true) => "add --resume to the same command to finish",
         (Some(_), false) => {

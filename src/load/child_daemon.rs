@@ -2,7 +2,6 @@
 
 use std::io::{BufRead, BufReader};
 use std::net::SocketAddr;
-use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 
 use anyhow::Context;
@@ -17,13 +16,13 @@ impl ChildDaemon {
     /// Starts one with every default, in a folder that goes with it, and tells where it listens.
     pub fn start() -> anyhow::Result<(ChildDaemon, SocketAddr)> {
         let folder = TempDir::new().context("cannot make a temporary folder")?;
-        let process = Command::new(std::env::current_exe()?)
+        let mut command = Command::new(std::env::current_exe()?);
+        // Ctrl-C is for the run, which still needs the daemon in order to end cleanly.
+        let process = crate::sys::shield_from_ctrl_c(&mut command)
             .args(["serve", "--listen", "127.0.0.1:0", "--stop-with-stdin"])
             // The user's own settings could name their real listeners and files.
             .env_clear()
             .current_dir(&folder)
-            // Ctrl-C is for the run, which still needs the daemon in order to end cleanly.
-            .process_group(0)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::null())

@@ -3,12 +3,10 @@
 use std::io::{self, ErrorKind};
 use std::net::SocketAddr;
 
-use rustix::io::Errno;
-
 use super::operation::Operation;
 use crate::client::ClientError;
 use crate::model::Name;
-use crate::server::descriptor_limit;
+use crate::sys::{descriptor_limit, is_out_of_descriptors};
 
 /// What stops the generator itself. The run then says nothing about the server.
 #[derive(Debug, thiserror::Error)]
@@ -79,12 +77,12 @@ impl Fault {
     /// A failure to connect. Before any connection has been made, it means a wrong address.
     pub fn of_connecting(error: ClientError, address: SocketAddr, is_first: bool) -> Fault {
         let ClientError::Io(error) = error else { return error.into() };
-        match Errno::from_io_error(&error) {
-            Some(Errno::MFILE | Errno::NFILE) => Fault::Ours(LoadError::Descriptors),
+        match error.kind() {
+            _ if is_out_of_descriptors(&error) => Fault::Ours(LoadError::Descriptors),
             _ if is_first && error.kind() != ErrorKind::ConnectionReset => {
                 Fault::Ours(LoadError::Unreachable(address, error))
             }
-            Some(Errno::ADDRNOTAVAIL | Errno::ADDRINUSE) => Fault::Ours(LoadError::Ports),
+            ErrorKind::AddrNotAvailable | ErrorKind::AddrInUse => Fault::Ours(LoadError::Ports),
             _ => Fault::new("connect", error),
         }
     }
@@ -104,6 +102,8 @@ impl From<ClientError> for Fault {
 
 #[cfg(test)]
 mod tests {
+    use rustix::io::Errno;
+
     use super::*;
 
     #[test]

@@ -42,7 +42,7 @@ use self::pacer::Pacer;
 use self::refereed_client::RefereedClient;
 use self::tally::Tally;
 use self::threads::Threads;
-use crate::server::descriptor_limit;
+use crate::sys::descriptor_limit;
 
 pub use self::accounts::Accounts;
 pub use self::baseline::Baseline;

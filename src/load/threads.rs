@@ -3,7 +3,6 @@
 use std::io;
 use std::time::Duration;
 
-use rustix::time::{ClockId, clock_gettime};
 use tokio::runtime::Handle;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
@@ -44,9 +43,7 @@ impl Threads {
     pub async fn cpu_times(&self) -> Vec<Duration> {
         let mut times = Vec::new();
         for runtime in &self.runtimes {
-            let time = runtime.spawn(async {
-                clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
-            });
+            let time = runtime.spawn(async { crate::sys::thread_cpu_time() });
             times.push(time.await.unwrap_or_default());
         }
         times

@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::config::Config;
-use super::process::descriptor_limit;
 use crate::hub::rate_limit_key;
+use crate::sys::descriptor_limit;
 
 /// Connections that may be saying goodbye without taking a player's permit.
 const MAX_PARTING: usize = 16;

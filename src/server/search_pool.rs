@@ -139,9 +139,7 @@ impl Workers {
     }
 
     fn work(&self, deliver: impl Fn(JobId, Advice)) {
-        // Linux gives each thread a priority of its own, so the games keep theirs.
-        #[cfg(target_os = "linux")]
-        let _ = rustix::process::nice(5);
+        crate::sys::lower_thread_priority(5);
         let mut searcher = Searcher::default();
         while let Some((id, job)) = self.next_job(&mut searcher) {
             let began = Instant::now();

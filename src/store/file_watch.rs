@@ -6,10 +6,11 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use super::files::{self, FileId};
+use super::files;
 use super::ids::first_free_id;
 use super::lock;
 use crate::model::GameId;
+use crate::sys::FileId;
 
 /// Remembers which files the daemon has open. It never looks inside them: between two checkpoints,
 /// the main file alone need not be a valid database.
@@ -37,7 +38,7 @@ pub fn has_stale_log(database: &Path) -> bool {
     if !files::has_log(database) {
         return false;
     }
-    if File::open(database).is_ok_and(|file| !files::expects_log(&file)) {
+    if File::open(database).is_ok_and(|file| !files::expects_log(file)) {
         return true;
     }
     match (lock::noted_free_ids(database), first_free_id_in_file(database)) {

@@ -1,46 +1,16 @@
 //! A database on disk: its file, and the write-ahead log beside it.
 
-use std::fs::{self, File, Metadata, OpenOptions};
-use std::io;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
+use std::fs::{self, File};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, OpenFlags};
 
-/// Tells a file from another that has taken its name.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct FileId {
-    device: u64,
-    inode: u64,
-}
-
-impl FileId {
-    pub fn of(file: &Metadata) -> FileId {
-        FileId { device: file.dev(), inode: file.ino() }
-    }
-
-    pub fn at(path: &Path) -> Option<FileId> {
-        path.metadata().ok().as_ref().map(FileId::of)
-    }
-
-    /// Whether an open file still has this name.
-    pub fn is_at(file: &File, path: &Path) -> bool {
-        file.metadata().is_ok_and(|file| FileId::at(path) == Some(FileId::of(&file)))
-    }
-}
-
-/// Options under which a new file is its owner's alone. SQLite gives its own the database's mode.
-pub fn private() -> OpenOptions {
-    let mut options = File::options();
-    options.mode(0o600);
-    options
-}
+use crate::sys;
 
 /// Whether this user may write a database, and make the files beside it.
 pub fn is_writable(database: &Path) -> bool {
-    let may_write = |path: &Path| rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_ok();
-    may_write(database) && database.parent().is_some_and(may_write)
+    sys::is_writable(database) && database.parent().is_some_and(sys::is_writable)
 }
 
 /// `path` with `suffix` added to its name.
@@ -62,17 +32,17 @@ pub fn has_log(database: &Path) -> bool {
 /// Opens the main file alone. SQLite takes no lock, ignores any log and makes no file beside it.
 pub fn open_immutable(database: &Path) -> rusqlite::Result<Connection> {
     let escaped: String =
-        database.as_os_str().as_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
+        database.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
     Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags)
 }
 
 /// Whether a database's header says that it is used with a log. A daemon's is; a backup's is not.
-pub fn expects_log(database: &File) -> bool {
-    const WRITE_VERSION_OFFSET: u64 = 18;
+pub fn expects_log(mut database: File) -> bool {
+    const WRITE_VERSION_OFFSET: usize = 18;
     const WAL_VERSION: u8 = 2;
-    let mut version = [0];
-    database.read_exact_at(&mut version, WRITE_VERSION_OFFSET).is_ok() && version == [WAL_VERSION]
+    let mut header = [0; WRITE_VERSION_OFFSET + 1];
+    database.read_exact(&mut header).is_ok() && header[WRITE_VERSION_OFFSET] == WAL_VERSION
 }
 
 /// Gives a log that belongs to another database a name under which SQLite leaves it alone.

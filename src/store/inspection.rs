@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::Connection;
 
+use super::migrations;
 use super::open_error::Cause;
-use super::{files, migrations};
 
 /// A larger file is only probed at the start, so that starting takes no longer as it grows.
 const MAX_FULLY_CHECKED_BYTES: u64 = 16 * 1024 * 1024;
@@ -16,9 +16,10 @@ pub fn resolve(name: &Path, may_make: bool) -> Result<PathBuf, Cause> {
         if !may_make {
             return Err(Cause::Missing);
         }
-        files::private().append(true).create(true).open(name)?;
+        // SQLite gives its own files the database's permissions.
+        crate::sys::private_file().append(true).create(true).open(name)?;
     }
-    if rustix::fs::access(name, rustix::fs::Access::READ_OK) == Err(rustix::io::Errno::ACCESS) {
+    if crate::sys::is_read_denied(name) {
         return Err(Cause::Private);
     }
     Ok(name.canonicalize()?)

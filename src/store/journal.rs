@@ -14,12 +14,13 @@ use serde::{Deserialize, Serialize};
 
 use super::api::FinishedGame;
 use super::columns::invalid;
-use super::files::{self, FileId};
+use super::files;
 use super::quota::Quotas;
 use super::tournaments::TournamentRow;
 use super::{Result, games};
 use crate::model::notation::{CellList, parse_cells};
 use crate::model::{Ending, GameHeading, GameId, GameRecord, Name, Pool};
+use crate::sys::{self, FileId};
 use crate::tournament::FixtureId;
 
 /// Room for about 3,000 games on 3x3.
@@ -123,7 +124,7 @@ impl Journal {
     fn reserve(&mut self) -> io::Result<()> {
         self.end = 0;
         if !self.is_in_place() {
-            self.file = Some(files::private().write(true).create(true).open(&self.path)?);
+            self.file = Some(sys::private_file().write(true).create(true).open(&self.path)?);
             File::open(self.path.parent().unwrap_or(Path::new("/")))?.sync_all()?;
         }
         let mut file = self.file.as_ref().ok_or(io::ErrorKind::NotFound)?;

@@ -7,9 +7,10 @@ use std::io::{self, Write};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use super::files::{self, FileId, sibling};
+use super::files::sibling;
 use super::open_error::Cause;
 use crate::model::GameId;
+use crate::sys::{self, FileId};
 
 /// Held until it is dropped, which removes its file unless that holds a note.
 pub struct Lock {
@@ -22,7 +23,7 @@ impl Lock {
     pub fn take(database: &Path) -> Result<Option<Lock>, Cause> {
         let path = sibling(database, ".lock");
         loop {
-            let file = match files::private().append(true).create(true).open(&path) {
+            let file = match sys::private_file().append(true).create(true).open(&path) {
                 Err(error) if path.exists() => return Err(Cause::LockFile(path, error)),
                 file => file?,
             };

@@ -41,7 +41,7 @@ pub use handle::{StoreHandle, StoreSettings};
 pub use history::Scope;
 pub use open_error::OpenError;
 pub use run_inputs::{EntryRecord, Fingerprint, RunFiles};
-pub use runs::{GameDetails, RunGame, Trouble};
+pub use runs::{GameDetails, NamedFailure, RunGame};
 pub use tournaments::Visibility;
 pub use unsaved::Unsaved;
 

@@ -32,8 +32,7 @@ impl Reader {
         queries: &Receiver<(QueryId, RecordQuery)>,
         deliver: impl Fn(StoreResponse),
     ) {
-        #[cfg(target_os = "linux")]
-        let _ = rustix::process::nice(5);
+        crate::sys::lower_thread_priority(5);
         let mut slow = VecDeque::new();
         loop {
             let first = match queries.try_recv() {

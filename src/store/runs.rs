@@ -10,10 +10,13 @@ use super::columns::{self, to_json};
 use super::database::{Database, Durability};
 use super::quota::Quotas;
 use super::{Result, StoredGame, games, tournaments, unreadable};
+use crate::failure::{Failure, FailureKind};
 use crate::model::{GameId, GameOptions, GameRecord, Name, Reason};
 use crate::rules::Mark;
 use crate::tournament::{FixtureId, TournamentId, TournamentRecord};
 
+/// A game of a run, as it is stored.
+#[derive(Clone)]
 pub struct RunGame {
     pub record: GameRecord,
     /// Which of this pair's games it is, from 0.
@@ -35,38 +38,35 @@ pub struct GameDetails {
     /// The end of what each wrote during it.
     pub x_stderr: String,
     pub o_stderr: String,
-    pub troubles: Vec<Trouble>,
+    #[serde(rename = "troubles")]
+    pub failures: Vec<NamedFailure>,
+}
+
+/// A failure, with the name of the entry whose failure it is.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct NamedFailure {
+    pub name: Name,
+    #[serde(flatten)]
+    pub failure: Failure,
 }
 
 impl GameDetails {
-    /// Why `mark` forfeited `game`, if it did: the kind of its trouble, or else the game's reason.
-    pub fn forfeit_of(&self, game: &GameRecord, mark: Mark) -> Option<&str> {
+    /// The failures of one entry in this game.
+    pub fn failures_of<'a>(&'a self, name: &'a Name) -> impl Iterator<Item = &'a Failure> {
+        self.failures.iter().filter(move |it| it.name == *name).map(|it| &it.failure)
+    }
+
+    /// Why `mark` forfeited `game`, if it did: the kind of its failure, or else the game's reason.
+    pub fn forfeit_of(&self, game: &GameRecord, mark: Mark) -> Option<&'static str> {
         let reason = game.ending.forfeit_of(mark)?;
-        let name = &game.heading.names[mark.index()];
-        // An opening that was dropped comes before the trouble that ended the game.
-        let trouble =
-            self.troubles.iter().rfind(|it| it.name == *name && it.kind != Trouble::PRINTED);
-        Some(match (trouble, reason) {
-            (Some(trouble), _) => &trouble.kind,
-            (None, Reason::Disconnect) => "exited",
+        let kinds = self.failures_of(&game.heading.names[mark.index()]).map(|failure| failure.kind);
+        // A failure to take the opening comes before the failure that ended the game.
+        Some(match (kinds.filter(|&kind| kind != FailureKind::Printed).last(), reason) {
+            (Some(kind), _) => kind.into(),
+            (None, Reason::Disconnect) => FailureKind::Exited.into(),
             (None, _) => reason.into(),
         })
     }
-}
-
-/// A failure of a program in or around a game.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Trouble {
-    pub name: Name,
-    pub kind: String,
-    pub cause: String,
-    /// The last line that it wrote in that turn.
-    pub line: Option<String>,
-}
-
-impl Trouble {
-    /// The kind for a program whose lines were passed over. It is no error, and loses no game.
-    pub const PRINTED: &str = "printed";
 }
 
 impl Database {

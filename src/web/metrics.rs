@@ -7,12 +7,12 @@ use prometheus::{
     Counter, Gauge, Histogram, HistogramOpts, IntCounter, IntCounterVec, IntGauge, Opts, Registry,
     TextEncoder,
 };
-use rustix::time::{ClockId, clock_gettime};
 use strum::VariantArray;
 
 use crate::hub::Counts;
 use crate::model::Reason;
 use crate::protocol::ErrorCode;
+use crate::sys;
 
 #[derive(Clone)]
 pub struct Metrics {
@@ -96,7 +96,8 @@ impl Metrics {
             add(Box::new(counter))?;
         }
         let cpu = Counter::new("process_cpu_seconds_total", "User and system CPU time spent.")?;
-        cpu.inc_by(cpu_time().as_secs_f64());
+        // The library's own collector rounds this to whole seconds, which is too coarse for a load test.
+        cpu.inc_by(sys::own_cpu_time().as_secs_f64());
         add(Box::new(cpu))?;
         let started = Gauge::new("process_start_time_seconds", "When it started, in Unix time.")?;
         started.set(self.started.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64());
@@ -122,23 +123,14 @@ impl Metrics {
     }
 }
 
-/// The library's own collector rounds this to whole seconds, which is too coarse for a load test.
-fn cpu_time() -> Duration {
-    clock_gettime(ClockId::ProcessCPUTime).try_into().unwrap_or_default()
-}
-
-/// The name, help and value of each gauge of memory. Only Linux has them.
+/// The name, help and value of each gauge of memory, on a system that tells them.
 fn memory() -> Vec<(&'static str, &'static str, u64)> {
-    let pages = std::fs::read_to_string("/proc/self/statm").unwrap_or_default();
-    let pages = pages.split(' ').map_while(|count| count.parse::<u64>().ok());
-    let gauges = [
-        ("process_virtual_memory_bytes", "Address space in use."),
-        ("process_resident_memory_bytes", "Memory in use."),
-    ];
-    let page_size = rustix::param::page_size() as u64;
-    gauges
-        .into_iter()
-        .zip(pages)
-        .map(|((name, help), pages)| (name, help, pages * page_size))
-        .collect()
+    let Some((address_space, resident)) = sys::memory_bytes(std::process::id() as sys::ProcessId)
+    else {
+        return Vec::new();
+    };
+    vec![
+        ("process_virtual_memory_bytes", "Address space in use.", address_space),
+        ("process_resident_memory_bytes", "Memory in use.", resident),
+    ]
 }

@@ -38,7 +38,8 @@ use self::reviews::Reviews;
 use self::routes::Services;
 use self::source::Source;
 pub use self::static_report::StaticReport;
-use crate::server::{Config, MoveTimer, Server, descriptor_limit};
+use crate::server::{Config, MoveTimer, Server};
+use crate::sys::{self, descriptor_limit};
 
 #[derive(Debug, thiserror::Error)]
 pub enum WebError {
@@ -113,7 +114,7 @@ impl Site {
 
         let runtime = tokio::runtime::Builder::new_current_thread()
             // The only threads that this runtime starts are those for slow work.
-            .on_thread_start(|| workers::lower_priority(5))
+            .on_thread_start(|| sys::lower_thread_priority(5))
             .enable_all()
             .build()?;
         let shared = Arc::new(listener::Shared::new(self.places, public_url.is_some()));

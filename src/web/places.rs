@@ -13,7 +13,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 
 use super::peer::Peer;
-use crate::server::descriptor_limit;
+use crate::sys::descriptor_limit;
 
 const MAX_CONNECTIONS: usize = 1024;
 /// A browser opens six connections and a WebSocket, however low `--max-per-address` is.

@@ -133,15 +133,6 @@ impl<K: Eq + Hash> Lines<K> {
     }
 }
 
-/// Lets the games and HTTP's own thread go before the calling thread, by this many steps of `nice`.
-pub fn lower_priority(steps: i32) {
-    // Only Linux gives each thread a priority of its own.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::process::nice(steps);
-    #[cfg(not(target_os = "linux"))]
-    let _ = steps;
-}
-
 #[cfg(test)]
 mod tests {
     use futures_util::FutureExt;

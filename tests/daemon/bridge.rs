@@ -150,13 +150,13 @@ fn no_child_outlives_its_runner() {
 }
 
 #[test]
-fn it_plays_on_through_words_that_it_does_not_know() {
+fn it_plays_on_through_unknown_words_but_not_by_unknown_rules() {
     if !is_installed("python3") {
         return;
     }
     let daemon = Daemon::start("");
     let later_daemon = relay(std::sync::Arc::new(daemon.address.into()), |line| {
-        let line = line.replace(" line you=", " forbidden you=").replace("standard", "renju");
+        let line = line.replace(" line you=", " forbidden you=").replace("misere", "renju");
         if line.starts_with("OK TOKEN") { "ERR no-tokens There are none.".into() } else { line }
     });
     let flags = format!("bot --connect {later_daemon} --against perfect --games 2");
@@ -167,8 +167,11 @@ fn it_plays_on_through_words_that_it_does_not_know() {
         "{finished:?}"
     );
     let finished =
-        run(&mut with_program(&format!("{flags} --dialect codingame"), "codingame.sh"), "");
-    assert!(finished.code == Some(1) && finished.stderr.contains("upgrade"), "{finished:?}");
+        run(&mut with_program(&format!("{flags} --rules misere"), "native.py first"), "");
+    assert!(
+        finished.code == Some(1) && finished.stderr.contains("Upgrade noughts"),
+        "{finished:?}"
+    );
 }
 
 #[test]

@@ -6,16 +6,14 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 
-use super::conduct::{ConductArgs, Precaution};
-use super::program::StartTimeArg;
-use super::{GameArgs, values};
-use crate::arena::Dialect;
-use crate::arena::run::{
-    Format, OpeningChoice, OpeningSource, Roster, RunConfig, RunFolder, Terms,
-};
+use super::sandbox::SandboxArgs;
+use super::terms::{OpeningArgs, TermsArgs};
+use super::values;
 use crate::cli::output;
 use crate::model::Level;
 use crate::model::notation::parse_time_limit;
+use crate::runner::{self, Contest, Roster, RunConfig, RunDirectory, Warning};
+use crate::terms::Purpose;
 
 #[derive(clap::Args)]
 pub struct RunArgs {
@@ -26,7 +24,7 @@ pub struct RunArgs {
     #[arg(long, value_name = "NAME=DIR")]
     dir: Vec<String>,
     #[command(flatten)]
-    conduct: ConductArgs,
+    sandbox: SandboxArgs,
     /// The most games at once [default: the number of cores]
     #[arg(long, value_name = "N", value_parser = values::count)]
     concurrency: Option<usize>,
@@ -36,26 +34,14 @@ pub struct RunArgs {
     /// The most processes of one entry [default: 1, or in a match one for each game at once]
     #[arg(long, value_name = "N", value_parser = values::count)]
     copies: Option<usize>,
-    #[command(flatten)]
-    start: StartTimeArg,
     /// How long house level hard thinks, within the limit for a move [default: a tenth of that]
     #[arg(long, value_name = "SECONDS", value_parser = parse_time_limit)]
     think: Option<Duration>,
     /// Seeds the openings and the house bots
     #[arg(long, value_name = "N", default_value = "1")]
     seed: u64,
-    /// Take the openings from here: one on each line, as in 1,1;0,2 or by cell numbers as in 5;3
-    #[arg(long, value_name = "FILE")]
-    openings: Option<PathBuf>,
-    /// Give CodinGame bots the seeded openings too, as turns with one legal move
-    #[arg(long)]
-    force_openings: bool,
-    /// Keep to seeded openings in which hard sees no favourite, which strong bots need
-    #[arg(long, conflicts_with_all = ["openings", "opening"])]
-    even_openings: bool,
-    /// Start every game from the empty board
-    #[arg(long, conflicts_with_all = ["openings", "force_openings", "even_openings"])]
-    no_openings: bool,
+    #[command(flatten)]
+    openings: OpeningArgs,
     /// Keep the standings, every game and each bot's standard error here
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
@@ -75,28 +61,20 @@ pub struct RunArgs {
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
-    game: GameArgs,
+    terms: TermsArgs,
 }
 
 /// What a command adds for programs that are strangers'.
-pub struct Precautions<'a> {
-    pub precaution: Precaution,
+#[derive(Default)]
+pub struct ClassOptions<'a> {
+    pub needs_sandbox: bool,
     /// What no program in a sandbox may see, besides the results.
     pub private: Vec<&'a Path>,
     pub build_time: Duration,
 }
 
-impl Default for Precautions<'_> {
-    fn default() -> Self {
-        Precautions {
-            precaution: Precaution::None,
-            private: Vec::new(),
-            build_time: Duration::ZERO,
-        }
-    }
-}
-
 impl RunArgs {
+    /// Adds a house bot with the seed and the time that the flags give.
     pub fn add_house(
         &self,
         roster: &mut Roster,
@@ -106,12 +84,13 @@ impl RunArgs {
         roster.add_house(level, name, self.seed, self.think)
     }
 
-    pub fn config(
-        &self,
+    /// The run that the flags ask for.
+    pub fn config<'a>(
+        &'a self,
         mut roster: Roster,
-        format: Format,
+        contest: Contest,
         games_per_pair: usize,
-        Precautions { precaution, private, build_time }: Precautions<'_>,
+        ClassOptions { needs_sandbox, mut private, build_time }: ClassOptions<'a>,
     ) -> anyhow::Result<RunConfig> {
         roster.set_dialects(&self.dialect)?;
         roster.set_folders(&self.dir)?;
@@ -122,54 +101,52 @@ impl RunArgs {
         if let Some(name) = keep.iter().find(|name| redo.contains(name)) {
             bail!("{name} is named by both --redo and --keep; leave one out");
         }
-        let usual_size = roster.dialects().find_map(Dialect::usual_size);
-        let terms = Terms {
-            game: self.game.clone().with_default_size(usual_size).options()?,
-            games_per_pair,
-            concurrency: self.concurrency,
-            copies: self.copies.or(matches!(format, Format::RoundRobin).then_some(1)),
-            seed: self.seed,
-            openings: match &self.openings {
-                Some(path) => OpeningChoice::File(path.clone()),
-                None if self.no_openings => OpeningChoice::None,
-                None if self.even_openings => OpeningChoice::Even,
 
-                None => OpeningChoice::Seeded,
-            },
-        };
-        let (plan, openings, copies) = terms.plan(&roster)?;
-        let private: Vec<&Path> = private.into_iter().chain(self.out.as_deref()).collect();
-        let conduct = self.conduct.conduct(precaution, &private, &roster.launches())?;
-        let (is_watched, is_class) = (self.http.is_some(), roster.is_class);
-        let folder = match &self.out {
-            Some(path) => {
-                RunFolder::open(path.clone(), self.resume, &roster.files(), format, output::warn)?
+        let dialects: Vec<_> = roster.entries.iter().map(|entry| entry.program.dialect).collect();
+        let has_submissions = roster.entries.iter().any(|entry| entry.submission().is_some());
+        let are_confined = self.sandbox.sandbox || needs_sandbox || has_submissions;
+        let game = self.terms.game_for(&dialects)?.unwrap_or_default();
+        let mut terms = self.terms.terms(Purpose::Contest, game, &dialects, are_confined)?;
+        self.openings.add_to(&mut terms, self.seed)?;
+        let copies = self.copies.or(matches!(contest, Contest::Tournament).then_some(1));
+        let (plan, copies) =
+            runner::plan(&roster.entries, &terms.game, games_per_pair, self.concurrency, copies)?;
+
+        private.extend(self.out.as_deref());
+        let sandbox = self.sandbox.open(needs_sandbox, &private, &roster.launches())?;
+        for entry in &mut roster.entries {
+            entry.program.start_time = terms.start_time;
+            // The house's bots are our own binary, which needs no limits.
+            if entry.house().is_none() {
+                terms.impose_on(&mut entry.program);
+                entry.program.sandbox = sandbox.clone();
             }
-            None if is_watched || roster.has_submissions() => RunFolder::temporary()?,
-            None => RunFolder::default(),
-        };
-        let mut entries = roster
-            .into_entries(&folder, self.start.start_time, &conduct)
-            .context("cannot write in the folder of --out")?;
-        for entry in &mut entries {
-            entry.may_ponder = self.ponder;
         }
-        let forces_openings = self.force_openings || matches!(openings, OpeningSource::Listed(_));
+
+        let (is_watched, warn) = (self.http.is_some(), |it: Warning| output::warn(&it.to_string()));
+        let directory = match &self.out {
+            Some(path) => RunDirectory::open(path.clone(), self.resume, &roster, contest, warn)?,
+            None if is_watched || has_submissions => RunDirectory::temporary()?,
+            None => RunDirectory::default(),
+        };
+        directory
+            .assign_paths(&mut roster.entries)
+            .context("cannot write in the folder of --out")?;
         Ok(RunConfig {
-            entries,
-            format,
+            entries: roster.entries,
+            contest,
+            terms,
             plan,
-            openings,
-            forces_openings,
             copies,
-            folder,
+            may_ponder: self.ponder,
+            directory,
             rebuild: redo.clone(),
             redo,
             keep,
             build_time,
-            is_class,
+            is_class: roster.is_class,
             is_watched,
-            warn: output::warn,
+            warn,
         })
     }
 }

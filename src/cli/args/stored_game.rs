@@ -7,13 +7,13 @@ use std::time::Duration;
 use anyhow::{Context, anyhow, bail, ensure};
 
 use super::values;
-use crate::arena::run::DATABASE_NAME;
 use crate::client::{Client, ClientError};
 use crate::model::notation::parse_moves;
 use crate::model::{GameId, GameOptions, GameRecord, Name};
 use crate::protocol::{Command, ErrorCode, Event};
 use crate::review::Subject;
 use crate::rules::{Cell, Game};
+use crate::runner::DATABASE_NAME;
 use crate::server::runtime;
 use crate::store::{Access, Database};
 

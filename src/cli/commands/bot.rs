@@ -8,16 +8,18 @@ use std::time::Duration;
 
 use anyhow::{anyhow, ensure};
 
-use crate::arena::bot::BotConfig;
-use crate::arena::{Ended, KEY_VARIABLE, Played, ProgramError, Stderr, find_key};
-use crate::cli::args::{EngineArgs, GameArgs, values};
-use crate::cli::signals;
+use crate::bridge::{self, BridgeConfig, Ended, find_key};
+use crate::cli::args::{ProgramArgs, values};
+use crate::cli::output;
 use crate::client::ClientError;
 use crate::model::notation::{excerpt, parse_time_limit};
 use crate::model::{Level, Name, PlayOptions};
+use crate::program::{KEY_VARIABLE, Played, RelayError};
 use crate::protocol::Command;
 use crate::rules::Mark;
 use crate::server::runtime;
+use crate::sys;
+use crate::terms::Purpose;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -59,10 +61,11 @@ pub struct Args {
     /// Always play this side
     #[arg(long, value_name = "X|O")]
     side: Option<Mark>,
+    /// The program and its arguments, which are run with no shell
+    #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
+    command: Vec<String>,
     #[command(flatten)]
-    engine: EngineArgs,
-    #[command(flatten)]
-    game: GameArgs,
+    program: ProgramArgs,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -71,11 +74,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         key.is_some() || !args.rated,
         "--rated needs --name, and a key in {KEY_VARIABLE} or --key-file"
     );
-    let dialect = args.engine.dialect();
-    let mut game = args
-        .game
-        .with_default_size(dialect.usual_size().filter(|_| args.enter.is_none()))
-        .named_options()?;
+    let dialect = args.program.dialect;
+    // A tournament chooses its own board.
+    let dialects = if args.enter.is_some() { &[][..] } else { &[dialect] };
+    let mut game = args.program.terms.game_for(dialects)?;
+    let terms = args.program.terms(Purpose::Daemon, game.clone().unwrap_or_default())?;
     if args.rated {
         game.get_or_insert_default().rated = true;
     }
@@ -90,9 +93,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         seed: args.seed,
         think: args.think,
     });
-    let config = BotConfig {
+    let config = BridgeConfig {
         address: args.connect,
-        engine: args.engine.spec(Duration::from_secs(1), Stderr::Shown)?,
+        program: args.program.program(&args.command, &terms)?,
         name: args.name,
         key,
         choice: match (args.enter, args.against) {
@@ -106,11 +109,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let show = |ended: &Ended| drop(writeln!(io::stdout(), "{}", in_words(ended)));
 
     runtime()?.block_on(async {
-        let _orphans = crate::arena::Subreaper::start();
-        match crate::arena::bot::run(config, signals::stop_token()?, show, crate::cli::output::warn)
-            .await
-        {
-            Err(ProgramError::Client(ClientError::Io(error))) => {
+        let _orphans = sys::Subreaper::start();
+        match bridge::run(config, sys::stop_token()?, show, output::warn).await {
+            Err(RelayError::Link(ClientError::Io(error))) => {
                 Err(anyhow!("cannot reach {}: {error}. Is the daemon running?", args.connect))
             }
             Err(error) => Err(anyhow!("{error}")),

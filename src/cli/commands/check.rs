@@ -3,15 +3,14 @@
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::Context;
 use indicatif::ProgressBar;
 
-use crate::arena::check::{self, CheckConfig, Requirement};
-use crate::arena::{Stderr, Subreaper};
-use crate::cli::args::{EngineArgs, GameArgs, values};
-use crate::cli::{output, signals};
+use crate::check::{self, CheckConfig, Requirement};
+use crate::cli::args::{ProgramArgs, values};
+use crate::cli::{output, running};
 use crate::model::notation::parse_time_limit;
-use crate::server::runtime;
+use crate::program::Stderr;
+use crate::terms::Purpose;
 
 /// A line of debugging a move would bury the report.
 const SHOWN_STDERR_BYTES: usize = 4096;
@@ -44,38 +43,38 @@ pub struct Args {
     /// Print the report as one JSON object
     #[arg(long)]
     json: bool,
+    /// The program and its arguments, which are run with no shell
+    #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
+    command: Vec<String>,
     #[command(flatten)]
-    engine: EngineArgs,
-    #[command(flatten)]
-    game: GameArgs,
+    program: ProgramArgs,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let dialect = args.engine.dialect();
-    let options =
-        check::terms(args.game.with_default_size(dialect.usual_size()).options()?, dialect)?;
+    let game = args.program.terms.game_for(&[args.program.dialect])?.unwrap_or_default();
+    let terms = args.program.terms(Purpose::Test, game)?;
     for requirement in &args.require {
         if let Requirement::Score(level, _) = requirement {
-            level.check(options.setup)?;
+            level.check(terms.game.setup)?;
         }
     }
-    let engine = args.engine.spec(ENGINE_TIME, Stderr::bounded(None, SHOWN_STDERR_BYTES))?;
-    let bar = if engine.is_traced { ProgressBar::hidden() } else { output::progress_bar(0) };
+    let mut program = args.program.program(&args.command, &terms)?;
+    program.think = args.program.engine_time.unwrap_or(ENGINE_TIME);
+    if !program.is_traced {
+        program.stderr = Stderr::bounded(None, SHOWN_STDERR_BYTES);
+    }
+    let bar = if program.is_traced { ProgressBar::hidden() } else { output::progress_bar(0) };
     let bar = bar.with_style(output::text_only());
     let config = CheckConfig {
-        engine,
-        options,
+        program,
+        options: terms.game,
         time: args.time,
         games: args.games,
         seed: args.seed,
         requirements: args.require,
         show_progress: Box::new(move |text| bar.set_message(text)),
     };
-    let checking = async {
-        let _orphans = Subreaper::start();
-        anyhow::Ok(signals::stop_token()?.run_until_cancelled(check::run(config)).await)
-    };
-    let report = runtime()?.block_on(checking)?.context("interrupted")??;
+    let report = running::until_stopped(check::run(config))?;
     output::report(&report, args.json)?;
     Ok(if report.passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -4,10 +4,12 @@ use std::process::ExitCode;
 
 use anyhow::bail;
 
-use crate::arena::run::{Format, Roster};
-use crate::cli::args::{Precautions, RunArgs, values};
+use crate::cli::args::{ClassOptions, RunArgs, values};
 use crate::cli::{output, running};
-use crate::server::raise_descriptor_limit;
+use crate::failure::FailureKind;
+use crate::report::{MatchReport, TournamentReport};
+use crate::runner::{Contest, Roster};
+use crate::sys::raise_descriptor_limit;
 use crate::tournament::{MatchVerdict, Sprt};
 
 const USUAL_GAMES: usize = 200;
@@ -43,13 +45,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let games =
         args.games.unwrap_or(if args.sprt.is_some() { MOST_GAMES_OF_A_TEST } else { USUAL_GAMES });
     raise_descriptor_limit();
-    let (format, games) = (Format::Match(args.sprt), games.saturating_add(games % 2));
-    let config = args.run.config(args.roster()?, format, games, Precautions::default())?;
-    let outcome = running::run(&args.run, config)?;
-    let Some(report) = outcome.as_match() else {
-        let set_aside = outcome.report.standings.iter().filter_map(|row| row.set_aside.as_ref());
+    let (contest, games) = (Contest::Match(args.sprt), games.saturating_add(games % 2));
+    let config = args.run.config(args.roster()?, contest, games, ClassOptions::default())?;
+    let run = running::run(&args.run, config)?;
+    let table = TournamentReport::new(&run);
+    let Some(report) = MatchReport::new(&run, &table) else {
+        let set_aside = table.standings.iter().filter_map(|row| row.set_aside.as_ref());
         let mut lines: Vec<_> = set_aside.clone().map(ToString::to_string).collect();
-        if set_aside.into_iter().any(|why| why.trouble.kind == "missing") {
+        if set_aside.into_iter().any(|why| why.failure.kind == FailureKind::Missing) {
             lines
                 .extend(values::level("").err().map(|levels| format!("for a house bot, {levels}")));
         }
@@ -57,7 +60,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     output::report(&report, args.run.json)?;
     Ok(match report.verdict {
-        _ if !outcome.report.finished => running::stopped_early(&args.run, &outcome),
+        _ if !table.finished => running::stopped_early(&args.run, &run),
         MatchVerdict::NotStronger if args.sprt.is_some() => ExitCode::from(NOT_STRONGER),
         MatchVerdict::Undecided if args.sprt.is_some() => ExitCode::from(UNDECIDED),
         _ => ExitCode::SUCCESS,

@@ -4,10 +4,10 @@ use std::io;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use crate::arena::play_as_house;
 use crate::cli::args::values;
 use crate::model::Level;
 use crate::model::notation::parse_time_limit;
+use crate::program::play_as_house;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

@@ -5,20 +5,19 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use serde::Serialize;
 
-use crate::arena::run::{Probe, probe};
-use crate::arena::{Dialect, Stderr, Subreaper, check};
-use crate::cli::args::{DialectArgs, GameArgs, StoredGameArgs, values};
-use crate::cli::{output, signals};
+use crate::check::{Probe, probe};
+use crate::cli::args::{ProgramArgs, StoredGameArgs, values};
+use crate::cli::{output, running};
 use crate::model::GameOptions;
 use crate::model::notation::parse_time_limit;
+use crate::program::Dialect;
 use crate::review::{self, Effort, Report};
-use crate::server::runtime;
+use crate::terms::Purpose;
 
 const USUAL_TIME: Duration = Duration::from_secs(10);
-const ENGINE_TIME: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -38,13 +37,11 @@ pub struct Args {
     /// The number of the move that the program is asked for [default: the turning point]
     #[arg(long, value_name = "N", value_parser = values::count, requires = "command")]
     at: Option<usize>,
-    #[command(flatten)]
-    dialect: DialectArgs,
-    /// A program to set at that move, and its arguments
+    /// A bot to run on that position, and its arguments
     #[arg(last = true, value_name = "COMMAND")]
     command: Vec<String>,
     #[command(flatten)]
-    game: GameArgs,
+    program: ProgramArgs,
 }
 
 #[derive(Serialize)]
@@ -59,20 +56,20 @@ struct Output {
 struct Trial {
     #[serde(flatten)]
     probe: Probe,
-    /// Of the program's move.
+    /// The score of the program's move.
     score: Option<f64>,
     #[serde(skip)]
     dialect: Dialect,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let named = args.game.named_options()?;
+    let named = args.program.terms.game_for(&[])?;
     let (subject, terms_of_run) = args.source.find(&named.clone().unwrap_or_default())?;
     let options = named.or(terms_of_run).unwrap_or_default();
     let options =
         GameOptions { setup: subject.game.setup(), opening: Vec::new(), rated: false, ..options };
-    // A slip in these is told before the wait, not after it.
-    let terms = check::terms(options, args.dialect.dialect)?;
+    // A mistake in the flags is reported before the long review.
+    let terms = args.program.terms(Purpose::Test, options)?;
     let last = subject.game.moves().len() + usize::from(!subject.game.is_over());
     ensure!(args.at.is_none_or(|at| at <= last), "--at is from 1 to {last} in this game");
 
@@ -91,12 +88,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let at = args.at.or(review.turning_point).and_then(|number| review.position_before(number));
     let program = match at {
         Some(position) if !args.command.is_empty() => {
-            let probe =
-                ask_program(&args, GameOptions { opening: position.moves().to_vec(), ..terms })?;
+            let program = args.program.program(&args.command, &terms)?;
+            let options = GameOptions { opening: position.moves().to_vec(), ..terms.game };
+            let probe = running::until_stopped(probe(program, options))?;
             let score = probe
                 .cell
                 .and_then(|cell| review.score_of(&position, cell, effort.time / last as u32));
-            Some(Trial { probe, score, dialect: args.dialect.dialect })
+            Some(Trial { probe, score, dialect: args.program.dialect })
         }
         _ => None,
     };
@@ -106,17 +104,6 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     output::report(&Output { review, program }, args.json)?;
     ensure!(!is_unasked, "there is no turning point to set the program at; name a move with --at");
     Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
-}
-
-fn ask_program(args: &Args, options: GameOptions) -> anyhow::Result<Probe> {
-    let engine = args.dialect.spec(&args.command, ENGINE_TIME, Stderr::Shown)?;
-    runtime()?.block_on(async {
-        let _orphans = Subreaper::start();
-        signals::stop_token()?
-            .run_until_cancelled(probe(engine, options))
-            .await
-            .context("interrupted")?
-    })
 }
 
 impl fmt::Display for Output {

@@ -11,9 +11,9 @@ use anyhow::anyhow;
 use crate::cli::args::DbArg;
 use crate::cli::args::log::LogArgs;
 use crate::cli::args::values::{self, Delay};
-use crate::cli::signals;
 use crate::model::notation::{parse_seconds, parse_time_limit};
-use crate::server::{Config, Server, StartError, Unsaved, log, raise_descriptor_limit, runtime};
+use crate::server::{Config, Server, StartError, Unsaved, log, runtime};
+use crate::sys::{on_stop, raise_descriptor_limit};
 use crate::web::{Origin, Role, Site, SiteConfig};
 
 #[derive(clap::Args)]
@@ -139,7 +139,7 @@ async fn serve(mut config: Config, args: &Args) -> anyhow::Result<()> {
         }
     }
     let handle = server.handle();
-    signals::on_stop(move || handle.shut_down())?;
+    on_stop(move || handle.shut_down())?;
     if args.stop_with_stdin {
         let handle = server.handle();
         std::thread::Builder::new().spawn(move || {

@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use anyhow::{bail, ensure};
 
-use crate::arena::run::{Format, Roster};
-use crate::arena::submissions::Recipe;
-use crate::cli::args::{Precaution, Precautions, RunArgs, values};
+use crate::cli::args::{ClassOptions, RunArgs, values};
 use crate::cli::{output, running};
-use crate::model::Level;
 use crate::model::notation::parse_time_limit;
-use crate::server::raise_descriptor_limit;
+use crate::model::{Level, Name};
+use crate::project::Recipe;
+use crate::report::TournamentReport;
+use crate::runner::{Contest, Roster, Tally};
+use crate::{grading, sys};
 
 #[derive(clap::Args)]
 #[command(
@@ -59,36 +60,41 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    raise_descriptor_limit();
-    let config =
-        args.run.config(args.roster()?, Format::RoundRobin, args.games, args.precautions())?;
-    let outcome = running::run(&args.run, config)?;
-    output::report(&outcome.report, args.run.json)?;
-    if let Some(failure) = outcome.failure() {
+    sys::raise_descriptor_limit();
+    let config = args.run.config(args.roster()?, Contest::Tournament, args.games, args.class())?;
+    let run = running::run(&args.run, config)?;
+    let report = TournamentReport::new(&run);
+    output::report(&report, args.run.json)?;
+    if let Some(why) = why_incomplete(&run.tally) {
         let again = if args.run.out.is_some() {
             "add --resume to the same command"
         } else {
             "run it again"
         };
-        bail!("{failure}. Fix that, and {again}");
+        bail!("{why}. Fix that, and {again}");
     }
-    Ok(if outcome.report.finished {
-        ExitCode::SUCCESS
+    Ok(if report.finished { ExitCode::SUCCESS } else { running::stopped_early(&args.run, &run) })
+}
+
+/// Why a run that has played all its games is still not complete, if it is not.
+fn why_incomplete(tally: &Tally) -> Option<String> {
+    let untried: Vec<_> = tally.untried().map(Name::as_str).collect();
+    if !tally.is_finished() {
+        None
+    } else if !untried.is_empty() {
+        let names = untried.join(", ");
+        Some(format!("this machine could not build or run {names}; \"Set aside\" says why"))
     } else {
-        running::stopped_early(&args.run, &outcome)
-    })
+        (tally.players().len() < 2).then(|| "fewer than two entries can play".into())
+    }
 }
 
 impl Args {
-    fn precautions(&self) -> Precautions<'_> {
-        let precaution = match (&self.submissions, &self.roster) {
-            (Some(_), _) | (_, Some(_)) if !self.no_sandbox => Precaution::Sandbox,
-            (Some(_), _) => Precaution::Limits,
-            (None, _) => Precaution::None,
-        };
-        let private =
+    fn class(&self) -> ClassOptions<'_> {
+        let private: Vec<_> =
             [&self.submissions, &self.roster].into_iter().filter_map(Option::as_deref).collect();
-        Precautions { precaution, private, build_time: self.build_time }
+        let needs_sandbox = !private.is_empty() && !self.no_sandbox;
+        ClassOptions { needs_sandbox, private, build_time: self.build_time }
     }
 
     fn roster(&self) -> anyhow::Result<Roster> {
@@ -101,7 +107,7 @@ impl Args {
         if let Some(folder) = &self.submissions {
             let for_all =
                 self.run_command.as_ref().map(|run| Recipe::of_shell(self.build.as_deref(), run));
-            roster.add_submissions(folder, for_all.as_ref())?;
+            roster.add_submissions(grading::find_submissions(folder, for_all.as_ref())?);
             let out = self.run.out.as_deref().map(std::path::absolute).transpose()?;
             let existing = out
                 .iter()

@@ -13,6 +13,7 @@ use crate::server::StartError;
 use crate::server::config::DEFAULT_PORT;
 use crate::server::time_share::{TURN_TIME, TimeShare};
 use crate::server::transport::{DRAIN_TIME, LAST_WRITE_TIME};
+use crate::sys;
 
 /// The system lowers this to its own limit. The usual 128 drops connections in a burst.
 const BACKLOG: i32 = 65_535;
@@ -75,17 +76,13 @@ pub fn tune(stream: &TcpStream) -> io::Result<()> {
     socket.set_tcp_nodelay(true)?;
     socket.set_send_buffer_size(SEND_BUFFER_BYTES)?;
     // Keepalive rests while data is unacknowledged, so that wait gets the same limit.
-    #[cfg(target_os = "linux")]
-    socket.set_tcp_user_timeout(Some(Duration::from_secs(120)))?;
+    sys::limit_unacknowledged_time(&socket, Duration::from_secs(120))?;
     socket.set_tcp_keepalive(&KEEPALIVE)
 }
 
 /// Acknowledges part of a line, for which a client's system would hold back the rest for 40 ms.
 pub fn acknowledge_now(stream: &TcpStream) {
-    #[cfg(target_os = "linux")]
-    let _ = SockRef::from(stream).set_tcp_quickack(true);
-    #[cfg(not(target_os = "linux"))]
-    let _ = stream;
+    sys::acknowledge_now(&SockRef::from(stream));
 }
 
 /// Sends the last bytes and closes. Closing with input unread would reset the connection, and the

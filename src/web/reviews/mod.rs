@@ -8,13 +8,12 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use axum::body::Bytes;
-use rustix::time::{ClockId, clock_gettime};
 
 use self::queue::Queue;
 use super::peer::Peer;
-use super::workers::lower_priority;
 use crate::model::GameId;
 use crate::review::{self, Effort, Subject};
+use crate::sys;
 
 const TIME: Duration = Duration::from_secs(5);
 const MAX_SLOWDOWN: u32 = 3;
@@ -68,7 +67,7 @@ impl Reviews {
     }
 
     fn work(&self) {
-        lower_priority(10);
+        sys::lower_thread_priority(10);
         let effort = Effort { time: TIME, threads: 1, stopwatch: processor_stopwatch };
         loop {
             let (id, subject) = self.take_next();
@@ -101,7 +100,6 @@ impl Reviews {
 
 /// By the time that this thread has run, a busy machine makes a review later before it makes it worse.
 fn processor_stopwatch() -> Box<dyn Fn() -> Duration> {
-    let now = || Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default();
-    let (began, really_began) = (now(), Instant::now());
-    Box::new(move || (now() - began).max(really_began.elapsed() / MAX_SLOWDOWN))
+    let (began, really_began) = (sys::thread_cpu_time(), Instant::now());
+    Box::new(move || (sys::thread_cpu_time() - began).max(really_began.elapsed() / MAX_SLOWDOWN))
 }

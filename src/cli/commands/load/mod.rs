@@ -12,12 +12,13 @@ use anyhow::{Context, ensure};
 use tokio_util::sync::CancellationToken;
 
 pub use self::args::Args;
-use crate::cli::{output, signals};
+use crate::cli::output;
 use crate::load::{
     self, Accounts, ChildDaemon, Figure, Gate, Pace, Plan, Progress, Report, Script, Target,
     Verdict, page,
 };
-use crate::server::{raise_descriptor_limit, runtime};
+use crate::server::runtime;
+use crate::sys::{raise_descriptor_limit, stop_token};
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     ensure!(
@@ -59,7 +60,7 @@ struct Test {
 
 impl Test {
     async fn run(&self) -> anyhow::Result<Verdict<'_>> {
-        let (stop, mut runs) = (signals::stop_token()?, Vec::new());
+        let (stop, mut runs) = (stop_token()?, Vec::new());
         while runs.is_empty() || (runs.len() < self.args.repeat.into() && !stop.is_cancelled()) {
             let report = self.run_once(runs.len() + 1, &stop).await?;
             // One that Ctrl-C cut short would skew the medians.

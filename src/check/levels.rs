@@ -1,0 +1,145 @@
+//! Strength on larger boards: games against each house level.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use rand::RngExt;
+use serde::Serialize;
+use strum::VariantArray;
+use tokio::time::Instant;
+
+use super::sequential::MAX_GAMES;
+use super::{CheckConfig, Examinee};
+use crate::ai;
+use crate::model::notation::CellList;
+use crate::model::{Level, Score};
+use crate::program::{Opponent, Played, RelayError};
+use crate::protocol::Standpoint;
+use crate::review::{self, Effort, Subject, TurningPoint};
+use crate::rules::{Cell, Mark};
+
+/// How long `hard` thinks against the program.
+pub const HOUSE_THINK: Duration = Duration::from_millis(10);
+/// The games against each level, unless the user says otherwise.
+const USUAL_GAMES: usize = 10;
+const MAX_REVIEW_TIME: Duration = Duration::from_secs(2);
+
+/// The program's games against one level.
+#[derive(Serialize)]
+pub struct LevelScore {
+    #[serde(serialize_with = "as_text")]
+    pub level: Level,
+    #[serde(flatten)]
+    pub score: Score,
+    /// The moves of each game, with the program's side.
+    #[serde(skip)]
+    pub distinct_games: HashSet<(Mark, Vec<Cell>)>,
+}
+
+fn as_text<S: serde::Serializer>(level: &Level, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(level)
+}
+
+/// The program's games against the house.
+#[derive(Serialize)]
+pub struct LevelGames {
+    pub levels: Vec<LevelScore>,
+    pub lost_game: Option<ReviewedLoss>,
+    /// Whether the time ran out before every level had its games.
+    #[serde(skip)]
+    pub is_cut_short: bool,
+}
+
+/// A game that the program lost to the weakest level that beat it.
+#[derive(Serialize)]
+pub struct ReviewedLoss {
+    pub level: String,
+    pub side: String,
+    pub moves: String,
+    #[serde(skip)]
+    pub command: String,
+    pub turning_point: Option<TurningPoint>,
+}
+
+/// Goes round the levels, a game on each side, so that all levels have had as many games when the time is up.
+/// A level with a required score gets all the games that it needs, however long they take.
+pub(super) async fn play(examinee: &mut Examinee<'_>) -> Result<LevelGames, RelayError> {
+    let config = examinee.config;
+    let mut levels: Vec<_> = Level::VARIANTS
+        .iter()
+        .filter(|level| level.check(config.options.setup).is_ok())
+        .map(|&level| LevelScore { level, score: Score::default(), distinct_games: HashSet::new() })
+        .collect();
+    let planned = config.games.unwrap_or(USUAL_GAMES);
+    // Half the time is kept for the round that runs over, unless a verdict depends on finishing.
+    let must_finish = config.must_never_lose() && !config.can_walk();
+    let deadline = Instant::now() + if must_finish { config.time } else { config.time / 2 };
+
+    let mut loss = None::<(Level, Played)>;
+    for first_game in (0..config.games.unwrap_or(MAX_GAMES)).step_by(2) {
+        let has_time = first_game == 0 || Instant::now() < deadline;
+        let mut has_played = false;
+        for against in &mut levels {
+            let LevelScore { level, score, .. } = *against;
+            let mut required = config.required_scores().filter(|&(named, _)| named == level);
+            if first_game < planned {
+                if !has_time && required.next().is_none() {
+                    continue;
+                }
+            } else if required.all(|(_, percent)| config.decide(score, percent).is_some()) {
+                continue;
+            } else {
+                (config.show_progress)(progress(level, score));
+            }
+
+            has_played = true;
+            for game in first_game..(first_game + 2).min(config.games.unwrap_or(MAX_GAMES)) {
+                let (side, seed) = (Mark::BOTH[game % 2], seed_of(game, config));
+                let played = examinee
+                    .play(side, Opponent::House { level, seed, think: HOUSE_THINK })
+                    .await?;
+                played.count_in(&mut against.score);
+                against.distinct_games.insert((side, played.game.moves().to_vec()));
+                let is_weaker = loss.as_ref().is_none_or(|(other, _)| (level as u8) < *other as u8);
+                if played.result.you == Standpoint::Loss && is_weaker {
+                    loss = Some((level, played));
+                }
+            }
+        }
+        if !has_played {
+            break;
+        }
+    }
+    Ok(LevelGames {
+        lost_game: loss.and_then(|(level, played)| review_loss(level, played, config)),
+        is_cut_short: levels.iter().any(|against| (against.score.games() as usize) < planned),
+        levels,
+    })
+}
+
+/// The house bot's seed for the game with this number, from 0.
+fn seed_of(game: usize, config: &CheckConfig) -> u64 {
+    // An open-ended run starts at a scattered seed, or neighbouring seeds would share most of their
+    // games. With --games the seed is used as it is, so that a recorded grade can be reproduced.
+    let first = if config.games.is_some() { config.seed } else { ai::rng(config.seed).random() };
+    first.wrapping_add(game as u64)
+}
+
+fn progress(level: Level, score: Score) -> String {
+    let (games, points) = (score.games(), score.points());
+    let percent = 100.0 * points / f64::from(games);
+    format!("Against {level}: {percent:.1}% after {games} of at most {MAX_GAMES} games, undecided")
+}
+
+fn review_loss(level: Level, played: Played, config: &CheckConfig) -> Option<ReviewedLoss> {
+    let subject = Subject::of_game(played.game, played.start.moves.len());
+    let subject = Subject { ending: Some(played.result.ending), ..subject };
+    let report = review::review(&subject, &Effort::lasting(MAX_REVIEW_TIME.min(config.time / 10)));
+    Some(ReviewedLoss {
+        level: level.to_string(),
+        side: played.start.side.mark()?.to_string(),
+        moves: CellList(subject.game.moves()).to_string(),
+        command: review::command_for(&subject.game),
+        turning_point: report.turning_point(),
+    })
+}

@@ -1,0 +1,280 @@
+//! What the checker found, in plain words and as JSON.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::CheckConfig;
+use super::conformance::{Conformance, Finding, RuleStatus};
+use super::levels::{HOUSE_THINK, LevelGames, LevelScore, ReviewedLoss};
+use super::requirement::RequiredScore;
+use super::walk::{Coverage, LostGame, Mistake, SAMPLED_GAMES, Walk};
+use crate::model::Score;
+
+/// How much of a program's standard error is shown beside a failure.
+const SHOWN_STDERR_LINES: usize = 8;
+
+/// How well the program plays.
+#[derive(Serialize)]
+pub struct Strength {
+    #[serde(flatten)]
+    pub walk: Option<Walk>,
+    #[serde(flatten)]
+    pub levels: Option<LevelGames>,
+}
+
+impl Strength {
+    /// The program's score over all of its games.
+    fn total(&self) -> Score {
+        let levels = self.levels.iter().flat_map(|games| &games.levels).map(|it| it.score);
+        levels.chain(self.walk.as_ref().map(|walk| walk.score)).sum()
+    }
+
+    /// Whether the search for a loss ran out of time. Where there is a walk, the walk is that search.
+    fn is_cut_short(&self) -> bool {
+        match &self.walk {
+            Some(walk) => walk.is_cut_short,
+            None => self.levels.as_ref().is_some_and(|games| games.is_cut_short),
+        }
+    }
+}
+
+/// How `--require never-loses` came out.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+enum NeverLoses {
+    Met,
+    Lost,
+    /// The program lost no game, but the time ran out first.
+    Undecided,
+    NotTried,
+}
+
+/// The result of `noughts check`.
+#[derive(Serialize)]
+pub struct CheckReport {
+    pub passed: bool,
+    game: String,
+    conforms: bool,
+    /// Whether the program lost none of the games that were played, where strength was measured.
+    never_lost: Option<bool>,
+    conformance: Conformance,
+    strength: Option<Strength>,
+    /// `None` without `--require never-loses`.
+    required_never_loses: Option<NeverLoses>,
+    required_scores: Vec<RequiredScore>,
+}
+
+impl CheckReport {
+    pub(super) fn new(
+        config: &CheckConfig,
+        conformance: Conformance,
+        strength: Option<Strength>,
+    ) -> CheckReport {
+        let has_lost =
+            |strength: &Strength| strength.total().losses > 0 || conformance.lost_game.is_some();
+        let required_never_loses = config.must_never_lose().then(|| match &strength {
+            None => NeverLoses::NotTried,
+            Some(strength) if has_lost(strength) => NeverLoses::Lost,
+            Some(strength) if strength.is_cut_short() => NeverLoses::Undecided,
+            Some(_) => NeverLoses::Met,
+        });
+        let games = strength.as_ref().and_then(|strength| strength.levels.as_ref());
+        let judge = |(level, percent)| {
+            let played = games.and_then(|games| games.levels.iter().find(|it| it.level == level));
+            RequiredScore::new(level, percent, played, config)
+        };
+        let required_scores: Vec<_> = config.required_scores().map(judge).collect();
+
+        let conforms = conformance.has_passed();
+        let passed = conforms
+            && required_never_loses.is_none_or(|outcome| outcome == NeverLoses::Met)
+            && required_scores.iter().all(|score| score.met);
+        CheckReport {
+            passed,
+            game: config.options.to_string(),
+            conforms,
+            never_lost: strength.as_ref().map(|strength| !has_lost(strength)),
+            conformance,
+            strength,
+            required_never_loses,
+            required_scores,
+        }
+    }
+
+    fn write_never_loses(&self, outcome: NeverLoses, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let total = self.strength.as_ref().map(Strength::total).unwrap_or_default();
+        let (games, losses) = (total.games(), total.losses);
+        match (outcome, &self.conformance.lost_game) {
+            (NeverLoses::Met, _) => writeln!(f, "  ok    never-loses: no loss in {games} games"),
+            (NeverLoses::Lost, Some(command)) if losses == 0 => {
+                writeln!(f, "  FAIL  never-loses: it lost a conformance game\n        {command}")
+            }
+            (NeverLoses::Lost, _) => {
+                writeln!(f, "  FAIL  never-loses: it lost {losses} of {games} games")
+            }
+            (NeverLoses::Undecided, _) => {
+                writeln!(f, "  FAIL  never-loses: undecided after {games} games. Raise --time")
+            }
+            (NeverLoses::NotTried, _) => writeln!(f, "  --    never-loses (not tried)"),
+        }
+    }
+
+    /// The last line. It names a certain failure rather than a borderline failure.
+    fn verdict(&self) -> String {
+        let missed = self.required_scores.iter().filter(|score| !score.met);
+        let missed = missed.min_by_key(|score| score.borderline);
+        let miss = |score: &RequiredScore| {
+            let RequiredScore { level, required_percent, .. } = score;
+            let percent = score.shown_percent().unwrap_or_default();
+            format!("it scored {percent} against {level}, and {required_percent}% is required")
+        };
+        match (missed, self.required_never_loses) {
+            _ if !self.conforms => "FAILED: it does not keep to the protocol".into(),
+            (Some(score), _) if !score.borderline => format!("FAILED: {}", miss(score)),
+            (_, Some(NeverLoses::Lost)) => "FAILED: it was required never to lose".into(),
+            (_, Some(NeverLoses::Undecided)) => {
+                "FAILED: the time ran out before it was shown never to lose".into()
+            }
+            (Some(score), _) => format!("FAILED: {} (borderline)", miss(score)),
+            _ if self.required_scores.iter().any(|score| score.borderline) => {
+                "PASSED (borderline)".into()
+            }
+            _ => "PASSED".into(),
+        }
+    }
+}
+
+impl fmt::Display for CheckReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "Conformance, on {}", self.game)?;
+        for finding in &self.conformance.findings {
+            finding.fmt(f)?;
+        }
+        if let Some(Strength { walk, levels }) = &self.strength {
+            writeln!(f, "\nStrength")?;
+            walk.as_ref().map_or(Ok(()), |walk| walk.fmt(f))?;
+            levels.as_ref().map_or(Ok(()), |levels| levels.fmt(f))?;
+        }
+        if self.required_never_loses.is_some() || !self.required_scores.is_empty() {
+            writeln!(f, "\nRequirements")?;
+        }
+        if let Some(outcome) = self.required_never_loses {
+            self.write_never_loses(outcome, f)?;
+        }
+        for score in &self.required_scores {
+            score.fmt(f)?;
+        }
+        writeln!(f, "\n{}", self.verdict())
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (explanation, code, exchange, stderr) = match &self.status {
+            RuleStatus::Passed => return writeln!(f, "  ok    {}", self.rule),
+            RuleStatus::NotTried => return writeln!(f, "  --    {} (not tried)", self.rule),
+            RuleStatus::NotApplicable => {
+                return writeln!(f, "  --    {} (not in this dialect)", self.rule);
+            }
+            RuleStatus::Failed { explanation, code, exchange, stderr, .. } => {
+                (explanation, code, exchange, stderr)
+            }
+        };
+        let code = code.map(|code| format!(" ({code})")).unwrap_or_default();
+        writeln!(f, "  FAIL  {}{code}\n        {explanation}", self.rule)?;
+        for line in exchange {
+            writeln!(f, "          {line}")?;
+        }
+        let stderr: Vec<_> = stderr.iter().flat_map(|text| text.trim_end().lines()).collect();
+        if !stderr.is_empty() {
+            writeln!(f, "        Its standard error ends with:")?;
+        }
+        for line in &stderr[stderr.len().saturating_sub(SHOWN_STDERR_LINES)..] {
+            writeln!(f, "          {}", line.replace(char::is_control, " "))?;
+        }
+        Ok(())
+    }
+}
+
+fn in_words(score: Score) -> String {
+    format!("{} won, {} drawn, {} lost", score.wins, score.draws, score.losses)
+}
+
+impl fmt::Display for Walk {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (games, score) = (self.score.games(), in_words(self.score));
+        match self.coverage {
+            Coverage::Exhaustive => writeln!(f, "  Every line of play, in {games} games: {score}."),
+            Coverage::Sampled if self.is_cut_short => writeln!(
+                f,
+                "  It varies its answers, and --time ran out after {games} of {} games: {score}.",
+                2 * SAMPLED_GAMES
+            ),
+            Coverage::Sampled => {
+                writeln!(f, "  It varies its answers, so {games} games were sampled: {score}.")
+            }
+            Coverage::OutOfTime => {
+                writeln!(f, "  Only {games} games were sampled, for lack of --time: {score}.")
+            }
+        }?;
+        match (&self.shortest_loss, self.coverage) {
+            (Some(loss), _) => loss.fmt(f),
+            (None, Coverage::Exhaustive) => writeln!(
+                f,
+                "  It never loses: a proof, if it always answers a position the same way."
+            ),
+            (None, _) => writeln!(f, "  It lost none of them, which is not a proof."),
+        }?;
+        match self.missed_win_count {
+            0 => writeln!(f, "  It missed no forced win."),
+            count => writeln!(
+                f,
+                "  It missed a forced win in {count} position{}, such as:",
+                if count == 1 { "" } else { "s" }
+            ),
+        }?;
+        for Mistake { board, played, better, .. } in &self.missed_wins {
+            writeln!(f, "    on {board} it played {played}, where {better} wins")?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for LostGame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "  The shortest game that it loses, as {}: {}", self.side, self.moves)?;
+        for row in self.board.split('/') {
+            writeln!(f, "     {}", row.replace("", " ").trim_end())?;
+        }
+        if let Some(Mistake { board, move_number, played, better }) = &self.thrown_away_by {
+            writeln!(
+                f,
+                "  Move {move_number} threw it away: on {board} it played {played}, where {better} does not lose."
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for LevelGames {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for LevelScore { level, score, .. } in &self.levels {
+            let percent = (100 * score.wins + 50 * score.draws) / score.games().max(1);
+            writeln!(f, "  against {level:8}{percent:>4}%  {}", in_words(*score))?;
+        }
+        if self.is_cut_short {
+            writeln!(f, "  Some levels had fewer games than planned, for lack of --time.")?;
+        }
+        writeln!(f, "  Sides alternate, and hard thinks {} ms a move.", HOUSE_THINK.as_millis())?;
+
+        let Some(ReviewedLoss { level, side, command, turning_point, .. }) = &self.lost_game else {
+            return Ok(());
+        };
+        writeln!(f, "\n  A game that it lost to {level}, as {side}:\n  {command}")?;
+        for line in turning_point.as_ref().map(ToString::to_string).unwrap_or_default().lines() {
+            writeln!(f, "{}", format!("  {line}").trim_end())?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,129 @@
+//! What a program must achieve, beyond keeping to the protocol.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::Serialize;
+
+use super::CheckConfig;
+use super::levels::LevelScore;
+use crate::model::{Level, TextError};
+
+/// The value of `--require`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Requirement {
+    NeverLoses,
+    /// At least this many per cent against a house level.
+    Score(Level, f64),
+}
+
+/// How a required score came out.
+#[derive(Serialize)]
+pub struct RequiredScore {
+    pub level: String,
+    pub required_percent: f64,
+    /// `None` if the program did not get to play that level.
+    pub percent: Option<f64>,
+    pub met: bool,
+    /// Whether the limit of games came before a decision, so that the score alone decided.
+    pub borderline: bool,
+    pub games: u32,
+    /// The number of games, with repeated games counted once.
+    pub distinct_games: usize,
+    /// Whether the user chose the number of games.
+    #[serde(skip)]
+    is_fixed: bool,
+}
+
+impl RequiredScore {
+    /// Judges the games that were `played` against `level`, if any were.
+    pub(super) fn new(
+        level: Level,
+        required_percent: f64,
+        played: Option<&LevelScore>,
+        config: &CheckConfig,
+    ) -> RequiredScore {
+        let score = played.map(|played| played.score);
+        let percent = score.map(|score| 100.0 * score.points() / f64::from(score.games().max(1)));
+        let is_fixed = config.games.is_some();
+        let is_close = score.is_some_and(|score| config.decide(score, required_percent).is_none());
+        RequiredScore {
+            level: level.to_string(),
+            required_percent,
+            percent,
+            // A decision always falls on the side that the score is on.
+            met: percent.is_some_and(|percent| percent >= required_percent),
+            borderline: is_close && !is_fixed,
+            games: score.map_or(0, |score| score.games()),
+            distinct_games: played.map_or(0, |played| played.distinct_games.len()),
+            is_fixed,
+        }
+    }
+
+    /// The score to one decimal. It is rounded down, so that a miss never reads as the required score.
+    pub fn shown_percent(&self) -> Option<String> {
+        self.percent.map(|percent| format!("{:.1}%", (percent * 10.0 + 1e-9).floor() / 10.0))
+    }
+}
+
+impl fmt::Display for RequiredScore {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let RequiredScore { level, required_percent, games, distinct_games, .. } = self;
+        let Some(percent) = self.shown_percent() else {
+            return writeln!(f, "  --    {level}>={required_percent}% (not tried)");
+        };
+        let status = if self.met { "ok  " } else { "FAIL" };
+        write!(f, "  {status}  {level}>={required_percent}%: {percent} ")?;
+        if self.is_fixed {
+            writeln!(f, "with --games {games}")?;
+        } else if self.borderline {
+            writeln!(f, "in {games} games, borderline")?;
+            writeln!(f, "        It was too close to call at the limit, so the score decided.")?;
+        } else {
+            writeln!(f, "in {games} games, decided with 95% confidence")?;
+        }
+        if 2 * distinct_games < *games as usize {
+            writeln!(f, "        Most games were repeats: {distinct_games} were distinct.")?;
+        }
+        Ok(())
+    }
+}
+
+impl FromStr for Requirement {
+    type Err = TextError;
+
+    fn from_str(text: &str) -> Result<Requirement, TextError> {
+        let text = text.to_ascii_lowercase().replace(char::is_whitespace, "").replace('≥', ">=");
+        if text == "never-loses" {
+            return Ok(Requirement::NeverLoses);
+        }
+        let read = || {
+            let (level, score) = text.split_once(">=")?;
+            let number: f64 = score.trim_end_matches('%').parse().ok()?;
+            // A bare 0.7 may be a share or a percentage.
+            let is_clear = score.ends_with('%') || number == 0.0 || number > 1.0;
+            let is_valid = is_clear && (0.0..=100.0).contains(&number);
+            Some(Requirement::Score(level.parse().ok()?, number)).filter(|_| is_valid)
+        };
+        read().ok_or_else(|| {
+            TextError::new(
+                "write never-loses, or a house level and a percentage in quotes, as in 'easy>=70%'",
+            )
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_score_is_read_as_people_type_it_unless_it_is_ambiguous() {
+        for text in ["easy>=70%", " Easy >= 70 % ", "easy≥70", "EASY>=70.0%"] {
+            assert_eq!(text.parse(), Ok(Requirement::Score(Level::Easy, 70.0)));
+        }
+        for text in ["easy", "easy>70%", "easy>=0.7", "easy>=101%", "easy>=nan", "nobody>=1%"] {
+            assert!(text.parse::<Requirement>().is_err(), "{text}");
+        }
+    }
+}

@@ -1,0 +1,249 @@
+//! A child process that speaks in lines, and that never outlives us.
+
+use std::collections::VecDeque;
+use std::io::{self, PipeReader, Write};
+use std::process::{ExitStatus, Stdio};
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use tokio::io::AsyncWriteExt;
+use tokio::process::{ChildStdout, Command};
+use tokio::task::JoinHandle;
+use tokio::time::{sleep, timeout};
+use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
+
+use super::restraint::Restraint;
+use super::stderr::{Stderr, Tail, Tap, drain};
+use super::time_limit::within;
+use super::watchdog::Watch;
+use super::{Dialect, Program};
+use crate::failure::{Failure, FailureKind};
+use crate::sys::{self, InputPipe, ProcessTree};
+
+/// The variable that holds the key of the user's account. No program is shown it.
+pub const KEY_VARIABLE: &str = "NOUGHTS_KEY";
+/// A child has three pipes, a descriptor by which its exit is seen, and one more while it starts.
+pub const DESCRIPTORS_PER_PROCESS: usize = 5;
+/// How long a program has to exit once it has been told to, or has closed its output.
+pub const EXIT_TIME: Duration = Duration::from_secs(1);
+/// How long we wait for a crashed program's last lines, since its children may hold its pipes open.
+const LAST_WORDS_TIME: Duration = Duration::from_millis(20);
+const MAX_LINE_BYTES: usize = 64 * 1024;
+/// How long a program may leave its input unread once the pipe is full.
+const WRITE_TIME: Duration = Duration::from_secs(5);
+/// How much of the exchange, and of each line, is kept to show beside a failure.
+const KEPT_LINES: usize = 14;
+const KEPT_LINE_LENGTH: usize = 200;
+
+/// One start of a program. Dropping this kills the program and all that it has started.
+pub struct Child {
+    tree: ProcessTree,
+    watch: Option<Watch>,
+    stdin: Option<InputPipe>,
+    /// The program's end of that pipe, until the program has started to read.
+    unread_input: Option<PipeReader>,
+    stdout: FramedRead<ChildStdout, AnyDelimiterCodec>,
+    stderr_reader: Option<JoinHandle<()>>,
+    stderr_tap: Option<Tap>,
+    exchange: VecDeque<String>,
+    is_traced: bool,
+}
+
+/// Runs a step of a build, such as a compiler. The command is late after `time`.
+/// A failure comes with the end of the command's standard error.
+pub async fn run_to_end(program: &Program, time: Duration) -> Result<(), (Failure, String)> {
+    let tail = Tail::default();
+    let running = async {
+        let mut child = Child::start(program, &tail, None)?;
+        child.close_input();
+        let status = within(time, child.wait()).await.ok_or(FailureKind::Late)??;
+        status.map_or(Ok(()), |status| {
+            Err(FailureKind::Build.with(format!("it ended with {status}")))
+        })
+    };
+    running.await.map_err(|failure| (failure, tail.take()))
+}
+
+impl Child {
+    /// Runs the program's command as it is, with no shell.
+    pub fn start(
+        program: &Program,
+        tail: &Tail,
+        restraint: Option<Arc<Restraint>>,
+    ) -> Result<Child, Failure> {
+        let name = program.command.first().map_or("", String::as_str);
+        Child::spawn(program, tail, restraint).map_err(|error| Failure::not_started(name, &error))
+    }
+
+    fn spawn(
+        program: &Program,
+        tail: &Tail,
+        restraint: Option<Arc<Restraint>>,
+    ) -> io::Result<Child> {
+        let (their_end, stdin) = sys::input_pipe()?;
+        let is_greeted = program.dialect == Dialect::Noughts;
+        let unread_input = if is_greeted { Some(their_end.try_clone()?) } else { None };
+        let mut command = command_for(program)?;
+        command.stdin(their_end).stdout(Stdio::piped()).env_remove(KEY_VARIABLE);
+        if let Stderr::Bounded(_) = program.stderr {
+            command.stderr(Stdio::piped());
+        }
+        let (mut tree, watch) = Watch::spawn(&mut command, program.max_memory_mb, restraint)?;
+
+        let (mut stderr_reader, mut stderr_tap) = (None, None);
+        if let (Some(pipe), Stderr::Bounded(sink)) = (tree.child.stderr.take(), &program.stderr) {
+            if program.is_traced {
+                stderr_tap = Tap::open(&pipe, sink, tail);
+            }
+            stderr_reader = Some(tokio::spawn(drain(pipe, sink.clone(), tail.clone())));
+        }
+        let stdout = tree.child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
+        let lines =
+            AnyDelimiterCodec::new_with_max_length(b"\r\n".into(), Vec::new(), MAX_LINE_BYTES);
+        Ok(Child {
+            tree,
+            watch,
+            stdin: Some(stdin),
+            unread_input,
+            stdout: FramedRead::new(stdout, lines),
+            stderr_reader,
+            stderr_tap,
+            exchange: VecDeque::new(),
+            is_traced: program.is_traced,
+        })
+    }
+
+    /// The last lines that the program read (`<`) and wrote (`>`).
+    pub fn exchange(&self) -> Vec<String> {
+        self.exchange.iter().cloned().collect()
+    }
+
+    /// Sends whole lines. A broken pipe is left for a read to find, after the program's last lines.
+    pub async fn write(&mut self, text: &str) -> Result<(), Failure> {
+        for line in text.lines() {
+            self.record('<', line);
+        }
+        let Some(stdin) = &mut self.stdin else { return Ok(()) };
+        match within(WRITE_TIME, stdin.write_all(text.as_bytes())).await {
+            Some(_) => Ok(()),
+            None => Err(FailureKind::Hung.with("it does not read its input")),
+        }
+    }
+
+    /// The next line that is not empty. This may be cancelled.
+    pub async fn read(&mut self) -> Result<String, Failure> {
+        let mut empty_lines = 0;
+        while let Some(bytes) = self.next_frame().await {
+            let bytes = bytes.map_err(|_| FailureKind::Flooded.with("a line has no end"))?;
+            let text = String::from_utf8_lossy(bytes.as_ref());
+            let line = text.trim_start_matches('\u{feff}').trim();
+            if !line.is_empty() {
+                self.record('>', line);
+                return Ok(line.into());
+            }
+            empty_lines += 1;
+            if empty_lines > MAX_LINE_BYTES {
+                return Err(FailureKind::Flooded.with("empty lines without end"));
+            }
+        }
+        match timeout(EXIT_TIME, self.wait()).await.unwrap_or(Ok(None))? {
+            Some(status) => Err(FailureKind::Crashed.with(status)),
+            None => Err(FailureKind::Exited.into()),
+        }
+    }
+
+    /// Waits for the program's end, and gives its status unless that is success. A program that was
+    /// killed for a limit is a failure.
+    async fn wait(&mut self) -> Result<Option<ExitStatus>, Failure> {
+        let status = self.tree.child.wait().await;
+        if let Some(reader) = self.stderr_reader.as_mut().filter(|task| !task.is_finished()) {
+            let _ = timeout(LAST_WORDS_TIME, reader).await;
+        }
+        match self.watch.as_ref().and_then(Watch::failure) {
+            Some(failure) => Err(failure),
+            None => Ok(status.ok().filter(|status| !status.success())),
+        }
+    }
+
+    /// `None` at the end of the output or after a crash. A launcher that exits cleanly is no crash.
+    async fn next_frame(&mut self) -> Option<Result<impl AsRef<[u8]> + use<>, impl Sized + use<>>> {
+        tokio::select! {
+            biased;
+            frame = self.stdout.next() => frame,
+            Ok(false) = async { self.tree.child.wait().await.map(|status| status.success()) } => {
+                timeout(LAST_WORDS_TIME, self.stdout.next()).await.ok()?
+            }
+        }
+    }
+
+    /// Whether the program's first process has ended.
+    pub fn has_exited(&mut self) -> bool {
+        !matches!(self.tree.child.try_wait(), Ok(None))
+    }
+
+    /// Waits until the program has read all that it was sent, which shows that it has started up.
+    pub async fn wait_until_read(&mut self) {
+        let Some(input) = self.unread_input.take() else { return };
+        while sys::has_unread_bytes(&input) && !self.has_exited() {
+            sleep(Duration::from_millis(2)).await;
+        }
+    }
+
+    /// Lets the program see the end of its input.
+    pub fn close_input(&mut self) {
+        self.stdin = None;
+    }
+
+    /// Gives the program a moment to exit by itself.
+    pub async fn wait_for_exit(&mut self) {
+        let _ = timeout(EXIT_TIME, self.tree.child.wait()).await;
+    }
+
+    fn record(&mut self, direction: char, line: &str) {
+        let shown = format!("{direction} {}", line.replace(char::is_control, "?"));
+        if let Some(tap) = &mut self.stderr_tap {
+            tap.catch_up();
+        }
+        if self.is_traced {
+            let _ = writeln!(io::stderr(), "{shown}");
+        }
+        if self.exchange.len() == KEPT_LINES {
+            self.exchange.pop_front();
+        }
+        self.exchange.push_back(shown.chars().take(KEPT_LINE_LENGTH).collect());
+    }
+}
+
+fn command_for(
+    Program { command: words, workplace, sandbox, .. }: &Program,
+) -> io::Result<Command> {
+    let (program, arguments) = words.split_first().ok_or(io::ErrorKind::NotFound)?;
+    if let Some(sandbox) = sandbox {
+        return Ok(sandbox.command(words, workplace)?.into());
+    }
+    // Systems differ in which directory a relative path is taken from.
+    let own =
+        workplace.folder().filter(|_| program.contains('/')).map(|folder| folder.join(program));
+    let mut command = Command::new(own.unwrap_or_else(|| program.into()));
+    command.args(arguments);
+    if let Some(folder) = workplace.folder() {
+        command.current_dir(folder);
+    }
+    Ok(command)
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        // A child that has left the group may hold the pipe for ever, and with it our descriptor.
+        if let Some(reader) = self.stderr_reader.take().filter(|task| !task.is_finished())
+            && let Ok(runtime) = tokio::runtime::Handle::try_current()
+        {
+            runtime.spawn(async move {
+                let stop = reader.abort_handle();
+                let _ = timeout(LAST_WORDS_TIME, reader).await;
+                stop.abort();
+            });
+        }
+    }
+}

@@ -1,0 +1,356 @@
+//! Runs a command through bubblewrap: with no network, and no files but the system's and its own.
+
+mod installation;
+mod own_files;
+mod route;
+mod system;
+mod toolchains;
+mod trial;
+mod view;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs, io, thread};
+
+use self::own_files::{OwnFiles, Surroundings};
+use self::route::children;
+use self::toolchains::Toolchains;
+pub use self::toolchains::is_toolchain;
+use self::view::{Mount, View};
+use super::{Program, sources};
+
+const BUBBLEWRAP: &str = "bwrap";
+/// Where a submission finds itself, whoever's it is and wherever the results are.
+const SUBMISSION: &str = "/bot";
+const ORIGINAL: &str = "/.original";
+/// A program's folder is a copy in memory, so that it may write there and can fill no disk.
+const FOLDER_BYTES: usize = 256 << 20;
+/// A directory or a file that is any larger is not copied, and so is read-only.
+const MAX_COPIED_FOLDER_BYTES: u64 = 200 << 20;
+const MAX_COPIED_FILE_BYTES: u64 = 1 << 20;
+/// Each file is a mount, and bubblewrap takes 9,000 arguments.
+const MAX_FILES: usize = 2000;
+const TMP_BYTES: usize = 64 << 20;
+/// Compilers keep large files in `/tmp`.
+const BUILD_TMP_BYTES: usize = 1 << 30;
+/// The system's limit of processes and threads stops a fork bomb before the watchdog has seen it. Shells
+/// name that limit with different letters.
+const LIMITS: &str =
+    "{ ulimit -u 512 || ulimit -p 512; ulimit -c 0; ulimit -f 1048576; } 2>/dev/null";
+/// The variables that toolchains need besides `PATH`, by their exact names. Other variables may hold secrets.
+#[rustfmt::skip]
+const VARIABLES: &[&str] = &[
+    "HOME", "TZ", "LANG", "LANGUAGE", "LC_ALL", "LC_COLLATE", "LC_CTYPE", "LC_MESSAGES", "LC_MONETARY",
+    "LC_NUMERIC", "LC_TIME", "LD_LIBRARY_PATH", "JAVA_HOME", "VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONUNBUFFERED",
+    "PYENV_ROOT", "PYENV_VERSION", "RBENV_ROOT", "RBENV_VERSION", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "ASDF_DIR",
+    "ASDF_DATA_DIR", "ASDF_JAVA_VERSION", "ASDF_NODEJS_VERSION", "ASDF_PYTHON_VERSION", "ASDF_RUBY_VERSION",
+    "ASDF_RUST_VERSION",
+];
+
+/// Where a program runs.
+#[derive(Clone, Default)]
+pub enum Workplace {
+    /// Our own current directory. In a sandbox, it holds only the program's own files.
+    #[default]
+    Current,
+    Folder(PathBuf),
+    Submission(PathBuf),
+    /// The directory in which a submission is being built. What the build writes there lasts.
+    Build(PathBuf),
+}
+
+impl Workplace {
+    /// The directory, unless it is the current directory.
+    pub fn folder(&self) -> Option<&Path> {
+        match self {
+            Workplace::Current => None,
+            Workplace::Folder(path) | Workplace::Submission(path) | Workplace::Build(path) => {
+                Some(path)
+            }
+        }
+    }
+}
+
+/// A program that is going to run in a sandbox.
+pub struct Launch {
+    /// What messages call the program.
+    pub name: String,
+    pub command: Vec<String>,
+    /// The program's own directory, unless it has none or is a submission.
+    pub folder: Option<PathBuf>,
+    /// For a submission, the command that builds it, which may be empty.
+    pub build: Option<Vec<String>>,
+}
+
+impl Launch {
+    /// The launch of a program that needs no build.
+    pub fn of(name: &str, program: &Program) -> Launch {
+        let folder = program.workplace.folder().map(PathBuf::from);
+        Launch { name: name.into(), command: program.command.clone(), folder, build: None }
+    }
+}
+
+/// Who runs in a sandbox, and what they may see.
+pub struct SandboxPlan<'a> {
+    /// Every program, since each is kept from the files of the others.
+    pub launches: &'a [Launch],
+    /// The paths that no program sees. They need not exist yet.
+    pub private: &'a [&'a Path],
+    /// What every program sees, besides the toolchains.
+    pub shown: &'a [PathBuf],
+    /// Whether the programs are students', so that the current directory belongs to none of them.
+    pub is_class: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SandboxError {
+    #[error(
+        "the sandbox needs Linux and bubblewrap 0.7 or later. Install it, as with apt install bubblewrap"
+    )]
+    Missing,
+    #[error(
+        "the sandbox does not work here ({0}). Install bubblewrap 0.7 or later, and allow it user namespaces"
+    )]
+    Refused(String),
+    #[error(
+        "{} does not work in the sandbox: {problem}. Show the files that it needs with --sandbox-show, or take it off PATH",
+        program.display()
+    )]
+    Toolchain { program: PathBuf, problem: String },
+    #[error(
+        "{0} has over {MAX_FILES} source files, too many for the sandbox to show one by one. Give it a directory of its own with --dir"
+    )]
+    TooManyFiles(String),
+}
+
+/// A sandbox for the programs of one run.
+pub struct Sandbox {
+    current: PathBuf,
+    /// What every program sees.
+    common: Toolchains,
+    /// Paths that are hidden even within a directory that is shown.
+    hidden: Vec<PathBuf>,
+    /// The files of all the tenants. A tenant's files are hidden from every other program.
+    owned: Vec<PathBuf>,
+    /// The programs that are not submissions.
+    tenants: Vec<Tenant>,
+    notes: BTreeSet<String>,
+}
+
+struct Tenant {
+    command: Vec<String>,
+    folder: Option<PathBuf>,
+    files: OwnFiles,
+    toolchains: Toolchains,
+    /// Whether the program gets a copy of its whole directory.
+    has_copy: bool,
+    /// The data files that the command names and that are small enough to copy.
+    small_data: Vec<PathBuf>,
+}
+
+impl Sandbox {
+    /// A sandbox that has been seen to work, with the toolchains that the programs need.
+    pub fn new(plan: &SandboxPlan) -> Result<Sandbox, SandboxError> {
+        let current =
+            env::current_dir().map_err(|error| SandboxError::Refused(error.to_string()))?;
+        let private: Vec<_> = plan.private.iter().map(|it| resolve(&current.join(it))).collect();
+        let mut personal = vec![resolve(&env::temp_dir())];
+        personal.extend(env::home_dir().as_deref().map(resolve));
+        if plan.is_class {
+            personal.push(current.clone());
+        }
+
+        let mut common = Toolchains::usual(&current);
+        for path in plan.shown {
+            common.view.show(&current.join(path));
+        }
+        let launches: Vec<_> = plan.launches.iter().filter(|it| it.build.is_none()).collect();
+        let around = Surroundings { current: &current, private: &private, personal: &personal };
+        let mut notes = BTreeSet::new();
+        let files = own_files::divide(&launches, &around, &mut notes);
+
+        let mut hidden = [private, personal].concat();
+        hidden.retain(|path| !system::needs(path));
+        let mut owned: Vec<_> = files.iter().flat_map(|own| own.paths.clone()).collect();
+        owned.retain(|path| !system::needs(path));
+        let mut sandbox = Sandbox { current, common, hidden, owned, tenants: Vec::new(), notes };
+        for (launch, files) in launches.into_iter().zip(files) {
+            sandbox.tenants.push(sandbox.tenant(launch, files)?);
+        }
+        sandbox.try_out(plan.launches)?;
+        Ok(sandbox)
+    }
+
+    /// What the user should be told: the files that a program asks for and will not see.
+    pub fn notes(&self) -> impl Iterator<Item = &str> {
+        self.notes.iter().map(String::as_str)
+    }
+
+    /// The command that runs `words` in the sandbox. An error means that the program cannot be started.
+    pub fn command(&self, words: &[String], workplace: &Workplace) -> io::Result<Command> {
+        Ok(match workplace {
+            Workplace::Submission(folder) | Workplace::Build(folder) => {
+                let is_build = matches!(workplace, Workplace::Build(_));
+                let view = self.view_of_submission(words, folder, is_build);
+                self.enclose(words, view, SUBMISSION.as_ref())
+            }
+            Workplace::Current | Workplace::Folder(_) => {
+                let is_meant = |it: &&Tenant| {
+                    it.command == words && it.folder.as_deref() == workplace.folder()
+                };
+                let tenant = self.tenants.iter().find(is_meant).ok_or(io::ErrorKind::NotFound)?;
+                let inside = workplace.folder().unwrap_or(&self.current);
+                system::find(words.first().ok_or(io::ErrorKind::NotFound)?, inside)?;
+                self.enclose(words, tenant.view(inside), inside)
+            }
+        })
+    }
+
+    fn tenant(&self, launch: &Launch, files: OwnFiles) -> Result<Tenant, SandboxError> {
+        if files.paths.len() > MAX_FILES {
+            return Err(SandboxError::TooManyFiles(launch.name.clone()));
+        }
+        let folder = launch.folder.as_deref().unwrap_or(&self.current);
+        let mut toolchains = self.common.clone();
+        toolchains.add_command(&own_files::words_of(&launch.command), folder);
+        let rivals: Vec<_> = self.owned.iter().filter(|it| !files.includes(it)).cloned().collect();
+        for script in files.named() {
+            toolchains.add_script(script, folder, &rivals);
+        }
+        toolchains.view.hide(&rivals);
+        let has_copy = launch.folder.is_some()
+            && files.paths.contains(folder)
+            && size_of(folder) <= MAX_COPIED_FOLDER_BYTES;
+        let is_small_data =
+            |path: &&PathBuf| size_of(path) <= MAX_COPIED_FILE_BYTES && !sources::is_code(path);
+        let small_data = files.named().iter().filter(is_small_data).cloned().collect();
+        let (command, folder) = (launch.command.clone(), launch.folder.clone());
+        Ok(Tenant { command, folder, files, toolchains, has_copy, small_data })
+    }
+
+    fn try_out(&self, launches: &[Launch]) -> Result<(), SandboxError> {
+        let mut all = self.common.clone();
+        let mut names: Vec<&str> =
+            self.tenants.iter().flat_map(|it| &it.toolchains.requested).map(|it| &**it).collect();
+        for launch in launches {
+            let Some(build) = &launch.build else { continue };
+            for word in launch.command.iter().chain(build) {
+                names.extend(toolchains::pieces(word));
+                // A submission's scripts are read only once they have been copied.
+                if word.ends_with(".sh") {
+                    names.extend(toolchains::USUAL);
+                }
+            }
+        }
+        all.add_mentioned(&names.join(" "), &[], &[]);
+
+        let sandboxed = |words: &[String]| self.enclose(words, all.view.clone(), "/tmp".as_ref());
+        trial::check_start(sandboxed(&["true".into()]))?;
+        thread::scope(|scope| {
+            let check = |name| scope.spawn(move || trial::check_toolchain(name, sandboxed));
+            let checks: Vec<_> = all.requested.iter().map(String::as_str).map(check).collect();
+            checks.into_iter().try_for_each(|check| {
+                check.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
+        })
+    }
+
+    fn view_of_submission(&self, words: &[String], folder: &Path, is_build: bool) -> View {
+        let mut toolchains = self.common.clone();
+        let mut off_limits = self.owned.clone();
+        off_limits.extend(folder.parent().map(PathBuf::from));
+        toolchains.add_mentioned(&words.join(" "), &[folder], &off_limits);
+        for script in sources::named_by(&own_files::words_of(words), folder) {
+            if script.starts_with(folder) {
+                toolchains.add_script(&script, folder, &off_limits);
+            }
+        }
+
+        let mut view = toolchains.view;
+        view.hide(&self.owned);
+        if is_build {
+            view.mount(SUBMISSION, Mount::Writable(folder.into()));
+            view.mount("/tmp", Mount::Scratch(BUILD_TMP_BYTES));
+        } else {
+            view.mount(ORIGINAL, Mount::ReadOnly(folder.into()));
+            view.mount(SUBMISSION, Mount::Copy(FOLDER_BYTES));
+        }
+        view
+    }
+
+    /// The command that runs `words` in the directory `inside` of `view`.
+    fn enclose(&self, words: &[String], mut view: View, inside: &Path) -> Command {
+        for scratch in ["/tmp", "/dev/shm"] {
+            view.fill(scratch.as_ref(), Mount::Scratch(TMP_BYTES));
+        }
+        view.hide(&self.hidden);
+
+        let mut command = bubblewrap();
+        command.env_clear();
+        command.envs(VARIABLES.iter().filter_map(|name| Some((name, env::var_os(name)?))));
+        command.env("PATH", env::join_paths(system::search_path()).unwrap_or_default());
+        command.args(["--proc", "/proc", "--dev", "/dev"]);
+        view.apply(&mut command);
+        let script = format!(
+            "{LIMITS}; [ -d {ORIGINAL} ] && cp -RPp {ORIGINAL}/. . 2>/dev/null; exec \"$@\""
+        );
+        command.args(["--remount-ro", "/dev", "--remount-ro", "/", "--chdir"]).arg(inside);
+        command.args(["--", "/bin/sh", "-c", &script, "sh"]).args(words);
+        command
+    }
+}
+
+impl Tenant {
+    /// What the program sees when it runs in the directory `inside`.
+    fn view(&self, inside: &Path) -> View {
+        let mut view = self.toolchains.view.clone();
+        for route in &self.files.routes {
+            view.pave(route);
+        }
+        let is_own = |outer: &Path| self.files.paths.contains(outer);
+        let is_read_only = !self.has_copy && inside.ancestors().any(is_own);
+        let has_scratch = !self.has_copy && !is_read_only && !system::needs(inside);
+        for path in &self.files.paths {
+            match path.strip_prefix(inside) {
+                Ok(_) if self.has_copy => {}
+                // A program may write to a file, such as a log, that its command names.
+                Ok(rest) if has_scratch && self.small_data.contains(path) => {
+                    view.mount(Path::new(ORIGINAL).join(rest), Mount::ReadOnly(path.clone()));
+                }
+                _ => view.mount(path, Mount::ReadOnly(path.clone())),
+            }
+        }
+
+        if self.has_copy {
+            view.mount(ORIGINAL, Mount::ReadOnly(inside.into()));
+            view.mount(inside, Mount::Copy(FOLDER_BYTES));
+        } else if has_scratch {
+            view.fill(inside, Mount::Scratch(FOLDER_BYTES));
+        }
+        view
+    }
+}
+
+fn bubblewrap() -> Command {
+    let mut command = Command::new(BUBBLEWRAP);
+    command.args("--unshare-all --cap-drop ALL --die-with-parent --new-session".split(' '));
+    command
+}
+
+/// Follows the links in as much of an absolute path as exists.
+fn resolve(path: &Path) -> PathBuf {
+    match (path.canonicalize(), path.parent(), path.file_name()) {
+        (Ok(real), ..) => real,
+        (_, Some(parent), Some(name)) => resolve(parent).join(name),
+        _ => path.into(),
+    }
+}
+
+fn size_of(path: &Path) -> u64 {
+    match fs::symlink_metadata(path) {
+        Ok(found) if found.is_dir() => children(path).map(|inner| size_of(&inner)).sum(),
+        Ok(found) => found.len(),
+        Err(_) => 0,
+    }
+}

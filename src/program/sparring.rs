@@ -1,0 +1,87 @@
+//! A program against an opponent whose moves we choose. `check`, `review` and a run's trials all play so.
+
+use std::time::Duration;
+
+use super::hub_link::{HubLink, HubRelay};
+use super::relay::{Played, RelayError};
+use crate::client::ClientError;
+use crate::model::{GameOptions, Level, Name, PlayOptions};
+use crate::protocol::{Command, Event, Tracker};
+use crate::rules::{Cell, Game, Mark};
+
+/// Whom a program plays in a game that does not count.
+pub enum Opponent<'a> {
+    /// Waits for `pause` in each turn, and then plays what `choose` picks. It resigns on `None`.
+    Scripted {
+        pause: Duration,
+        choose: &'a mut dyn FnMut(&Game) -> Option<Cell>,
+    },
+    House {
+        level: Level,
+        seed: u64,
+        think: Duration,
+    },
+}
+
+impl<'a> Opponent<'a> {
+    /// An opponent that plays what `choose` picks, at once.
+    pub fn scripted(choose: &'a mut dyn FnMut(&Game) -> Option<Cell>) -> Opponent<'a> {
+        Opponent::Scripted { pause: Duration::ZERO, choose }
+    }
+}
+
+impl HubRelay {
+    /// Plays one game with the program on `side`. The game has a room, which keeps it off the page.
+    pub async fn spar(
+        &mut self,
+        options: &GameOptions,
+        side: Mark,
+        opponent: Opponent<'_>,
+    ) -> Result<Played, RelayError> {
+        self.settle().await?;
+        self.prepare(options, side).await?;
+        match opponent {
+            Opponent::House { level, seed, think } => {
+                let (side, seed, think) = (Some(side), Some(seed), Some(think));
+                let options = PlayOptions { side, seed, think, ..options.clone().into() };
+                self.request(&Command::Bot(level, Box::new(options))).await?;
+                self.play().await
+            }
+            Opponent::Scripted { pause, choose } => {
+                let link = HubLink::open(&self.link.hub).await;
+                let name: Name = "opponent".parse().map_err(ClientError::from)?;
+                let mut clients = [&self.link.client, &link.client];
+                let mut names = [self.process.name.clone(), name.clone()];
+                clients.rotate_left(side.index());
+                names.rotate_left(side.index());
+                let game = link.hub.start_game(clients, names, options.clone(), Some(name));
+                game.ok_or(ClientError::Closed)?;
+                Ok(tokio::try_join!(self.play(), follow_script(link, pause, choose))?.0)
+            }
+        }
+    }
+}
+
+async fn follow_script(
+    mut link: HubLink,
+    pause: Duration,
+    choose: &mut dyn FnMut(&Game) -> Option<Cell>,
+) -> Result<(), RelayError> {
+    let mut tracker = Tracker::default();
+    loop {
+        let event = link.next_event().await?;
+        // A game that cannot be followed has no position, and is resigned.
+        let _ = tracker.follow(&event);
+        match event {
+            Event::Turn(_) => {
+                if !pause.is_zero() {
+                    tokio::time::sleep(pause).await;
+                }
+                let cell = tracker.position().and_then(&mut *choose);
+                link.client.send(cell.map_or(Command::Resign(None), Command::move_to));
+            }
+            Event::Result(_) => return Ok(()),
+            _ => {}
+        }
+    }
+}

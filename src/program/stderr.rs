@@ -1,0 +1,140 @@
+//! A program's standard error, passed on within a limit.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use tokio::io::AsyncReadExt;
+use tokio::process::ChildStderr;
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+
+use crate::sys;
+
+/// How much of the end of standard error is kept for a game or a failure.
+const TAIL_BYTES: usize = 2048;
+/// The most that a pipe usually holds.
+const PIPE_BYTES: usize = 64 * 1024;
+
+/// Where a program's standard error goes.
+#[derive(Clone)]
+pub enum Stderr {
+    /// To our own standard error, with no limit.
+    Shown,
+    /// To a [`Sink`], whose limit all starts of the program share.
+    Bounded(Arc<Mutex<Sink>>),
+}
+
+pub struct Sink {
+    destination: Destination,
+    bytes_left: usize,
+    /// Whether everything is also copied to our own standard error, with no limit.
+    is_echoed: bool,
+}
+
+enum Destination {
+    OurStderr,
+    File(File),
+    Capture(UnboundedSender<Vec<u8>>),
+}
+
+/// The end of what one program's processes have written.
+#[derive(Clone, Default)]
+pub struct Tail(Arc<Mutex<Vec<u8>>>);
+
+impl Tail {
+    fn push(&self, bytes: &[u8]) {
+        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        kept.extend(bytes);
+        let excess = kept.len().saturating_sub(TAIL_BYTES);
+        kept.drain(..excess);
+    }
+
+    pub fn take(&self) -> String {
+        let kept = std::mem::take(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner));
+        String::from_utf8_lossy(&kept).into_owned()
+    }
+}
+
+impl Stderr {
+    /// Writes the first `max_bytes` to `file`, or with no file to our own standard error.
+    pub fn bounded(file: Option<File>, max_bytes: usize) -> Stderr {
+        let destination = file.map_or(Destination::OurStderr, Destination::File);
+        Stderr::of(Sink { destination, bytes_left: max_bytes, is_echoed: false })
+    }
+
+    /// Keeps the first `max_bytes` in memory. The future gives that text once every copy of this
+    /// `Stderr` is dropped and every pipe is drained, so a program's last words are never missed.
+    pub fn captured(max_bytes: usize, is_echoed: bool) -> (Stderr, impl Future<Output = String>) {
+        let (sender, mut chunks) = unbounded_channel::<Vec<u8>>();
+        let text = async move {
+            let mut bytes = Vec::new();
+            while let Some(chunk) = chunks.recv().await {
+                bytes.extend(chunk);
+            }
+            String::from_utf8_lossy(&bytes).into_owned()
+        };
+        let destination = Destination::Capture(sender);
+        (Stderr::of(Sink { destination, bytes_left: max_bytes, is_echoed }), text)
+    }
+
+    fn of(sink: Sink) -> Stderr {
+        Stderr::Bounded(Arc::new(Mutex::new(sink)))
+    }
+}
+
+impl Sink {
+    fn take(&mut self, bytes: &[u8]) {
+        if self.is_echoed {
+            let _ = io::stderr().write_all(bytes);
+        }
+        if self.bytes_left == 0 {
+            return;
+        }
+        let kept = &bytes[..bytes.len().min(self.bytes_left)];
+        self.bytes_left -= kept.len();
+        let end: &[u8] = if self.bytes_left == 0 { b"\n[the rest is left out]\n" } else { b"" };
+        let text = [kept, end].concat();
+        match &mut self.destination {
+            Destination::OurStderr => drop(io::stderr().write_all(&text)),
+            Destination::File(file) => drop(file.write_all(&text)),
+            Destination::Capture(sender) => drop(sender.send(text)),
+        }
+    }
+}
+
+/// A second reader of a program's standard error, with which a trace keeps its lines in order.
+pub struct Tap {
+    pipe: File,
+    sink: Arc<Mutex<Sink>>,
+    tail: Tail,
+}
+
+impl Tap {
+    /// `None` if no descriptor is free.
+    pub fn open(pipe: &ChildStderr, sink: &Arc<Mutex<Sink>>, tail: &Tail) -> Option<Tap> {
+        Some(Tap { pipe: sys::duplicate_pipe(pipe).ok()?, sink: sink.clone(), tail: tail.clone() })
+    }
+
+    /// Passes on what the program has written so far, without waiting for [`drain`] to get to it.
+    pub fn catch_up(&mut self) {
+        let mut buffer = vec![0; PIPE_BYTES];
+        if let Ok(length @ 1..) = self.pipe.read(&mut buffer) {
+            pass_on(&buffer[..length], &self.sink, &self.tail);
+        }
+    }
+}
+
+fn pass_on(bytes: &[u8], sink: &Mutex<Sink>, tail: &Tail) {
+    sink.lock().unwrap_or_else(PoisonError::into_inner).take(bytes);
+    tail.push(bytes);
+}
+
+/// Passes on all that comes through `pipe`.
+pub async fn drain(mut pipe: ChildStderr, sink: Arc<Mutex<Sink>>, tail: Tail) {
+    let mut buffer = vec![0; 4096];
+    while let Ok(length @ 1..) = pipe.read(&mut buffer).await {
+        pass_on(&buffer[..length], &sink, &tail);
+        // A flood of standard error must not hold up the moves of other programs.
+        tokio::task::yield_now().await;
+    }
+}

@@ -1,0 +1,162 @@
+//! Kills a program that holds too much memory or has too many processes, and enforces its
+//! [`Restraint`].
+//!
+//! The system could enforce a limit on address space, but Java and Node reserve far more address
+//! space than they use. So one thread measures the programs, many times a second.
+
+use std::collections::{BTreeMap, HashMap};
+use std::io;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
+
+use tokio::process::Command;
+
+use super::restraint::{GRACE, Restraint};
+use crate::failure::{Failure, FailureKind};
+use crate::sys::{self, ProcessId, ProcessTree};
+
+const MAX_PROCESSES: usize = 64;
+const INTERVAL: Duration = Duration::from_millis(40);
+
+/// Keeps a program under watch until this is dropped.
+pub struct Watch {
+    leader: ProcessId,
+}
+
+struct Watched {
+    max_memory_mb: Option<u64>,
+    restraint: Option<Arc<Restraint>>,
+    /// Why the program has been killed.
+    failure: Option<Failure>,
+}
+
+struct Watchdog {
+    /// The programs, by their first processes.
+    programs: BTreeMap<ProcessId, Watched>,
+    /// Every process of the machine, with the first process of the program that it is part of.
+    leaders: BTreeMap<ProcessId, Option<ProcessId>>,
+}
+
+fn watchdog() -> MutexGuard<'static, Watchdog> {
+    static WATCHDOG: Mutex<Watchdog> =
+        Mutex::new(Watchdog { programs: BTreeMap::new(), leaders: BTreeMap::new() });
+    WATCHDOG.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Watch {
+    /// Starts a command, and watches it if it has a limit or a restraint.
+    pub fn spawn(
+        command: &mut Command,
+        max_memory_mb: Option<u64>,
+        restraint: Option<Arc<Restraint>>,
+    ) -> io::Result<(ProcessTree, Option<Watch>)> {
+        static THREAD: OnceLock<()> = OnceLock::new();
+        if max_memory_mb.is_none() && restraint.is_none() {
+            return Ok((ProcessTree::spawn(command)?, None));
+        }
+        // The lock is held during the start, so that no child of the program is taken for a stranger.
+        let mut watchdog = watchdog();
+        if THREAD.get().is_none() {
+            std::thread::Builder::new().name("watchdog".into()).spawn(keep_watch)?;
+            let _ = THREAD.set(());
+        }
+        let tree = ProcessTree::spawn(command)?;
+        let leader = tree.leader;
+        watchdog.programs.insert(leader, Watched { max_memory_mb, restraint, failure: None });
+        watchdog.leaders.insert(leader, Some(leader));
+        Ok((tree, Some(Watch { leader })))
+    }
+
+    /// Why the program has been killed, if it has.
+    pub fn failure(&self) -> Option<Failure> {
+        watchdog().programs.get(&self.leader)?.failure.clone()
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        let program = watchdog().programs.remove(&self.leader);
+        if let Some(restraint) = program.and_then(|program| program.restraint) {
+            restraint.forget_processes();
+        }
+    }
+}
+
+fn keep_watch() {
+    let (mut looked_at, mut is_any_greedy) = (Instant::now(), false);
+    loop {
+        std::thread::sleep(if is_any_greedy { GRACE / 2 } else { INTERVAL });
+        let mut watchdog = watchdog();
+        if looked_at.elapsed() >= INTERVAL {
+            looked_at = Instant::now();
+            watchdog.look();
+        }
+        is_any_greedy = false;
+        for restraint in watchdog.programs.values().filter_map(|it| it.restraint.as_ref()) {
+            is_any_greedy |= restraint.enforce();
+        }
+    }
+}
+
+impl Watchdog {
+    fn look(&mut self) {
+        for (leader, family) in self.families() {
+            // Without a program, these are processes that left its group and have outlived it.
+            if let Some(program) = self.programs.get_mut(&leader) {
+                if let Some(restraint) = &program.restraint {
+                    restraint.look_at(&family);
+                }
+                if let (None, Some(limit)) = (&program.failure, program.max_memory_mb) {
+                    program.failure = excess_of(&family, limit);
+                }
+                if program.failure.is_none() {
+                    continue;
+                }
+                sys::kill_group(leader);
+            }
+            for process in family {
+                sys::kill(process);
+            }
+        }
+    }
+
+    /// The processes of each program. A process is looked up only when it is new.
+    fn families(&mut self) -> HashMap<ProcessId, Vec<ProcessId>> {
+        let processes = sys::all_processes();
+        self.leaders.retain(|known, _| processes.contains(known));
+
+        let mut families: HashMap<ProcessId, Vec<ProcessId>> = HashMap::new();
+        for process in processes {
+            if let Some(leader) = self.leader_of(process) {
+                families.entry(leader).or_default().push(process);
+            }
+        }
+        families
+    }
+
+    fn leader_of(&mut self, process: ProcessId) -> Option<ProcessId> {
+        if let Some(&known) = self.leaders.get(&process) {
+            return known;
+        }
+        let (parent, group) = sys::parent_and_group(process)?;
+        let leader =
+            if self.programs.contains_key(&group) { Some(group) } else { self.leader_of(parent) };
+        self.leaders.insert(process, leader);
+        leader
+    }
+}
+
+fn excess_of(family: &[ProcessId], max_memory_mb: u64) -> Option<Failure> {
+    if family.len() > MAX_PROCESSES {
+        return Some(FailureKind::Processes.with(MAX_PROCESSES));
+    }
+    let is_over = |bytes_of: &dyn Fn(ProcessId) -> Option<u64>| {
+        let bytes: u64 = family.iter().copied().filter_map(bytes_of).sum();
+        bytes > max_memory_mb.saturating_mul(1 << 20)
+    };
+    let resident = |process| Some(sys::memory_bytes(process)?.1);
+    // Forked processes share pages. Counting each page once is slow, so it is done only in doubt.
+    let shared_once = |process| sys::proportional_bytes(process).or_else(|| resident(process));
+    let is_surely_over = is_over(&resident) && (family.len() == 1 || is_over(&shared_once));
+    is_surely_over.then(|| FailureKind::Memory.with(max_memory_mb))
+}

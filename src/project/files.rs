@@ -1,0 +1,153 @@
+//! The files of a project, without the clutter around them. The project itself is only read.
+
+use std::collections::HashSet;
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::failure::{Failure, FailureKind};
+use crate::sys;
+
+const MAX_FILES: usize = 10_000;
+pub(super) const MAX_BYTES: u64 = 100 << 20;
+#[rustfmt::skip]
+const CLUTTER: &[&str] = &["__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "target", "venv"];
+const DOCUMENTS: &[&str] = &["md", "pdf", "doc", "docx", "odt", "rtf", "html"];
+const BOM: &[u8] = "\u{feff}".as_bytes();
+
+/// One file of a project.
+pub struct SourceFile {
+    /// The path within the project, with control characters escaped. The copy that is built has this name.
+    pub name: PathBuf,
+    pub path: PathBuf,
+}
+
+impl SourceFile {
+    pub(super) fn read(&self) -> Result<Vec<u8>, Failure> {
+        fs::read(&self.path).map_err(|error| {
+            FailureKind::Unusable.with(format!("{} cannot be read: {error}", self.name.display()))
+        })
+    }
+
+    pub(super) fn extension(&self) -> String {
+        self.name.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+    }
+
+    fn is_document(&self) -> bool {
+        let stem = self.name.file_stem().unwrap_or_default().to_ascii_lowercase();
+        stem == "readme" || stem == "license" || DOCUMENTS.contains(&self.extension().as_str())
+    }
+
+    /// Copies the file into `folder`, fixing what Windows and zip files do to source and scripts.
+    pub(super) fn copy_into(&self, folder: &Path) -> io::Result<()> {
+        let mut bytes = fs::read(&self.path)?;
+        let text = bytes.strip_prefix(BOM).unwrap_or(&bytes);
+        if text.starts_with(b"#!") || self.extension() == "sh" || self.name.ends_with("Makefile") {
+            let lines = text
+                .split(|&byte| byte == b'\n')
+                .map(|line| line.strip_suffix(b"\r").unwrap_or(line));
+            bytes = lines.collect::<Vec<_>>().join(&b'\n');
+        } else if self.extension() == "java" {
+            bytes = text.to_vec();
+        }
+
+        let copy = folder.join(&self.name);
+        fs::create_dir_all(copy.parent().unwrap_or(folder))?;
+        fs::write(&copy, bytes)?;
+        sys::make_executable(&copy)
+    }
+}
+
+/// Whether a file of this name is left behind by a tool or a system.
+pub fn is_clutter(name: &str) -> bool {
+    name.starts_with('.') || CLUTTER.contains(&name)
+}
+
+/// The entries of a folder, in order, without clutter. Links are left out, as they could lead to anybody's files.
+///
+/// Every name from a project enters here, so its control characters are escaped here.
+pub fn entries(folder: &Path) -> io::Result<Vec<(String, PathBuf)>> {
+    let mut entries = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let (name, kind) = (entry.file_name().to_string_lossy().into_owned(), entry.file_type()?);
+        if !is_clutter(&name) && (kind.is_file() || kind.is_dir()) {
+            entries.push((name, entry.path()));
+        }
+    }
+    entries.sort();
+
+    let mut taken: HashSet<String> = entries.iter().map(|(name, _)| name.clone()).collect();
+    for (name, _) in entries.iter_mut().filter(|(name, _)| name.contains(is_control)) {
+        *name = escaped(name);
+        // Two files, or two students, must not come to share a name.
+        while !taken.insert(name.clone()) {
+            name.insert(0, '_');
+        }
+    }
+    Ok(entries)
+}
+
+/// Whether `letter` commands a terminal, or reverses the text that follows it.
+fn is_control(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Escapes control characters as a URL does, since Node cannot load a module with a backslash in its name.
+fn escaped(name: &str) -> String {
+    let mut text = String::new();
+    for letter in name.chars() {
+        if is_control(letter) {
+            text.extend(letter.to_string().bytes().map(|byte| format!("%{byte:02X}")));
+        } else {
+            text.push(letter);
+        }
+    }
+    text
+}
+
+/// Every file under `folder`, without any folders that only wrap them.
+pub fn under(folder: &Path) -> Result<Vec<SourceFile>, Failure> {
+    let (mut files, mut folders) = (Vec::new(), vec![(PathBuf::new(), folder.to_path_buf())]);
+    while let Some((parent, next)) = folders.pop().filter(|_| files.len() <= MAX_FILES) {
+        let unreadable =
+            |error| FailureKind::Unusable.with(format!("a folder cannot be read: {error}"));
+        for (name, path) in entries(&next).map_err(unreadable)? {
+            // A name that needed no escape keeps its bytes, which may not be UTF-8.
+            let original = path.file_name().filter(|original| original.to_string_lossy() == name);
+            let name = parent.join(original.unwrap_or(name.as_ref()));
+            if path.is_dir() {
+                folders.push((name, path));
+            } else {
+                files.push(SourceFile { name, path });
+            }
+        }
+    }
+    while let Some(wrapper) = wrapper_of(&files) {
+        files.retain(|file| file.name.starts_with(&wrapper));
+        for file in &mut files {
+            file.name = file.name.components().skip(1).collect();
+        }
+    }
+    Ok(files)
+}
+
+/// The one folder that holds all but documents. `src` is part of a project, and no wrapper.
+fn wrapper_of(files: &[SourceFile]) -> Option<PathBuf> {
+    let mut names = files.iter().filter(|file| !file.is_document()).map(|file| &file.name);
+    let first = names.next().filter(|name| name.components().count() > 1)?;
+    let wrapper = PathBuf::from(first.components().next()?.as_os_str());
+    (wrapper != Path::new("src") && names.all(|name| name.starts_with(&wrapper))).then_some(wrapper)
+}
+
+/// Puts the files in order, and refuses a project that is too large.
+pub fn checked(mut files: Vec<SourceFile>) -> Result<Vec<SourceFile>, Failure> {
+    let bytes: u64 =
+        files.iter().filter_map(|file| file.path.metadata().ok()).map(|file| file.len()).sum();
+    if files.len() > MAX_FILES || bytes > MAX_BYTES {
+        return Err(FailureKind::Unusable
+            .with(format!("it has more than {MAX_FILES} files or {} MiB", MAX_BYTES >> 20)));
+    }
+    files.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(files)
+}

@@ -1,0 +1,155 @@
+//! A tournament's standings, crosstable and ratings.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::Serialize;
+
+use crate::failure::FailureKind;
+use crate::model::{GameRecord, Level, Name, Score, Standing};
+use crate::runner::{EntryTally, FailureCount, Run, SetAside, StoredGames};
+use crate::store::GameDetails;
+use crate::tournament::{Elo, HeadToHead};
+
+const TIE_BREAK: &str =
+    "points, then Sonneborn-Berger (points taken from each opponent, times theirs), then wins";
+
+/// An entry's standing, with what else a run knows of the entry.
+#[derive(Serialize)]
+pub struct EntryRow {
+    #[serde(flatten)]
+    pub standing: Standing,
+    pub points: f64,
+    pub games: u32,
+    /// An entry that is set aside has no rating and no tier.
+    pub elo: Option<i64>,
+    pub elo_margin: Option<i64>,
+    /// The entry's tier, counted from 1. A new tier starts when an entry is clearly weaker than the
+    /// top of the current tier.
+    pub tier: Option<usize>,
+    pub median_move_ms: Option<f64>,
+    pub slowest_move_ms: Option<f64>,
+    /// The points against each entry, in the order of the standings.
+    pub(super) against: Vec<Option<HeadToHead>>,
+    #[serde(rename = "troubles")]
+    pub failures: BTreeMap<FailureKind, FailureCount>,
+    pub set_aside: Option<SetAside>,
+    /// The forfeits by what happened. The standing knows only the protocol's reasons.
+    #[serde(skip)]
+    pub forfeits: BTreeMap<&'static str, u32>,
+}
+
+impl EntryRow {
+    fn unrated(standing: Standing, entry: &EntryTally, entries: usize) -> EntryRow {
+        let (median_move_ms, slowest_move_ms) = entry.move_times().unzip();
+        EntryRow {
+            points: standing.score.points(),
+            games: standing.score.games(),
+            standing,
+            elo: None,
+            elo_margin: None,
+            tier: None,
+            median_move_ms,
+            slowest_move_ms,
+            against: vec![None; entries],
+            failures: entry.failures.clone(),
+            set_aside: entry.set_aside.clone(),
+            forfeits: BTreeMap::new(),
+        }
+    }
+}
+
+/// The result of `noughts tournament`.
+#[derive(Serialize)]
+pub struct TournamentReport {
+    pub finished: bool,
+    pub game: String,
+    pub(super) games_planned: usize,
+    pub(super) games_decided: usize,
+    pub(super) distinct_games: usize,
+    pub(super) tie_break: &'static str,
+    pub standings: Vec<EntryRow>,
+    /// Neighbours in the standings whose difference is within its margin.
+    cannot_be_told_apart: Vec<[Name; 2]>,
+    #[serde(skip)]
+    pub house: Vec<(Level, Name)>,
+    #[serde(skip)]
+    rounds: usize,
+}
+
+impl TournamentReport {
+    /// Ranks and rates the entries of a run.
+    pub fn new(Run { config, tally, .. }: &Run) -> TournamentReport {
+        let (results, players, mut forfeits) = (tally.results(), tally.players(), tally.forfeits());
+        let (distinct_games, encounters) = tally.distinct(&results);
+        let elo = Elo::fit(players.len(), &encounters);
+        let standings = results.crosstable().standings();
+
+        let (mut rows, mut tier, mut first_of_tier) = (Vec::new(), 0, None);
+        for (player, standing) in standings.iter().cloned() {
+            if first_of_tier.is_none_or(|first| elo.can_tell_apart(first, player)) {
+                (tier, first_of_tier) = (tier + 1, Some(player));
+            }
+            let (entry, (rating, margin)) = (players[player], elo.rating(player));
+            let mut row = EntryRow {
+                elo: Some(rating.round() as i64),
+                elo_margin: Some(margin.round() as i64),
+                tier: Some(tier),
+                forfeits: std::mem::take(&mut forfeits[entry]),
+                ..EntryRow::unrated(standing, &tally.entries[entry], tally.entries.len())
+            };
+            row.against.splice(..players.len(), results.crosstable().row(player, &standings));
+            rows.push(row);
+        }
+        for entry in tally.entries.iter().filter(|entry| entry.set_aside.is_some()) {
+            let (place, name, score) = (players.len() + 1, entry.name.clone(), Score::default());
+            let standing = Standing { place, name, score, forfeits: BTreeMap::new(), rating: None };
+            rows.push(EntryRow::unrated(standing, entry, tally.entries.len()));
+        }
+
+        let close_pairs =
+            standings.windows(2).filter(|pair| !elo.can_tell_apart(pair[0].0, pair[1].0));
+        let house = config.entries.iter().filter_map(|it| Some((it.house()?, it.name.clone())));
+        TournamentReport {
+            finished: tally.is_finished() && players.len() >= 2 && tally.untried().next().is_none(),
+            game: config.plan.game.to_string(),
+            games_planned: tally.games_planned(),
+            games_decided: tally.games_decided(),
+            distinct_games,
+            tie_break: TIE_BREAK,
+            house: house.collect(),
+            standings: rows,
+            cannot_be_told_apart: close_pairs
+                .map(|pair| [0, 1].map(|side| pair[side].1.name.clone()))
+                .collect(),
+            rounds: config.plan.games,
+        }
+    }
+
+    /// The share of the points that `row` has taken from `opponent`, if they have met.
+    pub fn score_against(&self, row: &EntryRow, opponent: &Name) -> Option<f64> {
+        let column = self.standings.iter().position(|other| other.standing.name == *opponent)?;
+        row.against[column].map(|score| score.points / f64::from(score.games))
+    }
+
+    /// The rows of the entries that are not set aside.
+    pub fn players(&self) -> impl Iterator<Item = &EntryRow> {
+        self.standings.iter().filter(|row| row.set_aside.is_none())
+    }
+
+    /// Shows `visit` each game that counts, with the numbers of the rows of X and O.
+    pub fn for_each_game(
+        &self,
+        games: &StoredGames,
+        mut visit: impl FnMut([usize; 2], &GameRecord, &GameDetails) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        let rows: HashMap<&Name, usize> =
+            self.players().map(|row| &row.standing.name).zip(0..).collect();
+        games.for_each(|stored, round, details| {
+            let game = &stored.game.record;
+            match game.heading.names.each_ref().map(|name| rows.get(name)) {
+                [Some(&x), Some(&o)] if round < self.rounds => visit([x, o], game, &details),
+                _ => Ok(()),
+            }
+        })
+    }
+}

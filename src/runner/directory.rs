@@ -1,0 +1,216 @@
+//! The directory in which a run keeps its database, its reports, its builds and each bot's standard error.
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+use std::{fs, io};
+
+use anyhow::{Context, ensure};
+use tempfile::TempDir;
+
+use super::own_files::{self, BUILDS, FEEDBACK, PUBLIC, STAGING, STDERR, Wanted};
+use super::roster::Roster;
+use super::{Contest, Entry, RunError, Warning};
+use crate::model::Name;
+use crate::program::{Stderr, Workplace};
+use crate::project::BESIDE_BUILD;
+use crate::store::{Access, Database, RunFiles, Visibility};
+use crate::sys;
+
+/// The file of a run's games.
+pub const DATABASE_NAME: &str = "tournament.db";
+/// The report as JSON.
+pub const STANDINGS_JSON: &str = "standings.json";
+/// The report for a spreadsheet.
+pub const STANDINGS_CSV: &str = "standings.csv";
+/// The verdict of a match.
+pub const MATCH_JSON: &str = "match.json";
+/// Every game, one on each line.
+pub const GAMES_JSONL: &str = "games.jsonl";
+const MAX_STDERR_BYTES: usize = 1024 * 1024;
+
+/// Where a run keeps its files. By default it keeps none.
+#[derive(Default)]
+pub struct RunDirectory {
+    /// The directory that the user has named.
+    path: Option<PathBuf>,
+    /// The open database keeps other runs out. The run takes it as it begins.
+    pub(super) database: Option<Database>,
+    /// Holds the builds and the games of a run that keeps nothing, for as long as the run lasts.
+    temporary: Option<TempDir>,
+}
+
+impl RunDirectory {
+    /// A directory that is removed when the run ends.
+    pub fn temporary() -> anyhow::Result<RunDirectory> {
+        let folder = sys::private_temp_dir()?;
+        let database = Some(open_database(folder.path())?);
+        Ok(RunDirectory { path: None, database, temporary: Some(folder) })
+    }
+
+    /// Takes a directory for a run of this `roster`, unless the run would replace somebody's file.
+    pub fn open(
+        path: PathBuf,
+        is_resumed: bool,
+        roster: &Roster,
+        contest: Contest,
+        warn: fn(Warning),
+    ) -> anyhow::Result<RunDirectory> {
+        let (db, wanted) = (path.join(DATABASE_NAME), wanted_by(roster, contest));
+        if db.exists() {
+            ensure!(
+                is_resumed,
+                "{} holds an earlier run; add --resume, with --redo NAME for a bot that has changed, or name another folder",
+                db.display()
+            );
+        } else {
+            wanted.ensure_free(&path, &RunFiles::new())?;
+            // A run may have been stopped before it had made anything.
+            if is_resumed {
+                warn(Warning::NothingToResume(db.clone()));
+            }
+            fs::create_dir_all(&path).with_context(|| format!("cannot make {}", path.display()))?;
+        }
+
+        let last_written = modified(&db);
+        let mut database = open_database(&path)?;
+        let mut own = database.run_files()?;
+        if own.is_empty() && !database.tournaments(None, Visibility::All, 1)?.is_empty() {
+            own = adopt(&path, &wanted, &database, last_written)?;
+        }
+        wanted.ensure_free(&path, &own)?;
+        wanted.claim(own, &mut database)?;
+        Ok(RunDirectory { path: Some(path), database: Some(database), temporary: None })
+    }
+
+    pub(super) fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    fn root(&self) -> Option<&Path> {
+        self.path().or(self.temporary.as_ref().map(TempDir::path))
+    }
+
+    /// Where the run's database is, if it has a database.
+    pub fn database_path(&self) -> Option<PathBuf> {
+        Some(self.root()?.join(DATABASE_NAME))
+    }
+
+    /// Gives each entry its place for standard error, and each submission the place of its build.
+    pub fn assign_paths(&self, entries: &mut [Entry]) -> io::Result<()> {
+        for entry in entries {
+            entry.program.stderr = self.stderr_of(&entry.name)?;
+            if entry.submission().is_some() {
+                entry.program.workplace = Workplace::Submission(self.build_of(&entry.name)?);
+            }
+        }
+        Ok(())
+    }
+
+    fn build_of(&self, name: &Name) -> io::Result<PathBuf> {
+        let root = self.root().ok_or(io::ErrorKind::NotFound)?;
+        sys::create_private_dir(&root.join(BUILDS))?;
+        Ok(root.canonicalize()?.join(build_path(name)))
+    }
+
+    fn stderr_of(&self, name: &Name) -> io::Result<Stderr> {
+        let Some(root) = &self.path else { return Ok(Stderr::bounded(None, 0)) };
+        sys::create_private_dir(&root.join(STDERR))?;
+        let file =
+            sys::private_file().create(true).append(true).open(root.join(stderr_path(name)))?;
+        let room = MAX_STDERR_BYTES.saturating_sub(file.metadata()?.len() as usize);
+        Ok(Stderr::bounded(Some(file), room))
+    }
+
+    /// Has `write` make the reports, unless the run keeps nothing.
+    pub(super) fn publish(
+        &self,
+        database: &mut Database,
+        warn: fn(Warning),
+        write: impl FnOnce(&Path, &Database) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        let Some(root) = &self.path else { return Ok(()) };
+        own_files::publish_reports(root, database, warn, write)
+            .with_context(|| format!("cannot write in {}", root.display()))
+    }
+}
+
+fn open_database(folder: &Path) -> Result<Database, RunError> {
+    let path = folder.join(DATABASE_NAME);
+    match Database::open(&path, Access::Serve) {
+        Err(error) if error.is_in_use() => Err(RunError::InUse(path.display().to_string())),
+        opened => Ok(opened?),
+    }
+}
+
+/// The extension keeps one entry's directory from having the name of another entry's log.
+fn build_path(name: &Name) -> String {
+    format!("{BUILDS}/{name}.build")
+}
+
+fn stderr_path(name: &Name) -> String {
+    format!("{STDERR}/{name}.txt")
+}
+
+/// The files that may be written for one entry.
+fn paths_of(name: &Name, is_built: bool, has_feedback: bool) -> Vec<String> {
+    let mut paths = vec![stderr_path(name)];
+    if is_built {
+        paths.push(build_path(name));
+        paths.extend(BESIDE_BUILD.map(|extension| format!("{}.{extension}", build_path(name))));
+    }
+    if has_feedback {
+        paths.push(format!("{FEEDBACK}/{name}.txt"));
+    }
+    paths
+}
+
+fn report_paths(entries: usize) -> impl Iterator<Item = String> {
+    let games = (0..entries).map(|row| format!("{PUBLIC}/games/{row}.js"));
+    games.chain([format!("{PUBLIC}/index.html")])
+}
+
+fn wanted_by(roster: &Roster, contest: Contest) -> Wanted {
+    let mut paths =
+        Vec::from([STANDINGS_JSON, STANDINGS_CSV, GAMES_JSONL, STAGING].map(String::from));
+    match contest {
+        Contest::Tournament => paths.extend(report_paths(roster.entries.len())),
+        Contest::Match(_) => paths.push(MATCH_JSON.into()),
+    }
+    for entry in &roster.entries {
+        let has_feedback = roster.is_class && entry.house().is_none();
+        paths.extend(paths_of(&entry.name, entry.submission().is_some(), has_feedback));
+    }
+    Wanted(paths)
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|found| found.modified()).ok()
+}
+
+/// Migrates a directory of format 1 or 2, which has no list of its files and is open to every user.
+/// This lists what its run can have written, and makes those files private. The run wrote its database last, so a report
+/// that is newer has been edited.
+fn adopt(
+    root: &Path,
+    wanted: &Wanted,
+    database: &Database,
+    last_written: Option<SystemTime>,
+) -> anyhow::Result<RunFiles> {
+    let names = database.run_entries()?;
+    let of_entries = names.keys().flat_map(|name| paths_of(name, true, true));
+    let paths = wanted.0.iter().cloned().chain(of_entries).chain(report_paths(names.len()));
+    let with_digest = |path: String| {
+        let is_edited = modified(&root.join(&path)) > last_written;
+        (path, is_edited.then(|| "of no file".into()))
+    };
+    let own: RunFiles = paths.map(with_digest).collect();
+
+    let database_files = ["", "-wal", "-shm"].map(|suffix| format!("{DATABASE_NAME}{suffix}"));
+    for path in
+        own.keys().chain(&database_files).filter(|path| !Path::new(path).starts_with(PUBLIC))
+    {
+        // Another user's file cannot be changed, and is not ours to hide.
+        let _ = sys::make_private(&root.join(path));
+    }
+    Ok(own)
+}

@@ -1,0 +1,199 @@
+//! `noughts tournament` and `noughts match`: plays the games that a format asks for, and keeps them
+//! in a directory. Each game goes through a private hub, whose clocks and lines are those of any daemon.
+
+mod archive;
+mod changes;
+mod directory;
+mod entry;
+mod game;
+mod games;
+mod own_files;
+mod plan;
+mod resume;
+mod roster;
+mod slots;
+mod tally;
+mod trial;
+mod warning;
+
+use std::io;
+use std::path::Path;
+use std::time::Duration;
+
+use tokio::task::LocalSet;
+use tokio_util::sync::CancellationToken;
+
+use self::archive::Archive;
+use self::changes::Snapshot;
+pub use self::directory::*;
+pub use self::entry::{Entry, Origin, Student};
+pub use self::games::Progress;
+use self::games::Runner;
+pub use self::own_files::{FEEDBACK, PUBLIC};
+pub use self::plan::plan;
+pub use self::roster::{Roster, own_folder};
+pub use self::tally::{EntryTally, FailureCount, Tally};
+pub use self::trial::{Hint, SetAside, TRIES};
+pub use self::warning::Warning;
+use crate::client::ClientError;
+use crate::failure::Failure;
+use crate::model::{Name, TextError, TournamentPlan};
+use crate::server::Server;
+use crate::store::{Database, GameDetails, OpenError, StoredGame};
+use crate::sys::Subreaper;
+use crate::terms::{OpeningSupply, Terms};
+use crate::tournament::{Pairs, Sprt, TournamentId};
+use crate::web::Audience;
+
+/// What a run is meant to find out.
+#[derive(Clone, Copy)]
+pub enum Contest {
+    /// The order of the entries.
+    Tournament,
+    /// Whether the first entry is stronger than the second, with or without a sequential test.
+    Match(Option<Sprt>),
+}
+
+/// All that a run needs.
+pub struct RunConfig {
+    pub entries: Vec<Entry>,
+    pub contest: Contest,
+    pub terms: Terms,
+    pub plan: TournamentPlan,
+    /// The most games that one entry plays at once.
+    pub copies: usize,
+    /// Whether programs may compute out of turn.
+    pub may_ponder: bool,
+    pub directory: RunDirectory,
+    /// The entries whose games on disk are discarded, once the entries have passed their trial.
+    pub redo: Vec<Name>,
+    /// The entries whose games on disk count, even if the entries have changed.
+    pub keep: Vec<Name>,
+    /// The submissions that are built even if they have not changed.
+    pub rebuild: Vec<Name>,
+    pub build_time: Duration,
+    /// Whether the entries are students', who each get feedback.
+    pub is_class: bool,
+    /// Whether a page shows the run.
+    pub is_watched: bool,
+    pub warn: fn(Warning),
+}
+
+impl RunConfig {
+    fn concurrency(&self) -> usize {
+        self.plan.concurrency.unwrap_or(1)
+    }
+}
+
+/// Why a run cannot go on.
+#[derive(Debug, thiserror::Error)]
+pub enum RunError {
+    #[error(transparent)]
+    Open(#[from] OpenError),
+    // As a `#[source]`, the error would have its cause repeated for each of SQLite's layers.
+    #[error("the run's tournament.db failed: {0}. Once that is mended, --resume goes on")]
+    Store(rusqlite::Error),
+    #[error("the run's own daemon failed: {0}")]
+    Client(#[from] ClientError),
+    #[error(transparent)]
+    Text(#[from] TextError),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// This machine can start no more programs, which must cost no program a game.
+    #[error(transparent)]
+    Exhausted(Failure),
+    #[error("that run had {0}; resume it with the same command, or name another folder")]
+    Different(String),
+    #[error("{0}")]
+    Changed(String),
+    #[error("another run is using {0}; wait for it, or name another folder")]
+    InUse(String),
+}
+
+impl From<rusqlite::Error> for RunError {
+    fn from(error: rusqlite::Error) -> RunError {
+        RunError::Store(error)
+    }
+}
+
+/// A run that has finished or has been stopped.
+pub struct Run {
+    pub config: RunConfig,
+    pub tally: Tally,
+    /// Whether the games that were to be redone have been discarded.
+    pub has_discarded: bool,
+}
+
+/// The games that a run has on disk.
+pub struct StoredGames<'a> {
+    database: &'a Database,
+    run: TournamentId,
+}
+
+impl StoredGames<'_> {
+    /// Shows `visit` each game with its round and details, a round at a time.
+    pub fn for_each(
+        &self,
+        visit: impl FnMut(StoredGame, usize, GameDetails) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        self.database.for_each_run_game(self.run, visit)
+    }
+}
+
+/// Plays on `server` the games that are missing, until `stop`. If the run has a directory,
+/// `write_reports` then makes the reports in an empty directory, and they replace the earlier reports.
+pub async fn run(
+    mut config: RunConfig,
+    server: Server,
+    stop: CancellationToken,
+    audience: &Audience,
+    show: impl Fn(&Progress),
+    write_reports: impl FnOnce(&Path, &Run, &StoredGames) -> anyhow::Result<()>,
+) -> anyhow::Result<Run> {
+    let pairs = match config.contest {
+        Contest::Tournament => None,
+        Contest::Match(test) => Some(Pairs::new(test)),
+    };
+    let mut record = resume::new_record(&config.plan)?;
+    let mut tally =
+        Tally::new(config.entries.iter().map(|entry| entry.name.clone()), config.plan.games, pairs);
+    let mut openings = OpeningSupply::new(&config.terms.openings, config.plan.game.setup)?;
+    let mut archive = None;
+    if let Some(mut database) = config.directory.database.take() {
+        let snapshot = Snapshot::take(&config)?;
+        resume::take_up(
+            &mut database,
+            &mut config,
+            &snapshot,
+            &mut record,
+            &mut tally,
+            &mut openings,
+        )
+        .await?;
+        archive = Some(Archive::start(database, record.id, snapshot, &config)?);
+    }
+
+    let (orphans, hub) = (Subreaper::start(), server.handle());
+    let serving = tokio::spawn(server.run());
+    let mut runner = Runner::new(&config, hub.clone(), record, tally, openings);
+    runner.archive = archive;
+    let ending = LocalSet::new().run_until(stop.run_until_cancelled(runner.play(show))).await;
+    let has_discarded = runner.has_discarded;
+    let (record, tally, archive) = runner.finish();
+    drop(orphans);
+    // Pages read the database, so they catch up before the run closes it.
+    hub.show_tournament(record.clone());
+    stop.run_until_cancelled(audience.catch_up()).await;
+    hub.shut_down();
+    let _ = serving.await;
+
+    let run = Run { config, tally, has_discarded };
+    if let Some(archive) = archive {
+        let database = &mut archive.close(&record)?;
+        run.config.directory.publish(database, run.config.warn, |folder, database| {
+            write_reports(folder, &run, &StoredGames { database, run: record.id })
+        })?;
+    }
+    ending.transpose()?;
+    Ok(run)
+}

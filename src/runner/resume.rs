@@ -1,0 +1,196 @@
+//! Takes up the earlier run in a directory, unless its games were played on other terms or by other programs.
+
+use std::collections::{HashMap, HashSet};
+use std::time::SystemTime;
+
+use super::changes::Snapshot;
+use super::tally::Tally;
+use super::{Origin, RunConfig, RunError, Warning};
+use crate::failure::FailureKind;
+use crate::model::{GameId, GameOptions, Name, TournamentPlan};
+use crate::program::Dialect;
+use crate::store::{Database, EntryRecord, Visibility, unix_millis};
+use crate::terms::{OpeningSource, OpeningSupply};
+use crate::tournament::{TournamentId, TournamentRecord, TournamentState};
+
+/// If this many seeded openings agree, the seed is taken to be the same.
+const COMPARED_OPENINGS: usize = 4;
+
+/// The record of a run that has not begun. It counts as abandoned whenever it is not running, since
+/// no daemon can go on with it.
+pub fn new_record(plan: &TournamentPlan) -> Result<TournamentRecord, RunError> {
+    let record = TournamentRecord::new(
+        GameId::first_at(SystemTime::now()),
+        "tournament".parse()?,
+        plan.clone(),
+        unix_millis(),
+    );
+    Ok(TournamentRecord { state: TournamentState::Abandoned, ..record })
+}
+
+/// Reads any earlier run: its id into `record`, and its games into `tally` and `openings`. A
+/// submission that has changed since is added to `config.redo`.
+pub async fn take_up(
+    database: &mut Database,
+    config: &mut RunConfig,
+    snapshot: &Snapshot,
+    record: &mut TournamentRecord,
+    tally: &mut Tally,
+    openings: &mut OpeningSupply,
+) -> Result<(), RunError> {
+    let earlier = database.tournament(&record.name, None, Visibility::All)?;
+    if let Some(earlier) = &earlier {
+        if chosen_part(&earlier.plan.game) != chosen_part(&record.plan.game) {
+            return Err(RunError::Different(format!("other game options ({})", earlier.plan.game)));
+        }
+        (record.id, record.opened_millis) = (earlier.id, earlier.opened_millis);
+        record.plan.openings.clone_from(&earlier.plan.openings);
+    }
+    database.begin_run(earlier.as_ref().unwrap_or(record), earlier.as_ref())?;
+
+    let stored = database.run_entries()?;
+    let mut resubmitted = Vec::new();
+    for entry in config.entries.iter().filter(|entry| entry.submission().is_some()) {
+        let has_changed =
+            stored.get(&entry.name).is_some_and(|then| then.command != entry.describe());
+        if has_changed && !config.keep.contains(&entry.name) {
+            resubmitted.push(entry.name.clone());
+        }
+    }
+    config.redo.extend_from_slice(&resubmitted);
+    let (with_games, left_out) = read_games(database, record.id, &config.redo, tally, openings)?;
+
+    let listed = match &config.terms.openings {
+        OpeningSource::Listed(openings) => openings.as_slice(),
+        OpeningSource::Seeded(_) | OpeningSource::Even(_) => &[],
+    };
+    // Format 1 had few openings, and started over where there are now more.
+    let repeats_after = Some(record.plan.openings.len()).filter(|&count| count > 0);
+    let compared = if listed.is_empty() { COMPARED_OPENINGS } else { usize::MAX };
+    let earlier_list = if with_games.is_empty() { Vec::new() } else { database.run_openings()? };
+    if let Some(index) = (0..earlier_list.len()).find(|&it| listed.get(it) != earlier_list.get(it))
+    {
+        return Err(RunError::Different(format!("other openings: number {} differs", index + 1)));
+    }
+    if !openings.agrees_up_to(compared.min(repeats_after.unwrap_or(usize::MAX))).await {
+        return Err(RunError::Different(match earlier_list.len() {
+            0 => "other openings, or another --seed".into(),
+            count => {
+                format!("played all its {count} openings and started over, so none can be added")
+            }
+        }));
+    }
+    ensure_unchanged(config, snapshot, &stored, &with_games, tally)?;
+
+    database.set_run_openings(listed)?;
+    let is_noted = |name: &&Name| {
+        let is_unknown = stored.get(*name).is_none_or(|then| then.fingerprint.is_none());
+        !config.redo.contains(name) && (is_unknown || config.keep.contains(name))
+    };
+    let names = config.entries.iter().map(|entry| &entry.name).filter(is_noted);
+    let records: Vec<_> =
+        names.map(|name| (name.clone(), snapshot.record_of(name).clone())).collect();
+    database.note_run_entries(&records)?;
+
+    warn_of_unseen_changes(config, &stored, &with_games);
+    for name in resubmitted {
+        (config.warn)(Warning::Resubmitted(name));
+    }
+    if left_out > 0 {
+        (config.warn)(Warning::GamesLeftOut(left_out));
+    }
+    Ok(())
+}
+
+/// Says whose earlier games count although a change to them may have gone unseen.
+fn warn_of_unseen_changes(
+    config: &RunConfig,
+    stored: &HashMap<Name, EntryRecord>,
+    with_games: &HashSet<Name>,
+) {
+    // A submission is compared whole.
+    let programs = config.entries.iter().filter(|entry| matches!(entry.origin, Origin::Command));
+    let mut counted = programs
+        .map(|entry| &entry.name)
+        .filter(|name| with_games.contains(name) && !config.keep.contains(name))
+        .peekable();
+    if counted.peek().is_none() {
+        return;
+    }
+    let is_unrecorded = |name| stored.get(name).is_none_or(|then| then.fingerprint.is_none());
+    (config.warn)(Warning::EarlierGamesCount { are_files_recorded: !counted.any(is_unrecorded) });
+}
+
+fn ensure_unchanged(
+    config: &RunConfig,
+    snapshot: &Snapshot,
+    stored: &HashMap<Name, EntryRecord>,
+    with_games: &HashSet<Name>,
+    tally: &Tally,
+) -> Result<(), RunError> {
+    let (mut lines, mut names) = (Vec::new(), Vec::new());
+    for (entry, tally) in config.entries.iter().zip(&tally.entries) {
+        let name = &entry.name;
+        let Some(earlier) =
+            stored.get(name).filter(|_| with_games.contains(name) && !config.keep.contains(name))
+        else {
+            continue;
+        };
+        let mut differences = snapshot.differences(earlier, tally);
+        // With no record of the flag, only the games show that they were played without it.
+        if earlier.fingerprint.is_none()
+            && entry.program.is_lenient
+            && tally.failures.contains_key(&FailureKind::Garbage)
+        {
+            differences.push("it lost games by what it printed, and --lenient is now set".into());
+        }
+        if !differences.is_empty() {
+            lines.push(format!(
+                "{name} is not the program that played its games: {}.",
+                differences.join("; ")
+            ));
+            names.push(name);
+        }
+    }
+    if lines.is_empty() {
+        return Ok(());
+    }
+    let flags = |flag: &str| {
+        names.iter().map(|name| format!("{flag} {name}")).collect::<Vec<_>>().join(" ")
+    };
+    lines.push(format!("To discard those games and play them again, add {}", flags("--redo")));
+    lines.push(format!("To count them all the same, add {}", flags("--keep")));
+    Err(RunError::Changed(lines.join("\n  ")))
+}
+
+/// The options without the warm-up, which comes and goes with a CodinGame entry.
+fn chosen_part(game: &GameOptions) -> GameOptions {
+    let warmup = game.warmup.filter(|_| game.warmup != Dialect::Codingame.warmup());
+    GameOptions { warmup, ..game.clone() }
+}
+
+/// Returns the entries that have games which are not to be redone, and how many such games do not count.
+fn read_games(
+    database: &Database,
+    run: TournamentId,
+    redo: &[Name],
+    tally: &mut Tally,
+    openings: &mut OpeningSupply,
+) -> rusqlite::Result<(HashSet<Name>, usize)> {
+    let (mut names, mut count) = (HashSet::new(), 0);
+    database.for_each_run_game(run, |stored, round, details| {
+        let record = stored.game.record;
+        if !record.heading.names.iter().any(|name| redo.contains(name)) {
+            if let Some(opening) =
+                record.moves.get(..details.opening_length).filter(|_| !details.opening_dropped)
+            {
+                openings.keep(round / 2, opening);
+            }
+            tally.add(&record, round, &details);
+            names.extend(record.heading.names);
+            count += 1;
+        }
+        Ok::<_, rusqlite::Error>(())
+    })?;
+    Ok((names, count - tally.games_decided()))
+}

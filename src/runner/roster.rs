@@ -1,0 +1,212 @@
+//! The entries of a run, from flags, from a file and from a directory of submissions.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, anyhow, ensure};
+
+use super::entry::{Entry, Origin, Student};
+use crate::lists::roster_file::RosterFile;
+use crate::lists::{NameMapper, table_file};
+use crate::model::{Level, Name};
+use crate::program::{Dialect, Launch, Program, Workplace};
+use crate::project::Project;
+
+/// The entries of a run, while they are being gathered.
+#[derive(Default)]
+pub struct Roster {
+    pub entries: Vec<Entry>,
+    /// Whether any entries come from a file or a directory, and so are students'.
+    pub is_class: bool,
+    names: NameMapper,
+    /// The entries that have been given a dialect by name.
+    with_own_dialect: HashSet<Name>,
+}
+
+/// The absolute path of a program's own directory.
+pub fn own_folder(path: &Path) -> anyhow::Result<PathBuf> {
+    path.canonicalize()
+        .ok()
+        .filter(|path| path.is_dir())
+        .with_context(|| format!("{} is no folder", path.display()))
+}
+
+fn read_dialect(text: &str) -> anyhow::Result<Dialect> {
+    text.trim()
+        .parse()
+        .map_err(|_| anyhow!("{text:?} is no dialect; use noughts, gomocup or codingame"))
+}
+
+/// A roster's path starts from the current directory, as its commands do, or else from the roster's directory.
+fn folder_in_roster(text: &str, roster: &Path) -> anyhow::Result<PathBuf> {
+    own_folder(text.as_ref())
+        .or_else(|error| own_folder(&roster.with_file_name(text)).or(Err(error)))
+}
+
+impl Roster {
+    /// Each bot but the house's, as a sandbox needs to know it.
+    pub fn launches(&self) -> Vec<Launch> {
+        let launch = |entry: &Entry| Launch {
+            build: entry.submission().map(|project| {
+                project.recipe.iter().flat_map(|it| it.build.clone()).flatten().collect()
+            }),
+            ..Launch::of(entry.name.as_str(), &entry.program)
+        };
+        self.entries.iter().filter(|entry| entry.house().is_none()).map(launch).collect()
+    }
+
+    /// Takes each `NAME=DIALECT`, and a bare `DIALECT` for the programs that have no dialect of their own.
+    pub fn set_dialects(&mut self, texts: &[String]) -> anyhow::Result<()> {
+        for text in texts {
+            let (name, dialect) = match text.split_once('=') {
+                Some((name, dialect)) => (Some(self.find(name, "--dialect")?), dialect),
+                None => (None, text.as_str()),
+            };
+            let dialect = read_dialect(dialect)?;
+            for entry in self.entries.iter_mut().filter(|entry| entry.house().is_none()) {
+                let has_none = !self.with_own_dialect.contains(&entry.name);
+                if name.as_ref().map_or(has_none, |name| *name == entry.name) {
+                    entry.program.dialect = dialect;
+                }
+            }
+            self.with_own_dialect.extend(name);
+        }
+        Ok(())
+    }
+
+    /// Takes each `NAME=DIR`.
+    pub fn set_folders(&mut self, texts: &[String]) -> anyhow::Result<()> {
+        for text in texts {
+            let (name, path) =
+                text.split_once('=').context("--dir: write NAME=DIR, as in ann=bots/ann")?;
+            let (name, path) = (self.find(name, "--dir")?, own_folder(path.trim().as_ref())?);
+            for entry in self.entries.iter_mut().filter(|entry| entry.name == name) {
+                entry.program.workplace = Workplace::Folder(path.clone());
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds each student's submission. An awkward name must not stop the run, so every name is mapped somehow.
+    pub fn add_submissions(&mut self, found: Vec<(Student, Project)>) {
+        self.is_class = true;
+        let plain: Vec<Name> =
+            found.iter().map(|(student, _)| NameMapper::nearest(&student.name)).collect();
+        for ((student, project), name) in found.into_iter().zip(&plain) {
+            let has_namesake = plain.iter().filter(|other| *other == name).count() > 1;
+            let id = student.id.as_ref().filter(|_| has_namesake);
+            let written = id.map_or(student.name.clone(), |id| format!("{} {id}", student.name));
+            let name = self.names.map_somehow(
+                &written,
+                format!("the submission of {}", table_file::shown(&student.name)),
+            );
+            let command = project.recipe.as_ref().map(|recipe| recipe.run.clone());
+            let program = Program::new(command.unwrap_or_default());
+            self.entries.push(Entry {
+                name,
+                program,
+                origin: Origin::Submission(project),
+                student,
+            });
+        }
+    }
+
+    /// The bot that `flag` means by `text`, which may be its name as listed or as shown.
+    pub fn find(&self, text: &str, flag: &str) -> anyhow::Result<Name> {
+        let (text, mapped) = (text.trim(), NameMapper::default().map(text, flag.into()).ok());
+        let is_named = |entry: &&Entry| {
+            entry.name.as_str().eq_ignore_ascii_case(text) || mapped.as_ref() == Some(&entry.name)
+        };
+        let is_level =
+            |entry: &&Entry| entry.house().is_some_and(|level| text.parse() == Ok(level));
+        let found =
+            self.entries.iter().find(is_named).or_else(|| self.entries.iter().find(is_level));
+        let found = found
+            .with_context(|| format!("{flag}: no bot is named {}", table_file::shown(text)))?;
+        Ok(found.name.clone())
+    }
+
+    /// Adds a house bot, under its usual name unless `name` is given.
+    pub fn add_house(
+        &mut self,
+        level: Level,
+        name: Option<&str>,
+        seed: u64,
+        think: Option<Duration>,
+    ) -> anyhow::Result<()> {
+        let name =
+            name.map_or(Ok(Name::house(level)), |name| self.names.map(name, level.to_string()))?;
+        ensure!(
+            self.entries.iter().all(|entry| entry.name != name),
+            "--house {level} is named twice"
+        );
+        // Two bots of one level must not choose alike.
+        let twins = self.entries.iter().filter(|entry| entry.house() == Some(level)).count();
+        let seed = seed.wrapping_add(twins as u64);
+        let program = std::env::current_exe()?.to_string_lossy().into_owned();
+        let mut command =
+            vec![program, "house".into(), level.to_string(), format!("--seed={seed}")];
+        if let (Level::Hard, Some(think)) = (level, think) {
+            command.push(format!("--think={}", think.as_secs_f64()));
+        }
+        let (program, student) = (Program::new(command), Student::default());
+        self.entries.push(Entry { name, program, origin: Origin::House(level), student });
+        Ok(())
+    }
+
+    /// Adds `NAME=COMMAND`.
+    pub fn add_pair(&mut self, text: &str, source: String) -> anyhow::Result<()> {
+        let (name, command) = text
+            .split_once('=')
+            .with_context(|| format!("{source}: write NAME=COMMAND, as in ann=./ann"))?;
+        self.add(name, command, "", None, source)
+    }
+
+    /// Adds the bots of a roster file. Returns what the user should be told about its lines.
+    pub fn add_file(&mut self, path: &Path) -> anyhow::Result<Vec<String>> {
+        self.is_class = true;
+        let file = RosterFile::from_table(table_file::read(path)?)
+            .with_context(|| path.display().to_string())?;
+        for bot in file.bots {
+            let source = format!("{}: line {}", path.display(), bot.line);
+            let folder = Some(&bot.directory).filter(|text| !text.is_empty());
+            let folder = folder
+                .map(|text| folder_in_roster(text, path))
+                .transpose()
+                .with_context(|| source.clone())?;
+            self.add(&bot.name, &bot.command, &bot.dialect, folder, source)?;
+        }
+        Ok(file.notes)
+    }
+
+    fn add(
+        &mut self,
+        name: &str,
+        command: &str,
+        dialect: &str,
+        folder: Option<PathBuf>,
+        source: String,
+    ) -> anyhow::Result<()> {
+        // Spreadsheets curl quotes and slip in no-break spaces.
+        let command =
+            command.replace(['“', '”'], "\"").replace(['‘', '’'], "'").replace('\u{a0}', " ");
+        let command =
+            shell_words::split(&command).with_context(|| format!("{source}: the command"))?;
+        ensure!(
+            !command.is_empty(),
+            "{source}: there is no command; write a name and then a command, as in ann,./ann. \
+             To leave the row out, start it with # and a space"
+        );
+        let mut program = Program::new(command);
+        program.workplace = folder.map_or(Workplace::Current, Workplace::Folder);
+        let student = Student { name: name.trim().into(), id: None };
+        let name = self.names.map(name, source.clone())?;
+        if !dialect.is_empty() {
+            program.dialect = read_dialect(dialect).context(source)?;
+            self.with_own_dialect.insert(name.clone());
+        }
+        self.entries.push(Entry { name, program, origin: Origin::Command, student });
+        Ok(())
+    }
+}

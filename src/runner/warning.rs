@@ -1,0 +1,32 @@
+//! What a run has decided or noticed, which the user should hear at once.
+
+use std::path::PathBuf;
+
+use crate::failure::Failure;
+use crate::model::Name;
+
+/// Something that does not stop a run. `report` has the words for it.
+pub enum Warning {
+    /// `--resume` found no database at this path.
+    NothingToResume(PathBuf),
+    /// A report had been edited, and has been renamed.
+    EditedReport { path: PathBuf, kept_as: PathBuf },
+    /// This file has changed during the run, and is taken for a bot's own output.
+    BotWrites(PathBuf),
+    /// This file of a program has changed during the run.
+    ProgramEdited(PathBuf),
+    /// This submission has changed since its games were played.
+    Resubmitted(Name),
+    /// This many games on disk do not count.
+    GamesLeftOut(usize),
+    /// Games on disk count, although a change to their bots may have gone unseen.
+    EarlierGamesCount { are_files_recorded: bool },
+    /// This entry has games on disk, and has now failed its trial.
+    SetAsideWithGames(Name),
+    /// This entry has passed its trial, but made no move in its games on disk.
+    OnlyForfeitsOnDisk(Name),
+    /// This entry cannot be led through openings.
+    IgnoresOpenings(Name, Failure),
+    /// These entries used more than their share of the processor.
+    Greedy(Vec<Name>),
+}

@@ -1,0 +1,7 @@
+//! All that differs between operating systems. Each system's module offers the same names.
+
+#[cfg(unix)]
+mod unix;
+
+#[cfg(unix)]
+pub use self::unix::*;

@@ -1,0 +1,82 @@
+//! Starting a child process that never outlives us, and the pipes to it.
+
+use std::fs::File;
+use std::io::{self, PipeReader};
+use std::os::fd::AsFd;
+use std::os::unix::process::CommandExt;
+
+use tokio::process::{Child, ChildStderr, Command};
+
+use super::orphans;
+use super::processes::{ProcessId, kill_group};
+
+/// Our end of a child's standard input.
+pub type InputPipe = tokio::net::unix::pipe::Sender;
+
+/// A child and whatever it starts. Dropping this kills them all.
+pub struct ProcessTree {
+    pub child: Child,
+    /// The child's id, which is also the id of its process group.
+    pub leader: ProcessId,
+}
+
+impl ProcessTree {
+    /// Starts `command` in a process group of its own.
+    pub fn spawn(command: &mut Command) -> io::Result<ProcessTree> {
+        #[cfg(target_os = "linux")]
+        die_with_parent(command);
+        let child = command.process_group(0).spawn()?;
+        let leader = child.id().unwrap_or_default() as ProcessId;
+        orphans::own(leader);
+        Ok(ProcessTree { child, leader })
+    }
+}
+
+impl Drop for ProcessTree {
+    fn drop(&mut self) {
+        kill_group(self.leader);
+        orphans::disown(self.leader);
+    }
+}
+
+/// Ends the child even if we are killed, and so drop nothing.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+fn die_with_parent(command: &mut Command) {
+    use rustix::process::{Signal, set_parent_process_death_signal};
+
+    let ask = || Ok(set_parent_process_death_signal(Some(Signal::KILL))?);
+    // SAFETY: between fork and exec this makes one system call, and neither allocates nor locks.
+    unsafe { command.pre_exec(ask) };
+}
+
+/// Keeps the terminal's Ctrl-C from reaching a child.
+pub fn shield_from_ctrl_c(command: &mut std::process::Command) -> &mut std::process::Command {
+    command.process_group(0)
+}
+
+/// The child's end and our end of a pipe for its standard input.
+pub fn input_pipe() -> io::Result<(PipeReader, InputPipe)> {
+    let (reader, writer) = io::pipe()?;
+    Ok((reader, InputPipe::from_owned_fd(writer.into())?))
+}
+
+/// Whether a pipe holds bytes that nobody has read. Only its reading end tells that on every system.
+pub fn has_unread_bytes(pipe: &PipeReader) -> bool {
+    rustix::io::ioctl_fionread(pipe).is_ok_and(|bytes| bytes > 0)
+}
+
+/// A second handle to a child's standard error. Reading it never blocks.
+pub fn duplicate_pipe(pipe: &ChildStderr) -> io::Result<File> {
+    Ok(pipe.as_fd().try_clone_to_owned()?.into())
+}
+
+/// The words that run `line` in the system's shell.
+pub fn shell_command(line: &str) -> Vec<String> {
+    vec!["sh".into(), "-c".into(), line.into()]
+}
+
+/// The words that run `command` with its standard output sent to its standard error.
+pub fn with_stdout_on_stderr(command: &[String]) -> Vec<String> {
+    [&shell_command("exec \"$@\" >&2"), &["sh".into()][..], command].concat()
+}

@@ -1,0 +1,88 @@
+//! A file's identity and permissions, and the room on its disk.
+
+use std::fs::{self, DirBuilder, File, Metadata, OpenOptions, Permissions};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::path::Path;
+
+use rustix::fs::{Access, access};
+use tempfile::TempDir;
+
+const OWNER_ONLY: u32 = 0o700;
+
+/// Tells a file from another file that has taken its name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct FileId {
+    device: u64,
+    inode: u64,
+}
+
+impl FileId {
+    fn of(file: &Metadata) -> FileId {
+        FileId { device: file.dev(), inode: file.ino() }
+    }
+
+    /// The identity of the file at `path`, if a file is there.
+    pub fn at(path: &Path) -> Option<FileId> {
+        path.metadata().ok().as_ref().map(FileId::of)
+    }
+
+    /// Whether an open file still has this name.
+    pub fn is_at(file: &File, path: &Path) -> bool {
+        file.metadata().is_ok_and(|file| FileId::at(path) == Some(FileId::of(&file)))
+    }
+}
+
+/// Options under which only its owner can open a new file.
+pub fn private_file() -> OpenOptions {
+    let mut options = File::options();
+    options.mode(0o600);
+    options
+}
+
+/// Makes a directory that only its owner can look into, unless the directory exists.
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(OWNER_ONLY).create(path)
+}
+
+/// A temporary directory that only its owner can look into.
+pub fn private_temp_dir() -> io::Result<TempDir> {
+    tempfile::Builder::new().permissions(Permissions::from_mode(OWNER_ONLY)).tempdir()
+}
+
+/// Takes away other users' rights to a file or a directory.
+pub fn make_private(path: &Path) -> io::Result<()> {
+    let mode = path.metadata()?.permissions().mode();
+    fs::set_permissions(path, Permissions::from_mode(mode & OWNER_ONLY))
+}
+
+/// Gives a directory's owner every right to it.
+pub fn unlock_dir(path: &Path) -> io::Result<()> {
+    fs::set_permissions(path, Permissions::from_mode(OWNER_ONLY))
+}
+
+/// Lets a file be run as a program.
+pub fn make_executable(path: &Path) -> io::Result<()> {
+    fs::set_permissions(path, Permissions::from_mode(0o755))
+}
+
+/// Whether a file's permissions keep this user from reading it.
+pub fn is_read_denied(path: &Path) -> bool {
+    access(path, Access::READ_OK) == Err(rustix::io::Errno::ACCESS)
+}
+
+/// Whether this user may write a file or a directory.
+pub fn is_writable(path: &Path) -> bool {
+    access(path, Access::WRITE_OK).is_ok()
+}
+
+/// Fails as starting the program at `path` would, unless this user may run it.
+pub fn check_executable(path: &Path) -> io::Result<()> {
+    access(path, Access::EXEC_OK)?;
+    if path.is_file() { Ok(()) } else { Err(io::ErrorKind::PermissionDenied.into()) }
+}
+
+/// How much this user can still write on the disk that holds `path`.
+pub fn free_bytes(path: &Path) -> u64 {
+    rustix::fs::statvfs(path).map_or(u64::MAX, |disk| disk.f_bavail.saturating_mul(disk.f_frsize))
+}

@@ -1,0 +1,71 @@
+//! The terms on which programs play: the game, its times, memory, leniency and openings.
+//!
+//! Every command that runs a program gets its terms here, so that the commands differ only in the
+//! defaults that [`Purpose`] lists.
+
+mod openings;
+
+use std::time::Duration;
+
+pub use self::openings::{OpeningSource, OpeningSupply};
+use crate::failure::Failure;
+use crate::model::GameOptions;
+use crate::program::{Dialect, Program};
+
+/// What programs play for, which decides the defaults.
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    /// `check` and `review`. A move has 2 seconds.
+    Test,
+    /// `match` and `tournament`. Games are strict, and with no clock a move has 1 second.
+    Contest,
+    /// `bot`. The daemon has the defaults.
+    Daemon,
+}
+
+/// What a program must keep to.
+pub struct Terms {
+    pub game: GameOptions,
+    /// How long a program has to start, which is charged to no move.
+    pub start_time: Duration,
+    pub max_memory_mb: Option<u64>,
+    /// Whether a printed line that is no command is passed over.
+    pub is_lenient: bool,
+    pub openings: OpeningSource,
+    /// Whether a program whose dialect has no openings is led through them move by move.
+    pub forces_openings: bool,
+}
+
+impl Terms {
+    /// Fills in the times that the user has left open, for programs of these dialects.
+    pub fn complete(mut self, purpose: Purpose, dialects: &[Dialect]) -> Result<Terms, Failure> {
+        let game = &mut self.game;
+        let checked = match purpose {
+            Purpose::Daemon => return Ok(self),
+            Purpose::Test => {
+                game.turn.get_or_insert(Duration::from_secs(2));
+                game.clone()
+            }
+            Purpose::Contest => {
+                game.strict = true;
+                if game.clock.is_none() {
+                    game.turn.get_or_insert(Duration::from_secs(1));
+                }
+                // In a contest, any program can be led through an opening.
+                game.setup.into()
+            }
+        };
+        for dialect in dialects {
+            dialect.check(&checked)?;
+            game.warmup = game.warmup.or(dialect.warmup());
+        }
+        Ok(self)
+    }
+
+    /// Holds a program to these terms.
+    pub fn impose_on(&self, program: &mut Program) {
+        program.start_time = self.start_time;
+        program.max_memory_mb = self.max_memory_mb;
+        program.is_lenient = self.is_lenient;
+    }
+}
