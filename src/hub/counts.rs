@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::gauges::Gauges;
-use crate::model::Reason;
+use crate::model::{Ending, Reason};
 use crate::protocol::ErrorCode;
 
 /// What has happened since the start.
@@ -20,6 +20,17 @@ pub struct Totals {
 impl Totals {
     pub fn games(&self) -> u64 {
         self.endings.values().sum()
+    }
+
+    /// Each take-back calls a game off, and people do not count that as a game.
+    pub fn games_not_called_off(&self) -> u64 {
+        let mut games = 0;
+        for (&reason, count) in &self.endings {
+            if !Ending::void(reason).is_called_off() {
+                games += count;
+            }
+        }
+        games
     }
 }
 

@@ -8,12 +8,12 @@ use super::api::FinishedGame;
 use super::columns::{self, Text, text};
 use super::database::Database;
 use super::quota::{Owner, Quotas};
-use super::{Result, accounts, unix_millis, unreadable};
+use super::{GameDetails, Result, accounts, unix_millis, unreadable};
 use crate::model::notation::CellList;
-use crate::model::{Ending, GameHeading, GameId, GameRecord, Name, Pool};
+use crate::model::{Ending, GameHeading, GameId, GameRecord, Name, Pool, Reason};
 use crate::tournament::TournamentId;
 
-const HISTORY_LENGTH: u32 = 20;
+const HISTORY_LENGTH: usize = 20;
 /// Numbered guests have no index, so their history is looked for among this many newest games.
 const GUEST_HISTORY_REACH: u32 = 1000;
 /// An export reads this many games in one transaction. A transaction that waited for whoever reads
@@ -25,13 +25,17 @@ pub struct StoredGame {
     pub ended_millis: i64,
 }
 
-/// Which games a list has.
-#[derive(Default)]
+/// Which games a list has. No list has the games in rooms.
+#[derive(Clone, Default)]
 pub struct GameFilter {
-    pub before: Option<GameId>,
+    /// The list goes on from this game, with the games that ended before it.
+    pub from: Option<GameId>,
     pub tournament: Option<TournamentId>,
     /// Who must have played, on either side.
     pub names: [Option<Name>; 2],
+    /// Games with a lower id are left out.
+    pub lowest_id: GameId,
+    pub with_called_off: bool,
 }
 
 impl GameFilter {
@@ -39,13 +43,48 @@ impl GameFilter {
         self.names.iter().flatten().all(|name| game.names.contains(name))
     }
 
-    /// What [`Database::public_games`] asks of a row, for a game that is not saved yet.
+    /// Whether a game that may not be saved yet belongs on any page of the list.
     pub fn takes(&self, game: &FinishedGame) -> bool {
         let tournament = game.fixture.map(|fixture| fixture.tournament);
-        self.before.is_none_or(|before| game.record.heading.id < before)
+        game.record.heading.id >= self.lowest_id
             && (self.tournament.is_none() || self.tournament == tournament)
             && self.has_names(&game.record.heading)
-            && !game.record.ending.is_called_off()
+            && (self.with_called_off || !game.record.ending.is_called_off())
+    }
+
+    /// The two names, with a missing or repeated name last, as `None`.
+    fn players(&self) -> (Option<&Name>, Option<&Name>) {
+        match &self.names {
+            [Some(one), Some(other)] if one != other => (Some(one), Some(other)),
+            [Some(one), _] | [None, Some(one)] => (Some(one), None),
+            [None, None] => (None, None),
+        }
+    }
+
+    /// The indexes that give the list's games in order, each with the condition that selects them.
+    /// The parameters are those of [`Database::games_by_end`].
+    fn scans(&self) -> &'static [(&'static str, &'static str)] {
+        match (self.tournament, self.players()) {
+            (Some(_), (None, _)) => &[("tournament_games", "tournament = ?1")],
+            (Some(_), (Some(_), None)) => &[
+                ("tournament_games_by_x", "tournament = ?1 AND x = ?2"),
+                ("tournament_games_by_o", "tournament = ?1 AND o = ?2"),
+            ],
+            (Some(_), (Some(_), Some(_))) => &[
+                ("tournament_games_by_pair", "tournament = ?1 AND x = ?2 AND o = ?3"),
+                ("tournament_games_by_pair", "tournament = ?1 AND x = ?3 AND o = ?2"),
+            ],
+            (None, (None, _)) if self.with_called_off => &[("public_games", "true")],
+            (None, (None, _)) => &[("played_games", "true")],
+            (None, (Some(name), _)) if name.is_guest() => &[(
+                "public_games",
+                "(x = ?2 OR o = ?2) AND end_order > (SELECT max(end_order) FROM games WHERE room IS NULL) - ?4",
+            )],
+            (None, (Some(_), _)) => &[
+                ("games_by_x", "x = ?2 AND x NOT LIKE 'guest-%'"),
+                ("games_by_o", "o = ?2 AND o NOT LIKE 'guest-%'"),
+            ],
+        }
     }
 }
 
@@ -59,16 +98,14 @@ pub fn insert<'a>(
         "INSERT OR IGNORE INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
     )?;
     let mut end_order: i64 = sql
-        .prepare_cached(
-            "SELECT coalesce(max(end_order), 0) FROM games WHERE end_order IS NOT NULL",
-        )?
+        .prepare_cached("SELECT coalesce(max(end_order), 0) FROM games WHERE room IS NULL")?
         .query_row([], |row| row.get(0))?;
     let (now, mut added, mut passing) = (unix_millis(), 0, [0; 2]);
     for game in games {
         let FinishedGame { record, room, fixture, is_durable, given } = &**game;
         let GameHeading { id, names: [x, o], setup } = &record.heading;
         let owner = owner_of(sql, &record.heading.names)?;
-        let is_listed = room.is_none() && !record.ending.is_called_off();
+        let is_listed = room.is_none();
         end_order += i64::from(is_listed);
         let count = insert.execute(params![
             id,
@@ -145,93 +182,96 @@ impl Database {
         self.sql.prepare_cached("SELECT 1 FROM games WHERE id = ?")?.exists([id])
     }
 
-    /// The public games that ended last, or last before the game `from`. None was called off.
-    pub fn games_by_end(&self, from: Option<GameId>, count: usize) -> Result<Vec<GameRecord>> {
-        // If that game has been deleted, the list goes on from the game that began just before it.
-        let mut select = self.sql.prepare_cached(
-            "SELECT * FROM games WHERE end_order < iif(?1 IS NULL, ?2, (
-                 SELECT end_order + (id < ?1) FROM games WHERE id <= ?1 AND +end_order IS NOT NULL
-                 ORDER BY id DESC LIMIT 1
-             )) ORDER BY end_order DESC LIMIT ?3",
-        )?;
-        let from = from.map(|id| columns::upper_bound(Some(id)));
-        let rows = select.query_map(params![from, i64::MAX, count as i64], read)?;
-        unreadable::skipped_in(rows).map(|stored| Ok(stored?.game.record)).collect()
+    /// Runs `queries` on one state of the file, whatever is written meanwhile.
+    pub fn at_one_moment<T>(&self, queries: impl FnOnce() -> Result<T>) -> Result<T> {
+        let _transaction = self.sql.unchecked_transaction()?;
+        queries()
     }
 
-    /// The newest games outside rooms that `filter` takes. None was called off.
-    pub fn public_games(&self, filter: &GameFilter, count: usize) -> Result<Vec<GameRecord>> {
-        let GameFilter { before, tournament, names } = filter;
-        let mut names = names.iter().flatten();
-        let (one, other) = (names.next(), names.next());
-        let other = other.filter(|&other| Some(other) != one);
-
-        // Each condition has an index that gives its games in order. A plus keeps SQLite from another.
-        let conditions = match (tournament, one, other) {
-            (Some(_), None, _) => vec!["tournament = ?1".into()],
-            (Some(_), Some(_), None) => {
-                vec!["tournament = ?1 AND x = ?3".into(), "tournament = ?1 AND o = ?3".into()]
-            }
-            (Some(_), Some(_), Some(_)) => vec![
-                "tournament = ?1 AND x = ?3 AND o = ?4".into(),
-                "tournament = ?1 AND x = ?4 AND o = ?3".into(),
-            ],
-            (None, None, _) => vec!["true".into()],
-            (None, Some(name), _) if name.is_guest() => vec![format!(
-                "(+x = ?3 OR +o = ?3) AND id >= (SELECT min(id) FROM
-                 (SELECT id FROM games ORDER BY id DESC LIMIT {GUEST_HISTORY_REACH}))"
-            )],
-            (None, Some(_), _) => vec![
-                "x = ?3 AND x NOT LIKE 'guest-%'".into(),
-                "o = ?3 AND o NOT LIKE 'guest-%'".into(),
-            ],
-        };
-        let newest = |condition: &String| {
-            format!(
-                "SELECT * FROM (SELECT id FROM games WHERE {condition} AND room IS NULL AND id < ?2
-                 AND reason NOT IN ('aborted', 'shutdown') ORDER BY id DESC LIMIT ?5)"
-            )
-        };
-        let ids = conditions.iter().map(newest).collect::<Vec<_>>().join(" UNION ");
+    /// Up to `count` of the games that `filter` takes, the last to end first.
+    pub fn games_by_end(&self, filter: &GameFilter, count: usize) -> Result<Vec<GameRecord>> {
+        let kind =
+            if filter.with_called_off { "true" } else { "reason NOT IN ('aborted', 'shutdown')" };
+        let mut scans = Vec::new();
+        for (index, condition) in filter.scans() {
+            scans.push(format!(
+                "SELECT * FROM (SELECT id FROM games INDEXED BY {index}
+                 WHERE {condition} AND {kind} AND room IS NULL AND end_order < ?5 AND id >= ?6
+                 AND (?3 IS NULL OR +x = ?3 OR +o = ?3) ORDER BY end_order DESC LIMIT ?7)"
+            ));
+        }
         // A guest may have had an account's name before it was registered.
         let query = format!(
-            "SELECT * FROM games WHERE id IN ({ids}) AND (?4 IS NULL OR +x = ?4 OR +o = ?4)
-             AND ended_ms >= coalesce((SELECT created_ms FROM accounts WHERE name = ?3 AND ?1 IS NULL), 0)
-             ORDER BY id DESC LIMIT ?5"
+            "SELECT * FROM games WHERE id IN ({})
+             AND ended_ms >= coalesce((SELECT created_ms FROM accounts WHERE name = ?2 AND ?1 IS NULL), 0)
+             ORDER BY end_order DESC LIMIT ?7",
+            scans.join(" UNION ")
         );
+        let (one, other) = filter.players();
+        let bound = self.end_order_bound(filter.from)?;
         let mut select = self.sql.prepare_cached(&query)?;
         let rows = select.query_map(
-            params![tournament, columns::upper_bound(*before), one, other, count as i64],
+            params![
+                filter.tournament,
+                one,
+                other,
+                GUEST_HISTORY_REACH,
+                bound,
+                filter.lowest_id,
+                count as i64
+            ],
             read,
         )?;
         unreadable::skipped_in(rows).map(|stored| Ok(stored?.game.record)).collect()
     }
 
-    /// The newest games of `name` outside rooms. An account's begin with its making, and a numbered
-    /// guest's with `first_of_this_run`, as others may have had the name before.
+    /// The `end_order` below which a list goes on from the game `from`.
+    fn end_order_bound(&self, from: Option<GameId>) -> Result<i64> {
+        if from.is_none() {
+            return Ok(i64::MAX);
+        }
+        // If that game has been deleted, the list goes on with the game that began just before it.
+        let mut select = self.sql.prepare_cached(
+            "SELECT end_order + (id < ?1) FROM games WHERE id <= ?1 AND end_order IS NOT NULL
+             ORDER BY id DESC LIMIT 1",
+        )?;
+        let bound = select.query_row([columns::upper_bound(from)], |row| row.get(0)).optional()?;
+        Ok(bound.unwrap_or(0))
+    }
+
+    /// The games that `HISTORY` sends. A numbered guest's begin with `first_of_this_run`, as others
+    /// may have had the name before.
     pub fn history(&self, name: &Name, first_of_this_run: GameId) -> Result<Vec<GameRecord>> {
-        let as_side = |side| {
-            format!(
-                "SELECT * FROM (SELECT id FROM games WHERE {side} = ?1 AND room IS NULL AND {side} NOT LIKE 'guest-%'
-                 AND ?2 IS NOT NULL ORDER BY id DESC LIMIT {HISTORY_LENGTH})"
-            )
+        let filter = GameFilter {
+            names: [Some(name.clone()), None],
+            lowest_id: if name.is_guest() { first_of_this_run } else { GameId::default() },
+            // A program that reconnects after a restart learns here that its game was called off.
+            with_called_off: true,
+            ..GameFilter::default()
         };
-        let ids = if name.is_guest() {
-            format!(
-                "SELECT id FROM (SELECT id, x, o, room FROM games WHERE id >= ?2 ORDER BY id DESC LIMIT {GUEST_HISTORY_REACH})
-                 WHERE room IS NULL AND (x = ?1 OR o = ?1)"
-            )
-        } else {
-            format!("{} UNION {}", as_side("x"), as_side("o"))
-        };
-        let query = format!(
-            "SELECT * FROM games WHERE id IN ({ids})
-             AND ended_ms >= coalesce((SELECT created_ms FROM accounts WHERE name = ?1), 0)
-             ORDER BY id DESC LIMIT {HISTORY_LENGTH}"
-        );
-        let mut select = self.sql.prepare_cached(&query)?;
-        let rows = select.query_map(params![name, first_of_this_run], read)?;
-        unreadable::skipped_in(rows).map(|stored| Ok(stored?.game.record)).collect()
+        self.games_by_end(&filter, HISTORY_LENGTH)
+    }
+
+    /// Shows `visit` each game in the first `rounds` of a run that ended for `reason`, with its details.
+    pub fn for_each_run_game_ended_by(
+        &self,
+        run: TournamentId,
+        rounds: usize,
+        reason: Reason,
+        mut visit: impl FnMut(&GameRecord, &GameDetails),
+    ) -> Result<()> {
+        let mut select = self.sql.prepare_cached(
+            "SELECT * FROM games CROSS JOIN run_games USING (id)
+             WHERE tournament = ? AND reason = ? AND round < ?",
+        )?;
+        let rows = select.query_map(params![run, <&str>::from(reason), rounds as i64], |row| {
+            Ok((read(row)?, columns::json(row, "details_json")?))
+        })?;
+        for row in unreadable::skipped_in(rows) {
+            let (stored, details) = row?;
+            visit(&stored.game.record, &details);
+        }
+        Ok(())
     }
 
     /// Shows `visit` every game up to the newest that is stored now, oldest first. Returns the ids

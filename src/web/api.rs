@@ -14,8 +14,8 @@ use super::workers::Workers;
 use super::{shapes, tournaments};
 use crate::model::{GameId, GameRecord, Name, Pool};
 use crate::review::Subject;
-use crate::store::Database;
 use crate::store::api::FinishedGame;
+use crate::store::{Database, GameFilter};
 
 const FINISHED_SHOWN: usize = 12;
 
@@ -68,7 +68,7 @@ impl Api {
             "waiting": counts.waiting,
             "playing": counts.playing,
             "public_games": public,
-            "games_finished": counts.totals.games(),
+            "games_finished": counts.totals.games_not_called_off(),
             "running": running.iter().map(shapes::live_game).collect::<Vec<_>>(),
             "finished": game_lists::described(&self.source, &self.just_finished()),
             "is_run": self.source.is_run(),
@@ -78,10 +78,11 @@ impl Api {
 
     /// In the order in which they ended, and then those from before this start.
     fn just_finished(&self) -> Vec<GameRecord> {
-        let mut games = game_lists::remembered(&self.source, FINISHED_SHOWN);
+        let all = GameFilter::default();
+        let mut games = game_lists::remembered(&self.source, &all, FINISHED_SHOWN);
         if games.len() < FINISHED_SHOWN {
             // The front page does without them while the store cannot be read.
-            for game in game_lists::by_end(&self.source, None).unwrap_or_default() {
+            for game in game_lists::by_end(&self.source, &all).unwrap_or_default() {
                 if games.len() < FINISHED_SHOWN
                     && games.iter().all(|known| known.heading.id != game.heading.id)
                 {

@@ -1,7 +1,5 @@
 //! Lists of games, a page at a time. A page is named by a game's id, so that it stays put.
 
-use std::cmp::Reverse;
-
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -9,7 +7,7 @@ use super::shapes;
 use super::source::{ApiError, Source};
 use crate::hub::{GameView, View};
 use crate::model::{GameId, GameRecord, Name};
-use crate::store::GameFilter;
+use crate::store::{Database, GameFilter};
 use crate::tournament::TournamentSummary;
 
 pub const PAGE_LENGTH: usize = 24;
@@ -41,47 +39,53 @@ pub fn running(source: &Source, query: &Parameters) -> Result<Value, ApiError> {
 
 /// All finished games, the last to end first.
 pub fn finished(source: &Source, query: &Parameters) -> Result<Value, ApiError> {
-    Ok(page_of_games(described(source, &by_end(source, query.from()?)?)))
+    finished_among(source, &GameFilter { from: query.from()?, ..GameFilter::default() })
 }
 
-/// One more than a page of the games that ended last, or last before the game `from`.
-pub fn by_end(source: &Source, from: Option<GameId>) -> Result<Vec<GameRecord>, ApiError> {
-    let mut games = remembered(source, usize::MAX);
-    // The hub's newest may not be saved yet. With no store, none is.
-    let first_saved = source.read_games(|database| {
-        for (index, game) in games.iter().enumerate() {
-            if database.has_game(game.heading.id)? {
-                return Ok(Some(index));
-            }
-        }
-        Ok(None)
+/// One more than a page of the games that `filter` takes, the last to end first.
+pub fn by_end(source: &Source, filter: &GameFilter) -> Result<Vec<GameRecord>, ApiError> {
+    let recent = remembered(source, filter, usize::MAX);
+    // A game that was saved between two queries would be listed twice, or out of order.
+    let with_stored = source.read_games(|database| {
+        database.at_one_moment(|| unsaved_and_stored(database, filter, &recent).map(Some))
     })?;
-    games.truncate(first_saved.unwrap_or(games.len()));
-    let unsaved: Vec<GameId> = games.iter().map(|game| game.heading.id).collect();
-
-    let from_in_store = match unsaved.iter().position(|&id| Some(id) == from) {
-        Some(index) => {
-            games.drain(..=index);
-            None
-        }
-        None => {
-            games.retain(|_| from.is_none());
-            from
-        }
+    let mut games = match with_stored {
+        Some(games) => games,
+        None => going_on_from(filter.from, &recent).unwrap_or_default().to_vec(),
     };
-    // Those games may have been saved meanwhile.
-    let count = PAGE_LENGTH + 1 + unsaved.len();
-    let stored = source.read_games(|database| database.games_by_end(from_in_store, count))?;
-    games.extend(stored.into_iter().filter(|game| !unsaved.contains(&game.heading.id)));
     games.truncate(PAGE_LENGTH + 1);
     Ok(games)
 }
 
-/// Up to `count` of the hub's finished games that were not called off, the last to end first.
-pub fn remembered(source: &Source, count: usize) -> Vec<GameRecord> {
+/// The newest of the hub's `recent` games may not be saved yet, and come before the store's.
+fn unsaved_and_stored(
+    database: &Database,
+    filter: &GameFilter,
+    recent: &[GameRecord],
+) -> rusqlite::Result<Vec<GameRecord>> {
+    let mut unsaved = 0;
+    while unsaved < recent.len() && !database.has_game(recent[unsaved].heading.id)? {
+        unsaved += 1;
+    }
+    let Some(first) = going_on_from(filter.from, &recent[..unsaved]) else {
+        return database.games_by_end(filter, PAGE_LENGTH + 1);
+    };
+    let stored =
+        database.games_by_end(&GameFilter { from: None, ..filter.clone() }, PAGE_LENGTH + 1)?;
+    Ok([first, &stored].concat())
+}
+
+/// The `games` that follow the game `from`, or `None` if that game is not among them.
+fn going_on_from(from: Option<GameId>, games: &[GameRecord]) -> Option<&[GameRecord]> {
+    let Some(from) = from else { return Some(games) };
+    let index = games.iter().position(|game| game.heading.id == from)?;
+    Some(&games[index + 1..])
+}
+
+/// Up to `count` of the hub's finished games that `filter` takes, the last to end first.
+pub fn remembered(source: &Source, filter: &GameFilter, count: usize) -> Vec<GameRecord> {
     let games: Vec<_> = source.server.look(|view| {
-        let listed = view.finished().filter(|game| !game.record.ending.is_called_off());
-        listed.take(count).cloned().collect()
+        view.finished().filter(|game| filter.takes(game)).take(count).cloned().collect()
     });
     games.iter().map(|game| game.record.clone()).collect()
 }
@@ -110,9 +114,10 @@ pub fn of_tournament(
     tournament: &TournamentSummary,
 ) -> Result<Value, ApiError> {
     let filter = GameFilter {
-        before: query.from()?,
+        from: query.from()?,
         tournament: Some(tournament.id),
         names: [query.player.clone(), query.opponent.clone()],
+        ..GameFilter::default()
     };
     with_running(source, &filter, |view| {
         view.running_in(tournament.id)
@@ -124,7 +129,7 @@ pub fn of_tournament(
 
 pub fn of_player(source: &Source, query: &Parameters, name: Name) -> Result<Value, ApiError> {
     let filter = GameFilter {
-        before: query.from()?,
+        from: query.from()?,
         names: [Some(name.clone()), None],
         ..GameFilter::default()
     };
@@ -138,27 +143,14 @@ fn with_running(
     running: impl FnOnce(View) -> Vec<GameView>,
 ) -> Result<Value, ApiError> {
     let mut list = finished_among(source, filter)?;
-    if filter.before.is_none() {
+    if filter.from.is_none() {
         list["running"] = source.server.look(running).iter().map(shapes::live_game).collect();
     }
     Ok(list)
 }
 
 fn finished_among(source: &Source, filter: &GameFilter) -> Result<Value, ApiError> {
-    Ok(page_of_games(described(source, &latest(source, filter)?)))
-}
-
-/// One more than a page. The hub has those that are not saved yet, and all there are with no store.
-fn latest(source: &Source, filter: &GameFilter) -> Result<Vec<GameRecord>, ApiError> {
-    let recent: Vec<_> = source
-        .server
-        .look(|view| view.finished().filter(|game| filter.takes(game)).cloned().collect());
-    let mut games = source.read_games(|database| database.public_games(filter, PAGE_LENGTH + 1))?;
-    games.extend(recent.iter().map(|game| game.record.clone()));
-    games.sort_by_key(|game| Reverse(game.heading.id));
-    games.dedup_by_key(|game| game.heading.id);
-    games.truncate(PAGE_LENGTH + 1);
-    Ok(games)
+    Ok(page_of_games(described(source, &by_end(source, filter)?)))
 }
 
 /// A page of `items`, and the id from which the next goes on if there are more.

@@ -1,6 +1,7 @@
 //! Tournaments, found in the hub, which has the latest of each, or else in the store.
 
 use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
@@ -8,7 +9,8 @@ use super::game_lists::{self, PAGE_LENGTH, Parameters, page};
 use super::shapes;
 use super::source::{ApiError, Source};
 use crate::model::Name;
-use crate::store::Visibility;
+use crate::rules::Mark;
+use crate::store::{Database, Visibility};
 use crate::tournament::{TournamentId, TournamentRecord, TournamentSummary};
 
 /// All of them, newest first. The first page begins with every one that is unfinished.
@@ -53,8 +55,46 @@ pub fn latest(source: &Source) -> Value {
 
 /// `path` is a name, and perhaps an id.
 pub fn one(source: &Source, path: &[String]) -> Result<Value, ApiError> {
-    let table = shapes::tournament(&find(source, path)?);
-    Ok(shapes::merged(table, json!({ "is_run": source.is_run() })))
+    let record = find(source, path)?;
+    let mut table = shapes::tournament(&record);
+    table["is_run"] = source.is_run().into();
+    if source.is_run() {
+        // The standings do without the causes while the run's database cannot be read.
+        let causes =
+            source.read_games(|database| causes_of_forfeits(database, &record)).unwrap_or_default();
+        for (index, causes) in causes.iter().enumerate() {
+            table["standings"][index]["causes"] = json!(causes);
+        }
+    }
+    Ok(table)
+}
+
+/// For each row of a run's standings, how many games it forfeited for each cause. The hub sees
+/// only that a program has left, and the run's database knows that it crashed.
+fn causes_of_forfeits(
+    database: &Database,
+    run: &TournamentRecord,
+) -> rusqlite::Result<Vec<BTreeMap<String, u32>>> {
+    let standings = run.standings();
+    let row_of = |name: &Name| standings.iter().position(|standing| standing.name == *name);
+    let mut reasons = BTreeSet::new();
+    for standing in &standings {
+        reasons.extend(standing.forfeits.keys().copied());
+    }
+
+    let mut causes = vec![BTreeMap::new(); standings.len()];
+    for reason in reasons {
+        database.for_each_run_game_ended_by(run.id, run.plan.games, reason, |game, details| {
+            // The games of an entry that is set aside stay on disk, and count for nobody.
+            let [Some(x), Some(o)] = game.heading.names.each_ref().map(row_of) else { return };
+            for (mark, row) in [(Mark::X, x), (Mark::O, o)] {
+                if let Some(cause) = details.forfeit_of(game, mark) {
+                    *causes[row].entry(cause.to_string()).or_default() += 1;
+                }
+            }
+        })?;
+    }
+    Ok(causes)
 }
 
 pub fn games(source: &Source, path: &[String], query: &Parameters) -> Result<Value, ApiError> {

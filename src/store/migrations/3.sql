@@ -13,12 +13,6 @@ INSERT INTO counters VALUES
     ('guest_games', (SELECT count(*) FROM games WHERE kept = 0 AND has_account = 0)),
     ('account_games', (SELECT count(*) FROM games WHERE kept = 0 AND has_account = 1));
 
--- The page lists a tournament's games: all of them, a player's, or those of a pair.
-CREATE INDEX tournament_games ON games (tournament) WHERE tournament IS NOT NULL AND room IS NULL;
-CREATE INDEX tournament_games_by_x ON games (tournament, x) WHERE tournament IS NOT NULL AND room IS NULL;
-CREATE INDEX tournament_games_by_o ON games (tournament, o) WHERE tournament IS NOT NULL AND room IS NULL;
-CREATE INDEX tournament_games_by_pair ON games (tournament, x, o) WHERE tournament IS NOT NULL AND room IS NULL;
-
 -- The number of the journal's last entry that this file has taken in.
 INSERT INTO counters VALUES ('journal', 0);
 
@@ -44,11 +38,22 @@ CREATE TABLE run_openings (
 -- How many of a game's first moves were a given opening. Earlier formats did not keep that.
 ALTER TABLE games ADD COLUMN given INTEGER NOT NULL DEFAULT 0;
 
--- Numbers the games that the page lists, in the order in which they ended. It is null for a game
--- in a room, and for a game that was called off.
+-- Numbers the games outside rooms in the order in which they ended. Every list has that order.
 ALTER TABLE games ADD COLUMN end_order INTEGER;
+DROP INDEX public_games;
+DROP INDEX games_by_x;
+DROP INDEX games_by_o;
 UPDATE games SET end_order = listed.number FROM (
-    SELECT id, row_number() OVER (ORDER BY ended_ms, id) AS number FROM games
-    WHERE room IS NULL AND reason NOT IN ('aborted', 'shutdown')
+    SELECT id, row_number() OVER (ORDER BY ended_ms, id) AS number FROM games WHERE room IS NULL
 ) AS listed WHERE games.id = listed.id;
-CREATE INDEX games_by_end ON games (end_order) WHERE end_order IS NOT NULL;
+CREATE INDEX public_games ON games (end_order) WHERE room IS NULL;
+CREATE INDEX played_games ON games (end_order) WHERE room IS NULL AND reason NOT IN ('aborted', 'shutdown');
+-- Numbered guests are left out: a load test's thousands would dirty as many pages in each batch.
+CREATE INDEX games_by_x ON games (x, end_order) WHERE room IS NULL AND x NOT LIKE 'guest-%';
+CREATE INDEX games_by_o ON games (o, end_order) WHERE room IS NULL AND o NOT LIKE 'guest-%';
+
+-- The page lists a tournament's games: all of them, a player's, or those of a pair.
+CREATE INDEX tournament_games ON games (tournament, end_order) WHERE tournament IS NOT NULL AND room IS NULL;
+CREATE INDEX tournament_games_by_x ON games (tournament, x, end_order) WHERE tournament IS NOT NULL AND room IS NULL;
+CREATE INDEX tournament_games_by_o ON games (tournament, o, end_order) WHERE tournament IS NOT NULL AND room IS NULL;
+CREATE INDEX tournament_games_by_pair ON games (tournament, x, o, end_order) WHERE tournament IS NOT NULL AND room IS NULL;

@@ -178,6 +178,27 @@ fn ids_do_not_repeat_though_the_clock_is_set_back() {
 }
 
 #[test]
+fn a_players_history_and_list_go_by_end_and_only_the_history_has_games_that_were_called_off() {
+    let folder = TempDir::new().unwrap();
+    let mut database = open(&folder, Access::Serve);
+    let mut games =
+        [(3, ["ann", "ben"]), (1, ["ben", "ann"]), (4, ["ann", "cy"]), (2, ["cy", "ann"])]
+            .map(|(number, names)| game(number, names, false));
+    Arc::make_mut(&mut games[2]).record.ending = Ending::void(Reason::Shutdown);
+    let insert = |sql: &rusqlite::Transaction| games::insert(sql, &games, &Quotas::of(u64::MAX));
+    database.write(database::Durability::Unsynced, insert).unwrap();
+
+    let numbers = |games: Vec<GameRecord>| -> Vec<u64> {
+        games.iter().map(|game| game.heading.id.number()).collect()
+    };
+    assert_eq!(numbers(database.history(&name("ann"), GameId::default()).unwrap()), [2, 4, 1, 3]);
+    let mut filter = GameFilter { names: [Some(name("ann")), None], ..GameFilter::default() };
+    assert_eq!(numbers(database.games_by_end(&filter, 9).unwrap()), [2, 1, 3]);
+    filter.from = Some(GameId::from_number(1));
+    assert_eq!(numbers(database.games_by_end(&filter, 9).unwrap()), [3]);
+}
+
+#[test]
 fn no_list_reads_more_as_the_file_grows() {
     let folder = TempDir::new().unwrap();
     let mut database = open(&folder, Access::Serve);
@@ -210,8 +231,8 @@ fn no_list_reads_more_as_the_file_grows() {
             }
             let list = |tournament, opponent| {
                 let names = [player.clone(), opponent];
-                let filter = GameFilter { before: None, tournament, names };
-                let games = database.public_games(&filter, 25).unwrap();
+                let filter = GameFilter { tournament, names, ..GameFilter::default() };
+                let games = database.games_by_end(&filter, 25).unwrap();
                 assert!(games.iter().all(|game| filter.has_names(&game.heading)));
                 assert!(games.is_sorted_by(|one, other| one.heading.id > other.heading.id));
                 games.len()
