@@ -7,8 +7,10 @@ import { plainName } from "../../src/web/page/play/wording.js";
 import { ModelBrowser } from "./model-browser.js";
 
 const HISTORIES = 200;
+const MINUTE_MS = 60000;
 const BOT = { type: "choose", choice: { command: "BOT easy" } };
 const INVITE = { type: "choose", choice: { command: "PLAY room=den", invitation: "room=den" } };
+const ANYONE = { type: "choose", choice: { command: "PLAY" } };
 const RATED = { type: "choose", choice: { command: "PLAY rated" } };
 const LADDER = { type: "enter", tournament: "ladder" };
 const REGISTER = { type: "register", name: "ann" };
@@ -97,6 +99,51 @@ test("an invitation outlasts another app, a restart and a closed tab", () => {
   const { tab } = browser.open();
   browser.wait();
   assert.deepEqual([tab.view, browser.busy[0].wish.command], ["waiting", "PLAY room=den"]);
+});
+
+test("a closed tab's wait lasts 15 minutes, or 12 hours for a friend or a tournament", () => {
+  for (const [wish, minutes] of [
+    [ANYONE, 15],
+    [INVITE, 12 * 60],
+    [{ type: "enter", tournament: "cup" }, 12 * 60],
+  ]) {
+    for (const [away, view, waiting] of [
+      [minutes - 1, "waiting", 1],
+      [minutes + 1, "menu", 0],
+    ]) {
+      const { browser, page } = after(wish);
+      browser.close(page);
+      browser.now += away * MINUTE_MS;
+      const { tab } = browser.open();
+      browser.wait();
+      assert.deepEqual([tab.view, browser.busy.length], [view, waiting], `after ${away} minutes`);
+    }
+  }
+});
+
+test("a wait does not expire while its tab is open", () => {
+  const { browser } = after(ANYONE);
+  browser.wait(20 * MINUTE_MS);
+  const { tab } = browser.open();
+  browser.wait();
+  assert.deepEqual([tab.view, browser.busy.length], ["waiting", 1]);
+});
+
+test("a seat from the first release brings back its running game, but no result that was already shown", () => {
+  for (const isOver of [false, true]) {
+    const { browser, page, server, player } = playing(REGISTER, RATED);
+    if (isOver) server.finish(player, "X", "line");
+    browser.wait();
+    browser.close(page);
+    server.restart();
+    const seat = JSON.parse(browser.storage.get("seat"));
+    delete seat.savedAt;
+    delete seat.game.isSeen;
+    browser.storage.set("seat", JSON.stringify(seat));
+    const { tab } = browser.open();
+    browser.wait();
+    assert.deepEqual([tab.view, tab.seat.name, tab.notices], [isOver ? "menu" : "game", "ann", []]);
+  }
 });
 
 test("friends whose game is lost in a crash wait for each other again", () => {

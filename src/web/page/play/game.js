@@ -119,14 +119,14 @@ function invitation(query, site) {
   const typed = options.has("rated")
     ? [...options].map((option) => option.join("=")).join(" ")
     : `room=${options.get("room")}`;
+  let advice = "Send this link, or let your friend scan the code.";
+  if (!site) {
+    // A second player in another tab is a guest, and cannot play rated.
+    const where = options.has("rated") ? "another browser, with another account" : "another tab";
+    advice = `Open this link in ${where}. Only this machine can reach the server.`;
+  }
   return [
-    html(
-      "p",
-      { class: "quiet" },
-      site
-        ? "Send this link, or let your friend scan the code."
-        : "Open this link in another tab. Only this machine can reach the server.",
-    ),
+    html("p", { class: "quiet" }, advice),
     site && html("img", { class: "qr", src: `/qr.svg?${query}`, alt: "A QR code of the link" }),
     html("input", { id: "invitation", readonly: true, value: link, "aria-label": "The invitation link" }),
     html(

@@ -101,6 +101,7 @@ const ACTIONS = {
   },
   nudge({ arrow = "" }) {
     cursor.isAimed = tab.seat.game !== null && steer(tab.seat.game, arrow);
+    tab.aside = "";
     render();
   },
   confirm: () => cursor.isAimed && move(cursor.cell),

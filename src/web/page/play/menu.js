@@ -303,6 +303,9 @@ export function menuView(tab, site, isLoggingOut) {
         { class: "buttons levels" },
         levels(site).map((level) => button("computer", { class: "primary", "data-level": level }, level)),
       ),
+      Boolean(settings.rated) &&
+        seat.isLoggedIn &&
+        html("p", { class: "quiet" }, "A game against the computer is never rated."),
     ),
     panel(
       "Somebody else",

@@ -23,7 +23,7 @@
 /** After this long away, a result that has been seen and a wait for whoever comes are no longer of interest. */
 export const FRESH_MS = 15 * 60 * 1000;
 /** A friend or a tournament may take all day. */
-const AWAITED_MS = 12 * 60 * 60 * 1000;
+export const AWAITED_MS = 12 * 60 * 60 * 1000;
 /** All that an invitation may ask of a game. */
 const INVITATION_OPTIONS = ["room", "size", "k", "rules", "tiebreak", "turn", "clock", "rated"];
 
@@ -42,6 +42,8 @@ export const emptySeat = () => ({
 /** A stored seat, less what has gone stale. @param {Partial<Seat> | null} stored @param {number} now @returns {Seat} */
 export function takeUp(stored, now) {
   const seat = { ...emptySeat(), ...stored };
+  // The first release's page stored no time, and did not note whether a result had been seen.
+  if (!seat.savedAt && seat.game?.result) Object.assign(seat, { game: null, score: null });
   const age = now - seat.savedAt;
   if (age > (seat.choice?.invitation || seat.choice?.tournament ? AWAITED_MS : FRESH_MS)) seat.isWaiting = false;
   if (age > FRESH_MS && seat.game?.isSeen) Object.assign(seat, { game: null, score: null });

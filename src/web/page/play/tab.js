@@ -41,6 +41,8 @@ import { NOT_CONNECTED, lastResult } from "./wording.js";
 const BETWEEN_GAMES_MS = 4000;
 /** How long a wish waits for a link. Later, the player may no longer be looking. */
 const WISH_MS = 20000;
+/** A wait expires by the age of the stored seat, so an open tab stores it again this often. */
+const RENEWAL_MS = 60000;
 
 export class Tab {
   seat = emptySeat();
@@ -107,7 +109,8 @@ export class Tab {
     else this.takeAsBystander(event);
     if (this.holdsSeat) this.advance();
     if (this.link.phase !== "ready" && !this.isGameConfirmed) this.legal = null;
-    if (this.holdsSeat && JSON.stringify(this.seat) !== this.saved) this.save();
+    const needsRenewal = this.seat.isWaiting && world.now >= this.seat.savedAt + RENEWAL_MS;
+    if (this.holdsSeat && (needsRenewal || JSON.stringify(this.seat) !== this.saved)) this.save();
     return this.commands.splice(0);
   }
 
