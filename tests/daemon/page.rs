@@ -1,7 +1,9 @@
 //! The page that shows games, in a real browser.
 
+use std::collections::BTreeMap;
 use std::net::SocketAddr;
 
+use rustix::process::Signal;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -283,6 +285,32 @@ fn a_held_key_stays_within_safaris_limit_on_changes_of_address() {
 }
 
 #[test]
+fn a_reload_during_a_held_key_lands_on_the_move_on_show() {
+    let Some(browser) = Browser::start() else { return };
+    let (daemon, site) = Daemon::with_site("--http 0");
+    let id = field(&Wire::play_to_a_win(&mut daemon.pair("")), "game");
+    browser.open(site, &format!("/game/{id}"));
+    browser.await_text("Move 5 of 5");
+    // With the page's clock stopped, the address never catches up.
+    let hash = browser.evaluate(
+        "(() => {
+            performance.now = () => 0;
+            const keys = Array(30).fill(['ArrowLeft', 'ArrowRight']).flat().concat('Home', 'ArrowRight');
+            for (const key of keys) dispatchEvent(new KeyboardEvent('keydown', { key }));
+            return location.hash;
+        })()",
+    );
+    assert_ne!(hash, "#1");
+    browser.go("refresh");
+    browser.await_text("Move 1 of 5");
+
+    // A link leads to its own move, whatever was on show before.
+    browser.open(site, "/ratings");
+    browser.open(site, &format!("/game/{id}#3"));
+    browser.await_text("Move 3 of 5");
+}
+
+#[test]
 fn a_late_review_leaves_the_reader_in_place_and_takes_back_its_error() {
     let Some(browser) = Browser::start() else { return };
     let (daemon, site) = Daemon::with_site("--web 0");
@@ -302,7 +330,7 @@ fn a_late_review_leaves_the_reader_in_place_and_takes_back_its_error() {
 }
 
 #[test]
-fn take_backs_push_no_game_out_of_a_list() {
+fn take_backs_push_no_game_out_of_a_list_and_are_not_counted() {
     for flags in ["--http 0", "--http 0 --db none"] {
         let (daemon, site) = Daemon::with_site(flags);
         let mut wire = daemon.client();
@@ -319,28 +347,78 @@ fn take_backs_push_no_game_out_of_a_list() {
             let list = get(site, &format!("/api/{path}")).json();
             assert_eq!(ids_in(&list[key]), [finished.as_str()], "{path} with {flags}");
         }
+        assert_eq!(get(site, "/api/overview").json()["games_finished"], 1);
     }
+}
+
+/// The ids on all pages of a list. `path` ends where a parameter may follow.
+fn listed_at(site: SocketAddr, path: &str) -> Vec<String> {
+    let mut page = get(site, path).json();
+    let mut ids = ids_in(&page["games"]);
+    while let Some(next) = page["next"].as_str() {
+        page = get(site, &format!("{path}from={next}")).json();
+        ids.extend(ids_in(&page["games"]));
+    }
+    ids
 }
 
 #[test]
 fn finished_games_are_listed_by_their_end_across_pages_and_a_restart() {
     let (_folder, db) = new_database();
-    let mut daemon = Daemon::on(&db, "--http 0 --grace 0");
-    let listed = |site| {
-        let first = get(site, "/api/games").json();
-        let second =
-            get(site, &format!("/api/games?from={}", first["next"].as_str().unwrap())).json();
-        [ids_in(&first["games"]), ids_in(&second["games"])].concat()
-    };
-    let mut wires: Vec<Wire> = (0..30).map(|_| daemon.client()).collect();
-    let ids: Vec<String> = wires.iter_mut().map(|wire| wire.start("SOLO")).collect();
-    for wire in wires.iter_mut().rev() {
-        wire.ask("RESIGN");
+    for has_store in [true, false] {
+        let mut daemon = match has_store {
+            true => Daemon::on(&db, "--http 0 --grace 0"),
+            false => Daemon::start("--http 0 --grace 0 --db none"),
+        };
+        let mut wires: Vec<Wire> = (0..30).map(|_| daemon.client()).collect();
+        let mut ids = Vec::new();
+        for (wire, side) in wires.iter_mut().zip(["X", "O"].iter().cycle()) {
+            ids.push(wire.start(&format!("BOT random side={side}")));
+        }
+        for wire in wires.iter_mut().rev() {
+            wire.send("RESIGN");
+            wire.until("RESULT");
+        }
+        let check = |site| {
+            for path in ["/api/games?", "/api/players/house-random/games?"] {
+                assert_eq!(listed_at(site, path), ids, "{path}");
+            }
+        };
+        check(daemon.site());
+        if has_store {
+            daemon.stop();
+            let mut daemon = Daemon::on(&db, "--http 0");
+            check(daemon.site());
+        }
     }
-    assert_eq!(listed(daemon.site()), ids);
+}
+
+#[test]
+fn a_tournaments_games_are_listed_by_their_end_across_pages_and_a_restart() {
+    let (_folder, db) = new_database();
+    let mut daemon = Daemon::on(&db, "--http 0 --grace 0");
+    let mut host = daemon.client();
+    host.ask("HOST cup players=52 games=1 turn=600");
+    let mut wires: Vec<Wire> = (0..52).map(|_| daemon.client()).collect();
+    for wire in &mut wires {
+        wire.send("ENTER cup");
+    }
+    let mut games = BTreeMap::new();
+    for wire in &mut wires {
+        games.insert(wire.until("START").split(' ').nth(1).unwrap().to_string(), wire);
+    }
+    for wire in games.values_mut().rev() {
+        wire.send("RESIGN");
+        wire.until("RESULT");
+    }
+    let ids: Vec<String> = games.into_keys().collect();
+    assert_eq!(ids.len(), 26);
+
+    let path = "/api/tournaments/cup/games?";
+    assert_eq!(listed_at(daemon.site(), path), ids);
     daemon.stop();
     let mut daemon = Daemon::on(&db, "--http 0");
-    assert_eq!(listed(daemon.site()), ids);
+    assert_eq!(listed_at(daemon.site(), path), ids);
 }
 
 #[test]
@@ -446,10 +524,26 @@ fn many_mistakes_leave_the_step_buttons_beside_the_board() {
     browser.resize(390, 844);
     browser.open(site, &format!("/game/{id}?review"));
     browser.await_true("document.querySelectorAll('.slips button').length > 40");
-    for (width, height) in [(390, 844), (1024, 768)] {
+    for (width, height) in [(375, 667), (667, 375), (390, 844), (1024, 768)] {
         browser.resize(width, height);
-        browser.await_true(&all_in_sight(".frame, .steps"));
+        browser.await_true(&all_in_sight(".steps, .comment"));
+        browser.await_true(&all_in_sight(".frame"));
     }
+}
+
+#[test]
+fn a_phone_shows_the_verdict_on_a_move_with_the_board_and_the_step_buttons() {
+    let Some(browser) = Browser::start() else { return };
+    let (daemon, site) = Daemon::with_site("--web 0");
+    let mut players = [daemon.account(&"W".repeat(32)).0, daemon.account("ben").0];
+    players = Wire::meet(players, "");
+    let id = field(&Wire::play_to_a_win(&mut players), "game");
+    browser.resize(375, 667);
+    browser.open(site, &format!("/game/{id}"));
+    browser.tap("[data-action=review]");
+    browser.await_text("The turning point.");
+    assert_eq!(browser.evaluate("scrollY"), 0);
+    assert_eq!(browser.evaluate(&all_in_sight(".frame, .steps, .comment")), true);
 }
 
 fn site_of(run: &Running) -> SocketAddr {
@@ -484,6 +578,92 @@ fn the_page_of_a_run_ends_on_its_final_table() {
         browser.click("#standings a");
         browser.await_count("#standings tbody tr", 3);
     }
+}
+
+/// A run of two entries that never ends, because one of them never starts to answer.
+fn stalled_run() -> Running {
+    let mut command = noughts("tournament --house random --turn 600 --start-time 600 --http 0");
+    Running::start(command.arg("--bot=silent=sleep 600"))
+}
+
+#[test]
+fn the_page_of_a_run_says_that_it_was_interrupted() {
+    let Some(browser) = Browser::start() else { return };
+    // The server goes so soon after Ctrl-C that a page may or may not get the last table.
+    for gets_last_table in [false, true] {
+        let mut run = stalled_run();
+        browser.open(site_of(&run), "/tournament/tournament");
+        browser.await_count(".badge.running", 1);
+        if gets_last_table {
+            browser.evaluate(
+                "void (window.realFetch = fetch.bind(window), window.fetch = async (...args) => {
+                    const table = await (await realFetch(...args)).json();
+                    return Response.json({ ...table, state: 'abandoned' });
+                })",
+            );
+            browser.await_text("This run was stopped before all its games were played.");
+        }
+        run.signal(Signal::INT);
+        assert_eq!(run.finish().code, Some(130));
+        browser.await_true("offline.textContent.includes('stopped')");
+        if gets_last_table {
+            browser.await_text("The run was stopped early.");
+        }
+    }
+}
+
+#[test]
+fn the_live_standings_of_a_run_name_a_crash_as_its_report_does() {
+    let Some(browser) = Browser::start() else { return };
+    let flags = "--house perfect --games 4 --turn 30 --concurrency 1 --http 0";
+    let folder = TempDir::new().unwrap();
+    let gate = folder.path().join("gate");
+    let script = format!(
+        "until test -e {}; do sleep 0.05; done; exec {}",
+        gate.display(),
+        command_of("native.py tired")
+    );
+    let mut command = tournament(&format!("{flags} --start-time 60"), &[]);
+    command.arg(format!("--bot=ann=sh -c {}", shell_words::quote(&script)));
+    let mut run = Running::start(command.arg("--out").arg(folder.path().join("out")));
+    browser.open(site_of(&run), "/tournament/tournament");
+    browser.await_count(".badge.running", 1);
+    std::fs::write(gate, "").unwrap();
+    run.finish();
+    browser.await_text("The run has ended");
+    let forfeits = texts("#standings td.left");
+    let live = browser.evaluate(&forfeits);
+    assert!(live.as_str().unwrap().contains("crashed ("), "{live}");
+
+    browser.open_file(&folder.path().join("out/report/index.html"));
+    browser.await_text("Results");
+    assert_eq!(browser.evaluate(&forfeits), live);
+}
+
+#[test]
+fn a_report_shows_the_tie_break_and_explains_its_tiers() {
+    let Some(browser) = Browser::start() else { return };
+    let folder = TempDir::new().unwrap();
+    let flags = format!(
+        "--house random --house easy --house perfect --games 6 --out {}",
+        folder.path().display()
+    );
+    let report = report_of(&mut tournament(&flags, &[]));
+    let rows = report["standings"].as_array().unwrap();
+    let mut tie_breaks = Vec::new();
+    for row in rows {
+        let mut sum = 0.0;
+        for (score, opponent) in row["against"].as_array().unwrap().iter().zip(rows) {
+            sum += score["points"].as_f64().unwrap_or(0.0) * opponent["points"].as_f64().unwrap();
+        }
+        tie_breaks.push(sum.to_string());
+    }
+
+    browser.open_file(&folder.path().join("report/index.html"));
+    browser.await_text("Entrants in the same tier are too close to rank");
+    let headings = browser.evaluate(&texts("#standings thead th:not(.who)"));
+    assert!(headings.as_str().unwrap().starts_with("Tie-break,Elo,Tier,"), "{headings}");
+    assert_eq!(browser.evaluate(&texts("#standings .who + td")), tie_breaks.join(","));
 }
 
 #[test]

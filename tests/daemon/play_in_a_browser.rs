@@ -4,7 +4,9 @@ use std::net::SocketAddr;
 use std::process::Command;
 
 use crate::support::keys::{DOWN, ENTER, HOME, RIGHT, UP};
-use crate::support::{Browser, Daemon, Running, is_installed, new_database, project_file, run};
+use crate::support::{
+    Browser, Daemon, Running, Wire, field, is_installed, new_database, project_file, run,
+};
 
 const LONG_NAME: &str = "Year9_Computing_WWWWWWWWWWWWWWWW";
 
@@ -328,4 +330,89 @@ fn a_game_passes_between_tabs_and_a_link_asks_before_it_ends_one() {
     browser.switch_to(&first);
     browser.click(".legal[data-cell='2,2']");
     other.until("MOVED X 2 2");
+}
+
+#[test]
+fn the_menu_says_that_a_game_against_the_computer_is_not_rated() {
+    let (_daemon, site) = Daemon::with_site("--web 0");
+    let Some(browser) = phone(site) else { return };
+    give_name(&browser, "ann", "REGISTER");
+    assert_eq!(browser.evaluate("document.body.innerText.includes('never rated')"), false);
+    browser.tap("[name=rated]");
+    browser.await_text("A game against the computer is never rated.");
+    tap_action(&browser, "friend");
+    browser.await_text("in another browser, with another account");
+}
+
+#[test]
+fn a_second_player_in_another_tab_keeps_their_own_seat_through_a_reload() {
+    let (_daemon, site) = Daemon::with_site("--web 0");
+    let Some(browser) = Browser::start() else { return };
+    let first = browser.new_tab();
+    browser.open(site, "/play");
+    give_name(&browser, "ann", "REGISTER");
+    browser.click("[data-action=friend]");
+    browser.await_count("#invitation", 1);
+    let query = browser.evaluate("new URL(invitation.value).search");
+
+    let second = browser.new_tab();
+    browser.open(site, &format!("/play{}", query.as_str().unwrap()));
+    browser.click("[data-action=beSecond]");
+    browser.await_text("ann to move");
+    browser.switch_to(&first);
+    browser.click(".legal[data-cell='1,1']");
+    browser.switch_to(&second);
+    browser.go("refresh");
+    browser.click(".legal[data-cell='0,0']");
+    browser.switch_to(&first);
+    browser.await_count("[aria-label='row 0, column 0, O, last move']", 1);
+    browser.await_text("Your move");
+}
+
+#[test]
+fn a_small_phone_keeps_the_buttons_for_aiming_in_sight_and_its_board_large_on_its_side() {
+    let (_daemon, site) = Daemon::with_site("--web 0");
+    let Some(browser) = at_the_menu(site, (375, 667)) else { return };
+    browser.tap("label:has([value=five])");
+    browser.tap("[data-level=random]");
+    tap_cell(&browser, "14,14");
+    tap_cell(&browser, "14,14");
+    browser.await_count(".board .mark", 2);
+    browser.tap("[data-cell='14,14']");
+    browser.await_text("That cell is taken.");
+    let edge = |selector: &str, side: &str| {
+        let area = format!("document.querySelector({selector:?}).getBoundingClientRect()");
+        browser.evaluate(&area)[side].as_f64().unwrap()
+    };
+    assert!(edge(".playing .notice", "bottom") < edge(".frame", "top"));
+    assert!(edge(".pad", "bottom") <= 667.0);
+    browser.tap("[data-arrow=ArrowUp]");
+    browser.await_count(".playing .notice:empty", 1);
+
+    browser.resize(667, 375);
+    browser.await_true("document.querySelector('.cell').clientWidth >= 20");
+    assert!(edge(".frame", "bottom") <= 375.0 && edge(".pad", "bottom") <= 375.0);
+}
+
+#[test]
+fn the_reminder_does_not_trust_a_seat_that_a_killed_tab_left_long_ago() {
+    let (daemon, site) = Daemon::with_site("--web 0");
+    let Some(browser) = Browser::start() else { return };
+    let finished = field(&Wire::play_to_a_win(&mut daemon.pair("")), "game");
+    browser.open(site, "/ratings");
+    let leave_seat = |hours: u32, fields: &str| {
+        browser.evaluate(&format!(
+            "Object.assign(localStorage, {{ holder: 'killed',
+                seat: JSON.stringify({{ savedAt: Date.now() - {hours} * 3600000, {fields} }}) }}).length"
+        ));
+    };
+    let game = |id: &str| format!("game: {{ id: '{id}', opponent: 'ben', result: null }}");
+    leave_seat(1, &game(&finished));
+    browser.await_text("Your game against ben is over.");
+    leave_seat(1, "isWaiting: true, choice: { invitation: 'room=den' }");
+    browser.await_text("Your game with a friend cannot start");
+    leave_seat(1, &game("unknown"));
+    browser.await_text("Your game against ben is running.");
+    leave_seat(13, &game("unknown"));
+    browser.await_count("#reminder:empty", 1);
 }

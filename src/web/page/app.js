@@ -40,7 +40,8 @@ const lingering = (running) =>
 
 /** A crosstable grows with the square of its entrants, and changes no more once it is over. @param {Tournament} data */
 function pauseAfterTable(data) {
-  if (isOver(data)) return OVER_MS;
+  // A run's server goes soon after the run's end, and the page must then say so.
+  if (isOver(data)) return data.is_run ? RETRY_MS : OVER_MS;
   const pause = Math.max(LIVE_MS, data.kind === "ladder" ? 2 * data.entrants : data.entrants ** 2 / 8);
   // A run waits only a few seconds for its pages to fetch the final table.
   return data.is_run ? Math.min(pause, SLOW_MS) : pause;
@@ -178,9 +179,9 @@ const showMissing = (text) =>
 function showFailure(error, run) {
   let text = explain(error);
   if (run && text === UNREACHABLE) {
-    text = isOver(run)
-      ? "The run has ended. With --out, its report has the games."
-      : "The run has stopped, or cannot be reached. Its terminal has the latest standings.";
+    if (run.state === "finished") text = "The run has ended. With --out, its report has the games.";
+    else if (run.state === "abandoned") text = "The run was stopped early. Its terminal has the standings.";
+    else text = "The run has stopped, or cannot be reached. Its terminal has the latest standings.";
   }
   offline.textContent = text;
   offline.classList.toggle("final", run !== undefined && isOver(run));

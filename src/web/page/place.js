@@ -4,11 +4,14 @@
 /** Safari throws after 100 changes of address in 30 seconds. These allow at most 80. */
 const BURST = 20;
 const REFILL_MS = 500;
+const ADDRESS_KEY = "address";
 
 /** When the changes so far will have been paid for, at one in each `REFILL_MS`. */
 let paidAt = 0;
 /** The change that waits for its turn. @type {number | undefined} */
 let timer;
+/** The latest address that was asked for, which may still wait. @type {{address: string, state: string | null} | null} */
+let wanted = null;
 
 /**
  * Replaces the address, at once unless it has been changing fast. A later call overrides one that waits.
@@ -16,6 +19,7 @@ let timer;
  */
 export function replaceAddress(address, state) {
   clearTimeout(timer);
+  wanted = { address, state };
   if (address === location.pathname + location.search + location.hash && state === history.state) return;
   const now = performance.now();
   const delay = paidAt - now - (BURST - 1) * REFILL_MS;
@@ -27,13 +31,29 @@ export function replaceAddress(address, state) {
   }
 }
 
+function navigationType() {
+  const [entry] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  return entry?.type;
+}
+
+/**
+ * Makes a reload land on the address that was last asked for. The browser picks the address to reload before
+ * `pagehide`, so a change that still waits must go through the tab's storage. Call it before reading the address.
+ */
+export function keepAddress() {
+  /** @type {typeof wanted} */
+  const left = JSON.parse(sessionStorage.getItem(ADDRESS_KEY) ?? "null");
+  sessionStorage.removeItem(ADDRESS_KEY);
+  if (left && navigationType() === "reload") replaceAddress(left.address, left.state);
+  addEventListener("pagehide", () => sessionStorage.setItem(ADDRESS_KEY, JSON.stringify(wanted)));
+}
+
 const key = () => `place ${location.pathname}${location.search}`;
 const scrollers = () => [document.documentElement, ...document.querySelectorAll(".scroller")];
 
 /** Call it once the view is first drawn. */
 export function keepPlace() {
-  const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
-  if (navigation?.type !== "navigate") {
+  if (navigationType() !== "navigate") {
     /** @type {[number, number][]} */
     const places = JSON.parse(sessionStorage.getItem(key()) ?? "[]");
     scrollers().forEach((element, index) => element.scrollTo(...(places[index] ?? [0, 0])));

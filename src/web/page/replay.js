@@ -4,7 +4,7 @@ import { framed, square } from "./board.js";
 import { seat, steadied } from "./clock.js";
 import { button, find, html, onAction } from "./dom.js";
 import { boardOf, nameOf, standing } from "./games.js";
-import { replaceAddress } from "./place.js";
+import { keepAddress, replaceAddress } from "./place.js";
 import { Review } from "./review.js";
 import { counted, describe } from "./words.js";
 
@@ -33,6 +33,7 @@ export class Replay {
   constructor(render, canReview) {
     this.render = render;
     this.review = canReview ? new Review(render) : null;
+    keepAddress();
     this.followAddress(location.hash);
     addEventListener("hashchange", ({ newURL }) => {
       this.followAddress(new URL(newURL).hash);
@@ -47,6 +48,9 @@ export class Replay {
         // The button goes when the review comes, and would take the focus with it.
         find(".frame").focus({ preventScroll: true });
         this.startReview(this.ply === this.last && this.timer === null);
+        // On a phone the button is below the board, which the review is about.
+        render();
+        scrollTo(0, 0);
       },
       speed: () => {
         this.speed = (this.speed + 1) % PACES_MS.length;
@@ -156,7 +160,7 @@ export class Replay {
     return [
       html(
         "section",
-        { class: "stage" },
+        { class: this.review?.isOpen ? "stage reviewed" : "stage" },
         html(
           "div",
           { class: "head" },
@@ -200,13 +204,13 @@ export class Replay {
             step("Next move", "›", Math.min(ply + 1, last)),
             step("Latest move", "»", last),
           ),
+          this.review?.draw(ply),
           given > 0 &&
             html(
               "p",
               { class: "quiet", id: "opening" },
               `Grey cells are the given opening (${counted(given, "move")}), which nobody chose.`,
             ),
-          this.review?.draw(ply),
           html(
             "div",
             { class: "buttons" },

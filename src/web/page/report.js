@@ -21,7 +21,15 @@ const NO_FILE = "No game is here. The folder games must be beside this file.";
 /** @type {{finished: boolean, played: number, games: number, setup: import("./board.js").Setup, standings: Entry[]}} */
 const summary = JSON.parse(find("#summary").textContent ?? "");
 const players = summary.standings.filter(({ set_aside }) => !set_aside);
+for (const player of players) player.sonneborn_berger = tieBreakOf(player);
 const query = new URLSearchParams(location.search);
+
+/** The points taken from each opponent, times that opponent's total. @param {Entry} entry */
+function tieBreakOf({ against }) {
+  let sum = 0;
+  for (const [index, opponent] of players.entries()) sum += (against[index]?.points ?? 0) * opponent.points;
+  return sum;
+}
 
 /** @param {string} kind */
 const causeOf = (kind) => CAUSES[kind] ?? "failed";

@@ -37,6 +37,11 @@ export class Review {
     this.render = render;
   }
 
+  /** Whether the reader has asked for the review. */
+  get isOpen() {
+    return this.isAsking || this.report !== null;
+  }
+
   /** Asks until the review comes, or is refused for good. @param {string} id */
   async ask(id) {
     if (this.isAsking) return;
@@ -145,8 +150,8 @@ export class Review {
     return html(
       "section",
       { id: "review", "aria-label": "Review" },
-      this.graph(moves, ply),
       html("p", { class: "comment", "aria-live": "polite" }, this.comment(moves[ply - 1])),
+      this.graph(moves, ply),
       html(
         "div",
         { class: "slips" },

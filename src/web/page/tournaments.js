@@ -13,7 +13,8 @@ import { CAUSES, counted, describe } from "./words.js";
 /**
  * @typedef {{place: number, name: string, points: number, games: number, wins: number, draws: number, losses: number,
  *   sonneborn_berger?: number, elo?: number, elo_margin?: number, tier?: number, rating?: number, rd?: number, provisional?: boolean,
- *   unplayed?: number, forfeits: Record<string, number>, against: ({points: number, games: number} | null)[]}} Standing
+ *   unplayed?: number, forfeits: Record<string, number>, causes?: Record<string, number>,
+ *   against: ({points: number, games: number} | null)[]}} Standing
  */
 /** @typedef {Summary & {standings: Standing[], is_run: boolean}} Tournament */
 /** @typedef {import("./games.js").GameList & {unplayed: {name: string, games: number}[]}} TournamentGames */
@@ -60,11 +61,16 @@ function progress(summary) {
 }
 
 /** @param {Summary} summary */
-const title = ({ name, kind, state, paused }) => [
-  html("span", { class: "name" }, name),
-  kind === "ladder" && html("span", { class: "badge" }, kind),
-  html("span", { class: `badge ${paused ? "open" : state}` }, paused ? "paused" : state),
-];
+function title({ name, kind, state, paused }) {
+  let badge = state;
+  if (paused) badge = "paused";
+  else if (state === "abandoned") badge = "stopped early";
+  return [
+    html("span", { class: "name" }, name),
+    kind === "ladder" && html("span", { class: "badge" }, kind),
+    html("span", { class: `badge ${paused ? "open" : state}` }, badge),
+  ];
+}
 
 /** @param {Summary} summary */
 export const tournamentCard = (summary) =>
@@ -105,27 +111,32 @@ const entrant = (row) =>
     row.rating === undefined ? halves(row.points) : `${row.rating}${row.provisional ? "?" : ""}`,
   );
 
-/** The heading and the value of what goes beside the score. @param {Standing} row @returns {[string, string | number | undefined]} */
-function merit({ rd, provisional, elo, elo_margin, sonneborn_berger }) {
-  if (rd !== undefined) return ["Margin", rd ? `± ${2 * rd}${provisional ? ", provisional" : ""}` : "fixed"];
-  return elo === undefined ? ["Tie-break", sonneborn_berger] : ["Elo", `${elo > 0 ? "+" : ""}${elo} ± ${elo_margin}`];
+/**
+ * The headings and values of the columns beside the score. The tie-break is first, because it decides the order.
+ * @param {Standing} row @returns {[string, string | number | undefined][]}
+ */
+function merits({ rd, provisional, elo, elo_margin, tier, sonneborn_berger }) {
+  if (rd !== undefined) return [["Margin", rd ? `± ${2 * rd}${provisional ? ", provisional" : ""}` : "fixed"]];
+  if (elo === undefined) return [["Tie-break", sonneborn_berger]];
+  return [
+    ["Tie-break", sonneborn_berger],
+    ["Elo", `${elo > 0 ? "+" : ""}${elo} ± ${elo_margin}`],
+    ["Tier", tier],
+  ];
 }
 
-/** @param {Standing} row @param {boolean} isRun */
-function forfeitsInWords({ forfeits, unplayed }, isRun) {
-  // A program does not leave. Only its games tell which of the two it did.
-  /** @type {typeof CAUSES} */
-  const causes = isRun ? { ...CAUSES, disconnect: "crashed or exited" } : CAUSES;
-  const parts = Object.entries(forfeits).map(([kind, count]) => `${causes[kind] ?? kind} (${count})`);
+/** @param {Standing} row */
+function forfeitsInWords({ forfeits, causes, unplayed }) {
+  const parts = Object.entries(causes ?? forfeits).map(([kind, count]) => `${CAUSES[kind] ?? kind} (${count})`);
   return parts.join(", ") + (unplayed ? `; ${unplayed} unplayed` : "");
 }
 
-/** @param {Standing[]} standings @param {boolean} [isRun] */
-function standingsTable(standings, isRun = false) {
+/** @param {Standing[]} standings */
+function standingsTable(standings) {
   const [first] = standings;
   if (!first) return null;
   const hasForfeits = standings.some(({ forfeits }) => Object.keys(forfeits).length);
-  const names = [merit(first)[0], ...(first.tier ? ["Tier"] : []), "Games", "Won", "Drawn", "Lost"];
+  const names = [...merits(first).map(([name]) => name), "Games", "Won", "Drawn", "Lost"];
   const headings = [
     whoHeading(first.rating === undefined ? "Points" : "Rating"),
     ...names.map((text) => heading(text)),
@@ -137,11 +148,10 @@ function standingsTable(standings, isRun = false) {
       "tr",
       {},
       entrant(row),
-      cell(merit(row)[1], "quiet"),
-      first.tier !== undefined && cell(row.tier),
+      merits(row).map(([, value]) => cell(value, "quiet")),
       cell(games(row), "link"),
       [row.wins, row.draws, row.losses].map((count) => cell(count)),
-      hasForfeits && cell(forfeitsInWords(row, isRun), "left quiet"),
+      hasForfeits && cell(forfeitsInWords(row), "left quiet"),
     ),
   );
   return table("Standings", hasForfeits ? [...headings, heading("Forfeits", "left")] : headings, rows);
@@ -197,8 +207,8 @@ function crosstable(standings) {
   );
 }
 
-/** @param {Standing[]} standings @param {import("./dom.js").Child} [link] beside the heading @param {boolean} [isRun] */
-export const tables = (standings, link, isRun) =>
+/** @param {Standing[]} standings @param {import("./dom.js").Child} [link] beside the heading */
+export const tables = (standings, link) =>
   html(
     "div",
     { class: "pair" },
@@ -206,13 +216,18 @@ export const tables = (standings, link, isRun) =>
       "section",
       { id: "standings" },
       html("h2", {}, "Standings", link),
-      standingsTable(standings, isRun),
+      standingsTable(standings),
       html(
         "p",
         { class: "note" },
-        "A win is 1 point and a draw ½. Among equals, the tie-break (Sonneborn-Berger) favours whoever scored against the stronger opponents: the points taken from each, times that opponent's total. Then more wins decide.",
-        hasElo(standings) && " Elo is strength against the average, and is within its margin 19 times in 20.",
+        "Places go by points, then by the tie-break, then by wins. A win is 1 point and a draw ½. The tie-break (Sonneborn-Berger) adds up the points taken from each opponent, times that opponent's total.",
       ),
+      hasElo(standings) &&
+        html(
+          "p",
+          { class: "note" },
+          "Elo decides no place. It is strength against the average, and is within its margin 19 times in 20. Entrants in the same tier are too close to rank with confidence.",
+        ),
     ),
     html(
       "section",
@@ -231,6 +246,12 @@ export const tables = (standings, link, isRun) =>
 export const tournament = (data, canPlay) => [
   html("h1", {}, title(data)),
   ...progress(data),
+  data.state === "abandoned" &&
+    html(
+      "p",
+      { class: "entry-hint" },
+      `This ${data.is_run ? "run" : "tournament"} was stopped before all its games were played.`,
+    ),
   takesEntries(data) &&
     html(
       "p",
@@ -244,7 +265,6 @@ export const tournament = (data, canPlay) => [
     (data.kind === "ladder" ? ladderTable : tables)(
       data.standings,
       data.state !== "open" && html("a", { href: "?games" }, "All its games ›"),
-      data.is_run,
     ),
 ];
 
