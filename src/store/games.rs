@@ -8,9 +8,9 @@ use super::api::FinishedGame;
 use super::columns::{self, Text, text};
 use super::database::Database;
 use super::quota::{Owner, Quotas};
-use super::{GameDetails, Result, accounts, unix_millis, unreadable};
+use super::{Result, accounts, unix_millis, unreadable};
 use crate::model::notation::CellList;
-use crate::model::{Ending, GameHeading, GameId, GameRecord, Name, Pool, Reason};
+use crate::model::{Ending, GameHeading, GameId, GameRecord, Name, Pool};
 use crate::tournament::TournamentId;
 
 const HISTORY_LENGTH: usize = 20;
@@ -250,28 +250,6 @@ impl Database {
             ..GameFilter::default()
         };
         self.games_by_end(&filter, HISTORY_LENGTH)
-    }
-
-    /// Shows `visit` each game in the first `rounds` of a run that ended for `reason`, with its details.
-    pub fn for_each_run_game_ended_by(
-        &self,
-        run: TournamentId,
-        rounds: usize,
-        reason: Reason,
-        mut visit: impl FnMut(&GameRecord, &GameDetails),
-    ) -> Result<()> {
-        let mut select = self.sql.prepare_cached(
-            "SELECT * FROM games CROSS JOIN run_games USING (id)
-             WHERE tournament = ? AND reason = ? AND round < ?",
-        )?;
-        let rows = select.query_map(params![run, <&str>::from(reason), rounds as i64], |row| {
-            Ok((read(row)?, columns::json(row, "details_json")?))
-        })?;
-        for row in unreadable::skipped_in(rows) {
-            let (stored, details) = row?;
-            visit(&stored.game.record, &details);
-        }
-        Ok(())
     }
 
     /// Shows `visit` every game up to the newest that is stored now, oldest first. Returns the ids

@@ -151,6 +151,28 @@ impl Database {
         Ok(())
     }
 
+    /// Shows `visit` each game in the first `rounds` of a run that ended for `reason`, with its details.
+    pub fn for_each_run_game_ended_by(
+        &self,
+        run: TournamentId,
+        rounds: usize,
+        reason: Reason,
+        mut visit: impl FnMut(&GameRecord, &GameDetails),
+    ) -> Result<()> {
+        let mut select = self.sql.prepare_cached(
+            "SELECT * FROM games CROSS JOIN run_games USING (id)
+             WHERE tournament = ? AND reason = ? AND round < ?",
+        )?;
+        let rows = select.query_map(params![run, <&str>::from(reason), rounds as i64], |row| {
+            Ok((games::read(row)?, columns::json(row, "details_json")?))
+        })?;
+        for row in unreadable::skipped_in(rows) {
+            let (stored, details) = row?;
+            visit(&stored.game.record, &details);
+        }
+        Ok(())
+    }
+
     /// What a run has kept beside one of its games.
     pub fn details_of(&self, game: GameId) -> Result<Option<GameDetails>> {
         self.sql
