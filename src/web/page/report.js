@@ -66,6 +66,17 @@ function standingsView() {
   ];
 }
 
+/**
+ * A failure costs nothing if the game was over, or if the opponent failed first.
+ * @param {Entry} entry @param {string} kind @param {number} count
+ */
+function failuresInWords({ forfeits }, kind, count) {
+  const lost = forfeits[kind] ?? 0;
+  const what = `It ${causeOf(kind)} in ${counted(count, "game")}`;
+  if (lost >= count) return `${what}.`;
+  return `${what}, and lost ${lost} of them for that. In the rest, the game was over or its opponent had failed first.`;
+}
+
 /** @param {Entry} entry @param {Game[]} losses */
 function entryView(entry, losses) {
   const title = html("h1", {}, entry.name);
@@ -73,6 +84,7 @@ function entryView(entry, losses) {
     return [
       title,
       html("p", { class: "empty" }, `It ${causeOf(entry.set_aside)}, and so was set aside and played no game.`),
+      html("p", {}, "The details may quote its code or output, so only the organiser has them."),
     ];
   const figure = (/** @type {string} */ label, /** @type {string | number} */ value) =>
     html("div", {}, html("dt", {}, label), html("dd", {}, value));
@@ -99,9 +111,7 @@ function entryView(entry, losses) {
       entry.median_move_ms !== null &&
         figure(`ms a move, ${Math.round(entry.slowest_move_ms ?? 0)} at most`, entry.median_move_ms.toFixed(1)),
     ),
-    ...Object.entries(entry.troubles).map(([kind, count]) =>
-      html("p", {}, `It ${causeOf(kind)} in ${counted(count, "game")}.`),
-    ),
+    ...Object.entries(entry.troubles).map(([kind, count]) => html("p", {}, failuresInWords(entry, kind, count))),
     html("h2", {}, "Its points against each opponent"),
     html("div", { class: "narrow" }, table("Opponents", [whoHeading("Points"), heading("Replays")], rows)),
     html("h2", {}, "Its losses"),
