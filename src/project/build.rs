@@ -5,8 +5,6 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Project, Recipe, build_program, files, toolchain};
 use crate::failure::{Failure, FailureKind};
 use crate::program::{Program, Stderr, run_to_end};
@@ -21,14 +19,6 @@ const MIN_FREE_BYTES: u64 = 1 << 20;
 pub const BESIDE_BUILD: [&str; 2] = [LOG, STAMP];
 const LOG: &str = "log";
 const STAMP: &str = "json";
-
-/// Kept beside the folder of a build that has come to an end.
-#[derive(Serialize, Deserialize)]
-struct Stamp {
-    digest: String,
-    /// Only a results directory of format 2 has the stamp of a build that failed.
-    failure: Option<String>,
-}
 
 /// How projects are built.
 pub struct Builder {
@@ -128,9 +118,7 @@ impl Builder {
             }
             ending.map_err(|(error, output)| BuildError::Command(error, output))?;
         }
-        let stamp = Stamp { digest: project.digest.clone(), failure: None };
-        serde_json::to_writer(create_beside(folder, STAMP)?, &stamp).map_err(io::Error::from)?;
-        Ok(())
+        Ok(create_beside(folder, STAMP)?.write_all(stamp_of(project).as_bytes())?)
     }
 }
 
@@ -146,11 +134,14 @@ impl BuildError {
     }
 }
 
+/// What is written beside the directory of a build that has succeeded.
+fn stamp_of(project: &Project) -> String {
+    serde_json::json!({ "digest": project.digest, "failure": null }).to_string()
+}
+
 fn is_built(project: &Project, folder: &Path) -> bool {
-    let text = fs::read(folder.with_added_extension(STAMP)).unwrap_or_default();
-    let stamp = serde_json::from_slice::<Stamp>(&text);
-    stamp.is_ok_and(|stamp| stamp.digest == project.digest && stamp.failure.is_none())
-        && folder.is_dir()
+    let stamp = fs::read_to_string(folder.with_added_extension(STAMP));
+    folder.is_dir() && stamp.is_ok_and(|stamp| stamp == stamp_of(project))
 }
 
 fn create_beside(folder: &Path, extension: &str) -> io::Result<File> {

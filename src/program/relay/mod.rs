@@ -1,65 +1,28 @@
 //! Carries one game at a time between a server and a [`Process`].
 
+mod from_program;
+mod from_server;
+mod link;
+
 use std::collections::VecDeque;
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until, timeout_at};
 
+pub use self::link::{Link, RelayError};
 use super::dialect::{Dialect, Said, Translator, explain_silence};
 use super::process::Process;
-use crate::client::{Client, ClientError};
+use crate::client::ClientError;
 use crate::failure::{Failure, FailureKind};
 use crate::model::{GameOptions, Name, Reason, Score};
-use crate::protocol::{
-    Command, Event, Farewell, GameResult, Refusal, Standpoint, Start, Tracker, Verb,
-};
+use crate::protocol::{Command, Event, GameResult, Refusal, Standpoint, Start, Tracker, Verb};
 use crate::rules::{Game, Mark, Setup};
 
-/// More unanswered commands than this are a flood.
-const MAX_UNANSWERED: usize = 50;
 /// How long a program has after a game to ask for the next game, or to exit.
 const ASKING_TIME: Duration = Duration::from_millis(400);
 /// After this long with no move, the user is told what may be wrong.
 const SUSPICIOUS_TIME: Duration = Duration::from_secs(5);
 const NO_MOVE: &str = "no move came in time";
-
-/// A relay's connection to its server.
-pub trait Link {
-    /// The server's next line. This may be cancelled.
-    async fn next_line(&mut self) -> Result<String, ClientError>;
-
-    /// Sends a line to the server.
-    async fn send_line(&mut self, line: &str) -> Result<(), ClientError>;
-}
-
-impl Link for Client {
-    async fn next_line(&mut self) -> Result<String, ClientError> {
-        Client::next_line(self).await
-    }
-
-    async fn send_line(&mut self, line: &str) -> Result<(), ClientError> {
-        Client::send_line(self, line).await
-    }
-}
-
-/// Which end of a relay has failed.
-#[derive(Debug, thiserror::Error)]
-pub enum RelayError {
-    #[error(transparent)]
-    Program(#[from] Failure),
-    #[error(transparent)]
-    Link(#[from] ClientError),
-}
-
-/// On a hub of our own, a connection ends only because of what the program has sent.
-impl From<RelayError> for Failure {
-    fn from(error: RelayError) -> Failure {
-        match error {
-            RelayError::Program(failure) => failure,
-            RelayError::Link(error) => FailureKind::Client.with(error),
-        }
-    }
-}
 
 /// How a relay tests its program. Under any test, a refused or unasked move is a failure.
 #[derive(Clone, Copy, PartialEq)]
@@ -323,152 +286,5 @@ impl<L: Link> Relay<L> {
             _ => {}
         }
         self.translator.tell(&mut self.process, line, event, game).await
-    }
-
-    async fn relay_from_program(&mut self, said: Said) -> Result<(), RelayError> {
-        if self.askers.len() > MAX_UNANSWERED {
-            let flood = FailureKind::Flooded.with("it sends commands without waiting for a TURN");
-            return Err(flood.into());
-        }
-        let (verb, line) = match said {
-            Said::Nothing => return Ok(()),
-            Said::Choice(verb) => {
-                if verb != Verb::Mode && self.asking == Asking::Possible {
-                    self.asking = Asking::Done;
-                }
-                self.askers.push_back(Asker::Unsent(verb));
-                return Ok(self.acknowledge().await?);
-            }
-            Said::Command(verb, line) => (verb, line),
-        };
-        match verb {
-            Verb::Quit => return Err(Failure::from(FailureKind::Exited).into()),
-            Verb::Resign | Verb::Leave => self.owed = None,
-            Verb::Move => {
-                self.process.end_turn();
-                match (self.owed.take(), &self.misstep) {
-                    // The game ended while the program was thinking.
-                    (Some(_), _) if self.tracker.running().is_none() => return Ok(()),
-                    (None, Misstep::None) => self.misstep = Misstep::UnaskedMove,
-                    _ => {}
-                }
-            }
-            _ => {}
-        }
-        self.askers.push_back(Asker::Program(verb));
-        Ok(self.link.send_line(&line).await?)
-    }
-
-    /// Answers the commands that the server was not sent, once their turn has come.
-    async fn acknowledge(&mut self) -> Result<(), Failure> {
-        while let Some(index) = self.askers.iter().position(|asker| !matches!(asker, Asker::Owner))
-            && let Asker::Unsent(verb) = self.askers[index]
-        {
-            self.askers.remove(index);
-            self.pass_on(&Event::Ok(verb, String::new()).to_string()).await?;
-        }
-        Ok(())
-    }
-
-    async fn relay_from_server(&mut self, line: &str) -> Result<Option<RelayStep>, RelayError> {
-        let event: Event = line.parse().map_err(ClientError::from)?;
-        let mut step = self.follow_game(&event, line).await?;
-        match &event {
-            // A login brings the result of a game that ended while an earlier run was stopped.
-            Event::Result(_) if step.is_none() => return Ok(None),
-            Event::Finished { name, place, .. } => {
-                step = Some(RelayStep::Finished {
-                    name: name.clone(),
-                    place: *place,
-                    line: line.into(),
-                });
-                return Ok(step);
-            }
-            Event::Ok(..) | Event::Err(_) => match (self.askers.pop_front(), &event) {
-                (Some(Asker::Owner), Event::Err(refusal)) => {
-                    return Ok(Some(RelayStep::Answer(Err(refusal.clone()))));
-                }
-                (Some(Asker::Owner), _) => return Ok(Some(RelayStep::Answer(Ok(())))),
-                (Some(Asker::Program(Verb::Move)), Event::Err(refusal)) => {
-                    self.note_refusal(refusal)
-                }
-                _ => {}
-            },
-            Event::Turn(turn) => self.owed = Some((Instant::now(), Instant::now() + turn.time)),
-            _ => {}
-        }
-
-        let text = match (self.scrutiny, &event) {
-            (Scrutiny::UnknownLines, _) => format!("WEATHER fine 1 1 wind=3\n{line} future=yes"),
-            (Scrutiny::RepeatedBoards, Event::Board(_)) => format!("{line}\n{line}"),
-            _ => line.into(),
-        };
-        self.tell(&text, &event).await?;
-        self.acknowledge().await?;
-
-        // Only our own dialect can be told of a refusal, and so try another move.
-        let may_try_again =
-            self.scrutiny == Scrutiny::None && self.process.program.dialect == Dialect::Noughts;
-        match (event, &self.misstep) {
-            (Event::Err(_), Misstep::Refused(refusal)) if !may_try_again => {
-                Err(Failure::illegal(refusal).into())
-            }
-            (Event::Bye(farewell), _) => {
-                if farewell == Farewell::Unknown {
-                    (self.warn)(&format!("the server's last line was {line:?}"));
-                }
-                Err(ClientError::Dismissed(farewell).into())
-            }
-            _ => Ok(step),
-        }
-    }
-
-    /// Keeps up with the game, and tells whether `event` has begun or ended a game.
-    async fn follow_game(
-        &mut self,
-        event: &Event,
-        line: &str,
-    ) -> Result<Option<RelayStep>, Failure> {
-        let before = self.tracker.running().cloned();
-        let is_unknown_game = matches!(event, Event::Other(_)) && line.starts_with("START ");
-        if is_unknown_game || self.tracker.follow(event).is_err() {
-            let why = "the server plays by rules that this noughts does not know. Upgrade noughts";
-            return Err(FailureKind::Unsuited.with(why));
-        }
-
-        match (event, before, self.tracker.running(), self.tracker.position()) {
-            (Event::Start(start), before, ..)
-                if before.as_ref().is_none_or(|it| it.game != start.game) =>
-            {
-                let untold = start.moves.strip_prefix(self.translator.dictated());
-                let opening = untold.unwrap_or(&start.moves).to_vec();
-                self.process
-                    .program
-                    .dialect
-                    .check(&GameOptions { opening, ..start.setup.into() })?;
-                if self.asking == Asking::Done {
-                    self.asking = Asking::Possible;
-                }
-                let _duty = self.process.begin_duty();
-                self.translator.get_ready(&mut self.process, Some(start.setup)).await?;
-                Ok(Some(RelayStep::Began))
-            }
-            (Event::Result(result), Some(start), None, Some(game)) => {
-                let (game, result) = (game.clone(), GameResult::clone(result));
-                let reason = line.split(' ').nth(2).unwrap_or_default().into();
-                Ok(Some(RelayStep::Ended(Box::new(Played { start, game, result, reason }))))
-            }
-            _ => Ok(None),
-        }
-    }
-
-    fn note_refusal(&mut self, refusal: &Refusal) {
-        match (&self.misstep, self.tracker.running()) {
-            // A move can cross the opponent's resignation on the way, through no fault of the program.
-            (Misstep::None, None) => return,
-            (Misstep::Refused(_), _) => {}
-            _ => (self.warn)(&Failure::illegal(refusal).cause),
-        }
-        self.misstep = Misstep::Refused(refusal.clone());
     }
 }
