@@ -27,6 +27,8 @@ pub mod rules;
 pub mod server;
 
 #[cfg(feature = "server")]
+mod failure;
+#[cfg(feature = "server")]
 mod gauges;
 #[cfg(feature = "server")]
 mod hub;
@@ -37,20 +39,36 @@ mod referee;
 #[cfg(feature = "server")]
 mod store;
 #[cfg(feature = "server")]
+mod sys;
+#[cfg(feature = "server")]
 mod tournament;
 
 #[cfg(feature = "cli")]
-mod arena;
+mod bridge;
+#[cfg(feature = "cli")]
+mod check;
 #[cfg(feature = "cli")]
 mod cli;
 #[cfg(feature = "cli")]
 mod console;
 #[cfg(feature = "cli")]
+mod grading;
+#[cfg(feature = "cli")]
 mod lists;
 #[cfg(feature = "cli")]
 mod load;
 #[cfg(feature = "cli")]
+mod program;
+#[cfg(feature = "cli")]
+mod project;
+#[cfg(feature = "cli")]
+mod report;
+#[cfg(feature = "cli")]
 mod review;
+#[cfg(feature = "cli")]
+mod runner;
+#[cfg(feature = "cli")]
+mod terms;
 #[cfg(feature = "cli")]
 mod training;
 #[cfg(feature = "cli")]

@@ -3,12 +3,10 @@
 use std::io::{self, ErrorKind};
 use std::net::SocketAddr;
 
-use rustix::io::Errno;
-
 use super::operation::Operation;
 use crate::client::ClientError;
 use crate::model::Name;
-use crate::server::descriptor_limit;
+use crate::sys::{descriptor_limit, is_out_of_descriptors};
 
 /// What stops the generator itself. The run then says nothing about the server.
 #[derive(Debug, thiserror::Error)]
@@ -39,7 +37,7 @@ pub enum LoadError {
 
 /// Why a connection gave up.
 #[derive(Debug)]
-pub enum LoadFault {
+pub enum Fault {
     Ours(LoadError),
     Theirs(ServerFault),
 }
@@ -62,48 +60,50 @@ impl ServerFault {
     }
 }
 
-impl LoadFault {
+impl Fault {
     /// A fault of the server.
-    pub fn new(kind: &'static str, detail: impl ToString) -> LoadFault {
-        LoadFault::Theirs(ServerFault::new(kind, detail))
+    pub fn new(kind: &'static str, detail: impl ToString) -> Fault {
+        Fault::Theirs(ServerFault::new(kind, detail))
     }
 
     /// Says what it interrupted, unless that is known already.
-    pub fn during(mut self, operation: Operation, last_lines: Vec<String>) -> LoadFault {
-        if let LoadFault::Theirs(fault @ ServerFault { operation: None, .. }) = &mut self {
+    pub fn during(mut self, operation: Operation, last_lines: Vec<String>) -> Fault {
+        if let Fault::Theirs(fault @ ServerFault { operation: None, .. }) = &mut self {
             (fault.operation, fault.last_lines) = (Some(operation), last_lines);
         }
         self
     }
 
     /// A failure to connect. Before any connection has been made, it means a wrong address.
-    pub fn of_connecting(error: ClientError, address: SocketAddr, is_first: bool) -> LoadFault {
+    pub fn of_connecting(error: ClientError, address: SocketAddr, is_first: bool) -> Fault {
         let ClientError::Io(error) = error else { return error.into() };
-        match Errno::from_io_error(&error) {
-            Some(Errno::MFILE | Errno::NFILE) => LoadFault::Ours(LoadError::Descriptors),
+        match error.kind() {
+            _ if is_out_of_descriptors(&error) => Fault::Ours(LoadError::Descriptors),
             _ if is_first && error.kind() != ErrorKind::ConnectionReset => {
-                LoadFault::Ours(LoadError::Unreachable(address, error))
+                Fault::Ours(LoadError::Unreachable(address, error))
             }
-            Some(Errno::ADDRNOTAVAIL | Errno::ADDRINUSE) => LoadFault::Ours(LoadError::Ports),
-            _ => LoadFault::new("connect", error),
+            ErrorKind::AddrNotAvailable | ErrorKind::AddrInUse => Fault::Ours(LoadError::Ports),
+            _ => Fault::new("connect", error),
         }
     }
 }
 
-impl From<ClientError> for LoadFault {
-    fn from(error: ClientError) -> LoadFault {
+impl From<ClientError> for Fault {
+    fn from(error: ClientError) -> Fault {
         let kind = match error {
             ClientError::Io(_) | ClientError::Closed => "disconnected",
             ClientError::Dismissed(_) => "dismissed",
             ClientError::Refused(_) => "refused",
             ClientError::Protocol(_) => "garbled",
         };
-        LoadFault::new(kind, error)
+        Fault::new(kind, error)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use rustix::io::Errno;
+
     use super::*;
 
     #[test]
@@ -111,12 +111,12 @@ mod tests {
         for (errno, remedy) in
             [(Errno::MFILE, "ulimit"), (Errno::ADDRNOTAVAIL, "ip_local_port_range")]
         {
-            let fault = LoadFault::of_connecting(
+            let fault = Fault::of_connecting(
                 io::Error::from(errno).into(),
                 ([127, 0, 0, 1], 0).into(),
                 false,
             );
-            assert!(matches!(fault, LoadFault::Ours(error) if error.to_string().contains(remedy)));
+            assert!(matches!(fault, Fault::Ours(error) if error.to_string().contains(remedy)));
         }
     }
 }

@@ -37,12 +37,12 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
-use self::fault::LoadFault;
+use self::fault::Fault;
 use self::pacer::Pacer;
 use self::refereed_client::RefereedClient;
 use self::tally::LoadTally;
 use self::threads::Threads;
-use crate::server::descriptor_limit;
+use crate::sys::descriptor_limit;
 
 pub use self::accounts::Logins;
 pub use self::baseline::Baseline;
@@ -80,14 +80,14 @@ impl LoadRun {
         self.tally.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn note(&self, ending: Result<(), LoadFault>) {
+    fn note(&self, ending: Result<(), Fault>) {
         match ending {
             Ok(()) => {}
-            Err(LoadFault::Ours(error)) => {
+            Err(Fault::Ours(error)) => {
                 self.tally().error = Some(error);
                 self.is_over.cancel();
             }
-            Err(LoadFault::Theirs(fault)) => self.tally().fault(fault),
+            Err(Fault::Theirs(fault)) => self.tally().fault(fault),
         }
     }
 
@@ -181,7 +181,7 @@ async fn conduct(
     let (work_before, began) = (threads.cpu_times().await, Instant::now());
     let started_at = SystemTime::now() + run.plan.settle;
     run.tally().measure_from(began + run.plan.settle);
-    run.note(run.pacer.begin(began).map_err(|error| LoadFault::Ours(LoadError::Thread(error))));
+    run.note(run.pacer.begin(began).map_err(|error| Fault::Ours(LoadError::Thread(error))));
     run.has_begun.cancel();
     let mut ticks = tokio::time::interval(PROGRESS_INTERVAL);
     loop {
@@ -204,7 +204,7 @@ async fn conduct(
     (started_at, busy_share)
 }
 
-async fn take_part(run: &LoadRun, index: usize) -> Result<(), LoadFault> {
+async fn take_part(run: &LoadRun, index: usize) -> Result<(), Fault> {
     if !run.plan.connects_beforehand() {
         run.has_begun.cancelled().await;
         if !run.lasts_for(run.plan.ramp.mul_f64(index as f64 / run.plan.connections as f64)).await {
@@ -217,7 +217,7 @@ async fn take_part(run: &LoadRun, index: usize) -> Result<(), LoadFault> {
     ending
 }
 
-async fn connect_and_play(run: &LoadRun, index: usize) -> Result<(), LoadFault> {
+async fn connect_and_play(run: &LoadRun, index: usize) -> Result<(), Fault> {
     let mut preparation = run.plan.connects_beforehand().then(|| run.preparation());
     let mut rng = run.plan.rng_for(index);
     loop {

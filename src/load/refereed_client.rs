@@ -3,7 +3,7 @@
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::LoadRun;
-use super::fault::LoadFault;
+use super::fault::Fault;
 use super::link::LoadLink;
 use super::operation::Operation;
 use super::recent_lines::RecentLines;
@@ -32,7 +32,7 @@ impl<'a> RefereedClient<'a> {
     pub async fn open(
         run: &'a LoadRun,
         is_playing: bool,
-    ) -> Result<Option<RefereedClient<'a>>, LoadFault> {
+    ) -> Result<Option<RefereedClient<'a>>, Fault> {
         let ready = Instant::now();
         let _turn = run.connecting.acquire().await;
         if run.is_over.is_cancelled() {
@@ -44,10 +44,9 @@ impl<'a> RefereedClient<'a> {
         let may_be_a_site = target.url.is_none() && !tally.has_connected;
         let hint = if may_be_a_site { "; the port of --web needs ws://" } else { "" };
         let (link, name) = match attempt {
-            Ok(opened) => opened.map_err(|error| {
-                LoadFault::of_connecting(error, target.address, !tally.has_connected)
-            }),
-            Err(_) => Err(LoadFault::new("connect", format!("no greeting came in time{hint}"))),
+            Ok(opened) => opened
+                .map_err(|error| Fault::of_connecting(error, target.address, !tally.has_connected)),
+            Err(_) => Err(Fault::new("connect", format!("no greeting came in time{hint}"))),
         }
         .map_err(|fault| fault.during(Operation::Connect, Vec::new()))?;
 
@@ -68,7 +67,7 @@ impl<'a> RefereedClient<'a> {
     }
 
     /// Sends a command of the generator's own, which is no part of the latency.
-    pub async fn send(&mut self, command: Command) -> Result<(), LoadFault> {
+    pub async fn send(&mut self, command: Command) -> Result<(), Fault> {
         let operation = match command.verb() {
             Verb::Mode | Verb::Leave | Verb::Ping | Verb::Quit => Operation::Connect,
             verb => Operation::begun_by(Some(verb)),
@@ -87,7 +86,7 @@ impl<'a> RefereedClient<'a> {
         cell: Cell,
         intended: Instant,
         ready: Instant,
-    ) -> Result<(), LoadFault> {
+    ) -> Result<(), Fault> {
         let sent = Instant::now();
         self.run.tally().sent_late(ready, sent);
         let pending =
@@ -95,11 +94,7 @@ impl<'a> RefereedClient<'a> {
         self.send_command(Command::move_to(cell), pending).await
     }
 
-    async fn send_command(
-        &mut self,
-        command: Command,
-        pending: Unanswered,
-    ) -> Result<(), LoadFault> {
+    async fn send_command(&mut self, command: Command, pending: Unanswered) -> Result<(), Fault> {
         let line = command.to_string();
         self.expect_answer(&Request::Command(command), pending);
         self.recent_lines.add("> ", &line);
@@ -107,7 +102,7 @@ impl<'a> RefereedClient<'a> {
     }
 
     /// Sends any line of a script, be it a command or not.
-    pub async fn send_line(&mut self, line: &str) -> Result<(), LoadFault> {
+    pub async fn send_line(&mut self, line: &str) -> Result<(), Fault> {
         if let Some(request) = Request::read(line) {
             let (operation, sent) = (Operation::begun_by(request.verb()), Instant::now());
             self.expect_answer(
@@ -117,9 +112,7 @@ impl<'a> RefereedClient<'a> {
         }
         self.recent_lines.add("> ", line);
         let sending = timeout(self.run.plan.patience, self.link.send_line(line));
-        Ok(sending
-            .await
-            .map_err(|_| LoadFault::new("no-answer", "the server stopped reading"))??)
+        Ok(sending.await.map_err(|_| Fault::new("no-answer", "the server stopped reading"))??)
     }
 
     fn expect_answer(&mut self, request: &Request, pending: Unanswered) {
@@ -134,14 +127,14 @@ impl<'a> RefereedClient<'a> {
     }
 
     /// The next line and its meaning, once the referee has passed it. This may be cancelled.
-    pub async fn hear(&mut self) -> Result<(String, Event), LoadFault> {
+    pub async fn hear(&mut self) -> Result<(String, Event), Fault> {
         let (run, seat) = (self.run, TimedSeat::of(&self.referee));
         let waiting_since = self.stopwatch.listen(&self.referee, seat);
         let patience = run.plan.patience;
         let line = match self.stopwatch.owed(&self.referee) {
             Some((since, what)) => {
                 timeout_at(since + patience, self.link.next_line()).await.map_err(|_| {
-                    LoadFault::new("no-answer", format!("no {what} came in {patience:?}"))
+                    Fault::new("no-answer", format!("no {what} came in {patience:?}"))
                 })??
             }
             None => self.link.next_line().await?,
@@ -150,12 +143,12 @@ impl<'a> RefereedClient<'a> {
         self.recent_lines.add("< ", &line);
         let event: Event = line.parse().map_err(ClientError::from)?;
         if let Err((kind, what)) = self.referee.received(&event) {
-            return Err(LoadFault::new(kind.into(), format!("{line:?}, but {what}")));
+            return Err(Fault::new(kind.into(), format!("{line:?}, but {what}")));
         }
         self.stopwatch.heard(&event, seat, (waiting_since, now), || run.tally());
         match &event {
             Event::Result(result) if seat.is_some() && self.is_unrated(result) => {
-                self.note(LoadFault::new("unrated", &line));
+                self.note(Fault::new("unrated", &line));
             }
             Event::Bye(_) => self.has_been_dismissed = true,
             _ => {}
@@ -170,16 +163,16 @@ impl<'a> RefereedClient<'a> {
     }
 
     /// Counts a fault after which this connection can go on.
-    pub fn note(&self, fault: LoadFault) {
+    pub fn note(&self, fault: Fault) {
         self.run.note(Err(self.explain(fault)));
     }
 
-    fn explain(&self, fault: LoadFault) -> LoadFault {
+    fn explain(&self, fault: Fault) -> Fault {
         fault.during(self.stopwatch.operation, self.recent_lines.shown())
     }
 
     /// Hangs up in good order, unless its `ending` was a fault. Any fault gets its last lines.
-    pub async fn finish(mut self, mut ending: Result<(), LoadFault>) -> Result<(), LoadFault> {
+    pub async fn finish(mut self, mut ending: Result<(), Fault>) -> Result<(), Fault> {
         if ending.is_ok() {
             // What keeps the server from saying goodbye is what it was last busy with.
             let operation = self.stopwatch.operation;
@@ -192,7 +185,7 @@ impl<'a> RefereedClient<'a> {
     }
 
     /// Hangs up, once every command has had its answer.
-    async fn quit(&mut self) -> Result<(), LoadFault> {
+    async fn quit(&mut self) -> Result<(), Fault> {
         if !self.has_been_dismissed {
             self.send(Command::Quit).await?;
         }
@@ -200,11 +193,11 @@ impl<'a> RefereedClient<'a> {
         while !self.has_been_dismissed {
             timeout(patience, self.hear())
                 .await
-                .map_err(|_| LoadFault::new("no-answer", "no BYE came"))??;
+                .map_err(|_| Fault::new("no-answer", "no BYE came"))??;
         }
         // A script's own QUIT may have been on its way when ours was sent.
         if self.referee.unanswered() > usize::from(self.run.plan.script.is_some()) {
-            return Err(LoadFault::new("no-answer", "BYE came before a command's answer"));
+            return Err(Fault::new("no-answer", "BYE came before a command's answer"));
         }
         // Whoever closes first holds the port for a minute, and only the client can run out.
         let _ = timeout(patience, self.link.next_line()).await;
