@@ -44,11 +44,15 @@ impl<'a> Fields<'a> {
         parse_moves(self.raw(key).unwrap_or_default(), None).ok()
     }
 
-    fn heading(&mut self, setup: Setup) -> Option<GameHeading> {
-        Some(GameHeading { id: self.next()?, names: [self.next()?, self.next()?], setup })
+    fn heading(&mut self) -> Option<GameHeading> {
+        Some(GameHeading {
+            id: self.next()?,
+            names: [self.next()?, self.next()?],
+            setup: self.setup()?,
+        })
     }
 
-    fn start(&mut self, setup: Setup) -> Option<Start> {
+    fn start(&mut self) -> Option<Start> {
         Some(Start {
             game: self.next()?,
             side: match self.words.next()? {
@@ -56,7 +60,7 @@ impl<'a> Fields<'a> {
                 mark => Side::One(mark.parse().ok()?),
             },
             opponent: self.next()?,
-            setup,
+            setup: self.setup()?,
             moves: self.cells("moves")?,
             resumed: self.raw("resumed") == Some("yes"),
         })
@@ -106,13 +110,6 @@ fn ending(verdict: &str, reason: &str) -> Ending {
     }
 }
 
-impl Start {
-    /// Reads a `START` that was taken for [`Event::Other`]. Its `setup` is only a stand-in.
-    pub(crate) fn of_unknown_game(line: &str) -> Option<Start> {
-        Fields::new(line.strip_prefix("START ")?).start(Setup::default())
-    }
-}
-
 impl FromStr for Event {
     type Err = TextError;
 
@@ -143,7 +140,7 @@ fn read(line: &str) -> Option<Event> {
         }),
         "WAITING" => Event::Waiting,
         "START" | "GAME" | "RECORD" if fields.name_unknown_game() => other(),
-        "START" => Event::Start(Box::new(fields.start(fields.setup()?)?)),
+        "START" => Event::Start(Box::new(fields.start()?)),
         "MOVED" => Event::Moved(fields.next()?, Cell::new(fields.next()?, fields.next()?)),
         "BOARD" => Event::Board(fields.next()?),
         "TURN" => Event::Turn(Box::new(Turn {
@@ -163,9 +160,9 @@ fn read(line: &str) -> Option<Event> {
         })),
         "AWAY" => Event::Away(fields.next()?),
         "BACK" => Event::Back(fields.next()?),
-        "GAME" => Event::Game(Box::new(fields.heading(fields.setup()?)?)),
+        "GAME" => Event::Game(Box::new(fields.heading()?)),
         "RECORD" => Event::Record(Box::new(GameRecord {
-            heading: fields.heading(fields.setup()?)?,
+            heading: fields.heading()?,
             ending: ending(fields.raw("result")?, fields.raw("reason")?),
             moves: fields.cells("moves")?,
             rated: fields.raw("rated") == Some("yes"),

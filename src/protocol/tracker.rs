@@ -16,13 +16,9 @@ impl Tracker {
     pub fn follow(&mut self, event: &Event) -> Result<(), MoveError> {
         match event {
             Event::Start(start) => {
-                self.begin(Start::clone(start));
+                *self =
+                    Tracker { start: Some(Start::clone(start)), position: None, is_running: true };
                 self.position = Some(Game::replay(start.setup, &start.moves)?);
-            }
-            Event::Other(line) => {
-                if let Some(start) = Start::of_unknown_game(line) {
-                    self.begin(start);
-                }
             }
             Event::Moved(mark, cell) if self.is_running => {
                 if let Some(position) = &mut self.position
@@ -47,12 +43,8 @@ impl Tracker {
         self.start.as_ref().filter(|_| self.is_running)
     }
 
-    /// The position of the running or the last game, unless this version does not know its rules.
+    /// The position of the running or the last game, unless the rules refused one of its moves.
     pub fn position(&self) -> Option<&Game> {
         self.position.as_ref()
-    }
-
-    fn begin(&mut self, start: Start) {
-        *self = Tracker { start: Some(start), position: None, is_running: true };
     }
 }

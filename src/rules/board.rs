@@ -30,13 +30,13 @@ pub struct Board {
 
 /// An unbroken line of one mark, from its first cell in reading order.
 #[derive(Clone, Copy)]
-pub(super) struct Run {
+pub(super) struct Streak {
     first: Cell,
     direction: Direction,
     pub length: u8,
 }
 
-impl Run {
+impl Streak {
     pub fn cells(self, size: Size) -> Vec<Cell> {
         let steps = 0..i16::from(self.length);
         steps.filter_map(|steps| size.step(self.first, self.direction, steps)).collect()
@@ -134,7 +134,7 @@ impl Board {
 
     /// The run that `cell` is in, were it to hold `mark`.
     #[inline]
-    pub(super) fn run_through(&self, cell: Cell, mark: Mark, direction: Direction) -> Run {
+    pub(super) fn run_through(&self, cell: Cell, mark: Mark, direction: Direction) -> Streak {
         let (size, cells) = (self.size, self.cells.as_slice());
         let (mut first, mut last, mut length) = (cell, cell, 1);
         while let Some(previous) = size.step(first, direction, -1)
@@ -147,7 +147,7 @@ impl Board {
         {
             (last, length) = (next, length + 1);
         }
-        Run { first, direction, length }
+        Streak { first, direction, length }
     }
 }
 
