@@ -33,8 +33,8 @@ fn after(game: &Game, cell: Cell) -> Game {
 /// Plain minimax through `rules`, with sooner wins worth more. It serves one kind of game.
 #[derive(Default)]
 struct Minimax {
-    /// Under ultimate a board does not tell the legal moves, so they are part of the key.
-    known: HashMap<(Board, Vec<Cell>), i32>,
+    /// Under ultimate a board does not tell which small boards are in play, so the key does.
+    known: HashMap<(Board, Option<u16>), i32>,
 }
 
 impl Minimax {
@@ -44,7 +44,7 @@ impl Minimax {
             let mover = Mark::BOTH[game.moves().len() % 2];
             return game.winner().map_or(0, |winner| if winner == mover { worth } else { -worth });
         }
-        let key = (game.board().clone(), game.legal_moves().collect());
+        let key = (game.board().clone(), game.ultimate().map(|position| position.in_play()));
         if let Some(&score) = self.known.get(&key) {
             return score;
         }

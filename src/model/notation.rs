@@ -26,8 +26,9 @@ pub fn parse_moves(text: &str, size: impl Into<Option<Size>>) -> Result<Vec<Cell
     let size = size.into();
     let mut moves = Vec::new();
     for part in text.split([';', '\n']) {
+        let number = moves.len() + 1;
         if push_cells(&move_words(part), size, &mut moves).is_none() {
-            let (number, shown) = (moves.len() + 1, excerpt(part.trim()));
+            let shown = excerpt(part.trim());
             let mut message = format!("move {number} is {shown:?}; write cells as 1,1;0,2");
             if let Some(size) = size {
                 message += &format!(", or by their numbers from 1 to {} as 5;3", size.area());
@@ -150,11 +151,11 @@ mod tests {
             let moves = parse_moves(text, Size::CLASSIC).unwrap();
             assert_eq!(CellList(&moves).to_string(), "1,1;0,2", "{text}");
         }
-        for text in ["5;0", "5;10", "5;1,x,0", "5;x", "5;-1,0"] {
+        for text in ["5;0", "5;10", "5;1,1,0", "5;x", "5;-1,0"] {
             let error = parse_moves(text, Size::CLASSIC).unwrap_err().to_string();
             assert!(error.starts_with("move 2 is"), "{text}: {error}");
         }
-        assert!(parse_moves("1,1,0", Size::CLASSIC).is_err() && parse_moves("5", None).is_err());
+        assert!(parse_moves("5", None).is_err());
     }
 
     #[test]
