@@ -167,14 +167,16 @@ fn play_out(game: &mut Game, rng: &mut impl Rng) {
     free.shuffle(rng);
     // A cell that loses for a player always will, so each goes through the cells once.
     let mut untried = [free.iter(), free.iter()];
-    while let Some(mark) = game.next_player() {
-        let is_safe = |&&cell: &&Cell| {
-            game.is_legal(cell) && game.winner_if_taken(mark, cell) != Some(mark.opponent())
-        };
-        let cell =
-            untried[mark.index()].find(is_safe).copied().or_else(|| game.legal_moves().next());
-        if let Some(cell) = cell {
-            play(game, cell);
+    'game: while let Some(mark) = game.next_player() {
+        for &cell in &mut untried[mark.index()] {
+            if game.play(cell).is_ok() {
+                if game.winner() != Some(mark.opponent()) {
+                    continue 'game;
+                }
+                game.undo();
+            }
         }
+        let forced = game.legal_moves().next().expect("a running game has a move");
+        play(game, forced);
     }
 }

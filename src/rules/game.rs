@@ -242,7 +242,6 @@ impl Game {
     }
 
     /// The first line that `cell` would be in, were it to hold `mark`.
-    #[inline]
     fn line_through(&self, cell: Cell, mark: Mark) -> Option<Vec<Cell>> {
         for direction in Direction::ALL {
             let run = self.board.run_through(cell, mark, direction);
