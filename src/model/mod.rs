@@ -21,7 +21,7 @@ pub use record::{GameHeading, GameRecord, Pool, Rating};
 pub use score::{LadderRating, Score, Standing};
 pub(crate) use secret::Digest;
 pub use secret::Secret;
-pub use tournament_plan::TournamentPlan;
+pub use tournament_plan::{FormatPlan, LadderPlan, ScheduledPlan, TournamentKind, TournamentPlan};
 
 /// A text that does not say what it should. Its message says what to type instead.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

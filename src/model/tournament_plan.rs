@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
 use super::TextError;
@@ -13,84 +14,103 @@ use super::notation::{CellList, check_time_limit, option_words, parse_moves, par
 use super::options::{GameOptions, PlayOptions};
 use crate::rules::Cell;
 
-/// What a round robin or a ladder is to be. The text form is what follows the name in `HOST`.
+/// What a tournament is to be. The text form is what follows the name in `HOST`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TournamentPlan {
     /// What every game is.
     pub game: GameOptions,
-    /// How many games each pair plays.
-    pub games: usize,
-    /// With this many entrants it begins by itself.
-    pub players: Option<usize>,
-    /// Each pair plays each in turn, from both sides.
+    /// Who plays whom, and until when.
+    pub kind: TournamentKind,
+    /// Each opening is played in turn, from both sides.
     pub openings: Vec<Vec<Cell>>,
     /// The most games at once.
     pub concurrency: Option<usize>,
-    /// How long an entrant may stay away before its games are forfeited.
-    pub wait: Option<Duration>,
-    /// Keeps it and its games off every list.
+    /// Keeps the tournament and its games off every list.
     pub room: Option<Name>,
-    /// If it is a ladder, its house bots, the weakest first.
-    pub(crate) ladder: Option<Vec<Level>>,
-    /// How long a ladder's house bot `hard` thinks.
+}
+
+/// The two kinds of tournament, each with the options that only it has.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TournamentKind {
+    /// A field of entrants plays the games that a format asks for.
+    Scheduled(ScheduledPlan),
+    /// A ladder has no end, and its entrants come and go.
+    Ladder(LadderPlan),
+}
+
+/// The options of a tournament that has an end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ScheduledPlan {
+    /// Who is paired with whom.
+    pub format: FormatPlan,
+    /// How many games each pairing has.
+    pub games: usize,
+    /// With this many entrants, the tournament begins by itself.
+    pub players: Option<usize>,
+    /// How long an entrant may stay away before their games are forfeited.
+    pub wait: Option<Duration>,
+}
+
+/// A format, with any options of its own.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
+pub enum FormatPlan {
+    /// Everyone plays everyone.
+    #[default]
+    RoundRobin,
+}
+
+/// The options of a ladder.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LadderPlan {
+    /// The ladder's house bots, the weakest first.
+    pub(crate) house: Vec<Level>,
+    /// How long the house bot `hard` thinks.
     pub think: Option<Duration>,
-    /// Makes the choices of a ladder's house bots repeatable.
+    /// Makes the choices of the house bots repeatable.
     pub seed: Option<u64>,
 }
 
-impl TournamentPlan {
-    pub(crate) const MAX_ENTRANTS: usize = 200;
-    pub(crate) const MAX_GAMES: usize = 100_000;
-
-    /// Whether it has no end, and entrants come and go.
-    pub fn is_ladder(&self) -> bool {
-        self.ladder.is_some()
+impl TournamentKind {
+    /// The word that lists show, such as `round-robin`.
+    pub(crate) fn name(&self) -> &'static str {
+        match self {
+            TournamentKind::Scheduled(scheduled) => scheduled.format.into(),
+            TournamentKind::Ladder(_) => "ladder",
+        }
     }
+}
 
-    pub(crate) fn house(&self) -> &[Level] {
-        self.ladder.as_deref().unwrap_or_default()
-    }
-
-    /// How many games this many entrants play in a round robin.
-    pub(crate) fn total_games(&self, entrants: usize) -> usize {
-        entrants * entrants.saturating_sub(1) / 2 * self.games
+impl ScheduledPlan {
+    /// How many games this many entrants are expected to play. Only the format can tell when they
+    /// have finished.
+    pub(crate) fn expected_games(&self, entrants: usize) -> usize {
+        let pairings = match self.format {
+            FormatPlan::RoundRobin => entrants * entrants.saturating_sub(1) / 2,
+        };
+        pairings.saturating_mul(self.games)
     }
 
     pub(crate) fn has_room_for(&self, entrants: usize) -> bool {
-        entrants <= Self::MAX_ENTRANTS && self.total_games(entrants) <= Self::MAX_GAMES
+        entrants <= TournamentPlan::MAX_ENTRANTS
+            && self.expected_games(entrants) <= TournamentPlan::MAX_GAMES
     }
 
-    /// Refuses a plan that no text can name, however it was built.
-    pub(crate) fn check(&self) -> Result<(), TextError> {
-        self.game.check()?;
+    fn check(&self) -> Result<(), TextError> {
         check_time_limit(self.wait)?;
-        if !self.openings.is_empty() && (self.game.rated || !self.game.opening.is_empty()) {
-            return Err(TextError::new("openings goes with neither opening nor rated"));
-        }
-        for opening in &self.openings {
-            self.game_from(opening).start()?;
-        }
-        for level in self.house() {
-            level.check(self.game.setup)?;
-        }
-        if self.is_ladder() && (self.game.rated || self.players.is_some() || self.wait.is_some()) {
-            return Err(TextError::new(NOT_FOR_LADDERS));
-        }
-        PlayOptions { think: self.think, ..PlayOptions::default() }.check()?;
-        if self.think.is_some() && !self.house().contains(&Level::Hard) {
-            return Err(TextError::new(
-                "think is for a ladder with house=hard. For the time of a move, use turn",
-            ));
-        }
-        if self.seed.is_some() && self.house().is_empty() {
-            return Err(TextError::new("seed is for a ladder's house bots. Leave it out"));
-        }
         let players = self.players.unwrap_or(2);
-        if self.games == 0 || players < 2 || self.concurrency == Some(0) {
-            return Err(TextError::new("a tournament needs two players and a game"));
+        if self.games == 0 || players < 2 {
+            return Err(TextError::new(TOO_SMALL));
         }
-        if self.games > Self::MAX_GAMES || !self.has_room_for(players) {
+        if !self.has_room_for(players) {
             return Err(TextError::new(
                 "a tournament has up to 100000 games. Name fewer games or players",
             ));
@@ -98,10 +118,9 @@ impl TournamentPlan {
         Ok(())
     }
 
-    /// Refuses a round robin that has too few games to reach its last opening. A stored plan may.
-    pub(crate) fn check_openings_are_played(&self) -> Result<(), TextError> {
-        let count = self.openings.len();
-        if !self.is_ladder() && self.games.div_ceil(2) < count {
+    /// Refuses too few games to reach the last of `count` openings. A stored plan may have too few.
+    pub(crate) fn check_openings_are_played(&self, count: usize) -> Result<(), TextError> {
+        if self.games.div_ceil(2) < count {
             let games = 2 * count;
             return Err(TextError::new(format!(
                 "{count} openings take games={games}, as each is played from both sides. \
@@ -110,6 +129,64 @@ impl TournamentPlan {
         }
         Ok(())
     }
+}
+
+impl LadderPlan {
+    fn check(&self, game: &GameOptions) -> Result<(), TextError> {
+        for level in &self.house {
+            level.check(game.setup)?;
+        }
+        PlayOptions { think: self.think, ..PlayOptions::default() }.check()?;
+        if self.think.is_some() && !self.house.contains(&Level::Hard) {
+            return Err(TextError::new(
+                "think is for a ladder with house=hard. For the time of a move, use turn",
+            ));
+        }
+        if self.seed.is_some() && self.house.is_empty() {
+            return Err(TextError::new("seed is for a ladder's house bots. Leave it out"));
+        }
+        Ok(())
+    }
+}
+
+impl TournamentPlan {
+    pub(crate) const MAX_ENTRANTS: usize = 200;
+    pub(crate) const MAX_GAMES: usize = 100_000;
+
+    /// The house bots that take part, the weakest first.
+    pub(crate) fn house(&self) -> &[Level] {
+        match &self.kind {
+            TournamentKind::Scheduled(_) => &[],
+            TournamentKind::Ladder(ladder) => &ladder.house,
+        }
+    }
+
+    /// Refuses a plan that no text can name, however it was built.
+    pub(crate) fn check(&self) -> Result<(), TextError> {
+        self.game.check()?;
+        if !self.openings.is_empty() && (self.game.rated || !self.game.opening.is_empty()) {
+            return Err(TextError::new("openings goes with neither opening nor rated"));
+        }
+        for opening in &self.openings {
+            self.game_from(opening).start()?;
+        }
+        if self.concurrency == Some(0) {
+            return Err(TextError::new(TOO_SMALL));
+        }
+        match &self.kind {
+            TournamentKind::Scheduled(scheduled) => scheduled.check(),
+            TournamentKind::Ladder(_) if self.game.rated => Err(TextError::new(NOT_FOR_LADDERS)),
+            TournamentKind::Ladder(ladder) => ladder.check(&self.game),
+        }
+    }
+
+    /// The options of a game in this round. Each opening lasts two rounds, and then the list repeats.
+    pub(crate) fn game_in_round(&self, round: usize) -> GameOptions {
+        match (round / 2).checked_rem(self.openings.len()) {
+            Some(index) => self.game_from(&self.openings[index]),
+            None => self.game.clone(),
+        }
+    }
 
     /// The options of a game that starts from one of the openings.
     pub(crate) fn game_from(&self, opening: &[Cell]) -> GameOptions {
@@ -117,6 +194,7 @@ impl TournamentPlan {
     }
 }
 
+const TOO_SMALL: &str = "a tournament needs two players and a game";
 const NOT_FOR_LADDERS: &str =
     "a ladder has no end and waits for nobody. Leave out games, players and wait";
 
@@ -163,7 +241,7 @@ impl FromStr for TournamentPlan {
         if !is_ladder && !house.is_empty() {
             return Err(TextError::new("house bots play on a ladder. Add the word ladder"));
         }
-        if is_ladder && games.is_some() {
+        if is_ladder && (games.is_some() || players.is_some() || wait.is_some()) {
             return Err(TextError::new(NOT_FOR_LADDERS));
         }
         let mut game = game.unwrap_or_default();
@@ -174,19 +252,17 @@ impl FromStr for TournamentPlan {
             .flat_map(|list| list.split('/'))
             .map(|moves| parse_moves(moves, game.setup.size()))
             .collect::<Result<_, _>>()?;
-        let games = games.unwrap_or(2 * openings.len().max(1));
-        let mut plan = TournamentPlan {
-            game,
-            games,
-            players,
-            openings,
-            concurrency,
-            wait,
-            room,
-            ladder: is_ladder.then_some(house),
-            think,
-            seed,
+        let ladder = LadderPlan { house, think, seed };
+        let kind = if is_ladder {
+            TournamentKind::Ladder(ladder)
+        } else {
+            // There are no house bots, so this refuses think and seed.
+            ladder.check(&game)?;
+            let games = games.unwrap_or(2 * openings.len().max(1));
+            let format = FormatPlan::RoundRobin;
+            TournamentKind::Scheduled(ScheduledPlan { format, games, players, wait })
         };
+        let mut plan = TournamentPlan { game, kind, openings, concurrency, room };
         plan.check()?;
         // The empty board alone is no choice of openings, and has no text of its own.
         if plan.openings == [[]] {
@@ -202,13 +278,23 @@ fn level_list(levels: &[Level]) -> String {
 
 impl fmt::Display for TournamentPlan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.ladder.as_deref() {
-            None => write!(f, "{} games={}", self.game, self.games)?,
-            Some([]) => write!(f, "ladder {}", self.game)?,
-            Some(house) => write!(f, "ladder {} house={}", self.game, level_list(house))?,
-        }
-        if let Some(count) = self.players {
-            write!(f, " players={count}")?;
+        let mut rest = PlayOptions { room: self.room.clone(), ..PlayOptions::default() };
+        match &self.kind {
+            TournamentKind::Scheduled(ScheduledPlan { format, games, players, .. }) => {
+                match format {
+                    FormatPlan::RoundRobin => write!(f, "{} games={games}", self.game)?,
+                }
+                if let Some(count) = players {
+                    write!(f, " players={count}")?;
+                }
+            }
+            TournamentKind::Ladder(LadderPlan { house, think, seed }) => {
+                write!(f, "ladder {}", self.game)?;
+                if !house.is_empty() {
+                    write!(f, " house={}", level_list(house))?;
+                }
+                (rest.think, rest.seed) = (*think, *seed);
+            }
         }
         let openings: Vec<_> =
             self.openings.iter().map(|moves| CellList(moves).to_string()).collect();
@@ -219,11 +305,9 @@ impl fmt::Display for TournamentPlan {
         if let Some(count) = self.concurrency {
             write!(f, " concurrency={count}")?;
         }
-        if let Some(time) = self.wait {
+        if let TournamentKind::Scheduled(ScheduledPlan { wait: Some(time), .. }) = self.kind {
             write!(f, " wait={}", time.as_secs_f64())?;
         }
-        let TournamentPlan { think, seed, .. } = *self;
-        let rest = PlayOptions { room: self.room.clone(), think, seed, ..PlayOptions::default() };
         if rest != PlayOptions::default() {
             write!(f, " {rest}")?;
         }

@@ -198,7 +198,7 @@ fn instead_of_reply(reply: &Reply) -> Option<String> {
         Reply::Games { running } => format!("running: {running}"),
         Reply::Hosted(summary) => {
             let name = &summary.name;
-            if summary.plan.is_ladder() {
+            if let crate::model::TournamentKind::Ladder(_) = summary.plan.kind {
                 format!("Accounts join with ENTER {name}, and END {name} stops it.")
             } else {
                 format!("Others join with ENTER {name}, and BEGIN {name} starts it.")

@@ -7,7 +7,7 @@ use crate::model::{
     Digest, Ending, GameId, GameOptions, GameRecord, Name, Pool, Rating, Secret, Verdict,
 };
 use crate::rules::Cell;
-use crate::tournament::{FixtureId, Table, TournamentId, TournamentRecord};
+use crate::tournament::{FixtureId, StandingsTable, TournamentId, TournamentRecord};
 
 #[derive(Clone, Debug)]
 pub struct FinishedGame {
@@ -50,7 +50,7 @@ pub struct RunningGame {
 pub struct Recovery {
     pub first_game: GameId,
     pub games: Vec<RunningGame>,
-    /// Each with the endings of its stored games, by the numbers of their fixtures.
+    /// Each tournament comes with the endings of its stored games, sorted by fixture number.
     pub tournaments: Vec<(TournamentRecord, Vec<(usize, Ending)>)>,
 }
 
@@ -116,7 +116,7 @@ pub enum Answer {
     Ratings(Option<Vec<Rating>>),
     Top(Vec<Rating>),
     History(Vec<GameRecord>),
-    Tournament(Option<Arc<Table>>),
+    Tournament(Option<Arc<StandingsTable>>),
 }
 
 #[derive(Debug)]

@@ -27,7 +27,8 @@ pub enum Access {
     Serve,
     /// A command that writes, whether or not a daemon runs. It makes the file if need be.
     Edit,
-    /// A command that reads. An older format stays as it is, with its games and accounts readable.
+    /// A command that reads. An older format stays as it is, and only its games and accounts can be
+    /// read without [`Database::upgraded`].
     Read,
 }
 
@@ -135,6 +136,27 @@ impl Database {
             has_moved: false,
             unlocked_since: None,
             lock: None,
+        }
+    }
+
+    /// This database in the latest format. An older format is migrated in a copy in memory, so that
+    /// a command that only reads never changes the file.
+    pub fn upgraded(self) -> std::result::Result<Database, OpenError> {
+        let copy_if_older = || -> Result<Option<Connection>> {
+            if migrations::version_of(&self.sql)? == migrations::LATEST as i64 {
+                return Ok(None);
+            }
+            let name = "file:upgraded?mode=memory&cache=shared";
+            let mut copy = Connection::open(name)?;
+            self.sql.execute("VACUUM INTO ?", [name])?;
+            let transaction = copy.transaction()?;
+            migrations::run(&transaction)?;
+            transaction.commit()?;
+            Ok(Some(copy))
+        };
+        match copy_if_older().map_err(|error| self.refuse(error))? {
+            Some(copy) => Ok(Database::of(copy, &self.name, &self.path)),
+            None => Ok(self),
         }
     }
 

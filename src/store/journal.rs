@@ -47,7 +47,6 @@ pub struct UnratedGame {
     /// Its tournament's id, and its fixture's number.
     fixture: Option<(u64, Option<usize>)>,
     is_durable: bool,
-    #[serde(default)]
     given: usize,
 }
 

@@ -6,13 +6,17 @@ use serde::{Deserialize, Serialize};
 
 use super::Result;
 use super::columns::invalid;
-use crate::model::{GameOptions, Level, Name, TimeControl, TournamentPlan};
+use crate::model::{
+    FormatPlan, GameOptions, LadderPlan, Level, Name, ScheduledPlan, TimeControl, TournamentKind,
+    TournamentPlan,
+};
 use crate::rules::{Cell, Setup, SetupError, Size};
 
 /// A row and a column.
 type StoredCell = (u8, u8);
 
-#[derive(Serialize, Deserialize)]
+/// The options of a game.
+#[derive(Default, Serialize, Deserialize)]
 pub struct StoredOptions {
     rows: u8,
     cols: u8,
@@ -28,9 +32,12 @@ pub struct StoredOptions {
     rated: bool,
 }
 
-#[derive(Serialize, Deserialize)]
+/// A plan of either kind. The fields of the other kind are ignored.
+#[derive(Default, Serialize, Deserialize)]
 pub struct StoredPlan {
     game: StoredOptions,
+    #[serde(default)]
+    format: FormatPlan,
     games: usize,
     players: Option<usize>,
     openings: Vec<Vec<StoredCell>>,
@@ -94,50 +101,44 @@ impl StoredOptions {
 
 impl From<&TournamentPlan> for StoredPlan {
     fn from(plan: &TournamentPlan) -> StoredPlan {
-        let TournamentPlan {
-            ref game,
-            games,
-            players,
-            ref openings,
-            concurrency,
-            wait,
-            ref room,
-            ref ladder,
-            think,
-            seed,
-        } = *plan;
-        StoredPlan {
+        let TournamentPlan { game, kind, openings, concurrency, room } = plan;
+        let common = StoredPlan {
             game: game.into(),
-            games,
-            players,
             openings: openings.iter().map(|moves| store_cells(moves)).collect(),
-            concurrency,
-            wait,
+            concurrency: *concurrency,
             room: room.clone(),
-            ladder: ladder.as_ref().map(|house| house.iter().map(Level::to_string).collect()),
-            think,
-            seed,
+            ..StoredPlan::default()
+        };
+        match *kind {
+            TournamentKind::Scheduled(ScheduledPlan { format, games, players, wait }) => {
+                StoredPlan { format, games, players, wait, ..common }
+            }
+            TournamentKind::Ladder(LadderPlan { ref house, think, seed }) => {
+                let ladder = Some(house.iter().map(Level::to_string).collect());
+                StoredPlan { ladder, think, seed, ..common }
+            }
         }
     }
 }
 
 impl StoredPlan {
+    /// Fails for a plan that `HOST` could not have named.
     pub fn load(self) -> Result<TournamentPlan> {
+        let StoredPlan { format, games, players, wait, think, seed, .. } = self;
+        let kind = match self.ladder {
+            None => TournamentKind::Scheduled(ScheduledPlan { format, games, players, wait }),
+            Some(levels) => {
+                let house = levels.iter().map(|level| level.parse().map_err(invalid));
+                let house = house.collect::<Result<_>>()?;
+                TournamentKind::Ladder(LadderPlan { house, think, seed })
+            }
+        };
         let plan = TournamentPlan {
             game: self.game.load()?,
-            games: self.games,
-            players: self.players,
+            kind,
             openings: self.openings.iter().map(|moves| load_cells(moves)).collect(),
             concurrency: self.concurrency,
-            wait: self.wait,
             room: self.room,
-            think: self.think,
-            seed: self.seed,
-            ladder: self
-                .ladder
-                .map(|house| house.iter().map(|level| level.parse()).collect())
-                .transpose()
-                .map_err(invalid)?,
         };
         plan.check().map_err(invalid)?;
         Ok(plan)

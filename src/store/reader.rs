@@ -7,8 +7,8 @@ use std::sync::mpsc::{Receiver, TryRecvError};
 use super::api::{Answer, QueryId, RecordQuery, StoreResponse};
 use super::database::Database;
 use super::{Result, Visibility, failure};
-use crate::model::{GameId, Name};
-use crate::tournament::{Table, TournamentId};
+use crate::model::{GameId, Name, TournamentKind};
+use crate::tournament::{StandingsTable, TournamentId};
 
 /// When a tournament ends, all its entrants ask for it.
 const REMEMBERED_TABLES: usize = 32;
@@ -16,8 +16,8 @@ const REMEMBERED_TABLES: usize = 32;
 pub struct Reader {
     database: Database,
     first_game: GameId,
-    /// Of round robins that are over, and so change no more.
-    tables: VecDeque<Arc<Table>>,
+    /// The tables that can change no more.
+    tables: VecDeque<Arc<StandingsTable>>,
 }
 
 impl Reader {
@@ -66,7 +66,11 @@ impl Reader {
         })
     }
 
-    fn table(&mut self, name: &Name, id: Option<TournamentId>) -> Result<Option<Arc<Table>>> {
+    fn table(
+        &mut self,
+        name: &Name,
+        id: Option<TournamentId>,
+    ) -> Result<Option<Arc<StandingsTable>>> {
         let Some(id) = self.database.tournament_id(name, id, Visibility::All)? else {
             return Ok(None);
         };
@@ -77,7 +81,12 @@ impl Reader {
             return Ok(None);
         };
         let table = Arc::new(record.table());
-        if record.is_over() && !record.plan.is_ladder() {
+        let is_final = match record.plan.kind {
+            TournamentKind::Scheduled(_) => record.is_over(),
+            // Removing an account takes its row off a ladder, even after the end.
+            TournamentKind::Ladder(_) => false,
+        };
+        if is_final {
             self.tables.truncate(REMEMBERED_TABLES - 1);
             self.tables.push_front(table.clone());
         }

@@ -113,9 +113,7 @@ type Endings = Vec<(usize, Ending)>;
 fn unfinished_tournaments(sql: &Connection) -> Result<Vec<(TournamentRecord, Endings)>> {
     let condition = "state NOT IN ('finished', 'abandoned') ORDER BY id";
     let mut unfinished = Vec::new();
-    let read = |row: &Row| {
-        Ok(TournamentRecord { is_ending: row.get("is_ending")?, ..tournaments::read(sql, row)? })
-    };
+    let read = |row: &Row| tournaments::read(sql, row);
     for record in read_or_set_aside(sql, "tournaments", condition, [], read)? {
         let mut results = Vec::new();
         if record.state == TournamentState::Running {

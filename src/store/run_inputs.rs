@@ -16,7 +16,7 @@ use crate::rules::Cell;
 #[derive(Clone, PartialEq)]
 pub struct EntryRecord {
     pub command: String,
-    /// Format 2 did not keep it.
+    /// `None` if the games were played by a release that took no fingerprints.
     pub fingerprint: Option<Fingerprint>,
 }
 

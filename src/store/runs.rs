@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::api::FinishedGame;
 use super::columns::{self, to_json};
 use super::database::{Database, Durability};
+use super::json::StoredPlan;
 use super::quota::Quotas;
 use super::{Result, StoredGame, games, tournaments, unreadable};
 use crate::model::{GameId, GameOptions, GameRecord, Name, Reason};
@@ -70,39 +71,7 @@ impl Trouble {
 }
 
 impl Database {
-    /// Makes `record` the run that this file holds. Games from format 1 are given their rounds and
-    /// openings, which they had only by their place in the plan that it replaces.
-    pub fn begin_run(
-        &mut self,
-        record: &TournamentRecord,
-        earlier: Option<&TournamentRecord>,
-    ) -> Result<()> {
-        self.write(Durability::Synced, |sql| {
-            if let Some(TournamentRecord { id, plan, .. }) = earlier {
-                let mut bare = sql.prepare(
-                    "SELECT id, fixture FROM games WHERE tournament = ? AND id NOT IN (SELECT id FROM run_games)",
-                )?;
-                let bare: Result<Vec<(GameId, u32)>> =
-                    bare.query_map([id], |row| Ok((row.get(0)?, row.get(1)?)))?.collect();
-                for (game, fixture) in bare? {
-                    let round = fixture as usize % plan.games.max(1);
-                    let opening = (round / 2).checked_rem(plan.openings.len());
-                    let opening = opening.map_or(&plan.game.opening, |index| &plan.openings[index]);
-                    let details = GameDetails {
-                        opening_length: opening.len(),
-                        // One CodinGame bot brought a warm-up, and took away everyone's openings.
-                        opening_dropped: plan.game.warmup.is_some() && plan.openings.is_empty() && opening.is_empty(),
-                        ..GameDetails::default()
-                    };
-                    insert_details(sql, game, round, &details)?;
-                }
-            }
-            // A program cannot always be told of a game half played.
-            sql.execute("DELETE FROM running_games WHERE tournament = ?", [record.id])?;
-            tournaments::save(sql, record)
-        })
-    }
-
+    /// Makes `record` the run that this file holds.
     pub fn save_run(&mut self, record: &TournamentRecord) -> Result<()> {
         self.write(Durability::Synced, |sql| tournaments::save(sql, record))
     }
@@ -118,7 +87,8 @@ impl Database {
                 if let Some(last_id) = last_id.filter(|_| is_taken) {
                     record.heading.id = last_id.next();
                 }
-                insert_details(sql, record.heading.id, round, &details)?;
+                sql.prepare_cached("INSERT OR REPLACE INTO run_games VALUES (?, ?, ?)")?
+                    .execute(params![record.heading.id, round as i64, to_json(&details)?])?;
                 let number = last_number.map_or(0, |last| last as usize + 1);
                 let fixture = Some(FixtureId { tournament: run, number: Some(number) });
                 let game = FinishedGame { record, room: None, fixture, is_durable: true, given: details.opening_length };
@@ -159,40 +129,12 @@ impl Database {
             .optional()
     }
 
-    /// How many of a game's moves were given, and its options, as far as its tournament tells them.
-    pub fn terms_of(&self, game: &FinishedGame) -> Result<(usize, Option<GameOptions>)> {
-        // Format 1 has no details, and only its games and accounts are read as they are.
-        let Some(fixture) =
-            game.fixture.filter(|_| self.sql.table_exists(None, "run_games") == Ok(true))
-        else {
-            return Ok((game.given, None));
-        };
-        let select = "SELECT * FROM tournaments WHERE id = ?";
-        let Some(TournamentRecord { plan, .. }) = self
-            .sql
-            .query_row(select, [fixture.tournament], |row| tournaments::read(&self.sql, row))
-            .optional()?
-        else {
-            return Ok((game.given, None));
-        };
-
-        let given = match self.details_of(game.record.heading.id)? {
-            Some(details) => details.opening_length,
-            None => {
-                let is_played =
-                    |&index: &usize| game.record.moves.starts_with(&plan.openings[index]);
-                let opening = match fixture.number {
-                    Some(number) => {
-                        (number % plan.games.max(1) / 2).checked_rem(plan.openings.len())
-                    }
-                    None => (0..plan.openings.len())
-                        .filter(is_played)
-                        .max_by_key(|&index| plan.openings[index].len()),
-                };
-                opening.map_or(&plan.game.opening, |index| &plan.openings[index]).len()
-            }
-        };
-        Ok((given.min(game.record.moves.len()), Some(plan.game)))
+    /// The options of the games of the tournament that `game` was part of, if that is still kept.
+    pub fn terms_of(&self, game: &FinishedGame) -> Result<Option<GameOptions>> {
+        let Some(fixture) = game.fixture else { return Ok(None) };
+        let select = "SELECT plan_json FROM tournaments WHERE id = ?";
+        let read = |row: &rusqlite::Row| columns::json::<StoredPlan>(row, "plan_json")?.load();
+        Ok(self.sql.query_row(select, [fixture.tournament], read).optional()?.map(|plan| plan.game))
     }
 
     pub fn discard_run_games(&mut self, run: TournamentId, entry: &Name) -> Result<()> {
@@ -211,14 +153,4 @@ impl Database {
             UNION ALL SELECT 1 FROM games WHERE tournament = ?1 AND room IS NULL AND o = ?2";
         self.sql.prepare_cached(select)?.exists(params![run, entry])
     }
-}
-
-fn insert_details(
-    sql: &rusqlite::Connection,
-    game: GameId,
-    round: usize,
-    details: &GameDetails,
-) -> Result<()> {
-    let mut insert = sql.prepare_cached("INSERT OR REPLACE INTO run_games VALUES (?, ?, ?)")?;
-    insert.execute(params![game, round as i64, to_json(details)?]).map(drop)
 }

@@ -1,4 +1,4 @@
-//! Tournaments. A round robin's results are its games; the totals beside them outlast any pruning of those.
+//! Tournaments. A scheduled tournament's results are its games. The totals beside them outlast pruning.
 
 use std::net::IpAddr;
 
@@ -9,14 +9,14 @@ use super::columns::{self, Text, invalid, text, to_json};
 use super::database::Database;
 use super::json::StoredPlan;
 use super::{Result, ladders, unreadable};
-use crate::model::Name;
+use crate::model::{Name, TournamentKind};
 use crate::tournament::ladder::LadderTable;
-use crate::tournament::{Departures, Results, TournamentId, TournamentRecord, TournamentSummary};
+use crate::tournament::{Crosstable, TournamentId, TournamentRecord, TournamentSummary};
 
-/// How many are kept of those that had a guest among their entrants; and as many of those with no game.
+/// How many tournaments are kept that had a guest as an entrant. As many again are kept that had no game.
 const MAX_PASSING: u32 = 1000;
 
-/// Whether those in rooms are found.
+/// Whether tournaments in rooms are found.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Visibility {
     All,
@@ -39,7 +39,8 @@ pub struct TournamentRow {
     is_public: bool,
     entrants: i64,
     played: i64,
-    is_ladder: bool,
+    /// Whether the store counts the games as it saves them, so that `played` may be behind.
+    is_counted_by_store: bool,
     departures_json: String,
     is_ending: bool,
 }
@@ -56,20 +57,22 @@ impl TournamentRow {
             host: record.host.clone(),
             kept: record.is_durable(),
             accounts_json: to_json(&record.accounts)?,
-            totals_json: to_json(record.results.crosstable())?,
+            totals_json: to_json(&record.results)?,
             opened_ms: opened_millis,
             host_address: record.host_address,
             is_public: plan.room.is_none(),
             entrants: entrants as i64,
             played: played as i64,
-            is_ladder: plan.is_ladder(),
+            is_counted_by_store: match plan.kind {
+                TournamentKind::Scheduled(_) => false,
+                TournamentKind::Ladder(_) => true,
+            },
             departures_json: to_json(&record.departures)?,
             is_ending: record.is_ending,
         })
     }
 
     pub fn save(&self, sql: &Connection) -> Result<()> {
-        // A ladder's count grows with each game that is saved, so the hub's may be behind.
         let mut insert = sql.prepare_cached(
             "INSERT OR REPLACE INTO tournaments VALUES (?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
              max(?, coalesce((SELECT played FROM tournaments WHERE id = ?1 AND ?), 0)), ?, ?)",
@@ -88,7 +91,7 @@ impl TournamentRow {
             self.is_public,
             self.entrants,
             self.played,
-            self.is_ladder,
+            self.is_counted_by_store,
             self.departures_json,
             self.is_ending,
         ])?;
@@ -106,9 +109,15 @@ pub fn save(sql: &Connection, record: &TournamentRecord) -> Result<()> {
     Ok(())
 }
 
-/// Reads the columns that every format since 2 has. Only a daemon that starts needs `is_ending`.
+/// Reads a whole row, and a ladder's table with it.
 pub fn read(sql: &Connection, row: &Row) -> Result<TournamentRecord> {
     let TournamentSummary { id, name, plan, state, opened_millis, played, .. } = read_summary(row)?;
+    let results = columns::json::<Crosstable>(row, "totals_json")?.recounted();
+    let entrants = results.entrants().len();
+    let (ladder, has_room) = match &plan.kind {
+        TournamentKind::Scheduled(plan) => (LadderTable::default(), plan.has_room_for(entrants)),
+        TournamentKind::Ladder(_) => (ladders::table(sql, id, played)?, true),
+    };
     let record = TournamentRecord {
         id,
         name,
@@ -117,23 +126,15 @@ pub fn read(sql: &Connection, row: &Row) -> Result<TournamentRecord> {
         host: columns::name_or_null(row, "host")?,
         host_address: row.get::<_, Option<Text<_>>>("host_address")?.map(|Text(address)| address),
         is_paused: false,
-        is_ending: false,
+        is_ending: row.get("is_ending")?,
         accounts: columns::json(row, "accounts_json")?,
         departures: columns::json(row, "departures_json")?,
-        results: Results::from_totals(columns::json(row, "totals_json")?),
-        ladder: if plan.is_ladder() {
-            ladders::table(sql, id, played)?
-        } else {
-            LadderTable::default()
-        },
+        results,
+        ladder,
         plan,
     };
-    let entrants = record.results.entrants().len();
-    let Departures { forfeits, .. } = &record.departures;
-    if !record.results.crosstable().is_well_formed()
-        || !record.plan.has_room_for(entrants)
-        || forfeits.iter().flatten().any(|&(entrant, _)| entrant >= entrants)
-    {
+    let mut losers = record.departures.forfeits.iter().flat_map(|forfeit| &forfeit.losers);
+    if !record.results.is_well_formed() || !has_room || losers.any(|&(it, _)| it >= entrants) {
         return Err(invalid("its scores do not fit its entrants"));
     }
     Ok(record)
@@ -153,8 +154,8 @@ fn read_summary(row: &Row) -> Result<TournamentSummary> {
 }
 
 impl Database {
-    /// The one of this name and id, or with no id the newest. The scores of a round robin that is
-    /// running may lag its games.
+    /// The tournament of this name and id, or with no id the newest. While a scheduled tournament is
+    /// running, its scores may lag its games.
     pub fn tournament(
         &self,
         name: &Name,
@@ -181,12 +182,7 @@ impl Database {
             .optional()
     }
 
-    /// Whether its tournaments can be read with no migration, as those of format 1 cannot.
-    pub fn lists_tournaments(&self) -> Result<bool> {
-        self.sql.column_exists(None, "tournaments", "plan_json")
-    }
-
-    /// Those that are older than `before`, newest first.
+    /// The tournaments that are older than `before`, newest first.
     pub fn tournaments(
         &self,
         before: Option<TournamentId>,

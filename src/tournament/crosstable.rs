@@ -1,4 +1,4 @@
-//! Each entrant's score against each other, and the standings that follow.
+//! Each entrant's score against each other.
 
 use std::collections::BTreeMap;
 
@@ -7,15 +7,18 @@ use serde::{Deserialize, Serialize};
 use crate::model::{Ending, Name, Reason, Score, Standing};
 use crate::rules::Mark;
 
-/// The store keeps this as JSON.
+/// The results of a scheduled tournament so far. The store keeps this as JSON.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Crosstable {
     names: Vec<Name>,
     scores: Vec<Vec<Score>>,
     forfeits: Vec<BTreeMap<Reason, u32>>,
-    /// How many of each entrant's forfeits were of games that never began. It may end early.
+    /// How many of each entrant's forfeits were of games that never began. Missing counts are 0.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     unplayed: Vec<u32>,
+    /// Kept up with `scores`, because summing those for each game would cost too much.
+    #[serde(skip)]
+    games: usize,
 }
 
 /// What one entrant has taken from another.
@@ -26,6 +29,7 @@ pub struct HeadToHead {
 }
 
 impl Crosstable {
+    /// A table with no games. Entrants are numbered in the order of `names`.
     pub fn new(names: Vec<Name>) -> Crosstable {
         let count = names.len();
         Crosstable {
@@ -33,14 +37,22 @@ impl Crosstable {
             scores: vec![vec![Score::default(); count]; count],
             forfeits: vec![BTreeMap::new(); count],
             unplayed: Vec::new(),
+            games: 0,
         }
     }
 
-    pub fn names(&self) -> &[Name] {
+    /// Completes a table that has just been deserialized.
+    pub fn recounted(self) -> Crosstable {
+        let sides: usize = self.scores.iter().flatten().map(|score| score.games() as usize).sum();
+        Crosstable { games: sides / 2, ..self }
+    }
+
+    /// The entrants' names, by their numbers.
+    pub fn entrants(&self) -> &[Name] {
         &self.names
     }
 
-    /// Whether it has a score for each pair of entrants, as one that was read may not.
+    /// Whether there is a score for each pair of entrants. A damaged table may lack some.
     pub fn is_well_formed(&self) -> bool {
         let count = self.names.len();
         self.forfeits.len() == count
@@ -49,6 +61,7 @@ impl Crosstable {
     }
 
     pub(super) fn add(&mut self, [x, o]: [usize; 2], ending: Ending) {
+        self.games += 1;
         for (mark, me, other) in [(Mark::X, x, o), (Mark::O, o, x)] {
             self.scores[me][other].count(mark, ending.verdict);
             if let Some(reason) = ending.forfeit_of(mark) {
@@ -57,13 +70,14 @@ impl Crosstable {
         }
     }
 
-    /// Adds `games` that were never played. Each of the two who has a reason loses them for it.
+    /// Adds `games` that were never played. An entrant who has a reason loses them for that reason.
     pub(super) fn add_unplayed(
         &mut self,
         [a, b]: [usize; 2],
         reasons: [Option<Reason>; 2],
         games: u32,
     ) {
+        self.games += games as usize;
         for (reason, me, other) in [(reasons[0], a, b), (reasons[1], b, a)] {
             let score = &mut self.scores[me][other];
             match reason {
@@ -83,8 +97,9 @@ impl Crosstable {
         self.unplayed.get(entrant).copied().unwrap_or(0)
     }
 
+    /// How many games are decided, played or not.
     pub fn games(&self) -> usize {
-        self.scores.iter().flatten().map(|score| score.games() as usize).sum::<usize>() / 2
+        self.games
     }
 
     /// What `entrant` has taken from each of the `standings`, where they have met.
@@ -96,12 +111,13 @@ impl Crosstable {
         standings.iter().map(against).collect()
     }
 
-    fn totals(&self) -> Vec<Score> {
+    /// Each entrant's score over all their games.
+    pub(super) fn totals(&self) -> Vec<Score> {
         self.scores.iter().map(|row| row.iter().copied().sum()).collect()
     }
 
-    /// For each entrant, in quarters: the points taken from each opponent, times that one's total.
-    pub fn sonneborn_berger(&self) -> Vec<u64> {
+    /// For each entrant, in quarters: the points taken from each opponent, times that opponent's total.
+    pub(super) fn sonneborn_berger(&self) -> Vec<u64> {
         let totals = self.totals();
         let weighted = |(taken, theirs): (&Score, &Score)| {
             u64::from(taken.half_points()) * u64::from(theirs.half_points())
@@ -109,40 +125,35 @@ impl Crosstable {
         self.scores.iter().map(|row| row.iter().zip(&totals).map(weighted).sum()).collect()
     }
 
-    /// Each entrant's number and standing, best first: by points, then Sonneborn-Berger, then wins.
-    pub fn standings(&self) -> Vec<(usize, Standing)> {
-        let totals = self.totals();
-        let merit = |(total, tiebreak): (&Score, u64)| (total.half_points(), tiebreak, total.wins);
-        let merits: Vec<_> = totals.iter().zip(self.sonneborn_berger()).map(merit).collect();
-
-        let standing = |entrant: usize| Standing {
-            place: 1 + merits.iter().filter(|&&other| other > merits[entrant]).count(),
+    /// The row of an entrant who has this place.
+    pub(super) fn standing(&self, entrant: usize, place: usize) -> Standing {
+        Standing {
+            place,
             name: self.names[entrant].clone(),
-            score: totals[entrant],
+            score: self.scores[entrant].iter().copied().sum(),
             forfeits: self.forfeits[entrant].clone(),
             rating: None,
-        };
-        let mut standings: Vec<_> =
-            (0..self.names.len()).map(|entrant| (entrant, standing(entrant))).collect();
-        standings.sort_by_key(|(_, standing)| standing.place);
-        standings
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::FormatPlan;
+    use crate::tournament::format_of;
 
     #[test]
     fn a_tie_goes_to_whoever_beat_the_stronger_opponents() {
         let mut table =
             Crosstable::new(["a", "b", "c", "d"].map(|name| name.parse().unwrap()).into());
-        assert!(table.standings().iter().all(|(_, standing)| standing.place == 1));
+        let format = format_of(FormatPlan::RoundRobin);
+        assert!(format.standings(&table).iter().all(|(_, standing)| standing.place == 1));
         for pair in [[1, 0], [0, 2], [0, 3], [1, 2], [3, 1], [2, 3]] {
             let reason = if pair[1] == 3 { Reason::Timeout } else { Reason::Line };
             table.add(pair, Ending::lost_by(Mark::O, reason));
         }
-        let standings = table.standings();
+        let standings = format.standings(&table);
         assert_eq!(
             standings.iter().map(|(index, standing)| (*index, standing.place)).collect::<Vec<_>>(),
             [(1, 1), (0, 2), (3, 3), (2, 4)]

@@ -1,32 +1,29 @@
 //! Who plays whom next, and what the results add up to. No I/O.
 //!
-//! A schedule gives out [`Fixture`]s: [`RoundRobin`] on a daemon, and [`Rounds`] for the runner. Their
-//! endings go into [`Results`], from which the crosstable, the standings and [`Elo`] follow. Those of
-//! a match go into [`Pairs`]. A [`ladder`] has no fixtures, and a table of [`glicko`] ratings.
+//! A [`format::Format`] pairs the entrants, a stage at a time. A [`Schedule`] gives out the games of
+//! those pairings as [`Fixture`]s, to the hub or to the runner, and counts them in a [`Crosstable`].
+//! The games of a match also go into [`Pairs`]. A [`ladder`] has no fixtures, and has [`glicko`] ratings.
 
 mod crosstable;
 mod elo;
-mod fixture;
+mod format;
 pub mod glicko;
 pub mod ladder;
 mod openings;
 mod pairs;
+mod places;
 mod record;
-mod results;
-mod round_robin;
-mod rounds;
+mod schedule;
 mod sprt;
 
-pub use self::crosstable::HeadToHead;
+pub use self::crosstable::{Crosstable, HeadToHead};
 pub use self::elo::{Elo, Encounter};
-pub use self::fixture::{Fixture, FixtureResult};
+pub use self::format::format_of;
 pub use self::openings::{Openings, even_openings};
 pub use self::pairs::{MatchVerdict, Pairs};
+pub use self::places::places;
 pub use self::record::{
-    Departures, FixtureId, Table, TournamentId, TournamentRecord, TournamentState,
-    TournamentSummary,
+    FixtureId, StandingsTable, TournamentId, TournamentRecord, TournamentState, TournamentSummary,
 };
-pub use self::results::Results;
-pub use self::round_robin::RoundRobin;
-pub use self::rounds::Rounds;
+pub use self::schedule::{Fate, Fixture, Schedule};
 pub use self::sprt::Sprt;

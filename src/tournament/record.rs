@@ -4,9 +4,11 @@ use std::net::IpAddr;
 
 use serde::{Deserialize, Serialize};
 
+use super::crosstable::Crosstable;
+use super::format::format_of;
 use super::ladder::LadderTable;
-use super::results::Results;
-use crate::model::{GameId, Name, Reason, Standing, TournamentPlan};
+use super::schedule::Forfeit;
+use crate::model::{GameId, Name, Standing, TournamentKind, TournamentPlan};
 
 /// A tournament draws its id from the same series as games.
 pub type TournamentId = GameId;
@@ -26,7 +28,7 @@ pub enum TournamentState {
     Open,
     Running,
     Finished,
-    /// A round robin that never began, or was cut short.
+    /// A scheduled tournament that never began, or was cut short.
     Abandoned,
 }
 
@@ -36,13 +38,13 @@ impl TournamentState {
     }
 }
 
-/// The entrants of a round robin who play no more in it, by their numbers. Games that they never
-/// played follow from this, and are not stored.
+/// The entrants who play no more, by their numbers. The games that they never played follow from
+/// this, and are not stored.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Departures {
-    /// Each time that some forfeited all their games, who and why.
-    pub forfeits: Vec<Vec<(usize, Reason)>>,
-    /// Those of them who do not wait for its end.
+    /// In the order in which they happened.
+    pub forfeits: Vec<Forfeit>,
+    /// The entrants who do not wait for the tournament to end.
     pub withdrawn: Vec<usize>,
 }
 
@@ -52,7 +54,7 @@ pub struct TournamentRecord {
     pub name: Name,
     pub plan: TournamentPlan,
     pub state: TournamentState,
-    /// Since 1970. Format 1 did not keep it.
+    /// Since 1970, if it is known.
     pub opened_millis: Option<i64>,
     /// The host, if that is an account.
     pub host: Option<Name>,
@@ -62,12 +64,12 @@ pub struct TournamentRecord {
     pub is_paused: bool,
     /// It has been ended early, and is over once the results of its running games are out.
     pub is_ending: bool,
-    /// The entrants of a round robin who are accounts.
+    /// The entrants of a scheduled tournament who are accounts.
     pub accounts: Vec<Name>,
     pub departures: Departures,
     /// Empty for a ladder.
-    pub results: Results,
-    /// Empty for a round robin.
+    pub results: Crosstable,
+    /// Empty for a scheduled tournament.
     pub ladder: LadderTable,
 }
 
@@ -86,7 +88,7 @@ pub struct TournamentSummary {
 
 /// What `STANDINGS` tells.
 #[derive(Debug)]
-pub struct Table {
+pub struct StandingsTable {
     pub summary: TournamentSummary,
     pub standings: Vec<Standing>,
 }
@@ -94,7 +96,10 @@ pub struct Table {
 impl TournamentSummary {
     /// How many games it has in all. A ladder's are those played so far.
     pub fn games(&self) -> usize {
-        if self.plan.is_ladder() { self.played } else { self.plan.total_games(self.entrants) }
+        match &self.plan.kind {
+            TournamentKind::Scheduled(plan) => plan.expected_games(self.entrants).max(self.played),
+            TournamentKind::Ladder(_) => self.played,
+        }
     }
 
     /// When it was opened, as in `2026-03-01T09:30:00Z`.
@@ -108,7 +113,7 @@ impl TournamentSummary {
 }
 
 impl TournamentRecord {
-    /// One that is open, with no host and no entrants.
+    /// An open tournament, with no host and no entrants.
     pub fn new(id: TournamentId, name: Name, plan: TournamentPlan, opened_millis: i64) -> Self {
         TournamentRecord {
             id,
@@ -122,7 +127,7 @@ impl TournamentRecord {
             is_ending: false,
             accounts: Vec::new(),
             departures: Departures::default(),
-            results: Results::default(),
+            results: Crosstable::default(),
             ladder: LadderTable::default(),
         }
     }
@@ -146,15 +151,19 @@ impl TournamentRecord {
         self.results.games() + self.ladder.games
     }
 
+    /// The rows of the table, best first.
     pub fn standings(&self) -> Vec<Standing> {
-        if self.plan.is_ladder() {
-            return self.ladder.standings();
+        match &self.plan.kind {
+            TournamentKind::Scheduled(plan) => {
+                let standings = format_of(plan.format).standings(&self.results);
+                standings.into_iter().map(|(_, standing)| standing).collect()
+            }
+            TournamentKind::Ladder(_) => self.ladder.standings(),
         }
-        self.results.crosstable().standings().into_iter().map(|(_, standing)| standing).collect()
     }
 
-    pub fn table(&self) -> Table {
-        Table { summary: self.summary(), standings: self.standings() }
+    pub fn table(&self) -> StandingsTable {
+        StandingsTable { summary: self.summary(), standings: self.standings() }
     }
 
     pub fn summary(&self) -> TournamentSummary {
@@ -167,20 +176,6 @@ impl TournamentRecord {
             is_paused: self.is_paused,
             entrants: self.results.entrants().len() + self.ladder.rows.len(),
             played: self.games_played(),
-        }
-    }
-
-    /// A copy with totals in place of its list of results, for those who only show or store it.
-    pub fn with_totals_only(&self) -> TournamentRecord {
-        TournamentRecord {
-            name: self.name.clone(),
-            plan: self.plan.clone(),
-            host: self.host.clone(),
-            accounts: self.accounts.clone(),
-            departures: self.departures.clone(),
-            results: Results::from_totals(self.results.crosstable().clone()),
-            ladder: self.ladder.clone(),
-            ..*self
         }
     }
 }

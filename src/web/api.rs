@@ -100,16 +100,8 @@ impl Api {
         let game = self.finished_game(id, room)?;
         let mut shown =
             game_lists::described(&self.source, std::slice::from_ref(&game.record)).remove(0);
-        shown["given"] = self.given_in(&game).into();
+        shown["given"] = game.given.into();
         Ok(shown)
-    }
-
-    /// The length of a game's opening. For a game of an earlier release, only its tournament tells that.
-    fn given_in(&self, game: &FinishedGame) -> usize {
-        if game.given > 0 || game.fixture.is_none() {
-            return game.given;
-        }
-        self.source.read_games(|database| database.terms_of(game)).map_or(0, |(given, _)| given)
     }
 
     /// A finished game, for its review.
@@ -119,7 +111,7 @@ impl Api {
             return Err(ApiError::Running);
         }
         let game = self.finished_game(id, room)?;
-        let given = self.given_in(&game);
+        let given = game.given;
         Ok((id, Subject::of_record(&game.record, given).map_err(|_| ApiError::NotFound("game"))?))
     }
 

@@ -4,12 +4,14 @@
 use serde_json::{Value, json};
 
 use crate::hub::GameView;
-use crate::model::{GameHeading, GameRecord, Pool, Rating, Standing};
+use crate::model::{
+    GameHeading, GameRecord, Pool, Rating, ScheduledPlan, Standing, TournamentKind,
+};
 use crate::protocol::output::GameStatus;
 use crate::rules::ultimate::Ultimate;
 use crate::rules::{Cell, Game, Mark, Outcome, Setup};
 use crate::store::GameDetails;
-use crate::tournament::{TournamentRecord, TournamentSummary};
+use crate::tournament::{Crosstable, TournamentRecord, TournamentSummary, format_of, places};
 
 fn cells(cells: &[Cell]) -> Value {
     cells.iter().map(|cell| json!([cell.row, cell.col])).collect()
@@ -95,7 +97,7 @@ pub fn tournament_summary(summary: &TournamentSummary) -> Value {
         "id": summary.id.to_string(),
         "name": summary.name,
         "date": summary.date(),
-        "kind": if summary.plan.is_ladder() { "ladder" } else { "round-robin" },
+        "kind": summary.plan.kind.name(),
         "state": summary.state,
         "paused": summary.is_paused,
         "setup": setup(summary.plan.game.setup),
@@ -108,8 +110,10 @@ pub fn tournament_summary(summary: &TournamentSummary) -> Value {
 }
 
 pub fn tournament(record: &TournamentRecord) -> Value {
-    let table =
-        if record.plan.is_ladder() { ladder_table(record) } else { round_robin_table(record) };
+    let table = match &record.plan.kind {
+        TournamentKind::Scheduled(plan) => scheduled_table(plan, &record.results),
+        TournamentKind::Ladder(_) => ladder_table(record),
+    };
     merged(tournament_summary(&record.summary()), table)
 }
 
@@ -124,19 +128,20 @@ fn ladder_table(record: &TournamentRecord) -> Value {
     json!({ "standings": record.standings().iter().map(standing_row).collect::<Vec<_>>() })
 }
 
-fn round_robin_table(record: &TournamentRecord) -> Value {
-    let crosstable = record.results.crosstable();
-    let standings = crosstable.standings();
-    let tiebreaks = crosstable.sonneborn_berger();
-    let rows = standings.iter().map(|(entrant, standing)| {
-        let more = json!({
-            "sonneborn_berger": tiebreaks[*entrant] as f64 / 4.0,
-            "unplayed": crosstable.unplayed(*entrant),
-            "against": crosstable.row(*entrant, &standings),
-        });
-        merged(standing_row(standing), more)
-    });
-    json!({ "games_a_pair": record.plan.games, "standings": rows.collect::<Vec<_>>() })
+fn scheduled_table(plan: &ScheduledPlan, results: &Crosstable) -> Value {
+    let format = format_of(plan.format);
+    let (standings, tie_break) = (format.standings(results), format.tie_break(results));
+    let mut rows = Vec::new();
+    for &(entrant, ref standing) in &standings {
+        let mut row = standing_row(standing);
+        if let Some((key, values)) = &tie_break {
+            row[key] = values[entrant].into();
+        }
+        row["unplayed"] = results.unplayed(entrant).into();
+        row["against"] = json!(results.row(entrant, &standings));
+        rows.push(row);
+    }
+    json!({ "games_a_pair": plan.games, "standings": rows })
 }
 
 pub fn pool(pool: Pool) -> Value {
@@ -145,11 +150,9 @@ pub fn pool(pool: Pool) -> Value {
 
 /// The best of a pool, in order. Players with the same rating share a place.
 pub fn ranking(ratings: &[Rating]) -> Vec<Value> {
-    let row = |own: &Rating| {
-        let place = 1 + ratings.partition_point(|other| other.points > own.points);
-        merged(rating(own), json!({ "place": place }))
-    };
-    ratings.iter().map(row).collect()
+    let points: Vec<_> = ratings.iter().map(|rating| rating.points).collect();
+    let row = |(index, place)| merged(rating(&ratings[index]), json!({ "place": place }));
+    places(&points).into_iter().map(row).collect()
 }
 
 pub fn rating(rating: &Rating) -> Value {

@@ -11,13 +11,11 @@ use crate::model::Name;
 use crate::store::Visibility;
 use crate::tournament::{TournamentId, TournamentRecord, TournamentSummary};
 
-/// All of them, newest first. The first page begins with every one that is unfinished.
+/// All tournaments, newest first. The first page begins with every unfinished tournament.
 pub fn list(source: &Source, query: &Parameters) -> Result<Value, ApiError> {
     let before = query.from()?;
-    let known: Vec<_> =
-        source.server.look(|view| view.tournaments().map(TournamentRecord::summary).collect());
     let (mut over, unfinished): (Vec<_>, Vec<_>) =
-        known.into_iter().partition(|summary| summary.state.is_over());
+        known_to_hub(source).into_iter().partition(|summary| summary.state.is_over());
 
     let count = PAGE_LENGTH + 1 + unfinished.len();
     over.extend(
@@ -38,17 +36,16 @@ pub fn list(source: &Source, query: &Parameters) -> Result<Value, ApiError> {
     Ok(json!({ "tournaments": unfinished.chain(over).collect::<Vec<_>>(), "next": next }))
 }
 
-/// What the front page has of [`list`]. It does without the store's while that cannot be read.
+/// What the front page has of [`list`]. While the store cannot be read, it has only the hub's.
 pub fn latest(source: &Source) -> Value {
     match list(source, &Parameters::default()) {
         Ok(mut list) => list["tournaments"].take(),
-        Err(_) => {
-            let known: Vec<_> = source
-                .server
-                .look(|view| view.tournaments().map(TournamentRecord::summary).collect());
-            known.iter().map(shapes::tournament_summary).collect()
-        }
+        Err(_) => known_to_hub(source).iter().map(shapes::tournament_summary).collect(),
     }
+}
+
+fn known_to_hub(source: &Source) -> Vec<TournamentSummary> {
+    source.server.look(|view| view.tournaments().map(TournamentRecord::summary).collect())
 }
 
 /// `path` is a name, and perhaps an id.
@@ -60,16 +57,13 @@ pub fn one(source: &Source, path: &[String]) -> Result<Value, ApiError> {
 pub fn games(source: &Source, path: &[String], query: &Parameters) -> Result<Value, ApiError> {
     let record = find(source, path)?;
     let mut list = game_lists::of_tournament(source, query, &record.summary())?;
-    let crosstable = record.results.crosstable();
-    let counts = crosstable
-        .names()
-        .iter()
-        .zip(0..)
-        .map(|(name, entrant)| (name, crosstable.unplayed(entrant)));
-    list["unplayed"] = counts
-        .filter(|&(_, games)| games > 0)
-        .map(|(name, games)| json!({ "name": name, "games": games }))
-        .collect();
+    let mut unplayed = Vec::new();
+    for (entrant, name) in record.results.entrants().iter().enumerate() {
+        if let games @ 1.. = record.results.unplayed(entrant) {
+            unplayed.push(json!({ "name": name, "games": games }));
+        }
+    }
+    list["unplayed"] = unplayed.into();
     Ok(list)
 }
 
@@ -78,11 +72,9 @@ fn find(source: &Source, path: &[String]) -> Result<TournamentRecord, ApiError> 
     let name: Name = path.first().and_then(|name| name.parse().ok()).ok_or_else(missing)?;
     let id: Option<TournamentId> =
         path.get(1).map(|id| id.parse()).transpose().map_err(|_| missing())?;
-    let known = source.server.look(|view| {
-        view.tournaments()
-            .find(|record| record.is_named(&name, id))
-            .map(TournamentRecord::with_totals_only)
-    });
+    let known = source
+        .server
+        .look(|view| view.tournaments().find(|record| record.is_named(&name, id)).cloned());
     match known {
         Some(record) => Ok(record),
         None => source

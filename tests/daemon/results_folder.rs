@@ -151,6 +151,20 @@ fn a_folder_of_format_1_is_resumed_and_added_to() {
 }
 
 #[test]
+fn a_run_of_format_1_that_ran_out_of_openings_is_resumed() {
+    // Each pair has played its two openings, and then the first again.
+    let folder = in_format_1(
+        "UPDATE games SET fixture = 100 + fixture / 4 * 6 + fixture % 4;
+         UPDATE games SET fixture = fixture - 100;
+         INSERT INTO games SELECT id + 100, x, o, pool, result, reason, moves, rated, room,
+            tournament, fixture + 4, kept, ended_ms FROM games WHERE fixture % 6 < 2;
+         UPDATE tournaments SET plan = replace(plan, 'games=4', 'games=6')",
+    );
+    let flags = "--house perfect --house random --house easy --resume --games 8";
+    assert_eq!(report_of(&mut kept_in(folder.path(), flags, &[]))["games_decided"], 24);
+}
+
+#[test]
 fn a_game_keeps_its_times_remarks_standard_error_and_the_line_that_lost_it() {
     if !is_installed("python3") {
         return;

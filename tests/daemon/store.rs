@@ -40,6 +40,37 @@ fn a_version_1_database_is_read_as_it_is_and_not_migrated_under_its_own_daemon()
 }
 
 #[test]
+fn commands_that_read_an_old_format_see_tournaments_and_openings_and_change_nothing() {
+    let run_of_format_1 = in_format_1(include_str!("formats/1-run.sql"));
+    let daemon_of_format_2 = from_dump(include_str!("formats/2.sql"), "");
+    for ((_folder, db), tournaments, given) in [(run_of_format_1, 1, 2), (daemon_of_format_2, 2, 1)]
+    {
+        let before = std::fs::read(&db).unwrap();
+        assert_eq!(on(&db, "hosted list").stdout.lines().count(), tournaments);
+        let export = on(&db, "export").stdout;
+        let last: serde_json::Value = serde_json::from_str(export.lines().last().unwrap()).unwrap();
+        let review = on(&db, &format!("review --json {}", last["game"].as_str().unwrap()));
+        let review: serde_json::Value = serde_json::from_str(&review.stdout).unwrap();
+        let moves = review["moves"].as_array().unwrap();
+        assert_eq!(moves.iter().filter(|row| row["given"] == true).count(), given, "{review}");
+        assert!(before == std::fs::read(&db).unwrap());
+    }
+}
+
+#[test]
+fn a_forfeit_of_format_2_still_counts() {
+    let (_folder, db) = from_dump(
+        include_str!("formats/2.sql"),
+        r#"UPDATE tournaments SET departures_json = '{"forfeits":[[[2,"resign"]]],"withdrawn":[2]}'
+           WHERE name = 'cup'"#,
+    );
+    let daemon = Daemon::on(&db, "");
+    let mut wire = daemon.client();
+    wire.send("STANDINGS cup");
+    assert!(wire.until("STANDING 3 cy").ends_with("forfeits=resign:4"));
+}
+
+#[test]
 fn an_empty_list_of_openings_stops_no_start() {
     let (_folder, db) = in_format_1(
         "INSERT INTO tournaments VALUES (9, 'odd', 'size=3x3 k=3 rules=standard games=2 players=4 openings= wait=5',

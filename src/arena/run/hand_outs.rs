@@ -47,7 +47,7 @@ pub fn write(
         else {
             return Ok(());
         };
-        if round >= config.plan.games {
+        if !outcome.tally.schedule.has_round(round) {
             return Ok(());
         }
         feedback[x].add(game, &details, Mark::X);

@@ -40,7 +40,7 @@ use self::tally::Tally;
 use super::error::ProgramError;
 use super::program::Subreaper;
 use crate::client::ClientError;
-use crate::model::{Name, TextError, TournamentPlan};
+use crate::model::{Name, TextError, TournamentKind, TournamentPlan};
 use crate::server::{Config, Server};
 use crate::store::OpenError;
 use crate::tournament::{Pairs, Sprt};
@@ -181,8 +181,10 @@ pub async fn run(
         Format::Match(test) => Some(Pairs::new(test)),
     };
     let mut record = resume::new_record(&config.plan)?;
-    let mut tally =
-        Tally::new(config.entries.iter().map(|entry| entry.name.clone()), config.plan.games, pairs);
+    let TournamentKind::Scheduled(plan) = config.plan.kind else {
+        anyhow::bail!("only a daemon can host a ladder")
+    };
+    let mut tally = Tally::new(config.entries.iter().map(|entry| entry.name.clone()), plan, pairs);
     let mut openings = OpeningSupply::new(&config.openings, config.plan.game.setup)?;
     let mut archive = None;
     if let Some(mut database) = config.folder.database.take() {

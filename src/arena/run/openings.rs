@@ -114,6 +114,11 @@ impl OpeningSupply {
         self.stored.entry(index).or_insert_with(|| opening.to_vec());
     }
 
+    /// Whether the stored games have the first opening again at `index`.
+    pub fn repeats_first(&self, index: usize) -> bool {
+        self.stored.get(&index).is_some_and(|opening| self.stored.get(&0) == Some(opening))
+    }
+
     /// Whether the source has what the stored games began with, among its first `count` openings.
     pub async fn agrees_up_to(&mut self, count: usize) -> bool {
         for index in self.stored.keys().copied().filter(|&index| index < count).collect::<Vec<_>>()

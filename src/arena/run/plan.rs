@@ -9,7 +9,7 @@ use super::openings::OpeningSource;
 use super::roster::Roster;
 use crate::arena::dialect::Dialect;
 use crate::arena::program::DESCRIPTORS_PER_PROCESS;
-use crate::model::{GameOptions, TournamentPlan};
+use crate::model::{FormatPlan, GameOptions, ScheduledPlan, TournamentKind, TournamentPlan};
 use crate::server::descriptor_limit;
 
 const TURN_TIME: Duration = Duration::from_secs(1);
@@ -78,15 +78,15 @@ impl Terms {
         check_descriptors(players, copies.min(games_per_pair.saturating_mul(players - 1)))?;
         let plan = TournamentPlan {
             game,
-            games: games_per_pair,
-            players: Some(players),
+            kind: TournamentKind::Scheduled(ScheduledPlan {
+                format: FormatPlan::RoundRobin,
+                games: games_per_pair,
+                players: Some(players),
+                wait: None,
+            }),
             openings: Vec::new(),
             concurrency: Some(concurrency),
-            wait: None,
             room: None,
-            ladder: None,
-            think: None,
-            seed: None,
         };
         plan.check()?;
         Ok((plan, openings, copies))

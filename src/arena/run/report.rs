@@ -9,10 +9,8 @@ use super::entry::Entry;
 use super::tally::{EntryTally, Tally, TroubleCount};
 use super::trial::{SetAside, TRIES};
 use crate::model::{Level, Name, Score, Standing, TournamentPlan};
-use crate::tournament::{Elo, HeadToHead};
+use crate::tournament::{Elo, HeadToHead, format_of};
 
-const TIE_BREAK: &str =
-    "points, then Sonneborn-Berger (points taken from each opponent, times theirs), then wins";
 const SHOWN_STDERR_LINES: usize = 8;
 
 #[derive(Serialize)]
@@ -70,10 +68,11 @@ pub struct Report {
 
 impl Report {
     pub(super) fn new(plan: &TournamentPlan, entries: &[Entry], tally: &Tally) -> Report {
-        let (results, players) = (tally.results(), tally.players());
-        let (distinct_games, encounters) = tally.distinct(&results);
+        let (results, players) = (&tally.results, tally.players());
+        let (distinct_games, encounters) = tally.distinct();
         let elo = Elo::fit(players.len(), &encounters);
-        let standings = results.crosstable().standings();
+        let format = format_of(tally.plan.format);
+        let standings = format.standings(results);
 
         let (mut rows, mut tier, mut first_of_tier) = (Vec::new(), 0, None);
         for (player, standing) in standings.iter().cloned() {
@@ -88,7 +87,7 @@ impl Report {
             let (rating, margin) = elo.rating(player);
             (row.elo, row.elo_margin, row.tier) =
                 (Some(rating.round() as i64), Some(margin.round() as i64), Some(tier));
-            row.against.splice(..players.len(), results.crosstable().row(player, &standings));
+            row.against.splice(..players.len(), results.row(player, &standings));
             rows.push(row);
         }
         for entry in tally.entries.iter().filter(|entry| entry.set_aside.is_some()) {
@@ -111,7 +110,7 @@ impl Report {
             games_planned: tally.games_planned(),
             games_decided: tally.games_decided(),
             distinct_games,
-            tie_break: TIE_BREAK,
+            tie_break: format.order_in_words(),
             house: entries
                 .iter()
                 .filter_map(|entry| Some((entry.house?, entry.name.clone())))

@@ -44,9 +44,8 @@ pub async fn take_up(
             return Err(RunError::Different(format!("other game options ({})", earlier.plan.game)));
         }
         (record.id, record.opened_millis) = (earlier.id, earlier.opened_millis);
-        record.plan.openings.clone_from(&earlier.plan.openings);
     }
-    database.begin_run(earlier.as_ref().unwrap_or(record), earlier.as_ref())?;
+    database.save_run(earlier.as_ref().unwrap_or(record))?;
 
     let stored = database.run_entries()?;
     let mut resubmitted = Vec::new();
@@ -64,15 +63,15 @@ pub async fn take_up(
         OpeningSource::Listed(openings) => openings.as_slice(),
         OpeningSource::Seeded(_) | OpeningSource::Even(_) => &[],
     };
-    // Format 1 had few openings, and started over where there are now more.
-    let repeats_after = Some(record.plan.openings.len()).filter(|&count| count > 0);
-    let compared = if listed.is_empty() { COMPARED_OPENINGS } else { usize::MAX };
+    // Openings that have started over say nothing more about the seed.
+    let repeat = (2..COMPARED_OPENINGS).find(|&index| openings.repeats_first(index));
+    let compared = if listed.is_empty() { repeat.unwrap_or(COMPARED_OPENINGS) } else { usize::MAX };
     let earlier_list = if with_games.is_empty() { Vec::new() } else { database.run_openings()? };
     if let Some(index) = (0..earlier_list.len()).find(|&it| listed.get(it) != earlier_list.get(it))
     {
         return Err(RunError::Different(format!("other openings: number {} differs", index + 1)));
     }
-    if !openings.agrees_up_to(compared.min(repeats_after.unwrap_or(usize::MAX))).await {
+    if !openings.agrees_up_to(compared).await {
         return Err(RunError::Different(match earlier_list.len() {
             0 => "other openings, or another --seed".into(),
             count => {
@@ -198,5 +197,6 @@ fn read_games(
         }
         Ok::<_, rusqlite::Error>(())
     })?;
+    tally.reschedule();
     Ok((names, count - tally.games_decided()))
 }

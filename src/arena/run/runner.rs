@@ -22,7 +22,7 @@ use crate::arena::submissions::{Builder, Submission, read_log, toolchain};
 use crate::model::GameOptions;
 use crate::server::Handle;
 use crate::store::RunGame;
-use crate::tournament::{Fixture, Rounds, TournamentRecord, TournamentState};
+use crate::tournament::{Fixture, TournamentRecord, TournamentState};
 
 const SHOWN_LOG_LINES: usize = 8;
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
@@ -103,9 +103,8 @@ impl<'a> Runner<'a> {
     fn update_record(&mut self, state: TournamentState) {
         self.record.state =
             if self.tally.is_finished() { TournamentState::Finished } else { state };
-        self.record.results = self.tally.results();
+        self.record.results = self.tally.results.clone();
         self.record.accounts = self.record.results.entrants().to_vec();
-        self.record = self.record.with_totals_only();
     }
 
     fn publish(&mut self) {
@@ -113,10 +112,6 @@ impl<'a> Runner<'a> {
             self.update_record(TournamentState::Running);
             self.hub.show_tournament(self.record.clone());
         }
-    }
-
-    fn schedule(&self) -> Rounds {
-        Rounds::new(&self.tally.players(), self.config.plan.games, self.tally.fixtures())
     }
 
     async fn build_entries(&mut self) {
@@ -207,7 +202,7 @@ impl<'a> Runner<'a> {
         is_missing.then(|| format!("{program} is not installed"))
     }
 
-    /// Those with games to play, and those who have only forfeits to show, as in format 1 they may.
+    /// Those with games to play, and those who have only forfeits to show.
     fn entries_to_try(&self) -> BTreeSet<usize> {
         let mut entries: BTreeSet<_> = self
             .tally
@@ -216,7 +211,7 @@ impl<'a> Runner<'a> {
             .filter(|&entry| !self.tally.entries[entry].has_moved)
             .collect();
         if !self.tally.is_finished() {
-            entries.extend(self.schedule().entrants_with_games_missing());
+            entries.extend(self.tally.entries_with_games_left());
         }
         entries
     }
@@ -250,7 +245,7 @@ impl<'a> Runner<'a> {
     }
 
     async fn play_games(&mut self, show: impl Fn(&Progress)) -> Result<(), RunError> {
-        let (mut schedule, mut games) = (self.schedule(), JoinSet::new());
+        let mut games = JoinSet::new();
         let (began, decided_before) = (Instant::now(), self.tally.games_decided());
         let [mut progress_ticks, mut page_ticks] =
             [PROGRESS_INTERVAL, PAGE_INTERVAL].map(|interval| {
@@ -260,7 +255,7 @@ impl<'a> Runner<'a> {
             });
         while !self.tally.is_finished() {
             while games.len() < self.config.concurrency()
-                && let Some(fixture) = schedule.take(|entry| self.is_free(entry))
+                && let Some(fixture) = self.take_fixture()
             {
                 let game = self.prepare(fixture).await;
                 games.spawn_local(game);
@@ -272,7 +267,7 @@ impl<'a> Runner<'a> {
                     for (entry, seat) in fixture.entrants().into_iter().zip(seats) {
                         self.seats[entry].idle.push(seat);
                     }
-                    if !self.count(game?) {
+                    if !self.count(fixture, game?) {
                         break;
                     }
                 }
@@ -289,7 +284,7 @@ impl<'a> Runner<'a> {
         fixture: Fixture,
     ) -> impl Future<Output = (Fixture, [Seat; 2], Result<RunGame, RunError>)> + use<> {
         let is_dropped = fixture.entrants().iter().any(|&entry| self.seats[entry].ignores_openings);
-        let options = self.options(fixture.opening.filter(|_| !is_dropped)).await;
+        let options = self.options((!is_dropped).then_some(fixture.round / 2)).await;
         let (hub, mut seats) =
             (self.hub.clone(), [self.take_seat(fixture.x).await, self.take_seat(fixture.o).await]);
         let slots = self.slots.clone();
@@ -307,7 +302,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Tells whether the run can go on.
-    fn count(&mut self, game: RunGame) -> bool {
+    fn count(&mut self, fixture: Fixture, game: RunGame) -> bool {
         for trouble in &game.details.troubles {
             if trouble.kind == <&str>::from(&ProgramError::IgnoresLegalMoves)
                 && let Some(entry) = self.tally.number_of(&trouble.name)
@@ -320,6 +315,7 @@ impl<'a> Runner<'a> {
             }
         }
         self.tally.add(&game.record, game.round, &game.details);
+        self.tally.count(fixture);
         self.archive.as_ref().is_none_or(|archive| archive.add(game))
     }
 
@@ -330,8 +326,9 @@ impl<'a> Runner<'a> {
         }
     }
 
-    fn is_free(&self, entry: usize) -> bool {
-        !self.seats[entry].idle.is_empty() || self.seats[entry].made < self.config.copies
+    fn take_fixture(&mut self) -> Option<Fixture> {
+        let is_free = |seats: &Seats| !seats.idle.is_empty() || seats.made < self.config.copies;
+        self.tally.take_fixture(|entry| is_free(&self.seats[entry]))
     }
 
     async fn take_seat(&mut self, entry: usize) -> Seat {

@@ -7,10 +7,10 @@ use hdrhistogram::Histogram;
 use serde::Serialize;
 
 use super::trial::SetAside;
-use crate::model::{GameRecord, Name, Verdict};
+use crate::model::{Ending, GameRecord, Name, ScheduledPlan, Verdict};
 use crate::rules::Mark;
 use crate::store::{GameDetails, Trouble};
-use crate::tournament::{Encounter, Fixture, FixtureResult, Pairs, Results};
+use crate::tournament::{Crosstable, Encounter, Fate, Fixture, Pairs, Schedule};
 
 /// How often one kind of trouble came up.
 #[derive(Clone, Serialize)]
@@ -47,13 +47,22 @@ pub struct Tally {
     pub entries: Vec<EntryTally>,
     /// From the first entry's side, if the run is a match.
     pub pairs: Option<Pairs>,
-    rounds: usize,
-    /// Each with a hash of its players, moves and verdict.
-    games: Vec<(FixtureResult, u64)>,
+    pub plan: ScheduledPlan,
+    /// The schedule and the results number the [`Tally::players`] by their place in that list.
+    pub schedule: Schedule,
+    pub results: Crosstable,
+    /// The games by X, O and round. Each has a hash of its players, moves and verdict.
+    games: HashMap<([usize; 2], usize), (Ending, u64)>,
+    /// The games that the schedule asks for, with their players numbered as in the results.
+    counted: Vec<([usize; 2], (Ending, u64))>,
 }
 
 impl Tally {
-    pub fn new(names: impl Iterator<Item = Name>, rounds: usize, pairs: Option<Pairs>) -> Tally {
+    pub fn new(
+        names: impl Iterator<Item = Name>,
+        plan: ScheduledPlan,
+        pairs: Option<Pairs>,
+    ) -> Tally {
         let entry = |name| EntryTally {
             name,
             set_aside: None,
@@ -63,16 +72,20 @@ impl Tally {
             move_micros: Histogram::new(2).expect("two significant digits are within its range"),
             slowest_ms: 0.0,
         };
-        Tally { entries: names.map(entry).collect(), pairs, rounds, games: Vec::new() }
+        let mut results = Crosstable::new(names.collect());
+        let entries = results.entrants().iter().cloned().map(entry).collect();
+        let schedule = Schedule::new(plan, &mut results);
+        Tally { entries, pairs, plan, schedule, results, games: HashMap::new(), counted: vec![] }
     }
 
-    /// Counts a game, unless it is of an entry or a round that this run does not have.
+    /// Keeps a game, unless it is of an entry or a round that this run does not have. The game enters
+    /// the results with [`Tally::count`] or [`Tally::reschedule`].
     pub fn add(&mut self, record: &GameRecord, round: usize, details: &GameDetails) {
         let [Some(x), Some(o)] = record.heading.names.each_ref().map(|name| self.number_of(name))
         else {
             return;
         };
-        if round >= self.rounds {
+        if !self.schedule.has_round(round) {
             return;
         }
         for entry in [x, o] {
@@ -101,17 +114,48 @@ impl Tally {
             };
             pairs.add(round, half_points, hasher.finish());
         }
-        let fixture = Fixture { number: self.games.len(), round, x, o, opening: None };
-        self.games.push((FixtureResult { fixture, ending: record.ending }, hasher.finish()));
+        self.games.insert(([x, o], round), (record.ending, hasher.finish()));
+    }
+
+    /// Works out afresh which of the games count, and which are missing.
+    pub fn reschedule(&mut self) {
+        let players = self.players();
+        let names = players.iter().map(|&entry| self.entries[entry].name.clone());
+        self.results = Crosstable::new(names.collect());
+        self.counted.clear();
+        self.schedule = Schedule::replay(self.plan, &mut self.results, &[], |fixture| {
+            for sides in [[fixture.x, fixture.o], [fixture.o, fixture.x]] {
+                if let Some(&game) = self.games.get(&(sides.map(|it| players[it]), fixture.round)) {
+                    self.counted.push((sides, game));
+                    return Fate::Played(sides, game.0);
+                }
+            }
+            Fate::Unplayed
+        });
+    }
+
+    /// Gives out the next game between two free entries. Its X and O are numbers of entries.
+    pub fn take_fixture(&mut self, is_free: impl Fn(usize) -> bool) -> Option<Fixture> {
+        let players = self.players();
+        let fixture = self.schedule.take_by_round(|player| is_free(players[player]))?;
+        Some(Fixture { x: players[fixture.x], o: players[fixture.o], ..fixture })
+    }
+
+    /// Counts the game of a fixture from [`Tally::take_fixture`], once the game has been added.
+    pub fn count(&mut self, fixture: Fixture) {
+        let (game, players) = (self.games[&(fixture.entrants(), fixture.round)], self.players());
+        let [x, o] = fixture.entrants().map(|entry| players.partition_point(|&it| it < entry));
+        self.schedule.count(Fixture { x, o, ..fixture }, game.0, &mut self.results);
+        self.counted.push(([x, o], game));
     }
 
     /// Takes an entry out of the table, with any games that it has on disk.
     pub fn set_aside(&mut self, entry: usize, why: SetAside) {
-        self.games.retain(|(result, _)| !result.fixture.entrants().contains(&entry));
         let entry = &mut self.entries[entry];
         entry.move_micros.clear();
         entry.count(&why.trouble);
         entry.set_aside = Some(why);
+        self.reschedule();
     }
 
     pub fn number_of(&self, name: &Name) -> Option<usize> {
@@ -130,48 +174,35 @@ impl Tally {
         self.entries.iter().filter(is_untried).map(|entry| &entry.name)
     }
 
-    pub fn fixtures(&self) -> impl Iterator<Item = Fixture> + '_ {
-        self.games.iter().map(|(result, _)| result.fixture)
+    /// The entries that have a game to play before any further stage.
+    pub fn entries_with_games_left(&self) -> Vec<usize> {
+        let players = self.players();
+        self.schedule.entrants_with_games_left().into_iter().map(|it| players[it]).collect()
     }
 
     pub fn games_decided(&self) -> usize {
-        self.games.len()
+        self.results.games()
     }
 
     pub fn games_planned(&self) -> usize {
-        let players = self.entries.iter().filter(|entry| entry.set_aside.is_none()).count();
-        players * players.saturating_sub(1) / 2 * self.rounds
+        self.plan.expected_games(self.results.entrants().len()).max(self.games_decided())
     }
 
     pub fn is_finished(&self) -> bool {
-        self.games_decided() >= self.games_planned()
-            || self.pairs.as_ref().is_some_and(Pairs::is_over)
+        self.schedule.is_over() || self.pairs.as_ref().is_some_and(Pairs::is_over)
     }
 
-    /// The results among [`Tally::players`], who are numbered by their place in that list.
-    pub fn results(&self) -> Results {
-        let players = self.players();
-        let place = |entry| players.binary_search(&entry).unwrap_or_default();
-        let mut results =
-            Results::new(players.iter().map(|&entry| self.entries[entry].name.clone()).collect());
-        for &(FixtureResult { fixture, ending }, _) in &self.games {
-            let fixture = Fixture { x: place(fixture.x), o: place(fixture.o), ..fixture };
-            results.push(FixtureResult { fixture, ending });
-        }
-        results
-    }
-
-    /// How many of [`Tally::results`] are distinct, and those of them that somebody scored in.
-    pub fn distinct(&self, results: &Results) -> (usize, Vec<Encounter>) {
+    /// How many of the counted games are distinct, and those of them that somebody scored in.
+    pub fn distinct(&self) -> (usize, Vec<Encounter>) {
         let (mut places, mut encounters) = (HashMap::new(), Vec::new());
-        for (result, (_, identity)) in results.list().iter().zip(&self.games) {
+        for &(players, (ending, identity)) in &self.counted {
             let place = places.entry(identity).or_insert_with(|| {
-                let score = match result.ending.verdict {
+                let score = match ending.verdict {
                     Verdict::Won(winner) => f64::from(winner == Mark::X),
                     Verdict::Draw => 0.5,
                     Verdict::Void => return None,
                 };
-                encounters.push(Encounter { players: result.fixture.entrants(), score, times: 0 });
+                encounters.push(Encounter { players, score, times: 0 });
                 Some(encounters.len() - 1)
             });
             if let Some(place) = *place {

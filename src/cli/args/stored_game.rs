@@ -77,15 +77,15 @@ fn from_moves(options: &GameOptions, moves: Vec<Cell>) -> anyhow::Result<Subject
 fn read(path: &Path, id: GameId) -> anyhow::Result<(GameRecord, usize, Option<GameOptions>)> {
     let mut within = [DATABASE_NAME, "noughts.db"].into_iter().map(|name| path.join(name));
     let path = within.find(|file| file.exists()).unwrap_or(path.into());
-    let database = Database::open(&path, Access::Read)?;
+    let database = Database::open(&path, Access::Read)?.upgraded()?;
     let stored = database.game(id)?.with_context(|| {
         format!(
             "{} has no finished game {id}. Name where it is kept with --db or --connect",
             path.display()
         )
     })?;
-    let (given, terms) = database.terms_of(&stored.game)?;
-    Ok((stored.game.record, given, terms))
+    let terms = database.terms_of(&stored.game)?;
+    Ok((stored.game.record, stored.game.given, terms))
 }
 
 fn ask_daemon(address: SocketAddr, id: GameId, room: Option<Name>) -> anyhow::Result<GameRecord> {

@@ -40,10 +40,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut out = io::stdout().lock();
     match args.action {
         Action::List => {
-            let mut database = args.db.open(Access::Read)?;
-            if !database.lists_tournaments()? {
-                database = args.db.open_existing()?;
-            }
+            let database = args.db.open(Access::Read)?.upgraded()?;
             DbArg::warn_of_unsaved(&database);
             for summary in database.tournaments(None, Visibility::All, usize::MAX)? {
                 writeln!(out, "{}", line(&summary))?;
@@ -80,7 +77,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 fn line(summary: &TournamentSummary) -> String {
     let TournamentSummary { id, name, plan, state, .. } = summary;
-    let kind = if plan.is_ladder() { "ladder" } else { "round-robin" };
+    let kind = plan.kind.name();
     let room = plan.room.as_ref().map(|room| format!("  room={room}")).unwrap_or_default();
     let date = summary.date().unwrap_or("-".into());
     format!("{id}  {date:20}  {state:9}  {kind:11}  {name}  {}{room}", Pool(plan.game.setup))

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::hub::ids::PlayerId;
-use crate::model::{GameOptions, Level, Name, TournamentPlan};
+use crate::model::{GameOptions, Level, Name, TournamentKind, TournamentPlan};
 use crate::tournament::FixtureId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +26,9 @@ impl House {
         number: usize,
         random_seed: u64,
     ) -> House {
+        let TournamentKind::Ladder(plan) = &plan.kind else {
+            return House::usual(level, random_seed);
+        };
         House {
             level,
             seed: plan.seed.map_or(random_seed, |seed| seed.wrapping_add(number as u64)),

@@ -8,7 +8,7 @@ use crate::store::api::{
     StoreRequest, StoreResponse,
 };
 use crate::store::inline::InlineStore;
-use crate::tournament::{TournamentRecord, TournamentState};
+use crate::tournament::{FixtureId, TournamentRecord};
 
 #[derive(Default)]
 pub struct FakeStore {
@@ -34,18 +34,18 @@ impl FakeStore {
         self.requests.clear();
         self.starts += 1;
         let results = |id| {
-            let fixtures = self
-                .games
-                .values()
-                .filter_map(move |game| Some((game.fixture?, game.record.ending)));
-            fixtures
-                .filter(|(fixture, _)| fixture.tournament == id)
-                .filter_map(|(fixture, ending)| Some((fixture.number?, ending)))
-                .collect()
+            let mut endings = Vec::new();
+            for game in self.games.values() {
+                if let Some(FixtureId { tournament, number: Some(number) }) = game.fixture
+                    && tournament == id
+                {
+                    endings.push((number, game.record.ending));
+                }
+            }
+            endings.sort_by_key(|&(number, _)| number);
+            endings
         };
-        let unfinished = self.tournaments.values().filter(|record| {
-            matches!(record.state, TournamentState::Open | TournamentState::Running)
-        });
+        let unfinished = self.tournaments.values().filter(|record| !record.is_over());
         let expected = Recovery {
             first_game: GameId::from_number((self.starts - 1) * 36 * 36),
             games: self.running.values().cloned().collect(),
@@ -54,13 +54,7 @@ impl FakeStore {
         let Some(sqlite) = &mut self.sqlite else { return expected };
         let real = sqlite.restart();
         assert_eq!(real.games, expected.games);
-        let in_order = |mut tournaments: Vec<(TournamentRecord, Vec<(usize, _)>)>| {
-            for (_, results) in &mut tournaments {
-                results.sort_by_key(|&(number, _)| number);
-            }
-            tournaments
-        };
-        assert_eq!(in_order(real.tournaments.clone()), in_order(expected.tournaments));
+        assert_eq!(real.tournaments, expected.tournaments);
         real
     }
 

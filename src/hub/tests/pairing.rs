@@ -212,7 +212,10 @@ fn options_that_no_line_can_name_are_refused_however_they_were_built() {
         GameOptions::from(huge),
     ] {
         let plan = TournamentPlan { game: game.clone(), .."".parse().unwrap() };
-        let no_games = TournamentPlan { games: 0, .."".parse().unwrap() };
+        let mut no_games: TournamentPlan = "".parse().unwrap();
+        if let crate::model::TournamentKind::Scheduled(scheduled) = &mut no_games.kind {
+            scheduled.games = 0;
+        }
         let host = |plan| Command::Host("cup".parse().unwrap(), Box::new(plan));
         for command in [Command::Solo(Box::new(game.into())), host(plan), host(no_games)] {
             harness.submit(ann, Request::Command(command));

@@ -256,7 +256,8 @@ impl Simulation {
     fn end_what_waits_for_good(&mut self) {
         let unfinished = self.harness.hub.tournaments.records().filter(|record| !record.is_over());
         for summary in unfinished.map(TournamentRecord::summary).collect::<Vec<_>>() {
-            assert!(summary.plan.is_ladder() || summary.is_paused, "{summary:?} has stalled");
+            let is_endless = matches!(summary.plan.kind, crate::model::TournamentKind::Ladder(_));
+            assert!(is_endless || summary.is_paused, "{summary:?} has stalled");
             self.harness.operate(OperatorAction::End(summary.id));
         }
     }

@@ -1,5 +1,6 @@
-//! One entrant of a hosted round robin, and whether they are holding it up.
+//! One entrant of a scheduled tournament, and whether they are holding it up.
 
+use crate::hub::context::Context;
 use crate::hub::ids::{Moment, PlayerId};
 use crate::hub::player::{Player, Players, State};
 use crate::model::{Ending, Reason};
@@ -8,6 +9,11 @@ use crate::tournament::TournamentId;
 
 /// After this many games in a row lost on time with no move made, an entrant forfeits the rest.
 const MAX_SILENT_GAMES: u8 = 3;
+
+/// Whether the player still exists, and is in this tournament.
+pub fn is_entered(context: &Context, player: PlayerId, id: TournamentId) -> bool {
+    context.players.get(player).is_some_and(|player| player.tournament() == Some(id))
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Attendance {

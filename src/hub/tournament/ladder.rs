@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use super::schedule::{Schedule, is_entered};
+use super::entrant::is_entered;
 use crate::hub::context::{Context, Handled, Phase, refuse};
 use crate::hub::deadlines::Timer;
 use crate::hub::game::{Games, House, Occupant, Pairing};
@@ -13,34 +13,36 @@ use crate::model::{GameId, Name, TournamentPlan};
 use crate::protocol::ErrorCode;
 use crate::store::api::{FinishedGame, RunningGame};
 use crate::tournament::ladder::{Availability, Candidate, LadderSchedule};
-use crate::tournament::{FixtureId, TournamentRecord};
+use crate::tournament::{FixtureId, TournamentRecord, TournamentState};
 
 /// Pairing all who wait at once makes better pairs, and bounds its cost.
 const TIME_BETWEEN_PAIRINGS: Duration = Duration::from_millis(200);
-/// With those who are away.
+/// This includes the rows of entrants who are away.
 const MAX_ROWS: usize = 1000;
 
-struct Entrant {
+/// An entrant who is on the ladder just now.
+struct Climber {
     player: PlayerId,
     asked_at: Moment,
 }
 
 #[derive(Default)]
 pub struct LiveLadder {
-    /// Those who are connected or in one of its games.
-    present: BTreeMap<Name, Entrant>,
+    /// The entrants who are connected, or in one of the ladder's games.
+    present: BTreeMap<Name, Climber>,
     schedule: LadderSchedule,
     running: BTreeSet<GameId>,
     next_pairing: Moment,
 }
 
 impl LiveLadder {
-    /// A new one, or one from before a restart with its games that are `running`.
+    /// Starts a new ladder, or takes one up after a restart with its `running` games.
     pub fn open(
         record: &mut TournamentRecord,
         context: &mut Context,
         running: &[&RunningGame],
     ) -> LiveLadder {
+        record.state = TournamentState::Running;
         let mut ladder = LiveLadder {
             running: running.iter().map(|game| game.id).collect(),
             ..LiveLadder::default()
@@ -64,10 +66,10 @@ impl LiveLadder {
         ladder
     }
 
-    /// Lets go of those who have gone or left. One who never finished a game leaves no row.
+    /// Drops the entrants who have gone or left. An entrant who never finished a game leaves no row.
     fn drop_absentees(&mut self, record: &mut TournamentRecord, context: &mut Context) {
         let LiveLadder { present, schedule, .. } = self;
-        present.retain(|name, &mut Entrant { player, .. }| {
+        present.retain(|name, &mut Climber { player, .. }| {
             if is_entered(context, player, record.id) {
                 if context.players[player].is_connected()
                     || context.players[player].running_game().is_some()
@@ -118,26 +120,17 @@ impl LiveLadder {
                     None => Occupant::Player(self.present[name].player),
                 }
             });
-            let options = match (number / 2).checked_rem(plan.openings.len()) {
-                Some(index) => plan.game_from(&plan.openings[index]),
-                None => plan.game.clone(),
-            };
             let pairing = Pairing {
                 fixture: Some(FixtureId { tournament: *id, number: None }),
                 is_durable: true,
-                ..Pairing::new(occupants, options, plan.room.clone())
+                ..Pairing::new(occupants, plan.game_in_round(number), plan.room.clone())
             };
             self.running.insert(games.start(context, pairing));
         }
     }
-}
 
-impl Schedule for LiveLadder {
-    fn holds_entrants(&self) -> bool {
-        false
-    }
-
-    fn ensure_admits(
+    /// Refuses a player who may not enter.
+    pub fn ensure_admits(
         &self,
         record: &TournamentRecord,
         context: &Context,
@@ -153,29 +146,31 @@ impl Schedule for LiveLadder {
         Ok(())
     }
 
-    fn enter(&mut self, record: &mut TournamentRecord, context: &mut Context, player: PlayerId) {
+    /// Notes that an entrant asks for a game.
+    pub fn enter(&mut self, record: &mut TournamentRecord, context: &Context, player: PlayerId) {
         let name = context.players[player].name();
         record.ladder.row_of(name, &record.plan);
-        self.present.insert(name.clone(), Entrant { player, asked_at: context.now });
+        self.present.insert(name.clone(), Climber { player, asked_at: context.now });
     }
 
-    fn count(
-        &mut self,
-        record: &mut TournamentRecord,
-        _: &mut Context,
-        game: &FinishedGame,
-        is_rated: bool,
-    ) {
+    /// Counts a finished game in the table, if the store has rated it.
+    pub fn count(&mut self, record: &mut TournamentRecord, game: &FinishedGame, is_rated: bool) {
         self.running.remove(&game.record.heading.id);
         if is_rated {
             record.ladder.count(&game.record.heading.names, game.record.ending, &record.plan);
         }
     }
 
-    fn advance(&mut self, record: &mut TournamentRecord, context: &mut Context, games: &mut Games) {
+    /// Pairs the entrants who are waiting, or sets the timer for that.
+    pub fn advance(
+        &mut self,
+        record: &mut TournamentRecord,
+        context: &mut Context,
+        games: &mut Games,
+    ) {
         self.drop_absentees(record, context);
         let is_ready =
-            |entrant: &Entrant| context.players[entrant.player].state() == State::Ready(record.id);
+            |entrant: &Climber| context.players[entrant.player].state() == State::Ready(record.id);
         let has_opponents = self.present.len() + record.plan.house().len() > 1;
         if context.phase != Phase::Open || !has_opponents || !self.present.values().any(is_ready) {
             return;
@@ -187,15 +182,13 @@ impl Schedule for LiveLadder {
         context.deadlines.set(Timer::Tournament(record.id), self.next_pairing);
     }
 
-    fn is_complete(&self, _: &TournamentRecord) -> bool {
-        false
-    }
-
-    fn running_games(&self) -> Vec<GameId> {
+    /// The games that have started and have not been counted.
+    pub fn running_games(&self) -> Vec<GameId> {
         self.running.iter().copied().collect()
     }
 
-    fn entrants(&self, _: &TournamentRecord) -> Vec<(PlayerId, Name)> {
+    /// The entrants who are present, with their names.
+    pub fn entrants(&self) -> Vec<(PlayerId, Name)> {
         self.present.iter().map(|(name, entrant)| (entrant.player, name.clone())).collect()
     }
 }

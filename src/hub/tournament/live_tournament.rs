@@ -2,19 +2,19 @@
 
 use std::time::Duration;
 
+use super::entrant::is_entered;
 use super::ladder::LiveLadder;
-use super::round_robin::LiveRoundRobin;
+use super::live_schedule::{LiveSchedule, replay};
 use super::saving::{Syncs, change_state, log, save};
-use super::schedule::{Schedule, is_entered};
 use crate::hub::context::{Context, Handled, Notice};
 use crate::hub::deadlines::Timer;
 use crate::hub::game::Games;
 use crate::hub::ids::PlayerId;
 use crate::hub::player::Transition;
-use crate::model::{Ending, Name, Reason};
+use crate::model::{Ending, Name, Reason, TournamentKind};
 use crate::protocol::{Event, Reply};
 use crate::store::api::{FinishedGame, RunningGame};
-use crate::tournament::{RoundRobin, TournamentRecord, TournamentState};
+use crate::tournament::{TournamentRecord, TournamentState};
 
 /// A tournament that has not begun in this time is called off.
 const TIME_TO_BEGIN: Duration = Duration::from_secs(3600);
@@ -32,44 +32,49 @@ impl Host {
     }
 }
 
+/// The part of a tournament that admits its entrants and starts its games.
+enum Director {
+    Schedule(Box<LiveSchedule>),
+    Ladder(LiveLadder),
+}
+
 pub struct LiveTournament {
     record: TournamentRecord,
     /// `None` once they have gone for good.
     host: Option<Host>,
-    schedule: Box<dyn Schedule>,
+    director: Director,
     syncs: Syncs,
 }
 
 impl LiveTournament {
-    pub fn open(context: &mut Context, mut record: TournamentRecord, host: Host) -> LiveTournament {
-        if record.plan.is_ladder() {
-            record.state = TournamentState::Running;
-        }
-        let mut tournament = LiveTournament::of(context, record, &[]);
+    /// Opens a new tournament.
+    pub fn open(context: &mut Context, record: TournamentRecord, host: Host) -> LiveTournament {
+        let mut tournament = LiveTournament::of(context, record, &[], &[]);
         tournament.set_host(context, Some(host));
         log(&tournament.record, context);
         tournament
     }
 
-    /// Takes one up after a restart, as far as it was among accounts. `endings` are those of its
-    /// stored games, by the numbers of their fixtures.
+    /// Takes a tournament up after a restart, or abandons it if it had guests. `endings` are those of
+    /// its stored games, sorted by fixture number.
     pub fn restored(
         context: &mut Context,
         mut record: TournamentRecord,
-        endings: Vec<(usize, Ending)>,
+        endings: &[(usize, Ending)],
         running: &[&RunningGame],
     ) -> Option<LiveTournament> {
-        let mut results = RoundRobin::results_of(&record.plan, record.results.entrants(), endings);
         if record.is_durable() || (record.state == TournamentState::Open && record.host.is_some()) {
-            record.results = results;
             context.notify(Notice::EntrantChanged(record.id));
-            return Some(LiveTournament::of(context, record, running));
+            return Some(LiveTournament::of(context, record, endings, running));
         }
 
-        // After a crash its games are newer than its totals; but a guest's may have been pruned.
-        RoundRobin::new(&record.plan, &results).forfeit(&record.departures.forfeits, &mut results);
-        if results.games() >= record.games_played() {
-            record.results = results;
+        if let TournamentKind::Scheduled(plan) = record.plan.kind {
+            // After a crash the games are newer than the totals, but a guest's may have been pruned.
+            let totals = record.results.clone();
+            replay(plan, &mut record, endings, &[]);
+            if record.results.games() < totals.games() {
+                record.results = totals;
+            }
         }
         let withdrawn = record.departures.withdrawn.iter();
         let gone: Vec<_> =
@@ -85,8 +90,18 @@ impl LiveTournament {
     fn of(
         context: &mut Context,
         mut record: TournamentRecord,
+        endings: &[(usize, Ending)],
         running: &[&RunningGame],
     ) -> LiveTournament {
+        let director = match record.plan.kind {
+            TournamentKind::Scheduled(plan) => {
+                let live = LiveSchedule::open(plan, &mut record, context, endings, running);
+                Director::Schedule(Box::new(live))
+            }
+            TournamentKind::Ladder(_) => {
+                Director::Ladder(LiveLadder::open(&mut record, context, running))
+            }
+        };
         if record.state == TournamentState::Open {
             let age = record
                 .opened_millis
@@ -94,15 +109,10 @@ impl LiveTournament {
             let left = TIME_TO_BEGIN.saturating_sub(Duration::from_millis(age.max(0) as u64));
             context.deadlines.set(Timer::Tournament(record.id), context.now + left);
         }
-        let schedule: Box<dyn Schedule> = if record.plan.is_ladder() {
-            Box::new(LiveLadder::open(&mut record, context, running))
-        } else {
-            Box::new(LiveRoundRobin::restored(&mut record, context, running))
-        };
         LiveTournament {
             host: record.host.clone().map(Host::Account),
             record,
-            schedule,
+            director,
             syncs: Syncs::default(),
         }
     }
@@ -134,21 +144,29 @@ impl LiveTournament {
         context.notify(Notice::EntrantChanged(self.record.id));
     }
 
+    /// Whether entrants stay in the tournament when they go away or choose something else.
     pub fn holds_entrants(&self) -> bool {
-        self.schedule.holds_entrants()
+        match &self.director {
+            Director::Schedule(live) => live.has_begun(),
+            Director::Ladder(_) => false,
+        }
     }
 
     pub fn is_hosted_by(&self, host: &Host) -> bool {
         self.host.as_ref() == Some(host)
     }
 
-    /// With no host, one that only its host could have begun is called off.
+    /// Changes the host. With no host, a tournament that only a host could begin is called off.
     pub fn set_host(&mut self, context: &mut Context, host: Option<Host>) {
         self.record.host =
             if let Some(Host::Account(name)) = &host { Some(name.clone()) } else { None };
         self.host = host;
         save(&self.record, context);
-        if self.host.is_none() && self.is_open() && self.record.plan.players.is_none() {
+        if let TournamentKind::Scheduled(plan) = self.record.plan.kind
+            && plan.players.is_none()
+            && self.host.is_none()
+            && self.is_open()
+        {
             self.end(context);
         }
     }
@@ -159,22 +177,34 @@ impl LiveTournament {
     }
 
     pub fn ensure_admits(&self, context: &Context, player: PlayerId) -> Handled {
-        self.schedule.ensure_admits(&self.record, context, player)
+        match &self.director {
+            Director::Schedule(live) => live.ensure_admits(&self.record, context, player),
+            Director::Ladder(live) => live.ensure_admits(&self.record, context, player),
+        }
     }
 
     pub fn enter(&mut self, context: &mut Context, player: PlayerId) {
-        self.schedule.enter(&mut self.record, context, player);
+        match &mut self.director {
+            Director::Schedule(live) => live.enter(&mut self.record, context, player),
+            Director::Ladder(live) => live.enter(&mut self.record, context, player),
+        }
     }
 
     pub fn begin(&mut self, context: &mut Context) {
-        self.schedule.begin(&mut self.record, context);
+        match &mut self.director {
+            Director::Schedule(live) => live.begin(&mut self.record, context),
+            Director::Ladder(_) => {}
+        }
     }
 
     /// Lets an entrant go, who forfeits for this `reason` the games that they have not begun.
     pub fn let_go(&mut self, context: &mut Context, player: PlayerId, reason: Reason) {
         context.transition(player, Transition::LeaveTournament);
-        if !self.record.is_over() {
-            self.schedule.withdraw(&mut self.record, context, player, reason);
+        match &mut self.director {
+            Director::Schedule(live) if !self.record.is_over() => {
+                live.withdraw(&mut self.record, context, player, reason)
+            }
+            Director::Schedule(_) | Director::Ladder(_) => {}
         }
     }
 
@@ -188,28 +218,40 @@ impl LiveTournament {
     }
 
     pub fn count(&mut self, context: &mut Context, game: &FinishedGame, is_rated: bool) {
-        self.schedule.count(&mut self.record, context, game, is_rated);
+        match &mut self.director {
+            Director::Schedule(live) => live.count(&mut self.record, context, &game.record),
+            Director::Ladder(live) => live.count(&mut self.record, game, is_rated),
+        }
     }
 
     /// Starts the games that can start, and notes its end when that has come.
     pub fn advance(&mut self, context: &mut Context, games: &mut Games) {
-        if self.record.is_ending {
-            for id in self.schedule.running_games() {
+        let LiveTournament { record, director, syncs, .. } = self;
+        let mut has_ended = false;
+        if record.is_ending {
+            let running = match director {
+                Director::Schedule(live) => live.running_games(),
+                Director::Ladder(live) => live.running_games(),
+            };
+            has_ended = running.is_empty();
+            for id in running {
                 games.abort(context, id);
             }
-        } else if !self.record.is_over() && !self.syncs.has_beginning() {
-            self.schedule.advance(&mut self.record, context, games);
+        } else if !record.is_over() && !syncs.has_beginning() {
+            match director {
+                Director::Schedule(live) => live.advance(record, context, games),
+                Director::Ladder(live) => live.advance(record, context, games),
+            }
         }
 
-        let LiveTournament { record, schedule, syncs, .. } = self;
-        let is_complete = schedule.is_complete(record);
-        let has_ended = is_complete || (record.is_ending && schedule.running_games().is_empty());
+        let (has_ended, state) = match director {
+            Director::Schedule(live) if live.is_complete() => (true, TournamentState::Finished),
+            Director::Schedule(_) => (has_ended, TournamentState::Abandoned),
+            Director::Ladder(_) => (has_ended, TournamentState::Finished),
+        };
         if has_ended && !record.is_over() {
             // A restart would take it up again, so nobody is told of its end before the disk is.
             let outlives_restart = record.is_durable() || record.host.is_some();
-            let is_whole = record.plan.is_ladder() || is_complete;
-            let state =
-                if is_whole { TournamentState::Finished } else { TournamentState::Abandoned };
             change_state(record, context, state);
             if outlives_restart && context.settings.has_store {
                 syncs.request(context, record.id);
@@ -217,11 +259,15 @@ impl LiveTournament {
         }
     }
 
-    /// Lets the entrants of one that is over go, with their places if any game has counted.
+    /// Lets the entrants of a tournament that is over go, with their places if any game has counted.
     pub fn close(self, context: &mut Context) -> TournamentRecord {
-        let LiveTournament { record, schedule, .. } = self;
+        let LiveTournament { record, director, .. } = self;
         let standings = if record.games_played() > 0 { record.standings() } else { Vec::new() };
-        for (player, name) in schedule.entrants(&record) {
+        let entrants = match director {
+            Director::Schedule(live) => live.entrants(&record),
+            Director::Ladder(live) => live.entrants(),
+        };
+        for (player, name) in entrants {
             if is_entered(context, player, record.id) {
                 context.transition(player, Transition::LeaveTournament);
                 let place = standings
@@ -231,7 +277,7 @@ impl LiveTournament {
                 tell_end(context, player, &record, place);
             }
         }
-        record.with_totals_only()
+        record
     }
 
     /// Saves it as it stands, for the next start.

@@ -2,29 +2,28 @@
 
 mod entrant;
 mod ladder;
+mod live_schedule;
 mod live_tournament;
-mod round_robin;
 mod saving;
-mod schedule;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use self::entrant::is_entered;
 pub use self::live_tournament::Host;
 use self::live_tournament::LiveTournament;
-use self::schedule::is_entered;
 use super::context::{Context, Handled, Notice, refuse};
 use super::game::Games;
 use super::ids::PlayerId;
 use super::player::{Choice, State, Transition};
-use crate::model::{Ending, Name, Reason, TournamentPlan};
+use crate::model::{Ending, Name, Reason, TournamentKind, TournamentPlan};
 use crate::protocol::output::Note;
 use crate::protocol::{ErrorCode, Event, Refusal, Reply, Verb};
 use crate::store::api::RunningGame;
-use crate::tournament::{Table, TournamentId, TournamentRecord};
+use crate::tournament::{StandingsTable, TournamentId, TournamentRecord};
 
 const MAX_UNFINISHED: usize = 100;
 const MAX_UNFINISHED_PER_ADDRESS: usize = 20;
-/// How many finished ones are remembered without the store.
+/// How many finished tournaments are remembered without the store.
 const RECENT: usize = 50;
 
 #[derive(Default)]
@@ -39,7 +38,11 @@ fn no_such_tournament() -> Refusal {
 }
 
 /// Answers `STANDINGS` with what was found.
-pub fn show_standings(context: &mut Context, player: PlayerId, found: Option<&Table>) -> Handled {
+pub fn show_standings(
+    context: &mut Context,
+    player: PlayerId,
+    found: Option<&StandingsTable>,
+) -> Handled {
     let Some(table) = found else {
         return refuse(ErrorCode::NotFound, "No tournament has that name or id. HOST opens one.");
     };
@@ -52,12 +55,12 @@ pub fn show_standings(context: &mut Context, player: PlayerId, found: Option<&Ta
 
 /// Questions.
 impl Tournaments {
-    /// The unfinished ones and then the latest finished ones, newest first.
+    /// The unfinished tournaments and then the latest finished ones, newest first.
     pub fn records(&self) -> impl Iterator<Item = &TournamentRecord> {
         self.unfinished.values().rev().map(LiveTournament::record).chain(&self.recent)
     }
 
-    /// The one of this name and id, or with no id the newest.
+    /// The tournament of this name and id, or with no id the newest.
     pub fn find(&self, name: &Name, id: Option<TournamentId>) -> Option<&TournamentRecord> {
         self.records().filter(|record| record.is_named(name, id)).max_by_key(|record| record.id)
     }
@@ -73,10 +76,13 @@ impl Tournaments {
     /// Whether this player is in a tournament that will want something of them.
     pub fn awaits_entrant(&self, context: &Context, player: PlayerId) -> bool {
         let entrant = &context.players[player];
-        self.entered_by(context, player).is_some_and(|tournament| {
-            !tournament.record().plan.is_ladder()
-                || (entrant.is_connected() && matches!(entrant.state(), State::Ready(_)))
-        })
+        let Some(tournament) = self.entered_by(context, player) else { return false };
+        match tournament.record().plan.kind {
+            TournamentKind::Scheduled(_) => true,
+            TournamentKind::Ladder(_) => {
+                entrant.is_connected() && matches!(entrant.state(), State::Ready(_))
+            }
+        }
     }
 
     /// Whether an answer or a `FINISHED` waits for the store.
@@ -104,13 +110,16 @@ impl Tournaments {
         plan: TournamentPlan,
     ) -> Result<TournamentRecord, Refusal> {
         context.ensure_open()?;
-        if let Err(error) = plan.check_openings_are_played() {
-            return refuse(ErrorCode::BadArgument, format!("{error}."));
-        }
-        if plan.is_ladder() {
-            context.ensure_may_be_rated(player)?;
-        } else if plan.game.rated {
-            context.ensure_store()?;
+        match plan.kind {
+            TournamentKind::Scheduled(scheduled) => {
+                if let Err(error) = scheduled.check_openings_are_played(plan.openings.len()) {
+                    return refuse(ErrorCode::BadArgument, format!("{error}."));
+                }
+                if plan.game.rated {
+                    context.ensure_store()?;
+                }
+            }
+            TournamentKind::Ladder(_) => context.ensure_may_be_rated(player)?,
         }
         if self.named(&name).is_ok_and(|namesake| !namesake.is_ending()) {
             return refuse(
@@ -165,10 +174,8 @@ impl Tournaments {
     }
 
     fn named_mut(&mut self, name: &Name) -> Result<&mut LiveTournament, Refusal> {
-        let mut unfinished = self.unfinished.values_mut().rev();
-        unfinished
-            .find(|tournament| tournament.record().name == *name)
-            .ok_or_else(no_such_tournament)
+        let id = self.named(name)?.record().id;
+        self.unfinished.get_mut(&id).ok_or_else(no_such_tournament)
     }
 
     fn entered_by(&self, context: &Context, player: PlayerId) -> Option<&LiveTournament> {
@@ -373,7 +380,7 @@ impl Tournaments {
         let is_own =
             |game: &&RunningGame| game.fixture.is_some_and(|fixture| fixture.tournament == id);
         let running: Vec<_> = running.iter().filter(is_own).collect();
-        if let Some(tournament) = LiveTournament::restored(context, record, endings, &running) {
+        if let Some(tournament) = LiveTournament::restored(context, record, &endings, &running) {
             self.unfinished.insert(id, tournament);
         }
     }

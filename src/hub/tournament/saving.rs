@@ -64,7 +64,7 @@ impl Syncs {
 }
 
 pub fn save(record: &TournamentRecord, context: &mut Context) {
-    context.store(|| StoreRequest::Tournament(Box::new(record.with_totals_only())));
+    context.store(|| StoreRequest::Tournament(Box::new(record.clone())));
 }
 
 pub fn log(record: &TournamentRecord, context: &mut Context) {

@@ -25,6 +25,12 @@ INSERT INTO counters VALUES ('journal', 0);
 -- It has been ended early, and is over once its running games are called off.
 ALTER TABLE tournaments ADD COLUMN is_ending INTEGER NOT NULL DEFAULT 0;
 
+-- A forfeit now says how many stages had been paired. A round robin has a single stage.
+UPDATE tournaments SET departures_json = json_set(departures_json, '$.forfeits', json((
+    SELECT json_group_array(json_object('stages', 1, 'losers', value))
+    FROM json_each(departures_json, '$.forfeits')
+))) WHERE json_valid(departures_json);
+
 -- Format 2 left a removed account in its round robin. The daemon takes it out when it hears of this.
 INSERT INTO operator_actions SELECT NULL, 'remove', name FROM removed_names;
 
@@ -41,8 +47,31 @@ CREATE TABLE run_openings (
     moves TEXT NOT NULL
 );
 
--- How many of a game's first moves were a given opening. Earlier formats did not keep that.
+-- How many of a game's first moves were a given opening. Earlier formats left that to the plan.
 ALTER TABLE games ADD COLUMN given INTEGER NOT NULL DEFAULT 0;
+CREATE VIEW plans AS SELECT id AS plan_id, plan_json, plan_json ->> 'games' AS rounds,
+    json_array_length(plan_json, '$.openings') AS openings,
+    -- Only these terms tell a run of format 1 from a hosted tournament.
+    name = 'tournament' AND host IS NULL AND plan_json ->> '$.game.strict' AND plan_json ->> '$.wait.secs' = 60 AS is_run
+FROM tournaments WHERE json_valid(plan_json);
+UPDATE games SET given = coalesce(
+    (SELECT details_json ->> 'opening_length' FROM run_games WHERE id = games.id AND json_valid(details_json)),
+    -- A game with no fixture, as on a ladder, had the longest opening that its moves begin with.
+    (SELECT max(json_array_length(opening.value)) FROM json_each(plan_json, '$.openings') AS opening
+     WHERE opening.key = fixture % rounds / 2 % openings OR fixture IS NULL AND moves || ';' LIKE
+        (SELECT group_concat((value ->> 0) || ',' || (value ->> 1), ';') FROM json_each(opening.value)) || ';%'),
+    json_array_length(plan_json, '$.game.opening'),
+    0
+) FROM plans WHERE plan_id = tournament;
+
+-- A run of format 1 kept no rounds or details. A CodinGame bot brought it a warm-up, and took away
+-- everyone's openings. Its half-played games are dropped, since a program cannot always be told of one.
+INSERT OR IGNORE INTO run_games SELECT id, fixture % rounds, json_object(
+    'opening_length', given,
+    'opening_dropped', json(iif(plan_json ->> '$.game.warmup' NOTNULL AND openings + given = 0, 'true', 'false'))
+) FROM games JOIN plans ON plan_id = tournament WHERE is_run AND fixture IS NOT NULL;
+DELETE FROM running_games WHERE tournament IN (SELECT plan_id FROM plans WHERE is_run);
+DROP VIEW plans;
 
 -- Numbers the games that the page lists, in the order in which they ended. It is null for a game
 -- in a room, and for a game that was called off.

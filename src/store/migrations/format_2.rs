@@ -9,7 +9,7 @@ use crate::store::columns::{invalid, json, read_glicko, text, to_json};
 use crate::store::history::{self, Scope};
 use crate::store::json::{StoredOptions, StoredPlan};
 use crate::store::{Result, unreadable};
-use crate::tournament::Results;
+use crate::tournament::Crosstable;
 use crate::tournament::glicko::{self, Glicko};
 
 pub fn convert(sql: &Connection) -> Result<()> {
@@ -38,7 +38,7 @@ fn convert_plans(sql: &Connection) -> Result<()> {
     let tournaments = unreadable::read_or_set_aside(sql, "tournaments", "true", [], |row| {
         // Format 1 wrote an empty list of openings, which would take the next word for its value.
         let words = row.get_ref("plan_json")?.as_str()?.replace(" openings= ", " ");
-        let results = Results::from_totals(json(row, "totals_json")?);
+        let results = json::<Crosstable>(row, "totals_json")?.recounted();
         let counts = [results.entrants().len() as i64, results.games() as i64];
         Ok((row.get::<_, GameId>("id")?, words.parse::<TournamentPlan>().map_err(invalid)?, counts))
     })?;

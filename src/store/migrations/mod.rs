@@ -11,9 +11,14 @@ pub const APPLICATION_ID: i32 = 0x4e47_4854;
 
 pub const LATEST: usize = 3;
 
+/// The format that a database is in, which is 0 for an empty one.
+pub fn version_of(sql: &Connection) -> Result<i64> {
+    sql.pragma_query_value(None, "user_version", |row| row.get(0))
+}
+
 /// Brings a database of any earlier format, or an empty one, to the latest.
 pub fn run(sql: &Transaction) -> Result<()> {
-    let version: i64 = sql.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    let version = version_of(sql)?;
     if version < 1 {
         sql.execute_batch(include_str!("1.sql"))?;
     }

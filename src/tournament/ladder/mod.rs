@@ -7,6 +7,7 @@ mod tests;
 use std::collections::BTreeMap;
 
 use super::glicko::{self, Glicko};
+use super::places::places;
 use crate::model::{Ending, LadderRating, Name, Reason, Score, Standing, TournamentPlan};
 use crate::rules::Mark;
 
@@ -15,11 +16,11 @@ pub use self::schedule::{Availability, Candidate, LadderSchedule};
 /// A rating with a greater deviation is provisional, as on lichess.
 const MAX_SETTLED_DEVIATION: i64 = 110;
 
-/// One entrant's line of the table.
+/// What a ladder keeps about one entrant. People see it as a [`Standing`].
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct LadderRow {
     pub rating: Glicko,
-    /// Its rating never changes.
+    /// An anchor's rating never changes.
     pub is_anchor: bool,
     pub score: Score,
     pub forfeits: BTreeMap<Reason, u32>,
@@ -65,11 +66,11 @@ impl LadderRow {
     }
 }
 
-/// The hub and the store each keep one, and change it by the same games in the same order.
+/// The hub and the store each keep a table, and change it by the same games in the same order.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct LadderTable {
     pub rows: BTreeMap<Name, LadderRow>,
-    /// Those of accounts that have since been removed included.
+    /// This includes the games of accounts that have since been removed.
     pub games: usize,
 }
 
@@ -86,19 +87,18 @@ impl LadderTable {
 
     /// The highest rating first.
     pub fn standings(&self) -> Vec<Standing> {
-        let standing = |(name, row): (&Name, &LadderRow)| Standing {
-            place: 0,
-            name: name.clone(),
-            score: row.score,
-            forfeits: row.forfeits.clone(),
-            rating: Some(row.shown_rating()),
-        };
-        let points = |standing: &Standing| standing.rating.map_or(0, |rating| rating.points);
-        let mut standings: Vec<_> = self.rows.iter().map(standing).collect();
-        standings.sort_by_key(|standing| -points(standing));
-        for index in 0..standings.len() {
-            let own = points(&standings[index]);
-            standings[index].place = 1 + standings.partition_point(|other| points(other) > own);
+        let rows = Vec::from_iter(&self.rows);
+        let points: Vec<_> = rows.iter().map(|(_, row)| row.shown_rating().points).collect();
+        let mut standings = Vec::new();
+        for (index, place) in places(&points) {
+            let (name, row) = rows[index];
+            standings.push(Standing {
+                place,
+                name: name.clone(),
+                score: row.score,
+                forfeits: row.forfeits.clone(),
+                rating: Some(row.shown_rating()),
+            });
         }
         standings
     }

@@ -1,46 +1,72 @@
-//! A hosted round robin: its entrants, and the starting and forfeiting of its games.
+//! A hosted tournament of any format: its entrants, and the starting and forfeiting of its games.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::entrant::Entrant;
+use super::entrant::{Entrant, is_entered};
 use super::saving::{change_state, log, save};
-use super::schedule::{Schedule, is_entered};
 use crate::hub::context::{Context, Handled, Notice, Phase, refuse};
 use crate::hub::deadlines::Timer;
 use crate::hub::game::{Games, Occupant, Pairing};
 use crate::hub::ids::PlayerId;
 use crate::hub::player::{Choice, Player, Transition};
-use crate::model::{GameId, Name, Reason, Verdict};
+use crate::model::{Ending, GameId, GameRecord, Name, Reason, ScheduledPlan, Verdict};
 use crate::protocol::ErrorCode;
 use crate::rules::Mark;
-use crate::store::api::{FinishedGame, RunningGame};
+use crate::store::api::RunningGame;
 use crate::tournament::{
-    Fixture, FixtureId, FixtureResult, Results, RoundRobin, TournamentRecord, TournamentState,
+    Crosstable, Fate, Fixture, FixtureId, Schedule, TournamentRecord, TournamentState,
 };
 
 /// Unless the host says, an entrant may stay away for one move's time, within these bounds.
 const MIN_WAIT: Duration = Duration::from_secs(3);
 const MAX_WAIT: Duration = Duration::from_secs(30);
 
-#[derive(Default)]
-pub struct LiveRoundRobin {
+/// Admits the entrants of a scheduled tournament, starts its games and counts them in its record.
+pub struct LiveSchedule {
+    plan: ScheduledPlan,
     /// In the order of the results' entrants.
     entrants: Vec<Entrant>,
-    /// Once it has begun.
-    fixtures: Option<RoundRobin>,
+    /// `None` until the tournament begins.
+    schedule: Option<Schedule>,
     running: BTreeMap<GameId, Fixture>,
 }
 
-impl LiveRoundRobin {
-    /// One from before a restart, of its accounts alone, with its games that are `running`. The
-    /// record's results are those of its stored games.
-    pub fn restored(
+/// Makes the record's results those of its stored games, whose `endings` are sorted by fixture number.
+/// Returns the schedule of what is left, and the fixtures of the `running` games.
+pub fn replay(
+    plan: ScheduledPlan,
+    record: &mut TournamentRecord,
+    endings: &[(usize, Ending)],
+    running: &[&RunningGame],
+) -> (Schedule, Vec<(GameId, Fixture)>) {
+    let running: BTreeMap<usize, GameId> =
+        running.iter().filter_map(|game| Some((game.fixture?.number?, game.id))).collect();
+    let mut started = Vec::new();
+    let fate_of = |fixture: Fixture| {
+        if let Ok(index) = endings.binary_search_by_key(&fixture.number, |&(number, _)| number) {
+            Fate::Played(fixture.entrants(), endings[index].1)
+        } else if let Some(&game) = running.get(&fixture.number) {
+            started.push((game, fixture));
+            Fate::Running
+        } else {
+            Fate::Unplayed
+        }
+    };
+    (Schedule::replay(plan, &mut record.results, &record.departures.forfeits, fate_of), started)
+}
+
+impl LiveSchedule {
+    /// Opens a new tournament, or takes one up after a restart with the accounts that were in it.
+    pub fn open(
+        plan: ScheduledPlan,
         record: &mut TournamentRecord,
         context: &mut Context,
+        endings: &[(usize, Ending)],
         running: &[&RunningGame],
-    ) -> LiveRoundRobin {
-        let mut restored = LiveRoundRobin::default();
+    ) -> LiveSchedule {
+        let mut restored =
+            LiveSchedule { plan, entrants: Vec::new(), schedule: None, running: BTreeMap::new() };
         for (index, name) in record.accounts.iter().enumerate() {
             let player = context.await_account(name);
             restored.entrants.push(Entrant::new(player));
@@ -54,27 +80,24 @@ impl LiveRoundRobin {
             return restored;
         }
 
-        let mut fixtures = RoundRobin::new(&record.plan, &record.results);
-        for game in running {
-            if let Some(fixture) = game.fixture.and_then(|id| fixtures.take(id.number?)) {
-                restored.note_start(game.id, fixture);
-            }
+        let (schedule, started) = replay(plan, record, endings, running);
+        restored.schedule = Some(schedule);
+        for (game, fixture) in started {
+            restored.note_start(game, fixture);
         }
-        fixtures.forfeit(&record.departures.forfeits, &mut record.results);
-        restored.fixtures = Some(fixtures);
         record.is_paused = true;
         log(record, context);
         restored
     }
 
-    /// Until it begins, keeps the record to those who have entered and not gone or withdrawn.
+    /// Before the tournament begins, lists in the record only the entrants who are still in it.
     fn list_entrants(&mut self, record: &mut TournamentRecord, context: &mut Context) {
         self.entrants.retain(|entrant| is_entered(context, entrant.player, record.id));
         let players = self.entrants.iter().map(|entrant| &context.players[entrant.player]);
         if players.clone().map(Player::name).eq(record.results.entrants()) {
             return;
         }
-        record.results = Results::new(players.clone().map(Player::name).cloned().collect());
+        record.results = Crosstable::new(players.clone().map(Player::name).cloned().collect());
         record.accounts = players.filter_map(Player::account).cloned().collect();
         save(record, context);
     }
@@ -100,12 +123,13 @@ impl LiveRoundRobin {
         let mut ready: Vec<usize> = (0..self.entrants.len()).filter(is_ready).collect();
         while self.running.len() < plan.concurrency.unwrap_or(usize::MAX)
             && let Some(fixture) =
-                self.fixtures.as_mut().and_then(|fixtures| fixtures.take_among(&ready))
+                self.schedule.as_mut().and_then(|schedule| schedule.take_among(&ready))
         {
             ready.retain(|index| !fixture.entrants().contains(index));
             let occupants =
                 fixture.entrants().map(|index| Occupant::Player(self.entrants[index].player));
-            let mut pairing = Pairing::new(occupants, fixture.options(plan), plan.room.clone());
+            let options = plan.game_in_round(fixture.round);
+            let mut pairing = Pairing::new(occupants, options, plan.room.clone());
             pairing.fixture = Some(FixtureId { tournament: *id, number: Some(fixture.number) });
             pairing.is_durable |= context.settings.has_store && record.is_durable();
             self.note_start(games.start(context, pairing), fixture);
@@ -122,23 +146,30 @@ impl LiveRoundRobin {
     /// Absentees lose their games only once nothing else is left to play, so they hold nobody up
     /// and have as long as possible to come back.
     fn forfeit_absentees(&mut self, record: &mut TournamentRecord, context: &mut Context) {
-        let Some(fixtures) = self.fixtures.as_ref().filter(|_| self.running.is_empty()) else {
+        let Some(schedule) = self.schedule.as_ref().filter(|_| self.running.is_empty()) else {
             return;
         };
         let turn_time = record.plan.game.turn.unwrap_or(context.settings.turn_time);
-        let wait = record.plan.wait.unwrap_or(turn_time.clamp(MIN_WAIT, MAX_WAIT));
+        let wait = self.plan.wait.unwrap_or(turn_time.clamp(MIN_WAIT, MAX_WAIT));
 
-        let awaited_since = |index: usize| self.entrants[index].awaited_since(&context.players);
-        if let Some(since) = fixtures.entrants_with_games_left().filter_map(awaited_since).max()
+        let needed = schedule.entrants_with_games_left();
+        let awaited_since = |&index: &usize| self.entrants[index].awaited_since(&context.players);
+        if let Some(since) = needed.iter().filter_map(awaited_since).max()
             && since + wait > context.now
         {
             return context.deadlines.set(Timer::Tournament(record.id), since + wait);
         }
-        let absence = |(index, entrant): (usize, &Entrant)| {
-            Some((index, entrant.reason_for_absence(&context.players)?))
-        };
-        let absentees = self.entrants.iter().enumerate().filter_map(absence).collect();
-        self.forfeit(record, context, absentees);
+        let mut absentees = Vec::new();
+        for index in needed {
+            if let Some(reason) = self.entrants[index].reason_for_absence(&context.players) {
+                absentees.push((index, reason));
+            }
+        }
+        if !absentees.is_empty() {
+            self.forfeit(record, context, absentees);
+            // The forfeits may have ended a stage, and the next stage's games can start.
+            context.notify(Notice::EntrantChanged(record.id));
+        }
     }
 
     /// Decides, unplayed, the games that are left to these entrants.
@@ -148,31 +179,30 @@ impl LiveRoundRobin {
         context: &mut Context,
         losers: Vec<(usize, Reason)>,
     ) {
-        let Some(fixtures) = &mut self.fixtures else { return };
-        fixtures.forfeit(std::slice::from_ref(&losers), &mut record.results);
-        record.departures.forfeits.push(losers);
+        let Some(schedule) = &mut self.schedule else { return };
+        record.departures.forfeits.push(schedule.forfeit(losers, &mut record.results));
         save(record, context);
     }
-}
 
-impl Schedule for LiveRoundRobin {
-    fn holds_entrants(&self) -> bool {
-        self.fixtures.is_some()
+    /// Whether the field is closed, and games may start.
+    pub fn has_begun(&self) -> bool {
+        self.schedule.is_some()
     }
 
-    fn ensure_admits(
+    /// Refuses a player who may not enter.
+    pub fn ensure_admits(
         &self,
         record: &TournamentRecord,
         context: &Context,
         player: PlayerId,
     ) -> Handled {
-        if self.fixtures.is_some() {
+        if self.schedule.is_some() {
             return refuse(
                 ErrorCode::Denied,
                 "It has begun. An entrant who has not withdrawn comes back with LOGIN or RESUME.",
             );
         }
-        if !record.plan.has_room_for(self.entrants.len() + 1) {
+        if !self.plan.has_room_for(self.entrants.len() + 1) {
             return refuse(
                 ErrorCode::Limit,
                 "It is full: up to 200 entrants and 100000 games. HOST another.",
@@ -184,31 +214,39 @@ impl Schedule for LiveRoundRobin {
         Ok(())
     }
 
-    fn enter(&mut self, record: &mut TournamentRecord, context: &mut Context, player: PlayerId) {
+    /// Adds a player to the field, unless they are in it.
+    pub fn enter(
+        &mut self,
+        record: &mut TournamentRecord,
+        context: &mut Context,
+        player: PlayerId,
+    ) {
         if self.entrants.iter().any(|entrant| entrant.player == player) {
             return;
         }
         self.entrants.push(Entrant::new(player));
         self.list_entrants(record, context);
-        if record.plan.players == Some(self.entrants.len()) {
+        if self.plan.players == Some(self.entrants.len()) {
             self.begin(record, context);
         }
     }
 
-    fn begin(&mut self, record: &mut TournamentRecord, context: &mut Context) {
-        self.fixtures = Some(RoundRobin::new(&record.plan, &record.results));
+    /// Closes the field, and pairs the first stage.
+    pub fn begin(&mut self, record: &mut TournamentRecord, context: &mut Context) {
+        self.schedule = Some(Schedule::new(self.plan, &mut record.results));
         change_state(record, context, TournamentState::Running);
         context.notify(Notice::EntrantChanged(record.id));
     }
 
-    fn withdraw(
+    /// Notes that an entrant has left. They forfeit their remaining games for this reason.
+    pub fn withdraw(
         &mut self,
         record: &mut TournamentRecord,
         context: &mut Context,
         player: PlayerId,
         reason: Reason,
     ) {
-        if self.fixtures.is_none() {
+        if self.schedule.is_none() {
             self.list_entrants(record, context);
         } else if let Some(index) =
             self.entrants.iter().position(|entrant| entrant.player == player)
@@ -218,24 +256,23 @@ impl Schedule for LiveRoundRobin {
         }
     }
 
-    fn count(
+    /// Counts a finished game. A game that was called off is played again.
+    pub fn count(
         &mut self,
         record: &mut TournamentRecord,
         context: &mut Context,
-        game: &FinishedGame,
-        _: bool,
+        game: &GameRecord,
     ) {
-        let (game, Some(fixtures)) = (&game.record, &mut self.fixtures) else { return };
+        let Some(schedule) = &mut self.schedule else { return };
         let Some(fixture) = self.running.remove(&game.heading.id) else { return };
         if game.ending.verdict == Verdict::Void {
-            // It is played again, unless one of its players has forfeited the rest meanwhile.
-            fixtures.put_back(fixture);
-            fixtures.forfeit(&record.departures.forfeits, &mut record.results);
+            schedule.put_back(fixture, &mut record.results);
         } else {
-            record.results.push(FixtureResult { fixture, ending: game.ending });
+            schedule.count(fixture, game.ending, &mut record.results);
         }
 
-        let plies = game.moves.len().saturating_sub(fixture.options(&record.plan).opening.len());
+        let given = record.plan.game_in_round(fixture.round).opening.len();
+        let plies = game.moves.len().saturating_sub(given);
         for (mark, entrant) in Mark::BOTH.into_iter().zip(fixture.entrants()) {
             self.entrants[entrant].end_game(mark, game.ending, plies);
             if self.entrants[entrant].has_been_silent_too_long() {
@@ -244,14 +281,20 @@ impl Schedule for LiveRoundRobin {
         }
     }
 
-    fn advance(&mut self, record: &mut TournamentRecord, context: &mut Context, games: &mut Games) {
-        if self.fixtures.is_none() {
+    /// Follows up on any change among the entrants, and on the timer.
+    pub fn advance(
+        &mut self,
+        record: &mut TournamentRecord,
+        context: &mut Context,
+        games: &mut Games,
+    ) {
+        if self.schedule.is_none() {
             return self.list_entrants(record, context);
         }
         if record.is_paused {
             self.end_pause(record, context);
         }
-        if context.phase == Phase::Open && !record.is_paused && !self.is_complete(record) {
+        if context.phase == Phase::Open && !record.is_paused && !self.is_complete() {
             self.start_games(record, context, games);
             for entrant in &mut self.entrants {
                 entrant.take_attendance(&context.players, record.id, context.now);
@@ -260,16 +303,18 @@ impl Schedule for LiveRoundRobin {
         }
     }
 
-    fn is_complete(&self, record: &TournamentRecord) -> bool {
-        self.fixtures.is_some()
-            && record.games_played() == record.plan.total_games(self.entrants.len())
+    /// Whether nothing is left to play.
+    pub fn is_complete(&self) -> bool {
+        self.schedule.as_ref().is_some_and(Schedule::is_over)
     }
 
-    fn running_games(&self) -> Vec<GameId> {
+    /// The games that have started and have not been counted.
+    pub fn running_games(&self) -> Vec<GameId> {
         self.running.keys().copied().collect()
     }
 
-    fn entrants(&self, record: &TournamentRecord) -> Vec<(PlayerId, Name)> {
+    /// The entrants, with their names in the standings. Some may have left.
+    pub fn entrants(&self, record: &TournamentRecord) -> Vec<(PlayerId, Name)> {
         let players = self.entrants.iter().map(|entrant| entrant.player);
         players.zip(record.results.entrants().iter().cloned()).collect()
     }

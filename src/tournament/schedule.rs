@@ -1,0 +1,371 @@
+//! The games that a format asks for, and which of them are still to be played.
+
+use std::collections::{BTreeSet, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::crosstable::Crosstable;
+use super::format::{Stage, format_of};
+use crate::model::{Ending, Reason, ScheduledPlan};
+
+/// One game of a schedule. Entrants are numbered as in the crosstable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fixture {
+    /// Fixtures are numbered pairing by pairing, and the hub stores these numbers.
+    pub number: usize,
+    /// Which of this pair's games it is. Rounds 0 and 1 share an opening and swap sides, and so on.
+    pub round: usize,
+    pub x: usize,
+    pub o: usize,
+}
+
+impl Fixture {
+    /// X, then O.
+    pub fn entrants(self) -> [usize; 2] {
+        [self.x, self.o]
+    }
+}
+
+/// What became of a fixture before its tournament was interrupted.
+pub enum Fate {
+    Unplayed,
+    Running,
+    /// Holds X and O as they played. A run whose entries were reordered may have swapped them.
+    Played([usize; 2], Ending),
+}
+
+/// Entrants who gave up all their remaining games at once. Two of them who are paired both lose.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Forfeit {
+    /// How many stages had been paired by then. A replay must pair those stages as before.
+    pub stages: usize,
+    pub losers: Vec<(usize, Reason)>,
+}
+
+/// How far the games of one pairing have been given out.
+struct PairingProgress {
+    /// X and O of the first game.
+    entrants: [usize; 2],
+    first_round: usize,
+    /// The first game that has not been given out, from 0.
+    next_game: usize,
+}
+
+/// Gives out each fixture once, and asks the format for a new stage when all are decided.
+///
+/// Every method that takes `results` must be given the same crosstable.
+pub struct Schedule {
+    plan: ScheduledPlan,
+    stages: Vec<Stage>,
+    forfeits: Vec<Forfeit>,
+    /// The pairings of all stages, in order.
+    pairings: Vec<PairingProgress>,
+    /// For each entrant and each lower-numbered entrant, the index of their latest pairing.
+    latest_pairings: Vec<Vec<Option<usize>>>,
+    /// The pairings that have games to give out, by their [`Schedule::queue_key`].
+    queue: BTreeSet<(usize, usize, usize)>,
+    /// By fixture number.
+    is_given_out: Vec<bool>,
+    /// The fixtures whose sides are swapped, because the other game of their opening was swapped.
+    swapped: HashSet<usize>,
+    /// How many fixtures are running or still to be given out.
+    undecided: usize,
+}
+
+impl Schedule {
+    /// The schedule of a tournament that begins now.
+    pub fn new(plan: ScheduledPlan, results: &mut Crosstable) -> Schedule {
+        Schedule::replay(plan, results, &[], |_| Fate::Unplayed)
+    }
+
+    /// The schedule of a tournament that was interrupted. Its games so far replace the `results`.
+    pub fn replay(
+        plan: ScheduledPlan,
+        results: &mut Crosstable,
+        forfeits: &[Forfeit],
+        fate_of: impl FnMut(Fixture) -> Fate,
+    ) -> Schedule {
+        *results = Crosstable::new(results.entrants().to_vec());
+        let mut schedule = Schedule {
+            plan,
+            stages: Vec::new(),
+            forfeits: forfeits.to_vec(),
+            pairings: Vec::new(),
+            latest_pairings: (0..results.entrants().len()).map(|high| vec![None; high]).collect(),
+            queue: BTreeSet::new(),
+            is_given_out: Vec::new(),
+            swapped: HashSet::new(),
+            undecided: 0,
+        };
+        schedule.pair_next_stages(results, fate_of);
+        schedule
+    }
+
+    /// Whether every game is decided, and the format asks for no more.
+    pub fn is_over(&self) -> bool {
+        self.undecided == 0
+    }
+
+    /// Whether any pair could ever play this round.
+    pub fn has_round(&self, round: usize) -> bool {
+        let rounds = self.rounds_per_pairing();
+        round % rounds < self.plan.games
+            && round / rounds < format_of(self.plan.format).most_pairings_of_a_pair()
+    }
+
+    /// The entrants of the fixtures that have not been given out, in order.
+    pub fn entrants_with_games_left(&self) -> Vec<usize> {
+        let mut has_games = vec![false; self.latest_pairings.len()];
+        for pairing in self.pairings.iter().filter(|pairing| pairing.next_game < self.plan.games) {
+            for entrant in pairing.entrants {
+                has_games[entrant] = true;
+            }
+        }
+        (0..has_games.len()).filter(|&entrant| has_games[entrant]).collect()
+    }
+
+    /// The hub's rule: gives out a game of the two `ready` entrants who have met least, so that an
+    /// absent entrant holds nobody up. `ready` must be sorted.
+    pub fn take_among(&mut self, ready: &[usize]) -> Option<Fixture> {
+        let (mut chosen, mut least) = (None, self.plan.games);
+        for (count, &high) in ready.iter().enumerate() {
+            for &low in &ready[..count] {
+                if let Some(index) = self.latest_pairings[high][low]
+                    && self.pairings[index].next_game < least
+                {
+                    (chosen, least) = (Some(index), self.pairings[index].next_game);
+                }
+            }
+        }
+        Some(self.take(chosen? * self.plan.games + least))
+    }
+
+    /// The runner's rule: gives out the earliest game between two free entrants. No game is more than
+    /// a round ahead of the rest, so that a run is balanced wherever it stops.
+    pub fn take_by_round(&mut self, is_free: impl Fn(usize) -> bool) -> Option<Fixture> {
+        let &(earliest, ..) = self.queue.first()?;
+        let mut in_reach = self.queue.range(..(earliest + 2, 0, 0));
+        let &(game, _, index) = in_reach
+            .find(|&&(.., index)| self.pairings[index].entrants.into_iter().all(&is_free))?;
+        Some(self.take(index * self.plan.games + game))
+    }
+
+    /// Counts the game of a fixture that was given out. A void game is a loss for both entrants.
+    pub fn count(&mut self, fixture: Fixture, ending: Ending, results: &mut Crosstable) {
+        results.add(fixture.entrants(), ending);
+        self.undecided -= 1;
+        self.pair_next_stages(results, |_| Fate::Unplayed);
+    }
+
+    /// Takes back a fixture whose game was called off. It is given out again, unless one of its
+    /// entrants has forfeited meanwhile.
+    pub fn put_back(&mut self, fixture: Fixture, results: &mut Crosstable) {
+        let (index, game) = (fixture.number / self.plan.games, fixture.number % self.plan.games);
+        self.is_given_out[fixture.number] = false;
+        self.set_next_game(index, game.min(self.pairings[index].next_game));
+        self.apply_forfeits(results);
+        self.pair_next_stages(results, |_| Fate::Unplayed);
+    }
+
+    /// Makes these entrants lose every game that they have not begun. Returns what a replay needs.
+    pub fn forfeit(&mut self, losers: Vec<(usize, Reason)>, results: &mut Crosstable) -> Forfeit {
+        let forfeit = Forfeit { stages: self.stages.len(), losers };
+        self.apply(&forfeit, results);
+        self.forfeits.push(forfeit.clone());
+        self.pair_next_stages(results, |_| Fate::Unplayed);
+        forfeit
+    }
+
+    /// Asks the format for stages until one has a game to play, or the format has no more.
+    fn pair_next_stages(
+        &mut self,
+        results: &mut Crosstable,
+        mut fate_of: impl FnMut(Fixture) -> Fate,
+    ) {
+        while self.undecided == 0 {
+            let losers = self.forfeits_so_far().into_iter().flat_map(|forfeit| forfeit.losers);
+            let gone: Vec<usize> = losers.map(|(entrant, _)| entrant).collect();
+            let stage = format_of(self.plan.format).next_stage(results, &self.stages, &gone);
+            if stage.is_empty() {
+                return;
+            }
+
+            let first_number = self.is_given_out.len();
+            self.add_stage(stage);
+            for number in first_number..self.is_given_out.len() {
+                self.restore(number, fate_of(self.fixture(number)), results);
+            }
+            self.apply_forfeits(results);
+        }
+    }
+
+    fn add_stage(&mut self, stage: Stage) {
+        let rounds = self.rounds_per_pairing();
+        for &entrants @ [x, o] in &stage {
+            let index = self.pairings.len();
+            let previous = self.latest_pairings[x.max(o)][x.min(o)].replace(index);
+            let first_round = previous.map_or(0, |it| self.pairings[it].first_round + rounds);
+            self.pairings.push(PairingProgress { entrants, first_round, next_game: 0 });
+            self.queue.insert(self.queue_key(index));
+        }
+        self.is_given_out.resize(self.pairings.len() * self.plan.games, false);
+        self.undecided = stage.len() * self.plan.games;
+        self.stages.push(stage);
+    }
+
+    fn restore(&mut self, number: usize, fate: Fate, results: &mut Crosstable) {
+        match fate {
+            Fate::Unplayed => {}
+            Fate::Running => _ = self.take(number),
+            Fate::Played(entrants, ending) => {
+                let game = number % self.plan.games;
+                if self.take(number).entrants() != entrants && game ^ 1 < self.plan.games {
+                    self.swapped.insert(number - game + (game ^ 1));
+                }
+                results.add(entrants, ending);
+                self.undecided -= 1;
+            }
+        }
+    }
+
+    /// During a replay, this leaves out the forfeits of stages that it has not reached.
+    fn forfeits_so_far(&self) -> Vec<Forfeit> {
+        self.forfeits.iter().filter(|it| it.stages <= self.stages.len()).cloned().collect()
+    }
+
+    fn apply_forfeits(&mut self, results: &mut Crosstable) {
+        for forfeit in self.forfeits_so_far() {
+            self.apply(&forfeit, results);
+        }
+    }
+
+    fn apply(&mut self, forfeit: &Forfeit, results: &mut Crosstable) {
+        let games = self.plan.games;
+        let mut reasons = vec![None; results.entrants().len()];
+        for &(entrant, reason) in &forfeit.losers {
+            reasons[entrant] = Some(reason);
+        }
+        for index in 0..self.pairings.len() {
+            let PairingProgress { entrants, next_game, .. } = self.pairings[index];
+            let reasons = entrants.map(|entrant| reasons[entrant]);
+            if reasons == [None; 2] || next_game == games {
+                continue;
+            }
+            let is_given_out = &mut self.is_given_out[index * games..][..games];
+            let unplayed = is_given_out.iter().filter(|&&is_out| !is_out).count();
+            is_given_out.fill(true);
+            self.set_next_game(index, games);
+            results.add_unplayed(entrants, reasons, unplayed as u32);
+            self.undecided -= unplayed;
+        }
+    }
+
+    fn take(&mut self, number: usize) -> Fixture {
+        self.is_given_out[number] = true;
+        let (index, games) = (number / self.plan.games, self.plan.games);
+        let mut next_game = self.pairings[index].next_game;
+        while next_game < games && self.is_given_out[index * games + next_game] {
+            next_game += 1;
+        }
+        self.set_next_game(index, next_game);
+        self.fixture(number)
+    }
+
+    fn fixture(&self, number: usize) -> Fixture {
+        let (pairing, game) = (&self.pairings[number / self.plan.games], number % self.plan.games);
+        let [first, second] = pairing.entrants;
+        let is_swapped = (game % 2 == 1) != self.swapped.contains(&number);
+        let (x, o) = if is_swapped { (second, first) } else { (first, second) };
+        Fixture { number, round: pairing.first_round + game, x, o }
+    }
+
+    fn set_next_game(&mut self, index: usize, game: usize) {
+        self.queue.remove(&self.queue_key(index));
+        self.pairings[index].next_game = game;
+        if game < self.plan.games {
+            self.queue.insert(self.queue_key(index));
+        }
+    }
+
+    /// Orders pairings by their next game. Neighbours have no entrant in common, so they can play
+    /// side by side.
+    fn queue_key(&self, index: usize) -> (usize, usize, usize) {
+        let PairingProgress { entrants: [x, o], next_game, .. } = self.pairings[index];
+        (next_game, (x + o) % self.latest_pairings.len(), index)
+    }
+
+    /// The count is even, so that a pair's next pairing starts on a new opening.
+    fn rounds_per_pairing(&self) -> usize {
+        self.plan.games.next_multiple_of(2)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::iter::from_fn;
+
+    use super::*;
+    use crate::model::{FormatPlan, Name};
+    use crate::rules::Mark;
+
+    fn round_robin(entrants: u64, games: usize, fate_of: impl FnMut(Fixture) -> Fate) -> Schedule {
+        let plan =
+            ScheduledPlan { format: FormatPlan::RoundRobin, games, players: None, wait: None };
+        let mut results = Crosstable::new((0..entrants).map(Name::guest).collect());
+        Schedule::replay(plan, &mut results, &[], fate_of)
+    }
+
+    #[test]
+    fn every_pair_meets_as_often_and_sides_are_balanced() {
+        for (entrants, games) in [(2, 1), (5, 1), (6, 3), (7, 4)] {
+            let mut schedule = round_robin(entrants as u64, games, |_| Fate::Unplayed);
+            let everyone = Vec::from_iter(0..entrants);
+            let fixtures: Vec<_> = from_fn(|| schedule.take_among(&everyone)).collect();
+            assert_eq!(fixtures.len(), entrants * (entrants - 1) / 2 * games);
+            assert!(fixtures.is_sorted_by_key(|fixture| fixture.round));
+            for entrant in everyone {
+                let as_x = fixtures.iter().filter(|fixture| fixture.x == entrant).count();
+                let as_o = fixtures.iter().filter(|fixture| fixture.o == entrant).count();
+                assert!(as_x + as_o == (entrants - 1) * games && as_x.abs_diff(as_o) <= 1);
+            }
+        }
+    }
+
+    #[test]
+    fn stored_fixture_numbers_keep_their_meaning() {
+        let schedule = round_robin(3, 2, |_| Fate::Unplayed);
+        let sides = [0, 1, 2, 3, 4, 5].map(|number| schedule.fixture(number).entrants());
+        assert_eq!(sides, [[0, 1], [1, 0], [2, 0], [0, 2], [1, 2], [2, 1]]);
+    }
+
+    #[test]
+    fn wherever_it_stops_the_rest_gives_each_opening_from_both_sides() {
+        let mut whole = round_robin(4, 4, |_| Fate::Unplayed);
+        let whole: Vec<_> = from_fn(|| whole.take_by_round(|_| true)).collect();
+        assert!(whole.len() == 24 && whole.is_sorted_by_key(|game| game.round));
+        for stop in 0..whole.len() {
+            // The entrants are listed in another order, and one is new.
+            let renumber = |game: &Fixture| ([3 - game.x, 3 - game.o], game.round);
+            let mut games: Vec<_> = whole[..stop].iter().map(renumber).collect();
+            let mut rest = round_robin(5, 6, |Fixture { x, o, round, .. }| {
+                match [[x, o], [o, x]].into_iter().find(|&sides| games.contains(&(sides, round))) {
+                    Some(sides) => Fate::Played(sides, Ending::lost_by(Mark::O, Reason::Line)),
+                    None => Fate::Unplayed,
+                }
+            });
+            games.extend(
+                from_fn(|| rest.take_by_round(|_| true)).map(|it| (it.entrants(), it.round)),
+            );
+            let distinct: HashSet<_> =
+                games.iter().map(|(sides, round)| (sides, round / 2)).collect();
+            assert_eq!((games.len(), distinct.len()), (60, 60));
+        }
+    }
+
+    #[test]
+    fn nobody_gets_more_than_a_round_ahead_of_a_busy_entrant() {
+        let mut schedule = round_robin(3, 10, |_| Fate::Unplayed);
+        let ahead = from_fn(|| schedule.take_by_round(|entrant| entrant != 2));
+        assert_eq!(ahead.map(|game| game.round).collect::<Vec<_>>(), [0, 1]);
+    }
+}
