@@ -54,7 +54,7 @@ enum Action {
     /// Make accounts from a list of names, or replace a lost key
     Accounts(accounts::Args),
     /// List a daemon's tournaments, or end one
-    Hosted(hosted::Args),
+    Hosted(hosted::HostedArgs),
     /// Write the stored games as JSON Lines or CSV
     Export(export::Args),
     /// Copy the database, even while the daemon runs

@@ -24,7 +24,7 @@ use crate::model::GameId;
 use crate::model::notation::MAX_TIME;
 use crate::protocol::output::Output;
 use crate::store::api::{Recovery, StoreRequest, StoreResponse};
-use crate::store::{Access, Database, OpenError, StoreHandle, StoreSettings};
+use crate::store::{Database, OpenError, OpenMode, StoreHandle, StoreSettings};
 
 /// How many emptied lists of outputs are kept for reuse, and up to what size.
 const MAX_SPARE_LISTS: usize = 256;
@@ -296,7 +296,7 @@ fn open_store(
         return Ok((None, Recovery { first_game: GameId::first_at(now), ..Recovery::default() }));
     };
     let refused = |error: OpenError| StartError::Store(error.to_string());
-    let mut database = Database::open(path, Access::Serve).map_err(refused)?;
+    let mut database = Database::open(path, OpenMode::Serve).map_err(refused)?;
     let recovery = database.recover(now).map_err(refused)?;
     let [written, read] =
         senders.map(|sender| move |response| drop(sender.send(Completion::Stored(response))));

@@ -80,9 +80,9 @@ pub enum StoreRequest {
 
 #[derive(Clone, Debug)]
 pub enum Query {
-    /// Answered by [`Answer::Free`] or [`Answer::Reserved`].
+    /// Answered by [`QueryAnswer::Free`] or [`QueryAnswer::Reserved`].
     IsReserved(Name),
-    /// Answered by [`Answer::Registered`] or [`Answer::Reserved`].
+    /// Answered by [`QueryAnswer::Registered`] or [`QueryAnswer::Reserved`].
     Register(Name),
     Login(Name, Digest),
     /// With the room that the asker has named, and their account.
@@ -105,7 +105,7 @@ pub enum RecordQuery {
 }
 
 #[derive(Debug)]
-pub enum Answer {
+pub enum QueryAnswer {
     Free(Name),
     Reserved(Name),
     Registered(Name, Secret),
@@ -153,5 +153,5 @@ pub enum StoreResponse {
     Operator(ActionId, OperatorAction),
     Synced(TournamentId),
     Committed(GameId, CommitResult),
-    Answered(QueryId, Result<Answer, StoreError>),
+    Answered(QueryId, Result<QueryAnswer, StoreError>),
 }

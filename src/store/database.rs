@@ -22,7 +22,7 @@ const DAEMON_WAIT: Duration = Duration::from_secs(1);
 const COMMAND_WAIT: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Access {
+pub enum OpenMode {
     /// The one daemon. It makes the file if need be.
     Serve,
     /// A command that writes, whether or not a daemon runs. It makes the file if need be.
@@ -58,25 +58,25 @@ pub struct Database {
 
 impl Database {
     /// A file that is refused is left as it was.
-    pub fn open(name: &Path, access: Access) -> std::result::Result<Database, OpenError> {
+    pub fn open(name: &Path, access: OpenMode) -> std::result::Result<Database, OpenError> {
         Database::try_open(name, access).map_err(|cause| OpenError { path: name.into(), cause })
     }
 
-    fn try_open(name: &Path, access: Access) -> std::result::Result<Database, Cause> {
-        let path = resolve(name, access != Access::Read)?;
+    fn try_open(name: &Path, access: OpenMode) -> std::result::Result<Database, Cause> {
+        let path = resolve(name, access != OpenMode::Read)?;
         let mut lock = match access {
-            Access::Serve => Some(Lock::take(&path)?.ok_or(Cause::InUse)?),
-            Access::Edit | Access::Read => None,
+            OpenMode::Serve => Some(Lock::take(&path)?.ok_or(Cause::InUse)?),
+            OpenMode::Edit | OpenMode::Read => None,
         };
         if has_stale_log(&path) {
-            if access != Access::Serve {
+            if access != OpenMode::Serve {
                 return Err(Cause::StaleLog);
             }
             files::set_log_aside(&path)?;
         }
 
         // To read a file, SQLite makes others beside it, unless it is told that no writer will come.
-        let is_closed = access == Access::Read && !files::has_log(&path);
+        let is_closed = access == OpenMode::Read && !files::has_log(&path);
         if is_closed && !files::is_writable(&path) {
             return Database::open_unlocked(name, &path);
         }
@@ -90,10 +90,10 @@ impl Database {
         if let Some(lock) = &mut lock {
             lock.clear_note()?;
         }
-        if access == Access::Read && version == 0 {
+        if access == OpenMode::Read && version == 0 {
             return Err(Cause::Missing);
         }
-        let must_migrate = access != Access::Read && version < migrations::LATEST;
+        let must_migrate = access != OpenMode::Read && version < migrations::LATEST;
         if must_migrate && lock.is_none() {
             let is_older = version > 0;
             let cause = if is_older { Cause::InUseByOlder } else { Cause::InUse };
@@ -105,10 +105,10 @@ impl Database {
 
         // Even a reader opens it for writing if it may, so that closing leaves one whole file.
         let sql = Connection::open(&path)?;
-        sql.busy_timeout(if access == Access::Serve { DAEMON_WAIT } else { COMMAND_WAIT })?;
+        sql.busy_timeout(if access == OpenMode::Serve { DAEMON_WAIT } else { COMMAND_WAIT })?;
         // On macOS, a plain fsync leaves the data in the drive's cache.
         sql.execute_batch("PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON")?;
-        if access != Access::Read {
+        if access != OpenMode::Read {
             sql.execute_batch("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216")?;
         }
         let mut database = Database::of(sql, name, &path);

@@ -30,14 +30,14 @@ pub struct StoreSettings {
 }
 
 pub struct StoreHandle {
-    shared: Arc<Shared>,
+    mailbox: Arc<Mailbox>,
     gauges: Arc<Gauges>,
     readers: ReaderPool,
     thread: Mutex<Option<JoinHandle<std::result::Result<(), Unsaved>>>>,
 }
 
 #[derive(Default)]
-struct Shared {
+struct Mailbox {
     batch: Mutex<Batch>,
     has_become_urgent: Condvar,
 }
@@ -61,30 +61,30 @@ impl StoreHandle {
             .name("records".into())
             .spawn(move || records.serve(&asked, deliver_records))?;
 
-        let shared = Arc::new(Shared::default());
+        let mailbox = Arc::new(Mailbox::default());
         let mut worker =
             Worker::new(database, keep_games, gauges.clone()).map_err(io::Error::other)?;
         let thread = std::thread::Builder::new().name("store".into()).spawn({
-            let shared = shared.clone();
+            let mailbox = mailbox.clone();
             move || {
-                shared.feed(&mut worker, deliver, queries);
+                mailbox.feed(&mut worker, deliver, queries);
                 // The writer must be the last to close.
                 let _ = reading.join();
                 worker.close()
             }
         })?;
-        Ok(StoreHandle { shared, gauges, readers, thread: Mutex::new(Some(thread)) })
+        Ok(StoreHandle { mailbox, gauges, readers, thread: Mutex::new(Some(thread)) })
     }
 
     /// Adds requests that are carried out together. This never waits for the disk.
     pub fn request(&self, requests: impl IntoIterator<Item = StoreRequest>) {
-        let mut batch = lock(&self.shared.batch);
+        let mut batch = lock(&self.mailbox.batch);
         let was_urgent = batch.is_urgent();
         for request in requests {
             batch.add(request, &self.gauges);
         }
         if batch.is_urgent() && !was_urgent {
-            self.shared.has_become_urgent.notify_one();
+            self.mailbox.has_become_urgent.notify_one();
         }
     }
 
@@ -102,8 +102,8 @@ impl StoreHandle {
     pub fn close(&self) -> std::result::Result<(), Unsaved> {
         // The writer must be the last to close, to leave one whole file.
         self.readers.close();
-        lock(&self.shared.batch).is_closing = true;
-        self.shared.has_become_urgent.notify_one();
+        lock(&self.mailbox.batch).is_closing = true;
+        self.mailbox.has_become_urgent.notify_one();
         match lock(&self.thread).take().map(JoinHandle::join) {
             Some(Ok(outcome)) => outcome,
             Some(Err(panic)) if !std::thread::panicking() => std::panic::resume_unwind(panic),
@@ -118,7 +118,7 @@ impl Drop for StoreHandle {
     }
 }
 
-impl Shared {
+impl Mailbox {
     fn feed(
         &self,
         worker: &mut Worker,

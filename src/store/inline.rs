@@ -7,7 +7,7 @@ use tempfile::TempDir;
 
 use super::api::{Recovery, StoreRequest, StoreResponse};
 use super::batch::Batch;
-use super::database::{Access, Database};
+use super::database::{Database, OpenMode};
 use super::worker::Worker;
 use crate::gauges::Gauges;
 
@@ -26,7 +26,7 @@ impl InlineStore {
     pub fn restart(&mut self) -> Recovery {
         self.worker = None;
         let path = self.folder.path().join("test.db");
-        let mut database = Database::open(&path, Access::Serve).unwrap();
+        let mut database = Database::open(&path, OpenMode::Serve).unwrap();
         let recovery = database.recover(SystemTime::UNIX_EPOCH).unwrap();
         let set_aside = database.sql.query_row("SELECT cause FROM set_aside", [], |row| row.get(0));
         assert_eq!(set_aside.ok(), None::<String>);

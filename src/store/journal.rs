@@ -29,7 +29,7 @@ const MAX_BYTES: u64 = 64 * 1024 * 1024;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Entry {
+pub enum JournalEntry {
     Game(UnratedGame),
     Tournament(TournamentRow),
 }
@@ -81,7 +81,7 @@ impl Journal {
     }
 
     /// Adds entries and syncs them to the disk.
-    pub fn append(&mut self, entries: &[Entry]) -> io::Result<()> {
+    pub fn append(&mut self, entries: &[JournalEntry]) -> io::Result<()> {
         if entries.is_empty() {
             return Ok(());
         }
@@ -159,7 +159,7 @@ fn grow(mut file: &File, length: u64) -> io::Result<()> {
 }
 
 /// The entries in the journal of `database`, each with its number.
-pub fn read(database: &Path) -> io::Result<Vec<(i64, Entry)>> {
+pub fn read(database: &Path) -> io::Result<Vec<(i64, JournalEntry)>> {
     let bytes = match fs::read(path_of(database)) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
         bytes => bytes?,
@@ -170,7 +170,7 @@ pub fn read(database: &Path) -> io::Result<Vec<(i64, Entry)>> {
 }
 
 /// Saves the entries that the database has not taken in, and tells how many games were new.
-pub fn replay(sql: &Connection, entries: &[(i64, Entry)]) -> Result<usize> {
+pub fn replay(sql: &Connection, entries: &[(i64, JournalEntry)]) -> Result<usize> {
     let (mut last, mut games) = (last_taken_in(sql)?, Vec::new());
     for (number, entry) in entries {
         if *number <= last {
@@ -178,8 +178,8 @@ pub fn replay(sql: &Connection, entries: &[(i64, Entry)]) -> Result<usize> {
         }
         last = *number;
         match entry {
-            Entry::Game(game) => games.push(Arc::new(game.load()?)),
-            Entry::Tournament(row) => row.save(sql)?,
+            JournalEntry::Game(game) => games.push(Arc::new(game.load()?)),
+            JournalEntry::Tournament(row) => row.save(sql)?,
         }
     }
     // The daemon's next write prunes to its own limit.
@@ -196,9 +196,11 @@ fn set_last_taken_in(sql: &Connection, number: i64) -> Result<()> {
     sql.execute("UPDATE counters SET value = ? WHERE name = 'journal'", [number]).map(drop)
 }
 
-impl From<&FinishedGame> for Entry {
-    fn from(FinishedGame { record, room, fixture, is_durable, given }: &FinishedGame) -> Entry {
-        Entry::Game(UnratedGame {
+impl From<&FinishedGame> for JournalEntry {
+    fn from(
+        FinishedGame { record, room, fixture, is_durable, given }: &FinishedGame,
+    ) -> JournalEntry {
+        JournalEntry::Game(UnratedGame {
             id: record.heading.id.number(),
             names: record.heading.names.clone(),
             pool: Pool(record.heading.setup).to_string(),

@@ -1,14 +1,14 @@
 //! Queries by a key or an id, which are quick, and must see every request that came before them.
 
-use super::api::{Answer, FinishedGame, FoundRecord};
+use super::api::{FinishedGame, FoundRecord, QueryAnswer};
 use super::batch::Batch;
 use super::database::Database;
 use super::{Result, accounts};
 use crate::model::{GameId, Name};
 
-pub fn look_up_name(database: &Database, name: Name) -> Result<Answer> {
+pub fn look_up_name(database: &Database, name: Name) -> Result<QueryAnswer> {
     let is_reserved = accounts::is_reserved(&database.sql, &name)?;
-    Ok(if is_reserved { Answer::Reserved(name) } else { Answer::Free(name) })
+    Ok(if is_reserved { QueryAnswer::Reserved(name) } else { QueryAnswer::Free(name) })
 }
 
 pub fn find_record(

@@ -35,7 +35,7 @@ mod unsaved;
 mod worker;
 
 pub use accounts::IfRegistered;
-pub use database::{Access, Database};
+pub use database::{Database, OpenMode};
 pub use games::{GameFilter, StoredGame};
 pub use handle::{StoreHandle, StoreSettings};
 pub use history::Scope;

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, TryRecvError};
 
-use super::api::{Answer, QueryId, RecordQuery, StoreResponse};
+use super::api::{QueryAnswer, QueryId, RecordQuery, StoreResponse};
 use super::database::Database;
 use super::{Result, Visibility, failure};
 use crate::model::{GameId, Name, TournamentKind};
@@ -55,14 +55,18 @@ impl Reader {
         }
     }
 
-    fn answer(&mut self, query: &RecordQuery) -> Result<Answer> {
+    fn answer(&mut self, query: &RecordQuery) -> Result<QueryAnswer> {
         let database = &self.database;
         Ok(match query {
-            RecordQuery::Ratings(name) if !database.has_account(name)? => Answer::Ratings(None),
-            RecordQuery::Ratings(name) => Answer::Ratings(Some(database.ratings_of(name)?)),
-            RecordQuery::Top(pool) => Answer::Top(database.top(*pool)?),
-            RecordQuery::History(name) => Answer::History(database.history(name, self.first_game)?),
-            RecordQuery::Tournament(name, id) => Answer::Tournament(self.table(name, *id)?),
+            RecordQuery::Ratings(name) if !database.has_account(name)? => {
+                QueryAnswer::Ratings(None)
+            }
+            RecordQuery::Ratings(name) => QueryAnswer::Ratings(Some(database.ratings_of(name)?)),
+            RecordQuery::Top(pool) => QueryAnswer::Top(database.top(*pool)?),
+            RecordQuery::History(name) => {
+                QueryAnswer::History(database.history(name, self.first_game)?)
+            }
+            RecordQuery::Tournament(name, id) => QueryAnswer::Tournament(self.table(name, *id)?),
         })
     }
 

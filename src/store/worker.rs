@@ -8,11 +8,11 @@ use std::time::{Duration, Instant};
 use rusqlite::Connection;
 
 use super::api::{
-    ActionId, Answer, FinishedGame, Query, QueryId, RecordQuery, StoreError, StoreResponse,
+    ActionId, FinishedGame, Query, QueryAnswer, QueryId, RecordQuery, StoreError, StoreResponse,
 };
 use super::batch::Batch;
 use super::database::{Database, Durability};
-use super::journal::{Entry, Journal};
+use super::journal::{Journal, JournalEntry};
 use super::quota::Quotas;
 use super::tournaments::TournamentRow;
 use super::unsaved::Unsaved;
@@ -95,11 +95,11 @@ impl Worker {
                     lookups::look_up_name(database, name)
                 }
                 Query::Login(name, digest) => {
-                    accounts::log_in(&database.sql, &name, &digest).map(Answer::Login)
+                    accounts::log_in(&database.sql, &name, &digest).map(QueryAnswer::Login)
                 }
                 Query::Record { game, room, account } => {
                     lookups::find_record(database, unwritten, game, room.as_ref(), account.as_ref())
-                        .map(|found| Answer::Record(found.map(Box::new)))
+                        .map(|found| QueryAnswer::Record(found.map(Box::new)))
                 }
                 Query::Records(query) => {
                     pass_on(query_id, query);
@@ -157,8 +157,8 @@ impl Worker {
             }
             for (query_id, name) in &batch.registrations {
                 let answer = match accounts::register(sql, name)? {
-                    Some(key) => Answer::Registered(name.clone(), key),
-                    None => Answer::Reserved(name.clone()),
+                    Some(key) => QueryAnswer::Registered(name.clone(), key),
+                    None => QueryAnswer::Reserved(name.clone()),
                 };
                 responses.push(StoreResponse::Answered(*query_id, Ok(answer)));
             }
@@ -213,9 +213,9 @@ impl Worker {
         let mut entries = Vec::new();
         for id in &ids {
             let row = TournamentRow::of(&tournaments[id]).map_err(io::Error::other)?;
-            entries.push(Entry::Tournament(row));
+            entries.push(JournalEntry::Tournament(row));
         }
-        entries.extend(commits.iter().map(|game| Entry::from(&**game)));
+        entries.extend(commits.iter().map(|game| JournalEntry::from(&**game)));
         self.journal.append(&entries)?;
         journaled_tournaments.append(&mut ids);
         Ok(())

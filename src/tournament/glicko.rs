@@ -74,8 +74,8 @@ mod tests {
     fn a_million_games_of_any_pattern_leave_ratings_that_fit_the_scores() {
         let won = |x_wins| Verdict::Won(if x_wins { Mark::X } else { Mark::O });
         let mut rng = rand_pcg::Pcg64Mcg::seed_from_u64(1);
-        type Pattern<'a> = &'a mut dyn FnMut(u32) -> Verdict;
-        let patterns: [(&str, Pattern, RangeInclusive<f64>); 6] = [
+        type VerdictOf<'a> = &'a mut dyn FnMut(u32) -> Verdict;
+        let patterns: [(&str, VerdictOf, RangeInclusive<f64>); 6] = [
             ("in turn", &mut |game| won(game % 2 == 0), -50.0..=50.0),
             ("draws", &mut |_| Verdict::Draw, 0.0..=0.0),
             ("3 in 4", &mut |game| won(game % 4 != 1), 130.0..=260.0),

@@ -32,16 +32,16 @@ pub struct Places {
     max_per_address: usize,
     /// A connection that has been told to close keeps its descriptor until it has closed.
     descriptors: Arc<Semaphore>,
-    table: Mutex<Table>,
+    table: Mutex<PlaceTable>,
 }
 
 #[derive(Default)]
-struct Table {
-    connections: SlotMap<DefaultKey, Entry>,
+struct PlaceTable {
+    connections: SlotMap<DefaultKey, OpenConnection>,
     unsent_bytes: usize,
 }
 
-struct Entry {
+struct OpenConnection {
     address: IpAddr,
     /// Whether it waits for the server to make an answer.
     is_busy: bool,
@@ -91,7 +91,7 @@ impl Places {
             } else {
                 table.connections.len() >= self.max_total && table.evict(|_| 1)
             };
-            let entry = Entry {
+            let entry = OpenConnection {
                 address,
                 is_busy: false,
                 last_active: Instant::now(),
@@ -108,19 +108,19 @@ impl Places {
         Place { places: self.clone(), key, eviction, _descriptor: descriptor }
     }
 
-    fn table(&self) -> MutexGuard<'_, Table> {
+    fn table(&self) -> MutexGuard<'_, PlaceTable> {
         self.table.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Table {
+impl PlaceTable {
     fn count_from(&self, address: IpAddr) -> usize {
         self.connections.values().filter(|entry| entry.address == address).count()
     }
 
     /// Closes a connection of the address whose connections weigh the most, and tells whether it
     /// found one. Connections that weigh nothing are spared.
-    fn evict(&mut self, weight: impl Fn(&Entry) -> usize) -> bool {
+    fn evict(&mut self, weight: impl Fn(&OpenConnection) -> usize) -> bool {
         let candidates = || self.connections.iter().filter(|(_, entry)| weight(entry) > 0);
         let mut totals = HashMap::<IpAddr, usize>::new();
         for (_, entry) in candidates() {

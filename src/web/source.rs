@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::server::Handle;
-use crate::store::{Access, Database};
+use crate::store::{Database, OpenMode};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum ApiError {
@@ -49,7 +49,7 @@ impl Source {
     ) -> rusqlite::Result<T> {
         let Some(path) = &self.archive else { return self.server.read_store(query) };
         // The run may not have made it yet, and must be the last to close it.
-        match Database::open(path, Access::Read) {
+        match Database::open(path, OpenMode::Read) {
             Ok(database) => query(&database),
             Err(_) => Ok(T::default()),
         }

@@ -17,7 +17,7 @@ use super::{Format, Outcome, RunConfig, RunError, hand_outs};
 use crate::arena::program::Stderr;
 use crate::arena::submissions::BESIDE_BUILD;
 use crate::model::Name;
-use crate::store::{Access, Database, RunFiles, Visibility};
+use crate::store::{Database, OpenMode, RunFiles, Visibility};
 use crate::tournament::TournamentId;
 
 pub const DATABASE_NAME: &str = "tournament.db";
@@ -147,7 +147,7 @@ impl RunFolder {
 
 fn open_database(folder: &Path) -> Result<Database, RunError> {
     let path = folder.join(DATABASE_NAME);
-    match Database::open(&path, Access::Serve) {
+    match Database::open(&path, OpenMode::Serve) {
         Err(error) if error.is_in_use() => Err(RunError::InUse(path.display().to_string())),
         opened => Ok(opened?),
     }

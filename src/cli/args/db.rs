@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use crate::store::{Access, Database};
+use crate::store::{Database, OpenMode};
 
 #[derive(clap::Args)]
 pub struct DbArg {
@@ -20,8 +20,8 @@ impl DbArg {
 
     /// Opens it to write. A wrong `--db` leaves no new file behind.
     pub fn open_existing(&self) -> anyhow::Result<Database> {
-        self.open(Access::Read)?;
-        self.open(Access::Edit)
+        self.open(OpenMode::Read)?;
+        self.open(OpenMode::Edit)
     }
 
     /// Says so if a command that reads `database` has missed changes that are in its journal.
@@ -34,7 +34,7 @@ impl DbArg {
         }
     }
 
-    pub fn open(&self, access: Access) -> anyhow::Result<Database> {
+    pub fn open(&self, access: OpenMode) -> anyhow::Result<Database> {
         Ok(Database::open(
             self.path().context("this command needs a database; name one with --db")?,
             access,

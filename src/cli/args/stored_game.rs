@@ -15,7 +15,7 @@ use crate::protocol::{Command, ErrorCode, Event};
 use crate::review::Subject;
 use crate::rules::{Cell, Game};
 use crate::server::runtime;
-use crate::store::{Access, Database};
+use crate::store::{Database, OpenMode};
 
 const CONNECT_TIME: Duration = Duration::from_secs(10);
 
@@ -77,7 +77,7 @@ fn from_moves(options: &GameOptions, moves: Vec<Cell>) -> anyhow::Result<Subject
 fn read(path: &Path, id: GameId) -> anyhow::Result<(GameRecord, usize, Option<GameOptions>)> {
     let mut within = [DATABASE_NAME, "noughts.db"].into_iter().map(|name| path.join(name));
     let path = within.find(|file| file.exists()).unwrap_or(path.into());
-    let database = Database::open(&path, Access::Read)?.upgraded()?;
+    let database = Database::open(&path, OpenMode::Read)?.upgraded()?;
     let stored = database.game(id)?.with_context(|| {
         format!(
             "{} has no finished game {id}. Name where it is kept with --db or --connect",

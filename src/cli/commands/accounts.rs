@@ -10,7 +10,7 @@ use crate::cli::args::DbArg;
 use crate::lists::class_list::ClassList;
 use crate::lists::{NameMapper, table_file};
 use crate::model::{Name, Secret};
-use crate::store::{Access, Database, IfRegistered, OpenError};
+use crate::store::{Database, IfRegistered, OpenError, OpenMode};
 
 #[derive(clap::Args)]
 #[command(after_help = "All work while the daemon runs. A key is shown only once.
@@ -136,7 +136,7 @@ fn create(args: &CreateArgs, db: &DbArg) -> anyhow::Result<()> {
 /// A new database is named, since keys that are made in the wrong one open nothing.
 fn open_or_make(db: &DbArg) -> anyhow::Result<Database> {
     let is_new = db.path().is_some_and(|path| !path.exists());
-    let database = db.open(Access::Edit)?;
+    let database = db.open(OpenMode::Edit)?;
     if is_new {
         crate::cli::output::warn(&format!(
             "made a new database, {}. The keys work only with a daemon on that file; --db names another",
@@ -147,7 +147,7 @@ fn open_or_make(db: &DbArg) -> anyhow::Result<Database> {
 }
 
 fn which_exist(names: &[Name], db: &DbArg) -> anyhow::Result<Vec<bool>> {
-    match db.open(Access::Read) {
+    match db.open(OpenMode::Read) {
         Ok(database) => names.iter().map(|name| Ok(database.has_account(name)?)).collect(),
         Err(error) if error.downcast_ref().is_some_and(OpenError::is_missing) => {
             Ok(vec![false; names.len()])

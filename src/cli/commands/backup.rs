@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 
 use crate::cli::args::DbArg;
-use crate::store::Access;
+use crate::store::OpenMode;
 
 #[derive(clap::Args)]
 #[command(
@@ -24,7 +24,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (database, name) = (args.db.open(Access::Read)?, args.destination.display());
+    let (database, name) = (args.db.open(OpenMode::Read)?, args.destination.display());
     ensure!(!args.destination.exists(), "{name} exists already; name a new file");
     database.back_up(&args.destination).with_context(|| format!("cannot write {name}"))?;
     DbArg::warn_of_unsaved(&database);

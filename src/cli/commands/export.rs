@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use crate::cli::args::DbArg;
-use crate::store::Access;
+use crate::store::OpenMode;
 use crate::store::export::{GameRow, csv_writer};
 
 #[derive(clap::Args)]
@@ -27,7 +27,7 @@ enum Format {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let database = args.db.open(Access::Read)?;
+    let database = args.db.open(OpenMode::Read)?;
     let mut out = BufWriter::new(io::stdout().lock());
     let left_out = match args.format {
         Format::Jsonl => {

@@ -7,7 +7,7 @@ use anyhow::{Context, ensure};
 
 use crate::cli::args::DbArg;
 use crate::model::{Name, Pool};
-use crate::store::{Access, Visibility};
+use crate::store::{OpenMode, Visibility};
 use crate::tournament::TournamentSummary;
 
 #[derive(clap::Args)]
@@ -17,15 +17,15 @@ Examples:
   noughts hosted list
   noughts hosted end cup")]
 #[command(mut_arg("db", |db| db.global(true)))]
-pub struct Args {
+pub struct HostedArgs {
     #[command(subcommand)]
-    action: Action,
+    action: HostedAction,
     #[command(flatten)]
     db: DbArg,
 }
 
 #[derive(clap::Subcommand)]
-enum Action {
+enum HostedAction {
     /// List every tournament that is kept, newest first, those in rooms included
     List,
     /// End unfinished tournaments, as their hosts' END would
@@ -36,17 +36,17 @@ enum Action {
     },
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub fn run(args: HostedArgs) -> anyhow::Result<ExitCode> {
     let mut out = io::stdout().lock();
     match args.action {
-        Action::List => {
-            let database = args.db.open(Access::Read)?.upgraded()?;
+        HostedAction::List => {
+            let database = args.db.open(OpenMode::Read)?.upgraded()?;
             DbArg::warn_of_unsaved(&database);
             for summary in database.tournaments(None, Visibility::All, usize::MAX)? {
                 writeln!(out, "{}", line(&summary))?;
             }
         }
-        Action::End { names } => {
+        HostedAction::End { names } => {
             let mut database = args.db.open_existing()?;
             DbArg::warn_of_unsaved(&database);
             let mut found = Vec::new();

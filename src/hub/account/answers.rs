@@ -6,7 +6,7 @@ use crate::hub::ids::PlayerId;
 use crate::hub::tournament::show_standings;
 use crate::model::{GameHeading, Name};
 use crate::protocol::{ErrorCode, Event, Refusal, Reply, Verb};
-use crate::store::api::{Answer, FoundRecord, Query, QueryId, StoreError};
+use crate::store::api::{FoundRecord, Query, QueryAnswer, QueryId, StoreError};
 
 /// A player has proved their right to an account. Taking its seat is for the hub to do.
 pub struct SignIn {
@@ -21,13 +21,14 @@ impl Accounts {
         &mut self,
         context: &mut Context,
         id: QueryId,
-        answer: Result<Answer, StoreError>,
+        answer: Result<QueryAnswer, StoreError>,
     ) -> Option<SignIn> {
         let PendingQuery { connection, query } = self.pending.remove(&id)?;
         let player = context.players.behind(connection)?;
         let connection = context.players[player].connection_mut()?;
         connection.pending = None;
-        if matches!(query, Query::Register(_)) && !matches!(answer, Ok(Answer::Registered(..))) {
+        if matches!(query, Query::Register(_)) && !matches!(answer, Ok(QueryAnswer::Registered(..)))
+        {
             self.registrations.uncount(connection.rate_limit_key);
         }
 
@@ -48,13 +49,13 @@ impl Accounts {
 fn pass_on(
     context: &mut Context,
     player: PlayerId,
-    answer: Answer,
+    answer: QueryAnswer,
 ) -> Result<Option<SignIn>, Refusal> {
     let rating = |rating| Event::Rating(Box::new(rating));
     let record = |record| Event::Record(Box::new(record));
     match answer {
-        Answer::Free(name) => rename_guest(context, player, name)?,
-        Answer::Reserved(name) => {
+        QueryAnswer::Free(name) => rename_guest(context, player, name)?,
+        QueryAnswer::Reserved(name) => {
             return refuse(
                 ErrorCode::NameTaken,
                 format!(
@@ -62,16 +63,16 @@ fn pass_on(
                 ),
             );
         }
-        Answer::Registered(name, key) => {
+        QueryAnswer::Registered(name, key) => {
             let reply = Reply::Registered(Box::new((name.clone(), key)));
             return Ok(Some(SignIn { player, name, reply }));
         }
-        Answer::Login(Some(name)) => {
+        QueryAnswer::Login(Some(name)) => {
             let reply = Reply::Named(Verb::Login, name.clone());
             return Ok(Some(SignIn { player, name, reply }));
         }
-        Answer::Login(None) => return Err(count_failed_login(context, player)),
-        Answer::Record(found) => {
+        QueryAnswer::Login(None) => return Err(count_failed_login(context, player)),
+        QueryAnswer::Record(found) => {
             let may_see = |found: &FoundRecord| {
                 let GameHeading { id, names, .. } = &found.record.heading;
                 found.is_open_to_asker || context.players[player].has_played(*id, names)
@@ -84,17 +85,19 @@ fn pass_on(
             };
             list(context, player, Verb::Record, [record(found.record)]);
         }
-        Answer::Ratings(None) => {
+        QueryAnswer::Ratings(None) => {
             return refuse(ErrorCode::NotFound, "No account has that name. REGISTER makes one.");
         }
-        Answer::Ratings(Some(ratings)) => {
+        QueryAnswer::Ratings(Some(ratings)) => {
             list(context, player, Verb::Rating, ratings.into_iter().map(rating))
         }
-        Answer::Top(ratings) => list(context, player, Verb::Top, ratings.into_iter().map(rating)),
-        Answer::History(games) => {
+        QueryAnswer::Top(ratings) => {
+            list(context, player, Verb::Top, ratings.into_iter().map(rating))
+        }
+        QueryAnswer::History(games) => {
             list(context, player, Verb::History, games.into_iter().map(record))
         }
-        Answer::Tournament(found) => show_standings(context, player, found.as_deref())?,
+        QueryAnswer::Tournament(found) => show_standings(context, player, found.as_deref())?,
     }
     Ok(None)
 }

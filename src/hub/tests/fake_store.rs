@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use crate::model::{GameId, Name, Secret};
 use crate::store::api::{
-    Answer, FinishedGame, FoundRecord, Query, RecordQuery, Recovery, RunningGame, StoreError,
+    FinishedGame, FoundRecord, Query, QueryAnswer, RecordQuery, Recovery, RunningGame, StoreError,
     StoreRequest, StoreResponse,
 };
 use crate::store::inline::InlineStore;
@@ -132,30 +132,32 @@ impl FakeStore {
         self.running.remove(&id);
     }
 
-    fn answer(&mut self, query: Query) -> Answer {
+    fn answer(&mut self, query: Query) -> QueryAnswer {
         match query {
             Query::Register(name) | Query::IsReserved(name) if self.accounts.contains(&name) => {
-                Answer::Reserved(name)
+                QueryAnswer::Reserved(name)
             }
             Query::Register(name) => {
                 self.accounts.push(name.clone());
-                Answer::Registered(name.clone(), key_of(&name))
+                QueryAnswer::Registered(name.clone(), key_of(&name))
             }
-            Query::IsReserved(name) => Answer::Free(name),
+            Query::IsReserved(name) => QueryAnswer::Free(name),
             Query::Login(name, digest) => {
                 let is_right = self.accounts.contains(&name) && key_of(&name).digest() == digest;
-                Answer::Login(is_right.then_some(name))
+                QueryAnswer::Login(is_right.then_some(name))
             }
-            Query::Record { game, room, .. } => Answer::Record(self.games.get(&game).map(|game| {
-                let is_open_to_asker = game.room.is_none() || game.room == room;
-                Box::new(FoundRecord { record: game.record.clone(), is_open_to_asker })
-            })),
-            Query::Records(RecordQuery::Ratings(_)) => Answer::Ratings(None),
-            Query::Records(RecordQuery::Top(_)) => Answer::Top(Vec::new()),
-            Query::Records(RecordQuery::History(_)) => Answer::History(Vec::new()),
+            Query::Record { game, room, .. } => {
+                QueryAnswer::Record(self.games.get(&game).map(|game| {
+                    let is_open_to_asker = game.room.is_none() || game.room == room;
+                    Box::new(FoundRecord { record: game.record.clone(), is_open_to_asker })
+                }))
+            }
+            Query::Records(RecordQuery::Ratings(_)) => QueryAnswer::Ratings(None),
+            Query::Records(RecordQuery::Top(_)) => QueryAnswer::Top(Vec::new()),
+            Query::Records(RecordQuery::History(_)) => QueryAnswer::History(Vec::new()),
             Query::Records(RecordQuery::Tournament(name, id)) => {
                 let found = self.tournaments.values().rfind(|record| record.is_named(&name, id));
-                Answer::Tournament(found.map(|record| record.table().into()))
+                QueryAnswer::Tournament(found.map(|record| record.table().into()))
             }
         }
     }

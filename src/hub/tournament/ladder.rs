@@ -12,7 +12,7 @@ use crate::hub::player::{Choice, State, Transition};
 use crate::model::{GameId, Name, TournamentPlan};
 use crate::protocol::ErrorCode;
 use crate::store::api::{FinishedGame, RunningGame};
-use crate::tournament::ladder::{Availability, Candidate, LadderSchedule};
+use crate::tournament::ladder::{Availability, LadderCandidate, LadderSchedule};
 use crate::tournament::{FixtureId, TournamentRecord, TournamentState};
 
 /// Pairing all who wait at once makes better pairs, and bounds its cost.
@@ -101,7 +101,7 @@ impl LiveLadder {
             Some((name.clone(), availability))
         });
         let house = plan.house().iter().map(|&level| (Name::house(level), Availability::House));
-        let candidate = |(name, availability)| Candidate {
+        let candidate = |(name, availability)| LadderCandidate {
             rating: ladder.row_of(&name, plan).rating.rating,
             name,
             availability,

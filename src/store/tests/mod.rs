@@ -8,7 +8,7 @@ use proptest::test_runner::RngSeed;
 use tempfile::TempDir;
 
 use super::api::{
-    Answer, FinishedGame, Query, RunningGame, StoreError, StoreRequest, StoreResponse,
+    FinishedGame, Query, QueryAnswer, RunningGame, StoreError, StoreRequest, StoreResponse,
 };
 use super::quota::Quotas;
 use super::*;
@@ -38,7 +38,7 @@ fn game(number: u64, names: [&str; 2], rated: bool) -> Arc<FinishedGame> {
     Arc::new(FinishedGame { record, room: None, fixture: None, is_durable: rated, given: 0 })
 }
 
-fn open(folder: &TempDir, access: Access) -> Database {
+fn open(folder: &TempDir, access: OpenMode) -> Database {
     Database::open(&folder.path().join("test.db"), access).unwrap()
 }
 
@@ -67,7 +67,7 @@ fn ids(database: &Database) -> Vec<u64> {
 #[test]
 fn only_the_newest_unrated_games_are_kept_and_a_rated_one_counts_once() {
     let folder = TempDir::new().unwrap();
-    let (store, _receipts, _) = store(open(&folder, Access::Serve), 3);
+    let (store, _receipts, _) = store(open(&folder, OpenMode::Serve), 3);
     for _ in 0..2 {
         store.request([StoreRequest::Commit(game(1, ["ann", "ben"], true))]);
     }
@@ -75,7 +75,7 @@ fn only_the_newest_unrated_games_are_kept_and_a_rated_one_counts_once() {
         store.request([StoreRequest::Save(game(number, ["cy", "guest-1"], false))]);
     }
     store.close().unwrap();
-    let database = open(&folder, Access::Read);
+    let database = open(&folder, OpenMode::Read);
     assert_eq!(ids(&database), [1, 47, 48, 49]);
     let ratings = database.top(Default::default()).unwrap();
     assert_eq!(
@@ -99,7 +99,7 @@ fn no_query_about_records_delays_a_result_and_each_sees_what_came_before_it() {
     let (deliver, deliver_records) =
         (move |it| results.send(it).unwrap(), move |it| records.send(it).unwrap());
     let store = StoreHandle::start(
-        open(&folder, Access::Serve),
+        open(&folder, OpenMode::Serve),
         settings(9, &Arc::default()),
         deliver,
         deliver_records,
@@ -116,7 +116,7 @@ fn no_query_about_records_delays_a_result_and_each_sees_what_came_before_it() {
     assert!(matches!(committed.recv().unwrap(), StoreResponse::Committed(_, Ok(Some(_)))));
     for response in answered.iter().take(100) {
         assert!(
-            matches!(response, StoreResponse::Answered(_, Ok(Answer::History(games))) if games.len() == 1)
+            matches!(response, StoreResponse::Answered(_, Ok(QueryAnswer::History(games))) if games.len() == 1)
         );
     }
 }
@@ -124,7 +124,7 @@ fn no_query_about_records_delays_a_result_and_each_sees_what_came_before_it() {
 #[test]
 fn a_full_disk_breaks_no_promise_and_loses_no_game_in_hand() {
     let folder = TempDir::new().unwrap();
-    let database = open(&folder, Access::Serve);
+    let database = open(&folder, OpenMode::Serve);
     database.sql.execute_batch("CREATE TABLE ballast (bytes); INSERT INTO ballast VALUES (zeroblob(1000000)); PRAGMA max_page_count = 1").unwrap();
     let (store, responses, gauges) = store(database, 10_000);
     let ask = |query| {
@@ -142,15 +142,15 @@ fn a_full_disk_breaks_no_promise_and_loses_no_game_in_hand() {
     ));
     assert!(matches!(ask(Query::Register(name("ann"))), Err(StoreError::DiskFull)));
     assert!(
-        matches!(ask(Query::Record { game: GameId::from_number(2001), room: None, account: None }), Ok(Answer::Record(Some(game))) if !game.record.rated)
+        matches!(ask(Query::Record { game: GameId::from_number(2001), room: None, account: None }), Ok(QueryAnswer::Record(Some(game))) if !game.record.rated)
     );
     assert_eq!(gauges.store_backlog.get(), 2001);
 
-    open(&folder, Access::Edit).sql.execute_batch("DROP TABLE ballast").unwrap();
+    open(&folder, OpenMode::Edit).sql.execute_batch("DROP TABLE ballast").unwrap();
     // With so many games in hand, it tries only once a second.
     let mut answers = (0..10_000_000).map(|_| ask(Query::Register(name("ann"))));
-    assert!(matches!(answers.find(|answer| answer.is_ok()), Some(Ok(Answer::Registered(..)))));
-    let database = open(&folder, Access::Read);
+    assert!(matches!(answers.find(|answer| answer.is_ok()), Some(Ok(QueryAnswer::Registered(..)))));
+    let database = open(&folder, OpenMode::Read);
     assert_eq!((ids(&database).len(), gauges.store_backlog.get()), (2001, 0));
     assert!(database.top(Default::default()).unwrap().is_empty());
 }
@@ -158,13 +158,13 @@ fn a_full_disk_breaks_no_promise_and_loses_no_game_in_hand() {
 #[test]
 fn a_game_of_an_account_that_has_just_been_removed_rates_nobody() {
     let folder = TempDir::new().unwrap();
-    let mut database = open(&folder, Access::Serve);
+    let mut database = open(&folder, OpenMode::Serve);
     database.create_accounts(&[name("ann")], IfRegistered::Skip).unwrap();
     database.remove_account(&name("ann")).unwrap();
     let (store, _responses, _) = store(database, 10);
     store.request([StoreRequest::Commit(game(1, ["ann", "ben"], true))]);
     store.close().unwrap();
-    let database = open(&folder, Access::Read);
+    let database = open(&folder, OpenMode::Read);
     assert!(!database.game(GameId::from_number(1)).unwrap().unwrap().game.record.rated);
     assert!(database.top(Default::default()).unwrap().is_empty());
 }
@@ -173,14 +173,14 @@ fn a_game_of_an_account_that_has_just_been_removed_rates_nobody() {
 fn ids_do_not_repeat_though_the_clock_is_set_back() {
     let folder = TempDir::new().unwrap();
     let [first, second] = [SystemTime::now(), SystemTime::UNIX_EPOCH]
-        .map(|now| open(&folder, Access::Serve).recover(now).unwrap().first_game);
+        .map(|now| open(&folder, OpenMode::Serve).recover(now).unwrap().first_game);
     assert!(second.number() > first.number() + 1_000_000_000);
 }
 
 #[test]
 fn no_list_reads_more_as_the_file_grows() {
     let folder = TempDir::new().unwrap();
-    let mut database = open(&folder, Access::Serve);
+    let mut database = open(&folder, OpenMode::Serve);
     let (ladder, round_robin) = (GameId::from_number(1), GameId::from_number(2));
     let mut steps_with = |range: std::ops::Range<u64>| {
         let games: Vec<_> = range
@@ -233,7 +233,7 @@ fn no_list_reads_more_as_the_file_grows() {
 #[test]
 fn a_slow_query_keeps_no_other_waiting() {
     let folder = TempDir::new().unwrap();
-    let (store, ..) = store(open(&folder, Access::Serve), 10);
+    let (store, ..) = store(open(&folder, OpenMode::Serve), 10);
     assert_eq!(store.read(|_| store.read(Database::pools)).unwrap(), []);
     store.close().unwrap();
     assert!(store.read(Database::pools).is_err());
@@ -242,7 +242,7 @@ fn a_slow_query_keeps_no_other_waiting() {
 #[test]
 fn guests_evict_no_game_of_an_account() {
     let folder = TempDir::new().unwrap();
-    let mut database = open(&folder, Access::Serve);
+    let mut database = open(&folder, OpenMode::Serve);
     database.create_accounts(&[name("ann")], IfRegistered::Skip).unwrap();
     let (store, ..) = store(database, 2);
     for number in 1..50 {
@@ -250,13 +250,13 @@ fn guests_evict_no_game_of_an_account() {
         store.request([StoreRequest::Save(game(number, ["guest-1", o], false))]);
     }
     store.close().unwrap();
-    assert_eq!(ids(&open(&folder, Access::Read)), [2, 3, 48, 49]);
+    assert_eq!(ids(&open(&folder, OpenMode::Read)), [2, 3, 48, 49]);
 }
 
 #[test]
 fn an_export_that_waits_for_its_reader_holds_no_checkpoint_back() {
     let folder = TempDir::new().unwrap();
-    let mut database = open(&folder, Access::Serve);
+    let mut database = open(&folder, OpenMode::Serve);
     let mut add = |numbers: std::ops::Range<u64>| {
         let games: Vec<_> = numbers.map(|number| game(number, ["cy", "di"], false)).collect();
         let insert =
@@ -272,14 +272,14 @@ fn an_export_that_waits_for_its_reader_holds_no_checkpoint_back() {
         assert!(seen != 1500 || !add(2500..2600));
         Result::Ok(())
     };
-    open(&folder, Access::Read).for_each_game(visit).unwrap();
+    open(&folder, OpenMode::Read).for_each_game(visit).unwrap();
     assert_eq!(seen, 2500);
 }
 
 #[test]
 fn it_asks_macos_for_a_real_sync() {
     let folder = TempDir::new().unwrap();
-    let sql = &open(&folder, Access::Serve).sql;
+    let sql = &open(&folder, OpenMode::Serve).sql;
     assert!(sql.pragma_query_value(None, "fullfsync", |row| row.get::<_, bool>(0)).unwrap());
 }
 
@@ -309,7 +309,7 @@ fn what_waits_for_a_failing_disk_is_bounded() {
 #[test]
 fn a_ratings_history_stays_small_and_evenly_spaced() {
     let folder = TempDir::new().unwrap();
-    let mut database = open(&folder, Access::Serve);
+    let mut database = open(&folder, OpenMode::Serve);
     let (ann, scope) = (name("ann"), Scope::Pool(Default::default()));
     let note_all = |sql: &rusqlite::Transaction| {
         (1..=100_000)
@@ -340,7 +340,7 @@ fn host_options() -> impl Strategy<Value = String> {
 #[test]
 fn whatever_parses_survives_saving_loading_and_printing() {
     let folder = TempDir::new().unwrap();
-    let database = std::cell::RefCell::new(open(&folder, Access::Serve));
+    let database = std::cell::RefCell::new(open(&folder, OpenMode::Serve));
     let config = ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,

@@ -18,10 +18,10 @@ impl Outage {
     /// Game 1 is running when the writes begin to fail.
     fn begin() -> Outage {
         let (folder, gauges) = (TempDir::new().unwrap(), Arc::new(Gauges::default()));
-        let mut database = open(&folder, Access::Serve);
+        let mut database = open(&folder, OpenMode::Serve);
         database.recover(SystemTime::UNIX_EPOCH).unwrap();
         let worker = Worker::new(database, 100_000, gauges.clone()).unwrap();
-        let mut outage = Outage { worker, other: open(&folder, Access::Edit), gauges, folder };
+        let mut outage = Outage { worker, other: open(&folder, OpenMode::Edit), gauges, folder };
         let running = RunningGame {
             id: GameId::from_number(1),
             names: ["ann", "ben"].map(name),
@@ -75,7 +75,7 @@ impl Outage {
         let Outage { worker, other, folder, .. } = self;
         drop((other, worker));
         std::fs::write(journal, bytes).unwrap();
-        let mut database = open(&folder, Access::Serve);
+        let mut database = open(&folder, OpenMode::Serve);
         (database.recover(SystemTime::UNIX_EPOCH).unwrap(), database, folder)
     }
 }

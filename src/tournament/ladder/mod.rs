@@ -11,7 +11,7 @@ use super::places::places;
 use crate::model::{Ending, LadderRating, Name, Reason, Score, Standing, TournamentPlan};
 use crate::rules::Mark;
 
-pub use self::schedule::{Availability, Candidate, LadderSchedule};
+pub use self::schedule::{Availability, LadderCandidate, LadderSchedule};
 
 /// A rating with a greater deviation is provisional, as on lichess.
 const MAX_SETTLED_DEVIATION: i64 = 110;

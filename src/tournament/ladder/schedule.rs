@@ -34,7 +34,7 @@ pub enum Availability {
     House,
 }
 
-pub struct Candidate {
+pub struct LadderCandidate {
     pub name: Name,
     pub rating: f64,
     pub availability: Availability,
@@ -56,7 +56,12 @@ pub struct LadderSchedule {
 
 impl LadderSchedule {
     /// Up to `most` games to start now, each as the indexes of X and O.
-    pub fn pair(&mut self, present: &[Candidate], now: Duration, most: usize) -> Vec<[usize; 2]> {
+    pub fn pair(
+        &mut self,
+        present: &[LadderCandidate],
+        now: Duration,
+        most: usize,
+    ) -> Vec<[usize; 2]> {
         let mut is_taken = vec![false; present.len()];
         let mut games = Vec::new();
         for pair in self.acceptable_pairs(present, now) {
@@ -76,7 +81,7 @@ impl LadderSchedule {
     }
 
     /// Those with somebody overdue first, and then the cheapest.
-    fn acceptable_pairs(&self, present: &[Candidate], now: Duration) -> Vec<[usize; 2]> {
+    fn acceptable_pairs(&self, present: &[LadderCandidate], now: Duration) -> Vec<[usize; 2]> {
         let waits: Vec<_> = present.iter().map(|entrant| self.wait_of(entrant, now)).collect();
         if waits.iter().all(Option::is_none) {
             return Vec::new();
@@ -111,14 +116,14 @@ impl LadderSchedule {
     }
 
     /// How long they have waited, if they may start a game now.
-    fn wait_of(&self, entrant: &Candidate, now: Duration) -> Option<Duration> {
+    fn wait_of(&self, entrant: &LadderCandidate, now: Duration) -> Option<Duration> {
         let Availability::WaitingSince(since) = entrant.availability else { return None };
         let last_start = self.pasts.get(&entrant.name).and_then(|past| past.last_start);
         last_start.is_none_or(|start| now >= start + MIN_TIME_BETWEEN_STARTS).then(|| now - since)
     }
 
     /// For each two, the cost that comes of the first one's latest games.
-    fn familiarity(&self, present: &[Candidate]) -> Vec<Vec<f64>> {
+    fn familiarity(&self, present: &[LadderCandidate]) -> Vec<Vec<f64>> {
         let indexes: HashMap<&Name, usize> =
             present.iter().enumerate().map(|(index, entrant)| (&entrant.name, index)).collect();
         let mut costs = vec![vec![0.0; present.len()]; present.len()];
@@ -135,7 +140,7 @@ impl LadderSchedule {
     }
 
     /// Gives X to whoever has had it less, against this opponent and against all, and notes the game.
-    fn seat(&mut self, present: &[Candidate], pair: [usize; 2], now: Duration) -> [usize; 2] {
+    fn seat(&mut self, present: &[LadderCandidate], pair: [usize; 2], now: Duration) -> [usize; 2] {
         let [one, other] = pair;
         let lead = |mark| if mark == Mark::X { 1 } else { -1 };
         let lead_over = |entrant: usize, opponent: usize| {

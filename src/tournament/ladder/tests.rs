@@ -11,7 +11,7 @@ use crate::model::Level;
 
 const STEP: Duration = Duration::from_millis(200);
 
-struct Player {
+struct SimulatedPlayer {
     name: Name,
     strength: f64,
     is_house: bool,
@@ -20,9 +20,9 @@ struct Player {
     is_away: bool,
 }
 
-struct Simulation {
+struct SimulatedLadder {
     plan: TournamentPlan,
-    players: Vec<Player>,
+    players: Vec<SimulatedPlayer>,
     /// How often each has been X against each.
     meetings: Vec<Vec<u32>>,
     table: LadderTable,
@@ -32,10 +32,10 @@ struct Simulation {
     rng: Pcg64Mcg,
 }
 
-impl Simulation {
+impl SimulatedLadder {
     /// The house bot is as strong as its fixed rating says.
-    fn new(strengths: impl IntoIterator<Item = f64>, seed: u64) -> Simulation {
-        let player = |name, strength, is_house| Player {
+    fn new(strengths: impl IntoIterator<Item = f64>, seed: u64) -> SimulatedLadder {
+        let player = |name, strength, is_house| SimulatedPlayer {
             name,
             strength,
             is_house,
@@ -45,7 +45,7 @@ impl Simulation {
         let named = (0..).map(Name::guest).zip(strengths);
         let mut players: Vec<_> = named.map(|(name, elo)| player(name, elo, false)).collect();
         players.push(player(Name::house(Level::Medium), 1500.0, true));
-        Simulation {
+        SimulatedLadder {
             plan: "ladder house=medium".parse().unwrap(),
             meetings: vec![vec![0; players.len()]; players.len()],
             players,
@@ -77,14 +77,15 @@ impl Simulation {
             self.now += STEP;
             let (mut indexes, mut present) = (Vec::new(), Vec::new());
             for index in 0..self.players.len() {
-                let Player { ref name, is_house, free_at, is_away, .. } = self.players[index];
+                let SimulatedPlayer { ref name, is_house, free_at, is_away, .. } =
+                    self.players[index];
                 let availability = match free_at <= self.now {
                     _ if is_house => Availability::House,
                     true => Availability::WaitingSince(free_at),
                     false if is_away => continue,
                     false => Availability::Playing,
                 };
-                present.push(Candidate {
+                present.push(LadderCandidate {
                     name: name.clone(),
                     rating: self.rating(index),
                     availability,
@@ -129,7 +130,8 @@ fn forty_who_come_and_go_are_ranked_nearly_right_and_meet_evenly() {
     let (mut correlations, mut misplacements, mut gaps) = (Vec::new(), Vec::new(), Vec::new());
     let (mut most_met, mut worst_sides, mut longest_wait) = (0, 0, Duration::ZERO);
     for seed in 0..20 {
-        let mut ladder = Simulation::new((0..COUNT).map(|rank| 1000.0 + 25.0 * rank as f64), seed);
+        let mut ladder =
+            SimulatedLadder::new((0..COUNT).map(|rank| 1000.0 + 25.0 * rank as f64), seed);
         ladder.run(100, 20.0, 20);
 
         let ratings: Vec<f64> = (0..COUNT).map(|index| ladder.rating(index)).collect();
@@ -166,7 +168,7 @@ fn forty_who_come_and_go_are_ranked_nearly_right_and_meet_evenly() {
 #[test]
 fn four_all_meet_each_other_whether_their_games_are_quick_or_slow() {
     for longest in [0.01, 5.0, 60.0] {
-        let mut ladder = Simulation::new([1300.0, 1450.0, 1600.0, 1750.0], 1);
+        let mut ladder = SimulatedLadder::new([1300.0, 1450.0, 1600.0, 1750.0], 1);
         ladder.run(200, longest, u32::MAX);
         let met: Vec<_> = (0..4).flat_map(|one| (0..one).map(move |other| (one, other))).collect();
         let met: Vec<_> = met.into_iter().map(|(one, other)| ladder.met(one, other)).collect();
@@ -180,7 +182,8 @@ fn four_all_meet_each_other_whether_their_games_are_quick_or_slow() {
 fn an_improved_bot_finds_its_level_within_a_hundred_games_and_the_anchor_stays() {
     let mut shortfalls = Vec::new();
     for seed in 0..20 {
-        let mut ladder = Simulation::new((0..10).map(|rank| 1200.0 + 70.0 * f64::from(rank)), seed);
+        let mut ladder =
+            SimulatedLadder::new((0..10).map(|rank| 1200.0 + 70.0 * f64::from(rank)), seed);
         ladder.run(1000, 2.0, u32::MAX);
         assert!(!ladder.row(0).shown_rating().is_provisional);
         ladder.players[0].strength += 400.0;
