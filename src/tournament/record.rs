@@ -94,9 +94,11 @@ pub struct StandingsTable {
 }
 
 impl TournamentSummary {
-    /// How many games it has in all. A ladder's are those played so far.
+    /// How many games there are in all. Until the end, that is an estimate. A ladder has only the games
+    /// played so far.
     pub fn games(&self) -> usize {
         match &self.plan.kind {
+            TournamentKind::Scheduled(_) if self.state == TournamentState::Finished => self.played,
             TournamentKind::Scheduled(plan) => plan.expected_games(self.entrants).max(self.played),
             TournamentKind::Ladder(_) => self.played,
         }

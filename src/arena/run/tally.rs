@@ -185,7 +185,8 @@ impl Tally {
     }
 
     pub fn games_planned(&self) -> usize {
-        self.plan.expected_games(self.results.entrants().len()).max(self.games_decided())
+        let expected = self.plan.expected_games(self.results.entrants().len());
+        self.games_decided().max(if self.schedule.is_over() { 0 } else { expected })
     }
 
     pub fn is_finished(&self) -> bool {

@@ -15,7 +15,7 @@ use super::harness::{Harness, settings};
 use crate::hub::Hub;
 use crate::hub::ids::ConnectionId;
 use crate::hub::settings::Settings;
-use crate::model::{Ending, GameId, Reason};
+use crate::model::{Ending, GameId, Reason, TournamentKind};
 use crate::protocol::referee::Referee;
 use crate::protocol::{Event, Farewell, Request, Verb};
 use crate::store::api::OperatorAction;
@@ -256,7 +256,7 @@ impl Simulation {
     fn end_what_waits_for_good(&mut self) {
         let unfinished = self.harness.hub.tournaments.records().filter(|record| !record.is_over());
         for summary in unfinished.map(TournamentRecord::summary).collect::<Vec<_>>() {
-            let is_endless = matches!(summary.plan.kind, crate::model::TournamentKind::Ladder(_));
+            let is_endless = matches!(summary.plan.kind, TournamentKind::Ladder(_));
             assert!(is_endless || summary.is_paused, "{summary:?} has stalled");
             self.harness.operate(OperatorAction::End(summary.id));
         }
@@ -282,8 +282,10 @@ impl Simulation {
         assert!(context.players.ids().is_empty() || self.harness.has_stopped);
         for record in self.harness.hub.tournaments.records() {
             assert!(record.is_over());
-            if record.state == TournamentState::Finished {
-                assert_eq!(record.games_played(), record.summary().games());
+            if let TournamentKind::Scheduled(plan) = record.plan.kind
+                && record.state == TournamentState::Finished
+            {
+                assert_eq!(record.games_played(), plan.expected_games(record.summary().entrants));
             }
             let games: u32 = record.standings().iter().map(|standing| standing.score.games()).sum();
             assert_eq!(games as usize, 2 * record.games_played());
