@@ -1,6 +1,6 @@
 //! The games that a format asks for, and which of them are still to be played.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{HashSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
@@ -62,8 +62,10 @@ pub struct Schedule {
     pairings: Vec<PairingProgress>,
     /// For each entrant and each lower-numbered entrant, the index of their latest pairing.
     latest_pairings: Vec<Vec<Option<usize>>>,
-    /// The pairings that have games to give out, by their [`Schedule::queue_key`].
-    queue: BTreeSet<(usize, usize, usize)>,
+    /// The fixtures that [`Schedule::take_by_round`] may give out, and how many games of each pairing
+    /// of this stage it has queued.
+    queue: VecDeque<Fixture>,
+    queued_games: usize,
     /// By fixture number.
     is_given_out: Vec<bool>,
     /// The fixtures whose sides are swapped, because the other game of their opening was swapped.
@@ -92,7 +94,8 @@ impl Schedule {
             forfeits: forfeits.to_vec(),
             pairings: Vec::new(),
             latest_pairings: (0..results.entrants().len()).map(|high| vec![None; high]).collect(),
-            queue: BTreeSet::new(),
+            queue: VecDeque::new(),
+            queued_games: 0,
             is_given_out: Vec::new(),
             swapped: HashSet::new(),
             undecided: 0,
@@ -141,13 +144,23 @@ impl Schedule {
     }
 
     /// The runner's rule: gives out the earliest game between two free entrants. No game is more than
-    /// a round ahead of the rest, so that a run is balanced wherever it stops.
+    /// a round ahead of the rest, so that a run is balanced wherever it stops. This rule does not go
+    /// with [`Schedule::forfeit`] or [`Schedule::put_back`], which leave its queue as it is.
     pub fn take_by_round(&mut self, is_free: impl Fn(usize) -> bool) -> Option<Fixture> {
-        let &(earliest, ..) = self.queue.first()?;
-        let mut in_reach = self.queue.range(..(earliest + 2, 0, 0));
-        let &(game, _, index) = in_reach
-            .find(|&&(.., index)| self.pairings[index].entrants.into_iter().all(&is_free))?;
-        Some(self.take(index * self.plan.games + game))
+        let games = self.plan.games;
+        while self.queued_games < games
+            && self.queue.front().is_none_or(|first| self.queued_games <= first.number % games + 1)
+        {
+            let numbers = (self.queued_games..self.is_given_out.len()).step_by(games);
+            let missing = numbers.filter(|&number| !self.is_given_out[number]);
+            let mut round: Vec<_> = missing.map(|number| self.fixture(number)).collect();
+            // Neighbours in this order have no entrant in common, so they can play side by side.
+            round.sort_by_key(|fixture| (fixture.x + fixture.o) % self.latest_pairings.len());
+            self.queue.extend(round);
+            self.queued_games += 1;
+        }
+        let index = self.queue.iter().position(|game| is_free(game.x) && is_free(game.o))?;
+        self.queue.remove(index).map(|fixture| self.take(fixture.number))
     }
 
     /// Counts the game of a fixture that was given out. A void game is a loss for both entrants.
@@ -162,7 +175,7 @@ impl Schedule {
     pub fn put_back(&mut self, fixture: Fixture, results: &mut Crosstable) {
         let (index, game) = (fixture.number / self.plan.games, fixture.number % self.plan.games);
         self.is_given_out[fixture.number] = false;
-        self.set_next_game(index, game.min(self.pairings[index].next_game));
+        self.pairings[index].next_game = game.min(self.pairings[index].next_game);
         self.apply_forfeits(results);
         self.pair_next_stages(results, |_| Fate::Unplayed);
     }
@@ -206,8 +219,8 @@ impl Schedule {
             let previous = self.latest_pairings[x.max(o)][x.min(o)].replace(index);
             let first_round = previous.map_or(0, |it| self.pairings[it].first_round + rounds);
             self.pairings.push(PairingProgress { entrants, first_round, next_game: 0 });
-            self.queue.insert(self.queue_key(index));
         }
+        self.queued_games = 0;
         self.is_given_out.resize(self.pairings.len() * self.plan.games, false);
         self.undecided = stage.len() * self.plan.games;
         self.stages.push(stage);
@@ -254,7 +267,7 @@ impl Schedule {
             let is_given_out = &mut self.is_given_out[index * games..][..games];
             let unplayed = is_given_out.iter().filter(|&&is_out| !is_out).count();
             is_given_out.fill(true);
-            self.set_next_game(index, games);
+            self.pairings[index].next_game = games;
             results.add_unplayed(entrants, reasons, unplayed as u32);
             self.undecided -= unplayed;
         }
@@ -263,11 +276,10 @@ impl Schedule {
     fn take(&mut self, number: usize) -> Fixture {
         self.is_given_out[number] = true;
         let (index, games) = (number / self.plan.games, self.plan.games);
-        let mut next_game = self.pairings[index].next_game;
-        while next_game < games && self.is_given_out[index * games + next_game] {
-            next_game += 1;
+        let next_game = &mut self.pairings[index].next_game;
+        while *next_game < games && self.is_given_out[index * games + *next_game] {
+            *next_game += 1;
         }
-        self.set_next_game(index, next_game);
         self.fixture(number)
     }
 
@@ -277,21 +289,6 @@ impl Schedule {
         let is_swapped = (game % 2 == 1) != self.swapped.contains(&number);
         let (x, o) = if is_swapped { (second, first) } else { (first, second) };
         Fixture { number, round: pairing.first_round + game, x, o }
-    }
-
-    fn set_next_game(&mut self, index: usize, game: usize) {
-        self.queue.remove(&self.queue_key(index));
-        self.pairings[index].next_game = game;
-        if game < self.plan.games {
-            self.queue.insert(self.queue_key(index));
-        }
-    }
-
-    /// Orders pairings by their next game. Neighbours have no entrant in common, so they can play
-    /// side by side.
-    fn queue_key(&self, index: usize) -> (usize, usize, usize) {
-        let PairingProgress { entrants: [x, o], next_game, .. } = self.pairings[index];
-        (next_game, (x + o) % self.latest_pairings.len(), index)
     }
 
     /// The count is even, so that a pair's next pairing starts on a new opening.
