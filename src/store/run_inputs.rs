@@ -22,7 +22,7 @@ pub struct EntryRecord {
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Fingerprint {
-    /// By their flags. One that is not set is left out.
+    /// The settings by their flags. A flag that is not set is left out.
     pub settings: BTreeMap<String, String>,
     /// Each file's digest, by its path from the folder in which the entry runs.
     pub files: BTreeMap<String, String>,

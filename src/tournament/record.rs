@@ -58,11 +58,11 @@ pub struct TournamentRecord {
     pub opened_millis: Option<i64>,
     /// The host, if that is an account.
     pub host: Option<Name>,
-    /// Whose limit it counts towards, until it is over.
+    /// The address whose limit the tournament counts towards, until it is over.
     pub host_address: Option<IpAddr>,
-    /// None of its entrants has come back since a restart. This is not stored.
+    /// No entrant has come back since a restart. This is not stored.
     pub is_paused: bool,
-    /// It has been ended early, and is over once the results of its running games are out.
+    /// The tournament has been ended early, and is over once the results of its running games are out.
     pub is_ending: bool,
     /// The entrants of a scheduled tournament who are accounts.
     pub accounts: Vec<Name>,

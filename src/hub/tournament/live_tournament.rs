@@ -40,7 +40,7 @@ enum Director {
 
 pub struct LiveTournament {
     record: TournamentRecord,
-    /// `None` once they have gone for good.
+    /// `None` once the host has gone for good.
     host: Option<Host>,
     director: Director,
     syncs: Syncs,
@@ -125,7 +125,7 @@ impl LiveTournament {
         self.record.state == TournamentState::Open
     }
 
-    /// Whether it waits only for its last results and its end to be saved.
+    /// Whether the tournament waits only for its last results and its end to be saved.
     pub fn is_ending(&self) -> bool {
         self.record.is_ending || self.record.is_over()
     }
@@ -134,7 +134,7 @@ impl LiveTournament {
         !self.syncs.is_empty()
     }
 
-    /// Answers a command that has changed it. Any game that the command ends must end after this.
+    /// Answers a command that has changed the tournament. Any game that the command ends must end after this.
     pub fn accept(&mut self, context: &mut Context, player: PlayerId, reply: Reply) {
         self.syncs.accept(context, self.record.id, player, reply);
     }
@@ -208,7 +208,7 @@ impl LiveTournament {
         }
     }
 
-    /// Has its games called off, before a restart or after it. It is over once their results are out.
+    /// Has the running games called off. The tournament is over once their results are out.
     pub fn end(&mut self, context: &mut Context) {
         if !self.is_ending() {
             self.record.is_ending = true;
@@ -280,7 +280,7 @@ impl LiveTournament {
         record
     }
 
-    /// Saves it as it stands, for the next start.
+    /// Saves the tournament as it stands, for the next start.
     pub fn suspend(self, context: &mut Context) {
         context.deadlines.cancel(Timer::Tournament(self.record.id));
         save(&self.record, context);

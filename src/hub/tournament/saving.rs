@@ -14,7 +14,7 @@ use crate::tournament::{TournamentId, TournamentRecord, TournamentState};
 /// What waits for one tournament's changes to be on the disk, in the order in which the store answers.
 #[derive(Default)]
 pub struct Syncs {
-    /// Each with the answer that it holds back, if a command made the change.
+    /// Each sync has the answer that it holds back, if a command made the change.
     awaited: VecDeque<Option<(ConnectionId, Reply)>>,
 }
 
