@@ -48,5 +48,8 @@ fn public_row(row: &EntryRow) -> Value {
     ] {
         public[key] = value;
     }
+    for (key, value) in &row.tie_break {
+        public[key] = json!(value);
+    }
     public
 }

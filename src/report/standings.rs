@@ -8,10 +8,7 @@ use crate::failure::FailureKind;
 use crate::model::{GameRecord, Level, Name, Score, Standing};
 use crate::runner::{EntryTally, FailureCount, Run, SetAside, StoredGames};
 use crate::store::GameDetails;
-use crate::tournament::{Elo, HeadToHead};
-
-const TIE_BREAK: &str =
-    "points, then Sonneborn-Berger (points taken from each opponent, times theirs), then wins";
+use crate::tournament::{Elo, HeadToHead, format_of};
 
 /// An entry's standing, with what else a run knows of the entry.
 #[derive(Serialize)]
@@ -20,6 +17,9 @@ pub struct EntryRow {
     pub standing: Standing,
     pub points: f64,
     pub games: u32,
+    /// The format's tie-break by its name, if the format has one.
+    #[serde(flatten)]
+    pub(super) tie_break: BTreeMap<&'static str, f64>,
     /// An entry that is set aside has no rating and no tier.
     pub elo: Option<i64>,
     pub elo_margin: Option<i64>,
@@ -45,6 +45,7 @@ impl EntryRow {
             points: standing.score.points(),
             games: standing.score.games(),
             standing,
+            tie_break: BTreeMap::new(),
             elo: None,
             elo_margin: None,
             tier: None,
@@ -72,17 +73,16 @@ pub struct TournamentReport {
     cannot_be_told_apart: Vec<[Name; 2]>,
     #[serde(skip)]
     pub house: Vec<(Level, Name)>,
-    #[serde(skip)]
-    rounds: usize,
 }
 
 impl TournamentReport {
     /// Ranks and rates the entries of a run.
     pub fn new(Run { config, tally, .. }: &Run) -> TournamentReport {
-        let (results, players, mut forfeits) = (tally.results(), tally.players(), tally.forfeits());
-        let (distinct_games, encounters) = tally.distinct(&results);
+        let (results, players, mut forfeits) = (&tally.results, tally.players(), tally.forfeits());
+        let (distinct_games, encounters) = tally.distinct();
         let elo = Elo::fit(players.len(), &encounters);
-        let standings = results.crosstable().standings();
+        let format = format_of(tally.plan.format);
+        let (standings, tie_breaks) = (format.standings(results), format.tie_break(results));
 
         let (mut rows, mut tier, mut first_of_tier) = (Vec::new(), 0, None);
         for (player, standing) in standings.iter().cloned() {
@@ -94,10 +94,11 @@ impl TournamentReport {
                 elo: Some(rating.round() as i64),
                 elo_margin: Some(margin.round() as i64),
                 tier: Some(tier),
-                forfeits: std::mem::take(&mut forfeits[entry]),
+                forfeits: std::mem::take(&mut forfeits[player]),
+                tie_break: tie_breaks.iter().map(|(key, values)| (*key, values[player])).collect(),
                 ..EntryRow::unrated(standing, &tally.entries[entry], tally.entries.len())
             };
-            row.against.splice(..players.len(), results.crosstable().row(player, &standings));
+            row.against.splice(..players.len(), results.row(player, &standings));
             rows.push(row);
         }
         for entry in tally.entries.iter().filter(|entry| entry.set_aside.is_some()) {
@@ -115,13 +116,12 @@ impl TournamentReport {
             games_planned: tally.games_planned(),
             games_decided: tally.games_decided(),
             distinct_games,
-            tie_break: TIE_BREAK,
+            tie_break: format.order_in_words(),
             house: house.collect(),
             standings: rows,
             cannot_be_told_apart: close_pairs
                 .map(|pair| [0, 1].map(|side| pair[side].1.name.clone()))
                 .collect(),
-            rounds: config.plan.games,
         }
     }
 
@@ -136,7 +136,7 @@ impl TournamentReport {
         self.standings.iter().filter(|row| row.set_aside.is_none())
     }
 
-    /// Shows `visit` each game that counts, with the numbers of the rows of X and O.
+    /// Shows `visit` each game among the players, with the numbers of the rows of X and O.
     pub fn for_each_game(
         &self,
         games: &StoredGames,
@@ -144,10 +144,10 @@ impl TournamentReport {
     ) -> anyhow::Result<()> {
         let rows: HashMap<&Name, usize> =
             self.players().map(|row| &row.standing.name).zip(0..).collect();
-        games.for_each(|stored, round, details| {
+        games.for_each_in_schedule(|stored, details| {
             let game = &stored.game.record;
             match game.heading.names.each_ref().map(|name| rows.get(name)) {
-                [Some(&x), Some(&o)] if round < self.rounds => visit([x, o], game, &details),
+                [Some(&x), Some(&o)] => visit([x, o], game, &details),
                 _ => Ok(()),
             }
         })

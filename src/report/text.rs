@@ -18,7 +18,7 @@ impl TournamentReport {
         let width = self.name_width();
         writeln!(
             f,
-            "  # {:width$}  points  games    won  drawn   lost    Elo         tier",
+            "  # {:width$}  points  games    won  drawn   lost  tie-break    Elo         tier",
             "name"
         )?;
         for row in &self.standings {
@@ -27,6 +27,11 @@ impl TournamentReport {
             write!(
                 f,
                 "{place:>3} {name:width$}{points:>8.1}{games:>7}{wins:>7}{draws:>7}{losses:>7}"
+            )?;
+            write!(
+                f,
+                "{:>11}",
+                row.tie_break.values().map(|it| format!("{it:.2}")).collect::<String>()
             )?;
             match (row.elo, row.elo_margin, row.tier) {
                 (Some(elo), Some(margin), Some(tier)) => {

@@ -13,7 +13,7 @@ use super::{Contest, Entry, RunError, Warning};
 use crate::model::Name;
 use crate::program::{Stderr, Workplace};
 use crate::project::BESIDE_BUILD;
-use crate::store::{Access, Database, RunFiles, Visibility};
+use crate::store::{Database, OpenMode, RunFiles, Visibility};
 use crate::sys;
 
 /// The file of a run's games.
@@ -136,7 +136,7 @@ impl RunDirectory {
 
 fn open_database(folder: &Path) -> Result<Database, RunError> {
     let path = folder.join(DATABASE_NAME);
-    match Database::open(&path, Access::Serve) {
+    match Database::open(&path, OpenMode::Serve) {
         Err(error) if error.is_in_use() => Err(RunError::InUse(path.display().to_string())),
         opened => Ok(opened?),
     }

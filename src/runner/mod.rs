@@ -37,7 +37,7 @@ pub use self::trial::{Hint, SetAside, TRIES};
 pub use self::warning::Warning;
 use crate::client::ClientError;
 use crate::failure::Failure;
-use crate::model::{Name, TextError, TournamentPlan};
+use crate::model::{Name, TextError, TournamentKind, TournamentPlan};
 use crate::server::Server;
 use crate::store::{Database, GameDetails, OpenError, StoredGame};
 use crate::sys::Subreaper;
@@ -128,6 +128,7 @@ pub struct Run {
 pub struct StoredGames<'a> {
     database: &'a Database,
     run: TournamentId,
+    tally: &'a Tally,
 }
 
 impl StoredGames<'_> {
@@ -137,6 +138,16 @@ impl StoredGames<'_> {
         visit: impl FnMut(StoredGame, usize, GameDetails) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
         self.database.for_each_run_game(self.run, visit)
+    }
+
+    /// As [`StoredGames::for_each`], without the games of rounds that this run does not have.
+    pub fn for_each_in_schedule(
+        &self,
+        mut visit: impl FnMut(StoredGame, GameDetails) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        self.for_each(|game, round, details| {
+            if self.tally.schedule.has_round(round) { visit(game, details) } else { Ok(()) }
+        })
     }
 }
 
@@ -155,8 +166,10 @@ pub async fn run(
         Contest::Match(test) => Some(Pairs::new(test)),
     };
     let mut record = resume::new_record(&config.plan)?;
-    let mut tally =
-        Tally::new(config.entries.iter().map(|entry| entry.name.clone()), config.plan.games, pairs);
+    let TournamentKind::Scheduled(plan) = config.plan.kind else {
+        anyhow::bail!("only a daemon can host a ladder")
+    };
+    let mut tally = Tally::new(config.entries.iter().map(|entry| entry.name.clone()), plan, pairs);
     let mut openings = OpeningSupply::new(&config.terms.openings, config.plan.game.setup)?;
     let mut archive = None;
     if let Some(mut database) = config.directory.database.take() {
@@ -191,7 +204,11 @@ pub async fn run(
     if let Some(archive) = archive {
         let database = &mut archive.close(&record)?;
         run.config.directory.publish(database, run.config.warn, |folder, database| {
-            write_reports(folder, &run, &StoredGames { database, run: record.id })
+            write_reports(
+                folder,
+                &run,
+                &StoredGames { database, run: record.id, tally: &run.tally },
+            )
         })?;
     }
     ending.transpose()?;

@@ -3,7 +3,7 @@
 use anyhow::ensure;
 
 use super::entry::Entry;
-use crate::model::{GameOptions, TournamentPlan};
+use crate::model::{FormatPlan, GameOptions, ScheduledPlan, TournamentKind, TournamentPlan};
 use crate::program::DESCRIPTORS_PER_PROCESS;
 use crate::sys;
 
@@ -32,17 +32,18 @@ pub fn plan(
     let concurrency = concurrency.unwrap_or(sys::usable_cores().len()).min(most);
     let copies = copies.unwrap_or(concurrency).min(concurrency);
     check_descriptors(players, copies.min(games_per_pair.saturating_mul(players - 1)))?;
+    let (format, players) = (FormatPlan::RoundRobin, Some(players));
     let plan = TournamentPlan {
         game: game.clone(),
-        games: games_per_pair,
-        players: Some(players),
+        kind: TournamentKind::Scheduled(ScheduledPlan {
+            format,
+            games: games_per_pair,
+            players,
+            wait: None,
+        }),
         openings: Vec::new(),
         concurrency: Some(concurrency),
-        wait: None,
         room: None,
-        ladder: None,
-        think: None,
-        seed: None,
     };
     plan.check()?;
     Ok((plan, copies))

@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, TryRecvError};
 
-use super::api::{Answer, QueryId, RecordQuery, StoreResponse};
+use super::api::{QueryAnswer, QueryId, RecordQuery, StoreResponse};
 use super::database::Database;
 use super::{Result, Visibility, failure};
-use crate::model::{GameId, Name};
-use crate::tournament::{Table, TournamentId};
+use crate::model::{GameId, Name, TournamentKind};
+use crate::tournament::{StandingsTable, TournamentId};
 
 /// When a tournament ends, all its entrants ask for it.
 const REMEMBERED_TABLES: usize = 32;
@@ -16,8 +16,8 @@ const REMEMBERED_TABLES: usize = 32;
 pub struct Reader {
     database: Database,
     first_game: GameId,
-    /// Of round robins that are over, and so change no more.
-    tables: VecDeque<Arc<Table>>,
+    /// The tables that can change no more.
+    tables: VecDeque<Arc<StandingsTable>>,
 }
 
 impl Reader {
@@ -54,18 +54,26 @@ impl Reader {
         }
     }
 
-    fn answer(&mut self, query: &RecordQuery) -> Result<Answer> {
+    fn answer(&mut self, query: &RecordQuery) -> Result<QueryAnswer> {
         let database = &self.database;
         Ok(match query {
-            RecordQuery::Ratings(name) if !database.has_account(name)? => Answer::Ratings(None),
-            RecordQuery::Ratings(name) => Answer::Ratings(Some(database.ratings_of(name)?)),
-            RecordQuery::Top(pool) => Answer::Top(database.top(*pool)?),
-            RecordQuery::History(name) => Answer::History(database.history(name, self.first_game)?),
-            RecordQuery::Tournament(name, id) => Answer::Tournament(self.table(name, *id)?),
+            RecordQuery::Ratings(name) if !database.has_account(name)? => {
+                QueryAnswer::Ratings(None)
+            }
+            RecordQuery::Ratings(name) => QueryAnswer::Ratings(Some(database.ratings_of(name)?)),
+            RecordQuery::Top(pool) => QueryAnswer::Top(database.top(*pool)?),
+            RecordQuery::History(name) => {
+                QueryAnswer::History(database.history(name, self.first_game)?)
+            }
+            RecordQuery::Tournament(name, id) => QueryAnswer::Tournament(self.table(name, *id)?),
         })
     }
 
-    fn table(&mut self, name: &Name, id: Option<TournamentId>) -> Result<Option<Arc<Table>>> {
+    fn table(
+        &mut self,
+        name: &Name,
+        id: Option<TournamentId>,
+    ) -> Result<Option<Arc<StandingsTable>>> {
         let Some(id) = self.database.tournament_id(name, id, Visibility::All)? else {
             return Ok(None);
         };
@@ -76,7 +84,12 @@ impl Reader {
             return Ok(None);
         };
         let table = Arc::new(record.table());
-        if record.is_over() && !record.plan.is_ladder() {
+        let is_final = match record.plan.kind {
+            TournamentKind::Scheduled(_) => record.is_over(),
+            // Removing an account takes its row off a ladder, even after the end.
+            TournamentKind::Ladder(_) => false,
+        };
+        if is_final {
             self.tables.truncate(REMEMBERED_TABLES - 1);
             self.tables.push_front(table.clone());
         }

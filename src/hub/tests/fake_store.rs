@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use crate::model::{GameId, Name, Secret};
 use crate::store::api::{
-    Answer, FinishedGame, FoundRecord, Query, RecordQuery, Recovery, RunningGame, StoreError,
+    FinishedGame, FoundRecord, Query, QueryAnswer, RecordQuery, Recovery, RunningGame, StoreError,
     StoreRequest, StoreResponse,
 };
 use crate::store::inline::InlineStore;
-use crate::tournament::{TournamentRecord, TournamentState};
+use crate::tournament::{FixtureId, TournamentRecord};
 
 #[derive(Default)]
 pub struct FakeStore {
@@ -34,18 +34,18 @@ impl FakeStore {
         self.requests.clear();
         self.starts += 1;
         let results = |id| {
-            let fixtures = self
-                .games
-                .values()
-                .filter_map(move |game| Some((game.fixture?, game.record.ending)));
-            fixtures
-                .filter(|(fixture, _)| fixture.tournament == id)
-                .filter_map(|(fixture, ending)| Some((fixture.number?, ending)))
-                .collect()
+            let mut endings = Vec::new();
+            for game in self.games.values() {
+                if let Some(FixtureId { tournament, number: Some(number) }) = game.fixture
+                    && tournament == id
+                {
+                    endings.push((number, game.record.ending));
+                }
+            }
+            endings.sort_by_key(|&(number, _)| number);
+            endings
         };
-        let unfinished = self.tournaments.values().filter(|record| {
-            matches!(record.state, TournamentState::Open | TournamentState::Running)
-        });
+        let unfinished = self.tournaments.values().filter(|record| !record.is_over());
         let expected = Recovery {
             first_game: GameId::from_number((self.starts - 1) * 36 * 36),
             games: self.running.values().cloned().collect(),
@@ -54,13 +54,7 @@ impl FakeStore {
         let Some(sqlite) = &mut self.sqlite else { return expected };
         let real = sqlite.restart();
         assert_eq!(real.games, expected.games);
-        let in_order = |mut tournaments: Vec<(TournamentRecord, Vec<(usize, _)>)>| {
-            for (_, results) in &mut tournaments {
-                results.sort_by_key(|&(number, _)| number);
-            }
-            tournaments
-        };
-        assert_eq!(in_order(real.tournaments.clone()), in_order(expected.tournaments));
+        assert_eq!(real.tournaments, expected.tournaments);
         real
     }
 
@@ -138,30 +132,32 @@ impl FakeStore {
         self.running.remove(&id);
     }
 
-    fn answer(&mut self, query: Query) -> Answer {
+    fn answer(&mut self, query: Query) -> QueryAnswer {
         match query {
             Query::Register(name) | Query::IsReserved(name) if self.accounts.contains(&name) => {
-                Answer::Reserved(name)
+                QueryAnswer::Reserved(name)
             }
             Query::Register(name) => {
                 self.accounts.push(name.clone());
-                Answer::Registered(name.clone(), key_of(&name))
+                QueryAnswer::Registered(name.clone(), key_of(&name))
             }
-            Query::IsReserved(name) => Answer::Free(name),
+            Query::IsReserved(name) => QueryAnswer::Free(name),
             Query::Login(name, digest) => {
                 let is_right = self.accounts.contains(&name) && key_of(&name).digest() == digest;
-                Answer::Login(is_right.then_some(name))
+                QueryAnswer::Login(is_right.then_some(name))
             }
-            Query::Record { game, room, .. } => Answer::Record(self.games.get(&game).map(|game| {
-                let is_open_to_asker = game.room.is_none() || game.room == room;
-                Box::new(FoundRecord { record: game.record.clone(), is_open_to_asker })
-            })),
-            Query::Records(RecordQuery::Ratings(_)) => Answer::Ratings(None),
-            Query::Records(RecordQuery::Top(_)) => Answer::Top(Vec::new()),
-            Query::Records(RecordQuery::History(_)) => Answer::History(Vec::new()),
+            Query::Record { game, room, .. } => {
+                QueryAnswer::Record(self.games.get(&game).map(|game| {
+                    let is_open_to_asker = game.room.is_none() || game.room == room;
+                    Box::new(FoundRecord { record: game.record.clone(), is_open_to_asker })
+                }))
+            }
+            Query::Records(RecordQuery::Ratings(_)) => QueryAnswer::Ratings(None),
+            Query::Records(RecordQuery::Top(_)) => QueryAnswer::Top(Vec::new()),
+            Query::Records(RecordQuery::History(_)) => QueryAnswer::History(Vec::new()),
             Query::Records(RecordQuery::Tournament(name, id)) => {
                 let found = self.tournaments.values().rfind(|record| record.is_named(&name, id));
-                Answer::Tournament(found.map(|record| record.table().into()))
+                QueryAnswer::Tournament(found.map(|record| record.table().into()))
             }
         }
     }

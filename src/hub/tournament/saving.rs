@@ -14,7 +14,7 @@ use crate::tournament::{TournamentId, TournamentRecord, TournamentState};
 /// What waits for one tournament's changes to be on the disk, in the order in which the store answers.
 #[derive(Default)]
 pub struct Syncs {
-    /// Each with the answer that it holds back, if a command made the change.
+    /// Each sync has the answer that it holds back, if a command made the change.
     awaited: VecDeque<Option<(ConnectionId, Reply)>>,
 }
 
@@ -64,7 +64,7 @@ impl Syncs {
 }
 
 pub fn save(record: &TournamentRecord, context: &mut Context) {
-    context.store(|| StoreRequest::Tournament(Box::new(record.with_totals_only())));
+    context.store(|| StoreRequest::Tournament(Box::new(record.clone())));
 }
 
 pub fn log(record: &TournamentRecord, context: &mut Context) {
