@@ -19,7 +19,7 @@ use crate::program::{HubRelay, Process, Restraint};
 use crate::server::Handle;
 use crate::store::{NamedFailure, RunGame};
 use crate::terms::OpeningSupply;
-use crate::tournament::{Fixture, Rounds, TournamentRecord, TournamentState};
+use crate::tournament::{Fixture, TournamentRecord, TournamentState};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 /// How often the page's standings are worked out afresh.
@@ -106,9 +106,9 @@ impl<'a> Runner<'a> {
     fn update_record(&mut self, state: TournamentState) {
         self.record.state =
             if self.tally.is_finished() { TournamentState::Finished } else { state };
-        self.record.results = self.tally.results();
+        self.record.results = self.tally.results.clone();
+        self.record.causes = self.tally.forfeits();
         self.record.accounts = self.record.results.entrants().to_vec();
-        self.record = self.record.with_totals_only();
     }
 
     fn publish(&mut self) {
@@ -116,10 +116,6 @@ impl<'a> Runner<'a> {
             self.update_record(TournamentState::Running);
             self.hub.show_tournament(self.record.clone());
         }
-    }
-
-    fn schedule(&self) -> Rounds {
-        Rounds::new(&self.tally.players(), self.config.plan.games, self.tally.fixtures())
     }
 
     async fn build_entries(&mut self) {
@@ -175,7 +171,7 @@ impl<'a> Runner<'a> {
             .filter(|&entry| !self.tally.entries[entry].has_moved)
             .collect();
         if !self.tally.is_finished() {
-            entries.extend(self.schedule().entrants_with_games_missing());
+            entries.extend(self.tally.entries_with_games_left());
         }
         entries
     }
@@ -209,7 +205,7 @@ impl<'a> Runner<'a> {
     }
 
     async fn play_games(&mut self, show: impl Fn(&Progress)) -> Result<(), RunError> {
-        let (mut schedule, mut games) = (self.schedule(), JoinSet::new());
+        let mut games = JoinSet::new();
         let (began, decided_before) = (Instant::now(), self.tally.games_decided());
         let [mut progress_ticks, mut page_ticks] =
             [PROGRESS_INTERVAL, PAGE_INTERVAL].map(|interval| {
@@ -219,7 +215,7 @@ impl<'a> Runner<'a> {
             });
         while !self.tally.is_finished() {
             while games.len() < self.config.concurrency()
-                && let Some(fixture) = schedule.take(|entry| self.is_free(entry))
+                && let Some(fixture) = self.take_fixture()
             {
                 let game = self.prepare(fixture).await;
                 games.spawn_local(game);
@@ -231,7 +227,7 @@ impl<'a> Runner<'a> {
                     for (entry, relay) in fixture.entrants().into_iter().zip(relays) {
                         self.copies[entry].idle.push(relay);
                     }
-                    if !self.count(game?) {
+                    if !self.count(fixture, game?) {
                         break;
                     }
                 }
@@ -252,7 +248,7 @@ impl<'a> Runner<'a> {
     ) -> impl Future<Output = (Fixture, [HubRelay; 2], Result<RunGame, RunError>)> + use<> {
         let is_dropped =
             fixture.entrants().iter().any(|&entry| self.copies[entry].ignores_openings);
-        let options = self.options(fixture.opening.filter(|_| !is_dropped)).await;
+        let options = self.options(Some(fixture.round / 2).filter(|_| !is_dropped)).await;
         let mut relays = [self.take_copy(fixture.x).await, self.take_copy(fixture.o).await];
         let (hub, slots) = (self.hub.clone(), self.slots.clone());
         async move {
@@ -266,7 +262,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Counts and stores a game, and tells whether the run can go on.
-    fn count(&mut self, game: RunGame) -> bool {
+    fn count(&mut self, fixture: Fixture, game: RunGame) -> bool {
         for NamedFailure { name, failure } in &game.details.failures {
             if failure.kind == FailureKind::IgnoresLegalMoves
                 && let Some(entry) = self.tally.number_of(name)
@@ -276,6 +272,7 @@ impl<'a> Runner<'a> {
             }
         }
         self.tally.add(&game.record, game.round, &game.details);
+        self.tally.count(fixture);
         self.archive.as_ref().is_none_or(|archive| archive.add(game))
     }
 
@@ -286,8 +283,9 @@ impl<'a> Runner<'a> {
         }
     }
 
-    fn is_free(&self, entry: usize) -> bool {
-        !self.copies[entry].idle.is_empty() || self.copies[entry].made < self.config.copies
+    fn take_fixture(&mut self) -> Option<Fixture> {
+        let is_free = |it: &Copies| !it.idle.is_empty() || it.made < self.config.copies;
+        self.tally.take_fixture(|entry| is_free(&self.copies[entry]))
     }
 
     async fn take_copy(&mut self, entry: usize) -> HubRelay {

@@ -7,7 +7,7 @@ use crate::model::{
     Digest, Ending, GameId, GameOptions, GameRecord, Name, Pool, Rating, Secret, Verdict,
 };
 use crate::rules::Cell;
-use crate::tournament::{FixtureId, Table, TournamentId, TournamentRecord};
+use crate::tournament::{FixtureId, StandingsTable, TournamentId, TournamentRecord};
 
 #[derive(Clone, Debug)]
 pub struct FinishedGame {
@@ -50,7 +50,7 @@ pub struct RunningGame {
 pub struct Recovery {
     pub first_game: GameId,
     pub games: Vec<RunningGame>,
-    /// Each with the endings of its stored games, by the numbers of their fixtures.
+    /// Each tournament comes with the endings of its stored games, sorted by fixture number.
     pub tournaments: Vec<(TournamentRecord, Vec<(usize, Ending)>)>,
 }
 
@@ -80,9 +80,9 @@ pub enum StoreRequest {
 
 #[derive(Clone, Debug)]
 pub enum Query {
-    /// Answered by [`Answer::Free`] or [`Answer::Reserved`].
+    /// Answered by [`QueryAnswer::Free`] or [`QueryAnswer::Reserved`].
     IsReserved(Name),
-    /// Answered by [`Answer::Registered`] or [`Answer::Reserved`].
+    /// Answered by [`QueryAnswer::Registered`] or [`QueryAnswer::Reserved`].
     Register(Name),
     Login(Name, Digest),
     /// With the room that the asker has named, and their account.
@@ -105,7 +105,7 @@ pub enum RecordQuery {
 }
 
 #[derive(Debug)]
-pub enum Answer {
+pub enum QueryAnswer {
     Free(Name),
     Reserved(Name),
     Registered(Name, Secret),
@@ -116,7 +116,7 @@ pub enum Answer {
     Ratings(Option<Vec<Rating>>),
     Top(Vec<Rating>),
     History(Vec<GameRecord>),
-    Tournament(Option<Arc<Table>>),
+    Tournament(Option<Arc<StandingsTable>>),
 }
 
 #[derive(Debug)]
@@ -153,5 +153,5 @@ pub enum StoreResponse {
     Operator(ActionId, OperatorAction),
     Synced(TournamentId),
     Committed(GameId, CommitResult),
-    Answered(QueryId, Result<Answer, StoreError>),
+    Answered(QueryId, Result<QueryAnswer, StoreError>),
 }

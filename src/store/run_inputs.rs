@@ -16,13 +16,13 @@ use crate::rules::Cell;
 #[derive(Clone, PartialEq)]
 pub struct EntryRecord {
     pub command: String,
-    /// Format 2 did not keep it.
+    /// `None` if the games were played by a release that took no fingerprints.
     pub fingerprint: Option<Fingerprint>,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Fingerprint {
-    /// By their flags. One that is not set is left out.
+    /// The settings by their flags. A flag that is not set is left out.
     pub settings: BTreeMap<String, String>,
     /// Each file's digest, by its path from the folder in which the entry runs.
     pub files: BTreeMap<String, String>,
