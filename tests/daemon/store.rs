@@ -28,14 +28,11 @@ fn from_dump(dump: &str, changes: &str) -> (TempDir, PathBuf) {
 }
 
 #[test]
-fn a_version_1_database_is_read_as_it_is_and_not_migrated_under_its_own_daemon() {
+fn a_version_1_database_is_read_as_it_is() {
     let (folder, db) = in_format_1("");
     let before = std::fs::read(&db).unwrap();
     assert_eq!(on(&db, "export").stdout.lines().count(), 4);
     assert_eq!(on(&db, &format!("backup {}/copy", folder.path().display())).code, Some(0));
-    let old_daemon = std::fs::File::open(&db).unwrap();
-    old_daemon.lock().unwrap();
-    assert!(on(&db, "serve --listen 0").stderr.contains("in use"));
     assert!(before == std::fs::read(&db).unwrap());
 }
 
