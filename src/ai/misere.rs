@@ -132,13 +132,12 @@ impl MisereTree {
     fn grow(&mut self, index: usize, position: &Game, excluded: Option<Cell>, rng: &mut impl Rng) {
         let Some(mover) = position.next_player() else { return };
         let first = self.nodes.len();
-        self.nodes.extend(position.legal_moves().filter(|&cell| Some(cell) != excluded).map(
-            |cell| {
-                let mut after = position.clone();
-                play(&mut after, cell);
-                MisereNode::new(cell, value_for(mover, &after))
-            },
-        ));
+        let mut after = position.clone();
+        for cell in position.legal_moves().filter(|&cell| Some(cell) != excluded) {
+            play(&mut after, cell);
+            self.nodes.push(MisereNode::new(cell, value_for(mover, &after)));
+            after.undo();
+        }
         self.nodes[first..].shuffle(rng);
         self.nodes[index].first_child = first as u32;
         self.nodes[index].child_count = (self.nodes.len() - first) as u16;

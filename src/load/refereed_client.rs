@@ -8,7 +8,7 @@ use super::link::Link;
 use super::operation::Operation;
 use super::recent_lines::RecentLines;
 use super::stalls::SHORTEST_STALL;
-use super::stopwatch::{Stopwatch, TimedSeat, Unanswered};
+use super::stopwatch::{Awaited, Stopwatch, TimedSeat};
 use crate::client::ClientError;
 use crate::model::Name;
 use crate::protocol::{Command, Event, GameResult, Request, Verb};
@@ -75,7 +75,7 @@ impl<'a> RefereedClient<'a> {
         let sent = Instant::now();
         self.send_command(
             command,
-            Unanswered { operation, is_in_latency: false, sent, intended: sent },
+            Awaited { operation, is_in_latency: false, sent, intended: sent },
         )
         .await
     }
@@ -89,12 +89,11 @@ impl<'a> RefereedClient<'a> {
     ) -> Result<(), Fault> {
         let sent = Instant::now();
         self.run.tally().sent_late(ready, sent);
-        let pending =
-            Unanswered { operation: Operation::Move, is_in_latency: true, sent, intended };
+        let pending = Awaited { operation: Operation::Move, is_in_latency: true, sent, intended };
         self.send_command(Command::move_to(cell), pending).await
     }
 
-    async fn send_command(&mut self, command: Command, pending: Unanswered) -> Result<(), Fault> {
+    async fn send_command(&mut self, command: Command, pending: Awaited) -> Result<(), Fault> {
         let line = command.to_string();
         self.expect_answer(&Request::Command(command), pending);
         self.recent_lines.add("> ", &line);
@@ -107,7 +106,7 @@ impl<'a> RefereedClient<'a> {
             let (operation, sent) = (Operation::begun_by(request.verb()), Instant::now());
             self.expect_answer(
                 &request,
-                Unanswered { operation, is_in_latency: true, sent, intended: sent },
+                Awaited { operation, is_in_latency: true, sent, intended: sent },
             );
         }
         self.recent_lines.add("> ", line);
@@ -115,7 +114,7 @@ impl<'a> RefereedClient<'a> {
         Ok(sending.await.map_err(|_| Fault::new("no-answer", "the server stopped reading"))??)
     }
 
-    fn expect_answer(&mut self, request: &Request, pending: Unanswered) {
+    fn expect_answer(&mut self, request: &Request, pending: Awaited) {
         if pending.operation == Operation::Move
             && self.referee.position_to_move_in().is_some()
             && let Some(seat) = TimedSeat::of(&self.referee).filter(|seat| seat.is_shared())

@@ -14,7 +14,7 @@ use crate::referee::{Owed, Referee};
 use crate::rules::Mark;
 
 /// A command that has had no answer.
-pub struct Unanswered {
+pub struct Awaited {
     pub operation: Operation,
     /// Whether its answer counts in the latency, as that of a move or of a script's command does.
     pub is_in_latency: bool,
@@ -62,7 +62,7 @@ impl TimedSeat {
 pub struct Stopwatch {
     /// Whether it is a player's. An idle connection's waits hold back no moves.
     is_playing: bool,
-    pending: VecDeque<Unanswered>,
+    pending: VecDeque<Awaited>,
     last_heard: Instant,
     /// When the game was chosen that has not yet started.
     chose: Option<Instant>,
@@ -90,7 +90,7 @@ impl Stopwatch {
     }
 
     /// Takes a command that is being sent.
-    pub fn sent(&mut self, command: Unanswered) {
+    pub fn sent(&mut self, command: Awaited) {
         self.operation = command.operation;
         self.pending.push_back(command);
     }
@@ -177,8 +177,7 @@ impl Stopwatch {
 
     /// Takes an `OK` with its verb, or else an `ERR`.
     fn answered(&mut self, accepted: Option<Verb>, tally: &mut LoadTally) {
-        let Some(Unanswered { operation, is_in_latency, sent, intended }) =
-            self.pending.pop_front()
+        let Some(Awaited { operation, is_in_latency, sent, intended }) = self.pending.pop_front()
         else {
             return;
         };
