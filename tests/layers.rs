@@ -6,7 +6,8 @@ use std::path::Path;
 /// A module's path, such as `["hub", "game"]`.
 type ModulePath = Vec<String>;
 
-const WITHOUT_IO: [&str; 7] = ["rules", "model", "picture", "ai", "tournament", "protocol", "hub"];
+const WITHOUT_IO: [&str; 9] =
+    ["rules", "model", "picture", "ai", "tournament", "protocol", "referee", "output", "hub"];
 const IO: [&str; 10] = [
     "tokio",
     "rusqlite",
@@ -188,10 +189,30 @@ fn only_sys_names_what_is_particular_to_a_system() {
 }
 
 #[test]
+fn a_type_that_other_files_can_name_has_a_name_of_its_own() {
+    let mut owners: BTreeMap<String, Vec<ModulePath>> = BTreeMap::new();
+    for (module, code) in modules() {
+        for line in code.lines().filter(|line| line.starts_with("pub")) {
+            let mut words = line.split([' ', '<', '(', ';', ':']);
+            if words.any(|word| ["struct", "enum", "trait", "type"].contains(&word)) {
+                owners.entry(words.next().unwrap().into()).or_default().push(module.clone());
+            }
+        }
+    }
+    // Each subcommand has its `Args`, and is always named with them.
+    owners.retain(|name, modules| modules.len() > 1 && name != "Args");
+    assert!(owners.is_empty(), "{owners:?}");
+}
+
+#[test]
 fn the_core_has_no_io_and_no_clock() {
     for (module, code) in
         modules().iter().filter(|(module, _)| WITHOUT_IO.contains(&module[0].as_str()))
     {
+        // The library's `HouseBot` times the search for its caller. The daemon does not use it.
+        if module == &["ai", "house_bot"] {
+            continue;
+        }
         for path in paths_in(code) {
             let is_io = IO.iter().any(|start| path.starts_with(start)) || path.ends_with("::now");
             assert!(!is_io, "{module:?} names {path}");

@@ -15,12 +15,12 @@ const CONFIDENCE: f64 = 0.75;
 /// Keeps what it has learnt, which helps if its next position is a later one of the same game.
 #[derive(Default)]
 pub struct Searcher {
-    tree: ultimate::Tree,
-    table: lines::Table,
+    tree: ultimate::UltimateTree,
+    table: lines::SearchMemory,
 }
 
 impl Searcher {
-    /// One that has loaded the networks, so that its first move is not late for that.
+    /// A searcher with the networks already loaded, so that loading does not delay its first move.
     pub fn ready() -> Searcher {
         let _ = (ultimate::Network::shipped(), [5, 6].map(lines::network_for));
         Searcher::default()
@@ -34,10 +34,10 @@ impl Searcher {
         rng: &mut impl Rng,
     ) -> Option<BestMove> {
         let solving = || budget() / SOLVING_SHARE;
-        if let Some(advice) =
+        if let Some(proven) =
             Solver::new(game, &solving).and_then(|mut solver| solver.best_move(rng))
         {
-            return Some(BestMove { cell: advice.cell, worth: Worth::Proven(advice.value?) });
+            return Some(proven);
         }
         self.search(game, None, budget, rng)
     }
@@ -55,16 +55,26 @@ impl Searcher {
         };
         let soonest = solver.best_move(&mut rng(0))?;
         if Some(soonest.cell) != excluded {
-            return Some(BestMove { cell: soonest.cell, worth: Worth::Proven(soonest.value?) });
+            return Some(soonest);
         }
         let mut best: Option<(Value, Cell)> = None;
         for cell in game.legal_moves().filter(|&cell| Some(cell) != excluded) {
             best = best.max(Some((solver.value_of_move(cell)?, cell)));
-            if best.map(|(value, _)| value) == soonest.value {
+            if best.map(|(value, _)| value) == soonest.worth.proven() {
                 break;
             }
         }
         best.map(|(value, cell)| BestMove { cell, worth: Worth::Proven(value) })
+    }
+
+    /// What taking `cell` is worth to the player to move, or `None` if that move is not legal.
+    pub fn worth_of_move(&mut self, game: &Game, cell: Cell, budget: Budget) -> Option<Worth> {
+        let (mover, mut after) = (game.next_player()?, game.clone());
+        after.play(cell).ok()?;
+        match self.best_move_but(&after, None, budget) {
+            Some(reply) => Some(reply.worth.for_opponent()),
+            None => Some(Worth::of_result(mover, after.winner())),
+        }
     }
 
     pub(super) fn search(
@@ -105,7 +115,7 @@ fn tempered(worth: Worth) -> Worth {
 pub fn quick_proof(game: &Game, budget: Budget) -> Option<Value> {
     let solving = || budget() / SOLVING_SHARE;
     match Solver::new(game, &solving).and_then(|mut solver| solver.best_move(&mut rng(0))) {
-        Some(advice) => advice.value,
+        Some(best) => best.worth.proven(),
         None if game.setup().restricts_moves() || !game.setup().line_wins() => None,
         None => lines::proof_by_fours(game, &|| budget() * 3.0),
     }

@@ -20,13 +20,13 @@ const MAX_MESSAGE_BYTES: usize = 1024 * 1024;
 
 /// Where a server is.
 #[derive(Clone)]
-pub struct Target {
+pub struct Venue {
     pub address: SocketAddr,
     /// The `ws://` address of its WebSocket, if that is the way in.
     pub url: Option<String>,
 }
 
-impl fmt::Display for Target {
+impl fmt::Display for Venue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.url {
             Some(url) => url.fmt(f),
@@ -43,7 +43,7 @@ pub enum Link {
 
 impl Link {
     /// Connects, and reads the name in the greeting.
-    pub async fn open(target: &Target) -> Result<(Link, Name), ClientError> {
+    pub async fn open(target: &Venue) -> Result<(Link, Name), ClientError> {
         let Some(url) = &target.url else {
             let client = Client::connect(target.address).await?;
             let name = client.name().clone();

@@ -6,8 +6,8 @@ use rand::Rng;
 use rand::seq::IteratorRandom;
 use tokio::time::Instant;
 
-use super::Run;
-use super::accounts::Accounts;
+use super::LoadRun;
+use super::accounts::Logins;
 use super::fault::{Fault, LoadError};
 use super::refereed_client::RefereedClient;
 use crate::client::ClientError;
@@ -18,7 +18,7 @@ use crate::protocol::{Command, ErrorCode, Event, Mode, Verb};
 const PING_INTERVAL: Duration = Duration::from_secs(30);
 
 /// Holds a connection that does not play.
-pub async fn stay_idle(run: &Run) -> Result<(), Fault> {
+pub async fn stay_idle(run: &LoadRun) -> Result<(), Fault> {
     let preparation = run.preparation();
     let Some(mut client) = RefereedClient::open(run, false).await? else { return Ok(()) };
     drop(preparation);
@@ -46,7 +46,7 @@ pub async fn prepare(client: &mut RefereedClient<'_>, index: usize) -> Result<()
 
 /// Logs a connection in, or registers its account.
 async fn log_in(
-    accounts: &Accounts,
+    accounts: &Logins,
     client: &mut RefereedClient<'_>,
     index: usize,
 ) -> Result<(), Fault> {

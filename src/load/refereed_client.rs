@@ -2,22 +2,22 @@
 
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::Run;
+use super::LoadRun;
 use super::fault::Fault;
 use super::link::Link;
 use super::operation::Operation;
 use super::recent_lines::RecentLines;
 use super::stalls::SHORTEST_STALL;
-use super::stopwatch::{Pending, Seat, Stopwatch};
+use super::stopwatch::{Stopwatch, TimedSeat, Unanswered};
 use crate::client::ClientError;
 use crate::model::Name;
-use crate::protocol::referee::Referee;
 use crate::protocol::{Command, Event, GameResult, Request, Verb};
+use crate::referee::Referee;
 use crate::rules::Cell;
 
 /// A connection, with what checks and times its lines.
 pub struct RefereedClient<'a> {
-    pub run: &'a Run,
+    pub run: &'a LoadRun,
     link: Link,
     /// As in the greeting.
     pub name: Name,
@@ -29,7 +29,10 @@ pub struct RefereedClient<'a> {
 
 impl<'a> RefereedClient<'a> {
     /// Connects, unless the run is over first. One that is not playing is idle.
-    pub async fn open(run: &'a Run, is_playing: bool) -> Result<Option<RefereedClient<'a>>, Fault> {
+    pub async fn open(
+        run: &'a LoadRun,
+        is_playing: bool,
+    ) -> Result<Option<RefereedClient<'a>>, Fault> {
         let ready = Instant::now();
         let _turn = run.connecting.acquire().await;
         if run.is_over.is_cancelled() {
@@ -72,7 +75,7 @@ impl<'a> RefereedClient<'a> {
         let sent = Instant::now();
         self.send_command(
             command,
-            Pending { operation, is_in_latency: false, sent, intended: sent },
+            Unanswered { operation, is_in_latency: false, sent, intended: sent },
         )
         .await
     }
@@ -86,11 +89,12 @@ impl<'a> RefereedClient<'a> {
     ) -> Result<(), Fault> {
         let sent = Instant::now();
         self.run.tally().sent_late(ready, sent);
-        let pending = Pending { operation: Operation::Move, is_in_latency: true, sent, intended };
+        let pending =
+            Unanswered { operation: Operation::Move, is_in_latency: true, sent, intended };
         self.send_command(Command::move_to(cell), pending).await
     }
 
-    async fn send_command(&mut self, command: Command, pending: Pending) -> Result<(), Fault> {
+    async fn send_command(&mut self, command: Command, pending: Unanswered) -> Result<(), Fault> {
         let line = command.to_string();
         self.expect_answer(&Request::Command(command), pending);
         self.recent_lines.add("> ", &line);
@@ -103,7 +107,7 @@ impl<'a> RefereedClient<'a> {
             let (operation, sent) = (Operation::begun_by(request.verb()), Instant::now());
             self.expect_answer(
                 &request,
-                Pending { operation, is_in_latency: true, sent, intended: sent },
+                Unanswered { operation, is_in_latency: true, sent, intended: sent },
             );
         }
         self.recent_lines.add("> ", line);
@@ -111,10 +115,10 @@ impl<'a> RefereedClient<'a> {
         Ok(sending.await.map_err(|_| Fault::new("no-answer", "the server stopped reading"))??)
     }
 
-    fn expect_answer(&mut self, request: &Request, pending: Pending) {
+    fn expect_answer(&mut self, request: &Request, pending: Unanswered) {
         if pending.operation == Operation::Move
             && self.referee.position_to_move_in().is_some()
-            && let Some(seat) = Seat::of(&self.referee).filter(|seat| seat.is_shared())
+            && let Some(seat) = TimedSeat::of(&self.referee).filter(|seat| seat.is_shared())
         {
             self.run.tally().shared_games.moved(seat.game, seat.moves + 1, pending.sent);
         }
@@ -124,7 +128,7 @@ impl<'a> RefereedClient<'a> {
 
     /// The next line and its meaning, once the referee has passed it. This may be cancelled.
     pub async fn hear(&mut self) -> Result<(String, Event), Fault> {
-        let (run, seat) = (self.run, Seat::of(&self.referee));
+        let (run, seat) = (self.run, TimedSeat::of(&self.referee));
         let waiting_since = self.stopwatch.listen(&self.referee, seat);
         let patience = run.plan.patience;
         let line = match self.stopwatch.owed(&self.referee) {

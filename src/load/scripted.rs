@@ -10,7 +10,7 @@ use super::fault::Fault;
 use super::recent_lines::RecentLines;
 use super::refereed_client::RefereedClient;
 use super::script::{self, Script, Step};
-use super::{Run, pattern, player};
+use super::{LoadRun, pattern, player};
 use crate::model::Reason;
 use crate::protocol::Event;
 
@@ -32,7 +32,7 @@ struct Follower<'run> {
 
 /// A script's place across its connections.
 struct Scenario<'run> {
-    run: &'run Run,
+    run: &'run LoadRun,
     /// There is none between a `disconnect` and a `connect`.
     follower: Option<Follower<'run>>,
     /// Those of the connection that was dropped, which may explain a fault of the next.

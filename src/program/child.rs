@@ -13,11 +13,11 @@ use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
 
+use super::Program;
 use super::restraint::Restraint;
 use super::stderr::{Stderr, Tail, Tap, drain};
 use super::time_limit::within;
 use super::watchdog::Watch;
-use super::{Dialect, Program};
 use crate::failure::{Failure, FailureKind};
 use crate::sys::{self, InputPipe, ProcessTree};
 
@@ -41,7 +41,7 @@ pub struct Child {
     tree: ProcessTree,
     watch: Option<Watch>,
     stdin: Option<InputPipe>,
-    /// The program's end of that pipe, until the program has started to read.
+    /// The program's end of that pipe, until the program has read from it or is asked for a line.
     unread_input: Option<PipeReader>,
     stdout: FramedRead<ChildStdout, AnyDelimiterCodec>,
     stderr_reader: Option<JoinHandle<()>>,
@@ -82,8 +82,7 @@ impl Child {
         restraint: Option<Arc<Restraint>>,
     ) -> io::Result<Child> {
         let (their_end, stdin) = sys::input_pipe()?;
-        let is_greeted = program.dialect == Dialect::Noughts;
-        let unread_input = if is_greeted { Some(their_end.try_clone()?) } else { None };
+        let unread_input = Some(their_end.try_clone()?);
         let mut command = command_for(program)?;
         command.stdin(their_end).stdout(Stdio::piped()).env_remove(KEY_VARIABLE);
         if let Stderr::Bounded(_) = program.stderr {
@@ -133,6 +132,7 @@ impl Child {
 
     /// The next line that is not empty. This may be cancelled.
     pub async fn read(&mut self) -> Result<String, Failure> {
+        self.unread_input = None;
         let mut empty_lines = 0;
         while let Some(bytes) = self.next_frame().await {
             let bytes = bytes.map_err(|_| FailureKind::Flooded.with("a line has no end"))?;

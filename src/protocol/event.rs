@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use super::command::Verb;
 use super::refusal::Refusal;
-use super::verb::Verb;
 use crate::model::{Ending, GameHeading, GameId, GameRecord, Name, Rating, Standing, Verdict};
 use crate::rules::{Board, Cell, Mark, Setup};
 
@@ -169,7 +169,7 @@ pub enum Farewell {
 }
 
 impl strum::VariantArray for Farewell {
-    /// Those that this version gives.
+    /// The goodbyes that this version sends, which leaves out `Unknown`.
     #[rustfmt::skip]
     const VARIANTS: &[Farewell] = &[
         Self::Quit, Self::Full, Self::Idle, Self::Slow, Self::Replaced, Self::Shutdown,

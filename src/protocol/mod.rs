@@ -13,29 +13,19 @@
 
 mod arguments;
 mod command;
-mod display;
 mod event;
 mod event_reader;
 mod event_writer;
-mod help;
-mod narrator;
-pub(crate) mod output;
-mod prose;
-pub(crate) mod referee;
 mod refusal;
-pub(crate) mod render;
-mod reply;
 mod request;
 mod tracker;
 mod verb;
 
-pub use command::{Command, Mode, Target};
+pub use command::{Command, Mode, Target, Verb};
 pub use event::{Event, Farewell, GameResult, Side, Standpoint, Start, Turn};
 pub use refusal::{ErrorCode, Refusal};
-pub(crate) use reply::Reply;
 pub(crate) use request::Request;
 pub(crate) use tracker::Tracker;
-pub use verb::Verb;
 
 /// The number in the greeting.
 pub const VERSION: u32 = 1;

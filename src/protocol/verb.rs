@@ -1,95 +1,8 @@
-//! The words that begin commands, with what `HELP` says of each.
+//! Each verb's usage and summary, and the words that name a verb.
 
 use strum::VariantArray;
 
-/// The word that begins a command.
-// A new one goes last, since programs may rely on the discriminants.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    strum::Display,
-    strum::EnumString,
-    strum::IntoStaticStr,
-    VariantArray,
-)]
-#[strum(serialize_all = "UPPERCASE", ascii_case_insensitive)]
-#[non_exhaustive]
-pub enum Verb {
-    /// See [`Command::Move`](super::Command::Move).
-    Move,
-    /// See [`Command::Bot`](super::Command::Bot).
-    Bot,
-    /// See [`Command::Play`](super::Command::Play).
-    Play,
-    /// See [`Command::Solo`](super::Command::Solo).
-    Solo,
-    /// See [`Command::Again`](super::Command::Again).
-    Again,
-    /// See [`Command::Resign`](super::Command::Resign).
-    Resign,
-    /// See [`Command::Name`](super::Command::Name).
-    Name,
-    /// See [`Command::Mode`](super::Command::Mode).
-    Mode,
-    /// See [`Command::Quit`](super::Command::Quit).
-    Quit,
-    /// See [`Command::Hint`](super::Command::Hint).
-    Hint,
-    /// See [`Command::Leave`](super::Command::Leave).
-    Leave,
-    /// See [`Command::Board`](super::Command::Board).
-    Board,
-    /// See [`Command::Result`](super::Command::Result).
-    Result,
-    /// See [`Command::Style`](super::Command::Style).
-    Style,
-    /// See [`Command::Stats`](super::Command::Stats).
-    Stats,
-    /// See [`Command::Ping`](super::Command::Ping).
-    Ping,
-    /// See [`Command::Help`](super::Command::Help).
-    Help,
-    /// See [`Command::Register`](super::Command::Register).
-    Register,
-    /// See [`Command::Login`](super::Command::Login).
-    Login,
-    /// See [`Command::Token`](super::Command::Token).
-    Token,
-    /// See [`Command::Resume`](super::Command::Resume).
-    Resume,
-    /// See [`Command::Rating`](super::Command::Rating).
-    Rating,
-    /// See [`Command::Top`](super::Command::Top).
-    Top,
-    /// See [`Command::History`](super::Command::History).
-    History,
-    /// See [`Command::Record`](super::Command::Record).
-    Record,
-    /// See [`Command::Games`](super::Command::Games).
-    Games,
-    /// See [`Command::Watch`](super::Command::Watch).
-    Watch,
-    /// See [`Command::Host`](super::Command::Host).
-    Host,
-    /// See [`Command::Enter`](super::Command::Enter).
-    Enter,
-    /// See [`Command::Begin`](super::Command::Begin).
-    Begin,
-    /// See [`Command::Standings`](super::Command::Standings).
-    Standings,
-    /// See [`Command::Undo`](super::Command::Undo).
-    Undo,
-    /// See [`Command::End`](super::Command::End).
-    End,
-    /// See [`Command::Withdraw`](super::Command::Withdraw).
-    Withdraw,
-}
+use super::command::Verb;
 
 impl Verb {
     /// How the command is written, and what it does.
@@ -143,7 +56,8 @@ impl Verb {
         self.usage_and_summary().0
     }
 
-    pub(super) fn summary(self) -> &'static str {
+    /// What the command does, in a line for `HELP`.
+    pub(crate) fn summary(self) -> &'static str {
         self.usage_and_summary().1
     }
 

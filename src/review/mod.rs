@@ -6,9 +6,9 @@ mod text;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-pub use self::report::{Report, TurningPoint, command_for};
-use crate::ai::{self, BestMove, Searcher, Study, Worth};
-use crate::model::{Ending, GameRecord, Name, Verdict};
+pub use self::report::{ReviewReport, TurningPoint, command_for};
+use crate::ai::{self, BestMove, Searcher, Study};
+use crate::model::{Ending, GameRecord, Name};
 use crate::rules::{Cell, Game, MoveError};
 
 /// A game to be reviewed.
@@ -47,7 +47,7 @@ impl Subject {
 }
 
 impl Effort {
-    /// One that lasts about this long, on every core.
+    /// An effort that lasts about this long, and uses every core.
     pub fn lasting(time: Duration) -> Effort {
         let threads = std::thread::available_parallelism().map_or(1, usize::from);
         let stopwatch = || -> Box<dyn Fn() -> Duration> {
@@ -60,11 +60,8 @@ impl Effort {
 
 /// A first look at every position finds the easy proofs, most of the time then goes to the rest, and
 /// what is left to the few that matter most.
-pub fn review(subject: &Subject, effort: &Effort) -> Report {
-    let loser = match subject.ending.map(|ending| ending.verdict) {
-        Some(Verdict::Won(winner)) => Some(winner.opponent()),
-        _ => None,
-    };
+pub fn review(subject: &Subject, effort: &Effort) -> ReviewReport {
+    let loser = subject.ending.and_then(Ending::loser);
     let mut study = Study::new(&subject.game, subject.given, loser);
     let mut searchers: Vec<Searcher> = (0..effort.threads).map(|_| Searcher::default()).collect();
     let mut round = |study: &mut Study, positions: Vec<usize>, share: f64| {
@@ -81,10 +78,10 @@ pub fn review(subject: &Subject, effort: &Effort) -> Report {
     round(&mut study, unproven, 0.55);
     let doubtful = study.doubtful_positions().into_iter().take(few).collect();
     round(&mut study, doubtful, 0.35);
-    Report::new(subject, &study.review())
+    ReviewReport::new(subject, &study.review())
 }
 
-impl Report {
+impl ReviewReport {
     /// The score of any move in one of its positions, looked at for `time` if it has none yet.
     pub fn score_of(&self, position: &Game, cell: Cell, time: Duration) -> Option<f64> {
         match self.moves.get(position.moves().len()) {
@@ -92,15 +89,9 @@ impl Report {
             Some(row) if row.best == cell => return Some(row.best_score),
             _ => {}
         }
-        let (mover, mut after, began) = (position.next_player()?, position.clone(), Instant::now());
-        after.play(cell).ok()?;
-        let reply = Searcher::default()
-            .best_move_but(&after, None, &|| ai::share_of(time, began.elapsed()));
-        Some(
-            reply
-                .map_or(Worth::of_result(mover, after.winner()), |reply| reply.worth.for_opponent())
-                .score(),
-        )
+        let began = Instant::now();
+        let budget = || ai::share_of(time, began.elapsed());
+        Some(Searcher::default().worth_of_move(position, cell, &budget)?.score())
     }
 }
 

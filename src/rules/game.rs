@@ -7,7 +7,7 @@ use super::errors::{MoveError, PositionError};
 use super::geometry::{Cell, Direction};
 use super::mark::Mark;
 use super::outcome::Outcome;
-use super::setup::{Ruleset, Setup};
+use super::setup::Setup;
 use super::ultimate::Ultimate;
 
 /// A game in progress or finished. The default is an empty 3x3 board.
@@ -38,8 +38,7 @@ impl Game {
             board: Board::new(setup.size()),
             marks_placed: 0,
             moves: Vec::new(),
-            ultimate: (setup.ruleset() == Ruleset::Ultimate)
-                .then(|| Box::new(Ultimate::new(setup))),
+            ultimate: setup.has_small_boards().then(|| Box::new(Ultimate::new(setup))),
             outcome: None,
         }
     }
@@ -112,6 +111,7 @@ impl Game {
     /// # Errors
     /// The first that holds of [`MoveError::GameOver`], [`OffBoard`](MoveError::OffBoard),
     /// [`Occupied`](MoveError::Occupied) and [`WrongBoard`](MoveError::WrongBoard).
+    #[inline]
     pub fn check(&self, cell: Cell) -> Result<(), MoveError> {
         if self.is_over() {
             Err(MoveError::GameOver)
@@ -127,6 +127,7 @@ impl Game {
     }
 
     /// Whether `cell`, by row and column from 0, is a legal move.
+    #[inline]
     pub fn is_legal(&self, cell: Cell) -> bool {
         self.check(cell).is_ok()
     }
@@ -144,11 +145,11 @@ impl Game {
     /// Places the next player's mark on `cell`.
     ///
     /// # Errors
-    /// Those of [`Game::check`].
+    /// The errors of [`Game::check`].
     pub fn play(&mut self, cell: Cell) -> Result<(), MoveError> {
         self.check(cell)?;
         let mark = self.mover();
-        self.board.set(cell, mark);
+        self.board.set(cell, Some(mark));
         self.marks_placed += 1;
         self.moves.push(cell);
         self.outcome = match &mut self.ultimate {
@@ -156,9 +157,22 @@ impl Game {
                 ultimate.play(cell.into());
                 ultimate.outcome()
             }
-            None => self.judge(mark, self.lines_through(cell, mark).next()),
+            None => self.judge(mark, self.line_through(cell, mark)),
         };
         Ok(())
+    }
+
+    /// Takes back the last of [`Game::moves`] and returns its cell, or `None` if there is no move.
+    /// The game is then exactly as it was before that move, even if the move ended the game.
+    pub fn undo(&mut self) -> Option<Cell> {
+        let cell = self.moves.pop()?;
+        self.board.set(cell, None);
+        self.marks_placed -= 1;
+        self.outcome = None;
+        if let Some(ultimate) = &mut self.ultimate {
+            ultimate.undo(cell.into(), self.moves.last().copied());
+        }
+        Some(cell)
     }
 
     /// Places `mark` on `cell`.
@@ -201,7 +215,7 @@ impl Game {
     pub(crate) fn winner_if_taken(&self, mark: Mark, cell: Cell) -> Option<Mark> {
         match &self.ultimate {
             Some(ultimate) => ultimate.winner_if_taken(mark, cell.into()),
-            None => self.lines_through(cell, mark).next().map(|_| self.setup.winner_of_line(mark)),
+            None => self.line_through(cell, mark).map(|_| self.setup.winner_of_line(mark)),
         }
     }
 
@@ -211,7 +225,10 @@ impl Game {
         let mark = self.mover().opponent();
         match &self.ultimate {
             Some(ultimate) => ultimate.lines_of(mark).any(|made| made == line),
-            None => self.lines_through(last, mark).any(|made| made == line),
+            None => Direction::ALL.into_iter().any(|direction| {
+                let run = self.board.run_through(last, mark, direction);
+                self.setup.is_line(run.length) && run.cells(self.setup.size()) == line
+            }),
         }
     }
 
@@ -224,15 +241,21 @@ impl Game {
         Mark::BOTH[self.marks_placed % 2]
     }
 
-    fn lines_through(&self, cell: Cell, mark: Mark) -> impl Iterator<Item = Vec<Cell>> {
-        let runs =
-            Direction::ALL.into_iter().map(move |way| self.board.run_through(cell, mark, way));
-        runs.filter(|run| self.setup.is_line(run.length)).map(|run| run.cells(self.setup.size()))
+    /// The first line that `cell` would be in, were it to hold `mark`.
+    #[inline]
+    fn line_through(&self, cell: Cell, mark: Mark) -> Option<Vec<Cell>> {
+        for direction in Direction::ALL {
+            let run = self.board.run_through(cell, mark, direction);
+            if self.setup.is_line(run.length) {
+                return Some(run.cells(self.setup.size()));
+            }
+        }
+        None
     }
 
     fn any_line_of(&self, mark: Mark) -> Option<Vec<Cell>> {
         let mut held = self.board.marks().filter(|&(_, holder)| holder == mark);
-        held.find_map(|(cell, _)| self.lines_through(cell, mark).next())
+        held.find_map(|(cell, _)| self.line_through(cell, mark))
     }
 
     fn judge(&self, last_mover: Mark, line: Option<Vec<Cell>>) -> Option<Outcome> {

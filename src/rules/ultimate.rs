@@ -7,6 +7,7 @@ use super::errors::PositionError;
 use super::geometry::{Cell, Size};
 use super::mark::Mark;
 use super::outcome::Outcome;
+use super::packed::bits;
 use super::setup::Setup;
 
 /// A set of the nine places of a 3x3 grid, one bit each in reading order.
@@ -33,23 +34,18 @@ const FINISHERS: [Nine; 512] = {
 };
 
 /// The places with which `set` would hold a line.
+#[inline]
 pub(crate) fn finishers(set: Nine) -> Nine {
     FINISHERS[usize::from(set)]
 }
 
+#[inline]
 fn has_line(set: Nine) -> bool {
     finishers(set) == ALL
 }
 
-fn members(mut set: Nine) -> impl Iterator<Item = u8> {
-    std::iter::from_fn(move || {
-        if set == 0 {
-            return None;
-        }
-        let lowest = set.trailing_zeros() as u8;
-        set &= set - 1;
-        Some(lowest)
-    })
+fn members(set: Nine) -> impl Iterator<Item = u8> {
+    bits(set).map(|place| place as u8)
 }
 
 /// A cell, as a small board and a place within it, each 0 to 8 in reading order.
@@ -136,6 +132,7 @@ impl Ultimate {
     }
 
     /// The places that `mark` holds in a small board.
+    #[inline]
     pub fn marks(&self, mark: Mark, board: usize) -> Nine {
         self.marks[mark.index()][board]
     }
@@ -182,19 +179,40 @@ impl Ultimate {
     /// The legal moves of a game that is not over.
     pub fn moves(&self) -> impl Iterator<Item = Spot> + '_ {
         members(self.in_play).flat_map(|board| {
-            let [crosses, noughts] = self.marks.each_ref().map(|marks| marks[usize::from(board)]);
-            members(ALL & !(crosses | noughts)).map(move |place| Spot { board, place })
+            let taken = self.marks[0][usize::from(board)] | self.marks[1][usize::from(board)];
+            members(ALL & !taken).map(move |place| Spot { board, place })
         })
     }
 
     /// Makes a move that is known to be legal.
+    #[inline]
     pub fn play(&mut self, spot: Spot) {
         self.put(self.mover, spot);
         self.mover = self.mover.opponent();
+        self.send_from(spot);
+    }
+
+    /// Takes back the last move, which took `spot` and followed the `previous` move.
+    pub(super) fn undo(&mut self, spot: Spot, previous: Option<Cell>) {
+        self.mover = self.mover.opponent();
+        self.marks[self.mover.index()][usize::from(spot.board)] &= !(1 << spot.place);
+        // The move was legal, so its small board was open before it.
+        self.won[self.mover.index()] &= !(1 << spot.board);
+        self.closed &= !(1 << spot.board);
+        match previous {
+            Some(cell) => self.send_from(cell.into()),
+            None => self.in_play = ALL & !self.closed,
+        }
+    }
+
+    /// Sets the small boards in which the answer to a move on `spot` may be made.
+    #[inline]
+    fn send_from(&mut self, spot: Spot) {
         let sent_to = 1 << spot.place;
         self.in_play = if self.closed & sent_to == 0 { sent_to } else { ALL & !self.closed };
     }
 
+    #[inline]
     pub fn is_over(&self) -> bool {
         self.closed == ALL || has_line(self.won[self.mover.opponent().index()])
     }
@@ -213,13 +231,16 @@ impl Ultimate {
     }
 
     /// A move that makes a line of small boards, if there is one.
+    #[inline]
     pub fn winning_move(&self) -> Option<Spot> {
-        let mover = self.mover.index();
-        members(self.in_play & finishers(self.won[mover])).find_map(|board| {
-            let [own, other] =
-                [mover, 1 - mover].map(|player| self.marks[player][usize::from(board)]);
-            members(finishers(own) & !other).next().map(|place| Spot { board, place })
-        })
+        for board in members(self.in_play & finishers(self.won(self.mover))) {
+            let own = self.marks(self.mover, board.into());
+            let other = self.marks(self.mover.opponent(), board.into());
+            if let Some(place) = members(finishers(own) & !other).next() {
+                return Some(Spot { board, place });
+            }
+        }
+        None
     }
 
     pub fn winner_if_taken(&self, mark: Mark, spot: Spot) -> Option<Mark> {
@@ -244,6 +265,7 @@ impl Ultimate {
         won.map(|line| members(line).map(|board| Size::CLASSIC.cell_at(board.into())).collect())
     }
 
+    #[inline]
     fn put(&mut self, mark: Mark, spot: Spot) {
         let (board, bit) = (usize::from(spot.board), 1 << spot.board);
         self.marks[mark.index()][board] |= 1 << spot.place;

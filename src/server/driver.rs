@@ -18,11 +18,11 @@ use super::config::{Config, MoveTimer};
 use super::log::events;
 use super::search_pool::SearchPool;
 use super::time_share::TimeShare;
-use crate::ai::Advice;
+use crate::ai::BestMove;
 use crate::hub::{ConnectionId, Effect, Hub, JobId, LogEvent, Moment, SearchJob};
 use crate::model::GameId;
 use crate::model::notation::MAX_TIME;
-use crate::protocol::output::Output;
+use crate::output::Output;
 use crate::store::api::{Recovery, StoreRequest, StoreResponse};
 use crate::store::{Database, OpenError, OpenMode, StoreHandle, StoreSettings};
 
@@ -31,7 +31,7 @@ const MAX_SPARE_LISTS: usize = 256;
 const MAX_SPARE_CAPACITY: usize = 16;
 
 pub struct Driver {
-    state: Mutex<State>,
+    state: Mutex<Guarded>,
     needs_attention: Notify,
     stopped: CancellationToken,
     search_pool: SearchPool,
@@ -43,7 +43,7 @@ pub struct Driver {
 
 /// What comes back from the threads that search and store.
 pub enum Completion {
-    Searched(JobId, Advice),
+    Searched(JobId, BestMove),
     Stored(StoreResponse),
 }
 
@@ -55,7 +55,7 @@ pub struct Inbox {
     records: mpsc::UnboundedReceiver<Completion>,
 }
 
-struct State {
+struct Guarded {
     hub: Hub,
     clock: HubClock,
     /// An outbox outlives the hub's knowledge of its connection, until the goodbye is collected.
@@ -104,8 +104,8 @@ impl Driver {
         let ((completions, urgent), (answers, records)) =
             (mpsc::unbounded_channel(), mpsc::unbounded_channel());
         let (store, recovery) = open_store(config, [completions.clone(), answers])?;
-        let searched = move |job, advice| drop(completions.send(Completion::Searched(job, advice)));
-        let state = State {
+        let searched = move |job, best| drop(completions.send(Completion::Searched(job, best)));
+        let state = Guarded {
             hub: Hub::new(config.hub_settings(), recovery),
             clock: HubClock::new(Instant::now()),
             outboxes: FxHashMap::default(),
@@ -219,13 +219,13 @@ impl Driver {
 
     fn complete(&self, completion: Completion, caller: Option<ConnectionId>) {
         self.with_hub(caller, |hub, now| match completion {
-            Completion::Searched(job, advice) => hub.searched(job, advice, now),
+            Completion::Searched(job, best) => hub.searched(job, best, now),
             Completion::Stored(response) => hub.stored(response, now),
         });
     }
 
     /// Fills the outboxes and the store's batch, which must happen under the lock to keep their order.
-    fn sort_effects(&self, state: &mut State, caller: Option<ConnectionId>) -> Vec<Deferred> {
+    fn sort_effects(&self, state: &mut Guarded, caller: Option<ConnectionId>) -> Vec<Deferred> {
         let mut deferred = Vec::new();
         let had_log_events = !state.log_events.is_empty();
         for effect in state.hub.take_effects() {
@@ -271,8 +271,8 @@ impl Driver {
         for action in deferred {
             match action {
                 Deferred::Search(id, job) => {
-                    if let Some(advice) = self.search_pool.search(id, *job) {
-                        self.complete(Completion::Searched(id, advice), caller);
+                    if let Some(best) = self.search_pool.search(id, *job) {
+                        self.complete(Completion::Searched(id, best), caller);
                     }
                 }
                 Deferred::CancelSearch(id) => self.search_pool.cancel(id),
@@ -281,7 +281,7 @@ impl Driver {
         }
     }
 
-    fn lock(&self) -> MutexGuard<'_, State> {
+    fn lock(&self) -> MutexGuard<'_, Guarded> {
         self.state.lock().unwrap_or_else(|_| std::process::abort())
     }
 }

@@ -9,7 +9,7 @@ use std::io;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::ai::{self, Advice, Searcher};
+use crate::ai::{self, BestMove, Searcher};
 use crate::hub::{JobId, SearchJob};
 use crate::model::Level;
 
@@ -23,22 +23,22 @@ const PROOF_ALLOWANCES: [f64; 3] = [16.0, 512.0, f64::INFINITY];
 
 pub struct SearchPool {
     /// The first to try, which leads to the others.
-    proofs: Arc<Workers>,
-    timed: Arc<Workers>,
+    proofs: Arc<SearchCrew>,
+    timed: Arc<SearchCrew>,
 }
 
-struct Workers {
+struct SearchCrew {
     allowance: f64,
     /// Where a proof goes that needs more than that.
-    next: Option<Arc<Workers>>,
+    next: Option<Arc<SearchCrew>>,
     threads: usize,
-    queue: Mutex<Queue>,
+    queue: Mutex<JobQueue>,
     has_changed: Condvar,
 }
 
 /// A game has one job at most, so the limits on games bound this too.
 #[derive(Default)]
-struct Queue {
+struct JobQueue {
     by_urgency: BTreeMap<(Instant, JobId), SearchJob>,
     /// When each answer that is still wanted is due, whether it waits or is being worked on.
     wanted: HashMap<JobId, Instant>,
@@ -48,27 +48,27 @@ struct Queue {
 impl SearchPool {
     /// Its threads give their answers to `deliver`.
     pub fn start(
-        deliver: impl Fn(JobId, Advice) + Clone + Send + 'static,
+        deliver: impl Fn(JobId, BestMove) + Clone + Send + 'static,
     ) -> io::Result<SearchPool> {
         let [first, later @ ..] = PROOF_ALLOWANCES;
         let mut next = None;
         for allowance in later.into_iter().rev() {
-            next = Some(Workers::start(allowance, next, deliver.clone())?);
+            next = Some(SearchCrew::start(allowance, next, deliver.clone())?);
         }
         Ok(SearchPool {
-            proofs: Workers::start(first, next, deliver.clone())?,
-            timed: Workers::start(f64::INFINITY, None, deliver)?,
+            proofs: SearchCrew::start(first, next, deliver.clone())?,
+            timed: SearchCrew::start(f64::INFINITY, None, deliver)?,
         })
     }
 
     /// In the order in which a job passes through them.
-    fn all(&self) -> impl Iterator<Item = &Arc<Workers>> {
+    fn all(&self) -> impl Iterator<Item = &Arc<SearchCrew>> {
         std::iter::successors(Some(&self.proofs), |workers| workers.next.as_ref())
             .chain([&self.timed])
     }
 
     /// Answers at once if that is cheaper than handing the job to a thread.
-    pub fn search(&self, id: JobId, job: SearchJob) -> Option<Advice> {
+    pub fn search(&self, id: JobId, job: SearchJob) -> Option<BestMove> {
         if ai::is_instant(job.level, &job.position) {
             return ai::advise(job.level, &job.position, job.seed, &|| 0.0);
         }
@@ -90,22 +90,22 @@ impl SearchPool {
 impl Drop for SearchPool {
     fn drop(&mut self) {
         for workers in self.all() {
-            *workers.queue() = Queue { is_closed: true, ..Queue::default() };
+            *workers.queue() = JobQueue { is_closed: true, ..JobQueue::default() };
             workers.has_changed.notify_all();
         }
     }
 }
 
-impl Workers {
+impl SearchCrew {
     fn start(
         allowance: f64,
-        next: Option<Arc<Workers>>,
-        deliver: impl Fn(JobId, Advice) + Clone + Send + 'static,
-    ) -> io::Result<Arc<Workers>> {
+        next: Option<Arc<SearchCrew>>,
+        deliver: impl Fn(JobId, BestMove) + Clone + Send + 'static,
+    ) -> io::Result<Arc<SearchCrew>> {
         // One core is left to the games.
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let threads = (cores - 1).clamp(1, MAX_THREADS_PER_POOL);
-        let workers = Arc::new(Workers {
+        let workers = Arc::new(SearchCrew {
             allowance,
             next,
             threads,
@@ -134,28 +134,27 @@ impl Workers {
         self.has_changed.notify_one();
     }
 
-    fn queue(&self) -> MutexGuard<'_, Queue> {
+    fn queue(&self) -> MutexGuard<'_, JobQueue> {
         self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn work(&self, deliver: impl Fn(JobId, Advice)) {
+    fn work(&self, deliver: impl Fn(JobId, BestMove)) {
         crate::sys::lower_thread_priority(5);
         let mut searcher = Searcher::default();
         while let Some((id, job)) = self.next_job(&mut searcher) {
             let began = Instant::now();
             let allowance_spent = ai::looks(self.allowance);
             let budget = || self.share_spent(id, job.level, began).max(allowance_spent());
-            let advice =
-                ai::advise_with(&mut searcher, job.level, &job.position, job.seed, &budget);
+            let best = ai::advise_with(&mut searcher, job.level, &job.position, job.seed, &budget);
             // It is passed on under this lock, so that a cancellation finds it in one pool or the next.
             let mut queue = self.queue();
             if queue.wanted.remove(&id).is_none() {
                 continue;
             }
-            match (&self.next, advice) {
+            match (&self.next, best) {
                 // One that was cut short may have found a win, and not the soonest.
                 (Some(next), _) if allowance_spent() > 1.0 => next.add(id, job),
-                (_, Some(advice)) => deliver(id, advice),
+                (_, Some(best)) => deliver(id, best),
                 (_, None) => {}
             }
         }
@@ -163,7 +162,7 @@ impl Workers {
 
     /// Waits for a job, unless the pool is closed.
     fn next_job(&self, searcher: &mut Searcher) -> Option<(JobId, SearchJob)> {
-        let is_idle = |queue: &mut Queue| queue.by_urgency.is_empty() && !queue.is_closed;
+        let is_idle = |queue: &mut JobQueue| queue.by_urgency.is_empty() && !queue.is_closed;
         let (queue, wait) =
             self.has_changed.wait_timeout_while(self.queue(), MEMORY_TIME, is_idle).ok()?;
         drop(queue);
@@ -205,8 +204,7 @@ mod tests {
     fn a_short_proof_does_not_wait_for_long_ones_which_are_answered_too() {
         let (sender, answers) = std::sync::mpsc::channel();
         let pool =
-            SearchPool::start(move |id, advice| sender.send((id, advice)).unwrap_or_default())
-                .unwrap();
+            SearchPool::start(move |id, best| sender.send((id, best)).unwrap_or_default()).unwrap();
         let proof = |options: &str| {
             let position =
                 Arc::new(options.parse::<crate::model::GameOptions>().unwrap().start().unwrap());
@@ -218,7 +216,7 @@ mod tests {
         }
         pool.search(JobId(0), proof("size=4x5 k=3"));
         assert!(answers.iter().position(|(id, _)| id == JobId(0)).unwrap() < 50);
-        assert!(answers.recv().unwrap().1.value.is_some());
+        assert!(answers.recv().unwrap().1.worth.proven().is_some());
     }
 
     #[test]

@@ -7,7 +7,7 @@ use crate::hub::GameView;
 use crate::model::{
     GameHeading, GameRecord, Pool, Rating, ScheduledPlan, Standing, TournamentKind,
 };
-use crate::protocol::output::GameStatus;
+use crate::output::GameStatus;
 use crate::rules::ultimate::Ultimate;
 use crate::rules::{Cell, Game, Mark, Outcome, Setup};
 use crate::store::GameDetails;

@@ -1,6 +1,6 @@
 //! A position that knows what each player would make on each free cell, as marks come and go.
 
-use super::network::{Crossing, Meaning, Network, Pattern, Sums};
+use super::network::{Crossing, LinesNetwork, Meaning, Pattern, Sums};
 use super::shape::{Shapes, Threat};
 use crate::rules::packed::Cells;
 use crate::rules::{Direction, Game, Mark};
@@ -10,7 +10,7 @@ type CellSet = [u64; 11];
 
 /// What each player would make on one cell. It is all nothing once the cell is taken.
 #[derive(Clone, Copy, Default)]
-struct Prospects {
+struct CellShapes {
     crossings: [Crossing; 2],
     patterns: [Pattern; 2],
 }
@@ -26,7 +26,7 @@ struct Line {
 
 /// What one player has over all free cells.
 #[derive(Clone, Copy, Default)]
-struct Totals {
+struct ThreatTotals {
     threats: [i16; Threat::COUNT],
     threatening: CellSet,
 }
@@ -34,28 +34,28 @@ struct Totals {
 /// What a move changed.
 struct Undo {
     cell: usize,
-    totals: [Totals; 2],
+    totals: [ThreatTotals; 2],
     trail_length: usize,
 }
 
 /// One cell's part in a move.
-struct Change {
+struct CellChange {
     cell: usize,
-    before: Prospects,
+    before: CellShapes,
     after: [Pattern; 2],
 }
 
 pub struct Field<'a> {
-    network: &'a Network,
+    network: &'a LinesNetwork,
     shapes: Shapes,
     k: usize,
     lines: Vec<Line>,
     /// For each cell and direction, its line and its place along it.
     places: Vec<[(u8, u8); 4]>,
-    prospects: Vec<Prospects>,
+    prospects: Vec<CellShapes>,
     is_taken: Vec<bool>,
-    totals: [Totals; 2],
-    trail: Vec<Change>,
+    totals: [ThreatTotals; 2],
+    trail: Vec<CellChange>,
     /// The network's sums at the start and after each move, as far as an estimate has needed them.
     sums: Vec<[Sums; 2]>,
     undos: Vec<Undo>,
@@ -64,7 +64,7 @@ pub struct Field<'a> {
 }
 
 impl<'a> Field<'a> {
-    pub fn new(network: &'a Network, game: &Game, mover: Mark) -> Field<'a> {
+    pub fn new(network: &'a LinesNetwork, game: &Game, mover: Mark) -> Field<'a> {
         let size = game.setup().size();
         let mut field = Field {
             network,
@@ -102,9 +102,9 @@ impl<'a> Field<'a> {
                 field.refresh(line.into(), way, 1 << place);
             }
         }
-        field
-            .sums
-            .push(network.changed(Default::default(), field.trail.iter().map(Change::patterns)));
+        field.sums.push(
+            network.changed(Default::default(), field.trail.iter().map(CellChange::patterns)),
+        );
         field
     }
 
@@ -116,12 +116,18 @@ impl<'a> Field<'a> {
     }
 
     /// Visits every move but those that lose at once to a four or an open three.
+    #[inline]
     pub fn for_each_sensible_move(&self, mut visit: impl FnMut(usize, [Pattern; 2])) {
         let (me, them) = (self.mover, self.mover.opponent());
         let (faces_four, faces_three) =
             (self.count(them, Threat::Five) > 0, self.count(them, Threat::Unstoppable) > 0);
         if !faces_four && !faces_three {
-            return self.free_cells().for_each(|(cell, patterns)| visit(cell, patterns));
+            for cell in 0..self.is_taken.len() {
+                if !self.is_taken[cell] {
+                    visit(cell, self.patterns(cell));
+                }
+            }
+            return;
         }
         // A block must be where they would make a four; or else a four of one's own gains a move.
         let own = self.threatening(me).filter(|&cell| self.threat(them, cell) == Threat::None);
@@ -138,12 +144,14 @@ impl<'a> Field<'a> {
     }
 
     /// The mover's, and the other player's.
+    #[inline]
     fn patterns(&self, cell: usize) -> [Pattern; 2] {
         let patterns = self.prospects[cell].patterns;
         [patterns[self.mover.index()], patterns[self.mover.opponent().index()]]
     }
 
     /// How likely a move on a cell with these patterns is, in proportion to others.
+    #[inline]
     pub fn odds(&self, [own, other]: [Pattern; 2]) -> f32 {
         self.meaning(own).odds[0] * self.meaning(other).odds[1]
     }
@@ -153,17 +161,20 @@ impl<'a> Field<'a> {
         for made in self.sums.len() - 1..self.undos.len() {
             let end = self.undos.get(made + 1).map_or(self.trail.len(), |undo| undo.trail_length);
             let changes = self.trail[self.undos[made].trail_length..end].iter();
-            self.sums.push(self.network.changed(self.sums[made], changes.map(Change::patterns)));
+            self.sums
+                .push(self.network.changed(self.sums[made], changes.map(CellChange::patterns)));
         }
         let sums = &self.sums[self.undos.len()];
         self.network.output(&sums[self.mover.index()], &sums[self.mover.opponent().index()])
     }
 
+    #[inline]
     pub fn threat(&self, mark: Mark, cell: usize) -> Threat {
         self.meaning(self.prospects[cell].patterns[mark.index()]).threat
     }
 
     /// On how many cells `mark` would make this threat, which is not [`Threat::None`].
+    #[inline]
     pub fn count(&self, mark: Mark, threat: Threat) -> i16 {
         self.totals[mark.index()].threats[threat as usize]
     }
@@ -182,6 +193,7 @@ impl<'a> Field<'a> {
     }
 
     /// A cell on which `mark` would make this threat.
+    #[inline]
     pub fn find(&self, mark: Mark, threat: Threat) -> Option<usize> {
         if self.count(mark, threat) == 0 {
             return None;
@@ -218,6 +230,7 @@ impl<'a> Field<'a> {
         }
     }
 
+    #[inline]
     fn meaning(&self, pattern: Pattern) -> Meaning {
         self.network.meanings[usize::from(pattern)]
     }
@@ -257,21 +270,23 @@ impl<'a> Field<'a> {
         let network = self.network;
         let patterns = [network.pattern(crossings[0]), network.pattern(crossings[1])];
         let before =
-            std::mem::replace(&mut self.prospects[cell], Prospects { crossings, patterns });
-        self.trail.push(Change { cell, before, after: patterns });
+            std::mem::replace(&mut self.prospects[cell], CellShapes { crossings, patterns });
+        self.trail.push(CellChange { cell, before, after: patterns });
         self.totals[0].change(network, cell, before.patterns[0].into(), patterns[0].into());
         self.totals[1].change(network, cell, before.patterns[1].into(), patterns[1].into());
     }
 }
 
-impl Change {
+impl CellChange {
+    #[inline]
     fn patterns(&self) -> [[Pattern; 2]; 2] {
         [self.before.patterns, self.after]
     }
 }
 
-impl Totals {
-    fn change(&mut self, network: &Network, cell: usize, old: usize, new: usize) {
+impl ThreatTotals {
+    #[inline]
+    fn change(&mut self, network: &LinesNetwork, cell: usize, old: usize, new: usize) {
         let (old, new) = (network.meanings[old].threat, network.meanings[new].threat);
         if old != new {
             self.threats[old as usize] -= 1;

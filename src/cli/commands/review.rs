@@ -14,7 +14,7 @@ use crate::cli::{output, running};
 use crate::model::GameOptions;
 use crate::model::notation::parse_time_limit;
 use crate::program::Dialect;
-use crate::review::{self, Effort, Report};
+use crate::review::{self, Effort, ReviewReport};
 use crate::terms::Purpose;
 
 const USUAL_TIME: Duration = Duration::from_secs(10);
@@ -45,9 +45,9 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Output {
+struct ReviewOutput {
     #[serde(flatten)]
-    review: Report,
+    review: ReviewReport,
     #[serde(skip_serializing_if = "Option::is_none")]
     program: Option<Trial>,
 }
@@ -101,12 +101,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let has_failed =
         program.as_ref().map_or(!args.command.is_empty(), |trial| trial.probe.cell.is_none());
     let is_unasked = has_failed && program.is_none();
-    output::report(&Output { review, program }, args.json)?;
+    output::report(&ReviewOutput { review, program }, args.json)?;
     ensure!(!is_unasked, "there is no turning point to set the program at; name a move with --at");
     Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
-impl fmt::Display for Output {
+impl fmt::Display for ReviewOutput {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.review.fmt(f)?;
         let Some(Trial { probe, score, dialect }) = &self.program else { return Ok(()) };

@@ -2,11 +2,10 @@
 
 use std::fmt::{self, Write};
 
-use super::command::Mode;
-use super::event::Event;
-use super::output::Output;
+use super::Output;
 use super::reply::Reply;
 use super::{display, narrator::Narrator};
+use crate::protocol::{Event, Mode};
 
 #[derive(Default)]
 pub struct Renderer {
@@ -19,6 +18,7 @@ pub struct Renderer {
 struct Appender<'a>(&'a mut Vec<u8>);
 
 impl Write for Appender<'_> {
+    #[inline]
     fn write_str(&mut self, text: &str) -> fmt::Result {
         self.0.extend_from_slice(text.as_bytes());
         Ok(())
@@ -53,6 +53,7 @@ impl Renderer {
         }
     }
 
+    #[inline]
     fn write_event(&self, event: &Event, bytes: &mut Vec<u8>) {
         let _ = event.write_to(&mut Appender(bytes));
         bytes.extend_from_slice(if self.uses_crlf { b"\r\n" } else { b"\n" });
