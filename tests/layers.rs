@@ -189,6 +189,22 @@ fn only_sys_names_what_is_particular_to_a_system() {
 }
 
 #[test]
+fn a_type_that_other_files_can_name_has_a_name_of_its_own() {
+    let mut owners: BTreeMap<String, Vec<ModulePath>> = BTreeMap::new();
+    for (module, code) in modules() {
+        for line in code.lines().filter(|line| line.starts_with("pub")) {
+            let mut words = line.split([' ', '<', '(', ';', ':']);
+            if words.any(|word| ["struct", "enum", "trait", "type"].contains(&word)) {
+                owners.entry(words.next().unwrap().into()).or_default().push(module.clone());
+            }
+        }
+    }
+    // Each subcommand has its `Args`, and is always named with them.
+    owners.retain(|name, modules| modules.len() > 1 && name != "Args");
+    assert!(owners.is_empty(), "{owners:?}");
+}
+
+#[test]
 fn the_core_has_no_io_and_no_clock() {
     for (module, code) in
         modules().iter().filter(|(module, _)| WITHOUT_IO.contains(&module[0].as_str()))
