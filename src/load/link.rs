@@ -35,19 +35,19 @@ impl fmt::Display for Venue {
     }
 }
 
-pub enum Link {
+pub enum LoadLink {
     Tcp(Client),
     /// With the lines that are left of the last message.
     WebSocket(Box<WebSocketStream<TcpStream>>, VecDeque<String>),
 }
 
-impl Link {
+impl LoadLink {
     /// Connects, and reads the name in the greeting.
-    pub async fn open(target: &Venue) -> Result<(Link, Name), ClientError> {
+    pub async fn open(target: &Venue) -> Result<(LoadLink, Name), ClientError> {
         let Some(url) = &target.url else {
             let client = Client::connect(target.address).await?;
             let name = client.name().clone();
-            return Ok((Link::Tcp(client), name));
+            return Ok((LoadLink::Tcp(client), name));
         };
         let stream = TcpStream::connect(target.address).await?;
         stream.set_nodelay(true)?;
@@ -57,15 +57,15 @@ impl Link {
         let (socket, _) = tokio_tungstenite::client_async_with_config(url, stream, Some(config))
             .await
             .map_err(client_error)?;
-        let mut link = Link::WebSocket(Box::new(socket), VecDeque::new());
+        let mut link = LoadLink::WebSocket(Box::new(socket), VecDeque::new());
         let name = greeted_name(link.next_line().await?.parse()?)?;
         Ok((link, name))
     }
 
     pub async fn send_line(&mut self, line: &str) -> Result<(), ClientError> {
         match self {
-            Link::Tcp(client) => client.send_line(line).await,
-            Link::WebSocket(socket, _) => {
+            LoadLink::Tcp(client) => client.send_line(line).await,
+            LoadLink::WebSocket(socket, _) => {
                 socket.send(Message::text(line)).await.map_err(client_error)
             }
         }
@@ -74,8 +74,8 @@ impl Link {
     /// The next line that is for programs. This may be cancelled.
     pub async fn next_line(&mut self) -> Result<String, ClientError> {
         let (socket, lines) = match self {
-            Link::Tcp(client) => return client.next_line().await,
-            Link::WebSocket(socket, lines) => (socket, lines),
+            LoadLink::Tcp(client) => return client.next_line().await,
+            LoadLink::WebSocket(socket, lines) => (socket, lines),
         };
         loop {
             if let Some(line) = lines.pop_front() {

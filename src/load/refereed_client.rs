@@ -4,7 +4,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use super::LoadRun;
 use super::fault::Fault;
-use super::link::Link;
+use super::link::LoadLink;
 use super::operation::Operation;
 use super::recent_lines::RecentLines;
 use super::stalls::SHORTEST_STALL;
@@ -18,7 +18,7 @@ use crate::rules::Cell;
 /// A connection, with what checks and times its lines.
 pub struct RefereedClient<'a> {
     pub run: &'a LoadRun,
-    link: Link,
+    link: LoadLink,
     /// As in the greeting.
     pub name: Name,
     pub referee: Referee,
@@ -39,7 +39,7 @@ impl<'a> RefereedClient<'a> {
             return Ok(None);
         }
         let (target, began) = (&run.plan.target, Instant::now());
-        let attempt = timeout(run.plan.patience, Link::open(target)).await;
+        let attempt = timeout(run.plan.patience, LoadLink::open(target)).await;
         let (now, mut tally) = (Instant::now(), run.tally());
         let may_be_a_site = target.url.is_none() && !tally.has_connected;
         let hint = if may_be_a_site { "; the port of --web needs ws://" } else { "" };

@@ -11,7 +11,7 @@ use serde_json::Value;
 use tokio::sync::watch;
 
 use super::source::ApiError;
-use super::workers::Turn;
+use super::workers::WorkerTurn;
 
 /// An answer is fresh for ten times as long as it took to make, within these bounds.
 const MIN_FRESH_TIME: Duration = Duration::from_millis(250);
@@ -54,7 +54,7 @@ impl Cache {
     pub async fn get_or_make(
         &self,
         key: String,
-        turn: impl Future<Output = Result<Turn, ApiError>>,
+        turn: impl Future<Output = Result<WorkerTurn, ApiError>>,
         make: impl FnOnce() -> Result<Value, ApiError> + Send + 'static,
     ) -> Result<Answer, ApiError> {
         let asked = Instant::now();
@@ -81,7 +81,7 @@ impl Cache {
     fn start(
         &self,
         key: String,
-        turn: Turn,
+        turn: WorkerTurn,
         make: impl FnOnce() -> Result<Value, ApiError> + Send + 'static,
     ) -> Making {
         let ((sender, making), entries) = (watch::channel(None), self.entries.clone());

@@ -6,7 +6,7 @@ use qrcode::QrCode;
 use qrcode::render::svg;
 use serde_json::{Value, json};
 
-use super::origin::Origin;
+use super::origin::WebOrigin;
 
 /// How the names of bridges and tunnels start, which the next desk cannot reach.
 #[rustfmt::skip]
@@ -20,12 +20,12 @@ pub struct Addresses {
     pub site: SocketAddr,
     /// The widest of the game's listeners.
     pub game: SocketAddr,
-    pub public: Option<Origin>,
+    pub public: Option<WebOrigin>,
 }
 
 impl Addresses {
     /// The JSON for somebody who has reached the site as `asked`.
-    pub fn describe(&self, asked: Option<Origin>) -> Value {
+    pub fn describe(&self, asked: Option<WebOrigin>) -> Value {
         let mut origins = self.origins(asked).into_iter();
         let (origin, others) = (origins.next(), origins.map(|other| other.to_string()));
         let game_host = match (self.game.ip(), &origin) {
@@ -43,13 +43,13 @@ impl Addresses {
     }
 
     /// The best address by which other machines reach `path`, as an SVG picture of a QR code.
-    pub fn qr_code(&self, asked: Option<Origin>, path: &str) -> Option<String> {
+    pub fn qr_code(&self, asked: Option<WebOrigin>, path: &str) -> Option<String> {
         let url = format!("{}{path}", self.origins(asked).first()?);
         Some(QrCode::new(url).ok()?.render::<svg::Color>().build())
     }
 
     /// Those by which other machines may reach the site, the likeliest first.
-    fn origins(&self, asked: Option<Origin>) -> Vec<Origin> {
+    fn origins(&self, asked: Option<WebOrigin>) -> Vec<WebOrigin> {
         if let Some(known) = self.public.clone().or(asked.filter(|asked| !asked.is_local())) {
             return vec![known];
         }
@@ -58,7 +58,7 @@ impl Addresses {
             address if address.is_unspecified() => machine_addresses(address),
             address => vec![address],
         };
-        addresses.into_iter().map(|address| Origin::plain(address, self.site.port())).collect()
+        addresses.into_iter().map(|address| WebOrigin::plain(address, self.site.port())).collect()
     }
 }
 

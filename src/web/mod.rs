@@ -32,7 +32,7 @@ use self::api::Api;
 pub use self::audience::Audience;
 use self::join::Addresses;
 use self::metrics::Metrics;
-pub use self::origin::Origin;
+pub use self::origin::WebOrigin;
 use self::places::Places;
 use self::reviews::Reviews;
 use self::routes::Services;
@@ -64,7 +64,7 @@ pub enum Role {
 pub struct SiteConfig {
     pub listen: Vec<(SocketAddr, Role)>,
     /// The address behind a proxy.
-    pub public_url: Option<Origin>,
+    pub public_url: Option<WebOrigin>,
     /// The database of a run, whose server has no store of its own.
     pub archive: Option<PathBuf>,
     /// Told of each request for JSON.

@@ -11,35 +11,35 @@ use crate::model::TextError;
 
 /// A scheme, a host and a port, as a browser writes them.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Origin {
+pub struct WebOrigin {
     is_secure: bool,
     /// In lower case, and with the brackets of an IPv6 address.
     host: String,
     port: u16,
 }
 
-impl Origin {
-    pub fn plain(address: IpAddr, port: u16) -> Origin {
+impl WebOrigin {
+    pub fn plain(address: IpAddr, port: u16) -> WebOrigin {
         let host = if address.is_ipv6() { format!("[{address}]") } else { address.to_string() };
-        Origin { is_secure: false, host, port }
+        WebOrigin { is_secure: false, host, port }
     }
 
     /// The address by which a request has reached the site, going by its `Host`.
-    pub fn of_request(headers: &HeaderMap) -> Option<Origin> {
-        Origin::of_host(headers, false)
+    pub fn of_request(headers: &HeaderMap) -> Option<WebOrigin> {
+        WebOrigin::of_host(headers, false)
     }
 
-    fn of_host(headers: &HeaderMap, is_secure: bool) -> Option<Origin> {
-        Origin::new(is_secure, &headers.get(header::HOST)?.to_str().ok()?.parse().ok()?)
+    fn of_host(headers: &HeaderMap, is_secure: bool) -> Option<WebOrigin> {
+        WebOrigin::new(is_secure, &headers.get(header::HOST)?.to_str().ok()?.parse().ok()?)
     }
 
-    fn new(is_secure: bool, authority: &Authority) -> Option<Origin> {
+    fn new(is_secure: bool, authority: &Authority) -> Option<WebOrigin> {
         let port = match authority.as_str().strip_prefix(authority.host())? {
             "" => usual_port(is_secure),
             port => port.strip_prefix(':')?.parse().ok()?,
         };
         let host = authority.host().to_ascii_lowercase();
-        (!host.is_empty()).then_some(Origin { is_secure, host, port })
+        (!host.is_empty()).then_some(WebOrigin { is_secure, host, port })
     }
 
     /// As `nc` takes it.
@@ -58,10 +58,10 @@ fn usual_port(is_secure: bool) -> u16 {
     if is_secure { 443 } else { 80 }
 }
 
-impl FromStr for Origin {
+impl FromStr for WebOrigin {
     type Err = TextError;
 
-    fn from_str(text: &str) -> Result<Origin, TextError> {
+    fn from_str(text: &str) -> Result<WebOrigin, TextError> {
         let advice = || TextError::new("write it as https://games.example.org or http://host:8080");
         let uri: Uri = text.trim().to_ascii_lowercase().parse().map_err(|_| advice())?;
         let is_secure = match uri.scheme_str() {
@@ -72,11 +72,13 @@ impl FromStr for Origin {
         if uri.path() != "/" || uri.query().is_some() {
             return Err(TextError::new("the site needs a host or a port of its own, with no path"));
         }
-        uri.authority().and_then(|authority| Origin::new(is_secure, authority)).ok_or_else(advice)
+        uri.authority()
+            .and_then(|authority| WebOrigin::new(is_secure, authority))
+            .ok_or_else(advice)
     }
 }
 
-impl fmt::Display for Origin {
+impl fmt::Display for WebOrigin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}://{}", if self.is_secure { "https" } else { "http" }, self.host)?;
         if self.port == usual_port(self.is_secure) { Ok(()) } else { write!(f, ":{}", self.port) }
@@ -84,19 +86,19 @@ impl fmt::Display for Origin {
 }
 
 /// Whether a request comes from one of the site's own pages, or from no page at all.
-pub fn is_own(headers: &HeaderMap, is_on_loopback: bool, public: Option<&Origin>) -> bool {
+pub fn is_own(headers: &HeaderMap, is_on_loopback: bool, public: Option<&WebOrigin>) -> bool {
     // Any site can have its own name resolve to loopback, and then passes for the same origin.
     let is_own_host =
-        |host: Origin| host.is_local() || public.is_some_and(|own| own.host == host.host);
-    if is_on_loopback && !Origin::of_request(headers).is_some_and(is_own_host) {
+        |host: WebOrigin| host.is_local() || public.is_some_and(|own| own.host == host.host);
+    if is_on_loopback && !WebOrigin::of_request(headers).is_some_and(is_own_host) {
         return false;
     }
 
     headers.get_all(header::ORIGIN).iter().all(|page| {
-        let page: Option<Origin> = page.to_str().ok().and_then(|page| page.parse().ok());
+        let page: Option<WebOrigin> = page.to_str().ok().and_then(|page| page.parse().ok());
         page.is_some_and(|page| match public {
             Some(public) if *public == page => true,
-            _ => Origin::of_host(headers, page.is_secure) == Some(page),
+            _ => WebOrigin::of_host(headers, page.is_secure) == Some(page),
         })
     })
 }
@@ -107,7 +109,7 @@ mod tests {
 
     #[test]
     fn a_public_url_is_read_as_people_type_it() {
-        let read = |text: &str| text.parse::<Origin>().ok().map(|origin| origin.to_string());
+        let read = |text: &str| text.parse::<WebOrigin>().ok().map(|origin| origin.to_string());
         for text in ["https://a.example", " HTTPS://A.Example:443/ "] {
             assert_eq!(read(text).as_deref(), Some("https://a.example"));
         }
@@ -121,7 +123,7 @@ mod tests {
 
     #[test]
     fn only_the_sites_own_pages_and_programs_are_let_in() {
-        let public: Origin = "https://games.example".parse().unwrap();
+        let public: WebOrigin = "https://games.example".parse().unwrap();
         for (host, page, is_on_loopback, is_let_in) in [
             ("localhost:80", Some("http://localhost"), true, true),
             ("[::1]:8", Some("http://[::1]:8"), true, true),

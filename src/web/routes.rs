@@ -15,9 +15,9 @@ use super::api::Api;
 use super::cache::Answer;
 use super::game_lists::{self, Parameters};
 use super::join::Addresses;
-use super::origin::Origin;
+use super::origin::WebOrigin;
 use super::peer::Peer;
-use super::reviews::{Progress, Reviews};
+use super::reviews::{ReviewProgress, Reviews};
 use super::source::ApiError;
 use super::workers::Share;
 use super::{assets, play, players, tournaments};
@@ -97,7 +97,7 @@ fn join_routes(addresses: Addresses, services: Option<&Services>) -> Router<Arc<
     let describe = async move |api: Shared, share: Share, headers: HeaderMap| {
         let has_store = api.source.server.has_store();
         let describe = move || {
-            let mut join = own_addresses.describe(Origin::of_request(&headers));
+            let mut join = own_addresses.describe(WebOrigin::of_request(&headers));
             join["can_log_in"] = has_store.into();
             join["can_register"] = (has_store && is_open).into();
             join["perfect_cells"] = Level::MAX_PERFECT_CELLS.into();
@@ -111,7 +111,7 @@ fn join_routes(addresses: Addresses, services: Option<&Services>) -> Router<Arc<
             Some(query) if query.len() <= MAX_QR_QUERY_BYTES => format!("/play?{query}"),
             _ => "/play".into(),
         };
-        let draw = move || addresses.qr_code(Origin::of_request(&headers), &path);
+        let draw = move || addresses.qr_code(WebOrigin::of_request(&headers), &path);
         match api.workers.run(share, draw).await {
             Ok(Some(svg)) => ([(header::CONTENT_TYPE, "image/svg+xml")], svg).into_response(),
             Ok(None) => StatusCode::NOT_FOUND.into_response(),
@@ -173,11 +173,11 @@ async fn review(
     let find = move || source.subject(&id, query.room.as_ref());
     let (id, subject) = api.workers.run(share, find).await??;
     match reviews.ask(id, subject, peer) {
-        Progress::Finished(json) => Ok(json_response(StatusCode::OK, json)),
-        Progress::Waiting(ahead) => {
+        ReviewProgress::Finished(json) => Ok(json_response(StatusCode::OK, json)),
+        ReviewProgress::Waiting(ahead) => {
             Ok(json_response(StatusCode::ACCEPTED, json!({ "ahead": ahead }).to_string()))
         }
-        Progress::TooBusy => Err(ApiError::TooBusy),
+        ReviewProgress::TooBusy => Err(ApiError::TooBusy),
     }
 }
 

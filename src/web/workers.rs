@@ -41,7 +41,7 @@ pub struct Workers {
 }
 
 /// The right to run one piece of work.
-pub struct Turn {
+pub struct WorkerTurn {
     _permits: [OwnedSemaphorePermit; 3],
 }
 
@@ -76,7 +76,7 @@ impl Default for Workers {
 
 impl Workers {
     /// Waits for a turn, or is refused at once if the client has too many requests waiting.
-    pub async fn turn(&self, share: Share) -> Result<Turn, ApiError> {
+    pub async fn turn(&self, share: Share) -> Result<WorkerTurn, ApiError> {
         let address = share.address;
         let route = self.by_route.line(share);
         if Arc::strong_count(&route) > MAX_REQUESTS_PER_ROUTE {
@@ -90,7 +90,7 @@ impl Workers {
             pass(self.by_address.line(address)).await?,
             pass(self.all.clone()).await?,
         ];
-        Ok(Turn { _permits: permits })
+        Ok(WorkerTurn { _permits: permits })
     }
 
     /// Does `work` on another thread when its turn comes.
@@ -103,7 +103,7 @@ impl Workers {
     }
 }
 
-impl Turn {
+impl WorkerTurn {
     /// The turn lasts until `work` ends, even if its client has gone by then.
     pub fn start<T: Send + 'static>(
         self,
@@ -146,13 +146,13 @@ mod tests {
     #[test]
     fn neither_a_route_nor_a_client_takes_every_turn() {
         let workers = Workers::default();
-        let take_all = |host, routes: std::ops::Range<usize>| -> Vec<Turn> {
+        let take_all = |host, routes: std::ops::Range<usize>| -> Vec<WorkerTurn> {
             let shares = routes.flat_map(|route| vec![share(host, route); 20]);
             shares.filter_map(|share| workers.turn(share).now_or_never()?.ok()).collect()
         };
         let turns = [take_all(1, 0..1), take_all(1, 1..9), take_all(2, 0..9)];
         assert_eq!(turns.each_ref().map(Vec::len), [2, 2, 4]);
-        let rest: Vec<Turn> = (3..20).flat_map(|host| take_all(host, 0..9)).collect();
+        let rest: Vec<WorkerTurn> = (3..20).flat_map(|host| take_all(host, 0..9)).collect();
         assert_eq!(rest.len(), MAX_RUNNING - 8);
     }
 

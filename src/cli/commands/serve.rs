@@ -14,7 +14,7 @@ use crate::cli::args::values::{self, Delay};
 use crate::model::notation::{parse_seconds, parse_time_limit};
 use crate::server::{Config, Server, StartError, Unsaved, log, runtime};
 use crate::sys::{on_stop, raise_descriptor_limit};
-use crate::web::{Origin, Role, Site, SiteConfig};
+use crate::web::{Role, Site, SiteConfig, WebOrigin};
 
 #[derive(clap::Args)]
 #[group(id = "serve")]
@@ -32,7 +32,7 @@ pub struct Args {
     web: Option<SocketAddr>,
     /// The address by which others reach the page, as behind a proxy
     #[arg(long, env = "NOUGHTS_PUBLIC_URL", value_name = "URL")]
-    public_url: Option<Origin>,
+    public_url: Option<WebOrigin>,
     /// Serve the live page, its JSON, /healthz and /metrics here, read-only [default: off]
     #[arg(long, env = "NOUGHTS_HTTP", value_name = "ADDR", value_parser = values::address)]
     http: Option<SocketAddr>,
@@ -166,7 +166,7 @@ fn with_remedy(error: StartError) -> anyhow::Error {
     }
 }
 
-fn site_welcome(address: SocketAddr, role: Role, public_url: Option<&Origin>) -> String {
+fn site_welcome(address: SocketAddr, role: Role, public_url: Option<&WebOrigin>) -> String {
     let page = format!("The live page is at http://{address}/\n");
     let port = address.port();
     match (role, public_url) {

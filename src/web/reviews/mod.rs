@@ -34,7 +34,7 @@ struct State {
     finished: VecDeque<(GameId, Bytes)>,
 }
 
-pub enum Progress {
+pub enum ReviewProgress {
     Finished(Bytes),
     /// With this many before it.
     Waiting(usize),
@@ -51,19 +51,19 @@ impl Reviews {
     }
 
     /// Queues the review of a game in `peer`'s turn, unless it is kept or under way.
-    pub fn ask(&self, id: GameId, subject: Subject, peer: Peer) -> Progress {
+    pub fn ask(&self, id: GameId, subject: Subject, peer: Peer) -> ReviewProgress {
         let mut state = self.state();
         if let Some((_, json)) = state.finished.iter().find(|(known, _)| *known == id) {
-            return Progress::Finished(json.clone());
+            return ReviewProgress::Finished(json.clone());
         }
         if state.under_way == Some(id) {
-            return Progress::Waiting(0);
+            return ReviewProgress::Waiting(0);
         }
         let Some(ahead) = state.waiting.ask(id, subject, peer, Instant::now()) else {
-            return Progress::TooBusy;
+            return ReviewProgress::TooBusy;
         };
         self.has_work.notify_one();
-        Progress::Waiting(ahead + usize::from(state.under_way.is_some()))
+        ReviewProgress::Waiting(ahead + usize::from(state.under_way.is_some()))
     }
 
     fn work(&self) {
