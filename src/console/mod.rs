@@ -4,9 +4,8 @@ mod grid;
 mod numbers;
 mod terminal;
 
-use std::io::{self, BufRead, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 
-use self::terminal::Terminal;
 use crate::ai::HouseBot;
 use crate::rules::{Cell, Game, Mark};
 
@@ -38,19 +37,13 @@ impl LocalGame {
 }
 
 /// Holds the dialogue until it ends, or its input does.
-pub fn play(
-    dialogue: Dialogue,
-    mut local_game: LocalGame,
-    input: impl BufRead,
-    output: impl Write,
-) -> io::Result<()> {
-    let terminal = &mut Terminal { input: Box::new(input), output: Box::new(output) };
+pub fn play(dialogue: Dialogue, mut local_game: LocalGame) -> io::Result<()> {
     let ending = match dialogue {
-        Dialogue::Grid => grid::play(&mut local_game, terminal),
-        Dialogue::Numbers => numbers::play(&mut local_game, terminal),
+        Dialogue::Grid => grid::play(&mut local_game),
+        Dialogue::Numbers => numbers::play(&mut local_game),
     };
     match ending {
-        Err(error) if error.kind() == ErrorKind::UnexpectedEof => terminal.say(""),
+        Err(error) if error.kind() == ErrorKind::UnexpectedEof => terminal::say(""),
         other => other,
     }
 }

@@ -3,34 +3,31 @@
 use std::io;
 
 use super::LocalGame;
-use super::terminal::Terminal;
+use super::terminal::{ask, say};
 use crate::model::notation::{excerpt, parse_whole};
 use crate::picture::{Style, draw};
 use crate::rules::{Game, Mark, MoveError};
 
-pub fn play(local_game: &mut LocalGame, terminal: &mut Terminal) -> io::Result<()> {
+pub fn play(local_game: &mut LocalGame) -> io::Result<()> {
     let mut game = local_game.start.clone();
     let size = game.setup().size();
-    terminal.say(draw(&game, Style::Numbers))?;
+    say(draw(&game, Style::Numbers))?;
     while let Some(mark) = game.next_player() {
         let player = format!("Player {} ({mark})", number_of(mark));
         if let Some(cell) = local_game.bot_move(&game) {
             game.play(cell).map_err(io::Error::other)?;
-            terminal
-                .say(format_args!("{player} takes {}", size.number_of(cell).unwrap_or_default()))?;
+            say(format!("{player} takes {}", size.number_of(cell).unwrap_or_default()))?;
         } else {
             let prompt = format!("{player}, choose a cell from 1 to {}: ", size.area());
-            while let Err(reason) = take(&mut game, &terminal.ask(&prompt)?) {
-                terminal.say(reason)?;
+            while let Err(reason) = take(&mut game, &ask(&prompt)?) {
+                say(reason)?;
             }
         }
-        terminal.say(format_args!("\n{}", draw(&game, Style::Numbers)))?;
+        say(format!("\n{}", draw(&game, Style::Numbers)))?;
     }
     match game.winner() {
-        Some(winner) => {
-            terminal.say(format_args!("Player {} wins!\nWinner: {winner}", number_of(winner)))
-        }
-        None => terminal.say("Tie\nWinner: Nobody"),
+        Some(winner) => say(format!("Player {} wins!\nWinner: {winner}", number_of(winner))),
+        None => say("Tie\nWinner: Nobody"),
     }
 }
 

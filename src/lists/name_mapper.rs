@@ -47,11 +47,9 @@ impl NameMapper {
 
     /// As [`NameMapper::map`], where nobody could mend a refusal: a name that is taken gets a number.
     pub fn map_somehow(&mut self, written: &str, source: String) -> Name {
-        let mut name = NameMapper::nearest(written);
-        for number in 2.. {
-            if !self.sources.contains_key(&name) {
-                break;
-            }
+        let (mut name, mut number) = (NameMapper::nearest(written), 1);
+        while self.sources.contains_key(&name) {
+            number += 1;
             name = NameMapper::nearest(&format!("{written} {number}"));
         }
         self.sources.insert(name.clone(), source);

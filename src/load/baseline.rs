@@ -22,7 +22,7 @@ const SETTINGS: [(&str, &str); 7] = [
 const MANY_SAMPLES: u64 = 1000;
 
 /// The JSON of an earlier test.
-pub struct Baseline(Value);
+pub struct Baseline(pub(super) Value);
 
 /// A figure over one or more runs.
 #[derive(Clone, Copy, Serialize)]
@@ -86,11 +86,6 @@ impl Baseline {
         ensure!(report["fault_count"].as_u64().unwrap_or(0) == 0, "that run had faults");
         ensure!(report["interrupted"] != true, "that run was interrupted");
         Ok(Baseline(report))
-    }
-
-    /// The report as it was saved.
-    pub(super) fn json(&self) -> &Value {
-        &self.0
     }
 
     /// The rows that it has.
@@ -225,11 +220,8 @@ mod tests {
             (login, &[40.0], None, Trend::Slower),
             (pairing, &[4.0], None, Trend::NotInBaseline),
         ] {
-            assert_eq!(
-                baseline.compare(figure, Some(Range::of(values.into())), tolerance).verdict,
-                change,
-                "{figure} {values:?}"
-            );
+            let comparison = baseline.compare(figure, Some(Range::of(values.into())), tolerance);
+            assert_eq!(comparison.verdict, change, "{figure} {values:?}");
         }
         for (text, cause) in [
             ("{}".into(), "no report"),

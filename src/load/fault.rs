@@ -111,11 +111,8 @@ mod tests {
         for (errno, remedy) in
             [(Errno::MFILE, "ulimit"), (Errno::ADDRNOTAVAIL, "ip_local_port_range")]
         {
-            let fault = Fault::of_connecting(
-                io::Error::from(errno).into(),
-                ([127, 0, 0, 1], 0).into(),
-                false,
-            );
+            let (error, address) = (io::Error::from(errno).into(), ([127, 0, 0, 1], 0).into());
+            let fault = Fault::of_connecting(error, address, false);
             assert!(matches!(fault, Fault::Ours(error) if error.to_string().contains(remedy)));
         }
     }

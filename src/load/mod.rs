@@ -91,10 +91,6 @@ impl LoadRun {
         }
     }
 
-    fn preparation(&self) -> Preparation<'_> {
-        Preparation(self)
-    }
-
     /// Waits for `time`, and tells whether the run is still on.
     async fn lasts_for(&self, time: Duration) -> bool {
         time.is_zero() || self.is_over.run_until_cancelled(tokio::time::sleep(time)).await.is_some()
@@ -180,7 +176,7 @@ async fn conduct(
 
     let (work_before, began) = (threads.cpu_times().await, Instant::now());
     let started_at = SystemTime::now() + run.plan.settle;
-    run.tally().measure_from(began + run.plan.settle);
+    run.tally().began = Some(began + run.plan.settle);
     run.note(run.pacer.begin(began).map_err(|error| Fault::Ours(LoadError::Thread(error))));
     run.has_begun.cancel();
     let mut ticks = tokio::time::interval(PROGRESS_INTERVAL);
@@ -218,7 +214,7 @@ async fn take_part(run: &LoadRun, index: usize) -> Result<(), Fault> {
 }
 
 async fn connect_and_play(run: &LoadRun, index: usize) -> Result<(), Fault> {
-    let mut preparation = run.plan.connects_beforehand().then(|| run.preparation());
+    let mut preparation = run.plan.connects_beforehand().then(|| Preparation(run));
     let mut rng = run.plan.rng_for(index);
     loop {
         let Some(mut client) = RefereedClient::open(run, true).await? else { return Ok(()) };

@@ -3,11 +3,11 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::{Value, json};
 
-use super::baseline::{Comparison, Trend};
+use super::baseline::Trend;
 use super::chart::{self, Curve, Scale, Span};
 use super::figure::show_millis;
 use super::report::LoadReport;
-use super::text::{OPERATION_HEADINGS, show};
+use super::text::OPERATION_HEADINGS;
 use super::verdict::LoadVerdict;
 
 const STYLE: &str = include_str!("page.css");
@@ -15,7 +15,7 @@ const STYLE: &str = include_str!("page.css");
 /// The page of a test that ran.
 pub fn of_verdict(verdict: &LoadVerdict) -> String {
     let run = verdict.typical_run();
-    let baseline = verdict.gate.baseline.as_ref().map(|baseline| baseline.json());
+    let baseline = verdict.gate.baseline.as_ref().map(|baseline| &baseline.0);
     let word = if verdict.has_passed() { "PASSED" } else { "FAILED" };
     let met = verdict.requirements.iter().filter(|it| it.met).map(|it| it.sentence());
     let reasons = [verdict.failures(), verdict.caveats(), met.collect()].concat();
@@ -37,10 +37,8 @@ pub fn of_verdict(verdict: &LoadVerdict) -> String {
 
 /// The page of a test that could not run.
 pub fn of_error(error: &anyhow::Error) -> String {
-    document(
-        "FAILED: noughts load",
-        banner("FAILED", &[format!("The test could not run: {error:#}")]),
-    )
+    let reason = format!("The test could not run: {error:#}");
+    document("FAILED: noughts load", banner("FAILED", &[reason]))
 }
 
 fn document(title: &str, body: Markup) -> String {
@@ -157,10 +155,8 @@ fn charts(run: &LoadReport, baseline: Option<&Value>) -> Markup {
         // More than two of the baseline's would crowd the chart.
         for &(field, name, colour) in lines.iter().take(2) {
             let spans = baseline.map(|baseline| spans(baseline, field)).unwrap_or_default();
-            if !spans.is_empty() {
-                let (name, class) = (format!("baseline {name}"), format!("{colour} baseline"));
-                all_series.push(Curve { name, class, spans });
-            }
+            let (name, class) = (format!("baseline {name}"), format!("{colour} baseline"));
+            all_series.push(Curve { name, class, spans });
         }
         all_series.retain(|series| !series.spans.is_empty());
         chart::draw(title, scale, &all_series, run.seconds)
@@ -191,19 +187,10 @@ fn faults(run: &LoadReport) -> Markup {
 }
 
 fn comparisons(verdict: &LoadVerdict) -> Markup {
-    let rows =
-        verdict.comparisons.iter().map(|(&figure, Comparison { baseline, now, verdict })| {
-            let is_bad = matches!(verdict, Trend::Slower | Trend::NotMeasured);
-            (
-                is_bad,
-                [
-                    figure.to_string(),
-                    show(figure, *baseline),
-                    show(figure, *now),
-                    verdict.to_string(),
-                ],
-            )
-        });
+    let rows = verdict.comparisons.iter().map(|(&figure, comparison)| {
+        let is_bad = matches!(comparison.verdict, Trend::Slower | Trend::NotMeasured);
+        (is_bad, comparison.cells(figure))
+    });
     html! {
         @if !verdict.comparisons.is_empty() {
             h2 { "Beside the baseline" }

@@ -6,10 +6,10 @@ use rand::Rng;
 use rand::seq::IteratorRandom;
 use tokio::time::Instant;
 
-use super::LoadRun;
 use super::accounts::Logins;
 use super::fault::{Fault, LoadError};
 use super::refereed_client::RefereedClient;
+use super::{LoadRun, Preparation};
 use crate::client::ClientError;
 use crate::model::Name;
 use crate::protocol::{Command, ErrorCode, Event, Mode, Verb};
@@ -19,7 +19,7 @@ const PING_INTERVAL: Duration = Duration::from_secs(30);
 
 /// Holds a connection that does not play.
 pub async fn stay_idle(run: &LoadRun) -> Result<(), Fault> {
-    let preparation = run.preparation();
+    let preparation = Preparation(run);
     let Some(mut client) = RefereedClient::open(run, false).await? else { return Ok(()) };
     drop(preparation);
     let pinging = async {

@@ -28,7 +28,7 @@ pub struct RefereedClient<'a> {
 }
 
 impl<'a> RefereedClient<'a> {
-    /// Connects, unless the run is over first. One that is not playing is idle.
+    /// Connects, unless the run is over first. A client that is not playing is idle.
     pub async fn open(
         run: &'a LoadRun,
         is_playing: bool,
@@ -73,11 +73,8 @@ impl<'a> RefereedClient<'a> {
             verb => Operation::begun_by(Some(verb)),
         };
         let sent = Instant::now();
-        self.send_command(
-            command,
-            Unanswered { operation, is_in_latency: false, sent, intended: sent },
-        )
-        .await
+        let pending = Unanswered { operation, is_in_latency: false, sent, intended: sent };
+        self.send_command(command, pending).await
     }
 
     /// Sends a move that is timed from when it was `intended`, and was `ready` to go since then.
@@ -105,10 +102,8 @@ impl<'a> RefereedClient<'a> {
     pub async fn send_line(&mut self, line: &str) -> Result<(), Fault> {
         if let Some(request) = Request::read(line) {
             let (operation, sent) = (Operation::begun_by(request.verb()), Instant::now());
-            self.expect_answer(
-                &request,
-                Unanswered { operation, is_in_latency: true, sent, intended: sent },
-            );
+            let pending = Unanswered { operation, is_in_latency: true, sent, intended: sent };
+            self.expect_answer(&request, pending);
         }
         self.recent_lines.add("> ", line);
         let sending = timeout(self.run.plan.patience, self.link.send_line(line));

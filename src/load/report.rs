@@ -138,7 +138,7 @@ impl LoadReport {
             moves_per_second: per_second(tally.moves, length),
             games_per_second: per_second(tally.games, length),
             latency_ms: tally.latency.spread(),
-            connect_ms: connect_ms.unwrap_or_else(|| Times::default().spread()),
+            connect_ms: connect_ms.unwrap_or_default(),
             operations: rows.into_iter().map(|(operation, row)| (operation, row.into())).collect(),
             held_back: tally.held_back,
             histogram: tally.latency.buckets(),
@@ -153,7 +153,7 @@ impl LoadReport {
             max_p99_ms: plan.max_p99.map(|limit| limit.as_secs_f64() * 1000.0),
             warnings: Vec::new(),
             latency: std::mem::take(&mut tally.latency),
-            points_per_line: tally.timeline.slices_per_group(),
+            points_per_line: tally.timeline.slices_per_group,
         };
         report.warnings = report.doubts(tally.stopped_players);
         if let Some(longest) = tally.longest_stall.filter(|_| tally.held_back > 0) {
@@ -188,10 +188,8 @@ impl LoadReport {
     /// What it says of a fixed rate that was not kept.
     pub(super) fn shortfall(&self) -> Option<String> {
         let Rate { wanted, .. } = self.rate.as_ref().filter(|rate| !rate.kept)?;
-        Some(format!(
-            "the rate was not kept: {:.0} of {wanted} moves a second",
-            self.moves_per_second
-        ))
+        let achieved = self.moves_per_second;
+        Some(format!("the rate was not kept: {achieved:.0} of {wanted} moves a second"))
     }
 
     /// What a reader must know before trusting the figures.

@@ -21,6 +21,13 @@ pub fn parse_latency(text: &str) -> Result<Duration, TextError> {
         .ok_or_else(|| TextError::new("give a time with its unit, as in 20ms or 0.5s"))
 }
 
+fn parse_rate(text: &str) -> Result<f64, TextError> {
+    match text.trim_end_matches("/s").parse::<f64>() {
+        Ok(rate) if rate.is_finite() && rate >= 0.0 => Ok(rate),
+        _ => Err(TextError::new("give the rate in plain digits, as in 5000")),
+    }
+}
+
 /// A least rate, or a longest time.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Threshold {
@@ -64,19 +71,10 @@ impl FromStr for Threshold {
         let (figure, limit) = text.split_once(sign).ok_or_else(advice)?;
         let figure = figure.parse()?;
         let (allows_limit, limit) = (limit.starts_with('='), limit.trim_start_matches('='));
-        if figure != Figure::Rate {
-            return Ok(Threshold {
-                allows_limit,
-                ..Threshold::at_most(figure, parse_latency(limit)?)
-            });
-        }
-        let limit = limit
-            .trim_end_matches("/s")
-            .parse()
-            .ok()
-            .filter(|rate: &f64| rate.is_finite() && *rate >= 0.0);
-        let limit =
-            limit.ok_or_else(|| TextError::new("give the rate in plain digits, as in 5000"))?;
+        let limit = match figure {
+            Figure::Rate => parse_rate(limit)?,
+            _ => Threshold::at_most(figure, parse_latency(limit)?).limit,
+        };
         Ok(Threshold { figure, allows_limit, limit })
     }
 }
@@ -84,13 +82,8 @@ impl FromStr for Threshold {
 impl fmt::Display for Threshold {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (sign, unit) = if self.figure == Figure::Rate { ('>', "") } else { ('<', "ms") };
-        write!(
-            f,
-            "{}{sign}{}{}{unit}",
-            self.figure,
-            if self.allows_limit { "=" } else { "" },
-            self.limit
-        )
+        let equals = if self.allows_limit { "=" } else { "" };
+        write!(f, "{}{sign}{equals}{}{unit}", self.figure, self.limit)
     }
 }
 

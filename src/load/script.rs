@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use anyhow::{anyhow, bail, ensure};
 use sha2::{Digest, Sha256};
 
 use super::pattern::matches;
@@ -35,14 +36,6 @@ pub enum Step {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Script(pub(super) Vec<(usize, Step)>);
 
-/// Why a script cannot be followed.
-#[derive(Debug, PartialEq, thiserror::Error)]
-#[error("line {line}: {mistake}")]
-pub struct ScriptError {
-    line: usize,
-    mistake: String,
-}
-
 /// Replaces each `{variable}`, whatever its case. The error is the first that has no value.
 pub fn fill<'a>(text: &str, value_of: impl Fn(&str) -> Option<&'a str>) -> Result<String, String> {
     let mut pieces = text.split('{');
@@ -55,7 +48,7 @@ pub fn fill<'a>(text: &str, value_of: impl Fn(&str) -> Option<&'a str>) -> Resul
 }
 
 impl Step {
-    fn read(line: &str) -> Result<Step, String> {
+    fn read(line: &str) -> anyhow::Result<Step> {
         let (word, rest) = match line.strip_prefix(['>', '<']) {
             Some(rest) => (&line[..1], rest),
             None => line.split_once(char::is_whitespace).unwrap_or((line, "")),
@@ -64,54 +57,54 @@ impl Step {
         if rest.len() > MAX_LINE_BYTES
             || rest.contains(|letter: char| letter.is_control() && letter != '\t')
         {
-            return Err(format!("a line is up to {MAX_LINE_BYTES} bytes of plain UTF-8 text"));
+            bail!("a line is up to {MAX_LINE_BYTES} bytes of plain UTF-8 text");
         }
         match (word.to_ascii_lowercase().as_str(), rest) {
-            ("send" | ">" | "expect" | "<", "") => Err(format!("{word} needs a line after it")),
+            ("send" | ">" | "expect" | "<", "") => bail!("{word} needs a line after it"),
             ("send" | ">", _) if rest.parse() == Ok(Command::Mode(Mode::Human)) => {
-                Err("MODE human sends no lines that can be checked; use MODE bot".into())
+                bail!("MODE human sends no lines that can be checked; use MODE bot")
             }
             ("send" | ">", _) => Ok(Step::Send(rest.into())),
             ("expect" | "<", _) => Step::read_expect(rest),
             ("keep", _) => Step::read_keep(rest),
-            ("sleep", _) => parse_seconds(rest).map(Step::Sleep).map_err(|error| error.to_string()),
+            ("sleep", _) => Ok(Step::Sleep(parse_seconds(rest)?)),
             ("play", "") => Ok(Step::Play(None)),
             ("play", _) => match rest.parse() {
                 Ok(moves @ 1..) => Ok(Step::Play(Some(moves))),
-                _ => Err(format!(
+                _ => bail!(
                     "{word} takes only a number of moves; to send a command, start the line with send"
-                )),
+                ),
             },
             ("disconnect", "") => Ok(Step::Disconnect),
             ("connect", "") => Ok(Step::Connect),
             ("repeat", "") => Ok(Step::Repeat),
-            ("disconnect" | "connect" | "repeat", _) => Err(format!("{word} stands alone")),
-            _ => Err(format!(
+            ("disconnect" | "connect" | "repeat", _) => bail!("{word} stands alone"),
+            _ => bail!(
                 "\"{}\" is no step; start a line with send, expect, keep, sleep, play, disconnect, \
                  connect or repeat",
                 excerpt(word)
-            )),
+            ),
         }
     }
 
-    fn read_expect(pattern: &str) -> Result<Step, String> {
+    fn read_expect(pattern: &str) -> anyhow::Result<Step> {
         let first = pattern.split_whitespace().next().unwrap_or_default();
         if !Event::KEYWORDS.iter().any(|keyword| matches(first, keyword)) {
             let first = excerpt(first);
-            return Err(format!("no line starts with \"{first}\"; try OK, START or RESULT"));
+            bail!("no line starts with \"{first}\"; try OK, START or RESULT");
         }
         Ok(Step::Expect(pattern.into()))
     }
 
-    fn read_keep(rest: &str) -> Result<Step, String> {
+    fn read_keep(rest: &str) -> anyhow::Result<Step> {
         let rest = rest.to_lowercase().replace(['{', '}', '='], " ");
         let (variable, field) = match rest.split_whitespace().collect::<Vec<_>>()[..] {
             [variable] => (variable, variable),
             [variable, field] => (variable, field),
-            _ => return Err("write keep NAME, or keep NAME FIELD".into()),
+            _ => bail!("write keep NAME, or keep NAME FIELD"),
         };
         if VARIABLES.contains(&variable) {
-            return Err(format!("{{{variable}}} has a value already; keep under another name"));
+            bail!("{{{variable}}} has a value already; keep under another name");
         }
         Ok(Step::Keep { variable: variable.into(), field: field.into() })
     }
@@ -142,17 +135,15 @@ impl Step {
 
 impl Script {
     /// Reads a script, and refuses one that could not be followed on any server.
-    pub fn read(text: &str, has_accounts: bool) -> Result<Script, ScriptError> {
-        let at = |line| move |mistake| ScriptError { line, mistake };
+    pub fn read(text: &str, has_accounts: bool) -> anyhow::Result<Script> {
+        let at = |line: usize| move |mistake| anyhow!("line {line}: {mistake}");
         let lines = (1..).zip(text.lines().map(str::trim));
         let steps = lines
             .filter(|(_, text)| !text.is_empty() && !text.starts_with('#'))
             .map(|(line, text)| Ok((line, Step::read(text).map_err(at(line))?)));
-        let script = Script(steps.collect::<Result<_, _>>()?);
-        if script.0.is_empty() {
-            return Err(at(1)("the script has no steps; start with: send PING".into()));
-        }
-        script.check_repeat().map_err(|(line, mistake)| at(line)(mistake.into()))?;
+        let script = Script(steps.collect::<anyhow::Result<_>>()?);
+        ensure!(!script.0.is_empty(), "line 1: the script has no steps; start with: send PING");
+        script.check_repeat()?;
 
         let mut state = ScriptState::new(has_accounts);
         // The repeated part must also be able to follow itself.
@@ -168,14 +159,14 @@ impl Script {
         &self.0[start.unwrap_or(self.0.len())..]
     }
 
-    fn check_repeat(&self) -> Result<(), (usize, &'static str)> {
+    fn check_repeat(&self) -> anyhow::Result<()> {
         let Some(((start, _), repeated)) = self.repeated().split_first() else { return Ok(()) };
         if let Some((line, _)) = repeated.iter().find(|(_, step)| *step == Step::Repeat) {
-            return Err((*line, "a script has only one repeat"));
+            bail!("line {line}: a script has only one repeat");
         }
         let waits = |step: &Step| matches!(step, Step::Expect(_) | Step::Play(_) | Step::Connect);
         if !repeated.iter().any(|(_, step)| waits(step)) {
-            return Err((*start, "what follows repeat is repeated, and needs an expect or a play"));
+            bail!("line {start}: what follows repeat is repeated, and needs an expect or a play");
         }
         Ok(())
     }
@@ -217,23 +208,19 @@ impl ScriptState {
         ScriptState { variables, is_connected: true, has_just_expected: false }
     }
 
-    fn take(&mut self, step: &Step) -> Result<(), String> {
+    fn take(&mut self, step: &Step) -> anyhow::Result<()> {
         if let Some(text) = step.text() {
             fill(text, |variable| self.variables.contains(variable).then_some(""))
                 .map_err(|variable| self.unknown(&variable))?;
         }
         match step {
             Step::Sleep(_) | Step::Repeat => {}
-            Step::Connect if self.is_connected => {
-                return Err("connect needs a disconnect first".into());
-            }
+            Step::Connect if self.is_connected => bail!("connect needs a disconnect first"),
             Step::Connect => self.is_connected = true,
-            _ if !self.is_connected => return Err("this needs a connect first".into()),
+            _ if !self.is_connected => bail!("this needs a connect first"),
             Step::Disconnect => self.is_connected = false,
             Step::Keep { .. } if !self.has_just_expected => {
-                return Err(
-                    "keep takes from the line of an expect, which must come just before".into()
-                );
+                bail!("keep takes from the line of an expect, which must come just before");
             }
             Step::Keep { variable, .. } => drop(self.variables.insert(variable.clone())),
             Step::Send(_) | Step::Expect(_) | Step::Play(_) => {}
@@ -242,10 +229,10 @@ impl ScriptState {
         Ok(())
     }
 
-    fn unknown(&self, variable: &str) -> String {
+    fn unknown(&self, variable: &str) -> anyhow::Error {
         let known: Vec<_> = self.variables.iter().map(|known| format!("{{{known}}}")).collect();
         let is_of_accounts = ACCOUNT_VARIABLES.contains(&variable.to_lowercase().as_str());
-        format!(
+        anyhow!(
             "{{{}}} has no value here. There are {}; keep{} gives others",
             excerpt(variable),
             known.join(", "),
@@ -258,7 +245,7 @@ impl ScriptState {
 mod tests {
     use super::*;
 
-    fn read(text: &str) -> Result<Script, ScriptError> {
+    fn read(text: &str) -> anyhow::Result<Script> {
         Script::read(text, false)
     }
 

@@ -35,7 +35,7 @@ struct Scenario<'run> {
     run: &'run LoadRun,
     /// There is none between a `disconnect` and a `connect`.
     follower: Option<Follower<'run>>,
-    /// Those of the connection that was dropped, which may explain a fault of the next.
+    /// The lines of the connection that was dropped, which may explain a fault of the next.
     dropped_lines: RecentLines,
     variables: HashMap<String, String>,
 }
@@ -165,26 +165,28 @@ impl<'run> Follower<'run> {
         Follower { client, unseen, matched: String::new(), near_miss: None, played: None }
     }
 
+    /// The first line that no step has looked at. This may be cancelled.
+    async fn next_line(&mut self) -> Result<(String, Event), Fault> {
+        match self.unseen.pop_front() {
+            Some(unseen) => Ok(unseen),
+            None => self.client.hear().await,
+        }
+    }
+
     /// Passes over other lines, but not over an `ERR` or a `BYE`, nor over one that no other of its
     /// kind can follow.
     async fn expect(&mut self, pattern: &str) -> Result<(), Fault> {
         let patience = self.client.run.plan.patience;
         let (deadline, mut last) = (Instant::now() + patience, None);
         loop {
-            let (line, event) = match self.unseen.pop_front() {
-                Some(unseen) => unseen,
-                None => {
-                    timeout_at(deadline, self.client.hear()).await.map_err(|_| {
-                        match self.near_miss.as_ref().or(last.as_ref()) {
-                            Some(line) => mismatch(pattern, line),
-                            None => Fault::new(
-                                "unexpected",
-                                format!("wanted {pattern:?}, got nothing in {patience:?}"),
-                            ),
-                        }
-                    })??
-                }
+            let Ok(next) = timeout_at(deadline, self.next_line()).await else {
+                let Some(line) = self.near_miss.as_ref().or(last.as_ref()) else {
+                    let detail = format!("wanted {pattern:?}, got nothing in {patience:?}");
+                    return Err(Fault::new("unexpected", detail));
+                };
+                return Err(mismatch(pattern, line));
             };
+            let (line, event) = next?;
             if pattern::matches(pattern, &line) {
                 (self.matched, self.near_miss) = (line, None);
                 return Ok(());
@@ -254,10 +256,7 @@ impl<'run> Follower<'run> {
     async fn play(&mut self, moves: Option<usize>, rng: &mut impl Rng) -> Result<(), Fault> {
         let mut result = None;
         while !self.unseen.is_empty() || self.client.referee.unanswered() > 0 {
-            let (line, event) = match self.unseen.pop_front() {
-                Some(unseen) => unseen,
-                None => self.client.hear().await?,
-            };
+            let (line, event) = self.next_line().await?;
             if let event @ Event::Result(_) = player::expected(event)?
                 && self.played.as_ref() != Some(&line)
             {

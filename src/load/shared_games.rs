@@ -10,6 +10,7 @@ use crate::model::GameId;
 const SPARE_GAMES: usize = 1024;
 
 /// The games whose end has not yet come to both players.
+#[derive(Default)]
 pub struct SharedGames {
     games: FxHashMap<GameId, SharedGame>,
     limit: usize,

@@ -38,7 +38,7 @@ pub struct Faults {
 #[derive(Default)]
 pub struct Samples {
     pub times: Times,
-    /// Those from before the measured time, which stand in if it has none.
+    /// The samples from before the measured time, which stand in if it has none.
     early: Times,
     /// How many of `times` stand for operations that could not even begin.
     pub held_back: u64,
@@ -46,9 +46,10 @@ pub struct Samples {
 }
 
 /// The counts and times of one run.
+#[derive(Default)]
 pub struct LoadTally {
-    /// When the measured time begins.
-    began: Option<Instant>,
+    /// When the measured time begins. What comes before is left out, but for faults.
+    pub began: Option<Instant>,
     /// The measured time, once it has ended.
     pub length: Option<Duration>,
     pub timeline: Timeline,
@@ -56,7 +57,7 @@ pub struct LoadTally {
     pub prepared: usize,
     pub has_connected: bool,
     pub open: usize,
-    /// Those that a fault took out of the run.
+    /// The players that a fault took out of the run.
     pub stopped_players: usize,
     /// The measured time for which each player took part, added up.
     playing_time: Duration,
@@ -81,32 +82,10 @@ impl LoadTally {
     /// For a run that has not begun.
     pub fn new(plan: &LoadPlan) -> LoadTally {
         LoadTally {
-            began: None,
-            length: None,
             timeline: Timeline::new(plan.duration),
-            prepared: 0,
-            has_connected: false,
-            open: 0,
-            stopped_players: 0,
-            playing_time: Duration::ZERO,
-            moves: 0,
-            games: 0,
             shared_games: SharedGames::new(plan.connections),
-            latency: Times::default(),
-            rows: BTreeMap::new(),
-            waits: Waits::default(),
-            longest_stall: None,
-            held_back: 0,
-            send_lag: Times::default(),
-            unsent: 0,
-            faults: BTreeMap::new(),
-            error: None,
+            ..LoadTally::default()
         }
-    }
-
-    /// What comes before `start` is left out, but for faults.
-    pub fn measure_from(&mut self, start: Instant) {
-        self.began = Some(start);
     }
 
     fn is_early(&self, time: Instant) -> bool {
@@ -180,13 +159,11 @@ impl LoadTally {
         }
         let moves = u64::from(is_move && self.length.is_none());
         self.moves += moves;
+        self.slice_at(now).moves += moves;
         // The backlog of a slow start is part of that start; one that is never cleared shows as unsent.
-        let samples = u64::from(!self.is_early(intended));
-        let slice = self.slice_at(now);
-        slice.moves += moves;
-        if samples > 0 {
-            slice.latency.add(now - intended, samples);
-            self.latency.add(now - intended, samples);
+        if !self.is_early(intended) {
+            self.slice_at(now).latency.add(now - intended, 1);
+            self.latency.add(now - intended, 1);
         }
     }
 
@@ -214,15 +191,12 @@ impl LoadTally {
             row.times = std::mem::take(&mut row.early);
         }
         let began = self.began.unwrap_or(end);
-        let mut overdue = overdue.filter(|&due| due >= began).peekable();
-        if overdue.peek().is_some() {
+        for due in overdue.filter(|&due| due >= began) {
             let row = self.rows.entry(Operation::Move).or_default();
-            for due in overdue {
-                self.latency.add(end - due, 1);
-                row.times.add(end - due, 1);
-                self.unsent += 1;
-            }
-            row.held_back += self.unsent;
+            row.times.add(end - due, 1);
+            row.held_back += 1;
+            self.latency.add(end - due, 1);
+            self.unsent += 1;
         }
     }
 

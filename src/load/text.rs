@@ -15,9 +15,12 @@ const BAR_WIDTH: f64 = 40.0;
 pub const OPERATION_HEADINGS: [&str; 8] =
     ["operation", "count", "failures", "p50 ms", "p95 ms", "p99 ms", "p99.9 ms", "max ms"];
 
-/// A value with its unit, or a dash for none.
-pub fn show(figure: Figure, value: Option<f64>) -> String {
-    value.map_or("-".into(), |value| figure.show(value))
+impl Comparison {
+    /// Its line of the table of comparisons. A value that is missing is a dash.
+    pub(super) fn cells(&self, figure: Figure) -> [String; 4] {
+        let show = |value: Option<f64>| value.map_or("-".into(), |value| figure.show(value));
+        [figure.to_string(), show(self.baseline), show(self.now), self.verdict.to_string()]
+    }
 }
 
 impl fmt::Display for LoadVerdict<'_> {
@@ -50,8 +53,8 @@ impl LoadVerdict<'_> {
 
     fn write_comparisons(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "\n  {:14}{:>17}{:>17}", "", "baseline", "now")?;
-        for (&figure, Comparison { baseline, now, verdict }) in &self.comparisons {
-            let [baseline, now] = [baseline, now].map(|value| show(figure, *value));
+        for (&figure, comparison) in &self.comparisons {
+            let [figure, baseline, now, verdict] = comparison.cells(figure);
             writeln!(f, "  {figure:14}{baseline:>17}{now:>17}  {verdict}")?;
         }
         for difference in &self.differences {

@@ -7,14 +7,16 @@ use serde::Serialize;
 use super::times::Times;
 
 /// The slices come in this many equal groups, which is how many lines the text has.
-pub const GROUPS: usize = 10;
+const GROUPS: usize = 10;
 const MAX_SLICES_PER_GROUP: usize = 10;
 /// A slice is no shorter, unless the run is too short for one in each group.
 const SHORTEST_SLICE: Duration = Duration::from_millis(250);
 
 /// The slices of one run.
+#[derive(Default)]
 pub struct Timeline {
-    slices_per_group: usize,
+    /// How many slices make one line of the text.
+    pub slices_per_group: usize,
     slice_length: Duration,
     points: Vec<Point>,
     current: Slice,
@@ -51,17 +53,8 @@ impl Timeline {
     pub fn new(duration: Duration) -> Timeline {
         let fitting = duration.div_duration_f64(SHORTEST_SLICE) as usize / GROUPS;
         let slices_per_group = fitting.clamp(1, MAX_SLICES_PER_GROUP);
-        Timeline {
-            slices_per_group,
-            slice_length: duration / (GROUPS * slices_per_group) as u32,
-            points: Vec::new(),
-            current: Slice::default(),
-        }
-    }
-
-    /// How many slices make one line of the text.
-    pub fn slices_per_group(&self) -> usize {
-        self.slices_per_group
+        let slice_length = duration / (GROUPS * slices_per_group) as u32;
+        Timeline { slices_per_group, slice_length, ..Timeline::default() }
     }
 
     /// The slice for what happens `elapsed` into the run, while `connections` are open.
@@ -87,20 +80,19 @@ impl Timeline {
 
     fn close_current(&mut self, until: Duration) {
         let length = until.saturating_sub(self.slice_length * self.points.len() as u32);
-        let Slice { connections, moves, faults, latency, longest_wait } = &mut self.current;
-        let spread = latency.spread();
+        let slice = std::mem::take(&mut self.current);
+        let spread = slice.latency.spread();
         self.points.push(Point {
             until_second: until.as_secs_f64(),
-            connections: *connections,
-            moves_per_second: per_second(std::mem::take(moves), length),
-            faults: std::mem::take(faults),
+            connections: slice.connections,
+            moves_per_second: per_second(slice.moves, length),
+            faults: slice.faults,
             count: spread.count,
             p50_ms: spread.p50,
             p99_ms: spread.p99,
             max_ms: spread.max,
-            longest_wait_ms: std::mem::take(longest_wait).as_millis() as f64,
+            longest_wait_ms: slice.longest_wait.as_millis() as f64,
         });
-        latency.clear();
     }
 }
 

@@ -22,7 +22,7 @@ pub struct Times(Histogram<u64>);
 pub struct Percentile(u32);
 
 /// The usual percentiles in milliseconds, which are 0 if there is no sample.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Spread {
     pub count: u64,
     pub p50: f64,
@@ -59,11 +59,6 @@ impl Times {
     /// How many samples it has.
     pub fn count(&self) -> u64 {
         self.0.len()
-    }
-
-    /// Forgets the samples, and keeps their memory.
-    pub fn clear(&mut self) {
-        self.0.reset();
     }
 
     /// In milliseconds, if there is a sample.

@@ -150,14 +150,11 @@ impl LoadVerdict<'_> {
             (Trend::NotMeasured, "measured only in the baseline"),
         ] {
             let changed = self.comparisons.iter().filter(|(_, it)| it.verdict == change);
-            failures.extend(changed.map(|(figure, it)| match it.now.zip(it.baseline) {
-                Some((now, then)) => format!(
-                    "{figure} is {words} ({}, from {})",
-                    figure.show(now),
-                    figure.show(then)
-                ),
-                None => format!("{figure} is {words}"),
-            }));
+            for (figure, comparison) in changed {
+                let [_, then, now, _] = comparison.cells(*figure);
+                let values = comparison.now.map(|_| format!(" ({now}, from {then})"));
+                failures.push(format!("{figure} is {words}{}", values.unwrap_or_default()));
+            }
         }
         if !self.differences.is_empty() {
             failures.push("the baseline is of another test".into());
@@ -165,7 +162,7 @@ impl LoadVerdict<'_> {
         failures
     }
 
-    /// The one that is shown in full: the first with a fault, or else the one with the middle rate.
+    /// The run that is shown in full: the first with a fault, or else the one with the middle rate.
     pub(super) fn typical_run(&self) -> &LoadReport {
         let mut by_rate: Vec<_> = self.runs.iter().collect();
         by_rate.sort_by(|a, b| a.moves_per_second.total_cmp(&b.moves_per_second));

@@ -21,8 +21,8 @@ const FINISHED_SHOWN: usize = 12;
 
 pub struct Api {
     pub source: Source,
-    metrics: Metrics,
-    game_address: SocketAddr,
+    pub metrics: Metrics,
+    pub game_address: SocketAddr,
     pub cache: Cache,
     pub workers: Workers,
     /// Told of each request for JSON.
@@ -34,33 +34,11 @@ fn parse_id(text: &str) -> Result<GameId, ApiError> {
 }
 
 impl Api {
-    pub fn new(
-        source: Source,
-        metrics: Metrics,
-        game_address: SocketAddr,
-        audience: Audience,
-    ) -> Api {
-        Api {
-            source,
-            metrics,
-            game_address,
-            cache: Cache::default(),
-            workers: Workers::default(),
-            audience,
-        }
-    }
-
-    pub fn metrics(&self) -> String {
-        self.metrics.render(&self.source.server.counts())
-    }
-
     pub fn overview(&self) -> Result<Value, ApiError> {
         let counts = self.source.server.counts();
         let (public, running): (_, Vec<_>) = self.source.server.look(|view| {
-            (
-                view.running_count(),
-                view.running_after(GameId::default()).take(PAGE_LENGTH).collect(),
-            )
+            let oldest = view.running_after(GameId::default()).take(PAGE_LENGTH);
+            (view.running_count(), oldest.collect())
         });
         Ok(json!({
             "join": { "port": self.game_address.port(), "local_only": self.game_address.ip().is_loopback() },
@@ -76,20 +54,17 @@ impl Api {
         }))
     }
 
-    /// In the order in which they ended, and then those from before this start.
+    /// In the order in which they ended, and then the games from before this start.
     fn just_finished(&self) -> Vec<GameRecord> {
         let all = GameFilter::default();
         let mut games = game_lists::remembered(&self.source, &all, FINISHED_SHOWN);
         if games.len() < FINISHED_SHOWN {
             // The front page does without them while the store cannot be read.
-            for game in game_lists::by_end(&self.source, &all).unwrap_or_default() {
-                if games.len() < FINISHED_SHOWN
-                    && games.iter().all(|known| known.heading.id != game.heading.id)
-                {
-                    games.push(game);
-                }
-            }
+            let mut stored = game_lists::by_end(&self.source, &all).unwrap_or_default();
+            stored.retain(|game| games.iter().all(|known| known.heading.id != game.heading.id));
+            games.extend(stored);
         }
+        games.truncate(FINISHED_SHOWN);
         games
     }
 
@@ -112,11 +87,11 @@ impl Api {
             return Err(ApiError::Running);
         }
         let game = self.finished_game(id, room)?;
-        let given = game.given;
-        Ok((id, Subject::of_record(&game.record, given).map_err(|_| ApiError::NotFound("game"))?))
+        let subject = Subject::of_record(&game.record, game.given);
+        Ok((id, subject.map_err(|_| ApiError::NotFound("game"))?))
     }
 
-    /// One in a room is found only with that room.
+    /// A game in a room is found only with that room.
     fn finished_game(
         &self,
         id: GameId,
@@ -135,19 +110,19 @@ impl Api {
     }
 
     pub fn ratings(&self, pool: Option<&str>) -> Result<Value, ApiError> {
-        let pools = self.source.server.read_store(Database::pools)?;
-        let usual = pools
-            .first()
-            .copied()
-            .filter(|_| !pools.contains(&Pool::default()))
-            .unwrap_or_default();
+        let server = &self.source.server;
+        let pools = server.read_store(Database::pools)?;
+        let usual = match pools.first() {
+            Some(&first) if !pools.contains(&Pool::default()) => first,
+            _ => Pool::default(),
+        };
         let pool = pool.map_or(Ok(usual), str::parse).map_err(|_| ApiError::NotFound("pool"))?;
         Ok(json!({
-            "has_store": self.source.server.has_store(),
+            "has_store": server.has_store(),
             "pool": shapes::pool(pool),
             "pools": pools.into_iter().map(shapes::pool).collect::<Vec<_>>(),
-            "rated_players": self.source.server.read_store(|database| database.count_rated(pool))?,
-            "ratings": shapes::ranking(&self.source.server.read_store(|database| database.top(pool))?),
+            "rated_players": server.read_store(|database| database.count_rated(pool))?,
+            "ratings": shapes::ranking(&server.read_store(|database| database.top(pool))?),
         }))
     }
 }

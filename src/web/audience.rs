@@ -1,7 +1,9 @@
 //! Whether any page is open, so that a run which ends can first show it the final table.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
+
+use super::lock;
 
 /// A page that has not asked for this long is closed. A browser lets a hidden tab ask once a minute.
 const SILENCE: Duration = Duration::from_secs(70);
@@ -16,12 +18,12 @@ pub struct Audience {
 
 impl Audience {
     pub(super) fn note_request(&self) {
-        *self.last_request.lock().unwrap_or_else(PoisonError::into_inner) = Some(Instant::now());
+        *lock(&self.last_request) = Some(Instant::now());
     }
 
     /// Waits until open pages have had time to ask again. With none open, it does not wait.
     pub async fn catch_up(&self) {
-        let last_request = *self.last_request.lock().unwrap_or_else(PoisonError::into_inner);
+        let last_request = *lock(&self.last_request);
         if last_request.is_some_and(|time| time.elapsed() < SILENCE) {
             tokio::time::sleep(TIME_TO_CATCH_UP).await;
         }

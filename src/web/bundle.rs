@@ -2,77 +2,57 @@
 //!
 //! An import map would do this, but Safari has none before 16.4. Each module becomes a function that returns its exports.
 //! This reads only named imports and exported declarations, as Prettier lays them out. ESLint refuses the other forms.
+//! All the modules are in one directory.
 
-use std::fmt::Write;
+use std::collections::HashSet;
 
 const DECLARATIONS: [&str; 4] = ["const ", "class ", "function ", "async function "];
 
-/// The text of a `<script type="module">` that runs `entry`. `source` gives the text of a module by its path.
-pub fn inline_script<'a>(entry: &str, source: &dyn Fn(&str) -> &'a str) -> String {
-    let mut bundle = Bundle { source, seen: Vec::new(), script: "const modules = {};\n".into() };
+/// The text of a `<script type="module">` that runs `entry`. `source` gives the text of a module by its name.
+pub fn inline_script(entry: &str, source: fn(&str) -> &'static str) -> String {
+    let mut bundle =
+        Bundle { source, seen: HashSet::new(), script: "const modules = {};\n".into() };
     bundle.add(entry);
     // In HTML, either of these would move the end of the script.
     bundle.script.replace("</script", "\\x3c/script").replace("<!--", "\\x3c!--")
 }
 
-struct Bundle<'s, 'a> {
-    source: &'s dyn Fn(&str) -> &'a str,
-    seen: Vec<String>,
+struct Bundle {
+    source: fn(&str) -> &'static str,
+    seen: HashSet<String>,
     script: String,
 }
 
-impl Bundle<'_, '_> {
+impl Bundle {
     /// Adds a module once, after the modules that it imports.
-    fn add(&mut self, path: &str) {
-        if self.seen.iter().any(|seen| seen == path) {
+    fn add(&mut self, name: &str) {
+        if !self.seen.insert(name.into()) {
             return;
         }
-        self.seen.push(path.into());
 
         let (mut body, mut exports) = (String::new(), Vec::new());
-        let mut lines = (self.source)(path).lines();
+        let mut lines = (self.source)(name).lines();
         while let Some(line) = lines.next() {
             if let Some(start) = line.strip_prefix("import ") {
                 let mut import = start.to_string();
                 while !import.contains(" from \"") {
                     import += lines.next().expect("an import names its module");
                 }
-                let (names, rest) = import.split_once(" from \"").unwrap_or_default();
-                let imported = resolve(path, rest.split('"').next().unwrap_or_default());
-                self.add(&imported);
-                let _ = writeln!(
-                    body,
-                    "const {} = modules[{imported:?}];",
-                    names.replace(" as ", ": ")
-                );
+                let (names, rest) = import.split_once(" from \"./").unwrap_or_default();
+                let (names, imported) = (names.replace(" as ", ": "), rest.trim_end_matches("\";"));
+                self.add(imported);
+                body += &format!("const {names} = modules[{imported:?}];\n");
             } else if let Some(declaration) = line.strip_prefix("export ") {
                 exports.push(declared_name(declaration));
-                let _ = writeln!(body, "{declaration}");
+                body.extend([declaration, "\n"]);
             } else {
-                let _ = writeln!(body, "{line}");
+                body.extend([line, "\n"]);
             }
         }
 
-        let exports = exports.join(", ");
-        let _ = writeln!(
-            self.script,
-            "modules[{path:?}] = await (async () => {{\n{body}return {{ {exports} }};\n}})();"
-        );
+        body += &format!("return {{ {} }};", exports.join(", "));
+        self.script += &format!("modules[{name:?}] = await (async () => {{\n{body}\n}})();\n");
     }
-}
-
-/// The path of the module that `importer` calls `relative`.
-fn resolve(importer: &str, relative: &str) -> String {
-    let mut parts: Vec<&str> = importer.split('/').collect();
-    parts.pop();
-    for part in relative.split('/') {
-        match part {
-            "." => {}
-            ".." => _ = parts.pop(),
-            name => parts.push(name),
-        }
-    }
-    parts.join("/")
 }
 
 fn declared_name(declaration: &str) -> &str {
@@ -89,30 +69,28 @@ mod tests {
 
     #[test]
     fn each_module_comes_once_and_before_its_importers() {
-        let source = |path: &str| match path {
-            "main.js" => {
-                "import { b } from \"./sub/b.js\";\nimport {\n  a as c,\n} from \"./a.js\";"
-            }
-            "sub/b.js" => "import { a } from \"../a.js\";\nexport async function b() {}",
+        let source = |name: &str| match name {
+            "main.js" => "import { b } from \"./b.js\";\nimport {\n  a as c,\n} from \"./a.js\";",
+            "b.js" => "import { a } from \"./a.js\";\nexport async function b() {}",
             "a.js" => "export const a = \"</script>\";",
-            _ => panic!("{path}"),
+            _ => panic!("{name}"),
         };
         let wanted = r#"const modules = {};
 modules["a.js"] = await (async () => {
 const a = "\x3c/script>";
 return { a };
 })();
-modules["sub/b.js"] = await (async () => {
+modules["b.js"] = await (async () => {
 const { a } = modules["a.js"];
 async function b() {}
 return { b };
 })();
 modules["main.js"] = await (async () => {
-const { b } = modules["sub/b.js"];
+const { b } = modules["b.js"];
 const {  a: c,} = modules["a.js"];
 return {  };
 })();
 "#;
-        assert_eq!(inline_script("main.js", &source), wanted);
+        assert_eq!(inline_script("main.js", source), wanted);
     }
 }

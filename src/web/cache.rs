@@ -3,13 +3,14 @@
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hasher};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use axum::body::Bytes;
 use serde_json::Value;
 use tokio::sync::watch;
 
+use super::lock;
 use super::source::ApiError;
 use super::workers::WorkerTurn;
 
@@ -43,10 +44,6 @@ struct Entries {
     /// Only work that is running is here. Sharing work that still waits for its turn would put one
     /// client at the back of another's line.
     running: HashMap<String, Making>,
-}
-
-fn lock(entries: &Mutex<Entries>) -> MutexGuard<'_, Entries> {
-    entries.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Cache {

@@ -8,14 +8,14 @@ use super::source::{ApiError, Source};
 use crate::hub::{GameView, View};
 use crate::model::{GameId, GameRecord, Name};
 use crate::store::{Database, GameFilter};
-use crate::tournament::TournamentSummary;
+use crate::tournament::TournamentId;
 
 pub const PAGE_LENGTH: usize = 24;
 
 /// The query of an address.
 #[derive(Debug, Default, Deserialize)]
 pub struct Parameters {
-    /// That of a finished game, as in `RECORD`.
+    /// The room of a finished game, as in `RECORD`.
     pub room: Option<Name>,
     /// The id of the last thing on the page before.
     from: Option<String>,
@@ -111,19 +111,17 @@ pub fn described(source: &Source, games: &[GameRecord]) -> Vec<Value> {
 pub fn of_tournament(
     source: &Source,
     query: &Parameters,
-    tournament: &TournamentSummary,
+    id: TournamentId,
 ) -> Result<Value, ApiError> {
     let filter = GameFilter {
         from: query.from()?,
-        tournament: Some(tournament.id),
+        tournament: Some(id),
         names: [query.player.clone(), query.opponent.clone()],
         ..GameFilter::default()
     };
     with_running(source, &filter, |view| {
-        view.running_in(tournament.id)
-            .filter(|game| filter.has_names(&game.heading))
-            .take(PAGE_LENGTH)
-            .collect()
+        let games = view.running_in(id).filter(|game| filter.has_names(&game.heading));
+        games.take(PAGE_LENGTH).collect()
     })
 }
 

@@ -48,7 +48,7 @@ impl Addresses {
         Some(QrCode::new(url).ok()?.render::<svg::Color>().build())
     }
 
-    /// Those by which other machines may reach the site, the likeliest first.
+    /// The origins by which other machines may reach the site, the likeliest first.
     fn origins(&self, asked: Option<WebOrigin>) -> Vec<WebOrigin> {
         if let Some(known) = self.public.clone().or(asked.filter(|asked| !asked.is_local())) {
             return vec![known];

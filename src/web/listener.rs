@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::io;
 use std::net::SocketAddr;
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use axum::Router;
@@ -19,6 +19,7 @@ use socket2::SockRef;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::time::{sleep, timeout};
 
+use super::lock;
 use super::peer::Peer;
 use super::places::{Place, Places};
 use crate::server::close_at_once;
@@ -112,7 +113,7 @@ impl Conversation {
         let was_evicted = self.place.eviction.run_until_cancelled(serving).await.is_none();
         // A client that has had an answer expects its connection to close some time, and opens another.
         if was_evicted
-            && self.last_answer().is_none()
+            && lock(&self.last_answer).is_none()
             && let Some(parts) = connection.into_parts()
         {
             close_at_once(parts.io.into_inner(), FULL);
@@ -120,7 +121,7 @@ impl Conversation {
     }
 
     async fn answer(&self, mut request: hyper::Request<Incoming>) -> Result<Response, Infallible> {
-        if self.last_answer().is_some_and(|time| time.elapsed() < PIPELINED_WITHIN) {
+        if lock(&self.last_answer).is_some_and(|time| time.elapsed() < PIPELINED_WITHIN) {
             // Tokio looks at the sockets after each, so all pipelining clients together delay
             // anybody else by one request.
             let _turn = self.shared.pipelined.lock().await;
@@ -133,11 +134,7 @@ impl Conversation {
         let (head, body) = self.router.call(request).await?.into_parts();
         // Every body is whole in memory already, so this neither copies nor fails.
         let body = to_bytes(body, usize::MAX).await.unwrap_or_default();
-        *self.last_answer() = Some(Instant::now());
+        *lock(&self.last_answer) = Some(Instant::now());
         Ok(Response::from_parts(head, Body::from(self.place.end_request(body))))
-    }
-
-    fn last_answer(&self) -> MutexGuard<'_, Option<Instant>> {
-        self.last_answer.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -2,19 +2,14 @@
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use prometheus::core::Collector;
 use prometheus::{
-    Counter, Gauge, Histogram, HistogramOpts, IntCounter, IntCounterVec, IntGauge, Opts, Registry,
-    TextEncoder,
+    Counter, Gauge, Histogram, HistogramOpts, IntCounterVec, Opts, Registry, TextEncoder,
 };
 use strum::VariantArray;
 
 use crate::hub::Counts;
-use crate::model::Reason;
-use crate::protocol::ErrorCode;
 use crate::sys;
 
-#[derive(Clone)]
 pub struct Metrics {
     started: SystemTime,
     move_seconds: Histogram,
@@ -26,12 +21,9 @@ impl Metrics {
             "noughts_move_duration_seconds",
             "From reading a MOVE to writing its answer.",
         );
-        Ok(Metrics {
-            started: SystemTime::now(),
-            move_seconds: Histogram::with_opts(
-                options.buckets(prometheus::exponential_buckets(16e-6, 2.0, 17)?),
-            )?,
-        })
+        let buckets = prometheus::exponential_buckets(16e-6, 2.0, 17)?;
+        let move_seconds = Histogram::with_opts(options.buckets(buckets))?;
+        Ok(Metrics { started: SystemTime::now(), move_seconds })
     }
 
     /// What the server calls with the time of each move.
@@ -45,92 +37,70 @@ impl Metrics {
     }
 
     /// The hub keeps the numbers, so they are only copied here.
-    fn try_render(
-        &self,
-        Counts { connections, waiting, playing, totals, gauges }: &Counts,
-    ) -> prometheus::Result<String> {
+    fn try_render(&self, counts: &Counts) -> prometheus::Result<String> {
+        let Counts { connections, waiting, playing, totals, gauges } = counts;
         let registry = Registry::new();
-        let add = |metric: Box<dyn Collector>| registry.register(metric);
-        for (name, help, value) in [
-            ("noughts_connections", "Open game connections.", *connections as u64),
-            ("noughts_waiting_players", "Players waiting for an opponent.", *waiting as u64),
-            ("noughts_running_games", "Games under way.", *playing as u64),
-            (
-                "noughts_store_backlog_games",
-                "Finished games that are not yet saved.",
-                gauges.store_backlog.get(),
-            ),
-            (
-                "noughts_store_failing",
-                "1 while the store cannot write, and otherwise 0.",
-                gauges.is_store_failing.get(),
-            ),
-        ]
-        .into_iter()
-        .chain(memory())
-        {
-            let gauge = IntGauge::new(name, help)?;
-            gauge.set(value as i64);
-            add(Box::new(gauge))?;
-        }
-        for (name, help, value) in [
-            ("noughts_moves_total", "Moves made.", totals.moves),
-            (
-                "noughts_unrated_results_total",
-                "Results that went unrated because the store could not write.",
-                totals.unrated_results,
-            ),
-            (
-                "noughts_dropped_log_lines_total",
-                "Log lines that could not be written.",
-                gauges.dropped_log_lines.get(),
-            ),
-            (
-                "noughts_dropped_records_total",
-                "Unrated games that could not be saved.",
-                gauges.dropped_records.get(),
-            ),
-        ] {
-            let counter = IntCounter::new(name, help)?;
+        let gauge = |name: &str, help: &str, value: f64| {
+            let gauge = Gauge::new(name, help)?;
+            gauge.set(value);
+            registry.register(Box::new(gauge))
+        };
+        let counter = |name: &str, help: &str, value: f64| {
+            let counter = Counter::new(name, help)?;
             counter.inc_by(value);
-            add(Box::new(counter))?;
-        }
-        let cpu = Counter::new("process_cpu_seconds_total", "User and system CPU time spent.")?;
+            registry.register(Box::new(counter))
+        };
+
+        gauge("noughts_connections", "Open game connections.", *connections as f64)?;
+        gauge("noughts_waiting_players", "Players waiting for an opponent.", *waiting as f64)?;
+        gauge("noughts_running_games", "Games under way.", *playing as f64)?;
+        counter("noughts_moves_total", "Moves made.", totals.moves as f64)?;
+
+        let backlog = gauges.store_backlog.get() as f64;
+        gauge("noughts_store_backlog_games", "Finished games that are not yet saved.", backlog)?;
+        gauge(
+            "noughts_store_failing",
+            "1 while the store cannot write, and otherwise 0.",
+            gauges.is_store_failing.get() as f64,
+        )?;
+        counter(
+            "noughts_unrated_results_total",
+            "Results that went unrated because the store could not write.",
+            totals.unrated_results as f64,
+        )?;
+        let lines = gauges.dropped_log_lines.get() as f64;
+        counter("noughts_dropped_log_lines_total", "Log lines that could not be written.", lines)?;
+        let games = gauges.dropped_records.get() as f64;
+        counter("noughts_dropped_records_total", "Unrated games that could not be saved.", games)?;
+
         // The library's own collector rounds this to whole seconds, which is too coarse for a load test.
-        cpu.inc_by(sys::own_cpu_time().as_secs_f64());
-        add(Box::new(cpu))?;
-        let started = Gauge::new("process_start_time_seconds", "When it started, in Unix time.")?;
-        started.set(self.started.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64());
-        add(Box::new(started))?;
-        let results =
-            IntCounterVec::new(Opts::new("noughts_results_total", "Games ended."), &["reason"])?;
-        for reason in Reason::VARIANTS {
-            results
-                .with_label_values(&[<&str>::from(reason)])
-                .inc_by(totals.endings.get(reason).copied().unwrap_or(0));
+        let cpu = sys::own_cpu_time().as_secs_f64();
+        counter("process_cpu_seconds_total", "User and system CPU time spent.", cpu)?;
+        let started = self.started.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64();
+        gauge("process_start_time_seconds", "When it started, in Unix time.", started)?;
+        if let Some((space, resident)) = sys::memory_bytes(std::process::id() as sys::ProcessId) {
+            gauge("process_virtual_memory_bytes", "Address space in use.", space as f64)?;
+            gauge("process_resident_memory_bytes", "Memory in use.", resident as f64)?;
         }
-        let errors =
-            IntCounterVec::new(Opts::new("noughts_errors_total", "Commands refused."), &["code"])?;
-        for code in ErrorCode::VARIANTS {
-            errors
-                .with_label_values(&[<&str>::from(code)])
-                .inc_by(totals.refusals.get(code).copied().unwrap_or(0));
-        }
-        add(Box::new(results))
-            .and(add(Box::new(errors)))
-            .and(add(Box::new(self.move_seconds.clone())))?;
+
+        let results = Opts::new("noughts_results_total", "Games ended.");
+        registry.register(by_label(results, "reason", |reason| totals.endings.get(reason))?)?;
+        let errors = Opts::new("noughts_errors_total", "Commands refused.");
+        registry.register(by_label(errors, "code", |code| totals.refusals.get(code))?)?;
+        registry.register(Box::new(self.move_seconds.clone()))?;
         TextEncoder::new().encode_to_string(&registry.gather())
     }
 }
 
-/// The name, help and value of each gauge of memory, on a system that tells them.
-fn memory() -> Vec<(&'static str, &'static str, u64)> {
-    let Some((address_space, resident)) = sys::memory_bytes(std::process::id() as sys::ProcessId)
-    else {
-        return Vec::new();
-    };
-    vec![
-        ("process_virtual_memory_bytes", "Address space in use.", address_space),
-        ("process_resident_memory_bytes", "Memory in use.", resident),
-    ]
+/// A counter for each variant of `L`, which is 0 where there is no `count`.
+fn by_label<'a, L: VariantArray + Copy + Into<&'static str>>(
+    options: Opts,
+    label: &str,
+    count: impl Fn(&L) -> Option<&'a u64>,
+) -> prometheus::Result<Box<IntCounterVec>> {
+    let counters = IntCounterVec::new(options, &[label])?;
+    for &variant in L::VARIANTS {
+        counters.with_label_values(&[variant.into()]).inc_by(*count(&variant).unwrap_or(&0));
+    }
+    Ok(Box::new(counters))
 }

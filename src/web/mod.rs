@@ -26,7 +26,7 @@ mod workers;
 use std::io;
 use std::net::{SocketAddr, TcpListener};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use self::api::Api;
 pub use self::audience::Audience;
@@ -40,6 +40,11 @@ use self::source::Source;
 pub use self::static_report::StaticReport;
 use crate::server::{Config, MoveTimer, Server};
 use crate::sys::{self, descriptor_limit};
+
+/// Locks `mutex`, even if a thread has panicked while it held the lock.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 #[derive(Debug, thiserror::Error)]
 pub enum WebError {
@@ -109,8 +114,14 @@ impl Site {
         let widest =
             server.addresses().into_iter().min_by_key(|address| address.ip().is_loopback());
         let game = widest.ok_or(io::Error::from(io::ErrorKind::NotConnected))?;
-        let api =
-            Arc::new(Api::new(Source::new(server.handle(), archive), self.metrics, game, audience));
+        let api = Arc::new(Api {
+            source: Source { server: server.handle(), archive },
+            metrics: self.metrics,
+            game_address: game,
+            cache: Default::default(),
+            workers: Default::default(),
+            audience,
+        });
 
         let runtime = tokio::runtime::Builder::new_current_thread()
             // The only threads that this runtime starts are those for slow work.

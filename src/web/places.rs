@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 use std::net::IpAddr;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use axum::body::Bytes;
@@ -12,6 +12,7 @@ use slotmap::{DefaultKey, SlotMap};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 
+use super::lock;
 use super::peer::Peer;
 use crate::sys::descriptor_limit;
 
@@ -82,7 +83,7 @@ impl Places {
     pub async fn admit(self: &Arc<Self>, peer: Peer) -> Place {
         let eviction = CancellationToken::new();
         let (key, has_evicted) = {
-            let (mut table, address) = (self.table(), peer.address());
+            let (mut table, address) = (lock(&self.table), peer.address());
             let is_address_full = !peer.is_proxy
                 && table.connections.len() >= self.max_per_address
                 && table.count_from(address) >= self.max_per_address;
@@ -106,10 +107,6 @@ impl Places {
         }
         let descriptor = self.descriptors.clone().acquire_owned().await.ok();
         Place { places: self.clone(), key, eviction, _descriptor: descriptor }
-    }
-
-    fn table(&self) -> MutexGuard<'_, PlaceTable> {
-        self.table.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -145,7 +142,7 @@ impl PlaceTable {
 impl Place {
     /// Notes that the connection waits for an answer, which puts it last in line for closing.
     pub fn begin_request(&self) {
-        if let Some(entry) = self.places.table().connections.get_mut(self.key) {
+        if let Some(entry) = lock(&self.places.table).connections.get_mut(self.key) {
             entry.is_busy = true;
             entry.last_active = Instant::now();
         }
@@ -153,7 +150,7 @@ impl Place {
 
     /// Notes that the answer is made. The bytes returned count as unsent until they are dropped.
     pub fn end_request(&self, body: Bytes) -> Bytes {
-        let mut table = self.places.table();
+        let mut table = lock(&self.places.table);
         let Some(entry) = table.connections.get_mut(self.key) else { return body };
         entry.is_busy = false;
         entry.last_active = Instant::now();
@@ -167,7 +164,7 @@ impl Place {
 
 impl Drop for Place {
     fn drop(&mut self) {
-        self.places.table().close(self.key);
+        lock(&self.places.table).close(self.key);
     }
 }
 
@@ -179,7 +176,7 @@ impl AsRef<[u8]> for Unsent {
 
 impl Drop for Unsent {
     fn drop(&mut self) {
-        let table = &mut *self.places.table();
+        let table = &mut *lock(&self.places.table);
         if let Some(entry) = table.connections.get_mut(self.key) {
             entry.unsent_bytes -= self.body.len();
             table.unsent_bytes -= self.body.len();
@@ -220,6 +217,6 @@ mod tests {
         assert!(!open[0].eviction.is_cancelled());
         assert_eq!(open.iter().filter(|place| place.eviction.is_cancelled()).count(), 1);
         drop(unsent);
-        assert_eq!(places.table().unsent_bytes, 0);
+        assert_eq!(lock(&places.table).unsent_bytes, 0);
     }
 }

@@ -1,7 +1,5 @@
 //! `/ws`: opens a WebSocket for the site's own pages and for programs, and hands it to the server.
 
-use std::sync::Arc;
-
 use axum::Extension;
 use axum::body::Body;
 use axum::extract::{Request, State};
@@ -20,17 +18,12 @@ use crate::server::{Acceptor, OpenedWebSocket};
 const FOREIGN: &str =
     "Only this site's own pages may play. Behind a proxy, start noughts with --public-url.\n";
 
-pub struct Endpoint {
-    pub acceptor: Acceptor,
-    pub addresses: Addresses,
-}
-
 pub async fn open(
-    State(endpoint): State<Arc<Endpoint>>,
+    State((acceptor, addresses)): State<(Acceptor, Addresses)>,
     Extension(peer): Extension<Peer>,
     mut request: Request,
 ) -> Response {
-    let Addresses { site, public, .. } = &endpoint.addresses;
+    let Addresses { site, public, .. } = &addresses;
     if !origin::is_own(request.headers(), site.ip().is_loopback(), public.as_ref()) {
         return (StatusCode::FORBIDDEN, FOREIGN).into_response();
     }
@@ -42,7 +35,7 @@ pub async fn open(
     let upgrade = hyper::upgrade::on(&mut request);
     tokio::spawn(async move {
         if let Some(socket) = take_socket(upgrade).await {
-            endpoint.acceptor.accept_websocket(socket, peer.client);
+            acceptor.accept_websocket(socket, peer.client);
         }
     });
     response

@@ -6,7 +6,7 @@ use axum::body::Bytes;
 use axum::extract::rejection::{PathRejection, QueryRejection};
 use axum::extract::{Path, Query, State};
 use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
-use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum::response::{ErrorResponse, Html, IntoResponse, Redirect, Response};
 use axum::routing::{MethodRouter, get};
 use axum::{Extension, Router};
 use serde_json::{Value, json};
@@ -52,13 +52,12 @@ pub fn router(api: Arc<Api>, addresses: Addresses, services: Option<Services>) -
         router = router.route(path, get(page.clone()));
     }
     if let Some(Services { acceptor, reviews, .. }) = services {
-        let endpoint = Arc::new(play::Endpoint { acceptor, addresses });
         // Another site could otherwise lay its own page over it, and have it clicked.
         let unframed = ([(header::X_FRAME_OPTIONS, "SAMEORIGIN")], page.clone());
         router = router
             .route("/api/games/{id}/review", get(review).with_state((api.clone(), reviews)))
             .route("/play", get(unframed))
-            .route("/ws", get(play::open).with_state(endpoint));
+            .route("/ws", get(play::open).with_state((acceptor, addresses)));
     }
     router
         .fallback(async move |uri: Uri| not_found(&uri, page))
@@ -112,11 +111,8 @@ fn join_routes(addresses: Addresses, services: Option<&Services>) -> Router<Arc<
             _ => "/play".into(),
         };
         let draw = move || addresses.qr_code(WebOrigin::of_request(&headers), &path);
-        match api.workers.run(share, draw).await {
-            Ok(Some(svg)) => ([(header::CONTENT_TYPE, "image/svg+xml")], svg).into_response(),
-            Ok(None) => StatusCode::NOT_FOUND.into_response(),
-            Err(error) => error.into_response(),
-        }
+        let svg = api.workers.run(share, draw).await?.ok_or(StatusCode::NOT_FOUND)?;
+        Ok::<_, ErrorResponse>(([(header::CONTENT_TYPE, "image/svg+xml")], svg))
     };
     Router::new().route("/api/join", get(describe)).route("/qr.svg", get(qr_code))
 }
@@ -136,16 +132,13 @@ fn json(
             // A bad escape names nothing.
             let subject = subject.map(|Path(subject)| subject).unwrap_or_else(|_| vec!["%".into()]);
             let query = query.ok().filter(|query| shows_rooms || query.room.is_none());
-            let Some(Query(query)) = query else {
-                return ApiError::NotFound("page").into_response();
-            };
+            let Query(query) = query.ok_or(ApiError::NotFound("page"))?;
             // Letter case, escapes and unknown parameters change no answer, so they make no new one.
             let key = format!("{} {subject:?} {query:?}", share.route).to_ascii_lowercase();
             let (source, turn) = (api.0.clone(), api.workers.turn(share));
-            match api.cache.get_or_make(key, turn, move || make(&source, &subject, &query)).await {
-                Ok(answer) => unless_known(answer, &headers),
-                Err(error) => error.into_response(),
-            }
+            let make = move || make(&source, &subject, &query);
+            let answer = api.cache.get_or_make(key, turn, make).await;
+            answer.map(|answer| unless_known(answer, &headers))
         },
     )
 }
@@ -172,12 +165,11 @@ async fn review(
     let source = api.clone();
     let find = move || source.subject(&id, query.room.as_ref());
     let (id, subject) = api.workers.run(share, find).await??;
-    match reviews.ask(id, subject, peer) {
+    match reviews.ask(id, subject, peer).ok_or(ApiError::TooBusy)? {
         ReviewProgress::Finished(json) => Ok(json_response(StatusCode::OK, json)),
         ReviewProgress::Waiting(ahead) => {
             Ok(json_response(StatusCode::ACCEPTED, json!({ "ahead": ahead }).to_string()))
         }
-        ReviewProgress::TooBusy => Err(ApiError::TooBusy),
     }
 }
 
@@ -210,8 +202,9 @@ async fn health(api: Shared) -> (StatusCode, &'static str) {
 }
 
 async fn metrics(api: Shared, share: Share) -> Result<impl IntoResponse, ApiError> {
-    let source = api.0.clone();
-    let text = api.workers.run(share, move || source.metrics()).await?;
+    let shared = api.0.clone();
+    let render = move || shared.metrics.render(&shared.source.server.counts());
+    let text = api.workers.run(share, render).await?;
     Ok(([(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], text))
 }
 

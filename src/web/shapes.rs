@@ -52,16 +52,13 @@ fn game(heading: &GameHeading, position: &Game, is_rated: bool) -> Value {
 fn small_boards(position: &Game) -> Vec<String> {
     let letters = |game: &Game| game.ultimate().map(Ultimate::symbols).unwrap_or_default();
     let mut game = Game::new(position.setup());
-    let start = letters(&game);
-    [start]
-        .into_iter()
-        .chain(
-            position
-                .moves()
-                .iter()
-                .map_while(|&cell| game.play(cell).ok().map(|()| letters(&game))),
-        )
-        .collect()
+    let mut all = vec![letters(&game)];
+    for &cell in position.moves() {
+        if game.play(cell).is_ok() {
+            all.push(letters(&game));
+        }
+    }
+    all
 }
 
 pub fn live_game(live: &GameView) -> Value {
@@ -118,10 +115,8 @@ pub fn tournament(record: &TournamentRecord) -> Value {
 }
 
 fn standing_row(standing: &Standing) -> Value {
-    merged(
-        json!(standing),
-        json!({ "points": standing.score.points(), "games": standing.score.games() }),
-    )
+    let more = json!({ "points": standing.score.points(), "games": standing.score.games() });
+    merged(json!(standing), more)
 }
 
 fn ladder_table(record: &TournamentRecord) -> Value {

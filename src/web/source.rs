@@ -29,14 +29,11 @@ impl From<rusqlite::Error> for ApiError {
 
 pub struct Source {
     pub server: Handle,
-    archive: Option<PathBuf>,
+    /// The database of a run, whose server has no store of its own.
+    pub archive: Option<PathBuf>,
 }
 
 impl Source {
-    pub fn new(server: Handle, archive: Option<PathBuf>) -> Source {
-        Source { server, archive }
-    }
-
     /// Whether the site belongs to a run of programs, and so ends with it.
     pub fn is_run(&self) -> bool {
         self.archive.is_some()

@@ -65,8 +65,8 @@ impl StaticReport {
         let text = |name: &str| assets::file(name).expect("assets.rs lists every file").1;
         let page = TEMPLATE
             .replace("/*STYLES*/", &STYLES.map(text).concat())
-            .replace("ICON", &data_url("image/svg+xml", text("icon.svg")).replace('"', "%22"))
-            .replace("/*SCRIPT*/", &bundle::inline_script("report.js", &text))
+            .replace("ICON", &svg_url(text("icon.svg")))
+            .replace("/*SCRIPT*/", &bundle::inline_script("report.js", text))
             .replace("\"SUMMARY\"", &summary.to_string().replace('<', "\\u003c"));
         fs::write(self.folder.join("index.html"), page)
     }
@@ -78,8 +78,8 @@ impl StaticReport {
     }
 }
 
-fn data_url(media_type: &str, text: &str) -> String {
-    let escaped =
-        text.replace('%', "%25").replace('#', "%23").replace('<', "%3C").replace('\n', "%0A");
-    format!("data:{media_type};charset=utf-8,{escaped}")
+/// A picture as a URL that can stand in an attribute.
+fn svg_url(svg: &str) -> String {
+    let escaped = svg.replace('%', "%25").replace('#', "%23").replace('<', "%3C");
+    format!("data:image/svg+xml;charset=utf-8,{}", escaped.replace('\n', "%0A").replace('"', "%22"))
 }

@@ -8,7 +8,7 @@ use super::game_lists::{self, PAGE_LENGTH, Parameters, page};
 use super::shapes;
 use super::source::{ApiError, Source};
 use crate::model::Name;
-use crate::store::Visibility;
+use crate::store::{Database, Visibility};
 use crate::tournament::{TournamentId, TournamentRecord, TournamentSummary};
 
 /// All tournaments, newest first. The first page begins with every unfinished tournament.
@@ -18,11 +18,8 @@ pub fn list(source: &Source, query: &Parameters) -> Result<Value, ApiError> {
         known_to_hub(source).into_iter().partition(|summary| summary.state.is_over());
 
     let count = PAGE_LENGTH + 1 + unfinished.len();
-    over.extend(
-        source
-            .server
-            .read_store(|database| database.tournaments(before, Visibility::Public, count))?,
-    );
+    let stored = |database: &Database| database.tournaments(before, Visibility::Public, count);
+    over.extend(source.server.read_store(stored)?);
     let is_unfinished = |id| unfinished.iter().any(|summary: &TournamentSummary| summary.id == id);
     over.retain(|summary| {
         before.is_none_or(|before| summary.id < before) && !is_unfinished(summary.id)
@@ -56,7 +53,7 @@ pub fn one(source: &Source, path: &[String]) -> Result<Value, ApiError> {
 
 pub fn games(source: &Source, path: &[String], query: &Parameters) -> Result<Value, ApiError> {
     let record = find(source, path)?;
-    let mut list = game_lists::of_tournament(source, query, &record.summary())?;
+    let mut list = game_lists::of_tournament(source, query, record.id)?;
     let mut unplayed = Vec::new();
     for (entrant, name) in record.results.entrants().iter().enumerate() {
         if let games @ 1.. = record.results.unplayed(entrant) {
@@ -72,14 +69,10 @@ fn find(source: &Source, path: &[String]) -> Result<TournamentRecord, ApiError> 
     let name: Name = path.first().and_then(|name| name.parse().ok()).ok_or_else(missing)?;
     let id: Option<TournamentId> =
         path.get(1).map(|id| id.parse()).transpose().map_err(|_| missing())?;
-    let known = source
-        .server
-        .look(|view| view.tournaments().find(|record| record.is_named(&name, id)).cloned());
-    match known {
-        Some(record) => Ok(record),
-        None => source
-            .server
-            .read_store(|database| database.tournament(&name, id, Visibility::Public))?
-            .ok_or_else(missing),
+    let is_named = |record: &&TournamentRecord| record.is_named(&name, id);
+    if let Some(known) = source.server.look(|view| view.tournaments().find(is_named).cloned()) {
+        return Ok(known);
     }
+    let stored = |database: &Database| database.tournament(&name, id, Visibility::Public);
+    source.server.read_store(stored)?.ok_or_else(missing)
 }

@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::net::IpAddr;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use axum::extract::{FromRequestParts, MatchedPath};
 use axum::http::StatusCode;
@@ -15,6 +15,7 @@ use axum::http::request::Parts;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::task::JoinHandle;
 
+use super::lock;
 use super::peer::Peer;
 use super::source::ApiError;
 
@@ -55,12 +56,9 @@ impl<S: Sync> FromRequestParts<S> for Share {
     type Rejection = StatusCode;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Share, StatusCode> {
-        match (parts.extensions.get::<Peer>(), parts.extensions.get::<MatchedPath>()) {
-            (Some(peer), Some(route)) => {
-                Ok(Share { address: peer.address(), route: route.as_str().into() })
-            }
-            _ => Err(StatusCode::INTERNAL_SERVER_ERROR),
-        }
+        let known = parts.extensions.get::<Peer>().zip(parts.extensions.get::<MatchedPath>());
+        let (peer, route) = known.ok_or(StatusCode::INTERNAL_SERVER_ERROR)?;
+        Ok(Share { address: peer.address(), route: route.as_str().into() })
     }
 }
 
@@ -122,7 +120,7 @@ impl<K: Eq + Hash> Lines<K> {
     }
 
     fn line(&self, key: K) -> Arc<Semaphore> {
-        let mut lines = self.lines.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut lines = lock(&self.lines);
         if let Some(line) = lines.get(&key).and_then(Weak::upgrade) {
             return line;
         }

@@ -1,6 +1,5 @@
 //! `noughts local`
 
-use std::io;
 use std::process::ExitCode;
 
 use crate::ai::HouseBot;
@@ -32,6 +31,6 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     args.bot.map_or(Ok(()), |level| level.check(start.setup()))?;
     let seed = args.seed.unwrap_or_else(rand::random);
     let local_game = LocalGame { start, bot: args.bot.map(|level| HouseBot::new(level, seed)) };
-    console::play(args.style, local_game, io::stdin().lock(), io::stdout().lock())?;
+    console::play(args.style, local_game)?;
     Ok(ExitCode::SUCCESS)
 }

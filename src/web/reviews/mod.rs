@@ -4,12 +4,13 @@ mod queue;
 
 use std::collections::VecDeque;
 use std::io;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use axum::body::Bytes;
 
 use self::queue::Queue;
+use super::lock;
 use super::peer::Peer;
 use crate::model::GameId;
 use crate::review::{self, Effort, Subject};
@@ -38,7 +39,6 @@ pub enum ReviewProgress {
     Finished(Bytes),
     /// With this many before it.
     Waiting(usize),
-    TooBusy,
 }
 
 impl Reviews {
@@ -51,19 +51,18 @@ impl Reviews {
     }
 
     /// Queues the review of a game in `peer`'s turn, unless it is kept or under way.
-    pub fn ask(&self, id: GameId, subject: Subject, peer: Peer) -> ReviewProgress {
-        let mut state = self.state();
+    /// `None` says that too many games are waiting.
+    pub fn ask(&self, id: GameId, subject: Subject, peer: Peer) -> Option<ReviewProgress> {
+        let mut state = lock(&self.state);
         if let Some((_, json)) = state.finished.iter().find(|(known, _)| *known == id) {
-            return ReviewProgress::Finished(json.clone());
+            return Some(ReviewProgress::Finished(json.clone()));
         }
         if state.under_way == Some(id) {
-            return ReviewProgress::Waiting(0);
+            return Some(ReviewProgress::Waiting(0));
         }
-        let Some(ahead) = state.waiting.ask(id, subject, peer, Instant::now()) else {
-            return ReviewProgress::TooBusy;
-        };
+        let ahead = state.waiting.ask(id, subject, peer, Instant::now())?;
         self.has_work.notify_one();
-        ReviewProgress::Waiting(ahead + usize::from(state.under_way.is_some()))
+        Some(ReviewProgress::Waiting(ahead + usize::from(state.under_way.is_some())))
     }
 
     fn work(&self) {
@@ -72,7 +71,7 @@ impl Reviews {
         loop {
             let (id, subject) = self.take_next();
             let json = serde_json::to_vec(&review::review(&subject, &effort)).unwrap_or_default();
-            let mut state = self.state();
+            let mut state = lock(&self.state);
             state.under_way = None;
             if state.finished.len() == MAX_KEPT {
                 state.finished.pop_front();
@@ -83,7 +82,7 @@ impl Reviews {
 
     /// Waits until there is a game to review.
     fn take_next(&self) -> (GameId, Subject) {
-        let mut state = self.state();
+        let mut state = lock(&self.state);
         loop {
             if let Some((id, subject)) = state.waiting.pop(Instant::now()) {
                 state.under_way = Some(id);
@@ -91,10 +90,6 @@ impl Reviews {
             }
             state = self.has_work.wait(state).unwrap_or_else(PoisonError::into_inner);
         }
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -96,7 +96,7 @@ pub struct Args {
     #[arg(long, value_name = "TIME", value_parser = parse_latency, help_heading = "Verdict")]
     pub(super) max_p99: Option<Duration>,
     /// Fail if more than this share of the moves that --rate asks for goes unsent
-    #[arg(long, value_name = "PERCENT", default_value = "2", value_parser = |text: &str| share(text, 0..=100), requires = "rate", help_heading = "Verdict")]
+    #[arg(long, value_name = "PERCENT", default_value = "2", value_parser = |text: &str| share(text, 0.0..=100.0), requires = "rate", help_heading = "Verdict")]
     pub(super) max_shortfall: f64,
     /// Run this many times, and judge the medians
     #[arg(long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u16).range(1..=MAX_RUNS), help_heading = "Verdict")]
@@ -105,7 +105,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", help_heading = "Verdict")]
     baseline: Option<PathBuf>,
     /// How far the rate and each p50 may be from the baseline's and count as noise [default: 40 and 50]
-    #[arg(long, value_name = "PERCENT", value_parser = |text: &str| share(text, 1..=1000), requires = "baseline", help_heading = "Verdict")]
+    #[arg(long, value_name = "PERCENT", value_parser = |text: &str| share(text, 1.0..=1000.0), requires = "baseline", help_heading = "Verdict")]
     tolerance: Option<f64>,
     /// Print the report as one JSON object
     #[arg(long)]
@@ -124,13 +124,11 @@ fn rate(text: &str) -> Result<f64, &'static str> {
         .ok_or("give moves a second, from 0.01 to 10000000")
 }
 
-fn share(text: &str, percents: RangeInclusive<u16>) -> Result<f64, String> {
-    let (least, most) = percents.into_inner();
-    let percent = text.trim().trim_end_matches('%').parse().ok();
-    let percent = percent.filter(|percent| (f64::from(least)..=most.into()).contains(percent));
-    percent
-        .map(|percent: f64| percent / 100.0)
-        .ok_or_else(|| format!("give a percentage, from {least} to {most}"))
+fn share(text: &str, percents: RangeInclusive<f64>) -> Result<f64, String> {
+    match text.trim().trim_end_matches('%').parse::<f64>() {
+        Ok(percent) if percents.contains(&percent) => Ok(percent / 100.0),
+        _ => Err(format!("give a percentage, from {} to {}", percents.start(), percents.end())),
+    }
 }
 
 fn target(text: &str) -> Result<Venue, TextError> {
@@ -159,15 +157,10 @@ impl Args {
                 .with_context(|| format!("--baseline {}", path.display()))
         };
         let max_p99 = self.max_p99.map(|time| Threshold::at_most(Figure::P99, time));
-        Ok(Gate {
-            requirements: self.require.iter().copied().chain(max_p99).collect(),
-            baseline: self.baseline.as_ref().map(read).transpose()?,
-            tolerance: self.tolerance,
-            needs_whole_test: !self.require.is_empty()
-                || self.max_p99.is_some()
-                || self.baseline.is_some()
-                || self.repeat > 1,
-        })
+        let requirements: Vec<_> = self.require.iter().copied().chain(max_p99).collect();
+        let baseline = self.baseline.as_ref().map(read).transpose()?;
+        let needs_whole_test = !requirements.is_empty() || baseline.is_some() || self.repeat > 1;
+        Ok(Gate { requirements, baseline, tolerance: self.tolerance, needs_whole_test })
     }
 
     pub(super) fn script(&self) -> anyhow::Result<Option<Script>> {

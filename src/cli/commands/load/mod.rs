@@ -63,7 +63,7 @@ impl Test {
         let (stop, mut runs) = (stop_token()?, Vec::new());
         while runs.is_empty() || (runs.len() < self.args.repeat.into() && !stop.is_cancelled()) {
             let report = self.run_once(runs.len() + 1, &stop).await?;
-            // One that Ctrl-C cut short would skew the medians.
+            // A run that Ctrl-C cut short would skew the medians.
             if runs.is_empty() || !stop.is_cancelled() {
                 runs.push(report);
             }
