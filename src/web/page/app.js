@@ -1,7 +1,7 @@
 // Picks the view by the address, and keeps it fresh.
 
 import { UNREACHABLE, explain, get, isNotFound, wait } from "./api.js";
-import { find, html, show } from "./dom.js";
+import { find, html, placeholder, show } from "./dom.js";
 import { front, withEndings } from "./front.js";
 import { gameList } from "./games.js";
 import { keepPlace } from "./place.js";
@@ -163,7 +163,7 @@ const VIEWS = new Map([
   ["ratings", followRatings],
 ]);
 
-/** Those whose address goes on to name something. */
+/** The views whose address goes on to name something. */
 const VIEWS_OF_ONE = new Map([
   ["game", followGame],
   ["ratings", followRatings],
@@ -172,8 +172,7 @@ const VIEWS_OF_ONE = new Map([
 ]);
 
 /** @param {string} text */
-const showMissing = (text) =>
-  show(html("p", { class: "empty" }, text, " ", html("a", { href: "/" }, "Go to the front page.")));
+const showMissing = (text) => show(placeholder(text, " ", html("a", { href: "/" }, "Go to the front page.")));
 
 /** Says why the view is no longer fresh. @param {unknown} error @param {Summary | undefined} run */
 function showFailure(error, run) {

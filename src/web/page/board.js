@@ -1,6 +1,6 @@
 // A game drawn as SVG, in which a cell is one unit.
 
-import { html, svg } from "./dom.js";
+import { group, html, svg } from "./dom.js";
 
 /** @typedef {[number, number]} Cell */
 /** @typedef {{rows: number, cols: number, k: number, rules: string, tiebreak: string | null}} Setup */
@@ -33,10 +33,11 @@ export const square = ([row, col], scale, kind) =>
  */
 export function board({ setup, moves, line, boards }, label, ...extras) {
   const { rows, cols } = setup;
-  const small = [...(boards ?? "")].map((letter, index) => ({
+  const smallBoards = [...(boards ?? "")].map((letter, index) => ({
     letter,
     at: /** @type {Cell} */ ([Math.floor(index / 3), index % 3]),
   }));
+  const withLetter = (/** @type {string} */ letters) => smallBoards.filter(({ letter }) => letters.includes(letter));
   const scale = setup.rules === "ultimate" ? 3 : 1;
   const ends = [line[0], line[line.length - 1]].map(
     (cell) => cell && `${(cell[1] + 0.5) * scale} ${(cell[0] + 0.5) * scale}`,
@@ -48,36 +49,18 @@ export function board({ setup, moves, line, boards }, label, ...extras) {
       viewBox: `0 0 ${cols} ${rows}`,
       ...(label ? { role: "img", "aria-label": label } : { "aria-hidden": "true" }),
     },
-    svg(
-      "g",
-      {},
-      small.filter(({ letter }) => letter === "*").map(({ at }) => square(at, 3, "in-play")),
-    ),
-    svg(
-      "g",
-      {},
+    group(withLetter("*").map(({ at }) => square(at, 3, "in-play"))),
+    group(
       line.length
         ? line.map((cell) => square(cell, scale, "in-line"))
         : moves.slice(-1).map((cell) => square(cell, 1, "latest")),
     ),
     grid(setup, 1, rows * cols <= 25 ? "grid bold" : "grid"),
-    svg(
-      "g",
-      {},
-      moves.map((cell, index) => mark("XO"[index % 2], cell)),
-    ),
-    svg(
-      "g",
-      {},
-      small.filter(({ letter }) => "XO=".includes(letter)).map(({ at }) => square(at, 3, "closed")),
-    ),
-    svg(
-      "g",
-      {},
-      small.filter(({ letter }) => "XO".includes(letter)).map(({ letter, at }) => mark(letter, at, 3, "claim")),
-    ),
+    group(moves.map((cell, index) => mark("XO"[index % 2], cell))),
+    group(withLetter("XO=").map(({ at }) => square(at, 3, "closed"))),
+    group(withLetter("XO").map(({ letter, at }) => mark(letter, at, 3, "claim"))),
     scale > 1 && grid(setup, 3, "grid bold wall"),
-    svg("g", {}, extras),
+    group(extras),
     line.length > 0 &&
       svg("path", { class: "line", d: `M${ends[0]}L${ends[1]}`, "stroke-width": 0.06 * scale ** 0.8 + cols / 300 }),
   );

@@ -1,8 +1,9 @@
-// The players beside a large board, each with their clock.
+// What stands beside a large board: how the game stands, and the players with their clocks.
 
 import { mark } from "./board.js";
-import { html, svg } from "./dom.js";
+import { html, small, subtitle, svg } from "./dom.js";
 import { playerLink } from "./links.js";
+import { describe } from "./words.js";
 
 /**
  * The clocks as the server last gave them, at the moment `at` of this page's time.
@@ -58,10 +59,23 @@ export function seat({ letter, name, isWinner, isYou }, clocks, now) {
       {},
       html("span", { class: "name" }, playerLink(name, { target: isYou !== undefined && "_blank" })),
       " ",
-      html("small", {}, notes.filter(Boolean).join(" · ")),
+      small(notes.filter(Boolean).join(" · ")),
     ),
     // Its room is kept, so that a long name does not wrap anew at each turn.
     clocks &&
       html("span", { class: "clock", role: shown !== undefined && "timer" }, shown !== undefined && time(shown)),
   );
 }
+
+/**
+ * @param {{setup: import("./board.js").Setup, isRated: boolean}} game
+ * @param {import("./dom.js").Child} badge @param {Element} heading @param {Element[]} seats
+ */
+export const gameHead = ({ setup, isRated }, badge, heading, seats) =>
+  html(
+    "div",
+    { class: "head" },
+    subtitle(describe(setup), isRated && " · rated", badge),
+    heading,
+    html("div", { class: "seats" }, seats),
+  );

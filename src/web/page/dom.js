@@ -39,6 +39,26 @@ export const html = (tag, attributes = {}, ...children) => fill(document.createE
 export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+/** A builder of one of the elements that many views have. @param {string} tag @param {string} [kind] its class */
+function builder(tag, kind) {
+  return (/** @type {(Child | Child[])[]} */ ...children) => html(tag, { class: kind }, ...children);
+}
+
+export const code = builder("code");
+export const small = builder("small");
+export const subtitle = builder("p", "kind");
+export const remark = builder("p", "quiet");
+export const footnote = builder("p", "note");
+/** It stands in place of a list or a view that has nothing to show. */
+export const placeholder = builder("p", "empty");
+export const buttonRow = builder("div", "buttons");
+
+/** One number of a list of figures. @param {string} label @param {Child} value */
+export const figure = (label, value) => html("div", {}, html("dt", {}, label), html("dd", {}, value));
+
+/** @param {Child[]} shapes */
+export const group = (shapes) => svg("g", {}, shapes);
+
 /** An element that the page is known to have. @param {string} selector */
 export const find = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
 

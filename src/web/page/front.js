@@ -1,6 +1,6 @@
 // The front page: how to join, and what is being played.
 
-import { html } from "./dom.js";
+import { code, figure, html, placeholder, remark, small } from "./dom.js";
 import { cards, isCalledOff } from "./games.js";
 import { isOver, tournamentCard } from "./tournaments.js";
 
@@ -52,44 +52,23 @@ function howToJoin({ url, other_urls, host, port }, canPlay) {
   const text = canPlay
     ? [
         html("h1", {}, url ? "To play, open this or scan the code" : "Only this machine can reach this page"),
-        address ||
-          html(
-            "p",
-            { class: "quiet" },
-            "To let others in, start with ",
-            html("code", {}, `--web 0.0.0.0:${location.port || 80}`),
-          ),
-        html("p", { class: "quiet" }, `Or ${terminal}: `, command),
+        address || remark("To let others in, start with ", code(`--web 0.0.0.0:${location.port || 80}`)),
+        remark(`Or ${terminal}: `, command),
         html("a", { class: "button primary", href: "/play" }, "Play now"),
       ]
-    : [
-        html("h1", {}, `To play, ${terminal}`),
-        command,
-        address && html("p", { class: "quiet" }, "To watch, open ", address),
-      ];
+    : [html("h1", {}, `To play, ${terminal}`), command, address && remark("To watch, open ", address)];
   return html(
     "div",
     { class: "join" },
     url && html("img", { class: "qr", src: "/qr.svg", alt: `A QR code for ${url}`, "data-key": url }),
-    html(
-      "div",
-      {},
-      text,
-      other_urls.length > 0 &&
-        html("p", { class: "quiet" }, html("small", {}, `On its other networks: ${other_urls.join(", ")}`)),
-    ),
+    html("div", {}, text, other_urls.length > 0 && remark(small(`On its other networks: ${other_urls.join(", ")}`))),
   );
 }
 
 /** @param {Overview} data @param {Join} join @param {boolean} canPlay */
 export function front(data, join, canPlay) {
-  const figure = (/** @type {number} */ count, /** @type {string} */ noun, /** @type {string} */ state) =>
-    html(
-      "div",
-      {},
-      html("dt", {}, `${noun}${count === 1 ? "" : "s"} ${state}`),
-      html("dd", {}, count.toLocaleString()),
-    );
+  const count = (/** @type {number} */ number, /** @type {string} */ noun, /** @type {string} */ state) =>
+    figure(`${noun}${number === 1 ? "" : "s"} ${state}`, number.toLocaleString());
   const underWay = data.tournaments.filter((summary) => data.is_run || !isOver(summary));
   const runningShown = data.running.filter(({ state }) => state === "running").length;
   return [
@@ -100,10 +79,10 @@ export function front(data, join, canPlay) {
       html(
         "dl",
         {},
-        figure(data.connections, "client", "connected"),
-        figure(data.waiting, "player", "waiting"),
-        figure(data.playing, "game", "running"),
-        figure(data.games_finished, "game", "since the start"),
+        count(data.connections, "client", "connected"),
+        count(data.waiting, "player", "waiting"),
+        count(data.playing, "game", "running"),
+        count(data.games_finished, "game", "since the start"),
       ),
     ),
     html("div", { class: "cards wide", id: "under-way" }, underWay.slice(0, 4).map(tournamentCard)),
@@ -116,7 +95,7 @@ export function front(data, join, canPlay) {
     ),
     data.running.length
       ? cards("running", data.running)
-      : html("p", { class: "empty" }, "No public game is under way. Start one, and it appears here."),
+      : placeholder("No public game is under way. Start one, and it appears here."),
     data.finished.length > 0 && html("h2", {}, "Finished", html("a", { href: "/games" }, "All finished games ›")),
     cards("finished", data.finished),
   ];

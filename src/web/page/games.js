@@ -2,7 +2,7 @@
 
 import { board } from "./board.js";
 import { icon } from "./clock.js";
-import { html } from "./dom.js";
+import { html, placeholder, small } from "./dom.js";
 import { addresses, pageLinks, playerLink } from "./links.js";
 import { CAUSES, counted, describe } from "./words.js";
 
@@ -80,7 +80,7 @@ function card(game) {
     html("a", { class: "to-game", href: addresses.ofGame(game) }, boardOf(game)),
     player("X"),
     player("O"),
-    html("small", {}, caption(game)),
+    small(caption(game)),
   );
 }
 
@@ -90,5 +90,5 @@ export const cards = (id, games) => html("div", { class: "cards", id }, games.ma
 /** One page of a list, with links to the first and the next. @param {GameList} list @param {string} whenEmpty */
 export function gameList({ games, running = [], next }, whenEmpty) {
   const all = [...running, ...games.filter(({ id }) => !running.some((game) => game.id === id))];
-  return [all.length ? cards("games", all) : html("p", { class: "empty" }, whenEmpty), pageLinks(next)];
+  return [all.length ? cards("games", all) : placeholder(whenEmpty), pageLinks(next)];
 }

@@ -13,6 +13,9 @@ export const addresses = {
 export const playerLink = (name, attributes) =>
   html("a", { class: "to-player", href: addresses.ofPlayer(name), ...attributes }, name);
 
+/** The address of this page, with another query. @param {URLSearchParams} query */
+export const withQuery = (query) => `${location.pathname}${String(query) ? "?" : ""}${query}`;
+
 /** Links to the first page and the next. @param {string | null} next */
 export function pageLinks(next) {
   const query = new URLSearchParams(location.search);
@@ -20,7 +23,7 @@ export function pageLinks(next) {
     const wanted = new URLSearchParams(query);
     if (from) wanted.set("from", from);
     else wanted.delete("from");
-    return html("a", { class: "button", href: `${location.pathname}${String(wanted) ? "?" : ""}${wanted}` }, text);
+    return html("a", { class: "button", href: withQuery(wanted) }, text);
   };
   return html(
     "nav",

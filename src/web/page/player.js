@@ -1,6 +1,6 @@
 // The view of one player: each rating with its history, and their games.
 
-import { html, svg } from "./dom.js";
+import { html, small, subtitle, svg } from "./dom.js";
 import { gameList } from "./games.js";
 import { addressOf } from "./tournaments.js";
 import { counted, describe } from "./words.js";
@@ -45,12 +45,12 @@ const ratingCard = (rating, href, title) =>
   html(
     "section",
     { class: "card rating" },
-    html("p", { class: "kind" }, html("a", { class: "name", href }, `${title} ›`)),
+    subtitle(html("a", { class: "name", href }, `${title} ›`)),
     html(
       "h3",
       {},
       rating.rating,
-      html("small", {}, `± ${2 * rating.rd} · place ${rating.rank} of ${rating.of}`),
+      small(`± ${2 * rating.rd} · place ${rating.rank} of ${rating.of}`),
       rating.provisional && html("span", { class: "badge" }, "provisional"),
     ),
     graph(rating),
@@ -69,7 +69,7 @@ export function playerView({ player, list }) {
     : "Not an account, so this name has no rating, and others may have used it.";
   return [
     html("h1", {}, player.name),
-    cards.length ? html("div", { class: "cards wide" }, cards) : html("p", { class: "kind" }, unrated),
+    cards.length ? html("div", { class: "cards wide" }, cards) : subtitle(unrated),
     html("h2", {}, "Games"),
     ...gameList(list, "No public game of theirs is kept."),
   ];

@@ -1,6 +1,6 @@
 // The view of ratings.
 
-import { html } from "./dom.js";
+import { code, footnote, html, placeholder, subtitle } from "./dom.js";
 import { playerLink } from "./links.js";
 import { cell, heading, table, who, whoHeading } from "./table.js";
 import { counted, describe } from "./words.js";
@@ -22,9 +22,9 @@ export function ratings(data) {
   const advice = data.has_store
     ? [
         "Nobody is rated here yet. Make an account with ",
-        html("code", {}, "REGISTER name"),
+        code("REGISTER name"),
         ", and then ",
-        html("code", {}, "PLAY rated"),
+        code("PLAY rated"),
         ". A ladder has ratings of its own, under ",
         html("a", { href: "/tournaments" }, "Tournaments"),
         ".",
@@ -38,18 +38,12 @@ export function ratings(data) {
       ? html(
           "div",
           { class: "narrow" },
-          html(
-            "p",
-            { class: "kind" },
-            data.rated_players > rows.length ? `The best ${rows.length} of ${players}.` : `${players}.`,
-          ),
+          subtitle(data.rated_players > rows.length ? `The best ${rows.length} of ${players}.` : `${players}.`),
           table("Ratings", [whoHeading("Rating"), heading("Margin"), heading("Games")], rows),
-          html(
-            "p",
-            { class: "note" },
+          footnote(
             "Everyone starts at 1500. A player's true strength is within the margin of their rating 19 times in 20, and the margin shrinks as they play.",
           ),
         )
-      : html("p", { class: "empty" }, advice),
+      : placeholder(advice),
   ];
 }

@@ -1,12 +1,13 @@
 // One game, large: followed live, stepped through or played back.
 
 import { framed, square } from "./board.js";
-import { seat, steadied } from "./clock.js";
-import { button, find, html, onAction } from "./dom.js";
+import { gameHead, seat, steadied } from "./clock.js";
+import { button, buttonRow, find, html, onAction, small } from "./dom.js";
 import { boardOf, nameOf, standing } from "./games.js";
+import { withQuery } from "./links.js";
 import { keepAddress, replaceAddress } from "./place.js";
 import { Review } from "./review.js";
-import { counted, describe } from "./words.js";
+import { counted } from "./words.js";
 
 /** @typedef {import("./games.js").Game} Game */
 /** @typedef {import("./clock.js").Clocks} Clocks */
@@ -101,10 +102,7 @@ export class Replay {
     const query = new URLSearchParams(location.search);
     if (this.review?.report) query.set("review", "");
     const isFollowing = this.step === null && this.game.state === "running";
-    replaceAddress(
-      `${location.pathname}${String(query) ? "?" : ""}${query}#${this.ply}`,
-      isFollowing ? FOLLOWING : null,
-    );
+    replaceAddress(`${withQuery(query)}#${this.ply}`, isFollowing ? FOLLOWING : null);
   }
 
   /** @param {KeyboardEvent} event */
@@ -161,23 +159,12 @@ export class Replay {
       html(
         "section",
         { class: this.review?.isOpen ? "stage reviewed" : "stage" },
-        html(
-          "div",
-          { class: "head" },
-          html(
-            "p",
-            { class: "kind" },
-            describe(game.setup),
-            game.rated && " · rated",
-            game.state === "running" && html("span", { class: "badge running" }, "live"),
-          ),
-          html("h1", { "aria-live": "polite" }, headline, cause && html("small", {}, ` ${cause}`)),
-          html(
-            "div",
-            { class: "seats" },
-            ["X", "O"].map((letter) =>
-              seat({ letter, name: nameOf(game, letter), isWinner: game.result === letter }, this.clocks, now),
-            ),
+        gameHead(
+          { setup: game.setup, isRated: game.rated },
+          game.state === "running" && html("span", { class: "badge running" }, "live"),
+          html("h1", { "aria-live": "polite" }, headline, cause && small(` ${cause}`)),
+          ["X", "O"].map((letter) =>
+            seat({ letter, name: nameOf(game, letter), isWinner: game.result === letter }, this.clocks, now),
           ),
         ),
         frame,
@@ -211,9 +198,7 @@ export class Replay {
               { class: "quiet", id: "opening" },
               `Grey cells are the given opening (${counted(given, "move")}), which nobody chose.`,
             ),
-          html(
-            "div",
-            { class: "buttons" },
+          buttonRow(
             button("autoplay", { class: "primary" }, this.timer !== null ? "Pause" : ply < last ? "Play on" : "Replay"),
             button("speed", {}, `Speed ${2 ** this.speed}×`),
             game.state === "finished" &&

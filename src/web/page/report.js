@@ -1,6 +1,6 @@
 // A tournament's report, which has no server: its standings, each entry, each pair's games, and each game.
 
-import { find, html, show } from "./dom.js";
+import { figure, find, html, placeholder, show, subtitle } from "./dom.js";
 import { gameList } from "./games.js";
 import { addresses, playerLink } from "./links.js";
 import { keepPlace } from "./place.js";
@@ -40,9 +40,7 @@ function standingsView() {
   const setAside = standings.filter(({ set_aside }) => set_aside);
   return [
     html("h1", {}, finished ? "Results" : "Results so far"),
-    html(
-      "p",
-      { class: "kind" },
+    subtitle(
       `${describe(setup)} · ${counted(players.length, "entrant")} · ${finished ? "" : `${played.toLocaleString()} of `}${counted(games, "game")}`,
     ),
     tables(players),
@@ -75,11 +73,9 @@ function entryView(entry, losses) {
   if (entry.set_aside)
     return [
       title,
-      html("p", { class: "empty" }, `It ${causeOf(entry.set_aside)}, and so was set aside and played no game.`),
+      placeholder(`It ${causeOf(entry.set_aside)}, and so was set aside and played no game.`),
       html("p", {}, "The details may quote its code or output, so only the organiser has them."),
     ];
-  const figure = (/** @type {string} */ label, /** @type {string | number} */ value) =>
-    html("div", {}, html("dt", {}, label), html("dd", {}, value));
   const rows = players.flatMap((opponent, index) => {
     const score = entry.against[index];
     const games = html(

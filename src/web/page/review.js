@@ -2,7 +2,7 @@
 
 import { Refusal, explain, get, wait } from "./api.js";
 import { square } from "./board.js";
-import { button, html, svg } from "./dom.js";
+import { button, group, html, svg } from "./dom.js";
 
 /**
  * @typedef {{number: number, mark: string, move: string, best: string, score: number, best_score: number,
@@ -11,7 +11,7 @@ import { button, html, svg } from "./dom.js";
 /** @typedef {{turning_point: number | null, missed_wins: number[], moves: Row[]}} Report */
 
 const POLL_MS = 700;
-/** Those that asking again cannot change: no such game, and a game that is still running. */
+/** The statuses that asking again cannot change: no such game, and a game that is still running. */
 const FINAL_STATUSES = [404, 409];
 
 /** @param {number} score @param {boolean} isProven */
@@ -115,10 +115,8 @@ export class Review {
       svg("path", { class: "for-x", d: `M0 1V${depth(moves[0])}${points}V1Z` }),
       svg("path", { class: "level", d: `M0 .5H${moves.length}` }),
       svg("path", { class: "now", d: `M${ply} 0V1` }),
-      svg("g", {}, moves.filter(this.isNotable).map(dot)),
-      svg(
-        "g",
-        {},
+      group(moves.filter(this.isNotable).map(dot)),
+      group(
         moves.map(({ number }) =>
           svg("rect", {
             class: "target",

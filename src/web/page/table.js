@@ -31,32 +31,17 @@ export const heading = (text, kind, title) => html("th", { scope: "col", class: 
 /** @param {Child} content @param {string} [kind] */
 export const cell = (content, kind) => html("td", { class: kind }, content);
 
-/** The heading of the first column. @param {string} figure what the number beside each name is */
-export const whoHeading = (figure) =>
-  html(
-    "th",
-    { scope: "col", class: "who" },
-    html(
-      "div",
-      {},
-      html("span", { class: "place" }, "#"),
-      html("span", { class: "name" }, "Name"),
-      html("span", {}, figure),
-    ),
-  );
+/**
+ * A place, a name and its score are one cell, so that they are always seen together.
+ * @param {string} scope @param {Child} place @param {Child} name @param {Element} score
+ */
+function whoCell(scope, place, name, score) {
+  const parts = [html("span", { class: "place" }, place), " ", html("span", { class: "name" }, name), " ", score];
+  return html("th", { scope, class: "who" }, html("div", {}, parts));
+}
 
-/** A place, a name and its score are one cell, so that they are always seen together. @param {number} place @param {Child} name @param {Child} score */
-export const who = (place, name, score) =>
-  html(
-    "th",
-    { scope: "row", class: "who" },
-    html(
-      "div",
-      {},
-      html("span", { class: "place" }, place),
-      " ",
-      html("span", { class: "name" }, name),
-      " ",
-      html("strong", {}, score),
-    ),
-  );
+/** The heading of the first column. @param {string} label what the number beside each name is */
+export const whoHeading = (label) => whoCell("col", "#", "Name", html("span", {}, label));
+
+/** The first cell of a row. @param {number} place @param {Child} name @param {Child} score */
+export const who = (place, name, score) => whoCell("row", place, name, html("strong", {}, score));

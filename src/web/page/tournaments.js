@@ -1,6 +1,6 @@
 // The views of tournaments.
 
-import { html } from "./dom.js";
+import { code, footnote, html, placeholder, subtitle } from "./dom.js";
 import { gameList } from "./games.js";
 import { pageLinks, playerLink } from "./links.js";
 import { cell, heading, table, who, whoHeading } from "./table.js";
@@ -50,12 +50,8 @@ function progress(summary) {
       ? counted(played, "game")
       : state !== "open" && `${played.toLocaleString()} of ${counted(games, "game")}`;
   return [
-    html(
-      "p",
-      { class: "kind" },
-      [day, terms(summary), counted(entrants, "entrant"), count].filter(Boolean).join(" · "),
-    ),
-    paused && html("p", { class: "kind" }, "The server has restarted, and this waits until an entrant logs in."),
+    subtitle([day, terms(summary), counted(entrants, "entrant"), count].filter(Boolean).join(" · ")),
+    paused && subtitle("The server has restarted, and this waits until an entrant logs in."),
     kind !== "ladder" && html("progress", { max: games || 1, value: played, "aria-label": "Games played" }),
   ];
 }
@@ -86,22 +82,17 @@ export const tournaments = (data) => [
   html("h1", {}, "Tournaments"),
   data.tournaments.length
     ? html("div", { class: "cards wide" }, data.tournaments.map(tournamentCard))
-    : html(
-        "p",
-        { class: "empty" },
+    : placeholder(
         "None yet. Connect with the front page's ",
-        html("code", {}, "nc"),
+        code("nc"),
         " command and type ",
-        html("code", {}, "HOST cup"),
+        code("HOST cup"),
         ". Once everyone has entered, ",
-        html("code", {}, "BEGIN cup"),
+        code("BEGIN cup"),
         " starts it.",
       ),
   pageLinks(data.next),
 ];
-
-/** @param {Standing[]} standings */
-const hasElo = (standings) => standings[0]?.elo !== undefined;
 
 /** @param {Standing} row */
 const entrant = (row) =>
@@ -164,9 +155,7 @@ const ladderTable = (standings, link) =>
     { id: "standings", class: "narrow" },
     html("h2", {}, "Standings", link),
     standingsTable(standings),
-    html(
-      "p",
-      { class: "note" },
+    footnote(
       "Everyone starts at 1500. The margin is how far a rating may be out, beside those of its opponents. One with a ? is provisional: it needs more games against near opponents.",
     ),
   );
@@ -217,15 +206,11 @@ export const tables = (standings, link) =>
       { id: "standings" },
       html("h2", {}, "Standings", link),
       standingsTable(standings),
-      html(
-        "p",
-        { class: "note" },
+      footnote(
         "Places go by points, then by the tie-break, then by wins. A win is 1 point and a draw ½. The tie-break (Sonneborn-Berger) adds up the points taken from each opponent, times that opponent's total.",
       ),
-      hasElo(standings) &&
-        html(
-          "p",
-          { class: "note" },
+      standings[0]?.elo !== undefined &&
+        footnote(
           "Elo decides no place. It is strength against the average, and is within its margin 19 times in 20. Entrants in the same tier are too close to rank with confidence.",
         ),
     ),
@@ -234,11 +219,7 @@ export const tables = (standings, link) =>
       { id: "crosstable" },
       html("h2", {}, "Crosstable"),
       crosstable(standings),
-      html(
-        "p",
-        { class: "note" },
-        "Each row's points against the entrant of each column's letter. A score leads to its games.",
-      ),
+      footnote("Each row's points against the entrant of each column's letter. A score leads to its games."),
     ),
   );
 
@@ -258,7 +239,7 @@ export const tournament = (data, canPlay) => [
       { class: data.standings.length ? "entry-hint" : "empty" },
       canPlay && html("a", { class: "button primary", href: `/play?enter=${data.name}` }, "Enter"),
       canPlay ? " or connect and type " : "To join, connect and type ",
-      html("code", {}, `ENTER ${data.name}`),
+      code(`ENTER ${data.name}`),
       data.kind === "ladder" && ". It needs an account.",
     ),
   data.standings.length > 0 &&
@@ -275,7 +256,7 @@ export function tournamentGames(list, name) {
     !player || [player, opponent].some((asked) => asked?.toLowerCase() === entrant.toLowerCase());
   const unplayed = list.unplayed.filter((row) => isAsked(row.name));
   return [
-    html("p", { class: "kind" }, html("a", { class: "name", href: location.pathname }, `‹ ${name}`)),
+    subtitle(html("a", { class: "name", href: location.pathname }, `‹ ${name}`)),
     html(
       "h1",
       {},
@@ -288,9 +269,7 @@ export function tournamentGames(list, name) {
       ),
     ),
     ...unplayed.map((row) =>
-      html(
-        "p",
-        { class: "kind" },
+      subtitle(
         `${row.name} forfeited ${counted(row.games, "game")} of this tournament unplayed. An unplayed game has no replay.`,
       ),
     ),

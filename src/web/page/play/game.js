@@ -1,8 +1,7 @@
 // The views of a player who has chosen: the wait for an opponent, and the game.
 
-import { seat } from "../clock.js";
-import { button, html } from "../dom.js";
-import { describe } from "../words.js";
+import { gameHead, seat } from "../clock.js";
+import { button, buttonRow, code, html, remark, small } from "../dom.js";
 import { pad, playableBoard } from "./grid.js";
 import { isAgainstComputer, roomOf } from "./seat.js";
 import { ULTIMATE_RULE, intentInWords, verdict } from "./wording.js";
@@ -18,9 +17,12 @@ export const notice = ({ notices, aside }) =>
 const standingsLink = (name) =>
   html("a", { class: "button", href: `/tournament/${name}`, target: "_blank" }, "Standings");
 
-/** @param {boolean} isAsking */
-const withdrawal = (isAsking) =>
-  button("withdraw", { class: isAsking && "danger" }, isAsking ? "Forfeit the games left?" : "Withdraw");
+/**
+ * A button for what cannot be undone. After a first tap it `isAsking` its `question`.
+ * @param {string} action @param {string} text @param {string} question @param {boolean} isAsking
+ */
+export const riskyButton = (action, text, question, isAsking) =>
+  button(action, { class: isAsking && "danger" }, isAsking ? question : text);
 
 /** @param {Tab} tab @param {Game} game @param {number} now */
 export const seats = ({ clocks }, game, now) =>
@@ -38,7 +40,7 @@ function buttons({ seat, intent }, game, isResigning) {
   const tournament = seat.choice?.tournament;
   if (!game.result) {
     const helps = isAgainstComputer(seat) ? [button("hint", {}, "Hint"), button("undo", {}, "Take back")] : [];
-    return [...helps, button("resign", { class: isResigning && "danger" }, isResigning ? "Really resign?" : "Resign")];
+    return [...helps, riskyButton("resign", "Resign", "Really resign?", isResigning)];
   }
   if (seat.isWaiting) return [tournament && standingsLink(tournament), button("leave", {}, "Stop waiting")];
 
@@ -78,23 +80,16 @@ export function gameView(tab, game, isResigning) {
   return html(
     "section",
     { class: `stage playing ${tab.legal ? `as-${game.side}` : ""}`, "data-key": "game" },
-    html(
-      "div",
-      { class: "head" },
-      html(
-        "p",
-        { class: "kind" },
-        describe(game.setup),
-        game.isRated && " · rated",
-        score &&
-          html(
-            "span",
-            { class: "badge", id: "score" },
-            `Won ${score.wins} · Drawn ${score.draws} · Lost ${score.losses}`,
-          ),
-      ),
-      html("h1", {}, headline, details && html("small", {}, ` ${details}`)),
-      html("div", { class: "seats" }, seats(tab, game, tab.world.now)),
+    gameHead(
+      game,
+      score &&
+        html(
+          "span",
+          { class: "badge", id: "score" },
+          `Won ${score.wins} · Drawn ${score.draws} · Lost ${score.losses}`,
+        ),
+      html("h1", {}, headline, details && small(` ${details}`)),
+      seats(tab, game, tab.world.now),
     ),
     playableBoard(tab, game),
     html(
@@ -105,7 +100,7 @@ export function gameView(tab, game, isResigning) {
       html("div", { class: "buttons", "data-key": game.result ? "after" : "during" }, buttons(tab, game, isResigning)),
       // On a small phone this place is off the screen, and a refused tap must not seem to do nothing.
       html("div", { class: tab.aside && !tab.hint && "floating" }, notice(tab)),
-      !game.result && game.setup.rules === "ultimate" && html("p", { class: "quiet" }, ULTIMATE_RULE),
+      !game.result && game.setup.rules === "ultimate" && remark(ULTIMATE_RULE),
       !game.result && html("small", { class: "keys" }, "Click a cell, or use the arrow keys and Enter."),
     ),
   );
@@ -126,20 +121,19 @@ function invitation(query, site) {
     advice = `Open this link in ${where}. Only this machine can reach the server.`;
   }
   return [
-    html("p", { class: "quiet" }, advice),
+    remark(advice),
     site && html("img", { class: "qr", src: `/qr.svg?${query}`, alt: "A QR code of the link" }),
     html("input", { id: "invitation", readonly: true, value: link, "aria-label": "The invitation link" }),
-    html(
-      "p",
-      { class: "quiet" },
+    remark(
       `A friend who plays with nc ${options.has("rated") ? "logs in and " : ""}joins with `,
-      html("code", {}, `PLAY ${typed}`),
+      code(`PLAY ${typed}`),
     ),
   ];
 }
 
 /** @param {Tab} tab @param {import("./seat.js").Choice} choice @param {string | null} site @param {boolean} isWithdrawing */
 export function waitingView(tab, { invitation: query, isInvited, tournament }, site, isWithdrawing) {
+  const isHost = query && !isInvited;
   const whom = tournament ? `your next game in ${tournament}` : query ? "your friend" : "whoever comes";
   const advice = tournament
     ? "Keep this page open. The game starts by itself."
@@ -151,16 +145,12 @@ export function waitingView(tab, { invitation: query, isInvited, tournament }, s
     { class: "card waiting", "data-key": "waiting" },
     html("h1", {}, `Waiting for ${whom}…`),
     html("p", {}, "You are ", html("strong", { class: "name" }, tab.seat.name)),
-    query && !isInvited ? invitation(query, site) : html("p", { class: "quiet" }, advice),
-    html(
-      "div",
-      { class: "buttons" },
-      query &&
-        !isInvited &&
-        button("share", { class: "primary" }, "share" in navigator ? "Share the link" : "Copy the link"),
+    isHost ? invitation(query, site) : remark(advice),
+    buttonRow(
+      isHost && button("share", { class: "primary" }, "share" in navigator ? "Share the link" : "Copy the link"),
       tournament && standingsLink(tournament),
       button("leave", {}, "Stop waiting"),
-      tournament && withdrawal(isWithdrawing),
+      tournament && riskyButton("withdraw", "Withdraw", "Forfeit the games left?", isWithdrawing),
     ),
     notice(tab),
   );

@@ -1,5 +1,6 @@
 // The play page's DOM: what the player does becomes events of the `Tab`, and its state is drawn.
 
+import { UNREACHABLE, get } from "../api.js";
 import { find, html, onAction, show, update } from "../dom.js";
 import { gameView, seats, waitingView } from "./game.js";
 import { cursor, steer, tap } from "./grid.js";
@@ -222,23 +223,20 @@ function render() {
   tab.hasNewKey = false;
 
   const { trouble } = tab.link;
-  const text = trouble && (TROUBLES[trouble] ?? "The server cannot be reached. Reconnecting…");
+  const text = trouble && (TROUBLES[trouble] ?? UNREACHABLE);
   const retry = trouble === "replaced" && html("button", { "data-action": "playHere" }, "Play here");
   update(find("#offline"), html("p", {}, text || null, retry));
   document.title = tab.holdsSeat && tab.legal ? "Your move · noughts" : "play · noughts";
   if (tab.news.length) find("#announcer").textContent = tab.news.splice(0).join(" ").trim();
 }
 
-/** @param {string} path @returns {Promise<Partial<Site>>} */
-const get = (path) =>
-  fetch(`/api/${path}`)
-    .then((response) => (response.ok ? response.json() : {}))
-    .catch(() => ({}));
+/** @param {string} path @returns {Promise<Partial<Site>>} nothing, if the server does not answer */
+const ask = (path) => get(path).catch(() => ({}));
 
 async function lookAround() {
-  if (tab.view !== "game" || !site.perfect_cells) Object.assign(site, await get("join"));
+  if (tab.view !== "game" || !site.perfect_cells) Object.assign(site, await ask("join"));
   if (tab.view === "menu" && !document.hidden)
-    site.tournaments = (await get("overview")).tournaments ?? site.tournaments;
+    site.tournaments = (await ask("overview")).tournaments ?? site.tournaments;
   if (tab.view !== "game") render();
   setTimeout(lookAround, SITE_MS);
 }

@@ -1,11 +1,11 @@
 // The choice of a game, a name and a tournament.
 
 import { board } from "../board.js";
-import { button, html } from "../dom.js";
+import { button, buttonRow, html, remark, small } from "../dom.js";
 import { playerLink } from "../links.js";
 import { takesEntries, terms } from "../tournaments.js";
 import { counted } from "../words.js";
-import { notice } from "./game.js";
+import { notice, riskyButton } from "./game.js";
 import { isRated } from "./seat.js";
 import { ULTIMATE_RULE } from "./wording.js";
 
@@ -96,7 +96,7 @@ function kindCard({ id, title, aim, side, sample }) {
     html("input", { type: "radio", class: "unseen", name: "kind", value: id, checked: settings.kind === id }),
     board({ setup, moves, line: [] }, null),
     html("strong", {}, title),
-    html("small", {}, aim),
+    small(aim),
   );
 }
 
@@ -194,15 +194,7 @@ function identity({ seat, world }, site, isLoggingOut) {
       `The key of ${account.name} is kept in this browser alone. Write it down, to log in elsewhere or after logging out.`,
     ),
     html("details", { id: "key" }, html("summary", {}, "Show the key"), html("code", { class: "name" }, account.key)),
-    html(
-      "div",
-      { class: "buttons" },
-      button(
-        "logOut",
-        { class: isLoggingOut && "danger" },
-        isLoggingOut ? "I have the key. Forget it here" : "Log out",
-      ),
-    ),
+    buttonRow(riskyButton("logOut", "Log out", "I have the key. Forget it here", isLoggingOut)),
   ];
   const forms = [
     html(
@@ -216,8 +208,7 @@ function identity({ seat, world }, site, isLoggingOut) {
       "details",
       { "data-key": "login", hidden: !site.can_log_in || world.isSecond },
       html("summary", {}, "Log in"),
-      !site.can_register &&
-        html("p", { class: "quiet" }, "This server's operator makes the accounts, and gives out their keys."),
+      !site.can_register && remark("This server's operator makes the accounts, and gives out their keys."),
       html(
         "form",
         { class: "fields" },
@@ -241,29 +232,25 @@ function identity({ seat, world }, site, isLoggingOut) {
   );
 }
 
+/** @param {import("../tournaments.js").Summary} summary */
+function entry(summary) {
+  const { name, kind, entrants } = summary;
+  const details = small(
+    `${terms(summary)} · ${counted(entrants, "entrant")}`,
+    kind === "ladder" && " · a ladder, for accounts",
+  );
+  return html(
+    "div",
+    { class: "entry", "data-key": name },
+    html("div", {}, html("strong", { class: "name" }, name), details),
+    button("enter", { class: "primary", "data-name": name, "aria-label": `Enter ${name}` }, "Enter"),
+  );
+}
+
 /** @param {import("../tournaments.js").Summary[]} tournaments @param {Seat} seat */
 function entries(tournaments, seat) {
   const own = seat.choice?.tournament;
-  const rows = tournaments
-    .filter((it) => takesEntries(it) || (it.state === "running" && it.name === own))
-    .map(({ name, kind, entrants }, index, open) =>
-      html(
-        "div",
-        { class: "entry", "data-key": name },
-        html(
-          "div",
-          {},
-          html("strong", { class: "name" }, name),
-          html(
-            "small",
-            {},
-            `${terms(open[index])} · ${counted(entrants, "entrant")}`,
-            kind === "ladder" && " · a ladder, for accounts",
-          ),
-        ),
-        button("enter", { class: "primary", "data-name": name, "aria-label": `Enter ${name}` }, "Enter"),
-      ),
-    );
+  const rows = tournaments.filter((it) => takesEntries(it) || (it.state === "running" && it.name === own)).map(entry);
   return panel(
     "A tournament",
     html(
@@ -303,15 +290,11 @@ export function menuView(tab, site, isLoggingOut) {
         { class: "buttons levels" },
         levels(site).map((level) => button("computer", { class: "primary", "data-level": level }, level)),
       ),
-      Boolean(settings.rated) &&
-        seat.isLoggedIn &&
-        html("p", { class: "quiet" }, "A game against the computer is never rated."),
+      Boolean(settings.rated) && seat.isLoggedIn && remark("A game against the computer is never rated."),
     ),
     panel(
       "Somebody else",
-      html(
-        "div",
-        { class: "buttons" },
+      buttonRow(
         button("friend", { class: "primary" }, "Invite a friend"),
         button("anyone", { class: "primary" }, "Play whoever comes"),
       ),
@@ -322,12 +305,7 @@ export function menuView(tab, site, isLoggingOut) {
         panel(
           "Your invitation",
           html("p", { class: "name" }, offerInWords(offer.choice, seat)),
-          html(
-            "div",
-            { class: "buttons" },
-            button("accept", { class: "primary" }, "Join"),
-            button("decline", {}, "Other games"),
-          ),
+          buttonRow(button("accept", { class: "primary" }, "Join"), button("decline", {}, "Other games")),
         ),
         you,
       ]

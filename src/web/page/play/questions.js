@@ -1,6 +1,6 @@
 // The views in which the page must ask before it goes on.
 
-import { button, html } from "../dom.js";
+import { button, buttonRow, code, html } from "../dom.js";
 import { isRated, runningGame } from "./seat.js";
 
 /** @typedef {import("./tab.js").Tab} Tab */
@@ -13,7 +13,7 @@ const question = (title, text, answers) =>
     { class: "card waiting", "data-key": title },
     html("h1", {}, title),
     html("p", { class: "name" }, text),
-    html("div", { class: "buttons" }, answers),
+    buttonRow(answers),
   );
 
 /** Another tab holds the seat. @param {Tab} tab */
@@ -55,10 +55,7 @@ export function clashView({ seat, offer }) {
 export function doubtView({ wish, lostAccount }) {
   const title = wish.type === "login" ? `Log in as ${wish.name}?` : `Make the account ${wish.name}?`;
   const text = lostAccount
-    ? [
-        `This browser will then forget its key of ${lostAccount.name}. Write it down first: `,
-        html("code", {}, lostAccount.key),
-      ]
+    ? [`This browser will then forget its key of ${lostAccount.name}. Write it down first: `, code(lostAccount.key)]
     : ["A name has only plain letters and no spaces, and an account keeps its name."];
   return question(title, text, [
     button("yes", { class: lostAccount ? "danger" : "primary" }, lostAccount ? "I have the key. Go on" : "Yes"),

@@ -1,5 +1,6 @@
 // On every other view: a line that leads back to the player's game, to a result that they have not seen, or to their wait.
 
+import { get } from "../api.js";
 import { find, html, update } from "../dom.js";
 import { AWAITED_MS, FRESH_MS, roomOf, takeUp } from "./seat.js";
 import { read } from "./storage.js";
@@ -11,11 +12,9 @@ const PAUSE_MS = 2000;
  * @param {string} id @param {string | null} room
  */
 async function stateOf(id, room) {
-  const response = await fetch(`/api/games/${id}${room ? `?room=${room}` : ""}`).catch(() => null);
-  if (!response?.ok) return null;
-  /** @type {{state: string}} */
-  const { state } = await response.json();
-  return state;
+  /** @type {{state: string} | null} */
+  const game = await get(`games/${id}${room ? `?room=${room}` : ""}`).catch(() => null);
+  return game?.state ?? null;
 }
 
 /** @returns {Promise<string[]>} what to say, and the words of the link */
