@@ -11,7 +11,6 @@ import { Replay } from "./replay.js";
 import { markWideTables } from "./table.js";
 import { isOver, tournament, tournamentGames, tournaments } from "./tournaments.js";
 
-/** @typedef {import("./games.js").Game} Game */
 /** @typedef {import("./games.js").GameList} GameList */
 /** @typedef {import("./tournaments.js").Summary} Summary */
 /** @typedef {import("./tournaments.js").Tournament} Tournament */
@@ -33,10 +32,6 @@ const CLOCK_MS = 100;
 const [, name = "", subject = "", ...rest] = location.pathname.split("/");
 const canPlay = document.documentElement.dataset.canPlay === "true";
 const offline = find("#offline");
-
-/** @param {Game[]} running */
-const lingering = (running) =>
-  withEndings(running, (id) => /** @type {Promise<Game>} */ (get(`games/${id}`)).catch(() => null));
 
 /** A crosstable grows with the square of its entrants, and changes no more once it is over. @param {Tournament} data */
 function pauseAfterTable(data) {
@@ -74,7 +69,7 @@ function followFront() {
     const [run] = overview.is_run ? overview.tournaments : [];
     /** @type {Tournament | null} */
     const table = run && isOver(run) ? await get(`tournaments/${run.name}/${run.id}`) : null;
-    return { overview: { ...overview, running: await lingering(overview.running) }, join, table };
+    return { overview: { ...overview, running: await withEndings(overview.running) }, join, table };
   };
   follow({
     tab: "/",
@@ -89,7 +84,7 @@ function followRunningGames() {
   const load = async () => {
     /** @type {GameList} */
     const list = await get(`running${location.search}`);
-    const games = await lingering(list.games);
+    const games = await withEndings(list.games);
     // Games that have just ended keep others off this page, so the next page begins after the last on show.
     const hasMore = list.next !== null || list.games.some(({ id }) => !games.some((game) => game.id === id));
     return { games, next: hasMore ? games[games.length - 1].id : null };
@@ -116,18 +111,14 @@ function followTournaments() {
 }
 
 function followTournament() {
-  const path = ["tournaments", subject, ...rest].join("/");
+  const [tab, path] = ["/tournaments", ["tournaments", subject, ...rest].join("/")];
   if (/[?&](games|player)\b/.test(location.search)) {
-    follow({
-      tab: "/tournaments",
-      pause: SLOW_MS,
-      load: () =>
-        /** @type {Promise<import("./tournaments.js").TournamentGames>} */ (get(`${path}/games${location.search}`)),
-      draw: (list) => tournamentGames(list, subject),
-    });
+    /** @returns {Promise<import("./tournaments.js").TournamentGames>} */
+    const load = () => get(`${path}/games${location.search}`);
+    follow({ tab, pause: SLOW_MS, load, draw: (list) => tournamentGames(list, subject) });
   } else {
     follow({
-      tab: "/tournaments",
+      tab,
       pause: LIVE_MS,
       load: () => /** @type {Promise<Tournament>} */ (get(path)),
       pauseAfter: pauseAfterTable,

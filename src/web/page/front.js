@@ -1,5 +1,6 @@
 // The front page: how to join, and what is being played.
 
+import { get } from "./api.js";
 import { code, figure, html, placeholder, remark, small } from "./dom.js";
 import { cards, isCalledOff } from "./games.js";
 import { isOver, tournamentCard } from "./tournaments.js";
@@ -17,11 +18,14 @@ const LINGER_MS = 6000;
 /** @type {{game: Game, until?: number}[]} */
 let places = [];
 
+/** @param {string} id @returns {Promise<Game | null>} */
+const fetchGame = (id) => get(`games/${id}`).catch(() => null);
+
 /**
  * The running games, with those that have just ended still in their places, so that the last move is seen.
- * @param {Game[]} running @param {(id: string) => Promise<Game | null>} fetchGame
+ * @param {Game[]} running
  */
-export async function withEndings(running, fetchGame) {
+export async function withEndings(running) {
   const now = performance.now();
   const most = Math.max(places.length, running.length);
   const kept = await Promise.all(
@@ -42,13 +46,8 @@ export async function withEndings(running, fetchGame) {
 function howToJoin({ url, other_urls, host, port }, canPlay) {
   const command = html("code", { id: "join", class: canPlay ? "" : "large" }, `nc ${host ?? "localhost"} ${port}`);
   const terminal = host ? "type this in a terminal" : "type this on the server's machine";
-  const address =
-    url &&
-    html(
-      "code",
-      { id: "address", class: canPlay ? "large" : "" },
-      url.replace("http://", "") + (canPlay ? "/play" : ""),
-    );
+  const page = url && url.replace("http://", "") + (canPlay ? "/play" : "");
+  const address = page && html("code", { id: "address", class: canPlay ? "large" : "" }, page);
   const text = canPlay
     ? [
         html("h1", {}, url ? "To play, open this or scan the code" : "Only this machine can reach this page"),

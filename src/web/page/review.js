@@ -102,6 +102,8 @@ export class Review {
     const depth = (/** @type {Row} */ row) => (row.mark === "X" ? 1 - row.score : row.score);
     const points = moves.map((row) => `L${row.number} ${depth(row)}`).join("");
     const dot = (/** @type {Row} */ row) => svg("path", { class: "dot", d: `M${row.number} ${depth(row)}h0` });
+    const target = (/** @type {Row} */ { number }) =>
+      svg("rect", { class: "target", x: number - 0.5, width: 1, height: 1, "data-action": "step", "data-to": number });
     return svg(
       "svg",
       {
@@ -116,18 +118,7 @@ export class Review {
       svg("path", { class: "level", d: `M0 .5H${moves.length}` }),
       svg("path", { class: "now", d: `M${ply} 0V1` }),
       group(moves.filter(this.isNotable).map(dot)),
-      group(
-        moves.map(({ number }) =>
-          svg("rect", {
-            class: "target",
-            x: number - 0.5,
-            width: 1,
-            height: 1,
-            "data-action": "step",
-            "data-to": number,
-          }),
-        ),
-      ),
+      group(moves.map(target)),
     );
   }
 

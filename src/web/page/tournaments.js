@@ -185,15 +185,8 @@ function crosstable(standings) {
       }),
     ),
   );
-  return table(
-    "Crosstable",
-    [
-      whoHeading("Points"),
-      heading("", "key"),
-      ...standings.map(({ name }, index) => heading(columnName(index), "cross", name)),
-    ],
-    rows,
-  );
+  const columns = standings.map(({ name }, index) => heading(columnName(index), "cross", name));
+  return table("Crosstable", [whoHeading("Points"), heading("", "key"), ...columns], rows);
 }
 
 /** @param {Standing[]} standings @param {import("./dom.js").Child} [link] beside the heading */

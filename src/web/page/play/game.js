@@ -3,7 +3,7 @@
 import { gameHead, seat } from "../clock.js";
 import { button, buttonRow, code, html, remark, small } from "../dom.js";
 import { pad, playableBoard } from "./grid.js";
-import { isAgainstComputer, roomOf } from "./seat.js";
+import { isAgainstComputer, optionWords, roomOf } from "./seat.js";
 import { ULTIMATE_RULE, intentInWords, verdict } from "./wording.js";
 
 /** @typedef {import("./seat.js").Game} Game */
@@ -111,9 +111,7 @@ function invitation(query, site) {
   const link = `${site ?? location.origin}/play?${query}`;
   const options = new URLSearchParams(query);
   // A room's game is taken over by whoever names none, unless it is rated.
-  const typed = options.has("rated")
-    ? [...options].map((option) => option.join("=")).join(" ")
-    : `room=${options.get("room")}`;
+  const typed = options.has("rated") ? optionWords(options) : ` room=${options.get("room")}`;
   let advice = "Send this link, or let your friend scan the code.";
   if (!site) {
     // A second player in another tab is a guest, and cannot play rated.
@@ -124,10 +122,7 @@ function invitation(query, site) {
     remark(advice),
     site && html("img", { class: "qr", src: `/qr.svg?${query}`, alt: "A QR code of the link" }),
     html("input", { id: "invitation", readonly: true, value: link, "aria-label": "The invitation link" }),
-    remark(
-      `A friend who plays with nc ${options.has("rated") ? "logs in and " : ""}joins with `,
-      code(`PLAY ${typed}`),
-    ),
+    remark(`A friend who plays with nc ${options.has("rated") ? "logs in and " : ""}joins with `, code(`PLAY${typed}`)),
   ];
 }
 

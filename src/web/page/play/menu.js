@@ -181,6 +181,9 @@ const textField = (label, attributes) =>
     ...attributes,
   });
 
+/** @param {string} key @param {Child[]} fields */
+const form = (key, ...fields) => html("form", { class: "fields", "data-key": key }, fields);
+
 /** @param {string} command @param {string} text */
 const submit = (command, text) => html("button", { type: "submit", value: command }, text);
 
@@ -197,9 +200,8 @@ function identity({ seat, world }, site, isLoggingOut) {
     buttonRow(riskyButton("logOut", "Log out", "I have the key. Forget it here", isLoggingOut)),
   ];
   const forms = [
-    html(
-      "form",
-      { class: "fields", "data-key": "name" },
+    form(
+      "name",
       textField("Your name", { name: "name", maxlength: 32 }),
       submit("NAME", "Use it"),
       site.can_register && !world.isSecond && submit("REGISTER", "Make an account"),
@@ -209,9 +211,8 @@ function identity({ seat, world }, site, isLoggingOut) {
       { "data-key": "login", hidden: !site.can_log_in || world.isSecond },
       html("summary", {}, "Log in"),
       !site.can_register && remark("This server's operator makes the accounts, and gives out their keys."),
-      html(
-        "form",
-        { class: "fields" },
+      form(
+        "login",
         textField("Name", { name: "name", autocomplete: "username" }),
         textField("Key", { name: "key", type: "password", autocomplete: "current-password" }),
         submit("LOGIN", "Log in"),
@@ -259,12 +260,7 @@ function entries(tournaments, seat) {
       rows.length ? "Choose your name first." : "None is open. A private one is entered by its name.",
     ),
     rows,
-    html(
-      "form",
-      { class: "fields", "data-key": "enter form" },
-      textField("Its name", { name: "name" }),
-      submit("ENTER", "Enter"),
-    ),
+    form("enter form", textField("Its name", { name: "name" }), submit("ENTER", "Enter")),
   );
 }
 
