@@ -12,11 +12,8 @@ pub fn play(local_game: &mut LocalGame) -> io::Result<()> {
         let mut game = local_game.start.clone();
         while let Some(mark) = game.next_player() {
             say(draw(&game, Style::Grid))?;
-            match local_game.bot_move(&game) {
-                Some(cell) => {
-                    game.play(cell).map_err(io::Error::other)?;
-                    say(format!("Player {mark} plays {cell}"))?;
-                }
+            match local_game.play_bot_move(&mut game) {
+                Some(cell) => say(format!("Player {mark} plays {cell}"))?,
                 None => ask_for_move(&mut game, mark)?,
             }
         }

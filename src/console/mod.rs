@@ -27,12 +27,12 @@ pub struct LocalGame {
 }
 
 impl LocalGame {
-    /// The house bot's move, if it is its turn.
-    fn bot_move(&mut self, game: &Game) -> Option<Cell> {
-        if game.next_player() != Some(Mark::O) {
-            return None;
-        }
-        self.bot.as_mut()?.choose_move(game)
+    /// Makes the house bot's move, if it is its turn.
+    fn play_bot_move(&mut self, game: &mut Game) -> Option<Cell> {
+        let bot = self.bot.as_mut().filter(|_| game.next_player() == Some(Mark::O))?;
+        let cell = bot.choose_move(game)?;
+        game.play(cell).expect("a house bot chooses a legal move");
+        Some(cell)
     }
 }
 

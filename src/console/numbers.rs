@@ -14,8 +14,7 @@ pub fn play(local_game: &mut LocalGame) -> io::Result<()> {
     say(draw(&game, Style::Numbers))?;
     while let Some(mark) = game.next_player() {
         let player = format!("Player {} ({mark})", number_of(mark));
-        if let Some(cell) = local_game.bot_move(&game) {
-            game.play(cell).map_err(io::Error::other)?;
+        if let Some(cell) = local_game.play_bot_move(&mut game) {
             say(format!("{player} takes {}", size.number_of(cell).unwrap_or_default()))?;
         } else {
             let prompt = format!("{player}, choose a cell from 1 to {}: ", size.area());

@@ -120,14 +120,11 @@ pub fn parse(text: &str) -> anyhow::Result<TableFile> {
     let mut table = TableFile { rows: Vec::new(), doubtful_comments: Vec::new() };
     for row in rows {
         let is_wide = row.cells.len() > 1 && widths.contains(&row.cells.len());
-        if row.is_plain_comment() {
-            if is_wide {
-                table.doubtful_comments.push(row);
-            }
-        } else if row.may_be_comment() && !is_wide {
-            table.doubtful_comments.push(row);
-        } else {
+        let is_comment = row.is_plain_comment() || (row.may_be_comment() && !is_wide);
+        if !is_comment {
             table.rows.push(row);
+        } else if is_wide || !row.is_plain_comment() {
+            table.doubtful_comments.push(row);
         }
     }
     Ok(table)

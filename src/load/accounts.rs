@@ -20,7 +20,7 @@ impl Logins {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// That of connection `index`, once it has one.
+    /// The account of connection `index`, once it has one.
     pub(super) fn of(&self, index: usize) -> Option<(Name, Secret)> {
         self.known().get(&index).cloned()
     }

@@ -90,14 +90,10 @@ impl Pacer {
     /// Stops the timetable, and tells when each move was due that was never sent.
     pub fn end(&self) -> impl Iterator<Item = Instant> + use<> {
         self.due.close();
-        let (now, taken) = (Instant::now(), self.taken.load(Ordering::Relaxed));
-        let began = self.began();
-        let overdue = move |timetable: Timetable| {
-            (taken..)
-                .map(move |slot| began + timetable.time_of(slot))
-                .take_while(move |&due| due <= now)
-        };
-        self.timetable.into_iter().flat_map(overdue)
+        let (now, began, timetable) = (Instant::now(), self.began(), self.timetable);
+        let slots = self.taken.load(Ordering::Relaxed)..;
+        let times = slots.map_while(move |slot| Some(began + timetable?.time_of(slot)));
+        times.take_while(move |&due| due <= now)
     }
 }
 

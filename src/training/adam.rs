@@ -14,12 +14,8 @@ pub struct Adam {
 
 impl Adam {
     pub fn new(length: usize) -> Adam {
-        Adam {
-            gradient: vec![0.0; length],
-            means: vec![0.0; length],
-            squares: vec![0.0; length],
-            steps: 0,
-        }
+        let zeros = || vec![0.0; length];
+        Adam { gradient: zeros(), means: zeros(), squares: zeros(), steps: 0 }
     }
 
     /// Moves each weight by about `rate` at most, and holds it within `limit` of 0.

@@ -8,7 +8,6 @@ use super::source::{ApiError, Source};
 use crate::hub::{GameView, View};
 use crate::model::{GameId, GameRecord, Name};
 use crate::store::{Database, GameFilter};
-use crate::tournament::TournamentId;
 
 pub const PAGE_LENGTH: usize = 24;
 
@@ -19,8 +18,8 @@ pub struct Parameters {
     pub room: Option<Name>,
     /// The id of the last thing on the page before.
     from: Option<String>,
-    player: Option<Name>,
-    opponent: Option<Name>,
+    pub player: Option<Name>,
+    pub opponent: Option<Name>,
 }
 
 impl Parameters {
@@ -108,34 +107,8 @@ pub fn described(source: &Source, games: &[GameRecord]) -> Vec<Value> {
     shown
 }
 
-pub fn of_tournament(
-    source: &Source,
-    query: &Parameters,
-    id: TournamentId,
-) -> Result<Value, ApiError> {
-    let filter = GameFilter {
-        from: query.from()?,
-        tournament: Some(id),
-        names: [query.player.clone(), query.opponent.clone()],
-        ..GameFilter::default()
-    };
-    with_running(source, &filter, |view| {
-        let games = view.running_in(id).filter(|game| filter.has_names(&game.heading));
-        games.take(PAGE_LENGTH).collect()
-    })
-}
-
-pub fn of_player(source: &Source, query: &Parameters, name: Name) -> Result<Value, ApiError> {
-    let filter = GameFilter {
-        from: query.from()?,
-        names: [Some(name.clone()), None],
-        ..GameFilter::default()
-    };
-    with_running(source, &filter, |view| view.running_of(&name).take(PAGE_LENGTH).collect())
-}
-
 /// A page of finished games, of which the first has the `running` ones too.
-fn with_running(
+pub fn with_running(
     source: &Source,
     filter: &GameFilter,
     running: impl FnOnce(View) -> Vec<GameView>,

@@ -96,9 +96,8 @@ pub fn is_own(headers: &HeaderMap, is_on_loopback: bool, public: Option<&WebOrig
 
     headers.get_all(header::ORIGIN).iter().all(|page| {
         let page: Option<WebOrigin> = page.to_str().ok().and_then(|page| page.parse().ok());
-        page.is_some_and(|page| match public {
-            Some(public) if *public == page => true,
-            _ => WebOrigin::of_host(headers, page.is_secure) == Some(page),
+        page.is_some_and(|page| {
+            public == Some(&page) || WebOrigin::of_host(headers, page.is_secure) == Some(page)
         })
     })
 }
@@ -144,11 +143,8 @@ mod tests {
             if let Some(page) = page {
                 headers.insert(header::ORIGIN, page.parse().unwrap());
             }
-            assert_eq!(
-                is_own(&headers, is_on_loopback, Some(&public)),
-                is_let_in,
-                "{host} {page:?}"
-            );
+            let is_own = is_own(&headers, is_on_loopback, Some(&public));
+            assert_eq!(is_own, is_let_in, "{host} {page:?}");
         }
     }
 }

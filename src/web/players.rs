@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::game_lists::{self, Parameters};
+use super::game_lists::{PAGE_LENGTH, Parameters, with_running};
 use super::shapes::{self, merged};
 use super::source::{ApiError, Source};
 use crate::model::Name;
-use crate::store::{Database, Scope};
+use crate::store::{Database, GameFilter, Scope};
 
 const MAX_LADDERS_SHOWN: u32 = 10;
 
@@ -14,15 +14,12 @@ fn parse(name: &str) -> Result<Name, ApiError> {
     name.trim().parse().map_err(|_| ApiError::NotFound("player"))
 }
 
-pub fn one(source: &Source, name: &str) -> Result<Value, ApiError> {
-    let name = parse(name)?;
+pub fn one(source: &Source, written: &str) -> Result<Value, ApiError> {
+    let name = parse(written)?;
     let account = source.server.read_store(|database| database.account_name(&name))?;
     let is_known =
         account.is_some() || name.is_house() || source.server.look(|view| view.has_player(&name));
-    if !is_known
-        && game_lists::of_player(source, &Parameters::default(), name.clone())?["games"][0]
-            .is_null()
-    {
+    if !is_known && games(source, written, &Parameters::default())?["games"][0].is_null() {
         return Err(ApiError::NotFound("player"));
     }
     Ok(json!({
@@ -34,7 +31,10 @@ pub fn one(source: &Source, name: &str) -> Result<Value, ApiError> {
 }
 
 pub fn games(source: &Source, name: &str, query: &Parameters) -> Result<Value, ApiError> {
-    game_lists::of_player(source, query, parse(name)?)
+    let name = parse(name)?;
+    let names = [Some(name.clone()), None];
+    let filter = GameFilter { from: query.from()?, names, ..GameFilter::default() };
+    with_running(source, &filter, |view| view.running_of(&name).take(PAGE_LENGTH).collect())
 }
 
 fn in_pools(database: &Database, name: &Name) -> rusqlite::Result<Vec<Value>> {

@@ -109,7 +109,9 @@ pub fn tournament_summary(summary: &TournamentSummary) -> Value {
 pub fn tournament(record: &TournamentRecord) -> Value {
     let table = match &record.plan.kind {
         TournamentKind::Scheduled(plan) => scheduled_table(plan, record),
-        TournamentKind::Ladder(_) => ladder_table(record),
+        TournamentKind::Ladder(_) => {
+            json!({ "standings": record.standings().iter().map(standing_row).collect::<Value>() })
+        }
     };
     merged(tournament_summary(&record.summary()), table)
 }
@@ -117,10 +119,6 @@ pub fn tournament(record: &TournamentRecord) -> Value {
 fn standing_row(standing: &Standing) -> Value {
     let more = json!({ "points": standing.score.points(), "games": standing.score.games() });
     merged(json!(standing), more)
-}
-
-fn ladder_table(record: &TournamentRecord) -> Value {
-    json!({ "standings": record.standings().iter().map(standing_row).collect::<Vec<_>>() })
 }
 
 fn scheduled_table(plan: &ScheduledPlan, record: &TournamentRecord) -> Value {

@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 
 use serde_json::{Value, json};
 
-use super::game_lists::{self, PAGE_LENGTH, Parameters, page};
+use super::game_lists::{PAGE_LENGTH, Parameters, page, with_running};
 use super::shapes;
 use super::source::{ApiError, Source};
 use crate::model::Name;
-use crate::store::{Database, Visibility};
+use crate::store::{Database, GameFilter, Visibility};
 use crate::tournament::{TournamentId, TournamentRecord, TournamentSummary};
 
 /// All tournaments, newest first. The first page begins with every unfinished tournament.
@@ -53,7 +53,17 @@ pub fn one(source: &Source, path: &[String]) -> Result<Value, ApiError> {
 
 pub fn games(source: &Source, path: &[String], query: &Parameters) -> Result<Value, ApiError> {
     let record = find(source, path)?;
-    let mut list = game_lists::of_tournament(source, query, record.id)?;
+    let filter = GameFilter {
+        from: query.from()?,
+        tournament: Some(record.id),
+        names: [query.player.clone(), query.opponent.clone()],
+        ..GameFilter::default()
+    };
+    let mut list = with_running(source, &filter, |view| {
+        let games = view.running_in(record.id).filter(|game| filter.has_names(&game.heading));
+        games.take(PAGE_LENGTH).collect()
+    })?;
+
     let mut unplayed = Vec::new();
     for (entrant, name) in record.results.entrants().iter().enumerate() {
         if let games @ 1.. = record.results.unplayed(entrant) {

@@ -55,20 +55,13 @@ pub fn run(args: HostedArgs) -> anyhow::Result<ExitCode> {
                 let record = record.with_context(|| {
                     format!("no tournament is named {name}. `noughts hosted list` shows them")
                 })?;
-                ensure!(
-                    !record.is_over(),
-                    "{name} is {} already, and nothing was ended",
-                    record.state
-                );
-                found.push(record);
+                let state = record.state;
+                ensure!(!state.is_over(), "{name} is {state} already, and nothing was ended");
+                found.push((record.id, record.name));
             }
-            for record in found {
-                database.ask_to_end(record.id).map_err(|error| database.refuse(error))?;
-                writeln!(
-                    out,
-                    "{} ends within a second, or when the daemon next starts",
-                    record.name
-                )?;
+            for (id, name) in found {
+                database.ask_to_end(id).map_err(|error| database.refuse(error))?;
+                writeln!(out, "{name} ends within a second, or when the daemon next starts")?;
             }
         }
     }

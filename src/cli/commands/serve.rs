@@ -167,18 +167,16 @@ fn with_remedy(error: StartError) -> anyhow::Error {
 }
 
 fn site_welcome(address: SocketAddr, role: Role, public_url: Option<&WebOrigin>) -> String {
-    let page = format!("The live page is at http://{address}/\n");
     let port = address.port();
-    match (role, public_url) {
-        (Role::ReadOnly, _) => page,
-        (Role::Play, Some(url)) => format!("{page}To play in a browser, open {url}/play\n"),
+    let advice = match (role, public_url) {
+        (Role::ReadOnly, _) => String::new(),
+        (Role::Play, Some(url)) => format!("To play in a browser, open {url}/play\n"),
         (Role::Play, None) if address.ip().is_unspecified() => {
-            format!(
-                "{page}Open http://localhost:{port}/ for the address and QR code to give others\n"
-            )
+            format!("Open http://localhost:{port}/ for the address and QR code to give others\n")
         }
-        (Role::Play, None) => format!("{page}To play in a browser, open http://{address}/play\n"),
-    }
+        (Role::Play, None) => format!("To play in a browser, open http://{address}/play\n"),
+    };
+    format!("The live page is at http://{address}/\n{advice}")
 }
 
 fn welcome(addresses: &[SocketAddr], db: Option<&Path>) -> String {
