@@ -4,7 +4,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use super::LoadRun;
 use super::fault::Fault;
-use super::link::Link;
+use super::link::LoadLink;
 use super::operation::Operation;
 use super::recent_lines::RecentLines;
 use super::stalls::SHORTEST_STALL;
@@ -18,7 +18,7 @@ use crate::rules::Cell;
 /// A connection, with what checks and times its lines.
 pub struct RefereedClient<'a> {
     pub run: &'a LoadRun,
-    link: Link,
+    link: LoadLink,
     /// As in the greeting.
     pub name: Name,
     pub referee: Referee,
@@ -28,7 +28,7 @@ pub struct RefereedClient<'a> {
 }
 
 impl<'a> RefereedClient<'a> {
-    /// Connects, unless the run is over first. One that is not playing is idle.
+    /// Connects, unless the run is over first. A client that is not playing is idle.
     pub async fn open(
         run: &'a LoadRun,
         is_playing: bool,
@@ -39,7 +39,7 @@ impl<'a> RefereedClient<'a> {
             return Ok(None);
         }
         let (target, began) = (&run.plan.target, Instant::now());
-        let attempt = timeout(run.plan.patience, Link::open(target)).await;
+        let attempt = timeout(run.plan.patience, LoadLink::open(target)).await;
         let (now, mut tally) = (Instant::now(), run.tally());
         let may_be_a_site = target.url.is_none() && !tally.has_connected;
         let hint = if may_be_a_site { "; the port of --web needs ws://" } else { "" };
@@ -73,11 +73,8 @@ impl<'a> RefereedClient<'a> {
             verb => Operation::begun_by(Some(verb)),
         };
         let sent = Instant::now();
-        self.send_command(
-            command,
-            Awaited { operation, is_in_latency: false, sent, intended: sent },
-        )
-        .await
+        let pending = Awaited { operation, is_in_latency: false, sent, intended: sent };
+        self.send_command(command, pending).await
     }
 
     /// Sends a move that is timed from when it was `intended`, and was `ready` to go since then.
@@ -104,10 +101,8 @@ impl<'a> RefereedClient<'a> {
     pub async fn send_line(&mut self, line: &str) -> Result<(), Fault> {
         if let Some(request) = Request::read(line) {
             let (operation, sent) = (Operation::begun_by(request.verb()), Instant::now());
-            self.expect_answer(
-                &request,
-                Awaited { operation, is_in_latency: true, sent, intended: sent },
-            );
+            let pending = Awaited { operation, is_in_latency: true, sent, intended: sent };
+            self.expect_answer(&request, pending);
         }
         self.recent_lines.add("> ", line);
         let sending = timeout(self.run.plan.patience, self.link.send_line(line));

@@ -3,15 +3,16 @@
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hasher};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use axum::body::Bytes;
 use serde_json::Value;
 use tokio::sync::watch;
 
+use super::lock;
 use super::source::ApiError;
-use super::workers::Turn;
+use super::workers::WorkerTurn;
 
 /// An answer is fresh for ten times as long as it took to make, within these bounds.
 const MIN_FRESH_TIME: Duration = Duration::from_millis(250);
@@ -45,16 +46,12 @@ struct Entries {
     running: HashMap<String, Making>,
 }
 
-fn lock(entries: &Mutex<Entries>) -> MutexGuard<'_, Entries> {
-    entries.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Cache {
     /// `turn` is awaited only if the answer is neither fresh nor being made.
     pub async fn get_or_make(
         &self,
         key: String,
-        turn: impl Future<Output = Result<Turn, ApiError>>,
+        turn: impl Future<Output = Result<WorkerTurn, ApiError>>,
         make: impl FnOnce() -> Result<Value, ApiError> + Send + 'static,
     ) -> Result<Answer, ApiError> {
         let asked = Instant::now();
@@ -81,7 +78,7 @@ impl Cache {
     fn start(
         &self,
         key: String,
-        turn: Turn,
+        turn: WorkerTurn,
         make: impl FnOnce() -> Result<Value, ApiError> + Send + 'static,
     ) -> Making {
         let ((sender, making), entries) = (watch::channel(None), self.entries.clone());

@@ -52,16 +52,13 @@ fn game(heading: &GameHeading, position: &Game, is_rated: bool) -> Value {
 fn small_boards(position: &Game) -> Vec<String> {
     let letters = |game: &Game| game.ultimate().map(Ultimate::symbols).unwrap_or_default();
     let mut game = Game::new(position.setup());
-    let start = letters(&game);
-    [start]
-        .into_iter()
-        .chain(
-            position
-                .moves()
-                .iter()
-                .map_while(|&cell| game.play(cell).ok().map(|()| letters(&game))),
-        )
-        .collect()
+    let mut all = vec![letters(&game)];
+    for &cell in position.moves() {
+        if game.play(cell).is_ok() {
+            all.push(letters(&game));
+        }
+    }
+    all
 }
 
 pub fn live_game(live: &GameView) -> Value {
@@ -112,20 +109,16 @@ pub fn tournament_summary(summary: &TournamentSummary) -> Value {
 pub fn tournament(record: &TournamentRecord) -> Value {
     let table = match &record.plan.kind {
         TournamentKind::Scheduled(plan) => scheduled_table(plan, record),
-        TournamentKind::Ladder(_) => ladder_table(record),
+        TournamentKind::Ladder(_) => {
+            json!({ "standings": record.standings().iter().map(standing_row).collect::<Value>() })
+        }
     };
     merged(tournament_summary(&record.summary()), table)
 }
 
 fn standing_row(standing: &Standing) -> Value {
-    merged(
-        json!(standing),
-        json!({ "points": standing.score.points(), "games": standing.score.games() }),
-    )
-}
-
-fn ladder_table(record: &TournamentRecord) -> Value {
-    json!({ "standings": record.standings().iter().map(standing_row).collect::<Vec<_>>() })
+    let more = json!({ "points": standing.score.points(), "games": standing.score.games() });
+    merged(json!(standing), more)
 }
 
 fn scheduled_table(plan: &ScheduledPlan, record: &TournamentRecord) -> Value {

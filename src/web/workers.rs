@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::net::IpAddr;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use axum::extract::{FromRequestParts, MatchedPath};
 use axum::http::StatusCode;
@@ -15,6 +15,7 @@ use axum::http::request::Parts;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::task::JoinHandle;
 
+use super::lock;
 use super::peer::Peer;
 use super::source::ApiError;
 
@@ -41,7 +42,7 @@ pub struct Workers {
 }
 
 /// The right to run one piece of work.
-pub struct Turn {
+pub struct WorkerTurn {
     _permits: [OwnedSemaphorePermit; 3],
 }
 
@@ -55,12 +56,9 @@ impl<S: Sync> FromRequestParts<S> for Share {
     type Rejection = StatusCode;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Share, StatusCode> {
-        match (parts.extensions.get::<Peer>(), parts.extensions.get::<MatchedPath>()) {
-            (Some(peer), Some(route)) => {
-                Ok(Share { address: peer.address(), route: route.as_str().into() })
-            }
-            _ => Err(StatusCode::INTERNAL_SERVER_ERROR),
-        }
+        let known = parts.extensions.get::<Peer>().zip(parts.extensions.get::<MatchedPath>());
+        let (peer, route) = known.ok_or(StatusCode::INTERNAL_SERVER_ERROR)?;
+        Ok(Share { address: peer.address(), route: route.as_str().into() })
     }
 }
 
@@ -76,7 +74,7 @@ impl Default for Workers {
 
 impl Workers {
     /// Waits for a turn, or is refused at once if the client has too many requests waiting.
-    pub async fn turn(&self, share: Share) -> Result<Turn, ApiError> {
+    pub async fn turn(&self, share: Share) -> Result<WorkerTurn, ApiError> {
         let address = share.address;
         let route = self.by_route.line(share);
         if Arc::strong_count(&route) > MAX_REQUESTS_PER_ROUTE {
@@ -90,7 +88,7 @@ impl Workers {
             pass(self.by_address.line(address)).await?,
             pass(self.all.clone()).await?,
         ];
-        Ok(Turn { _permits: permits })
+        Ok(WorkerTurn { _permits: permits })
     }
 
     /// Does `work` on another thread when its turn comes.
@@ -103,7 +101,7 @@ impl Workers {
     }
 }
 
-impl Turn {
+impl WorkerTurn {
     /// The turn lasts until `work` ends, even if its client has gone by then.
     pub fn start<T: Send + 'static>(
         self,
@@ -122,7 +120,7 @@ impl<K: Eq + Hash> Lines<K> {
     }
 
     fn line(&self, key: K) -> Arc<Semaphore> {
-        let mut lines = self.lines.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut lines = lock(&self.lines);
         if let Some(line) = lines.get(&key).and_then(Weak::upgrade) {
             return line;
         }
@@ -146,13 +144,13 @@ mod tests {
     #[test]
     fn neither_a_route_nor_a_client_takes_every_turn() {
         let workers = Workers::default();
-        let take_all = |host, routes: std::ops::Range<usize>| -> Vec<Turn> {
+        let take_all = |host, routes: std::ops::Range<usize>| -> Vec<WorkerTurn> {
             let shares = routes.flat_map(|route| vec![share(host, route); 20]);
             shares.filter_map(|share| workers.turn(share).now_or_never()?.ok()).collect()
         };
         let turns = [take_all(1, 0..1), take_all(1, 1..9), take_all(2, 0..9)];
         assert_eq!(turns.each_ref().map(Vec::len), [2, 2, 4]);
-        let rest: Vec<Turn> = (3..20).flat_map(|host| take_all(host, 0..9)).collect();
+        let rest: Vec<WorkerTurn> = (3..20).flat_map(|host| take_all(host, 0..9)).collect();
         assert_eq!(rest.len(), MAX_RUNNING - 8);
     }
 

@@ -1,6 +1,7 @@
 // The front page: how to join, and what is being played.
 
-import { html } from "./dom.js";
+import { get } from "./api.js";
+import { code, figure, html, placeholder, remark, small } from "./dom.js";
 import { cards, isCalledOff } from "./games.js";
 import { isOver, tournamentCard } from "./tournaments.js";
 
@@ -17,11 +18,14 @@ const LINGER_MS = 6000;
 /** @type {{game: Game, until?: number}[]} */
 let places = [];
 
+/** @param {string} id @returns {Promise<Game | null>} */
+const fetchGame = (id) => get(`games/${id}`).catch(() => null);
+
 /**
  * The running games, with those that have just ended still in their places, so that the last move is seen.
- * @param {Game[]} running @param {(id: string) => Promise<Game | null>} fetchGame
+ * @param {Game[]} running
  */
-export async function withEndings(running, fetchGame) {
+export async function withEndings(running) {
   const now = performance.now();
   const most = Math.max(places.length, running.length);
   const kept = await Promise.all(
@@ -42,54 +46,28 @@ export async function withEndings(running, fetchGame) {
 function howToJoin({ url, other_urls, host, port }, canPlay) {
   const command = html("code", { id: "join", class: canPlay ? "" : "large" }, `nc ${host ?? "localhost"} ${port}`);
   const terminal = host ? "type this in a terminal" : "type this on the server's machine";
-  const address =
-    url &&
-    html(
-      "code",
-      { id: "address", class: canPlay ? "large" : "" },
-      url.replace("http://", "") + (canPlay ? "/play" : ""),
-    );
+  const page = url && url.replace("http://", "") + (canPlay ? "/play" : "");
+  const address = page && html("code", { id: "address", class: canPlay ? "large" : "" }, page);
   const text = canPlay
     ? [
         html("h1", {}, url ? "To play, open this or scan the code" : "Only this machine can reach this page"),
-        address ||
-          html(
-            "p",
-            { class: "quiet" },
-            "To let others in, start with ",
-            html("code", {}, `--web 0.0.0.0:${location.port || 80}`),
-          ),
-        html("p", { class: "quiet" }, `Or ${terminal}: `, command),
+        address || remark("To let others in, start with ", code(`--web 0.0.0.0:${location.port || 80}`)),
+        remark(`Or ${terminal}: `, command),
         html("a", { class: "button primary", href: "/play" }, "Play now"),
       ]
-    : [
-        html("h1", {}, `To play, ${terminal}`),
-        command,
-        address && html("p", { class: "quiet" }, "To watch, open ", address),
-      ];
+    : [html("h1", {}, `To play, ${terminal}`), command, address && remark("To watch, open ", address)];
   return html(
     "div",
     { class: "join" },
     url && html("img", { class: "qr", src: "/qr.svg", alt: `A QR code for ${url}`, "data-key": url }),
-    html(
-      "div",
-      {},
-      text,
-      other_urls.length > 0 &&
-        html("p", { class: "quiet" }, html("small", {}, `On its other networks: ${other_urls.join(", ")}`)),
-    ),
+    html("div", {}, text, other_urls.length > 0 && remark(small(`On its other networks: ${other_urls.join(", ")}`))),
   );
 }
 
 /** @param {Overview} data @param {Join} join @param {boolean} canPlay */
 export function front(data, join, canPlay) {
-  const figure = (/** @type {number} */ count, /** @type {string} */ noun, /** @type {string} */ state) =>
-    html(
-      "div",
-      {},
-      html("dt", {}, `${noun}${count === 1 ? "" : "s"} ${state}`),
-      html("dd", {}, count.toLocaleString()),
-    );
+  const count = (/** @type {number} */ number, /** @type {string} */ noun, /** @type {string} */ state) =>
+    figure(`${noun}${number === 1 ? "" : "s"} ${state}`, number.toLocaleString());
   const underWay = data.tournaments.filter((summary) => data.is_run || !isOver(summary));
   const runningShown = data.running.filter(({ state }) => state === "running").length;
   return [
@@ -100,10 +78,10 @@ export function front(data, join, canPlay) {
       html(
         "dl",
         {},
-        figure(data.connections, "client", "connected"),
-        figure(data.waiting, "player", "waiting"),
-        figure(data.playing, "game", "running"),
-        figure(data.games_finished, "game", "since the start"),
+        count(data.connections, "client", "connected"),
+        count(data.waiting, "player", "waiting"),
+        count(data.playing, "game", "running"),
+        count(data.games_finished, "game", "since the start"),
       ),
     ),
     html("div", { class: "cards wide", id: "under-way" }, underWay.slice(0, 4).map(tournamentCard)),
@@ -116,7 +94,7 @@ export function front(data, join, canPlay) {
     ),
     data.running.length
       ? cards("running", data.running)
-      : html("p", { class: "empty" }, "No public game is under way. Start one, and it appears here."),
+      : placeholder("No public game is under way. Start one, and it appears here."),
     data.finished.length > 0 && html("h2", {}, "Finished", html("a", { href: "/games" }, "All finished games ›")),
     cards("finished", data.finished),
   ];
