@@ -4,7 +4,7 @@
 use super::Hub;
 use super::context::Handled;
 use super::ids::PlayerId;
-use super::player::{Choice, Credential, Opponent};
+use super::player::{Against, Choice, Credential};
 use crate::model::{GameId, Name, Reason, TournamentPlan};
 use crate::output::{Note, Reply};
 use crate::protocol::Verb;
@@ -15,7 +15,7 @@ impl Hub {
     pub(super) fn choose(&mut self, player: PlayerId, verb: Verb, choice: Choice) -> Handled {
         self.games.ensure_may_leave(&self.context, player)?;
         self.context.ensure_open()?;
-        if let Opponent::Entrants(name) = &choice.opponent {
+        if let Against::Entrants(name) = &choice.opponent {
             let id = self.tournaments.check_entry(&self.context, player, name)?;
             self.switch(player, Reply::Done(verb), Some(id));
             self.tournaments.enter(&mut self.context, &mut self.games, player, id);

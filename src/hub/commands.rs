@@ -4,7 +4,7 @@ use super::Hub;
 use super::context::{Handled, refuse};
 use super::game::{announce, no_game};
 use super::ids::PlayerId;
-use super::player::{Choice, Opponent};
+use super::player::{Against, Choice};
 use super::tournament::show_standings;
 use crate::model::{Name, Reason};
 use crate::output::{Note, Reply};
@@ -62,13 +62,13 @@ impl Hub {
             Command::Games => games.list(context, player),
 
             Command::Play(options) => {
-                self.choose(player, verb, Choice::new(Opponent::Anyone, *options))?
+                self.choose(player, verb, Choice::new(Against::Anyone, *options))?
             }
             Command::Bot(level, options) => {
-                self.choose(player, verb, Choice::new(Opponent::House(level), *options))?
+                self.choose(player, verb, Choice::new(Against::House(level), *options))?
             }
             Command::Solo(options) => {
-                self.choose(player, verb, Choice::new(Opponent::Yourself, *options))?
+                self.choose(player, verb, Choice::new(Against::Yourself, *options))?
             }
             Command::Enter(name) => self.enter(player, name)?,
             Command::Again => {

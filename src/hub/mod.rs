@@ -38,7 +38,7 @@ use self::player::Pending;
 pub use self::player::rate_limit_key;
 pub use self::settings::Settings;
 use self::tournament::Tournaments;
-pub use self::view::{GameView, View};
+pub use self::view::{GameView, HubView};
 use crate::ai::BestMove;
 use crate::output::{Note, Reply};
 use crate::protocol::{Command, Farewell, Request};
@@ -97,8 +97,8 @@ impl Hub {
         }
     }
 
-    pub fn view(&self, now: Moment) -> View<'_> {
-        View {
+    pub fn view(&self, now: Moment) -> HubView<'_> {
+        HubView {
             players: &self.context.players,
             games: &self.games,
             tournaments: &self.tournaments,

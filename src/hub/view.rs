@@ -12,7 +12,7 @@ use crate::rules::{Game, Mark};
 use crate::store::api::FinishedGame;
 use crate::tournament::{TournamentId, TournamentRecord};
 
-pub struct View<'a> {
+pub struct HubView<'a> {
     pub(super) players: &'a Players,
     pub(super) games: &'a Games,
     pub(super) tournaments: &'a Tournaments,
@@ -28,12 +28,12 @@ pub struct GameView {
     pub given: usize,
 }
 
-impl View<'_> {
+impl HubView<'_> {
     pub fn running_count(&self) -> usize {
         self.games.public().len()
     }
 
-    /// Those that began after a game, the longest running first, so that a page of them stays put.
+    /// The running games that began after a game, oldest first, so that a page of them stays put.
     pub fn running_after(&self, id: GameId) -> impl Iterator<Item = GameView> {
         self.games.public_after(id).map(|game| self.live(game))
     }

@@ -48,7 +48,7 @@ use self::driver::{Driver, Inbox};
 use self::log::{ConnectionLog, ConnectionNumber};
 use self::session::Session;
 use self::tcp::socket;
-use crate::hub::{Counts, View};
+use crate::hub::{Counts, HubView};
 use crate::model::{GameId, GameOptions, Name};
 use crate::store::{Database, StoreHandle};
 use crate::tournament::TournamentRecord;
@@ -212,7 +212,7 @@ impl Handle {
     }
 
     /// No move is served meanwhile, so `look` should only copy.
-    pub(crate) fn look<T>(&self, look: impl FnOnce(View) -> T) -> T {
+    pub(crate) fn look<T>(&self, look: impl FnOnce(HubView) -> T) -> T {
         self.0.with_hub(None, |hub, now| look(hub.view(now)))
     }
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::shapes;
 use super::source::{ApiError, Source};
-use crate::hub::{GameView, View};
+use crate::hub::{GameView, HubView};
 use crate::model::{GameId, GameRecord, Name};
 use crate::store::{Database, GameFilter};
 use crate::tournament::TournamentSummary;
@@ -140,7 +140,7 @@ pub fn of_player(source: &Source, query: &Parameters, name: Name) -> Result<Valu
 fn with_running(
     source: &Source,
     filter: &GameFilter,
-    running: impl FnOnce(View) -> Vec<GameView>,
+    running: impl FnOnce(HubView) -> Vec<GameView>,
 ) -> Result<Value, ApiError> {
     let mut list = finished_among(source, filter)?;
     if filter.from.is_none() {

@@ -3,7 +3,7 @@
 use super::live_game::LiveGame;
 use crate::hub::context::{Context, Phase};
 use crate::hub::ids::PlayerId;
-use crate::hub::player::{Choice, LastGame, Opponent};
+use crate::hub::player::{Against, Choice, LastGame};
 use crate::model::Reason;
 use crate::output::Note;
 use crate::protocol::{Event, GameResult, Mode, Standpoint, Start};
@@ -40,7 +40,7 @@ pub fn situation(context: &mut Context, game: &LiveGame, player: PlayerId) {
 pub fn status(context: &mut Context, game: &LiveGame, player: PlayerId) {
     if context.players[player].mode() == Mode::Display {
         let mut status = game.status_for_display(&context.players, context.now);
-        if let Some(Choice { opponent: Opponent::Entrants(name), .. }) =
+        if let Some(Choice { opponent: Against::Entrants(name), .. }) =
             context.players[player].last_choice()
             && game.fixture().is_some()
         {

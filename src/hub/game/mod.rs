@@ -23,7 +23,7 @@ use super::context::{Context, Handled, refuse};
 use super::deadlines::Timer;
 use super::effect::LogEvent;
 use super::ids::PlayerId;
-use super::player::{Activity, Choice, Opponent, Transition};
+use super::player::{Activity, Against, Choice, Transition};
 use crate::model::{GameId, Name, PlayOptions};
 use crate::output::Reply;
 use crate::protocol::{ErrorCode, Event, Refusal, Start};
@@ -70,7 +70,7 @@ impl Games {
         self.public.iter().map(|id| &*self.running[id])
     }
 
-    /// Those of them that began after `id` was given out.
+    /// The running games outside rooms that began after `id` was given out.
     pub fn public_after(&self, id: GameId) -> impl Iterator<Item = &LiveGame> {
         self.public.range((Bound::Excluded(id), Bound::Unbounded)).map(|id| &*self.running[id])
     }
@@ -137,7 +137,7 @@ impl Games {
             let options = PlayOptions { room: saved.room.clone(), ..saved.options.clone().into() };
             for player in occupants.into_iter().filter_map(Occupant::player) {
                 context.players[player]
-                    .remember_choice(Choice::new(Opponent::Anyone, options.clone()));
+                    .remember_choice(Choice::new(Against::Anyone, options.clone()));
             }
         }
         let mut game = LiveGame::restored(saved, occupants, context);

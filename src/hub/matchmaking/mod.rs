@@ -10,7 +10,7 @@ use super::context::{Context, Phase, refuse};
 use super::deadlines::Timer;
 use super::game::{Games, House, Occupant, Pairing};
 use super::ids::PlayerId;
-use super::player::{Activity, Choice, Opponent, Players, Transition};
+use super::player::{Activity, Against, Choice, Players, Transition};
 use crate::model::{GameOptions, Level, Name, PlayOptions};
 use crate::output::Note;
 use crate::protocol::{ErrorCode, Event, Refusal, Verb};
@@ -46,7 +46,7 @@ impl Matchmaker {
     ) -> Result<CheckedChoice, Refusal> {
         let named = choice.options.game.as_ref();
         if named.is_some_and(|game| game.rated) {
-            if choice.opponent != Opponent::Anyone {
+            if choice.opponent != Against::Anyone {
                 return refuse(
                     ErrorCode::BadArgument,
                     "Only games between accounts are rated. Type PLAY rated.",
@@ -55,13 +55,13 @@ impl Matchmaker {
             context.ensure_may_be_rated(player)?;
         }
 
-        if choice.options.think.is_some() && !matches!(choice.opponent, Opponent::House(_)) {
+        if choice.options.think.is_some() && !matches!(choice.opponent, Against::House(_)) {
             let text = "think is how long BOT hard thinks. For the time of a move, use turn.";
             return refuse(ErrorCode::BadArgument, text);
         }
 
         let mut options = named.cloned().unwrap_or_default();
-        if let (Opponent::Anyone, Some(room)) = (&choice.opponent, &choice.options.room)
+        if let (Against::Anyone, Some(room)) = (&choice.opponent, &choice.options.room)
             && let Some(theirs) = self.lobby.game_in(room, player)
         {
             // Nobody is put in a rated game without asking for one.
@@ -73,7 +73,7 @@ impl Matchmaker {
             }
             options = theirs.clone();
         }
-        if let Opponent::House(level) = choice.opponent
+        if let Against::House(level) = choice.opponent
             && let Err(error) = level.check(options.setup)
         {
             return refuse(ErrorCode::BadArgument, format!("{error}."));
@@ -98,13 +98,13 @@ impl Matchmaker {
 
         let me = Occupant::Player(player);
         match opponent {
-            Opponent::Anyone | Opponent::Entrants(_) => {
+            Against::Anyone | Against::Entrants(_) => {
                 self.queue(context, games, Waiter { player, side }, options, room);
             }
-            Opponent::Yourself => {
+            Against::Yourself => {
                 games.start(context, Pairing::new([me; 2], options, room));
             }
-            Opponent::House(level) => {
+            Against::House(level) => {
                 let seed = seed.unwrap_or_else(|| context.draw_seed());
                 let house = Occupant::House(House {
                     level,

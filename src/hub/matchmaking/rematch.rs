@@ -3,7 +3,7 @@
 use crate::hub::context::{Context, Notice};
 use crate::hub::game::announce;
 use crate::hub::ids::PlayerId;
-use crate::hub::player::{Activity, Opponent, Player, Players};
+use crate::hub::player::{Activity, Against, Player, Players};
 use crate::model::Name;
 use crate::output::{Intent, Note};
 
@@ -77,5 +77,5 @@ fn would_meet(one: &Player, other: &Player) -> bool {
         let choice = player.last_choice().cloned().unwrap_or_default();
         (choice.opponent, choice.options.room, choice.options.game.unwrap_or_default())
     });
-    one.0 == Opponent::Anyone && one == other
+    one.0 == Against::Anyone && one == other
 }

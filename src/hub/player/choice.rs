@@ -2,28 +2,29 @@
 
 use crate::model::{Level, Name, PlayOptions};
 
+/// Whom a player has asked to play against.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Opponent {
+pub enum Against {
     #[default]
     Anyone,
     House(Level),
     Yourself,
-    /// Those of the tournament of this name.
+    /// The entrants of the tournament of this name.
     Entrants(Name),
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Choice {
-    pub opponent: Opponent,
+    pub opponent: Against,
     pub options: PlayOptions,
 }
 
 impl Choice {
     pub fn of_tournament(name: Name) -> Choice {
-        Choice::new(Opponent::Entrants(name), PlayOptions::default())
+        Choice::new(Against::Entrants(name), PlayOptions::default())
     }
 
-    pub fn new(opponent: Opponent, options: PlayOptions) -> Choice {
+    pub fn new(opponent: Against, options: PlayOptions) -> Choice {
         Choice { opponent, options }
     }
 }

@@ -15,7 +15,7 @@ use crate::rules::{Game, Mark};
 use crate::store::api::CommitResult;
 use crate::tournament::TournamentId;
 
-pub use self::choice::{Choice, Opponent};
+pub use self::choice::{Against, Choice};
 pub use self::connection::{Connection, Pending, rate_limit_key};
 pub use self::players::Players;
 pub use self::state::{Activity, State, Transition};
