@@ -31,9 +31,7 @@ impl Hub {
     /// a bot that comes too early or too late must not go on to play in the public queue.
     pub(super) fn enter(&mut self, player: PlayerId, name: Name) -> Handled {
         let choice = Choice::of_tournament(name);
-        if self.context.players[player].last_choice().is_none() {
-            self.context.players[player].remember_choice(choice.clone());
-        }
+        self.context.players[player].last_choice.get_or_insert(choice.clone());
         self.choose(player, Verb::Enter, choice)
     }
 
@@ -60,8 +58,7 @@ impl Hub {
     pub(super) fn host(&mut self, player: PlayerId, name: Name, plan: TournamentPlan) -> Handled {
         self.games.ensure_may_leave(&self.context, player)?;
         let record = self.tournaments.check_hosting(&mut self.context, player, name, plan)?;
-        let reply = Reply::Hosted(Box::new(record.summary()));
-        self.tournaments.host(&mut self.context, player, record, reply);
+        self.tournaments.host(&mut self.context, player, record);
         // An entrant goes on waiting for their own next game.
         if self.context.players[player].tournament().is_none() {
             self.drop_earlier_choice(player, None);

@@ -20,7 +20,7 @@ impl Hub {
         request: Request,
     ) -> Result<Option<Request>, Refusal> {
         let sender = &self.context.players[player];
-        let is_after_game = sender.last_game().is_some() && sender.running_game().is_none();
+        let is_after_game = sender.last_game.is_some() && sender.running_game().is_none();
         match request {
             Request::Yes | Request::No if !is_after_game => {
                 let text =
@@ -72,7 +72,7 @@ impl Hub {
             }
             Command::Enter(name) => self.enter(player, name)?,
             Command::Again => {
-                let choice = context.players[player].last_choice().cloned().unwrap_or_default();
+                let choice = context.players[player].last_choice.clone().unwrap_or_default();
                 self.choose(player, verb, choice)?;
             }
             Command::Watch(game, room) => self.watch(player, game, room.as_ref())?,
@@ -150,7 +150,7 @@ impl Hub {
 
     fn show_board(&mut self, player: PlayerId) -> Handled {
         let Hub { context, games, .. } = self;
-        let last = || Some(context.players[player].last_game()?.position.clone());
+        let last = || Some(context.players[player].last_game.as_ref()?.position.clone());
         let position = games.position_of(context, player).or_else(last).ok_or_else(no_game)?;
         context.tell(player, Event::Board(position.board().clone()));
         context.accept(player, Reply::Done(Verb::Board));
@@ -163,7 +163,7 @@ impl Hub {
         if asker.running_game().is_some() {
             return refuse(ErrorCode::InGame, "This game is not over. BOARD shows how it stands.");
         }
-        let result = announce::result_fields(asker.last_game().ok_or_else(no_game)?);
+        let result = announce::result_fields(asker.last_game.as_ref().ok_or_else(no_game)?);
         self.context.accept(player, Reply::Result(Box::new(result)));
         Ok(())
     }

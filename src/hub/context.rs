@@ -247,7 +247,7 @@ impl Context {
     pub fn transition(&mut self, player: PlayerId, transition: Transition) {
         let before = self.players[player].state();
         self.players.apply(player, transition);
-        self.players[player].note_activity(self.now);
+        self.players[player].last_active = self.now;
 
         if before == State::New {
             self.deadlines.cancel(Timer::Pairing(player));
@@ -292,7 +292,7 @@ impl Context {
         if let Some(Pending::Hint(job)) = connection.pending {
             self.cancel_search(job);
         }
-        self.players[player].note_activity(self.now);
+        self.players[player].last_active = self.now;
         self.notify_others_of(player);
     }
 
@@ -300,7 +300,7 @@ impl Context {
     pub fn hand_over(&mut self, from: PlayerId, to: PlayerId) {
         self.players.hand_over(from, to);
         self.forget(from);
-        self.players[to].note_activity(self.now);
+        self.players[to].last_active = self.now;
         self.notify_others_of(to);
     }
 
@@ -316,7 +316,7 @@ impl Context {
         if let Some(id) = self.players[player].tournament() {
             self.notify(Notice::EntrantChanged(id));
         }
-        if let Some(opponent) = self.players[player].last_game().and_then(LastGame::opponent)
+        if let Some(opponent) = self.players[player].last_game.as_ref().and_then(LastGame::opponent)
             && self.players.get(opponent).is_some_and(|opponent| opponent.mode() != Mode::Bot)
         {
             self.notify(Notice::OpponentChanged(opponent));

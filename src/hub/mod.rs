@@ -154,7 +154,7 @@ impl Hub {
             Some(_) => return Some(request),
         }
 
-        self.context.players[player].note_activity(self.context.now);
+        self.context.players[player].last_active = self.context.now;
         // A move may have crossed the result on its way. Anything else shows that it arrived.
         if !matches!(request, Request::Command(Command::Move(_))) {
             self.context.players[player].confirm();

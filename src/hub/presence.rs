@@ -68,7 +68,7 @@ impl Hub {
     pub(super) fn check_idleness(&mut self, player: PlayerId) {
         let is_busy = self.is_busy(player);
         let context = &mut self.context;
-        let due = context.players[player].last_active() + context.settings.idle_time;
+        let due = context.players[player].last_active + context.settings.idle_time;
         if is_busy {
             context.deadlines.set(Timer::Idle(player), context.now + context.settings.idle_time);
         } else if due > context.now && context.players.is_worth_keeping(player) {
@@ -175,7 +175,9 @@ impl Hub {
             }
         }
         for event in missed {
-            if let (Event::Result(_), Some(last)) = (&event, context.players[owner].last_game()) {
+            if let (Event::Result(_), Some(last)) =
+                (&event, context.players[owner].last_game.as_ref())
+            {
                 let position = last.position.clone();
                 context.note(owner, || Note::Picture(position));
             }

@@ -6,12 +6,8 @@ use crate::hub::ids::PlayerId;
 use crate::hub::player::{Against, Choice, LastGame};
 use crate::model::Reason;
 use crate::output::Note;
-use crate::protocol::{Event, GameResult, Mode, Standpoint, Start};
+use crate::protocol::{Event, GameResult, Mode, Standpoint};
 use crate::rules::{Cell, Mark, Outcome};
-
-pub fn start(context: &mut Context, player: PlayerId, start: Start) {
-    context.tell(player, Event::Start(Box::new(start)));
-}
 
 pub fn board(context: &mut Context, game: &LiveGame, player: PlayerId) {
     context.tell(player, Event::Board(game.position().board().clone()));
@@ -41,7 +37,7 @@ pub fn status(context: &mut Context, game: &LiveGame, player: PlayerId) {
     if context.players[player].mode() == Mode::Display {
         let mut status = game.status_for_display(&context.players, context.now);
         if let Some(Choice { opponent: Against::Entrants(name), .. }) =
-            context.players[player].last_choice()
+            &context.players[player].last_choice
             && game.fixture().is_some()
         {
             status.tournament = Some(name.clone());

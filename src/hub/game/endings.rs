@@ -32,12 +32,8 @@ impl Games {
     /// Ends the game of a player who walks out, if they have one, as their loss.
     pub fn forfeit(&mut self, context: &mut Context, player: PlayerId, reason: Reason) {
         if let Some(game) = self.game_of(context, player) {
-            self.end(
-                context,
-                game.id(),
-                Ending::lost_by(game.mark_of(player), reason),
-                Some(player),
-            );
+            let ending = Ending::lost_by(game.mark_of(player), reason);
+            self.end(context, game.id(), ending, Some(player));
         }
     }
 
@@ -182,7 +178,7 @@ impl Games {
             let series = side.mark().map(|mark| series[mark.index()].clone());
             let last = LastGame { mark: side.mark(), series, ..as_watched() };
             announce::result(context, player, &last);
-            context.players[player].remember_game(last);
+            context.players[player].last_game = Some(last);
             if *leaver != Some(player) {
                 announce::score(context, player);
                 announce::invitation(context, player);

@@ -362,11 +362,9 @@ impl LiveGame {
         Ok(cell)
     }
 
-    pub fn count_refusal(&mut self, mark: Mark) {
+    /// Counts a refused move, and tells whether that loses the game.
+    pub fn count_refusal(&mut self, mark: Mark) -> bool {
         self.seats[mark.index()].refusals += 1;
-    }
-
-    pub fn has_too_many_refusals(&self, mark: Mark) -> bool {
         self.seats[mark.index()].refusals >= if self.options.strict { 1 } else { MAX_REFUSALS }
     }
 

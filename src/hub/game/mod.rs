@@ -107,7 +107,7 @@ impl Games {
         context.log(LogEvent::Started(game.heading()));
         for (player, side) in game.players() {
             context.players[player].confirm();
-            announce::start(context, player, game.start_as(side));
+            context.tell(player, Event::Start(Box::new(game.start_as(side))));
             announce::board(context, &game, player);
         }
         begin_turn(context, &mut game);
@@ -128,7 +128,7 @@ impl Games {
                     Some(record) => {
                         House::of_ladder(level, &record.plan, record.ladder.games, seed)
                     }
-                    None => House::usual(level, seed),
+                    None => House::new(level, seed, None),
                 })
             }
             None => Occupant::Player(context.await_account(name)),
@@ -136,8 +136,8 @@ impl Games {
         if saved.fixture.is_none() {
             let options = PlayOptions { room: saved.room.clone(), ..saved.options.clone().into() };
             for player in occupants.into_iter().filter_map(Occupant::player) {
-                context.players[player]
-                    .remember_choice(Choice::new(Against::Anyone, options.clone()));
+                context.players[player].last_choice =
+                    Some(Choice::new(Against::Anyone, options.clone()));
             }
         }
         let mut game = LiveGame::restored(saved, occupants, context);
@@ -167,11 +167,8 @@ impl Games {
         self.abandoned.remove(id);
         let Some(game) = self.running.get_mut(&id) else { return };
         game.note_return(player, context.now);
-        announce::start(
-            context,
-            player,
-            Start { resumed: true, ..game.start_as(game.side_of(player)) },
-        );
+        let start = Start { resumed: true, ..game.start_as(game.side_of(player)) };
+        context.tell(player, Event::Start(Box::new(start)));
         announce::board(context, game, player);
         if game.pending().is_none() {
             context.deadlines.set_no_later_than(Timer::Turn(id), game.deadline());

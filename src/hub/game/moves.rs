@@ -51,8 +51,8 @@ impl Games {
         context.reject(player, refusal);
         let Some(game) = self.game_of_mut(context, player) else { return };
         let (id, mark) = (game.id(), game.mark_of(player));
-        game.count_refusal(mark);
-        if game.has_too_many_refusals(mark) {
+        let has_lost = game.count_refusal(mark);
+        if has_lost {
             self.end(context, id, Ending::lost_by(mark, Reason::Illegal), None);
         } else if mark == game.mover() {
             announce::turn(context, game, player);
@@ -69,7 +69,7 @@ impl Games {
         }
         let is_solvable = Level::Perfect.check(game.position().setup()).is_ok();
         let level = if is_solvable { Level::Perfect } else { Level::Hard };
-        let job = game.search_job(House::usual(level, 0), context.now);
+        let job = game.search_job(House::new(level, 0, None), context.now);
         let job = context.start_search(job, SearchPurpose::Hint(player));
         context.set_pending(player, Some(Pending::Hint(job)));
         Ok(())

@@ -14,8 +14,9 @@ pub struct House {
 }
 
 impl House {
-    pub fn usual(level: Level, seed: u64) -> House {
-        House { level, seed, think: Level::USUAL_THINK }
+    /// With no time to `think` given, the house bot takes the usual time.
+    pub fn new(level: Level, seed: u64, think: Option<Duration>) -> House {
+        House { level, seed, think: think.unwrap_or(Level::USUAL_THINK) }
     }
 
     /// The house bot of a ladder's game with this `number`, from 0. With the plan's seed, each game
@@ -27,13 +28,10 @@ impl House {
         random_seed: u64,
     ) -> House {
         let TournamentKind::Ladder(plan) = &plan.kind else {
-            return House::usual(level, random_seed);
+            return House::new(level, random_seed, None);
         };
-        House {
-            level,
-            seed: plan.seed.map_or(random_seed, |seed| seed.wrapping_add(number as u64)),
-            think: plan.think.unwrap_or(Level::USUAL_THINK),
-        }
+        let seed = plan.seed.map_or(random_seed, |seed| seed.wrapping_add(number as u64));
+        House::new(level, seed, plan.think)
     }
 }
 

@@ -12,11 +12,8 @@ pub fn after(players: &Players, game: &LiveGame, verdict: Verdict) -> [Series; 2
     let remembered = score_so_far(players, game, Mark::X)
         .or_else(|| score_so_far(players, game, Mark::O).map(Score::reversed));
     let mut score = remembered.unwrap_or_default();
-    match verdict {
-        Verdict::Won(Mark::X) => score.wins += 1,
-        Verdict::Won(Mark::O) => score.losses += 1,
-        Verdict::Draw => score.draws += 1,
-        Verdict::Void => {}
+    if verdict != Verdict::Void {
+        score.count(Mark::X, verdict);
     }
 
     [(Mark::O, score), (Mark::X, score.reversed())].map(|(other, score)| Series {

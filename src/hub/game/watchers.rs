@@ -117,7 +117,7 @@ impl Watchers {
         }
         if let Some(result) = &audience.result {
             announce::result(context, player, result);
-            context.players[player].remember_game(result.clone());
+            context.players[player].last_game = Some(result.clone());
             self.remove(context, player);
         } else if told < audience.moves.len() {
             context.note(player, || Note::Picture(audience.position.clone()));

@@ -11,7 +11,7 @@ use super::deadlines::Timer;
 use super::game::{Games, House, Occupant, Pairing};
 use super::ids::PlayerId;
 use super::player::{Activity, Against, Choice, Players, Transition};
-use crate::model::{GameOptions, Level, Name, PlayOptions};
+use crate::model::{GameOptions, Name, PlayOptions};
 use crate::output::Note;
 use crate::protocol::{ErrorCode, Event, Refusal, Verb};
 use crate::rules::Mark;
@@ -94,7 +94,7 @@ impl Matchmaker {
         let room = choice.options.room.clone();
         choice.options.game = Some(options.clone());
         let opponent = choice.opponent.clone();
-        context.players[player].remember_choice(choice);
+        context.players[player].last_choice = Some(choice);
 
         let me = Occupant::Player(player);
         match opponent {
@@ -106,12 +106,9 @@ impl Matchmaker {
             }
             Against::House(level) => {
                 let seed = seed.unwrap_or_else(|| context.draw_seed());
-                let house = Occupant::House(House {
-                    level,
-                    seed,
-                    think: think.unwrap_or(Level::USUAL_THINK),
-                });
-                let last_mark = context.players[player].last_game().and_then(|last| last.mark);
+                let house = Occupant::House(House::new(level, seed, think));
+                let last_mark =
+                    context.players[player].last_game.as_ref().and_then(|last| last.mark);
                 let swapped = last_mark.filter(|_| is_rematch).map(Mark::opponent);
                 let occupants = seated(side.or(swapped).unwrap_or(Mark::X), me, house);
                 games.start(context, Pairing::new(occupants, options, room));
@@ -172,7 +169,11 @@ impl Matchmaker {
 /// A wish for a side comes first; then two who have just met swap; and else the waiter is X.
 fn side_of_waiter(players: &Players, waiter: Waiter, newcomer: Waiter) -> Mark {
     let last_mark = |of: Waiter, against: Waiter| {
-        players[of.player].last_game().filter(|last| last.opponent() == Some(against.player))?.mark
+        players[of.player]
+            .last_game
+            .as_ref()
+            .filter(|last| last.opponent() == Some(against.player))?
+            .mark
     };
     waiter
         .side

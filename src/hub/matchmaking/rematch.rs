@@ -55,11 +55,11 @@ fn tell_news(context: &mut Context, player: PlayerId) {
 /// What the last opponent of `player` has done since their game, if that was another player.
 fn opponents_intent(players: &Players, player: PlayerId) -> Option<Intent> {
     let own = players.get(player)?;
-    let last = own.last_game()?;
+    let last = own.last_game.as_ref()?;
     let has_stayed = |other: &&Player| {
         other.is_connected()
             && other.tournament().is_none()
-            && other.last_game().is_some_and(|theirs| theirs.id == last.id)
+            && other.last_game.as_ref().is_some_and(|theirs| theirs.id == last.id)
     };
     let Some(other) = players.get(last.opponent()?).filter(has_stayed) else {
         return Some(Intent::Left);
@@ -74,7 +74,7 @@ fn opponents_intent(players: &Players, player: PlayerId) -> Option<Intent> {
 /// Whether `AGAIN` puts both in one queue.
 fn would_meet(one: &Player, other: &Player) -> bool {
     let [one, other] = [one, other].map(|player| {
-        let choice = player.last_choice().cloned().unwrap_or_default();
+        let choice = player.last_choice.clone().unwrap_or_default();
         (choice.opponent, choice.options.room, choice.options.game.unwrap_or_default())
     });
     one.0 == Against::Anyone && one == other

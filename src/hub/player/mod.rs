@@ -69,9 +69,11 @@ pub struct Player {
     credential: Credential,
     connection: Option<Connection>,
     state: State,
-    last_active: Moment,
-    last_choice: Option<Choice>,
-    last_game: Option<LastGame>,
+    /// When they last spoke, came, went or changed what they were doing.
+    pub last_active: Moment,
+    /// What `AGAIN` repeats.
+    pub last_choice: Option<Choice>,
+    pub last_game: Option<LastGame>,
     /// A `RESULT` or `FINISHED` that they may not have had, to be told again if they come back.
     unconfirmed: Vec<Event>,
 }
@@ -131,38 +133,12 @@ impl Player {
         self.state.running_game()
     }
 
-    /// When they last spoke, came, went or changed what they were doing.
-    pub fn last_active(&self) -> Moment {
-        self.last_active
-    }
-
-    pub fn note_activity(&mut self, now: Moment) {
-        self.last_active = now;
-    }
-
-    /// What `AGAIN` repeats.
-    pub fn last_choice(&self) -> Option<&Choice> {
-        self.last_choice.as_ref()
-    }
-
-    pub fn remember_choice(&mut self, choice: Choice) {
-        self.last_choice = Some(choice);
-    }
-
-    pub fn last_game(&self) -> Option<&LastGame> {
-        self.last_game.as_ref()
-    }
-
     pub fn series(&self) -> Option<&Series> {
         self.last_game.as_ref()?.series.as_ref()
     }
 
     pub fn series_mut(&mut self) -> Option<&mut Series> {
         self.last_game.as_mut()?.series.as_mut()
-    }
-
-    pub fn remember_game(&mut self, game: LastGame) {
-        self.last_game = Some(game);
     }
 
     /// Whether this very player was one of those `names` in that game.

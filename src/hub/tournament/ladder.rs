@@ -49,16 +49,15 @@ impl LiveLadder {
         };
         for name in running.iter().flat_map(|game| &game.names).filter(|name| !name.is_house()) {
             let player = context.await_account(name);
-            context.players[player].remember_choice(Choice::of_tournament(record.name.clone()));
+            context.players[player].last_choice = Some(Choice::of_tournament(record.name.clone()));
             context.transition(player, Transition::AskForGame(record.id));
             ladder.enter(record, context, player);
         }
         // The others get no game unasked, but their AGAIN still means this ladder.
         for name in record.ladder.rows.keys().filter(|name| !name.is_house()) {
             let player = context.await_account(name);
-            if context.players[player].last_choice().is_none() {
-                context.players[player].remember_choice(Choice::of_tournament(record.name.clone()));
-            }
+            let choice = Choice::of_tournament(record.name.clone());
+            context.players[player].last_choice.get_or_insert(choice);
         }
         for &level in record.plan.house() {
             record.ladder.row_of(&Name::house(level), &record.plan);

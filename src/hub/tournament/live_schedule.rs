@@ -71,7 +71,8 @@ impl LiveSchedule {
             let player = context.await_account(name);
             restored.entrants.push(Entrant::new(player));
             if !record.departures.withdrawn.contains(&index) {
-                context.players[player].remember_choice(Choice::of_tournament(record.name.clone()));
+                context.players[player].last_choice =
+                    Some(Choice::of_tournament(record.name.clone()));
                 context.transition(player, Transition::AskForGame(record.id));
             }
         }

@@ -185,14 +185,9 @@ impl Tournaments {
 
 /// Commands.
 impl Tournaments {
-    pub fn host(
-        &mut self,
-        context: &mut Context,
-        player: PlayerId,
-        record: TournamentRecord,
-        reply: Reply,
-    ) {
+    pub fn host(&mut self, context: &mut Context, player: PlayerId, record: TournamentRecord) {
         let (id, host) = (record.id, Host::of(context, player));
+        let reply = Reply::Hosted(Box::new(record.summary()));
         let mut tournament = LiveTournament::open(context, record, host);
         tournament.accept(context, player, reply);
         self.unfinished.insert(id, tournament);
@@ -208,7 +203,7 @@ impl Tournaments {
     ) {
         let Some(tournament) = self.unfinished.get_mut(&id) else { return };
         let name = tournament.record().name.clone();
-        context.players[player].remember_choice(Choice::of_tournament(name.clone()));
+        context.players[player].last_choice = Some(Choice::of_tournament(name.clone()));
         context.transition(player, Transition::AskForGame(id));
         tournament.enter(context, player);
 
