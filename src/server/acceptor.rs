@@ -13,7 +13,7 @@ use super::connection::ConnectionTask;
 use super::driver::Driver;
 use super::log::{ConnectionLog, ConnectionNumber};
 use super::session::Session;
-use super::tcp::TcpTransport;
+use super::tcp::{TcpTransport, socket};
 use super::transport::Transport;
 use super::websocket::{OpenedWebSocket, WebSocketTransport};
 
@@ -26,7 +26,7 @@ pub struct Acceptor {
     pub(super) driver: Arc<Driver>,
     pub(super) connections: TaskTracker,
     admission: Arc<Admission>,
-    /// The one on which every connection is served.
+    /// The runtime on which every connection is served.
     runtime: tokio::runtime::Handle,
     last_warning: Arc<Mutex<Option<Instant>>>,
 }
@@ -84,12 +84,13 @@ impl Acceptor {
 
     fn turn_away(&self, transport: impl Transport) {
         self.warn_rarely(&"the limit of connections is reached");
+        let (stream, goodbye) = transport.into_goodbye(FULL.into());
         let Some(permit) = self.admission.permit_to_part() else {
-            return transport.close_at_once(FULL);
+            return socket::close_at_once(stream, &goodbye);
         };
         let driver = self.driver.clone();
         self.connections.spawn(async move {
-            transport.close(FULL.into(), &driver.time_share).await;
+            socket::close_gently(stream, &goodbye, &driver.time_share).await;
             drop(permit);
         });
     }

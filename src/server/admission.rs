@@ -32,7 +32,7 @@ struct Occupancy {
 /// One connection's place, which is free again when this is dropped.
 pub struct Permit {
     admission: Arc<Admission>,
-    pub address: IpAddr,
+    rate_limit_key: IpAddr,
 }
 
 impl Admission {
@@ -65,7 +65,7 @@ impl Admission {
         }
         occupancy.total += 1;
         occupancy.by_address.insert(key, from_there + 1);
-        Some(Permit { admission: self.clone(), address })
+        Some(Permit { admission: self.clone(), rate_limit_key: key })
     }
 
     /// A permit to keep a descriptor open for a goodbye, if few others are doing so.
@@ -89,10 +89,9 @@ impl Drop for Permit {
     fn drop(&mut self) {
         let mut occupancy = self.admission.occupancy();
         occupancy.total -= 1;
-        let key = rate_limit_key(self.address);
-        match occupancy.by_address.get_mut(&key) {
+        match occupancy.by_address.get_mut(&self.rate_limit_key) {
             Some(count) if *count > 1 => *count -= 1,
-            _ => drop(occupancy.by_address.remove(&key)),
+            _ => drop(occupancy.by_address.remove(&self.rate_limit_key)),
         }
     }
 }

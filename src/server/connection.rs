@@ -13,6 +13,7 @@ use tokio::time::{Sleep, sleep};
 use super::admission::Permit;
 use super::log::ConnectionNumber;
 use super::session::Session;
+use super::tcp::socket;
 use super::time_share::TURN_TIME;
 use super::transport::{Outgoing, Transport};
 use crate::hub::Moment;
@@ -84,7 +85,8 @@ impl<T: Transport> ConnectionTask<T> {
     async fn close(mut self) {
         self.session.note_delivery();
         let _descriptor = self.permit.exchange_for_parting();
-        self.transport.close(self.outgoing.unsent, &self.session.driver().time_share).await;
+        let (stream, goodbye) = self.transport.into_goodbye(self.outgoing.unsent);
+        socket::close_gently(stream, &goodbye, &self.session.driver().time_share).await;
     }
 
     fn poll_turn(&mut self, context: &mut Context) -> Poll<io::Result<TurnEnd>> {

@@ -64,7 +64,7 @@ struct Guarded {
     spare_lists: Vec<Vec<Output>>,
     /// Logged in a batch once the connections that are ready have had their turn.
     log_events: Vec<LogEvent>,
-    /// Those of the input at hand, which the store takes together.
+    /// The requests of the input at hand, which the store takes together.
     store_requests: Vec<StoreRequest>,
     /// When the timer will next tick the hub.
     alarm: Moment,

@@ -152,7 +152,7 @@ impl SearchCrew {
                 continue;
             }
             match (&self.next, best) {
-                // One that was cut short may have found a win, and not the soonest.
+                // A proof that was cut short may have found a win, and not the soonest.
                 (Some(next), _) if allowance_spent() > 1.0 => next.add(id, job),
                 (_, Some(best)) => deliver(id, best),
                 (_, None) => {}

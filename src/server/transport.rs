@@ -2,16 +2,12 @@
 
 use std::io;
 use std::task::{Context, Poll};
-use std::time::Duration;
+
+use tokio::net::TcpStream;
 
 use super::log::ConnectionNumber;
-use super::time_share::TimeShare;
 use crate::output::{Output, Renderer};
 use crate::protocol::Request;
-
-/// How long a client has to take its last lines, and then to hang up in its turn.
-pub const LAST_WRITE_TIME: Duration = Duration::from_secs(5);
-pub const DRAIN_TIME: Duration = Duration::from_secs(1);
 
 pub trait Transport: Send + 'static {
     /// Takes one piece of input. `None` is one that holds no request, such as an empty line.
@@ -29,11 +25,8 @@ pub trait Transport: Send + 'static {
         false
     }
 
-    /// Sends the last lines and closes, in a bounded time. A client that goes on sending waits its turn.
-    fn close(self, last_lines: Vec<u8>, time_share: &TimeShare) -> impl Future<Output = ()> + Send;
-
-    /// As [`Transport::close`], as far as that can be done with no waiting.
-    fn close_at_once(self, last_line: &[u8]);
+    /// Gives up the socket, with all the bytes that must be sent before it is closed.
+    fn into_goodbye(self, last_lines: Vec<u8>) -> (TcpStream, Vec<u8>);
 }
 
 /// The lines that a client has yet to be sent.

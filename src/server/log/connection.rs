@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io;
 use std::net::SocketAddr;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
 
 use tracing::{Level, debug, enabled, info, trace};
 
@@ -153,7 +154,7 @@ impl LoggedPeer {
             return;
         }
         let account = || account.as_ref().map(|name| redact(name.as_str()));
-        match FAILED_LOGINS.admit() {
+        match FAILED_LOGINS.admit(Instant::now()) {
             Some(skipped) => {
                 info!(target: TARGET, conn, %address, command, account = account(), skipped, "login failed")
             }
@@ -199,7 +200,7 @@ impl LoggedPeer {
             return;
         }
         let (conn, address, error) = (self.number.0, self.address, error.map(ToString::to_string));
-        match is_dropped.then(|| DROPS.admit()).flatten() {
+        match is_dropped.then(|| DROPS.admit(Instant::now())).flatten() {
             Some(skipped) => {
                 info!(target: TARGET, conn, name = self.name(), %address, %reason, error, skipped, "closed")
             }

@@ -22,11 +22,7 @@ impl RateLimit {
     }
 
     /// `None` if this event is one too many. Otherwise, how many were since the last line.
-    pub fn admit(&self) -> Option<Option<NonZero<u64>>> {
-        self.admit_at(Instant::now())
-    }
-
-    fn admit_at(&self, now: Instant) -> Option<Option<NonZero<u64>>> {
+    pub fn admit(&self, now: Instant) -> Option<Option<NonZero<u64>>> {
         let mut period = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if period.began.is_none_or(|began| now - began >= PERIOD) {
             (period.began, period.lines) = (Some(now), 0);
@@ -47,8 +43,8 @@ mod tests {
     #[test]
     fn what_is_skipped_is_counted_in_the_next_line() {
         let (limit, now) = (RateLimit::new(), Instant::now());
-        assert_eq!((0..100).filter_map(|_| limit.admit_at(now)).count(), 20);
-        assert_eq!(limit.admit_at(now + PERIOD), Some(NonZero::new(80)));
-        assert_eq!(limit.admit_at(now + PERIOD), Some(None));
+        assert_eq!((0..100).filter_map(|_| limit.admit(now)).count(), 20);
+        assert_eq!(limit.admit(now + PERIOD), Some(NonZero::new(80)));
+        assert_eq!(limit.admit(now + PERIOD), Some(None));
     }
 }

@@ -20,7 +20,6 @@ use tokio_util::codec::FramedRead;
 use self::codec::{Frame, READ_BYTES, RequestDecoder};
 use self::input::Input;
 use super::log::ConnectionNumber;
-use super::time_share::TimeShare;
 use super::transport::{Outgoing, Transport};
 use crate::protocol::{Command, Request};
 
@@ -100,11 +99,7 @@ impl Transport for TcpTransport {
         self.interrupt.is_some()
     }
 
-    async fn close(self, last_lines: Vec<u8>, time_share: &TimeShare) {
-        socket::close_gently(self.frames.into_inner().stream, &last_lines, time_share).await;
-    }
-
-    fn close_at_once(self, last_line: &[u8]) {
-        socket::close_at_once(self.frames.into_inner().stream, last_line);
+    fn into_goodbye(self, last_lines: Vec<u8>) -> (TcpStream, Vec<u8>) {
+        (self.frames.into_inner().stream, last_lines)
     }
 }

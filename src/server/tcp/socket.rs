@@ -12,7 +12,6 @@ use tokio::time::timeout;
 use crate::server::StartError;
 use crate::server::config::DEFAULT_PORT;
 use crate::server::time_share::{TURN_TIME, TimeShare};
-use crate::server::transport::{DRAIN_TIME, LAST_WRITE_TIME};
 use crate::sys;
 
 /// The system lowers this to its own limit. The usual 128 drops connections in a burst.
@@ -20,6 +19,10 @@ const BACKLOG: i32 = 65_535;
 
 /// Left alone, the system would hold megabytes for each client that does not read.
 const SEND_BUFFER_BYTES: usize = 128 * 1024;
+
+/// How long a client has to take its last lines, and then to hang up in its turn.
+const LAST_WRITE_TIME: Duration = Duration::from_secs(5);
+const DRAIN_TIME: Duration = Duration::from_secs(1);
 
 /// A link is dead after a minute's silence and six unanswered probes.
 const KEEPALIVE: TcpKeepalive = TcpKeepalive::new()
@@ -86,7 +89,7 @@ pub fn acknowledge_now(stream: &TcpStream) {
 }
 
 /// Sends the last bytes and closes. Closing with input unread would reset the connection, and the
-/// client could lose them.
+/// client could lose them. This takes a bounded time, and a client that goes on sending waits its turn.
 pub async fn close_gently(mut stream: TcpStream, last_bytes: &[u8], time_share: &TimeShare) {
     if let Ok(Ok(())) = timeout(LAST_WRITE_TIME, stream.write_all(last_bytes)).await
         && stream.shutdown().await.is_ok()

@@ -18,7 +18,6 @@ use self::decoder::{Decoder, Piece};
 use self::encoder::Encoder;
 use super::log::ConnectionNumber;
 use super::tcp::socket;
-use super::time_share::TimeShare;
 use super::transport::{Outgoing, Transport};
 use crate::protocol::{ErrorCode, Request};
 
@@ -75,10 +74,6 @@ impl WebSocketTransport {
             }
         }
     }
-
-    fn into_goodbye(self, last_lines: Vec<u8>) -> (TcpStream, Vec<u8>) {
-        (self.stream, self.encoder.finish(last_lines, self.closing.unwrap_or(CloseCode::Normal)))
-    }
 }
 
 impl Transport for WebSocketTransport {
@@ -129,13 +124,7 @@ impl Transport for WebSocketTransport {
         }
     }
 
-    async fn close(self, last_lines: Vec<u8>, time_share: &TimeShare) {
-        let (stream, last_bytes) = self.into_goodbye(last_lines);
-        socket::close_gently(stream, &last_bytes, time_share).await;
-    }
-
-    fn close_at_once(self, last_line: &[u8]) {
-        let (stream, last_bytes) = self.into_goodbye(last_line.into());
-        socket::close_at_once(stream, &last_bytes);
+    fn into_goodbye(self, last_lines: Vec<u8>) -> (TcpStream, Vec<u8>) {
+        (self.stream, self.encoder.finish(last_lines, self.closing.unwrap_or(CloseCode::Normal)))
     }
 }
