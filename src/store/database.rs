@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior, ffi};
 
-use super::file_watch::{FileWatch, first_free_id_in_file, has_stale_log};
+use super::file_watch::{FileIds, first_free_id_in_file, has_stale_log, ids_at};
 use super::inspection::{inspect, resolve};
 use super::lock::Lock;
 use super::open_error::{Cause, OpenError};
@@ -47,7 +47,8 @@ pub struct Database {
     name: PathBuf,
     /// With symbolic links followed, as SQLite does to find the log.
     path: PathBuf,
-    watch: Option<FileWatch>,
+    /// The files that the daemon has open, once it watches them.
+    watch: Option<FileIds>,
     /// Whether the files were out of place at the watch's last look.
     has_moved: bool,
     /// If it is read with no lock, when it had last been written at its opening.
@@ -195,13 +196,13 @@ impl Database {
             // Without the note, only a check after a crash is lost.
             let _ = lock.note(&(in_file..=free_id));
         }
-        self.watch = Some(FileWatch::new(&self.path));
+        self.watch = Some(ids_at(&self.path));
         Ok(())
     }
 
     /// Fails if the file has been deleted or replaced.
     pub(super) fn check_file(&mut self) -> Result<()> {
-        if self.watch.as_ref().is_none_or(FileWatch::is_in_place) {
+        if self.watch.as_ref().is_none_or(|ids| *ids == ids_at(&self.path)) {
             self.has_moved = false;
             return Ok(());
         }

@@ -4,7 +4,7 @@
 //! whatever file has the database's name.
 
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::files;
 use super::ids::first_free_id;
@@ -12,23 +12,12 @@ use super::lock;
 use crate::model::GameId;
 use crate::sys::FileId;
 
-/// Remembers which files the daemon has open. It never looks inside them: between two checkpoints,
-/// the main file alone need not be a valid database.
-pub struct FileWatch {
-    path: PathBuf,
-    ids: [Option<FileId>; 3],
-}
+/// Which files have the names of a database and of the two beside it. The daemon never looks inside
+/// them: between two checkpoints, the main file alone need not be a valid database.
+pub type FileIds = [Option<FileId>; 3];
 
-impl FileWatch {
-    /// Watches a database whose log is open.
-    pub fn new(path: &Path) -> FileWatch {
-        FileWatch { path: path.into(), ids: ids_at(path) }
-    }
-
-    /// Whether the database and the files beside it still have their names.
-    pub fn is_in_place(&self) -> bool {
-        ids_at(&self.path) == self.ids
-    }
+pub fn ids_at(database: &Path) -> FileIds {
+    ["", "-wal", "-shm"].map(|suffix| FileId::at(&files::sibling(database, suffix)))
 }
 
 /// Whether the log beside a database was left by another, as when a copy is restored after a crash.
@@ -50,8 +39,4 @@ pub fn has_stale_log(database: &Path) -> bool {
 /// Reads the main file without its log. Each start raises this id, so an older copy has a lower one.
 pub fn first_free_id_in_file(path: &Path) -> rusqlite::Result<GameId> {
     first_free_id(&files::open_immutable(path)?)
-}
-
-fn ids_at(database: &Path) -> [Option<FileId>; 3] {
-    ["", "-wal", "-shm"].map(|suffix| FileId::at(&files::sibling(database, suffix)))
 }

@@ -209,20 +209,10 @@ impl Database {
         );
         let (one, other) = filter.players();
         let bound = self.end_order_bound(filter.from)?;
-        let mut select = self.sql.prepare_cached(&query)?;
-        let rows = select.query_map(
-            params![
-                filter.tournament,
-                one,
-                other,
-                GUEST_HISTORY_REACH,
-                bound,
-                filter.lowest_id,
-                count as i64
-            ],
-            read,
-        )?;
-        unreadable::skipped_in(rows).map(|stored| Ok(stored?.game.record)).collect()
+        let GameFilter { tournament, lowest_id, .. } = filter;
+        let values =
+            params![tournament, one, other, GUEST_HISTORY_REACH, bound, lowest_id, count as i64];
+        unreadable::read_or_skip(&self.sql, &query, values, |row| Ok(read(row)?.game.record))
     }
 
     /// The `end_order` below which a list goes on from the game `from`.

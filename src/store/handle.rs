@@ -126,11 +126,8 @@ impl Mailbox {
         queries: mpsc::Sender<(QueryId, RecordQuery)>,
     ) {
         loop {
-            let batch = self.next_batch(if worker.has_queries_left() {
-                Duration::ZERO
-            } else {
-                BATCH_TIME
-            });
+            let wait = if worker.has_queries_left() { Duration::ZERO } else { BATCH_TIME };
+            let batch = self.next_batch(wait);
             let is_last = batch.is_closing;
             worker.carry_out(batch, &deliver, |id, query| drop(queries.send((id, query))));
             if is_last {

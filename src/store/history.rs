@@ -4,7 +4,7 @@ use rusqlite::{Connection, params};
 use serde::Serialize;
 
 use super::columns::Text;
-
+use super::database::Database;
 use super::{Result, unreadable};
 use crate::model::{Name, Pool};
 use crate::tournament::TournamentId;
@@ -44,29 +44,26 @@ pub fn note(
         sql.prepare_cached(thin)?.execute(params![name, Text(scope), spacing(games)])?;
     }
     if games % spacing(games) == 0 {
-        let mut insert =
-            sql.prepare_cached("INSERT OR REPLACE INTO rating_history VALUES (?, ?, ?, ?, ?)")?;
-        insert.execute(params![
+        let insert = "INSERT OR REPLACE INTO rating_history VALUES (?, ?, ?, ?, ?)";
+        let points = rating.rating.round() as i64;
+        sql.prepare_cached(insert)?.execute(params![
             name,
             Text(scope),
             games,
-            rating.rating.round() as i64,
+            points,
             at_millis
         ])?;
     }
     Ok(())
 }
 
-pub fn read(sql: &Connection, name: &Name, scope: Scope) -> Result<Vec<HistoryPoint>> {
-    let mut select = sql.prepare_cached(
-        "SELECT * FROM rating_history WHERE name = ? AND scope = ? ORDER BY games",
-    )?;
-    let rows = select.query_map(params![name, Text(scope)], |row| {
-        Ok(HistoryPoint {
-            games: row.get("games")?,
-            rating: row.get("rating")?,
-            at_ms: row.get("at_ms")?,
+impl Database {
+    /// Oldest first. The latest few games may be past its end.
+    pub fn rating_history(&self, name: &Name, scope: Scope) -> Result<Vec<HistoryPoint>> {
+        let select = "SELECT games, rating, at_ms FROM rating_history
+            WHERE name = ? AND scope = ? ORDER BY games";
+        unreadable::read_or_skip(&self.sql, select, params![name, Text(scope)], |row| {
+            Ok(HistoryPoint { games: row.get(0)?, rating: row.get(1)?, at_ms: row.get(2)? })
         })
-    })?;
-    unreadable::skipped_in(rows).collect()
+    }
 }

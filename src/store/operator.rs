@@ -18,11 +18,10 @@ pub fn add(sql: &Connection, action: &OperatorAction) -> Result<()> {
         .map(drop)
 }
 
-/// Those after the one numbered `last`, each with its number.
+/// The actions after the one numbered `last`, each with its number.
 pub fn actions_after(sql: &Connection, last: ActionId) -> Result<Vec<(ActionId, OperatorAction)>> {
-    let mut select =
-        sql.prepare_cached("SELECT * FROM operator_actions WHERE id > ? ORDER BY id")?;
-    let rows = select.query_map([last], |row| {
+    let select = "SELECT * FROM operator_actions WHERE id > ? ORDER BY id";
+    unreadable::read_or_skip(sql, select, [last], |row| {
         let action = match row.get_ref("kind")?.as_str()? {
             "rekey" => OperatorAction::Rekey(text(row, "subject")?),
             "remove" => OperatorAction::Remove(text(row, "subject")?),
@@ -30,8 +29,7 @@ pub fn actions_after(sql: &Connection, last: ActionId) -> Result<Vec<(ActionId, 
             _ => return Err(invalid("no such action")),
         };
         Ok((row.get("id")?, action))
-    })?;
-    unreadable::skipped_in(rows).collect()
+    })
 }
 
 pub fn delete_up_to(sql: &Connection, last: ActionId) -> Result<()> {

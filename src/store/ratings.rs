@@ -4,7 +4,7 @@ use rusqlite::{Connection, Params, params};
 
 use super::columns::{Text, read_glicko, text};
 use super::database::Database;
-use super::history::{self, HistoryPoint, Scope};
+use super::history::{self, Scope};
 use super::{Result, unix_millis, unreadable};
 use crate::model::{GameRecord, Name, Pool, Rating};
 use crate::tournament::glicko::{self, Glicko};
@@ -49,11 +49,6 @@ impl Database {
         count.query_row([Text(pool)], |row| row.get(0))
     }
 
-    /// Oldest first. The latest few games may be past its end.
-    pub fn rating_history(&self, name: &Name, scope: Scope) -> Result<Vec<HistoryPoint>> {
-        history::read(&self.sql, name, scope)
-    }
-
     /// From 1. Players with the same rating in whole points share a rank.
     pub fn rank_of(&self, name: &Name, pool: Pool) -> Result<u32> {
         let mut count = self.sql.prepare_cached(
@@ -64,15 +59,13 @@ impl Database {
 
     /// The pools in which anybody is rated.
     pub fn pools(&self) -> Result<Vec<Pool>> {
-        let mut select =
-            self.sql.prepare_cached("SELECT DISTINCT pool FROM ratings ORDER BY pool LIMIT ?")?;
-        unreadable::skipped_in(select.query_map([MAX_LISTED], |row| text(row, 0))?).collect()
+        let select = "SELECT DISTINCT pool FROM ratings ORDER BY pool LIMIT ?";
+        unreadable::read_or_skip(&self.sql, select, [MAX_LISTED], |row| text(row, 0))
     }
 
     fn ratings(&self, choice: &'static str, params: impl Params) -> Result<Vec<Rating>> {
         let query = format!("SELECT * FROM ratings WHERE {choice} LIMIT {MAX_LISTED}");
-        let mut select = self.sql.prepare_cached(&query)?;
-        let rows = select.query_map(params, |row| {
+        unreadable::read_or_skip(&self.sql, &query, params, |row| {
             let glicko = read_glicko(row)?;
             Ok(Rating {
                 name: text(row, "name")?,
@@ -81,7 +74,6 @@ impl Database {
                 games: row.get("games")?,
                 pool: text(row, "pool")?,
             })
-        })?;
-        unreadable::skipped_in(rows).collect()
+        })
     }
 }

@@ -119,20 +119,16 @@ pub fn read(sql: &Connection, row: &Row) -> Result<TournamentRecord> {
         TournamentKind::Ladder(_) => (ladders::table(sql, id, played)?, true),
     };
     let record = TournamentRecord {
-        causes: Vec::new(),
-        id,
-        name,
         state,
         opened_millis,
         host: columns::name_or_null(row, "host")?,
         host_address: row.get::<_, Option<Text<_>>>("host_address")?.map(|Text(address)| address),
-        is_paused: false,
         is_ending: row.get("is_ending")?,
         accounts: columns::json(row, "accounts_json")?,
         departures: columns::json(row, "departures_json")?,
         results,
         ladder,
-        plan,
+        ..TournamentRecord::new(id, name, plan, 0)
     };
     let mut losers = record.departures.forfeits.iter().flat_map(|forfeit| &forfeit.losers);
     if !record.results.is_well_formed() || !has_room || losers.any(|&(it, _)| it >= entrants) {
@@ -191,24 +187,21 @@ impl Database {
         count: usize,
     ) -> Result<Vec<TournamentSummary>> {
         let condition = if among == Visibility::All { "true" } else { "is_public" };
-        let mut select = self.sql.prepare_cached(&format!(
+        let select = format!(
             "SELECT id, name, plan_json, state, opened_ms, entrants, played FROM tournaments
              WHERE {condition} AND id < ? ORDER BY id DESC LIMIT ?"
-        ))?;
+        );
         let count = count.try_into().unwrap_or(i64::MAX);
-        unreadable::skipped_in(
-            select.query_map([columns::upper_bound(before), count], read_summary)?,
-        )
-        .collect()
+        let page = [columns::upper_bound(before), count];
+        unreadable::read_or_skip(&self.sql, &select, page, read_summary)
     }
 
     /// The newest ladders outside rooms on which `name` has played.
     pub fn ladders_of(&self, name: &Name, count: u32) -> Result<Vec<TournamentRecord>> {
-        let mut select = self.sql.prepare_cached(
-            "SELECT * FROM tournaments WHERE id IN (SELECT ladder FROM ladder_rows WHERE name = ?)
-             AND is_public ORDER BY id DESC LIMIT ?",
-        )?;
-        unreadable::skipped_in(select.query_map(params![name, count], |row| read(&self.sql, row))?)
-            .collect()
+        let select = "SELECT * FROM tournaments WHERE is_public
+            AND id IN (SELECT ladder FROM ladder_rows WHERE name = ?) ORDER BY id DESC LIMIT ?";
+        unreadable::read_or_skip(&self.sql, select, params![name, count], |row| {
+            read(&self.sql, row)
+        })
     }
 }

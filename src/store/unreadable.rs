@@ -28,6 +28,16 @@ pub fn skipped_in<T>(rows: impl Iterator<Item = Result<T>>) -> impl Iterator<Ite
     })
 }
 
+/// Reads the rows that `query` selects, and leaves out any that `read` refuses.
+pub fn read_or_skip<T>(
+    sql: &Connection,
+    query: &str,
+    params: impl Params,
+    read: impl FnMut(&Row) -> Result<T>,
+) -> Result<Vec<T>> {
+    skipped_in(sql.prepare_cached(query)?.query_map(params, read)?).collect()
+}
+
 /// Reads the rows of `table` that meet `condition`, and moves any that `read` refuses to the table
 /// `set_aside`.
 pub fn read_or_set_aside<T>(
