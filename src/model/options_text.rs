@@ -189,16 +189,6 @@ impl GameOptions {
     }
 }
 
-impl PlayOptions {
-    /// Refuses options that no text can name, however they were built.
-    pub(crate) fn check(&self) -> Result<(), TextError> {
-        if self.think.is_some_and(|time| time > Level::MAX_THINK) {
-            return Err(TextError::new("think is up to 10 seconds"));
-        }
-        self.game.as_ref().map_or(Ok(()), GameOptions::check)
-    }
-}
-
 impl FromStr for PlayOptions {
     type Err = TextError;
 

@@ -136,7 +136,9 @@ impl LadderPlan {
         for level in &self.house {
             level.check(game.setup)?;
         }
-        PlayOptions { think: self.think, ..PlayOptions::default() }.check()?;
+        if self.think.is_some_and(|time| time > Level::MAX_THINK) {
+            return Err(TextError::new("think is up to 10 seconds"));
+        }
         if self.think.is_some() && !self.house.contains(&Level::Hard) {
             return Err(TextError::new(
                 "think is for a ladder with house=hard. For the time of a move, use turn",

@@ -20,10 +20,6 @@ struct Fields<'a> {
 }
 
 impl<'a> Fields<'a> {
-    fn new(text: &'a str) -> Fields<'a> {
-        Fields { text, words: text.split_ascii_whitespace() }
-    }
-
     fn next<T: FromStr>(&mut self) -> Option<T> {
         self.words.next()?.parse().ok()
     }
@@ -127,7 +123,7 @@ fn split_word(text: &str) -> (&str, &str) {
 
 fn read(line: &str) -> Option<Event> {
     let (keyword, text) = split_word(line);
-    let mut fields = Fields::new(text);
+    let mut fields = Fields { text, words: text.split_ascii_whitespace() };
     let (second, rest) = split_word(text);
     let other = || Event::Other(line.into());
     Some(match keyword {

@@ -50,14 +50,11 @@ impl Event {
             Event::Back(mark) => write!(out, "BACK {mark}"),
             Event::Game(heading) => write!(out, "GAME {heading}"),
             Event::Record(record) => {
-                let GameRecord { heading, ending: Ending { verdict, reason }, moves, rated } =
-                    &**record;
-                let rated = if *rated { " rated=yes" } else { "" };
-                write!(
-                    out,
-                    "RECORD {heading} result={verdict} reason={reason} moves={}{rated}",
-                    CellList(moves)
-                )
+                let GameRecord { heading, ending, moves, rated } = &**record;
+                let Ending { verdict, reason } = ending;
+                write!(out, "RECORD {heading} result={verdict} reason={reason}")?;
+                write!(out, " moves={}", CellList(moves))?;
+                write_flag(out, "rated", *rated)
             }
             Event::Rating(rating) => {
                 let Rating { name, points, deviation, games, pool } = &**rating;
@@ -66,7 +63,7 @@ impl Event {
             Event::Standing(standing) => write!(out, "STANDING {standing}"),
             Event::Finished { name, place, missed } => {
                 write!(out, "FINISHED {name} place={place}")?;
-                write_missed(out, *missed)
+                write_flag(out, "missed", *missed)
             }
             Event::Bye(farewell) => write!(out, "BYE {farewell}"),
             Event::Other(line) => words(&[line]),
@@ -84,8 +81,8 @@ fn write_cells(f: &mut impl fmt::Write, key: &str, cells: &[Cell]) -> fmt::Resul
     if cells.is_empty() { Ok(()) } else { write!(f, " {key}={}", CellList(cells)) }
 }
 
-fn write_missed(f: &mut impl fmt::Write, missed: bool) -> fmt::Result {
-    if missed { f.write_str(" missed=yes") } else { Ok(()) }
+fn write_flag(f: &mut impl fmt::Write, key: &str, is_set: bool) -> fmt::Result {
+    if is_set { write!(f, " {key}=yes") } else { Ok(()) }
 }
 
 impl fmt::Display for Start {
@@ -93,7 +90,7 @@ impl fmt::Display for Start {
         let side = self.side.mark().map_or("BOTH", Mark::as_str);
         write!(f, "{} {side} {} {}", self.game, self.opponent, self.setup)?;
         write_cells(f, "moves", &self.moves)?;
-        if self.resumed { f.write_str(" resumed=yes") } else { Ok(()) }
+        write_flag(f, "resumed", self.resumed)
     }
 }
 
@@ -107,19 +104,14 @@ impl fmt::Display for GameResult {
         if let Some(cause) = &self.unsaved {
             write!(f, " rated=no cause={cause}")?;
         }
-        write_missed(f, self.missed)
+        write_flag(f, "missed", self.missed)
     }
 }
 
 impl fmt::Display for Standing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Standing {
-            place,
-            name,
-            score: score @ Score { wins, draws, losses },
-            forfeits,
-            rating,
-        } = self;
+        let Standing { place, name, score, forfeits, rating } = self;
+        let Score { wins, draws, losses } = score;
         let (points, games) = (score.points(), score.games());
         write!(
             f,
@@ -131,8 +123,8 @@ impl fmt::Display for Standing {
             separator = ",";
         }
         if let Some(LadderRating { points, deviation, is_provisional }) = rating {
-            let caveat = if *is_provisional { " provisional=yes" } else { "" };
-            write!(f, " rating={points} rd={deviation}{caveat}")?;
+            write!(f, " rating={points} rd={deviation}")?;
+            write_flag(f, "provisional", *is_provisional)?;
         }
         Ok(())
     }

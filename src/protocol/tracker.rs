@@ -5,10 +5,9 @@ use crate::rules::{Game, MoveError};
 
 #[derive(Default)]
 pub struct Tracker {
-    /// The start of the running game, or else of the last game.
+    /// The start of the running game.
     start: Option<Start>,
     position: Option<Game>,
-    is_running: bool,
 }
 
 impl Tracker {
@@ -16,11 +15,10 @@ impl Tracker {
     pub fn follow(&mut self, event: &Event) -> Result<(), MoveError> {
         match event {
             Event::Start(start) => {
-                *self =
-                    Tracker { start: Some(Start::clone(start)), position: None, is_running: true };
+                *self = Tracker { start: Some(Start::clone(start)), position: None };
                 self.position = Some(Game::replay(start.setup, &start.moves)?);
             }
-            Event::Moved(mark, cell) if self.is_running => {
+            Event::Moved(mark, cell) if self.start.is_some() => {
                 if let Some(position) = &mut self.position
                     && let Err(error) = position.place(*mark, *cell)
                 {
@@ -31,7 +29,7 @@ impl Tracker {
             Event::Result(result)
                 if self.running().is_some_and(|start| start.game == result.game) =>
             {
-                self.is_running = false;
+                self.start = None;
             }
             _ => {}
         }
@@ -40,7 +38,7 @@ impl Tracker {
 
     /// The start of the game that is running.
     pub fn running(&self) -> Option<&Start> {
-        self.start.as_ref().filter(|_| self.is_running)
+        self.start.as_ref()
     }
 
     /// The position of the running or the last game, unless the rules refused one of its moves.

@@ -19,7 +19,7 @@ type Matrix = Vec<Vec<f64>>;
 
 pub struct Elo {
     logits: Vec<f64>,
-    covariance: Vec<Vec<f64>>,
+    covariance: Matrix,
 }
 
 fn expectation(lead: f64) -> f64 {
@@ -123,7 +123,7 @@ fn times_transposed(left: &Matrix, right: &Matrix) -> Matrix {
 }
 
 /// Gauss-Jordan in place. The matrix is positive definite, so no pivot is 0.
-fn inverse(mut matrix: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
+fn inverse(mut matrix: Matrix) -> Matrix {
     for step in 0..matrix.len() {
         let pivot = std::mem::replace(&mut matrix[step][step], 1.0);
         for value in &mut matrix[step] {

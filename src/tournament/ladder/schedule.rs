@@ -80,7 +80,7 @@ impl LadderSchedule {
         self.pasts.remove(name);
     }
 
-    /// Those with somebody overdue first, and then the cheapest.
+    /// The pairs with somebody overdue first, and then the cheapest.
     fn acceptable_pairs(&self, present: &[LadderCandidate], now: Duration) -> Vec<[usize; 2]> {
         let waits: Vec<_> = present.iter().map(|entrant| self.wait_of(entrant, now)).collect();
         if waits.iter().all(Option::is_none) {
