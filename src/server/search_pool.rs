@@ -189,15 +189,11 @@ impl SearchCrew {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rules::{Game, Setup};
+    use crate::model::GameOptions;
 
-    fn job(time: Duration) -> SearchJob {
-        SearchJob {
-            position: Arc::new(Game::new(Setup::ULTIMATE)),
-            level: Level::Hard,
-            seed: 1,
-            time,
-        }
+    fn job(level: Level, options: &str, time: Duration) -> SearchJob {
+        let position = options.parse::<GameOptions>().unwrap().start().unwrap();
+        SearchJob { position: Arc::new(position), level, seed: 1, time }
     }
 
     #[test]
@@ -205,11 +201,7 @@ mod tests {
         let (sender, answers) = std::sync::mpsc::channel();
         let pool =
             SearchPool::start(move |id, best| sender.send((id, best)).unwrap_or_default()).unwrap();
-        let proof = |options: &str| {
-            let position =
-                Arc::new(options.parse::<crate::model::GameOptions>().unwrap().start().unwrap());
-            SearchJob { position, level: Level::Perfect, seed: 1, time: Duration::ZERO }
-        };
+        let proof = |options| job(Level::Perfect, options, Duration::ZERO);
         // The short one has as many free cells, so that only its cost can put it first.
         for id in 1..=100 {
             pool.search(JobId(id), proof("size=4x5 misere"));
@@ -223,11 +215,12 @@ mod tests {
     fn long_searches_yield_to_an_urgent_one_and_end_when_cancelled() {
         let (sender, answers) = std::sync::mpsc::channel();
         let pool = SearchPool::start(move |id, _| sender.send(id).unwrap()).unwrap();
+        let timed = |time| job(Level::Hard, "ultimate", time);
         let endless = (1..=2 * MAX_THREADS_PER_POOL as u64).map(JobId);
         for id in endless.clone() {
-            assert!(pool.search(id, job(Duration::from_secs(100_000))).is_none());
+            assert!(pool.search(id, timed(Duration::from_secs(100_000))).is_none());
         }
-        pool.search(JobId(0), job(Duration::from_millis(10)));
+        pool.search(JobId(0), timed(Duration::from_millis(10)));
         while answers.recv().unwrap() != JobId(0) {}
         for id in endless {
             pool.cancel(id);

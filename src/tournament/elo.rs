@@ -163,13 +163,8 @@ mod tests {
                 f64::from(roll < expected - half_draws) + f64::from(roll < expected + half_draws);
             Encounter { players: [one, other], score: half_points / 2.0, times: 1 }
         };
-        Elo::fit(
-            strengths.len(),
-            &pairs
-                .flat_map(|pair| std::iter::repeat_n(pair, games_per_pair))
-                .map(play)
-                .collect::<Vec<_>>(),
-        )
+        let games = pairs.flat_map(|pair| std::iter::repeat_n(pair, games_per_pair));
+        Elo::fit(strengths.len(), &games.map(play).collect::<Vec<_>>())
     }
 
     #[test]

@@ -153,6 +153,15 @@ mod tests {
 
     const TEST: Option<Sprt> = Some(Sprt { elo0: 0.0, elo1: 20.0 });
 
+    /// A match of distinct games, in each of which the first player scores `half_points`.
+    fn played(test: Option<Sprt>, games: usize, mut half_points: impl FnMut() -> usize) -> Pairs {
+        let mut pairs = Pairs::new(test);
+        for round in 0..games {
+            pairs.add(round, half_points(), round as u64);
+        }
+        pairs
+    }
+
     #[test]
     fn quick_wins_wait_for_the_slow_losses_that_began_before_them() {
         let mut pairs = Pairs::new(TEST);
@@ -171,10 +180,7 @@ mod tests {
     fn a_test_stops_counting_once_it_is_decided() {
         for (half_points, verdict) in [(2, MatchVerdict::Stronger), (1, MatchVerdict::NotStronger)]
         {
-            let mut pairs = Pairs::new(TEST);
-            for round in 0..1000 {
-                pairs.add(round, half_points, round as u64);
-            }
+            let pairs = played(TEST, 1000, || half_points);
             assert!(pairs.verdict() == verdict && (40..70).contains(&pairs.count()));
         }
     }
@@ -182,11 +188,7 @@ mod tests {
     #[test]
     fn a_sweep_that_equals_would_often_score_is_no_verdict() {
         for (games, verdict) in [(4, MatchVerdict::Undecided), (6, MatchVerdict::Stronger)] {
-            let mut pairs = Pairs::new(None);
-            for round in 0..games {
-                pairs.add(round, 2, round as u64);
-            }
-            assert_eq!(pairs.verdict(), verdict);
+            assert_eq!(played(None, games, || 2).verdict(), verdict);
         }
     }
 
@@ -207,15 +209,9 @@ mod tests {
         let rng = &mut crate::ai::rng(1);
         for elo in [0.0, 100.0] {
             let holds = |_: &u32| {
-                let mut pairs = Pairs::new(None);
-                for round in 0..200 {
-                    pairs.add(
-                        round,
-                        2 * usize::from(rng.random_bool(expected_score(elo))),
-                        round as u64,
-                    );
-                }
-                (pairs.lead().elo - elo).abs() <= pairs.lead().margin
+                let half_points = || 2 * usize::from(rng.random_bool(expected_score(elo)));
+                let lead = played(None, 200, half_points).lead();
+                (lead.elo - elo).abs() <= lead.margin
             };
             let held = (0..1000).filter(holds).count();
             assert!((925..975).contains(&held), "{elo}: {held}");

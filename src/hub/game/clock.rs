@@ -108,15 +108,4 @@ mod tests {
         assert_eq!(clock.deadline(Mark::X), s(13));
         assert!(clock.affordable(Mark::X, s(10), s(4)) < s(1));
     }
-
-    #[test]
-    fn the_lesser_limit_sets_the_deadline() {
-        let s = Duration::from_secs;
-        let mut clock = Clock::new(&"clock=10+1".parse().unwrap(), s(8), s(0));
-        assert_eq!(clock.deadline(Mark::X), s(8));
-        clock.press(Mark::X, s(7));
-        clock.press(Mark::O, s(9));
-        assert_eq!(clock.deadline(Mark::X), s(13));
-        assert_eq!(clock.bank(Mark::X, s(10)), Some(s(3)));
-    }
 }

@@ -1,24 +1,10 @@
 //! Accounts, and results that wait for the store.
 
-use super::harness::Harness;
-use crate::hub::ids::ConnectionId;
-
-/// ann is X and ben is O, with nothing unread.
-pub fn rated_pair(harness: &mut Harness, options: &str) -> [ConnectionId; 2] {
-    let both = ["ann", "ben"].map(|name| harness.account(name));
-    for id in both {
-        harness.send(id, &format!("PLAY rated {options}"));
-    }
-    for id in both {
-        harness.read(id);
-    }
-    both
-}
+use super::harness::{Harness, accounts, guests, rated_game};
 
 #[test]
 fn with_no_store_what_needs_one_says_so() {
-    let mut harness = Harness::new();
-    let [ann] = harness.greeted();
+    let (mut harness, [ann]) = guests();
     for line in [
         "REGISTER ann",
         "LOGIN ann key",
@@ -36,8 +22,7 @@ fn with_no_store_what_needs_one_says_so() {
 
 #[test]
 fn a_registered_name_is_reserved_and_only_accounts_are_rated() {
-    let mut harness = Harness::with_store();
-    let ann = harness.account("ann");
+    let (mut harness, [ann]) = accounts(["ann"]);
     harness.exchange(
         ann,
         "NAME other\nTOKEN\nBOT rated\nQUIT",
@@ -45,17 +30,13 @@ fn a_registered_name_is_reserved_and_only_accounts_are_rated() {
     );
     let [guest] = harness.greeted();
     harness.exchange(guest, "NAME ANN\nREGISTER Ann\nREGISTER guest-7", &["ERR name-taken"; 3]);
-    harness.exchange(
-        guest,
-        "PLAY rated\nPLAY rated opening=1,1",
-        &["ERR denied", "ERR bad-argument"],
-    );
+    harness.exchange(guest, "PLAY rated", &["ERR denied"]);
+    harness.exchange(guest, "PLAY rated opening=1,1", &["ERR bad-argument"]);
 }
 
 #[test]
 fn a_rated_room_is_joined_only_by_asking_for_it() {
-    let mut harness = Harness::with_store();
-    let [ann, ben] = ["ann", "ben"].map(|name| harness.account(name));
+    let (mut harness, [ann, ben]) = accounts(["ann", "ben"]);
     harness.send(ann, "PLAY rated room=den size=4");
     harness.exchange(
         ben,
@@ -67,8 +48,7 @@ fn a_rated_room_is_joined_only_by_asking_for_it() {
 
 #[test]
 fn a_rated_result_and_both_players_next_commands_wait_for_the_store() {
-    let mut harness = Harness::with_store();
-    let [x, o] = rated_pair(&mut harness, "");
+    let (mut harness, [x, o]) = rated_game("");
     harness.is_store_slow = true;
     harness.play([x, o], "14253");
     harness.exchange(x, "PING", &["OK MOVE", "MOVED", "BOARD"]);
@@ -81,8 +61,7 @@ fn a_rated_result_and_both_players_next_commands_wait_for_the_store() {
 
 #[test]
 fn a_result_that_cannot_be_saved_says_so_even_to_one_who_quits() {
-    let mut harness = Harness::with_store();
-    let [x, o] = rated_pair(&mut harness, "");
+    let (mut harness, [x, o]) = rated_game("");
     harness.store.is_failing = true;
     harness.exchange(
         x,

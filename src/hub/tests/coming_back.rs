@@ -1,7 +1,6 @@
 //! Seats that outlast a connection, and games that outlast the daemon.
 
-use super::accounts::rated_pair;
-use super::harness::Harness;
+use super::harness::{Harness, game, guests, rated_game};
 use crate::hub::Hub;
 use crate::hub::ids::ConnectionId;
 use crate::protocol::Request;
@@ -14,8 +13,7 @@ pub fn resume_line(harness: &mut Harness, id: ConnectionId) -> String {
 
 #[test]
 fn a_guest_with_a_token_comes_back_to_the_same_clock() {
-    let mut harness = Harness::new();
-    let [x, o] = harness.pair("");
+    let (mut harness, [x, o]) = game("");
     let resume = resume_line(&mut harness, o);
     harness.submit(o, Request::EndOfInput);
     harness.exchange(x, "5", &["AWAY O", "OK MOVE", "MOVED", "BOARD"]);
@@ -33,8 +31,7 @@ fn a_guest_with_a_token_comes_back_to_the_same_clock() {
 
 #[test]
 fn the_newer_connection_wins_and_the_older_ones_end_touches_nothing() {
-    let mut harness = Harness::with_store();
-    let [x, o] = rated_pair(&mut harness, "");
+    let (mut harness, [x, o]) = rated_game("");
     let back = harness.log_in("ann");
     harness.expect(back, &["OK LOGIN ann", "START", "BOARD", "TURN X"]);
     harness.expect(x, &["BYE replaced"]);
@@ -45,8 +42,7 @@ fn the_newer_connection_wins_and_the_older_ones_end_touches_nothing() {
 
 #[test]
 fn somebody_who_stays_away_loses_on_their_own_time_and_is_told_later() {
-    let mut harness = Harness::with_store();
-    let [x, o] = rated_pair(&mut harness, "");
+    let (mut harness, [x, o]) = rated_game("");
     harness.lose_link(o);
     harness.wait(100.0);
     harness.send(x, "5");
@@ -64,8 +60,7 @@ fn somebody_who_stays_away_loses_on_their_own_time_and_is_told_later() {
 
 #[test]
 fn a_result_is_told_again_only_if_it_may_have_been_lost() {
-    let mut harness = Harness::with_store();
-    let [x, o] = rated_pair(&mut harness, "");
+    let (mut harness, [x, o]) = rated_game("");
     harness.send(x, "RESIGN");
     harness.submit(x, Request::EndOfInput);
     harness.send(o, "5");
@@ -77,8 +72,7 @@ fn a_result_is_told_again_only_if_it_may_have_been_lost() {
 
 #[test]
 fn a_token_and_its_name_lapse_with_quit_or_with_time() {
-    let mut harness = Harness::new();
-    let [quitter, leaver] = harness.greeted();
+    let (mut harness, [quitter, leaver]) = guests();
     let lines = [quitter, leaver].map(|id| resume_line(&mut harness, id));
     harness.send(quitter, "QUIT");
     harness.lose_link(leaver);
@@ -94,8 +88,7 @@ fn a_token_and_its_name_lapse_with_quit_or_with_time() {
 
 #[test]
 fn a_rated_game_goes_on_after_a_shutdown_with_no_time_charged_meanwhile() {
-    let mut harness = Harness::with_store();
-    let [x, o] = rated_pair(&mut harness, "clock=100");
+    let (mut harness, [x, o]) = rated_game("clock=100");
     harness.wait(7.0);
     harness.play([x, o], "51");
     harness.read(x);
@@ -124,8 +117,7 @@ fn a_rated_game_goes_on_after_a_shutdown_with_no_time_charged_meanwhile() {
 #[test]
 fn after_a_restart_whoever_stays_away_loses_and_if_both_do_nobody_is_rated() {
     for (returns, result) in [(Some("ben"), "O disconnect"), (None, "NONE aborted")] {
-        let mut harness = Harness::with_store();
-        rated_pair(&mut harness, "turn=1");
+        let (harness, _) = rated_game("turn=1");
         let mut harness = harness.restarted();
         returns.map(|name| harness.log_in(name));
         harness.wait(59.0);

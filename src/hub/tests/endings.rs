@@ -2,14 +2,13 @@
 
 use std::time::Duration;
 
-use super::harness::Harness;
+use super::harness::{Harness, game, guests};
 use crate::hub::Hub;
 use crate::protocol::{Farewell, Request};
 
 #[test]
 fn a_win_on_the_last_cell_is_a_win_and_can_be_asked_about() {
-    let mut harness = Harness::new();
-    let [x, o] = harness.pair("");
+    let (mut harness, [x, o]) = game("");
     harness.exchange(x, "RESULT\nn", &["ERR in-game", "ERR unknown-command"]);
     harness.play([x, o], "123456879");
     let result = "RESULT X line you=win game=0 line=0,0;1,1;2,2";
@@ -25,8 +24,7 @@ fn a_win_on_the_last_cell_is_a_win_and_can_be_asked_about() {
 
 #[test]
 fn a_move_is_checked_in_the_stated_order() {
-    let mut harness = Harness::new();
-    let [x, o] = harness.pair("");
+    let (mut harness, [x, o]) = game("");
     let [idle] = harness.greeted();
     harness.exchange(
         idle,
@@ -42,8 +40,7 @@ fn a_move_is_checked_in_the_stated_order() {
 
 #[test]
 fn only_a_legal_move_resets_the_clock() {
-    let mut harness = Harness::new();
-    let [x, o] = harness.pair("");
+    let (mut harness, [x, o]) = game("");
     harness.wait(100.0);
     harness.exchange(x, "0", &["ERR out-of-range", "TURN X ms=20000"]);
     harness.wait(19.0);
@@ -57,8 +54,7 @@ fn only_a_legal_move_resets_the_clock() {
 
 #[test]
 fn a_move_read_after_the_deadline_is_a_timeout_though_no_timer_has_fired() {
-    let mut harness = Harness::new();
-    let [x, o] = harness.pair("turn=2");
+    let (mut harness, [x, o]) = game("turn=2");
     harness.now += Duration::from_secs(2);
     harness.exchange(x, "5", &["RESULT O timeout", "ERR no-game"]);
     harness.expect(o, &["RESULT O timeout"]);
@@ -66,8 +62,7 @@ fn a_move_read_after_the_deadline_is_a_timeout_though_no_timer_has_fired() {
 
 #[test]
 fn the_last_games_timer_does_not_end_the_next() {
-    let mut harness = Harness::new();
-    let [ann] = harness.greeted();
+    let (mut harness, [ann]) = guests();
     harness.send(ann, "SOLO");
     harness.wait(119.0);
     harness.send(ann, "RESIGN\nAGAIN");
@@ -78,8 +73,7 @@ fn the_last_games_timer_does_not_end_the_next() {
 
 #[test]
 fn a_game_clock_runs_down_and_gains_its_increment() {
-    let mut harness = Harness::new();
-    let [x, o] = harness.pair("clock=10+1 turn=8");
+    let (mut harness, [x, o]) = game("clock=10+1 turn=8");
     harness.wait(6.0);
     harness.play([x, o], "5");
     assert_eq!(harness.last(o, "TURN"), "TURN O ms=8000 left=10000");
@@ -91,8 +85,7 @@ fn a_game_clock_runs_down_and_gains_its_increment() {
 
 #[test]
 fn a_thousand_refusals_in_one_turn_lose_and_under_strict_one_does() {
-    let mut harness = Harness::new();
-    let [x, o] = harness.pair("");
+    let (mut harness, [x, o]) = game("");
     harness.send(x, &"0\n".repeat(999));
     harness.play([x, o], "51");
     harness.send(x, &"0\n".repeat(999));
@@ -105,8 +98,7 @@ fn a_thousand_refusals_in_one_turn_lose_and_under_strict_one_does() {
 
 #[test]
 fn an_opening_is_played_before_the_start() {
-    let mut harness = Harness::new();
-    let [ann] = harness.greeted();
+    let (mut harness, [ann]) = guests();
     let start = "START 0 BOTH guest-1 size=9x9 k=3 rules=ultimate moves=4,4";
     let turn = "TURN O ms=120000 legal=3,3;3,4;3,5;4,3;4,5;5,3;5,4;5,5";
     harness.exchange(ann, "SOLO rules=ultimate opening=4,4", &["OK SOLO", start, "BOARD", turn]);
@@ -115,8 +107,7 @@ fn an_opening_is_played_before_the_start() {
 
 #[test]
 fn resigning_solo_loses_for_the_side_to_move() {
-    let mut harness = Harness::new();
-    let [ann] = harness.greeted();
+    let (mut harness, [ann]) = guests();
     harness.send(ann, "SOLO\n5\nRESIGN");
     assert_eq!(harness.last(ann, "RESULT"), "RESULT X resign you=none game=0");
     harness.send(ann, "AGAIN\n1\n2\n3\n5\n4\n6\n8\n7\n9");
@@ -125,8 +116,7 @@ fn resigning_solo_loses_for_the_side_to_move() {
 
 #[test]
 fn quitting_resigns_and_vanishing_is_a_disconnect() {
-    let mut harness = Harness::new();
-    let [x, o] = harness.pair("");
+    let (mut harness, [x, o]) = game("");
     harness.exchange(o, "q\nPING", &["OK QUIT", "RESULT X resign you=loss", "BYE quit"]);
     harness.expect(x, &["RESULT X resign you=win"]);
 
@@ -138,8 +128,7 @@ fn quitting_resigns_and_vanishing_is_a_disconnect() {
 
 #[test]
 fn a_house_bots_late_move_lands_nowhere() {
-    let mut harness = Harness::new();
-    let [gone] = harness.greeted();
+    let (mut harness, [gone]) = guests();
     harness.send(gone, "BOT side=O");
     harness.input(|hub, now| hub.dismiss(gone, Farewell::Slow, now));
     let [next] = harness.greeted();
@@ -151,8 +140,7 @@ fn a_house_bots_late_move_lands_nowhere() {
 
 #[test]
 fn only_somebody_who_neither_plays_waits_nor_speaks_is_idle() {
-    let mut harness = Harness::new();
-    let [waiter, talker, player, idler] = harness.greeted();
+    let (mut harness, [waiter, talker, player, idler]) = guests();
     for (id, line) in
         [(waiter, "PLAY"), (talker, "LEAVE"), (player, "SOLO turn=1000"), (idler, "LEAVE")]
     {
@@ -172,8 +160,7 @@ fn only_somebody_who_neither_plays_waits_nor_speaks_is_idle() {
 
 #[test]
 fn shutdown_starts_no_game_and_ends_with_the_last() {
-    let mut harness = Harness::new();
-    let [x, o] = harness.pair("");
+    let (mut harness, [x, o]) = game("");
     let [waiter, silent] = harness.greeted();
     harness.exchange(waiter, "PLAY", &["OK PLAY", "WAITING"]);
     harness.input(Hub::shut_down);
@@ -192,8 +179,7 @@ fn the_end_of_grace_or_a_second_signal_cuts_games_short() {
         |harness: &mut Harness| harness.wait(10.0),
         |harness: &mut Harness| harness.input(Hub::shut_down),
     ] {
-        let mut harness = Harness::new();
-        let [x, _] = harness.pair("");
+        let (mut harness, [x, _]) = game("");
         harness.input(Hub::shut_down);
         cut(&mut harness);
         harness.expect(x, &["RESULT NONE shutdown you=none", "BYE shutdown"]);
@@ -203,8 +189,7 @@ fn the_end_of_grace_or_a_second_signal_cuts_games_short() {
 
 #[test]
 fn a_hint_is_for_games_with_nobody_to_wrong_and_always_gets_its_answer() {
-    let mut harness = Harness::new();
-    let [x, _] = harness.pair("");
+    let (mut harness, [x, _]) = game("");
     harness.exchange(x, "HINT", &["ERR denied"]);
     let [ann] = harness.greeted();
     harness.exchange(ann, "HINT", &["ERR no-game"]);

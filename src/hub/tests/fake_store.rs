@@ -58,9 +58,7 @@ impl FakeStore {
         real
     }
 
-    /// Carries out the next request, if there is one, which may have a response.
-    pub fn work(&mut self) -> Option<Option<StoreResponse>> {
-        let request = self.requests.pop_front()?;
+    pub fn carry_out(&mut self, request: StoreRequest) -> Option<StoreResponse> {
         let outcome = if self.is_failing { Err(StoreError::DiskFull) } else { Ok(()) };
         self.pass_to_sqlite(&request, outcome.is_ok());
         match request {
@@ -80,18 +78,16 @@ impl FakeStore {
                 if let Ok(Some(_)) = points {
                     self.rated.insert(id);
                 }
-                return Some(Some(StoreResponse::Committed(id, points)));
+                return Some(StoreResponse::Committed(id, points));
             }
-            StoreRequest::Sync(id) => return Some(Some(StoreResponse::Synced(id))),
+            StoreRequest::Sync(id) => return Some(StoreResponse::Synced(id)),
             StoreRequest::Acted(_) => {}
             StoreRequest::Ask(query_id, query) => {
-                return Some(Some(StoreResponse::Answered(
-                    query_id,
-                    outcome.map(|()| self.answer(*query)),
-                )));
+                let answer = outcome.map(|()| self.answer(*query));
+                return Some(StoreResponse::Answered(query_id, answer));
             }
         }
-        Some(None)
+        None
     }
 
     fn pass_to_sqlite(&mut self, request: &StoreRequest, succeeds: bool) {

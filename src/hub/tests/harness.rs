@@ -12,7 +12,7 @@ use crate::hub::settings::Settings;
 use crate::model::Level;
 use crate::output::Renderer;
 use crate::protocol::{Event, Farewell, Request};
-use crate::store::api::{OperatorAction, Recovery, StoreResponse};
+use crate::store::api::{OperatorAction, StoreResponse};
 
 pub fn settings() -> Settings {
     Settings {
@@ -52,6 +52,39 @@ pub struct Harness {
     pub has_stopped: bool,
 }
 
+/// A new hub with no store, and guests who have read their greetings.
+pub fn guests<const N: usize>() -> (Harness, [ConnectionId; N]) {
+    let mut harness = Harness::new();
+    let guests = harness.greeted();
+    (harness, guests)
+}
+
+/// A new hub with no store, and X and O at the start of a game.
+pub fn game(options: &str) -> (Harness, [ConnectionId; 2]) {
+    let (mut harness, both) = guests();
+    harness.meet(both, options);
+    (harness, both)
+}
+
+/// A new hub with a store, and accounts that are logged in.
+pub fn accounts<const N: usize>(names: [&str; N]) -> (Harness, [ConnectionId; N]) {
+    let mut harness = Harness::with_store();
+    let accounts = names.map(|name| harness.account(name));
+    (harness, accounts)
+}
+
+/// A new hub with a store, and a rated game in which ann is X and ben is O.
+pub fn rated_game(options: &str) -> (Harness, [ConnectionId; 2]) {
+    let (mut harness, both) = accounts(["ann", "ben"]);
+    harness.meet(both, &format!("rated {options}"));
+    (harness, both)
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, parts: &[&str]) {
+    assert!(parts.iter().all(|part| text.contains(part)), "wanted {parts:?} in\n{text}");
+}
+
 impl Harness {
     pub fn new() -> Harness {
         Harness::with(settings())
@@ -73,13 +106,11 @@ impl Harness {
     }
 
     pub fn recovering(settings: Settings, mut store: FakeStore) -> Harness {
-        let recovery: Recovery = store.recover();
-        let (hub, links, jobs) = (Hub::new(settings, recovery), BTreeMap::new(), Vec::new());
         Harness {
-            hub,
+            hub: Hub::new(settings, store.recover()),
             now: Moment::ZERO,
-            links,
-            jobs,
+            links: BTreeMap::new(),
+            jobs: Vec::new(),
             store,
             is_store_slow: false,
             has_stopped: false,
@@ -105,8 +136,8 @@ impl Harness {
 
     /// Has the store carry out one request, and tells whether there was one.
     pub fn let_store_work(&mut self) -> bool {
-        let Some(response) = self.store.work() else { return false };
-        if let Some(response) = response {
+        let Some(request) = self.store.requests.pop_front() else { return false };
+        if let Some(response) = self.store.carry_out(request) {
             self.input(|hub, now| hub.stored(response, now));
         }
         true
@@ -190,13 +221,15 @@ impl Harness {
     /// X and O at the start of a game, with nothing unread.
     pub fn pair(&mut self, options: &str) -> [ConnectionId; 2] {
         let both = self.greeted();
-        for id in both {
-            self.send(id, &format!("PLAY {options}"));
-        }
+        self.meet(both, options);
+        both
+    }
+
+    fn meet(&mut self, both: [ConnectionId; 2], options: &str) {
+        self.send_all(&both, &format!("PLAY {options}"));
         for id in both {
             self.read(id);
         }
-        both
     }
 
     pub fn submit(&mut self, id: ConnectionId, request: Request) {
@@ -207,6 +240,12 @@ impl Harness {
     pub fn send(&mut self, id: ConnectionId, lines: &str) {
         for request in lines.lines().filter_map(Request::read) {
             self.submit(id, request);
+        }
+    }
+
+    pub fn send_all(&mut self, ids: &[ConnectionId], lines: &str) {
+        for &id in ids {
+            self.send(id, lines);
         }
     }
 

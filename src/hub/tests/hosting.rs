@@ -1,23 +1,10 @@
 //! Ending and leaving tournaments, their hosts, and what outlasts a restart.
 
-use super::harness::Harness;
-use super::tournaments::{hosted, run_bots, standings};
+use super::harness::{Harness, accounts, assert_has, guests};
+use super::tournaments::{NAMES, among_accounts, hosted, run_bots, standings};
 use crate::hub::Hub;
 use crate::hub::ids::ConnectionId;
 use crate::store::api::OperatorAction;
-
-const NAMES: [&str; 3] = ["ann", "ben", "cy"];
-
-/// Ann hosts, and is in the first game with Ben.
-fn among_accounts(options: &str) -> (Harness, [ConnectionId; 3]) {
-    let mut harness = Harness::with_store();
-    let entrants = NAMES.map(|name| harness.account(name));
-    harness.send(entrants[0], &format!("HOST cup players=3 {options}"));
-    for id in entrants {
-        harness.send(id, "ENTER cup");
-    }
-    (harness, entrants)
-}
 
 fn progress(harness: &mut Harness) -> String {
     standings(harness).into_iter().find(|line| line.starts_with("OK STANDINGS")).unwrap()
@@ -57,11 +44,9 @@ fn one_who_withdraws_loses_what_is_left_and_is_free_after_a_restart_too() {
     let (mut harness, [ann, ..]) = among_accounts("games=4");
     harness.read(ann);
     harness.exchange(ann, "WITHDRAW cup", &["OK WITHDRAW", "RESULT O resign"]);
-    harness.exchange(
-        ann,
-        "WITHDRAW cup\nAGAIN\nWITHDRAW mug",
-        &["ERR denied", "ERR denied", "ERR not-found"],
-    );
+    harness.exchange(ann, "WITHDRAW cup", &["ERR denied"]);
+    harness.exchange(ann, "AGAIN", &["ERR denied"]);
+    harness.exchange(ann, "WITHDRAW mug", &["ERR not-found"]);
     assert_eq!(harness.store.games.len(), 1);
 
     let mut harness = harness.restarted();
@@ -82,69 +67,52 @@ fn after_a_restart_it_waits_for_an_entrant_and_plays_an_aborted_game_again() {
     for _ in 0..2 {
         harness = harness.restarted();
         harness.wait(1e6);
-        let line = progress(&mut harness);
-        assert!(
-            line.contains("state=running played=2 games=12") && line.ends_with("paused=yes"),
-            "{line}"
-        );
+        assert_has(&progress(&mut harness), &["state=running played=2 games=12", "paused=yes"]);
     }
     let ann = harness.log_in("ann");
     harness.wait(80.0);
     let [ben, cy] = ["ben", "cy"].map(|name| harness.log_in(name));
     assert_eq!(run_bots(&mut harness, &[ann, ben, cy], usize::MAX), ["FINISHED cup place=1"; 3]);
-    assert!(
-        standings(&mut harness)
-            .iter()
-            .all(|line| !line.contains("forfeits") && !line.contains("paused"))
-    );
+    let table = standings(&mut harness).concat();
+    assert!(!table.contains("forfeits") && !table.contains("paused"), "{table}");
     assert_eq!(harness.store.games.len(), 13);
 }
 
 #[test]
 fn unplayed_games_are_counts_and_each_loser_has_their_own_reason() {
-    let mut harness = Harness::with_store();
-    let [here, gone] = hosted(&mut harness, "games=100000 wait=0.001");
+    let (mut harness, [here, gone]) = hosted(Harness::with_store(), "games=100000 wait=0.001");
     harness.send(here, "LEAVE");
     harness.lose_link(gone);
     harness.wait(1.0);
     let lines = standings(&mut harness);
-    assert!(
-        lines[0].ends_with("wins=1 draws=0 losses=99999 forfeits=disconnect:99999"),
-        "{lines:?}"
-    );
+    assert_has(&lines[0], &["wins=1 draws=0 losses=99999 forfeits=disconnect:99999"]);
     assert!(lines[1].ends_with("losses=100000 forfeits=resign:1,timeout:99999"), "{lines:?}");
     assert_eq!(harness.store.games.len(), 1);
 }
 
 #[test]
 fn a_name_means_the_newest_and_an_id_lasts() {
-    let mut harness = Harness::with_store();
-    let [_, loser] = hosted(&mut harness, "games=1");
+    let (mut harness, [_, loser]) = hosted(Harness::with_store(), "games=1");
     harness.send(loser, "RESIGN");
     harness.wait(86_400.0);
     let ann = harness.account("ann");
     harness.send(ann, "HOST CUP");
     for _ in 0..2 {
-        assert!(
-            progress(&mut harness)
-                .ends_with("CUP state=open played=0 games=0 id=2 date=1970-01-02T00:00:00Z")
-        );
+        let newest = "OK STANDINGS CUP state=open played=0 games=0 id=2 date=1970-01-02T00:00:00Z";
+        assert_eq!(progress(&mut harness), newest);
         let [asker] = harness.greeted();
         let old = ["STANDING 1", "STANDING 2", "OK STANDINGS cup state=finished"];
         harness.exchange(asker, "standings Cup ID = 0", &old);
-        harness.exchange(
-            asker,
-            "STANDINGS mug id=0\nSTANDINGS cup id=?\nSTANDINGS cup 0",
-            &["ERR not-found", "ERR not-found", "ERR bad-argument"],
-        );
+        harness.exchange(asker, "STANDINGS mug id=0", &["ERR not-found"]);
+        harness.exchange(asker, "STANDINGS cup id=?", &["ERR not-found"]);
+        harness.exchange(asker, "STANDINGS cup 0", &["ERR bad-argument"]);
         harness = harness.restarted();
     }
 }
 
 #[test]
 fn one_that_nobody_can_begin_is_called_off() {
-    let mut harness = Harness::new();
-    let [host, ann] = harness.greeted();
+    let (mut harness, [host, ann]) = guests();
     harness.send(host, "HOST cup");
     harness.exchange(ann, "ENTER cup", &["OK ENTER", "WAITING"]);
     harness.lose_link(host);
@@ -155,11 +123,9 @@ fn one_that_nobody_can_begin_is_called_off() {
 fn a_guests_tournament_goes_to_their_account_and_stays_with_it() {
     let mut harness = Harness::with_store();
     let [host] = harness.greeted();
-    harness.exchange(
-        host,
-        "HOST cup\nREGISTER ann\nREGISTER ben",
-        &["OK HOST", "OK REGISTER", "OK REGISTER"],
-    );
+    harness.exchange(host, "HOST cup", &["OK HOST"]);
+    harness.exchange(host, "REGISTER ann", &["OK REGISTER"]);
+    harness.exchange(host, "REGISTER ben", &["OK REGISTER"]);
     harness.exchange(host, "END cup\nRESUME none", &["ERR denied", "ERR not-found"]);
     let mut harness = harness.restarted();
     let ann = harness.log_in("ann");
@@ -168,8 +134,7 @@ fn a_guests_tournament_goes_to_their_account_and_stays_with_it() {
 
 #[test]
 fn the_limits_of_an_address_and_of_an_hour_hold_across_restarts() {
-    let mut harness = Harness::with_store();
-    let ann = harness.account("ann");
+    let (mut harness, [ann]) = accounts(["ann"]);
     for number in 0..20 {
         harness.exchange(ann, &format!("HOST t{number}"), &["OK HOST"]);
     }
@@ -196,17 +161,13 @@ fn killed_after(mut harness: Harness, id: ConnectionId, command: &str) -> Harnes
 
 #[test]
 fn what_an_account_is_told_ok_to_outlives_a_kill() {
-    let mut harness = Harness::with_store();
-    let [ann, ..] = NAMES.map(|name| harness.account(name));
+    let (mut harness, [ann, ..]) = accounts(NAMES);
     harness = killed_after(harness, ann, "HOST cup");
     assert!(progress(&mut harness).contains("state=open"));
 
-    let [ann, ..] = NAMES.map(|name| {
-        let id = harness.log_in(name);
-        harness.send(id, "ENTER cup");
-        id
-    });
-    harness = killed_after(harness, ann, "BEGIN cup");
+    let entrants = NAMES.map(|name| harness.log_in(name));
+    harness.send_all(&entrants, "ENTER cup");
+    harness = killed_after(harness, entrants[0], "BEGIN cup");
     assert!(progress(&mut harness).contains("state=running played=0"));
 
     let cy = harness.log_in("cy");
@@ -234,9 +195,7 @@ fn an_answer_that_waits_for_the_disk_still_comes_before_what_its_command_causes(
 #[test]
 fn nobody_is_told_of_its_end_before_the_disk_is() {
     let (mut harness, [ann, ben, cy]) = among_accounts("wait=1");
-    for id in [ben, cy] {
-        harness.send(id, "LEAVE");
-    }
+    harness.send_all(&[ben, cy], "LEAVE");
     harness.send(ann, "AGAIN");
     harness.is_store_slow = true;
     harness.wait(5.0);

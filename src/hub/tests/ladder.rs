@@ -1,19 +1,16 @@
 //! Ladders.
 
-use super::harness::{Harness, settings};
+use super::harness::{Harness, accounts, assert_has, settings};
 use super::tournaments::{run_bots, standings};
 use crate::hub::Settings;
 use crate::hub::ids::ConnectionId;
 use crate::store::api::OperatorAction;
 
 fn ladder<const N: usize>(options: &str, names: [&str; N]) -> (Harness, [ConnectionId; N]) {
-    let mut harness = Harness::with_store();
-    let host = harness.account("host");
+    let (mut harness, [host]) = accounts(["host"]);
     harness.exchange(host, &format!("HOST cup ladder {options}"), &["OK HOST cup"]);
     let entrants = names.map(|name| harness.account(name));
-    for id in entrants {
-        harness.send(id, "ENTER cup");
-    }
+    harness.send_all(&entrants, "ENTER cup");
     (harness, entrants)
 }
 
@@ -44,10 +41,8 @@ fn it_is_for_accounts_and_takes_no_option_of_a_round_robin() {
         harness.exchange(ann, &format!("HOST mine {options}"), &["ERR bad-argument"]);
     }
     let lines = standings(&mut harness);
-    assert!(
-        lines[0].ends_with("rating=1500 rd=0") && lines[1].starts_with("STANDING 1 house-hard"),
-        "{lines:?}"
-    );
+    assert_has(&lines[0], &["rating=1500 rd=0"]);
+    assert_has(&lines[1], &["STANDING 1 house-hard"]);
 }
 
 #[test]
@@ -60,11 +55,8 @@ fn quick_bots_all_meet_once_a_second_at_most_in_games_that_may_be_pruned() {
     assert_eq!(seatings.len(), 12);
     assert!((80..=122).contains(&games.len()), "{}", games.len());
     assert!(games.iter().all(|game| !game.is_kept() && !game.record.rated));
-    let played = games.len();
-    assert!(
-        standings(&mut harness)[4]
-            .contains(&format!("state=running played={played} games={played}"))
-    );
+    let progress = format!("state=running played={0} games={0}", games.len());
+    assert_has(&standings(&mut harness)[4], &[&progress]);
 }
 
 #[test]
@@ -80,11 +72,7 @@ fn the_house_plays_one_who_is_alone_with_no_hints_and_its_anchor_stays() {
     harness.send(ann, "MODE mixed\nRESIGN\nAGAIN");
     assert!(harness.screen(ann).contains("Your rating is 1325."));
     run(&mut harness, &[ann], 20);
-    let lines = standings(&mut harness);
-    assert!(
-        lines[0].contains("house-medium") && lines[0].ends_with("rating=1500 rd=0"),
-        "{lines:?}"
-    );
+    assert_has(&standings(&mut harness)[0], &["house-medium", "rating=1500 rd=0"]);
 }
 
 #[test]
@@ -96,17 +84,13 @@ fn absence_forfeits_only_a_running_game_and_another_choice_leaves_it() {
     harness.wait(3000.0);
     let ann = harness.log_in("ann");
     harness.exchange(ann, "PLAY", &["OK LOGIN", "OK PLAY", "WAITING"]);
-    assert!(
-        standings(&mut harness)[1]
-            .contains("ann points=0 games=1 wins=0 draws=0 losses=1 forfeits=disconnect:1")
-    );
+    let row = "ann points=0 games=1 wins=0 draws=0 losses=1 forfeits=disconnect:1";
+    assert_has(&standings(&mut harness)[1], &[row]);
 
     harness.read(ben);
-    harness.exchange(
-        ben,
-        "REGISTER cy\nSOLO\nLEAVE\nREGISTER cy",
-        &["ERR denied", "OK SOLO", "START", "BOARD", "TURN", "OK LEAVE", "RESULT", "OK REGISTER"],
-    );
+    harness.exchange(ben, "REGISTER cy", &["ERR denied"]);
+    harness.exchange(ben, "SOLO", &["OK SOLO", "START", "BOARD", "TURN"]);
+    harness.exchange(ben, "LEAVE\nREGISTER cy", &["OK LEAVE", "RESULT", "OK REGISTER"]);
 }
 
 #[test]
@@ -115,9 +99,7 @@ fn it_goes_on_after_a_kill_at_any_move_against_the_house_too() {
         let names = &["ann", "ben"][..count];
         let (mut harness, []) = ladder("house=easy", []);
         let bots: Vec<_> = names.iter().map(|name| harness.account(name)).collect();
-        for &id in &bots {
-            harness.send(id, "ENTER cup");
-        }
+        harness.send_all(&bots, "ENTER cup");
         run(&mut harness, &bots, 3);
         harness.wait(3.0);
         run_bots(&mut harness, &bots, moves);
@@ -127,18 +109,12 @@ fn it_goes_on_after_a_kill_at_any_move_against_the_house_too() {
         assert_eq!((standings(&mut harness), harness.hub.counts().playing), (before, running));
         let saved = harness.store.games.len();
         let bots: Vec<_> = names.iter().map(|name| harness.log_in(name)).collect();
-        for &id in &bots {
-            harness.send(id, "AGAIN");
-        }
+        harness.send_all(&bots, "AGAIN");
         run(&mut harness, &bots, 10);
         assert!(harness.store.games.len() > saved + 2);
-        assert!(
-            harness
-                .store
-                .games
-                .values()
-                .all(|game| game.ladder().is_some() && game.record.ending.reason.is_on_the_board())
-        );
+        for game in harness.store.games.values() {
+            assert!(game.ladder().is_some() && game.record.ending.reason.is_on_the_board());
+        }
     }
 }
 
@@ -154,9 +130,7 @@ fn its_end_gives_places_and_a_removed_account_has_none() {
     let host = harness.log_in("host");
     harness.send(host, "END cup");
     harness.expect(ann, &["RESULT NONE aborted", "FINISHED cup place=2"]);
-    assert!(
-        standings(&mut harness)[2].starts_with("OK STANDINGS cup state=finished played=1 games=1")
-    );
+    assert_has(&standings(&mut harness)[2], &["OK STANDINGS cup state=finished played=1 games=1"]);
 }
 
 #[test]
@@ -169,8 +143,7 @@ fn closed_registration_refuses_only_that() {
 
 #[test]
 fn its_house_bots_take_the_hosts_think_and_seed_even_after_a_restart() {
-    let mut harness = Harness::with_store();
-    let ann = harness.account("ann");
+    let (mut harness, [ann]) = accounts(["ann"]);
     harness.send(ann, "HOST top ladder house=hard think=5 seed=1\nENTER top");
     harness.wait(2.0);
     if harness.jobs.is_empty() {

@@ -1,8 +1,7 @@
 //! What outlasts a connection, and the bounds on it.
 
-use super::accounts::rated_pair;
 use super::coming_back::resume_line;
-use super::harness::Harness;
+use super::harness::{Harness, rated_game};
 use crate::store::api::OperatorAction;
 
 /// Starts a game with a month for each move and hangs up. Returns the line that takes it back.
@@ -17,8 +16,8 @@ fn abandon_a_game(harness: &mut Harness, choice: &str) -> String {
 
 #[test]
 fn past_ten_thousand_abandoned_games_the_oldest_unrated_one_ends() {
-    let mut harness = Harness::with_store();
-    for player in rated_pair(&mut harness, "turn=2592000") {
+    let (mut harness, rated) = rated_game("turn=2592000");
+    for player in rated {
         harness.lose_link(player);
     }
     let [attended, half_attended] = harness.pair("turn=2592000");
@@ -55,8 +54,7 @@ fn the_players_of_games_so_ended_are_remembered_only_up_to_their_own_limit() {
 
 #[test]
 fn a_new_key_ends_the_old_login_and_keeps_the_seat() {
-    let mut harness = Harness::with_store();
-    let [x, o] = rated_pair(&mut harness, "");
+    let (mut harness, [x, o]) = rated_game("");
     harness.operate(OperatorAction::Rekey("ANN".parse().unwrap()));
     harness.expect(x, &["BYE replaced"]);
     let back = harness.log_in("ann");
@@ -66,8 +64,7 @@ fn a_new_key_ends_the_old_login_and_keeps_the_seat() {
 
 #[test]
 fn a_removed_account_leaves_no_seat_and_its_game_rates_nobody() {
-    let mut harness = Harness::with_store();
-    let [x, o] = rated_pair(&mut harness, "");
+    let (mut harness, [x, o]) = rated_game("");
     harness.operate(OperatorAction::Remove("ann".parse().unwrap()));
     harness.expect(x, &["BYE replaced"]);
     harness.expect(o, &["RESULT NONE aborted"]);

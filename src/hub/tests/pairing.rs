@@ -1,13 +1,12 @@
 //! Who gets which game.
 
-use super::harness::{Harness, settings};
+use super::harness::{Harness, accounts, game, guests, settings};
 use crate::hub::settings::Settings;
 use crate::protocol::Request;
 
 #[test]
 fn silence_joins_the_queue_half_a_second_after_the_last_ok() {
-    let mut harness = Harness::new();
-    let [ann] = harness.greeted();
+    let (mut harness, [ann]) = guests();
     harness.wait(0.4);
     harness.exchange(ann, "NAME ann", &["OK NAME ann"]);
     harness.wait(0.4);
@@ -25,8 +24,7 @@ fn silence_joins_the_queue_half_a_second_after_the_last_ok() {
 
 #[test]
 fn a_probe_a_leaver_and_everyone_with_the_delay_off_stay_unpaired() {
-    let mut harness = Harness::new();
-    let [waiter, probe, leaver] = harness.greeted();
+    let (mut harness, [waiter, probe, leaver]) = guests();
     harness.exchange(waiter, "PLAY", &["OK PLAY", "WAITING"]);
     harness.submit(probe, Request::EndOfInput);
     harness.exchange(leaver, "LEAVE\nPING", &["OK LEAVE", "OK PING"]);
@@ -41,8 +39,7 @@ fn a_probe_a_leaver_and_everyone_with_the_delay_off_stay_unpaired() {
 
 #[test]
 fn a_game_that_nobody_asked_for_can_be_left_until_all_so_paired_have_moved() {
-    let mut harness = Harness::new();
-    let [x, o] = harness.greeted();
+    let (mut harness, [x, o]) = guests();
     harness.wait(0.5);
     harness.play([x, o], "5");
     harness.read(o);
@@ -66,8 +63,7 @@ fn a_game_that_nobody_asked_for_can_be_left_until_all_so_paired_have_moved() {
 
 #[test]
 fn queues_are_by_options_and_a_new_choice_replaces_the_old() {
-    let mut harness = Harness::new();
-    let [ann, ben, cy] = harness.greeted();
+    let (mut harness, [ann, ben, cy]) = guests();
     harness.exchange(ann, "PLAY size=4", &["OK PLAY", "WAITING"]);
     harness.exchange(ben, "PLAY\nPLAY size=4 k=3", &["OK PLAY", "WAITING", "OK PLAY", "WAITING"]);
     harness.exchange(cy, "PLAY", &["OK PLAY", "WAITING"]);
@@ -81,8 +77,7 @@ fn queues_are_by_options_and_a_new_choice_replaces_the_old() {
 
 #[test]
 fn somebody_who_has_gone_is_not_paired() {
-    let mut harness = Harness::new();
-    let [gone, late] = harness.greeted();
+    let (mut harness, [gone, late]) = guests();
     harness.send(gone, "PLAY");
     harness.submit(gone, Request::EndOfInput);
     harness.exchange(late, "PLAY", &["OK PLAY", "WAITING"]);
@@ -90,8 +85,7 @@ fn somebody_who_has_gone_is_not_paired() {
 
 #[test]
 fn a_room_seats_two_with_the_first_ones_options() {
-    let mut harness = Harness::new();
-    let [ann, ben, cy] = harness.greeted();
+    let (mut harness, [ann, ben, cy]) = guests();
     harness.exchange(
         ann,
         "PLAY room=Den\nPLAY room=den size=5",
@@ -113,8 +107,7 @@ fn a_room_seats_two_with_the_first_ones_options() {
 
 #[test]
 fn the_same_two_swap_sides_and_get_one_game() {
-    let mut harness = Harness::new();
-    let [ann, ben] = harness.pair("");
+    let (mut harness, [ann, ben]) = game("");
     for (first, second, side_of_ann) in [(ann, ben, "O"), (ann, ben, "X"), (ben, ann, "O")] {
         harness.send(ann, "RESIGN");
         harness.send(first, "y");
@@ -126,8 +119,7 @@ fn the_same_two_swap_sides_and_get_one_game() {
 
 #[test]
 fn a_wish_for_a_side_holds_and_two_alike_do_not_meet() {
-    let mut harness = Harness::new();
-    let [ann, ben, cy] = harness.greeted();
+    let (mut harness, [ann, ben, cy]) = guests();
     harness.exchange(ann, "PLAY side=O", &["OK PLAY", "WAITING"]);
     harness.exchange(ben, "PLAY side=O\nLEAVE", &["OK PLAY", "WAITING", "OK LEAVE"]);
     harness.send(cy, "PLAY");
@@ -139,8 +131,7 @@ fn a_wish_for_a_side_holds_and_two_alike_do_not_meet() {
 
 #[test]
 fn again_swaps_sides_against_the_house_and_bot_does_not() {
-    let mut harness = Harness::new();
-    let [ann] = harness.greeted();
+    let (mut harness, [ann]) = guests();
     for (choice, side) in [
         ("BOT", "X"),
         ("AGAIN", "O"),
@@ -159,8 +150,7 @@ fn again_swaps_sides_against_the_house_and_bot_does_not() {
 
 #[test]
 fn the_next_command_waits_for_the_house_bots_move() {
-    let mut harness = Harness::new();
-    let [ann] = harness.greeted();
+    let (mut harness, [ann]) = guests();
     harness.send(ann, "BOT");
     harness.read(ann);
     harness.exchange(ann, "5\nPING", &["OK MOVE", "MOVED X 1 1", "BOARD"]);
@@ -183,14 +173,11 @@ fn a_seed_repeats_the_house_bots_moves() {
 
 #[test]
 fn a_name_is_held_while_its_owner_is_connected() {
-    let mut harness = Harness::new();
-    let [ann, ben] = harness.greeted();
+    let (mut harness, [ann, ben]) = guests();
     harness.exchange(ann, "NAME Ann\nNAME ANN", &["OK NAME Ann", "OK NAME ANN"]);
-    harness.exchange(
-        ben,
-        "NAME ann\nNAME House-Easy\nNAME a b",
-        &["ERR name-taken", "ERR name-taken", "ERR bad-argument"],
-    );
+    harness.exchange(ben, "NAME ann", &["ERR name-taken"]);
+    harness.exchange(ben, "NAME House-Easy", &["ERR name-taken"]);
+    harness.exchange(ben, "NAME a b", &["ERR bad-argument"]);
     harness.send(ann, "QUIT");
     harness.exchange(ben, "NAME ann\nNAME guest-3", &["OK NAME ann", "OK NAME guest-3"]);
     let cy = harness.connect();
@@ -209,8 +196,7 @@ fn somebody_whose_choice_is_refused_is_never_queued_unasked() {
         "HOST a ladder",
     ] {
         for delay in [0.0, 1.0] {
-            let mut harness = Harness::new();
-            let [first] = harness.greeted();
+            let (mut harness, [first]) = guests();
             harness.wait(delay);
             harness.read(first);
             harness.exchange(first, line, &["ERR"]);
@@ -224,8 +210,7 @@ fn somebody_whose_choice_is_refused_is_never_queued_unasked() {
 
 #[test]
 fn a_bot_that_was_paired_before_its_refused_enter_asks_for_that_tournament_again() {
-    let mut harness = Harness::new();
-    let [x, o] = harness.greeted();
+    let (mut harness, [x, o]) = guests();
     harness.wait(1.0);
     harness.send(x, "ENTER cup");
     harness.send(o, "RESIGN");
@@ -235,8 +220,7 @@ fn a_bot_that_was_paired_before_its_refused_enter_asks_for_that_tournament_again
 
 #[test]
 fn an_option_that_would_do_nothing_and_mislead_is_refused() {
-    let mut harness = Harness::with_store();
-    let ann = harness.account("ann");
+    let (mut harness, [ann]) = accounts(["ann"]);
     for line in [
         "PLAY think=5",
         "SOLO think=5",

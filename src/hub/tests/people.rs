@@ -1,16 +1,10 @@
 //! What a person at a terminal, or a display, is told beyond a bot's lines; and `UNDO`.
 
-use super::harness::Harness;
-
-#[track_caller]
-fn assert_has(screen: &str, parts: &[&str]) {
-    assert!(parts.iter().all(|part| screen.contains(part)), "wanted {parts:?} in\n{screen}");
-}
+use super::harness::{Harness, assert_has, game, guests, rated_game};
 
 #[test]
 fn undo_goes_back_one_turn_at_a_time_as_far_as_the_opening() {
-    let mut hub = Harness::new();
-    let [id] = hub.greeted();
+    let (mut hub, [id]) = guests();
     hub.exchange(id, "UNDO", &["ERR no-game"]);
     hub.send(id, "BOT random size=9 opening=4,4 side=X");
     hub.finish_search(0);
@@ -39,8 +33,7 @@ fn undo_goes_back_one_turn_at_a_time_as_far_as_the_opening() {
 
 #[test]
 fn undo_takes_one_move_in_solo_gives_no_time_back_and_is_refused_against_a_person() {
-    let mut hub = Harness::new();
-    let [id] = hub.greeted();
+    let (mut hub, [id]) = guests();
     hub.send(id, "SOLO clock=60");
     hub.wait(10.0);
     hub.send(id, "5");
@@ -57,8 +50,7 @@ fn undo_takes_one_move_in_solo_gives_no_time_back_and_is_refused_against_a_perso
 
 #[test]
 fn both_last_moves_are_on_a_small_screen_after_a_number_on_a_large_board() {
-    let mut hub = Harness::new();
-    let [id] = hub.greeted();
+    let (mut hub, [id]) = guests();
     hub.send(id, "bot random 15x15 seed=1\n78");
     hub.finish_search(0);
     let reply = hub.last(id, "MOVED O").replace("MOVED O", "O took");
@@ -81,8 +73,7 @@ fn colour_comes_only_on_request() {
 
 #[test]
 fn a_pair_hears_its_score_and_what_the_other_does_next() {
-    let mut hub = Harness::new();
-    let [ann, ben] = hub.pair("");
+    let (mut hub, [ann, ben]) = game("");
     hub.play([ann, ben], "14253");
     assert_has(&hub.screen(ben), &["Score: you 0, guest-1 1."]);
     hub.send(ann, "y");
@@ -104,8 +95,7 @@ fn a_pair_hears_its_score_and_what_the_other_does_next() {
 fn turning_to_anything_else_is_leaving_and_is_told_once_and_never_to_a_bot() {
     for other in ["LEAVE", "BOT", "PLAY size=4", "PLAY room=den", "HOST cup\nENTER cup", "QUIT"] {
         for (mode, told) in [("display", "OPPONENT left\n"), ("bot", "")] {
-            let mut hub = Harness::new();
-            let [ann, ben] = hub.pair("");
+            let (mut hub, [ann, ben]) = game("");
             hub.send(ann, &format!("MODE {mode}\nRESIGN"));
             hub.screen(ann);
             hub.send(ben, other);
@@ -118,8 +108,7 @@ fn turning_to_anything_else_is_leaving_and_is_told_once_and_never_to_a_bot() {
 
 #[test]
 fn a_display_is_told_the_small_boards_both_clocks_and_who_is_away() {
-    let mut hub = Harness::new();
-    let [x, o] = hub.pair("ultimate clock=60 warmup=30");
+    let (mut hub, [x, o]) = game("ultimate clock=60 warmup=30");
     hub.send(x, "MODE display");
     hub.send(o, "TOKEN");
     hub.wait(35.0);
@@ -133,10 +122,7 @@ fn a_display_is_told_the_small_boards_both_clocks_and_who_is_away() {
 
 #[test]
 fn a_display_sees_a_clock_stand_still_until_its_player_is_back() {
-    let mut hub = Harness::with_store();
-    for id in ["ann", "ben"].map(|name| hub.account(name)) {
-        hub.send(id, "PLAY rated clock=60");
-    }
+    let (hub, _) = rated_game("clock=60");
     let mut hub = hub.restarted();
     let [ben] = hub.greeted();
     hub.wait(0.25);

@@ -1,7 +1,7 @@
 //! Round robins.
 
 use super::coming_back::resume_line;
-use super::harness::Harness;
+use super::harness::{Harness, accounts, guests};
 use crate::hub::Hub;
 use crate::hub::ids::ConnectionId;
 use crate::protocol::Event;
@@ -26,18 +26,24 @@ pub fn run_bots(harness: &mut Harness, bots: &[ConnectionId], mut moves: usize) 
     finished
 }
 
-pub fn hosted<const N: usize>(harness: &mut Harness, options: &str) -> [ConnectionId; N] {
+/// The host has quit. The entrants are named from guest-2 on.
+pub fn hosted<const N: usize>(mut harness: Harness, options: &str) -> (Harness, [ConnectionId; N]) {
     let [host] = harness.greeted();
-    harness.exchange(
-        host,
-        &format!("HOST cup players={N} {options}\nQUIT"),
-        &["OK HOST cup", "OK QUIT", "BYE"],
-    );
+    harness.exchange(host, &format!("HOST cup players={N} {options}"), &["OK HOST cup"]);
+    harness.exchange(host, "QUIT", &["OK QUIT", "BYE"]);
     let entrants = harness.greeted();
-    for id in entrants {
-        harness.send(id, "ENTER cup");
-    }
-    entrants
+    harness.send_all(&entrants, "ENTER cup");
+    (harness, entrants)
+}
+
+pub const NAMES: [&str; 3] = ["ann", "ben", "cy"];
+
+/// Ann hosts, and is in the first game with Ben.
+pub fn among_accounts(options: &str) -> (Harness, [ConnectionId; 3]) {
+    let (mut harness, entrants) = accounts(NAMES);
+    harness.send(entrants[0], &format!("HOST cup players=3 {options}"));
+    harness.send_all(&entrants, "ENTER cup");
+    (harness, entrants)
 }
 
 pub fn standings(harness: &mut Harness) -> Vec<String> {
@@ -48,8 +54,7 @@ pub fn standings(harness: &mut Harness) -> Vec<String> {
 
 #[test]
 fn whole_bots_play_each_opening_from_both_sides_side_by_side() {
-    let mut harness = Harness::with_store();
-    let bots: [_; 4] = hosted(&mut harness, "openings=/1,1");
+    let (mut harness, bots) = hosted::<4>(Harness::with_store(), "openings=/1,1");
     assert_eq!(harness.hub.counts().playing, 2);
     assert_eq!(run_bots(&mut harness, &bots, usize::MAX), ["FINISHED cup place=1"; 4]);
     let games: std::collections::HashSet<_> = harness
@@ -70,14 +75,11 @@ fn whole_bots_play_each_opening_from_both_sides_side_by_side() {
 
 #[test]
 fn only_its_host_begins_it_and_may_come_back_to_do_so() {
-    let mut harness = Harness::new();
-    let [host, ann, ben, cy] = harness.greeted();
+    let (mut harness, [host, ann, ben, cy]) = guests();
     let resume = resume_line(&mut harness, host);
-    harness.exchange(
-        host,
-        "HOST cup concurrency=1\nHOST Cup\nBEGIN cup",
-        &["OK HOST", "ERR name-taken", "ERR denied"],
-    );
+    harness.exchange(host, "HOST cup concurrency=1", &["OK HOST"]);
+    harness.exchange(host, "HOST Cup", &["ERR name-taken"]);
+    harness.exchange(host, "BEGIN cup", &["ERR denied"]);
     harness.lose_link(host);
     for id in [ann, ben, cy] {
         harness.exchange(id, "ENTER cup\nBEGIN cup", &["OK ENTER", "WAITING", "ERR denied"]);
@@ -92,16 +94,12 @@ fn only_its_host_begins_it_and_may_come_back_to_do_so() {
 
 #[test]
 fn one_that_never_begins_expires_and_an_address_opens_only_so_many() {
-    let mut harness = Harness::new();
-    let [host, ann] = harness.greeted();
+    let (mut harness, [host, ann]) = guests();
     for number in 0..20 {
         harness.exchange(host, &format!("HOST t{number} games=50000"), &["OK HOST"])
     }
-    harness.exchange(
-        host,
-        "HOST more\nHOST big players=200 games=6",
-        &["ERR limit", "ERR bad-argument"],
-    );
+    harness.exchange(host, "HOST more", &["ERR limit"]);
+    harness.exchange(host, "HOST big players=200 games=6", &["ERR bad-argument"]);
     harness.send(ann, "ENTER t0");
     harness.send(host, "ENTER t0");
     let [third] = harness.greeted();
@@ -112,8 +110,8 @@ fn one_that_never_begins_expires_and_an_address_opens_only_so_many() {
 
 #[test]
 fn those_who_fail_forfeit_with_their_reason_and_hold_nobody_up() {
-    let mut harness = Harness::new();
-    let [ann, ben, silent, illegal, lazy, gone] = hosted(&mut harness, "turn=1 strict");
+    let (mut harness, [ann, ben, silent, illegal, lazy, gone]) =
+        hosted(Harness::new(), "turn=1 strict");
     harness.lose_link(gone);
     let mut finished = Vec::new();
     while finished.first().is_none_or(String::is_empty) {
@@ -145,8 +143,7 @@ fn those_who_fail_forfeit_with_their_reason_and_hold_nobody_up() {
 
 #[test]
 fn an_entrant_who_comes_back_plays_what_is_left() {
-    let mut harness = Harness::new();
-    let [ann, ben, cy] = hosted(&mut harness, "");
+    let (mut harness, [ann, ben, cy]) = hosted(Harness::new(), "");
     let resume = resume_line(&mut harness, cy);
     harness.lose_link(cy);
     assert_eq!(run_bots(&mut harness, &[ann, ben], usize::MAX), ["", ""]);
@@ -159,32 +156,23 @@ fn an_entrant_who_comes_back_plays_what_is_left() {
 #[test]
 fn one_among_accounts_goes_on_after_a_kill_at_any_move() {
     for moves in 0..42 {
-        let mut harness = Harness::with_store();
-        let bots = ["ann", "ben", "cy"].map(|name| harness.account(name));
-        harness.send(bots[0], "HOST cup players=3");
-        for id in bots {
-            harness.send(id, "ENTER cup");
-        }
+        let (mut harness, bots) = among_accounts("");
         run_bots(&mut harness, &bots, moves.max(1) - 1);
         harness.is_store_slow = true;
         run_bots(&mut harness, &bots, 3);
 
         let mut harness = harness.restarted();
         harness.wait(80.0 * f64::from(harness.hub.counts().playing == 0));
-        let bots = ["ann", "ben", "cy"].map(|name| harness.log_in(name));
-        assert_eq!(
-            run_bots(&mut harness, &bots, usize::MAX),
-            ["FINISHED cup place=1"; 3],
-            "{moves}"
-        );
+        let bots = NAMES.map(|name| harness.log_in(name));
+        let finished = run_bots(&mut harness, &bots, usize::MAX);
+        assert_eq!(finished, ["FINISHED cup place=1"; 3], "{moves}");
         assert_eq!(harness.store.games.len(), 6);
     }
 }
 
 #[test]
 fn an_entrant_who_had_not_asked_for_a_game_is_given_none_on_coming_back() {
-    let mut harness = Harness::new();
-    let [ann, ben] = hosted(&mut harness, "");
+    let (mut harness, [ann, ben]) = hosted(Harness::new(), "");
     let resume = resume_line(&mut harness, ann);
     harness.send(ben, "RESIGN\nAGAIN");
     harness.submit(ann, crate::protocol::Request::EndOfInput);
@@ -196,8 +184,7 @@ fn an_entrant_who_had_not_asked_for_a_game_is_given_none_on_coming_back() {
 #[test]
 fn the_wait_for_an_entrant_counts_from_the_beginning_and_not_from_a_restart_before_it() {
     for delay in [0.0, 200.0] {
-        let mut harness = Harness::with_store();
-        let [ann, ben] = ["ann", "ben"].map(|name| harness.account(name));
+        let (mut harness, [ann, ben]) = accounts(["ann", "ben"]);
         harness.send(ann, "HOST cup games=1 wait=2\nENTER cup");
         harness.send(ben, "ENTER cup");
         let mut harness = harness.restarted();
@@ -234,8 +221,7 @@ fn a_restart_abandons_one_with_a_guest_but_keeps_its_scores_and_tells_its_accoun
 
 #[test]
 fn one_whose_games_have_been_pruned_keeps_its_totals_and_gains_no_game() {
-    let mut harness = Harness::with_store();
-    let bots: [_; 2] = hosted(&mut harness, "games=4");
+    let (mut harness, bots) = hosted::<2>(Harness::with_store(), "games=4");
     run_bots(&mut harness, &bots, 15);
     for _ in 0..2 {
         harness.input(Hub::shut_down);

@@ -10,6 +10,7 @@ use tempfile::TempDir;
 use super::api::{
     FinishedGame, Query, QueryAnswer, RunningGame, StoreError, StoreRequest, StoreResponse,
 };
+use super::database::Durability;
 use super::quota::Quotas;
 use super::*;
 use crate::gauges::Gauges;
@@ -42,6 +43,18 @@ fn open(folder: &TempDir, access: OpenMode) -> Database {
     Database::open(&folder.path().join("test.db"), access).unwrap()
 }
 
+/// A new database as a daemon opens it. The folder must outlive it.
+fn new_database() -> (TempDir, Database) {
+    let folder = TempDir::new().unwrap();
+    let database = open(&folder, OpenMode::Serve);
+    (folder, database)
+}
+
+fn insert(database: &mut Database, games: &[Arc<FinishedGame>]) {
+    let quotas = Quotas::of(u64::MAX);
+    database.write(Durability::Unsynced, |sql| games::insert(sql, games, &quotas)).unwrap();
+}
+
 fn settings(keep_games: u64, gauges: &Arc<Gauges>) -> StoreSettings {
     StoreSettings { first_game: GameId::default(), keep_games, readers: 2, gauges: gauges.clone() }
 }
@@ -54,14 +67,12 @@ fn store(database: Database, limit: u64) -> (StoreHandle, Receiver<StoreResponse
 }
 
 fn ids(database: &Database) -> Vec<u64> {
-    let mut ids = Vec::new();
-    database
-        .for_each_game(|stored| {
-            ids.push(stored.game.record.heading.id.number());
-            Result::Ok(())
-        })
-        .unwrap();
-    ids
+    let mut select = database.sql.prepare("SELECT id FROM games ORDER BY id").unwrap();
+    select
+        .query_map([], |row| row.get(0).map(GameId::number))
+        .unwrap()
+        .map(Result::unwrap)
+        .collect()
 }
 
 #[test]
@@ -78,39 +89,28 @@ fn only_the_newest_unrated_games_are_kept_and_a_rated_one_counts_once() {
     let database = open(&folder, OpenMode::Read);
     assert_eq!(ids(&database), [1, 47, 48, 49]);
     let ratings = database.top(Default::default()).unwrap();
-    assert_eq!(
-        ratings.iter().map(|rating| (rating.points, rating.games)).collect::<Vec<_>>(),
-        [(1662, 1), (1338, 1)]
-    );
+    let ratings: Vec<_> = ratings.iter().map(|rating| (rating.points, rating.games)).collect();
+    assert_eq!(ratings, [(1662, 1), (1338, 1)]);
     for (player, from, count) in [("CY", 0, 3), ("ben", 0, 1), ("guest-1", 48, 2), ("nobody", 0, 0)]
     {
-        assert_eq!(
-            database.history(&name(player), GameId::from_number(from)).unwrap().len(),
-            count
-        );
+        let history = database.history(&name(player), GameId::from_number(from)).unwrap();
+        assert_eq!(history.len(), count);
     }
 }
 
 #[test]
 fn no_query_about_records_delays_a_result_and_each_sees_what_came_before_it() {
-    let folder = TempDir::new().unwrap();
+    let (_folder, database) = new_database();
     // Nobody takes the first answer, so the reader is stuck on it.
     let ((results, committed), (records, answered)) = (channel(), std::sync::mpsc::sync_channel(0));
     let (deliver, deliver_records) =
         (move |it| results.send(it).unwrap(), move |it| records.send(it).unwrap());
-    let store = StoreHandle::start(
-        open(&folder, OpenMode::Serve),
-        settings(9, &Arc::default()),
-        deliver,
-        deliver_records,
-    )
-    .unwrap();
+    let settings = settings(9, &Arc::default());
+    let store = StoreHandle::start(database, settings, deliver, deliver_records).unwrap();
     store.request([StoreRequest::Save(game(1, ["cy", "di"], false))]);
     for id in 0..100 {
-        store.request([StoreRequest::Ask(
-            id,
-            Box::new(Query::Records(api::RecordQuery::History(name("cy")))),
-        )]);
+        let query = Query::Records(api::RecordQuery::History(name("cy")));
+        store.request([StoreRequest::Ask(id, Box::new(query))]);
     }
     store.request([StoreRequest::Commit(game(2, ["ann", "ben"], true))]);
     assert!(matches!(committed.recv().unwrap(), StoreResponse::Committed(_, Ok(Some(_)))));
@@ -123,8 +123,7 @@ fn no_query_about_records_delays_a_result_and_each_sees_what_came_before_it() {
 
 #[test]
 fn a_full_disk_breaks_no_promise_and_loses_no_game_in_hand() {
-    let folder = TempDir::new().unwrap();
-    let database = open(&folder, OpenMode::Serve);
+    let (folder, database) = new_database();
     database.sql.execute_batch("CREATE TABLE ballast (bytes); INSERT INTO ballast VALUES (zeroblob(1000000)); PRAGMA max_page_count = 1").unwrap();
     let (store, responses, gauges) = store(database, 10_000);
     let ask = |query| {
@@ -157,8 +156,7 @@ fn a_full_disk_breaks_no_promise_and_loses_no_game_in_hand() {
 
 #[test]
 fn a_game_of_an_account_that_has_just_been_removed_rates_nobody() {
-    let folder = TempDir::new().unwrap();
-    let mut database = open(&folder, OpenMode::Serve);
+    let (folder, mut database) = new_database();
     database.create_accounts(&[name("ann")], IfRegistered::Skip).unwrap();
     database.remove_account(&name("ann")).unwrap();
     let (store, _responses, _) = store(database, 10);
@@ -179,14 +177,12 @@ fn ids_do_not_repeat_though_the_clock_is_set_back() {
 
 #[test]
 fn a_players_history_and_list_go_by_end_and_only_the_history_has_games_that_were_called_off() {
-    let folder = TempDir::new().unwrap();
-    let mut database = open(&folder, OpenMode::Serve);
+    let (_folder, mut database) = new_database();
     let mut games =
         [(3, ["ann", "ben"]), (1, ["ben", "ann"]), (4, ["ann", "cy"]), (2, ["cy", "ann"])]
             .map(|(number, names)| game(number, names, false));
     Arc::make_mut(&mut games[2]).record.ending = Ending::void(Reason::Shutdown);
-    let insert = |sql: &rusqlite::Transaction| games::insert(sql, &games, &Quotas::of(u64::MAX));
-    database.write(database::Durability::Unsynced, insert).unwrap();
+    insert(&mut database, &games);
 
     let numbers = |games: Vec<GameRecord>| -> Vec<u64> {
         games.iter().map(|game| game.heading.id.number()).collect()
@@ -200,8 +196,7 @@ fn a_players_history_and_list_go_by_end_and_only_the_history_has_games_that_were
 
 #[test]
 fn no_list_reads_more_as_the_file_grows() {
-    let folder = TempDir::new().unwrap();
-    let mut database = open(&folder, OpenMode::Serve);
+    let (_folder, mut database) = new_database();
     let (ladder, round_robin) = (GameId::from_number(1), GameId::from_number(2));
     let mut steps_with = |range: std::ops::Range<u64>| {
         let games: Vec<_> = range
@@ -216,9 +211,7 @@ fn no_list_reads_more_as_the_file_grows() {
                 game
             })
             .collect();
-        let insert =
-            |sql: &rusqlite::Transaction| games::insert(sql, &games, &Quotas::of(u64::MAX));
-        database.write(database::Durability::Unsynced, insert).unwrap();
+        insert(&mut database, &games);
 
         let steps = Arc::new(AtomicU32::new(0));
         let shared = steps.clone();
@@ -262,8 +255,7 @@ fn a_slow_query_keeps_no_other_waiting() {
 
 #[test]
 fn guests_evict_no_game_of_an_account() {
-    let folder = TempDir::new().unwrap();
-    let mut database = open(&folder, OpenMode::Serve);
+    let (folder, mut database) = new_database();
     database.create_accounts(&[name("ann")], IfRegistered::Skip).unwrap();
     let (store, ..) = store(database, 2);
     for number in 1..50 {
@@ -276,13 +268,10 @@ fn guests_evict_no_game_of_an_account() {
 
 #[test]
 fn an_export_that_waits_for_its_reader_holds_no_checkpoint_back() {
-    let folder = TempDir::new().unwrap();
-    let mut database = open(&folder, OpenMode::Serve);
+    let (folder, mut database) = new_database();
     let mut add = |numbers: std::ops::Range<u64>| {
         let games: Vec<_> = numbers.map(|number| game(number, ["cy", "di"], false)).collect();
-        let insert =
-            |sql: &rusqlite::Transaction| games::insert(sql, &games, &Quotas::of(u64::MAX));
-        database.write(database::Durability::Unsynced, insert).unwrap();
+        insert(&mut database, &games);
         let is_blocked = |row: &rusqlite::Row| row.get::<_, bool>(0);
         database.sql.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], is_blocked).unwrap()
     };
@@ -314,14 +303,8 @@ fn what_waits_for_a_failing_disk_is_bounded() {
         }
     }
     for number in 0..1500 {
-        let record = tournament(number, "".parse().unwrap());
-        batch.add(
-            StoreRequest::Tournament(Box::new(TournamentRecord {
-                state: TournamentState::Finished,
-                ..record
-            })),
-            &gauges,
-        );
+        let record = tournament(number, TournamentState::Finished);
+        batch.add(StoreRequest::Tournament(Box::new(record)), &gauges);
     }
     assert_eq!((batch.saves.len(), batch.tournaments.len()), (1_000_000, 1000));
     assert_eq!(gauges.dropped_records.get(), 1_000_500);
@@ -329,20 +312,33 @@ fn what_waits_for_a_failing_disk_is_bounded() {
 
 #[test]
 fn a_ratings_history_stays_small_and_evenly_spaced() {
-    let folder = TempDir::new().unwrap();
-    let mut database = open(&folder, OpenMode::Serve);
+    let (_folder, mut database) = new_database();
     let (ann, scope) = (name("ann"), Scope::Pool(Default::default()));
     let note_all = |sql: &rusqlite::Transaction| {
         (1..=100_000)
             .try_for_each(|games| history::note(sql, &ann, scope, games, Default::default(), 0))
     };
-    database.write(database::Durability::Unsynced, note_all).unwrap();
+    database.write(Durability::Unsynced, note_all).unwrap();
     let points = database.rating_history(&ann, scope).unwrap();
     assert!(points.iter().map(|point| point.games).eq((512..=100_000).step_by(512)));
 }
 
-fn tournament(number: u64, plan: TournamentPlan) -> TournamentRecord {
-    TournamentRecord::new(GameId::from_number(number), name("cup"), plan, 0)
+fn tournament(number: u64, state: TournamentState) -> TournamentRecord {
+    let (id, plan) = (GameId::from_number(number), "".parse().unwrap());
+    TournamentRecord { state, ..TournamentRecord::new(id, name("cup"), plan, 0) }
+}
+
+/// A game between ann and ben in which only the opening has been played.
+fn running_game(number: u64, options: crate::model::GameOptions) -> RunningGame {
+    RunningGame {
+        id: GameId::from_number(number),
+        names: ["ann", "ben"].map(name),
+        moves: options.opening.clone(),
+        options,
+        room: None,
+        fixture: None,
+        banks: None,
+    }
 }
 
 /// Options of `HOST`, of which most are right, some only just.
@@ -371,16 +367,8 @@ fn whatever_parses_survives_saving_loading_and_printing() {
     proptest!(config, |(text in host_options())| {
         let Ok(plan) = text.parse::<TournamentPlan>() else { return Err(TestCaseError::reject("it does not parse")) };
         prop_assert_eq!(plan.to_string().parse(), Ok(plan.clone()));
-        let game = RunningGame {
-            id: GameId::from_number(2),
-            names: ["ann", "ben"].map(name),
-            options: plan.game.clone(),
-            room: plan.room.clone(),
-            fixture: None,
-            moves: plan.game.opening.clone(),
-            banks: None,
-        };
-        let record = tournament(1, plan);
+        let game = RunningGame { room: plan.room.clone(), ..running_game(2, plan.game.clone()) };
+        let record = TournamentRecord { plan, ..tournament(1, TournamentState::Open) };
         let mut database = database.borrow_mut();
         tournaments::save(&database.sql, &record).unwrap();
         recovery::checkpoint(&database.sql, &game).unwrap();

@@ -22,15 +22,7 @@ impl Outage {
         database.recover(SystemTime::UNIX_EPOCH).unwrap();
         let worker = Worker::new(database, 100_000, gauges.clone()).unwrap();
         let mut outage = Outage { worker, other: open(&folder, OpenMode::Edit), gauges, folder };
-        let running = RunningGame {
-            id: GameId::from_number(1),
-            names: ["ann", "ben"].map(name),
-            options: "rated".parse().unwrap(),
-            room: None,
-            fixture: None,
-            moves: Vec::new(),
-            banks: None,
-        };
+        let running = running_game(1, "rated".parse().unwrap());
         outage.carry_out([StoreRequest::Checkpoint(Box::new(running))]);
         for table in ["games", "tournaments"] {
             let trigger = format!(
@@ -63,7 +55,7 @@ impl Outage {
     }
 
     fn sync(&mut self, state: TournamentState) -> Vec<String> {
-        let record = TournamentRecord { state, ..tournament(9, "".parse().unwrap()) };
+        let record = tournament(9, state);
         let sync = StoreRequest::Sync(record.id);
         self.carry_out([StoreRequest::Tournament(Box::new(record)), sync])
     }
