@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tokio::net::TcpListener;
@@ -11,7 +11,7 @@ use tokio_util::task::TaskTracker;
 use super::admission::Admission;
 use super::connection::ConnectionTask;
 use super::driver::Driver;
-use super::log::{ConnectionLog, ConnectionNumber};
+use super::log::{ConnectionLog, ConnectionNumber, RateLimit};
 use super::session::Session;
 use super::tcp::{TcpTransport, socket};
 use super::transport::Transport;
@@ -19,7 +19,6 @@ use super::websocket::{OpenedWebSocket, WebSocketTransport};
 
 const FULL: &[u8] = b"BYE full\n";
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(50);
-const TIME_BETWEEN_WARNINGS: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
 pub struct Acceptor {
@@ -28,7 +27,7 @@ pub struct Acceptor {
     admission: Arc<Admission>,
     /// The runtime on which every connection is served.
     runtime: tokio::runtime::Handle,
-    last_warning: Arc<Mutex<Option<Instant>>>,
+    warnings: Arc<RateLimit>,
 }
 
 impl Acceptor {
@@ -38,7 +37,7 @@ impl Acceptor {
             connections: TaskTracker::new(),
             admission: Arc::new(admission),
             runtime: tokio::runtime::Handle::current(),
-            last_warning: Arc::default(),
+            warnings: Arc::new(RateLimit::new(1)),
         }
     }
 
@@ -96,9 +95,7 @@ impl Acceptor {
     }
 
     fn warn_rarely(&self, cause: &dyn Display) {
-        let mut last_warning = self.last_warning.lock().unwrap_or_else(PoisonError::into_inner);
-        if last_warning.is_none_or(|last| last.elapsed() >= TIME_BETWEEN_WARNINGS) {
-            *last_warning = Some(Instant::now());
+        if self.warnings.admit(Instant::now()).is_some() {
             tracing::warn!(%cause, "turning connections away");
         }
     }

@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 use std::net::IpAddr;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::config::Config;
+use super::lock;
 use crate::hub::rate_limit_key;
 use crate::sys::descriptor_limit;
 
@@ -55,7 +56,7 @@ impl Admission {
     }
 
     pub fn admit(self: &Arc<Self>, address: IpAddr) -> Option<Permit> {
-        let mut occupancy = self.occupancy();
+        let mut occupancy = lock(&self.occupancy);
         let key = rate_limit_key(address);
         let from_there = occupancy.by_address.get(&key).copied().unwrap_or(0);
         if occupancy.total >= self.max_total
@@ -72,10 +73,6 @@ impl Admission {
     pub fn permit_to_part(&self) -> Option<OwnedSemaphorePermit> {
         self.parting.clone().try_acquire_owned().ok()
     }
-
-    fn occupancy(&self) -> MutexGuard<'_, Occupancy> {
-        self.occupancy.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 impl Permit {
@@ -87,7 +84,7 @@ impl Permit {
 
 impl Drop for Permit {
     fn drop(&mut self) {
-        let mut occupancy = self.admission.occupancy();
+        let mut occupancy = lock(&self.admission.occupancy);
         occupancy.total -= 1;
         match occupancy.by_address.get_mut(&self.rate_limit_key) {
             Some(count) if *count > 1 => *count -= 1,

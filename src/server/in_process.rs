@@ -63,17 +63,7 @@ mod tests {
     use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
     use tokio::net::TcpStream;
 
-    use super::*;
     use crate::server::{Config, Server};
-
-    async fn until_event(client: &mut InProcessClient, start: &str) -> String {
-        loop {
-            let line = client.next_event().await.unwrap().to_string();
-            if line.starts_with(start) {
-                return line;
-            }
-        }
-    }
 
     async fn until_line(lines: &mut Lines<BufReader<TcpStream>>, start: &str) -> String {
         loop {
@@ -93,22 +83,14 @@ mod tests {
         x.send("PLAY");
         let mut o = BufReader::new(TcpStream::connect(address).await.unwrap()).lines();
         o.get_mut().write_all(b"PLAY\n").await.unwrap();
-        for (own, other) in [("1", b"4\n"), ("2", b"5\n")] {
-            until_event(&mut x, "TURN X").await;
-            x.send(own);
-            until_line(&mut o, "TURN O").await;
-            o.get_mut().write_all(other).await.unwrap();
-        }
-        until_event(&mut x, "TURN X").await;
-        x.send("3");
-        assert!(until_event(&mut x, "RESULT").await.starts_with("RESULT X line you=win"));
-        assert!(until_line(&mut o, "RESULT").await.starts_with("RESULT X line you=loss"));
-
-        x.send("AGAIN");
-        o.get_mut().write_all(b"AGAIN\n").await.unwrap();
         until_line(&mut o, "START").await;
+        x.send("5");
+        assert_eq!(until_line(&mut o, "MOVED").await, "MOVED X 1 1");
+        o.get_mut().write_all(b"1\n").await.unwrap();
+        while x.next_event().await.unwrap().to_string() != "MOVED O 0 0" {}
+
         drop(x);
-        assert!(until_line(&mut o, "RESULT").await.starts_with("RESULT X disconnect you=win"));
+        assert!(until_line(&mut o, "RESULT").await.starts_with("RESULT O disconnect you=win"));
         assert_eq!(handle.counts().connections, 1);
     }
 

@@ -6,9 +6,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::io;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex};
 use std::time::{Duration, Instant};
 
+use super::lock;
 use crate::ai::{self, BestMove, Searcher};
 use crate::hub::{JobId, SearchJob};
 use crate::model::Level;
@@ -79,7 +80,7 @@ impl SearchPool {
 
     pub fn cancel(&self, id: JobId) {
         for workers in self.all() {
-            let mut queue = workers.queue();
+            let mut queue = lock(&workers.queue);
             if let Some(due) = queue.wanted.remove(&id) {
                 queue.by_urgency.remove(&(due, id));
             }
@@ -90,7 +91,7 @@ impl SearchPool {
 impl Drop for SearchPool {
     fn drop(&mut self) {
         for workers in self.all() {
-            *workers.queue() = JobQueue { is_closed: true, ..JobQueue::default() };
+            *lock(&workers.queue) = JobQueue { is_closed: true, ..JobQueue::default() };
             workers.has_changed.notify_all();
         }
     }
@@ -128,14 +129,10 @@ impl SearchCrew {
             _ => job.time,
         };
         let due = Instant::now() + time;
-        let mut queue = self.queue();
+        let mut queue = lock(&self.queue);
         queue.wanted.insert(id, due);
         queue.by_urgency.insert((due, id), job);
         self.has_changed.notify_one();
-    }
-
-    fn queue(&self) -> MutexGuard<'_, JobQueue> {
-        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn work(&self, deliver: impl Fn(JobId, BestMove)) {
@@ -147,7 +144,7 @@ impl SearchCrew {
             let budget = || self.share_spent(id, job.level, began).max(allowance_spent());
             let best = ai::advise_with(&mut searcher, job.level, &job.position, job.seed, &budget);
             // It is passed on under this lock, so that a cancellation finds it in one pool or the next.
-            let mut queue = self.queue();
+            let mut queue = lock(&self.queue);
             if queue.wanted.remove(&id).is_none() {
                 continue;
             }
@@ -164,18 +161,18 @@ impl SearchCrew {
     fn next_job(&self, searcher: &mut Searcher) -> Option<(JobId, SearchJob)> {
         let is_idle = |queue: &mut JobQueue| queue.by_urgency.is_empty() && !queue.is_closed;
         let (queue, wait) =
-            self.has_changed.wait_timeout_while(self.queue(), MEMORY_TIME, is_idle).ok()?;
+            self.has_changed.wait_timeout_while(lock(&self.queue), MEMORY_TIME, is_idle).ok()?;
         drop(queue);
         if wait.timed_out() {
             *searcher = Searcher::default();
         }
-        let mut queue = self.has_changed.wait_while(self.queue(), is_idle).ok()?;
+        let mut queue = self.has_changed.wait_while(lock(&self.queue), is_idle).ok()?;
         let ((_, id), job) = queue.by_urgency.pop_first()?;
         Some((id, job))
     }
 
     fn share_spent(&self, id: JobId, level: Level, began: Instant) -> f64 {
-        let queue = self.queue();
+        let queue = lock(&self.queue);
         let Some(&due) = queue.wanted.get(&id) else { return 1.0 };
         if level == Level::Perfect {
             return 0.0;
@@ -225,7 +222,7 @@ mod tests {
         for id in endless {
             pool.cancel(id);
         }
-        assert!(pool.timed.queue().by_urgency.is_empty());
+        assert!(lock(&pool.timed.queue).by_urgency.is_empty());
         drop(pool);
         // The channel closes only once every thread has left its search.
         while answers.recv().is_ok() {}

@@ -48,14 +48,8 @@ pub fn apply(
             score_json,
             forfeits
         ])?;
-        history::note(
-            sql,
-            name,
-            Scope::Ladder(ladder),
-            score.games().into(),
-            *rating,
-            unix_millis(),
-        )?;
+        let games = score.games().into();
+        history::note(sql, name, Scope::Ladder(ladder), games, *rating, unix_millis())?;
     }
     Ok(Some(after.map(|row| row.shown_rating().points)))
 }

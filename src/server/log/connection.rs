@@ -16,8 +16,8 @@ use crate::protocol::{Command, ErrorCode, Event, Farewell, Refusal, Request, Ver
 
 const TARGET: &str = "noughts::connection";
 
-static FAILED_LOGINS: RateLimit = RateLimit::new();
-static DROPS: RateLimit = RateLimit::new();
+static FAILED_LOGINS: RateLimit = RateLimit::new(20);
+static DROPS: RateLimit = RateLimit::new(20);
 
 /// Counts a process's connections from 1.
 #[derive(Clone, Copy, Default)]

@@ -10,3 +10,4 @@ pub mod subscriber;
 mod writer;
 
 pub use self::connection::{Asked, ConnectionLog, ConnectionNumber};
+pub use self::rate_limit::RateLimit;

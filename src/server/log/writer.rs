@@ -1,10 +1,11 @@
 //! Log lines leave in batches on a thread of their own, so that no reader of them can stall play.
 
 use std::io::{self, Write};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 
 use crate::gauges::Gauges;
+use crate::server::lock;
 
 /// Lines that would take the queue past this are dropped and counted.
 const MAX_QUEUED_BYTES: usize = 8 * 1024 * 1024;
@@ -43,22 +44,18 @@ impl LogWriter {
         Ok((writer.clone(), LastFlush(writer)))
     }
 
-    fn queue(&self) -> MutexGuard<'_, LogQueue> {
-        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn write_batches(&self, sink: &mut impl Write) {
         let mut batch = Vec::new();
         loop {
-            drop(self.has_changed.wait_while(self.queue(), |queue| !queue.is_busy));
+            drop(self.has_changed.wait_while(lock(&self.queue), |queue| !queue.is_busy));
             std::thread::sleep(BATCH_TIME);
-            std::mem::swap(&mut batch, &mut self.queue().bytes);
+            std::mem::swap(&mut batch, &mut lock(&self.queue).bytes);
             let unwritten = write_as_much(sink, &batch);
             self.gauges
                 .dropped_log_lines
                 .add(unwritten.iter().filter(|&&byte| byte == b'\n').count());
             batch.clear();
-            let mut queue = self.queue();
+            let mut queue = lock(&self.queue);
             queue.is_busy = !queue.bytes.is_empty();
             self.has_changed.notify_all();
         }
@@ -83,7 +80,7 @@ fn write_as_much<'a>(sink: &mut impl Write, mut bytes: &'a [u8]) -> &'a [u8] {
 impl Write for &LogWriter {
     /// Takes one whole line.
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        let mut queue = self.queue();
+        let mut queue = lock(&self.queue);
         if queue.bytes.len() + line.len() > MAX_QUEUED_BYTES {
             self.gauges.dropped_log_lines.add(1);
         } else {
@@ -102,11 +99,11 @@ impl Write for &LogWriter {
 
 impl Drop for LastFlush {
     fn drop(&mut self) {
-        drop(
-            self.0
-                .has_changed
-                .wait_timeout_while(self.0.queue(), LAST_FLUSH_TIME, |queue| queue.is_busy),
-        );
+        drop(self.0.has_changed.wait_timeout_while(
+            lock(&self.0.queue),
+            LAST_FLUSH_TIME,
+            |queue| queue.is_busy,
+        ));
     }
 }
 
@@ -124,6 +121,6 @@ mod tests {
             writer.as_ref().write_all(&line).unwrap();
         }
         assert!(gauges.dropped_log_lines.get() > 0);
-        assert!(writer.queue().bytes.len() <= MAX_QUEUED_BYTES);
+        assert!(lock(&writer.queue).bytes.len() <= MAX_QUEUED_BYTES);
     }
 }
