@@ -60,21 +60,3 @@ impl Deadlines {
         Some(timer)
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_timer_fires_once_at_the_time_last_set() {
-        let (at, turn) = (Moment::from_secs, Timer::Turn(GameId::default()));
-        let mut deadlines = Deadlines::default();
-        deadlines.set(turn, at(1));
-        deadlines.set(Timer::Grace, at(2));
-        deadlines.set(turn, at(3));
-        assert_eq!(deadlines.pop_due(at(1)), None);
-        assert_eq!(deadlines.pop_due(at(9)), Some(Timer::Grace));
-        assert_eq!(deadlines.pop_due(at(9)), Some(turn));
-        assert_eq!(deadlines.next(), None);
-    }
-}

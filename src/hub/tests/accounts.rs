@@ -23,11 +23,8 @@ fn with_no_store_what_needs_one_says_so() {
 #[test]
 fn a_registered_name_is_reserved_and_only_accounts_are_rated() {
     let (mut harness, [ann]) = accounts(["ann"]);
-    harness.exchange(
-        ann,
-        "NAME other\nTOKEN\nBOT rated\nQUIT",
-        &["ERR denied", "ERR denied", "ERR bad-argument", "OK QUIT", "BYE"],
-    );
+    harness.exchange(ann, "NAME other\nTOKEN", &["ERR denied"; 2]);
+    harness.exchange(ann, "BOT rated\nQUIT", &["ERR bad-argument", "OK QUIT", "BYE"]);
     let [guest] = harness.greeted();
     harness.exchange(guest, "NAME ANN\nREGISTER Ann\nREGISTER guest-7", &["ERR name-taken"; 3]);
     harness.exchange(guest, "PLAY rated", &["ERR denied"]);
@@ -69,11 +66,8 @@ fn a_result_that_cannot_be_saved_says_so_even_to_one_who_quits() {
         &["OK QUIT", "RESULT O resign you=loss game=0 rated=no cause=disk-full", "BYE quit"],
     );
     harness.read(o);
-    harness.exchange(
-        o,
-        "REGISTER cy\nSOLO",
-        &["ERR unavailable", "OK SOLO", "START", "BOARD", "TURN"],
-    );
+    harness.exchange(o, "REGISTER cy", &["ERR unavailable"]);
+    harness.exchange(o, "SOLO", &["OK SOLO", "START", "BOARD", "TURN"]);
 }
 
 #[test]
@@ -81,11 +75,8 @@ fn failed_logins_are_slowed_and_the_right_key_still_works() {
     let mut harness = Harness::with_store();
     harness.account("ann");
     let [guesser] = harness.greeted();
-    harness.exchange(
-        guesser,
-        &format!("LEAVE\n{}", "LOGIN ann guess\n".repeat(5)),
-        &[["OK LEAVE"].as_slice(), &["ERR denied"; 5]].concat(),
-    );
+    harness.exchange(guesser, "LEAVE", &["OK LEAVE"]);
+    harness.exchange(guesser, &"LOGIN ann guess\n".repeat(5), &["ERR denied"; 5]);
     harness.exchange(guesser, "LOGIN ann guess\nLOGIN ann ann", &[]);
     harness.wait(0.25);
     harness.expect(guesser, &["ERR limit"]);
@@ -96,16 +87,12 @@ fn failed_logins_are_slowed_and_the_right_key_still_works() {
 #[test]
 fn an_address_registers_a_thousand_names_an_hour() {
     let mut harness = Harness::with_store();
-    let [teacher] = harness.greeted();
-    harness.send(teacher, "PLAY");
+    let teacher = harness.newcomer("PLAY");
     harness.send(teacher, "LEAVE\nREGISTER p0");
     harness.read(teacher);
     for number in 1..1000 {
-        harness.exchange(
-            teacher,
-            &format!("REGISTER p0\nREGISTER p{number}"),
-            &["ERR name-taken", "OK REGISTER"],
-        )
+        harness.exchange(teacher, "REGISTER p0", &["ERR name-taken"]);
+        harness.exchange(teacher, &format!("REGISTER p{number}"), &["OK REGISTER"]);
     }
     harness.exchange(teacher, "REGISTER late", &["ERR limit"]);
     harness.wait(3600.0);
@@ -123,10 +110,7 @@ fn a_rooms_record_is_for_its_players_and_those_who_know_the_room() {
     );
     harness.send(x, "QUIT");
     let [other] = harness.greeted();
-    harness.exchange(
-        other,
-        "NAME guest-1\nRECORD 0\nRECORD 0 room=x\nRECORD ?!",
-        &["OK", "ERR not-found", "ERR not-found", "ERR not-found"],
-    );
+    harness.exchange(other, "NAME guest-1", &["OK"]);
+    harness.exchange(other, "RECORD 0\nRECORD 0 room=x\nRECORD ?!", &["ERR not-found"; 3]);
     harness.exchange(other, "RECORD 0 room=DEN", &["RECORD 0", "OK RECORD"]);
 }

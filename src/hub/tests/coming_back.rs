@@ -77,11 +77,8 @@ fn a_token_and_its_name_lapse_with_quit_or_with_time() {
     harness.send(quitter, "QUIT");
     harness.lose_link(leaver);
     let [other] = harness.greeted();
-    harness.exchange(
-        other,
-        &format!("{}\nNAME guest-2\nPLAY", lines[0]),
-        &["ERR not-found", "ERR name-taken", "OK", "WAITING"],
-    );
+    harness.exchange(other, &lines[0], &["ERR not-found"]);
+    harness.exchange(other, "NAME guest-2\nPLAY", &["ERR name-taken", "OK", "WAITING"]);
     harness.wait(900.0);
     harness.exchange(other, &format!("{}\nNAME guest-2", lines[1]), &["ERR not-found", "OK NAME"]);
 }

@@ -14,11 +14,8 @@ fn a_win_on_the_last_cell_is_a_win_and_can_be_asked_about() {
     let result = "RESULT X line you=win game=0 line=0,0;1,1;2,2";
     harness.expect(x, &["OK MOVE", "MOVED X 2 2", "BOARD XOX/OXO/OXX", result]);
     harness.expect(o, &["MOVED X 2 2", "BOARD XOX/OXO/OXX", "RESULT X line you=loss"]);
-    harness.exchange(
-        x,
-        "RESULT\nBOARD\n1",
-        &[&format!("OK {result}"), "BOARD XOX/", "OK BOARD", "ERR no-game"],
-    );
+    harness.exchange(x, "RESULT", &[&format!("OK {result}")]);
+    harness.exchange(x, "BOARD\n1", &["BOARD XOX/", "OK BOARD", "ERR no-game"]);
     harness.exchange(x, "No", &["OK QUIT", "BYE quit"]);
 }
 
@@ -26,11 +23,8 @@ fn a_win_on_the_last_cell_is_a_win_and_can_be_asked_about() {
 fn a_move_is_checked_in_the_stated_order() {
     let (mut harness, [x, o]) = game("");
     let [idle] = harness.greeted();
-    harness.exchange(
-        idle,
-        "MOVE a\n99\nBOARD\nRESULT\nRESIGN",
-        &["ERR bad-argument", "ERR no-game", "ERR no-game", "ERR no-game", "ERR no-game"],
-    );
+    harness.exchange(idle, "MOVE a", &["ERR bad-argument"]);
+    harness.exchange(idle, "99\nBOARD\nRESULT\nRESIGN", &["ERR no-game"; 4]);
     harness.exchange(o, "MOVE a\n99", &["ERR bad-argument", "ERR not-your-turn"]);
     for wrong in ["0", "3 0", "0 -1", "256 0", "99999999999999999999999"] {
         harness.exchange(x, wrong, &["ERR out-of-range", "TURN X"]);
@@ -131,8 +125,7 @@ fn a_house_bots_late_move_lands_nowhere() {
     let (mut harness, [gone]) = guests();
     harness.send(gone, "BOT side=O");
     harness.input(|hub, now| hub.dismiss(gone, Farewell::Slow, now));
-    let [next] = harness.greeted();
-    harness.send(next, "BOT side=O");
+    let next = harness.newcomer("BOT side=O");
     harness.read(next);
     harness.finish_search(0);
     harness.expect(next, &[]);
@@ -212,8 +205,7 @@ fn a_hint_is_for_games_with_nobody_to_wrong_and_always_gets_its_answer() {
 fn hard_is_given_no_more_time_than_its_clock_can_bear() {
     let mut harness = Harness::new();
     for (options, most) in [("think=3", 3.0), ("think=3 turn=0.3", 0.2), ("clock=1.6", 0.1)] {
-        let [ann] = harness.greeted();
-        harness.send(ann, &format!("BOT hard side=O {options}"));
+        harness.newcomer(&format!("BOT hard side=O {options}"));
         assert_eq!(harness.jobs.remove(0).1.time, Duration::from_secs_f64(most));
     }
 }

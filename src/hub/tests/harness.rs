@@ -208,10 +208,15 @@ impl Harness {
         id
     }
 
-    pub fn log_in(&mut self, name: &str) -> ConnectionId {
+    /// A new connection that has read its greeting and sent these lines.
+    pub fn newcomer(&mut self, lines: &str) -> ConnectionId {
         let [id] = self.greeted();
-        self.send(id, &format!("LOGIN {name} {name}"));
+        self.send(id, lines);
         id
+    }
+
+    pub fn log_in(&mut self, name: &str) -> ConnectionId {
+        self.newcomer(&format!("LOGIN {name} {name}"))
     }
 
     pub fn lose_link(&mut self, id: ConnectionId) {

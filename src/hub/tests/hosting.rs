@@ -33,8 +33,7 @@ fn its_host_or_the_operator_ends_it_and_the_results_come_before_the_end() {
         assert_eq!(told.len(), if is_by_operator { 1 } else { 4 }, "{told:?}");
 
         let mut harness = harness.restarted();
-        let [asker] = harness.greeted();
-        harness.send(asker, "STANDINGS cup id=0");
+        let asker = harness.newcomer("STANDINGS cup id=0");
         assert!(harness.last(asker, "OK").contains("state=abandoned played=1 games=6"));
     }
 }

@@ -25,8 +25,7 @@ fn past_ten_thousand_abandoned_games_the_oldest_unrated_one_ends() {
     harness.lose_link(half_attended);
     let taken_back = abandon_a_game(&mut harness, "SOLO");
     let oldest = abandon_a_game(&mut harness, "BOT side=O");
-    let [back] = harness.greeted();
-    harness.send(back, &taken_back);
+    harness.newcomer(&taken_back);
 
     let mut last = String::new();
     for _ in 0..9998 {

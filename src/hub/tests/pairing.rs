@@ -86,11 +86,8 @@ fn somebody_who_has_gone_is_not_paired() {
 #[test]
 fn a_room_seats_two_with_the_first_ones_options() {
     let (mut harness, [ann, ben, cy]) = guests();
-    harness.exchange(
-        ann,
-        "PLAY room=Den\nPLAY room=den size=5",
-        &["OK", "WAITING", "OK", "WAITING"],
-    );
+    harness.exchange(ann, "PLAY room=Den", &["OK", "WAITING"]);
+    harness.exchange(ann, "PLAY room=den size=5", &["OK", "WAITING"]);
     harness.exchange(ben, "PLAY room=other", &["OK PLAY", "WAITING"]);
     harness.exchange(ben, "PLAY room=DEN size=4", &["ERR mismatch That room plays size=5x5 k=5"]);
     assert_eq!(harness.hub.counts().waiting, 2, "a refused choice replaces nothing");
@@ -163,8 +160,7 @@ fn the_next_command_waits_for_the_house_bots_move() {
 fn a_seed_repeats_the_house_bots_moves() {
     let mut harness = Harness::new();
     let openings = ["seed=1", "seed=1", "seed=2", "", ""].map(|seed| {
-        let [ann] = harness.greeted();
-        harness.send(ann, &format!("BOT random size=26 side=O {seed}"));
+        let ann = harness.newcomer(&format!("BOT random size=26 side=O {seed}"));
         harness.finish_search(0);
         harness.last(ann, "MOVED")
     });

@@ -47,8 +47,7 @@ pub fn among_accounts(options: &str) -> (Harness, [ConnectionId; 3]) {
 }
 
 pub fn standings(harness: &mut Harness) -> Vec<String> {
-    let [asker] = harness.greeted();
-    harness.send(asker, "STANDINGS cup\nLEAVE");
+    let asker = harness.newcomer("STANDINGS cup\nLEAVE");
     harness.read(asker)
 }
 
@@ -148,8 +147,7 @@ fn an_entrant_who_comes_back_plays_what_is_left() {
     harness.lose_link(cy);
     assert_eq!(run_bots(&mut harness, &[ann, ben], usize::MAX), ["", ""]);
     harness.wait(29.0);
-    let [back] = harness.greeted();
-    harness.send(back, &resume);
+    let back = harness.newcomer(&resume);
     assert_eq!(run_bots(&mut harness, &[ann, ben, back], usize::MAX), ["FINISHED cup place=1"; 3]);
 }
 
@@ -207,11 +205,8 @@ fn the_wait_for_an_entrant_counts_from_the_beginning_and_not_from_a_restart_befo
 fn a_restart_abandons_one_with_a_guest_but_keeps_its_scores_and_tells_its_accounts() {
     let mut harness = Harness::with_store();
     let ([guest], ann) = (harness.greeted(), harness.account("ann"));
-    harness.exchange(
-        guest,
-        "HOST cup players=2\nLOGIN ann ann\nENTER cup",
-        &["OK HOST", "ERR denied", "OK", "WAITING"],
-    );
+    harness.exchange(guest, "HOST cup players=2\nLOGIN ann ann", &["OK HOST", "ERR denied"]);
+    harness.exchange(guest, "ENTER cup", &["OK", "WAITING"]);
     harness.send(ann, "ENTER cup\nRESIGN");
     let mut harness = harness.restarted();
     let ann = harness.log_in("ann");

@@ -197,7 +197,7 @@ impl LiveSchedule {
         context: &Context,
         player: PlayerId,
     ) -> Handled {
-        if self.schedule.is_some() {
+        if self.has_begun() {
             return refuse(
                 ErrorCode::Denied,
                 "It has begun. An entrant who has not withdrawn comes back with LOGIN or RESUME.",

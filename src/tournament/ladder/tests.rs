@@ -14,7 +14,6 @@ const STEP: Duration = Duration::from_millis(200);
 struct SimulatedPlayer {
     name: Name,
     strength: f64,
-    is_house: bool,
     /// The end of their game or their absence.
     free_at: Duration,
     is_away: bool,
@@ -35,16 +34,15 @@ struct SimulatedLadder {
 impl SimulatedLadder {
     /// The house bot is as strong as its fixed rating says.
     fn new(strengths: impl IntoIterator<Item = f64>, seed: u64) -> SimulatedLadder {
-        let player = |name, strength, is_house| SimulatedPlayer {
+        let player = |name, strength| SimulatedPlayer {
             name,
             strength,
-            is_house,
             free_at: Duration::ZERO,
             is_away: false,
         };
         let named = (0..).map(Name::guest).zip(strengths);
-        let mut players: Vec<_> = named.map(|(name, elo)| player(name, elo, false)).collect();
-        players.push(player(Name::house(Level::Medium), 1500.0, true));
+        let mut players: Vec<_> = named.map(|(name, elo)| player(name, elo)).collect();
+        players.push(player(Name::house(Level::Medium), 1500.0));
         SimulatedLadder {
             plan: "ladder house=medium".parse().unwrap(),
             meetings: vec![vec![0; players.len()]; players.len()],
@@ -77,10 +75,9 @@ impl SimulatedLadder {
             self.now += STEP;
             let (mut indexes, mut present) = (Vec::new(), Vec::new());
             for index in 0..self.players.len() {
-                let SimulatedPlayer { ref name, is_house, free_at, is_away, .. } =
-                    self.players[index];
+                let SimulatedPlayer { ref name, free_at, is_away, .. } = self.players[index];
                 let availability = match free_at <= self.now {
-                    _ if is_house => Availability::House,
+                    _ if name.is_house() => Availability::House,
                     true => Availability::WaitingSince(free_at),
                     false if is_away => continue,
                     false => Availability::Playing,
@@ -98,7 +95,7 @@ impl SimulatedLadder {
                 self.play(pair);
                 for index in pair {
                     let player = &mut self.players[index];
-                    if !player.is_house {
+                    if !player.name.is_house() {
                         self.longest_wait = self.longest_wait.max(self.now - player.free_at);
                         player.is_away = self.rng.random_ratio(1, stay);
                         let absence =
