@@ -198,7 +198,7 @@ impl Context {
     /// Tells a player something that they must not miss by being away.
     pub fn tell_for_sure(&mut self, player: PlayerId, event: Event) {
         if self.players[player].can_come_back() {
-            self.players[player].await_confirmation(event.clone());
+            self.players[player].unconfirmed.push(event.clone());
         }
         self.tell(player, event);
     }

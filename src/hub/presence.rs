@@ -55,7 +55,7 @@ impl Hub {
             Credential::Token(_) => self.is_busy(player) || may_want_back,
             Credential::Account => {
                 self.is_busy(player)
-                    || (may_want_back && (may_want_rematch || !leaver.unconfirmed().is_empty()))
+                    || (may_want_back && (may_want_rematch || !leaver.unconfirmed.is_empty()))
             }
         };
         if !is_remembered {
@@ -161,7 +161,7 @@ impl Hub {
         context.hang_up(owner, Farewell::Replaced);
         context.hand_over(newcomer, owner);
 
-        let missed = context.players[owner].unconfirmed().to_vec();
+        let missed = context.players[owner].unconfirmed.clone();
         if context.players[owner].running_game().is_some() {
             games.give_seat_back(context, owner);
             if was_away {

@@ -60,7 +60,7 @@ pub type QueryId = u64;
 /// Numbers the operator's actions in order.
 pub type ActionId = i64;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum StoreRequest {
     /// Saved with the next batch, and not answered.
     Save(Arc<FinishedGame>),

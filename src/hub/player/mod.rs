@@ -75,7 +75,7 @@ pub struct Player {
     pub last_choice: Option<Choice>,
     pub last_game: Option<LastGame>,
     /// A `RESULT` or `FINISHED` that they may not have had, to be told again if they come back.
-    unconfirmed: Vec<Event>,
+    pub unconfirmed: Vec<Event>,
 }
 
 impl Player {
@@ -145,14 +145,6 @@ impl Player {
     pub fn has_played(&self, game: GameId, names: &[Name]) -> bool {
         (game >= self.named_since && names.contains(&self.name))
             || self.last_game.as_ref().is_some_and(|last| last.id == game)
-    }
-
-    pub fn unconfirmed(&self) -> &[Event] {
-        &self.unconfirmed
-    }
-
-    pub fn await_confirmation(&mut self, event: Event) {
-        self.unconfirmed.push(event);
     }
 
     /// They have shown that they have had all that they were sent.

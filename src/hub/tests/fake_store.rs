@@ -93,12 +93,9 @@ impl FakeStore {
     fn pass_to_sqlite(&mut self, request: &StoreRequest, succeeds: bool) {
         let Some(sqlite) = &mut self.sqlite else { return };
         let response = sqlite.carry_out(match request {
-            StoreRequest::Save(game) => StoreRequest::Save(game.clone()),
-            StoreRequest::Commit(game) if succeeds => StoreRequest::Commit(game.clone()),
-            StoreRequest::Commit(game) => StoreRequest::Save(game.clone()),
-            StoreRequest::Checkpoint(game) => StoreRequest::Checkpoint(game.clone()),
-            StoreRequest::Tournament(record) => StoreRequest::Tournament(record.clone()),
             StoreRequest::Sync(_) | StoreRequest::Acted(_) | StoreRequest::Ask(..) => return,
+            StoreRequest::Commit(game) if !succeeds => StoreRequest::Save(game.clone()),
+            write => write.clone(),
         });
         if let (StoreRequest::Commit(game), true) = (request, succeeds) {
             let Some(StoreResponse::Committed(_, Ok(points))) = response else {

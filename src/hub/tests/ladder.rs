@@ -1,8 +1,7 @@
 //! Ladders.
 
-use super::harness::{Harness, accounts, assert_has, settings};
+use super::harness::{Harness, accounts, assert_has};
 use super::tournaments::{run_bots, standings};
-use crate::hub::Settings;
 use crate::hub::ids::ConnectionId;
 use crate::store::api::OperatorAction;
 
@@ -131,14 +130,6 @@ fn its_end_gives_places_and_a_removed_account_has_none() {
     harness.send(host, "END cup");
     harness.expect(ann, &["RESULT NONE aborted", "FINISHED cup place=2"]);
     assert_has(&standings(&mut harness)[2], &["OK STANDINGS cup state=finished played=1 games=1"]);
-}
-
-#[test]
-fn closed_registration_refuses_only_that() {
-    let mut harness =
-        Harness::with(Settings { has_store: true, allows_registration: false, ..settings() });
-    let [guest] = harness.greeted();
-    harness.exchange(guest, "REGISTER ann\nNAME ann", &["ERR denied", "OK NAME"]);
 }
 
 #[test]

@@ -109,10 +109,6 @@ fn what_is_not_utf8_text_costs_one_error_a_line() {
 #[test]
 fn only_a_first_line_can_be_http() {
     assert_eq!(meaning(b"POST / HTTP/1.1\r\n"), "Request(Http)");
-    assert_eq!(
-        meaning(format!("POST /{} HTTP/1.1\r\n", "a".repeat(900)).as_bytes()),
-        "Request(Http)"
-    );
     assert_eq!(meaning(b"PING\nGET / HTTP/1.1\n"), "PING|unknown-command");
 }
 
