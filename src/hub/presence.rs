@@ -175,9 +175,7 @@ impl Hub {
             }
         }
         for event in missed {
-            if let (Event::Result(_), Some(last)) =
-                (&event, context.players[owner].last_game.as_ref())
-            {
+            if let (Event::Result(_), Some(last)) = (&event, &context.players[owner].last_game) {
                 let position = last.position.clone();
                 context.note(owner, || Note::Picture(position));
             }

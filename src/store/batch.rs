@@ -51,7 +51,7 @@ impl Batch {
         }
     }
 
-    pub fn save(&mut self, game: Arc<FinishedGame>, gauges: &Gauges) {
+    fn save(&mut self, game: Arc<FinishedGame>, gauges: &Gauges) {
         let limit = if game.is_kept() { MAX_KEPT_BACKLOG } else { MAX_BACKLOG };
         if gauges.store_backlog.get() < limit {
             gauges.store_backlog.add(1);

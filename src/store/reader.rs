@@ -46,10 +46,8 @@ impl Reader {
                 waiting.partition(|(_, query)| matches!(query, RecordQuery::Tournament(..)));
             slow.extend(more);
             for (id, query) in quick.into_iter().chain(slow.pop_front()) {
-                deliver(StoreResponse::Answered(
-                    id,
-                    self.answer(&query).map_err(|error| failure(&error)),
-                ));
+                let answer = self.answer(&query).map_err(|error| failure(&error));
+                deliver(StoreResponse::Answered(id, answer));
             }
         }
     }

@@ -13,7 +13,6 @@ use crate::hub::player::{LastGame, Pending};
 use crate::model::{Ending, GameId, Reason};
 use crate::output::Reply;
 use crate::protocol::{ErrorCode, Farewell, Refusal, Verb};
-
 use crate::store::api::{CommitResult, FinishedGame, StoreRequest};
 
 /// How many of the latest games outside rooms are remembered for the page.

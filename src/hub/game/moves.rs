@@ -51,8 +51,8 @@ impl Games {
         context.reject(player, refusal);
         let Some(game) = self.game_of_mut(context, player) else { return };
         let (id, mark) = (game.id(), game.mark_of(player));
-        let has_lost = game.count_refusal(mark);
-        if has_lost {
+        let is_one_too_many = game.count_refusal(mark);
+        if is_one_too_many {
             self.end(context, id, Ending::lost_by(mark, Reason::Illegal), None);
         } else if mark == game.mover() {
             announce::turn(context, game, player);

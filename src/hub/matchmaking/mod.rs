@@ -169,11 +169,8 @@ impl Matchmaker {
 /// A wish for a side comes first; then two who have just met swap; and else the waiter is X.
 fn side_of_waiter(players: &Players, waiter: Waiter, newcomer: Waiter) -> Mark {
     let last_mark = |of: Waiter, against: Waiter| {
-        players[of.player]
-            .last_game
-            .as_ref()
-            .filter(|last| last.opponent() == Some(against.player))?
-            .mark
+        let last = players[of.player].last_game.as_ref()?;
+        last.mark.filter(|_| last.opponent() == Some(against.player))
     };
     waiter
         .side

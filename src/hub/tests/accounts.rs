@@ -87,9 +87,7 @@ fn failed_logins_are_slowed_and_the_right_key_still_works() {
 #[test]
 fn an_address_registers_a_thousand_names_an_hour() {
     let mut harness = Harness::with_store();
-    let teacher = harness.newcomer("PLAY");
-    harness.send(teacher, "LEAVE\nREGISTER p0");
-    harness.read(teacher);
+    let teacher = harness.account("p0");
     for number in 1..1000 {
         harness.exchange(teacher, "REGISTER p0", &["ERR name-taken"]);
         harness.exchange(teacher, &format!("REGISTER p{number}"), &["OK REGISTER"]);

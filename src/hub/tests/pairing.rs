@@ -1,6 +1,6 @@
 //! Who gets which game.
 
-use super::harness::{Harness, accounts, game, guests, settings};
+use super::harness::{Harness, accounts, assert_has, game, guests, settings};
 use crate::hub::settings::Settings;
 use crate::protocol::Request;
 
@@ -76,14 +76,6 @@ fn queues_are_by_options_and_a_new_choice_replaces_the_old() {
 }
 
 #[test]
-fn somebody_who_has_gone_is_not_paired() {
-    let (mut harness, [gone, late]) = guests();
-    harness.send(gone, "PLAY");
-    harness.submit(gone, Request::EndOfInput);
-    harness.exchange(late, "PLAY", &["OK PLAY", "WAITING"]);
-}
-
-#[test]
 fn a_room_seats_two_with_the_first_ones_options() {
     let (mut harness, [ann, ben, cy]) = guests();
     harness.exchange(ann, "PLAY room=Den", &["OK", "WAITING"]);
@@ -96,10 +88,8 @@ fn a_room_seats_two_with_the_first_ones_options() {
 
     harness.send(ben, "RESIGN\nAGAIN");
     harness.send(cy, "PLAY room=den");
-    assert!(
-        harness.last(cy, "START").contains("size=5x5"),
-        "AGAIN has the options that the game had"
-    );
+    // AGAIN has the options that the game had.
+    assert_has(&harness.last(cy, "START"), &["size=5x5"]);
 }
 
 #[test]

@@ -83,10 +83,8 @@ fn a_pair_hears_its_score_and_what_the_other_does_next() {
     hub.send(ben, "y");
     hub.play([ben, ann], "152374698");
     let screen = hub.screen(ann);
-    assert!(
-        screen.contains("you 1, guest-2 0, drawn 1.") && !screen.contains("has left"),
-        "{screen}"
-    );
+    assert_has(&screen, &["you 1, guest-2 0, drawn 1."]);
+    assert!(!screen.contains("has left"), "{screen}");
     hub.send(ben, "n");
     assert_has(&hub.screen(ann), &["guest-2 has left."]);
 }

@@ -120,10 +120,8 @@ impl Simulation {
             }
             68..72 => {
                 let latest = self.learnt.iter().rev().take(4).choose(&mut self.rng);
-                self.submit(
-                    anyone,
-                    Request::read(latest.map_or("RESUME none", String::as_str)).unwrap(),
-                );
+                let line = latest.map_or("RESUME none", String::as_str);
+                self.submit(anyone, Request::read(line).unwrap());
             }
             72..88 => self.finish_slow_work(),
             88..94 => self.harness.wait(*[0.1, 0.5, 4.0].choose(&mut self.rng).unwrap()),

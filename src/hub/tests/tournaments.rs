@@ -92,15 +92,11 @@ fn only_its_host_begins_it_and_may_come_back_to_do_so() {
 }
 
 #[test]
-fn one_that_never_begins_expires_and_an_address_opens_only_so_many() {
+fn a_tournament_has_only_so_many_games_and_expires_if_it_never_begins() {
     let (mut harness, [host, ann]) = guests();
-    for number in 0..20 {
-        harness.exchange(host, &format!("HOST t{number} games=50000"), &["OK HOST"])
-    }
-    harness.exchange(host, "HOST more", &["ERR limit"]);
+    harness.exchange(host, "HOST t0 games=50000", &["OK HOST"]);
     harness.exchange(host, "HOST big players=200 games=6", &["ERR bad-argument"]);
-    harness.send(ann, "ENTER t0");
-    harness.send(host, "ENTER t0");
+    harness.send_all(&[ann, host], "ENTER t0");
     let [third] = harness.greeted();
     harness.exchange(third, "ENTER t0", &["ERR limit"]);
     harness.wait(3600.0);

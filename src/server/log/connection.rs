@@ -16,8 +16,9 @@ use crate::protocol::{Command, ErrorCode, Event, Farewell, Refusal, Request, Ver
 
 const TARGET: &str = "noughts::connection";
 
-static FAILED_LOGINS: RateLimit = RateLimit::new(20);
-static DROPS: RateLimit = RateLimit::new(20);
+const LINES_PER_PERIOD: u32 = 20;
+static FAILED_LOGINS: RateLimit = RateLimit::new(LINES_PER_PERIOD);
+static DROPS: RateLimit = RateLimit::new(LINES_PER_PERIOD);
 
 /// Counts a process's connections from 1.
 #[derive(Clone, Copy, Default)]

@@ -14,7 +14,9 @@ use super::database::Durability;
 use super::quota::Quotas;
 use super::*;
 use crate::gauges::Gauges;
-use crate::model::{Ending, GameHeading, GameId, GameRecord, Name, Reason, TournamentPlan};
+use crate::model::{
+    Ending, GameHeading, GameId, GameOptions, GameRecord, Name, Reason, TournamentPlan,
+};
 use crate::rules::{Cell, Mark, Setup};
 use crate::tournament::{FixtureId, TournamentRecord, TournamentState};
 
@@ -329,7 +331,7 @@ fn tournament(number: u64, state: TournamentState) -> TournamentRecord {
 }
 
 /// A game between ann and ben in which only the opening has been played.
-fn running_game(number: u64, options: crate::model::GameOptions) -> RunningGame {
+fn running_game(number: u64, options: GameOptions) -> RunningGame {
     RunningGame {
         id: GameId::from_number(number),
         names: ["ann", "ben"].map(name),
