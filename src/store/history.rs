@@ -3,9 +3,8 @@
 use rusqlite::{Connection, params};
 use serde::Serialize;
 
+use super::Result;
 use super::columns::Text;
-use super::database::Database;
-use super::{Result, unreadable};
 use crate::model::{Name, Pool};
 use crate::tournament::TournamentId;
 use crate::tournament::glicko::Glicko;
@@ -55,15 +54,4 @@ pub fn note(
         ])?;
     }
     Ok(())
-}
-
-impl Database {
-    /// Oldest first. The latest few games may be past its end.
-    pub fn rating_history(&self, name: &Name, scope: Scope) -> Result<Vec<HistoryPoint>> {
-        let select = "SELECT games, rating, at_ms FROM rating_history
-            WHERE name = ? AND scope = ? ORDER BY games";
-        unreadable::read_or_skip(&self.sql, select, params![name, Text(scope)], |row| {
-            Ok(HistoryPoint { games: row.get(0)?, rating: row.get(1)?, at_ms: row.get(2)? })
-        })
-    }
 }

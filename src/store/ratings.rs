@@ -4,7 +4,7 @@ use rusqlite::{Connection, Params, params};
 
 use super::columns::{Text, read_glicko, text};
 use super::database::Database;
-use super::history::{self, Scope};
+use super::history::{self, HistoryPoint, Scope};
 use super::{Result, unix_millis, unreadable};
 use crate::model::{GameRecord, Name, Pool, Rating};
 use crate::tournament::glicko::{self, Glicko};
@@ -47,6 +47,15 @@ impl Database {
     pub fn count_rated(&self, pool: Pool) -> Result<u32> {
         let mut count = self.sql.prepare_cached("SELECT count(*) FROM ratings WHERE pool = ?")?;
         count.query_row([Text(pool)], |row| row.get(0))
+    }
+
+    /// Oldest first. The latest few games may be past its end.
+    pub fn rating_history(&self, name: &Name, scope: Scope) -> Result<Vec<HistoryPoint>> {
+        let select = "SELECT games, rating, at_ms FROM rating_history
+            WHERE name = ? AND scope = ? ORDER BY games";
+        unreadable::read_or_skip(&self.sql, select, params![name, Text(scope)], |row| {
+            Ok(HistoryPoint { games: row.get(0)?, rating: row.get(1)?, at_ms: row.get(2)? })
+        })
     }
 
     /// From 1. Players with the same rating in whole points share a rank.
