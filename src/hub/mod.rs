@@ -38,7 +38,7 @@ use self::player::Pending;
 pub use self::player::rate_limit_key;
 pub use self::settings::Settings;
 use self::tournament::Tournaments;
-pub use self::view::{GameView, View};
+pub use self::view::{GameView, HubView};
 use crate::ai::BestMove;
 use crate::output::{Note, Reply};
 use crate::protocol::{Command, Farewell, Request};
@@ -97,8 +97,8 @@ impl Hub {
         }
     }
 
-    pub fn view(&self, now: Moment) -> View<'_> {
-        View {
+    pub fn view(&self, now: Moment) -> HubView<'_> {
+        HubView {
             players: &self.context.players,
             games: &self.games,
             tournaments: &self.tournaments,
@@ -154,7 +154,7 @@ impl Hub {
             Some(_) => return Some(request),
         }
 
-        self.context.players[player].note_activity(self.context.now);
+        self.context.players[player].last_active = self.context.now;
         // A move may have crossed the result on its way. Anything else shows that it arrived.
         if !matches!(request, Request::Command(Command::Move(_))) {
             self.context.players[player].confirm();

@@ -55,7 +55,7 @@ impl Hub {
             Credential::Token(_) => self.is_busy(player) || may_want_back,
             Credential::Account => {
                 self.is_busy(player)
-                    || (may_want_back && (may_want_rematch || !leaver.unconfirmed().is_empty()))
+                    || (may_want_back && (may_want_rematch || !leaver.unconfirmed.is_empty()))
             }
         };
         if !is_remembered {
@@ -68,7 +68,7 @@ impl Hub {
     pub(super) fn check_idleness(&mut self, player: PlayerId) {
         let is_busy = self.is_busy(player);
         let context = &mut self.context;
-        let due = context.players[player].last_active() + context.settings.idle_time;
+        let due = context.players[player].last_active + context.settings.idle_time;
         if is_busy {
             context.deadlines.set(Timer::Idle(player), context.now + context.settings.idle_time);
         } else if due > context.now && context.players.is_worth_keeping(player) {
@@ -161,7 +161,7 @@ impl Hub {
         context.hang_up(owner, Farewell::Replaced);
         context.hand_over(newcomer, owner);
 
-        let missed = context.players[owner].unconfirmed().to_vec();
+        let missed = context.players[owner].unconfirmed.clone();
         if context.players[owner].running_game().is_some() {
             games.give_seat_back(context, owner);
             if was_away {
@@ -175,7 +175,7 @@ impl Hub {
             }
         }
         for event in missed {
-            if let (Event::Result(_), Some(last)) = (&event, context.players[owner].last_game()) {
+            if let (Event::Result(_), Some(last)) = (&event, &context.players[owner].last_game) {
                 let position = last.position.clone();
                 context.note(owner, || Note::Picture(position));
             }

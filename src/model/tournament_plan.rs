@@ -134,7 +134,7 @@ impl LadderPlan {
         for level in &self.house {
             level.check(game.setup)?;
         }
-        if self.think > Some(Level::MAX_THINK) {
+        if self.think.is_some_and(|time| time > Level::MAX_THINK) {
             return Err(TextError::new("think is up to 10 seconds"));
         }
         if self.think.is_some() && !self.house.contains(&Level::Hard) {

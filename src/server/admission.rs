@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 use std::net::IpAddr;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::config::Config;
+use super::lock;
 use crate::hub::rate_limit_key;
 use crate::sys::descriptor_limit;
 
@@ -32,7 +33,7 @@ struct Occupancy {
 /// One connection's place, which is free again when this is dropped.
 pub struct Permit {
     admission: Arc<Admission>,
-    pub address: IpAddr,
+    rate_limit_key: IpAddr,
 }
 
 impl Admission {
@@ -55,7 +56,7 @@ impl Admission {
     }
 
     pub fn admit(self: &Arc<Self>, address: IpAddr) -> Option<Permit> {
-        let mut occupancy = self.occupancy();
+        let mut occupancy = lock(&self.occupancy);
         let key = rate_limit_key(address);
         let from_there = occupancy.by_address.get(&key).copied().unwrap_or(0);
         if occupancy.total >= self.max_total
@@ -65,16 +66,12 @@ impl Admission {
         }
         occupancy.total += 1;
         occupancy.by_address.insert(key, from_there + 1);
-        Some(Permit { admission: self.clone(), address })
+        Some(Permit { admission: self.clone(), rate_limit_key: key })
     }
 
     /// A permit to keep a descriptor open for a goodbye, if few others are doing so.
     pub fn permit_to_part(&self) -> Option<OwnedSemaphorePermit> {
         self.parting.clone().try_acquire_owned().ok()
-    }
-
-    fn occupancy(&self) -> MutexGuard<'_, Occupancy> {
-        self.occupancy.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -87,12 +84,11 @@ impl Permit {
 
 impl Drop for Permit {
     fn drop(&mut self) {
-        let mut occupancy = self.admission.occupancy();
+        let mut occupancy = lock(&self.admission.occupancy);
         occupancy.total -= 1;
-        let key = rate_limit_key(self.address);
-        match occupancy.by_address.get_mut(&key) {
+        match occupancy.by_address.get_mut(&self.rate_limit_key) {
             Some(count) if *count > 1 => *count -= 1,
-            _ => drop(occupancy.by_address.remove(&key)),
+            _ => drop(occupancy.by_address.remove(&self.rate_limit_key)),
         }
     }
 }

@@ -37,7 +37,7 @@ mod transport;
 mod websocket;
 
 use std::net::{Ipv4Addr, SocketAddr};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use std::{fmt, io};
 
@@ -48,7 +48,7 @@ use self::driver::{Driver, Inbox};
 use self::log::{ConnectionLog, ConnectionNumber};
 use self::session::Session;
 use self::tcp::socket;
-use crate::hub::{Counts, View};
+use crate::hub::{Counts, HubView};
 use crate::model::{GameId, GameOptions, Name};
 use crate::store::{Database, StoreHandle};
 use crate::tournament::TournamentRecord;
@@ -64,6 +64,10 @@ pub use crate::store::Unsaved;
 
 /// How long a stopped server waits for its last goodbyes to be read.
 const GOODBYE_TIME: Duration = Duration::from_millis(1500);
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// Why a server could not start.
 #[derive(Debug, thiserror::Error)]
@@ -212,7 +216,7 @@ impl Handle {
     }
 
     /// No move is served meanwhile, so `look` should only copy.
-    pub(crate) fn look<T>(&self, look: impl FnOnce(View) -> T) -> T {
+    pub(crate) fn look<T>(&self, look: impl FnOnce(HubView) -> T) -> T {
         self.0.with_hub(None, |hub, now| look(hub.view(now)))
     }
 }

@@ -6,9 +6,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::io;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex};
 use std::time::{Duration, Instant};
 
+use super::lock;
 use crate::ai::{self, BestMove, Searcher};
 use crate::hub::{JobId, SearchJob};
 use crate::model::Level;
@@ -79,7 +80,7 @@ impl SearchPool {
 
     pub fn cancel(&self, id: JobId) {
         for workers in self.all() {
-            let mut queue = workers.queue();
+            let mut queue = lock(&workers.queue);
             if let Some(due) = queue.wanted.remove(&id) {
                 queue.by_urgency.remove(&(due, id));
             }
@@ -90,7 +91,7 @@ impl SearchPool {
 impl Drop for SearchPool {
     fn drop(&mut self) {
         for workers in self.all() {
-            *workers.queue() = JobQueue { is_closed: true, ..JobQueue::default() };
+            *lock(&workers.queue) = JobQueue { is_closed: true, ..JobQueue::default() };
             workers.has_changed.notify_all();
         }
     }
@@ -128,14 +129,10 @@ impl SearchCrew {
             _ => job.time,
         };
         let due = Instant::now() + time;
-        let mut queue = self.queue();
+        let mut queue = lock(&self.queue);
         queue.wanted.insert(id, due);
         queue.by_urgency.insert((due, id), job);
         self.has_changed.notify_one();
-    }
-
-    fn queue(&self) -> MutexGuard<'_, JobQueue> {
-        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn work(&self, deliver: impl Fn(JobId, BestMove)) {
@@ -147,12 +144,12 @@ impl SearchCrew {
             let budget = || self.share_spent(id, job.level, began).max(allowance_spent());
             let best = ai::advise_with(&mut searcher, job.level, &job.position, job.seed, &budget);
             // It is passed on under this lock, so that a cancellation finds it in one pool or the next.
-            let mut queue = self.queue();
+            let mut queue = lock(&self.queue);
             if queue.wanted.remove(&id).is_none() {
                 continue;
             }
             match (&self.next, best) {
-                // One that was cut short may have found a win, and not the soonest.
+                // A proof that was cut short may have found a win, and not the soonest.
                 (Some(next), _) if allowance_spent() > 1.0 => next.add(id, job),
                 (_, Some(best)) => deliver(id, best),
                 (_, None) => {}
@@ -164,18 +161,18 @@ impl SearchCrew {
     fn next_job(&self, searcher: &mut Searcher) -> Option<(JobId, SearchJob)> {
         let is_idle = |queue: &mut JobQueue| queue.by_urgency.is_empty() && !queue.is_closed;
         let (queue, wait) =
-            self.has_changed.wait_timeout_while(self.queue(), MEMORY_TIME, is_idle).ok()?;
+            self.has_changed.wait_timeout_while(lock(&self.queue), MEMORY_TIME, is_idle).ok()?;
         drop(queue);
         if wait.timed_out() {
             *searcher = Searcher::default();
         }
-        let mut queue = self.has_changed.wait_while(self.queue(), is_idle).ok()?;
+        let mut queue = self.has_changed.wait_while(lock(&self.queue), is_idle).ok()?;
         let ((_, id), job) = queue.by_urgency.pop_first()?;
         Some((id, job))
     }
 
     fn share_spent(&self, id: JobId, level: Level, began: Instant) -> f64 {
-        let queue = self.queue();
+        let queue = lock(&self.queue);
         let Some(&due) = queue.wanted.get(&id) else { return 1.0 };
         if level == Level::Perfect {
             return 0.0;
@@ -189,15 +186,11 @@ impl SearchCrew {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rules::{Game, Setup};
+    use crate::model::GameOptions;
 
-    fn job(time: Duration) -> SearchJob {
-        SearchJob {
-            position: Arc::new(Game::new(Setup::ULTIMATE)),
-            level: Level::Hard,
-            seed: 1,
-            time,
-        }
+    fn job(level: Level, options: &str, time: Duration) -> SearchJob {
+        let position = options.parse::<GameOptions>().unwrap().start().unwrap();
+        SearchJob { position: Arc::new(position), level, seed: 1, time }
     }
 
     #[test]
@@ -205,11 +198,7 @@ mod tests {
         let (sender, answers) = std::sync::mpsc::channel();
         let pool =
             SearchPool::start(move |id, best| sender.send((id, best)).unwrap_or_default()).unwrap();
-        let proof = |options: &str| {
-            let position =
-                Arc::new(options.parse::<crate::model::GameOptions>().unwrap().start().unwrap());
-            SearchJob { position, level: Level::Perfect, seed: 1, time: Duration::ZERO }
-        };
+        let proof = |options| job(Level::Perfect, options, Duration::ZERO);
         // The short one has as many free cells, so that only its cost can put it first.
         for id in 1..=100 {
             pool.search(JobId(id), proof("size=4x5 misere"));
@@ -223,16 +212,17 @@ mod tests {
     fn long_searches_yield_to_an_urgent_one_and_end_when_cancelled() {
         let (sender, answers) = std::sync::mpsc::channel();
         let pool = SearchPool::start(move |id, _| sender.send(id).unwrap()).unwrap();
+        let timed = |time| job(Level::Hard, "ultimate", time);
         let endless = (1..=2 * MAX_THREADS_PER_POOL as u64).map(JobId);
         for id in endless.clone() {
-            assert!(pool.search(id, job(Duration::from_secs(100_000))).is_none());
+            assert!(pool.search(id, timed(Duration::from_secs(100_000))).is_none());
         }
-        pool.search(JobId(0), job(Duration::from_millis(10)));
+        pool.search(JobId(0), timed(Duration::from_millis(10)));
         while answers.recv().unwrap() != JobId(0) {}
         for id in endless {
             pool.cancel(id);
         }
-        assert!(pool.timed.queue().by_urgency.is_empty());
+        assert!(lock(&pool.timed.queue).by_urgency.is_empty());
         drop(pool);
         // The channel closes only once every thread has left its search.
         while answers.recv().is_ok() {}

@@ -3,9 +3,8 @@
 use rusqlite::{Connection, params};
 use serde::Serialize;
 
+use super::Result;
 use super::columns::Text;
-
-use super::{Result, unreadable};
 use crate::model::{Name, Pool};
 use crate::tournament::TournamentId;
 use crate::tournament::glicko::Glicko;
@@ -44,29 +43,15 @@ pub fn note(
         sql.prepare_cached(thin)?.execute(params![name, Text(scope), spacing(games)])?;
     }
     if games % spacing(games) == 0 {
-        let mut insert =
-            sql.prepare_cached("INSERT OR REPLACE INTO rating_history VALUES (?, ?, ?, ?, ?)")?;
-        insert.execute(params![
+        let insert = "INSERT OR REPLACE INTO rating_history VALUES (?, ?, ?, ?, ?)";
+        let points = rating.rating.round() as i64;
+        sql.prepare_cached(insert)?.execute(params![
             name,
             Text(scope),
             games,
-            rating.rating.round() as i64,
+            points,
             at_millis
         ])?;
     }
     Ok(())
-}
-
-pub fn read(sql: &Connection, name: &Name, scope: Scope) -> Result<Vec<HistoryPoint>> {
-    let mut select = sql.prepare_cached(
-        "SELECT * FROM rating_history WHERE name = ? AND scope = ? ORDER BY games",
-    )?;
-    let rows = select.query_map(params![name, Text(scope)], |row| {
-        Ok(HistoryPoint {
-            games: row.get("games")?,
-            rating: row.get("rating")?,
-            at_ms: row.get("at_ms")?,
-        })
-    })?;
-    unreadable::skipped_in(rows).collect()
 }

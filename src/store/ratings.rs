@@ -51,7 +51,11 @@ impl Database {
 
     /// Oldest first. The latest few games may be past its end.
     pub fn rating_history(&self, name: &Name, scope: Scope) -> Result<Vec<HistoryPoint>> {
-        history::read(&self.sql, name, scope)
+        let select = "SELECT games, rating, at_ms FROM rating_history
+            WHERE name = ? AND scope = ? ORDER BY games";
+        unreadable::read_or_skip(&self.sql, select, params![name, Text(scope)], |row| {
+            Ok(HistoryPoint { games: row.get(0)?, rating: row.get(1)?, at_ms: row.get(2)? })
+        })
     }
 
     /// From 1. Players with the same rating in whole points share a rank.
@@ -64,15 +68,13 @@ impl Database {
 
     /// The pools in which anybody is rated.
     pub fn pools(&self) -> Result<Vec<Pool>> {
-        let mut select =
-            self.sql.prepare_cached("SELECT DISTINCT pool FROM ratings ORDER BY pool LIMIT ?")?;
-        unreadable::skipped_in(select.query_map([MAX_LISTED], |row| text(row, 0))?).collect()
+        let select = "SELECT DISTINCT pool FROM ratings ORDER BY pool LIMIT ?";
+        unreadable::read_or_skip(&self.sql, select, [MAX_LISTED], |row| text(row, 0))
     }
 
     fn ratings(&self, choice: &'static str, params: impl Params) -> Result<Vec<Rating>> {
         let query = format!("SELECT * FROM ratings WHERE {choice} LIMIT {MAX_LISTED}");
-        let mut select = self.sql.prepare_cached(&query)?;
-        let rows = select.query_map(params, |row| {
+        unreadable::read_or_skip(&self.sql, &query, params, |row| {
             let glicko = read_glicko(row)?;
             Ok(Rating {
                 name: text(row, "name")?,
@@ -81,7 +83,6 @@ impl Database {
                 games: row.get("games")?,
                 pool: text(row, "pool")?,
             })
-        })?;
-        unreadable::skipped_in(rows).collect()
+        })
     }
 }

@@ -19,7 +19,7 @@ type Matrix = Vec<Vec<f64>>;
 
 pub struct Elo {
     logits: Vec<f64>,
-    covariance: Vec<Vec<f64>>,
+    covariance: Matrix,
 }
 
 fn expectation(lead: f64) -> f64 {
@@ -123,7 +123,7 @@ fn times_transposed(left: &Matrix, right: &Matrix) -> Matrix {
 }
 
 /// Gauss-Jordan in place. The matrix is positive definite, so no pivot is 0.
-fn inverse(mut matrix: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
+fn inverse(mut matrix: Matrix) -> Matrix {
     for step in 0..matrix.len() {
         let pivot = std::mem::replace(&mut matrix[step][step], 1.0);
         for value in &mut matrix[step] {
@@ -163,13 +163,8 @@ mod tests {
                 f64::from(roll < expected - half_draws) + f64::from(roll < expected + half_draws);
             Encounter { players: [one, other], score: half_points / 2.0, times: 1 }
         };
-        Elo::fit(
-            strengths.len(),
-            &pairs
-                .flat_map(|pair| std::iter::repeat_n(pair, games_per_pair))
-                .map(play)
-                .collect::<Vec<_>>(),
-        )
+        let games = pairs.flat_map(|pair| std::iter::repeat_n(pair, games_per_pair));
+        Elo::fit(strengths.len(), &games.map(play).collect::<Vec<_>>())
     }
 
     #[test]

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::shapes;
 use super::source::{ApiError, Source};
-use crate::hub::{GameView, View};
+use crate::hub::{GameView, HubView};
 use crate::model::{GameId, GameRecord, Name};
 use crate::store::{Database, GameFilter};
 
@@ -111,7 +111,7 @@ pub fn described(source: &Source, games: &[GameRecord]) -> Vec<Value> {
 pub fn with_running(
     source: &Source,
     filter: &GameFilter,
-    running: impl FnOnce(View) -> Vec<GameView>,
+    running: impl FnOnce(HubView) -> Vec<GameView>,
 ) -> Result<Value, ApiError> {
     let mut list = finished_among(source, filter)?;
     if filter.from.is_none() {

@@ -3,15 +3,11 @@
 use super::live_game::LiveGame;
 use crate::hub::context::{Context, Phase};
 use crate::hub::ids::PlayerId;
-use crate::hub::player::{Choice, LastGame, Opponent};
+use crate::hub::player::{Against, Choice, LastGame};
 use crate::model::Reason;
 use crate::output::Note;
-use crate::protocol::{Event, GameResult, Mode, Standpoint, Start};
+use crate::protocol::{Event, GameResult, Mode, Standpoint};
 use crate::rules::{Cell, Mark, Outcome};
-
-pub fn start(context: &mut Context, player: PlayerId, start: Start) {
-    context.tell(player, Event::Start(Box::new(start)));
-}
 
 pub fn board(context: &mut Context, game: &LiveGame, player: PlayerId) {
     context.tell(player, Event::Board(game.position().board().clone()));
@@ -40,8 +36,8 @@ pub fn situation(context: &mut Context, game: &LiveGame, player: PlayerId) {
 pub fn status(context: &mut Context, game: &LiveGame, player: PlayerId) {
     if context.players[player].mode() == Mode::Display {
         let mut status = game.status_for_display(&context.players, context.now);
-        if let Some(Choice { opponent: Opponent::Entrants(name), .. }) =
-            context.players[player].last_choice()
+        if let Some(Choice { opponent: Against::Entrants(name), .. }) =
+            &context.players[player].last_choice
             && game.fixture().is_some()
         {
             status.tournament = Some(name.clone());

@@ -23,7 +23,7 @@ use super::context::{Context, Handled, refuse};
 use super::deadlines::Timer;
 use super::effect::LogEvent;
 use super::ids::PlayerId;
-use super::player::{Activity, Choice, Opponent, Transition};
+use super::player::{Activity, Against, Choice, Transition};
 use crate::model::{GameId, Name, PlayOptions};
 use crate::output::Reply;
 use crate::protocol::{ErrorCode, Event, Refusal, Start};
@@ -70,7 +70,7 @@ impl Games {
         self.public.iter().map(|id| &*self.running[id])
     }
 
-    /// Those of them that began after `id` was given out.
+    /// The running games outside rooms that began after `id` was given out.
     pub fn public_after(&self, id: GameId) -> impl Iterator<Item = &LiveGame> {
         self.public.range((Bound::Excluded(id), Bound::Unbounded)).map(|id| &*self.running[id])
     }
@@ -107,7 +107,7 @@ impl Games {
         context.log(LogEvent::Started(game.heading()));
         for (player, side) in game.players() {
             context.players[player].confirm();
-            announce::start(context, player, game.start_as(side));
+            context.tell(player, Event::Start(Box::new(game.start_as(side))));
             announce::board(context, &game, player);
         }
         begin_turn(context, &mut game);
@@ -128,7 +128,7 @@ impl Games {
                     Some(record) => {
                         House::of_ladder(level, &record.plan, record.ladder.games, seed)
                     }
-                    None => House::usual(level, seed),
+                    None => House::new(level, seed, None),
                 })
             }
             None => Occupant::Player(context.await_account(name)),
@@ -136,8 +136,8 @@ impl Games {
         if saved.fixture.is_none() {
             let options = PlayOptions { room: saved.room.clone(), ..saved.options.clone().into() };
             for player in occupants.into_iter().filter_map(Occupant::player) {
-                context.players[player]
-                    .remember_choice(Choice::new(Opponent::Anyone, options.clone()));
+                context.players[player].last_choice =
+                    Some(Choice::new(Against::Anyone, options.clone()));
             }
         }
         let mut game = LiveGame::restored(saved, occupants, context);
@@ -167,11 +167,8 @@ impl Games {
         self.abandoned.remove(id);
         let Some(game) = self.running.get_mut(&id) else { return };
         game.note_return(player, context.now);
-        announce::start(
-            context,
-            player,
-            Start { resumed: true, ..game.start_as(game.side_of(player)) },
-        );
+        let start = Start { resumed: true, ..game.start_as(game.side_of(player)) };
+        context.tell(player, Event::Start(Box::new(start)));
         announce::board(context, game, player);
         if game.pending().is_none() {
             context.deadlines.set_no_later_than(Timer::Turn(id), game.deadline());

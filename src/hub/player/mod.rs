@@ -15,7 +15,7 @@ use crate::rules::{Game, Mark};
 use crate::store::api::CommitResult;
 use crate::tournament::TournamentId;
 
-pub use self::choice::{Choice, Opponent};
+pub use self::choice::{Against, Choice};
 pub use self::connection::{Connection, Pending, rate_limit_key};
 pub use self::players::Players;
 pub use self::state::{Activity, State, Transition};
@@ -69,11 +69,13 @@ pub struct Player {
     credential: Credential,
     connection: Option<Connection>,
     state: State,
-    last_active: Moment,
-    last_choice: Option<Choice>,
-    last_game: Option<LastGame>,
+    /// When they last spoke, came, went or changed what they were doing.
+    pub last_active: Moment,
+    /// What `AGAIN` repeats.
+    pub last_choice: Option<Choice>,
+    pub last_game: Option<LastGame>,
     /// A `RESULT` or `FINISHED` that they may not have had, to be told again if they come back.
-    unconfirmed: Vec<Event>,
+    pub unconfirmed: Vec<Event>,
 }
 
 impl Player {
@@ -131,28 +133,6 @@ impl Player {
         self.state.running_game()
     }
 
-    /// When they last spoke, came, went or changed what they were doing.
-    pub fn last_active(&self) -> Moment {
-        self.last_active
-    }
-
-    pub fn note_activity(&mut self, now: Moment) {
-        self.last_active = now;
-    }
-
-    /// What `AGAIN` repeats.
-    pub fn last_choice(&self) -> Option<&Choice> {
-        self.last_choice.as_ref()
-    }
-
-    pub fn remember_choice(&mut self, choice: Choice) {
-        self.last_choice = Some(choice);
-    }
-
-    pub fn last_game(&self) -> Option<&LastGame> {
-        self.last_game.as_ref()
-    }
-
     pub fn series(&self) -> Option<&Series> {
         self.last_game.as_ref()?.series.as_ref()
     }
@@ -161,22 +141,10 @@ impl Player {
         self.last_game.as_mut()?.series.as_mut()
     }
 
-    pub fn remember_game(&mut self, game: LastGame) {
-        self.last_game = Some(game);
-    }
-
     /// Whether this very player was one of those `names` in that game.
     pub fn has_played(&self, game: GameId, names: &[Name]) -> bool {
         (game >= self.named_since && names.contains(&self.name))
             || self.last_game.as_ref().is_some_and(|last| last.id == game)
-    }
-
-    pub fn unconfirmed(&self) -> &[Event] {
-        &self.unconfirmed
-    }
-
-    pub fn await_confirmation(&mut self, event: Event) {
-        self.unconfirmed.push(event);
     }
 
     /// They have shown that they have had all that they were sent.

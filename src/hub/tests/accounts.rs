@@ -1,24 +1,10 @@
 //! Accounts, and results that wait for the store.
 
-use super::harness::Harness;
-use crate::hub::ids::ConnectionId;
-
-/// ann is X and ben is O, with nothing unread.
-pub fn rated_pair(harness: &mut Harness, options: &str) -> [ConnectionId; 2] {
-    let both = ["ann", "ben"].map(|name| harness.account(name));
-    for id in both {
-        harness.send(id, &format!("PLAY rated {options}"));
-    }
-    for id in both {
-        harness.read(id);
-    }
-    both
-}
+use super::harness::{Harness, accounts, guests, rated_game};
 
 #[test]
 fn with_no_store_what_needs_one_says_so() {
-    let mut harness = Harness::new();
-    let [ann] = harness.greeted();
+    let (mut harness, [ann]) = guests();
     for line in [
         "REGISTER ann",
         "LOGIN ann key",
@@ -36,26 +22,18 @@ fn with_no_store_what_needs_one_says_so() {
 
 #[test]
 fn a_registered_name_is_reserved_and_only_accounts_are_rated() {
-    let mut harness = Harness::with_store();
-    let ann = harness.account("ann");
-    harness.exchange(
-        ann,
-        "NAME other\nTOKEN\nBOT rated\nQUIT",
-        &["ERR denied", "ERR denied", "ERR bad-argument", "OK QUIT", "BYE"],
-    );
+    let (mut harness, [ann]) = accounts(["ann"]);
+    harness.exchange(ann, "NAME other\nTOKEN", &["ERR denied"; 2]);
+    harness.exchange(ann, "BOT rated\nQUIT", &["ERR bad-argument", "OK QUIT", "BYE"]);
     let [guest] = harness.greeted();
     harness.exchange(guest, "NAME ANN\nREGISTER Ann\nREGISTER guest-7", &["ERR name-taken"; 3]);
-    harness.exchange(
-        guest,
-        "PLAY rated\nPLAY rated opening=1,1",
-        &["ERR denied", "ERR bad-argument"],
-    );
+    harness.exchange(guest, "PLAY rated", &["ERR denied"]);
+    harness.exchange(guest, "PLAY rated opening=1,1", &["ERR bad-argument"]);
 }
 
 #[test]
 fn a_rated_room_is_joined_only_by_asking_for_it() {
-    let mut harness = Harness::with_store();
-    let [ann, ben] = ["ann", "ben"].map(|name| harness.account(name));
+    let (mut harness, [ann, ben]) = accounts(["ann", "ben"]);
     harness.send(ann, "PLAY rated room=den size=4");
     harness.exchange(
         ben,
@@ -67,8 +45,7 @@ fn a_rated_room_is_joined_only_by_asking_for_it() {
 
 #[test]
 fn a_rated_result_and_both_players_next_commands_wait_for_the_store() {
-    let mut harness = Harness::with_store();
-    let [x, o] = rated_pair(&mut harness, "");
+    let (mut harness, [x, o]) = rated_game("");
     harness.is_store_slow = true;
     harness.play([x, o], "14253");
     harness.exchange(x, "PING", &["OK MOVE", "MOVED", "BOARD"]);
@@ -81,8 +58,7 @@ fn a_rated_result_and_both_players_next_commands_wait_for_the_store() {
 
 #[test]
 fn a_result_that_cannot_be_saved_says_so_even_to_one_who_quits() {
-    let mut harness = Harness::with_store();
-    let [x, o] = rated_pair(&mut harness, "");
+    let (mut harness, [x, o]) = rated_game("");
     harness.store.is_failing = true;
     harness.exchange(
         x,
@@ -90,11 +66,8 @@ fn a_result_that_cannot_be_saved_says_so_even_to_one_who_quits() {
         &["OK QUIT", "RESULT O resign you=loss game=0 rated=no cause=disk-full", "BYE quit"],
     );
     harness.read(o);
-    harness.exchange(
-        o,
-        "REGISTER cy\nSOLO",
-        &["ERR unavailable", "OK SOLO", "START", "BOARD", "TURN"],
-    );
+    harness.exchange(o, "REGISTER cy", &["ERR unavailable"]);
+    harness.exchange(o, "SOLO", &["OK SOLO", "START", "BOARD", "TURN"]);
 }
 
 #[test]
@@ -102,11 +75,8 @@ fn failed_logins_are_slowed_and_the_right_key_still_works() {
     let mut harness = Harness::with_store();
     harness.account("ann");
     let [guesser] = harness.greeted();
-    harness.exchange(
-        guesser,
-        &format!("LEAVE\n{}", "LOGIN ann guess\n".repeat(5)),
-        &[["OK LEAVE"].as_slice(), &["ERR denied"; 5]].concat(),
-    );
+    harness.exchange(guesser, "LEAVE", &["OK LEAVE"]);
+    harness.exchange(guesser, &"LOGIN ann guess\n".repeat(5), &["ERR denied"; 5]);
     harness.exchange(guesser, "LOGIN ann guess\nLOGIN ann ann", &[]);
     harness.wait(0.25);
     harness.expect(guesser, &["ERR limit"]);
@@ -117,16 +87,10 @@ fn failed_logins_are_slowed_and_the_right_key_still_works() {
 #[test]
 fn an_address_registers_a_thousand_names_an_hour() {
     let mut harness = Harness::with_store();
-    let [teacher] = harness.greeted();
-    harness.send(teacher, "PLAY");
-    harness.send(teacher, "LEAVE\nREGISTER p0");
-    harness.read(teacher);
+    let teacher = harness.account("p0");
     for number in 1..1000 {
-        harness.exchange(
-            teacher,
-            &format!("REGISTER p0\nREGISTER p{number}"),
-            &["ERR name-taken", "OK REGISTER"],
-        )
+        harness.exchange(teacher, "REGISTER p0", &["ERR name-taken"]);
+        harness.exchange(teacher, &format!("REGISTER p{number}"), &["OK REGISTER"]);
     }
     harness.exchange(teacher, "REGISTER late", &["ERR limit"]);
     harness.wait(3600.0);
@@ -144,10 +108,7 @@ fn a_rooms_record_is_for_its_players_and_those_who_know_the_room() {
     );
     harness.send(x, "QUIT");
     let [other] = harness.greeted();
-    harness.exchange(
-        other,
-        "NAME guest-1\nRECORD 0\nRECORD 0 room=x\nRECORD ?!",
-        &["OK", "ERR not-found", "ERR not-found", "ERR not-found"],
-    );
+    harness.exchange(other, "NAME guest-1", &["OK"]);
+    harness.exchange(other, "RECORD 0\nRECORD 0 room=x\nRECORD ?!", &["ERR not-found"; 3]);
     harness.exchange(other, "RECORD 0 room=DEN", &["RECORD 0", "OK RECORD"]);
 }
