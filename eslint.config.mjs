@@ -62,8 +62,9 @@ const unbundledForms = {
 };
 
 export default [
-  { files: ["**/*.js", "**/*.mjs"], ...js.configs.recommended },
+  { files: ["**/*.js", "**/*.mjs", "**/*.cjs"], ...js.configs.recommended },
   { files: ["tests/page/**"], languageOptions: { globals: globals.node } },
+  { files: ["starters/**/*.js", "**/*.cjs"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
   {
     files: ["src/web/page/**/*.js"],
     languageOptions: { globals: globals.browser },

@@ -71,12 +71,12 @@ impl FailureKind {
     #[rustfmt::skip]
     fn message(self) -> &'static str {
         match self {
-            Self::Ambiguous => "the submission is ambiguous: any of {} may be its program. Remove the others, call only that one bot or main, or add a run.sh",
-            Self::Build => "the submission does not build: {}",
+            Self::Ambiguous => "the program is ambiguous: {}",
+            Self::Build => "the program does not build: {}",
             Self::Client | Self::Unsuited => "{}",
-            Self::Crashed => "the program crashed ({}). Its standard error should say why",
+            Self::Crashed => "the program crashed with {}",
             Self::Declined => "the program declined: {}. Check that it plays this game and size",
-            Self::Empty => "the submission is empty: {}",
+            Self::Empty => "no program was found: {}",
             Self::Exited => "the program exited, or closed its output, too soon. It should read until its input ends",
             Self::Flooded => "the program floods its output: {}. Print one line a move, and send the rest to standard error",
             Self::Garbage => "the program printed garbage: {}. Send debugging to standard error, and check --dialect",
@@ -93,7 +93,7 @@ impl FailureKind {
             Self::Processes => "the program had more than {} processes at once, and was stopped",
             Self::Resigned => "the program gave up without a move",
             Self::Unflushed => "the program forgets to flush: its answer came only once its input was closed. Flush after each line, as with print(..., flush=True) or fflush(stdout)",
-            Self::Unusable => "the submission cannot be used: {}",
+            Self::Unusable => "the program's directory cannot be used: {}",
         }
     }
 }

@@ -35,7 +35,7 @@ use crate::rules::{Cell, Game};
 pub(crate) use self::advice::{BestMove, Value, Worth};
 pub(crate) use self::analysis::{Analysis, analyse};
 pub use self::house_bot::HouseBot;
-pub(crate) use self::review::{MoveReview, Review, Slip, Study};
+pub(crate) use self::review::{MISTAKE_COST, MoveReview, Review, Slip, Study};
 pub(crate) use self::searcher::{Searcher, quick_proof};
 pub(crate) use self::solver::Solver;
 

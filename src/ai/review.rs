@@ -12,6 +12,8 @@ use crate::rules::{Cell, Game, Mark};
 /// Costs are in thousandths of a point, so that equal ones compare equal.
 const UNITS: f64 = 1000.0;
 const MISTAKE: u32 = 100;
+/// What a mistake costs at least, as a score from 0 to 1.
+pub const MISTAKE_COST: f64 = MISTAKE as f64 / 1000.0;
 const BLUNDER: u32 = 250;
 /// A game that was lost on the board turned somewhere, even if it slipped away slowly.
 const LEAST_COST_OF_A_LOSS: u32 = 20;

@@ -1,26 +1,38 @@
 //! Whether a program keeps to the protocol.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use rand::seq::IteratorRandom;
 use serde::Serialize;
 use strum::VariantArray;
 
 use super::{CheckConfig, Examinee};
 use crate::failure::{Failure, FailureKind};
 use crate::model::Level;
+use crate::model::notation::CellList;
 use crate::program::{Dialect, Opponent, RelayError, Scrutiny};
+use crate::project::{LocalBuild, first_error};
 use crate::protocol::{ErrorCode, Standpoint};
-use crate::rules::{Game, Mark};
+use crate::rules::{Cell, Game, Mark};
 use crate::server::Handle;
+use crate::terms::{OpeningSource, OpeningSupply};
 use crate::{ai, review};
 
 /// The opponent waits this long, so that a move which is made out of turn also arrives out of turn.
 const OPPONENT_PAUSE: Duration = Duration::from_millis(10);
+/// A tournament of the usual length has this many seeded openings.
+const SEEDED_OPENINGS: usize = 5;
+const MAX_LISTED_OPENINGS: usize = 100;
+/// After this long, the test of openings asks the program for only one move in each game.
+const TIME_FOR_WHOLE_GAMES: Duration = Duration::from_secs(3);
+const SHOWN_LOG_LINES: usize = 20;
 
 /// Something that every bot must do.
 #[derive(Clone, Copy, PartialEq, Serialize, strum::Display, VariantArray)]
 #[serde(rename_all = "kebab-case")]
 pub enum Rule {
+    #[strum(to_string = "builds")]
+    Builds,
     #[strum(to_string = "plays X")]
     PlaysX,
     #[strum(to_string = "plays O")]
@@ -35,6 +47,10 @@ pub enum Rule {
     SecondGame,
     #[strum(to_string = "survives unknown lines and fields")]
     UnknownLines,
+    #[strum(to_string = "starts from an opening")]
+    Openings,
+    #[strum(to_string = "plays on after a game that ends early")]
+    EarlyEnd,
 }
 
 /// How a rule came out.
@@ -50,6 +66,8 @@ pub enum RuleStatus {
         exchange: Vec<String>,
         /// The end of the program's standard error. `None` with `--trace`, which has shown all of it.
         stderr: Option<String>,
+        /// The command that prints the program's input at the position where it failed.
+        input: Option<String>,
     },
     NotTried,
     NotApplicable,
@@ -71,49 +89,102 @@ pub struct Conformance {
     /// The command that reviews a game which the program lost in these tests.
     #[serde(skip)]
     pub lost_game: Option<String>,
+    /// The moves of the program's first game, which it played as X.
+    #[serde(skip)]
+    first_game: Vec<Cell>,
 }
 
 impl Conformance {
-    /// Each test has a new process, so that one failure does not pass for several.
-    pub async fn examine(hub: &Handle, config: &CheckConfig) -> Conformance {
+    /// The rules that apply, before any game has been played.
+    pub fn new(config: &CheckConfig, build: Option<&LocalBuild>) -> Conformance {
+        let applies = |rule: &&Rule| match rule {
+            Rule::Builds => build.is_some(),
+            Rule::Openings => config.has_openings(),
+            Rule::EarlyEnd => config.is_graded,
+            _ => true,
+        };
         let untried = |&rule| Finding { rule, status: RuleStatus::NotTried };
-        let findings = Rule::VARIANTS.iter().map(untried).collect();
-        let mut conformance = Conformance { findings, lost_game: None };
-        let tests: [(Rule, &[Mark], Scrutiny); 5] = [
-            (Rule::PlaysX, &[Mark::X], Scrutiny::Plain),
-            (Rule::PlaysO, &[Mark::O], Scrutiny::Plain),
-            (Rule::SecondGame, &[Mark::X, Mark::O], Scrutiny::Plain),
-            (Rule::OnlyOnTurn, &[Mark::O], Scrutiny::RepeatedBoards),
-            (Rule::UnknownLines, &[Mark::O], Scrutiny::UnknownLines),
+        let findings = Rule::VARIANTS.iter().filter(applies).map(untried).collect();
+        let mut conformance = Conformance { findings, lost_game: None, first_game: Vec::new() };
+        conformance.set(
+            Rule::Builds,
+            match build {
+                Some(LocalBuild { outcome: Err(failure), log, .. }) => RuleStatus::Failed {
+                    trouble: failure.kind,
+                    explanation: failure.cause.clone(),
+                    code: None,
+                    exchange: first_error(log, SHOWN_LOG_LINES).lines().map(String::from).collect(),
+                    stderr: None,
+                    input: None,
+                },
+                _ => RuleStatus::Passed,
+            },
+        );
+        conformance
+    }
+
+    /// Each test has a new process, so that one failure does not pass for several.
+    pub async fn examine(
+        &mut self,
+        hub: &Handle,
+        config: &CheckConfig,
+        openings: &mut OpeningSupply,
+    ) {
+        let tests = [
+            (Rule::PlaysX, Scrutiny::Plain),
+            (Rule::PlaysO, Scrutiny::Plain),
+            (Rule::SecondGame, Scrutiny::Plain),
+            (Rule::OnlyOnTurn, Scrutiny::RepeatedBoards),
+            (Rule::UnknownLines, Scrutiny::UnknownLines),
+            (Rule::Openings, Scrutiny::Plain),
+            (Rule::EarlyEnd, Scrutiny::Plain),
         ];
-        for (rule, sides, scrutiny) in tests {
+        for (rule, scrutiny) in tests {
+            // The last tests play several games, and would only repeat a failure in the second game.
+            let is_futile = matches!(rule, Rule::Openings | Rule::EarlyEnd)
+                && self.has_failed(Rule::SecondGame);
+            if is_futile || !self.findings.iter().any(|finding| finding.rule == rule) {
+                continue;
+            }
             if scrutiny != Scrutiny::Plain && config.program.dialect != Dialect::Noughts {
                 let is_shown = rule == Rule::OnlyOnTurn;
-                conformance.set(
+                self.set(
                     rule,
                     if is_shown { RuleStatus::Passed } else { RuleStatus::NotApplicable },
                 );
                 continue;
             }
             let examinee = &mut Examinee::new(hub, config, scrutiny).await;
-            match conformance.test(examinee, sides).await {
-                Ok(()) => conformance.set(rule, RuleStatus::Passed),
+            let outcome = match rule {
+                Rule::PlaysX => self.play_against_easy(examinee, &[Mark::X]).await,
+                Rule::SecondGame => self.play_against_easy(examinee, &Mark::BOTH).await,
+                Rule::Openings => self.play_openings(examinee, openings).await,
+                Rule::EarlyEnd => self.play_after_early_ends(examinee).await,
+                _ => self.play_against_easy(examinee, &[Mark::O]).await,
+            };
+            match outcome {
+                Ok(()) => self.set(rule, RuleStatus::Passed),
                 // A failure in a plain game would fail every other test too.
                 Err(error) if matches!(rule, Rule::PlaysX | Rule::PlaysO) => {
-                    conformance.fail(None, error.into(), examinee);
-                    return conformance;
+                    return self.fail(None, error.into(), examinee);
                 }
-                Err(error) => conformance.fail(Some(rule), error.into(), examinee),
+                Err(error) => self.fail(Some(rule), error.into(), examinee),
             }
         }
-        conformance.set(Rule::FreeCells, RuleStatus::Passed);
-        conformance.set(Rule::InTime, RuleStatus::Passed);
-        conformance
+        self.set(Rule::FreeCells, RuleStatus::Passed);
+        self.set(Rule::InTime, RuleStatus::Passed);
     }
 
     /// Whether no rule has failed.
     pub fn has_passed(&self) -> bool {
         !self.findings.iter().any(|finding| matches!(finding.status, RuleStatus::Failed { .. }))
+    }
+
+    /// Whether this rule has failed.
+    pub fn has_failed(&self, rule: Rule) -> bool {
+        self.findings
+            .iter()
+            .any(|it| it.rule == rule && matches!(it.status, RuleStatus::Failed { .. }))
     }
 
     /// Records a failure under `rule`, or with `None` under the rule that the failure itself breaks.
@@ -128,38 +199,121 @@ impl Conformance {
             (.., Mark::X) => Rule::PlaysX,
             (.., Mark::O) => Rule::PlaysO,
         };
+        let mut explanation = failure.cause;
+        if failure.kind == FailureKind::Illegal || rule == Some(Rule::Openings) {
+            explanation += &about_opening(examinee);
+        }
         let notes = examinee.relay.process.take_notes();
         let status = RuleStatus::Failed {
             trouble: failure.kind,
-            explanation: failure.cause,
+            explanation,
             code: if is_timeout { Some("timeout") } else { failure.code.map(Into::into) },
             exchange: notes.exchange,
             stderr: if examinee.config.program.is_traced { None } else { Some(notes.stderr) },
+            input: input_command(examinee),
         };
         self.set(rule.unwrap_or(broken), status);
     }
 
-    async fn test(
+    async fn play_against_easy(
         &mut self,
         examinee: &mut Examinee<'_>,
         sides: &[Mark],
     ) -> Result<(), RelayError> {
-        let seed = examinee.config.seed;
+        let seed = examinee.config.terms.seed;
         let choose = &mut |game: &Game| {
             let seed = seed.wrapping_add(game.moves().len() as u64);
             Some(ai::advise(Level::Easy, game, seed, &|| 0.0)?.cell)
         };
         for &side in sides {
-            let played =
-                examinee.play(side, Opponent::Scripted { pause: OPPONENT_PAUSE, choose }).await?;
+            let played = examinee
+                .play(side, None, Opponent::Scripted { pause: OPPONENT_PAUSE, choose })
+                .await?;
             if played.result.you == Standpoint::Loss {
                 self.lost_game = Some(review::command_for(&played.game));
+            }
+            if self.first_game.is_empty() {
+                self.first_game = played.game.moves().to_vec();
             }
         }
         Ok(())
     }
 
-    fn set(&mut self, rule: Rule, status: RuleStatus) {
-        self.findings[rule as usize].status = status;
+    /// Plays the terms' openings from both sides, against random moves, which make long games.
+    async fn play_openings(
+        &self,
+        examinee: &mut Examinee<'_>,
+        supply: &mut OpeningSupply,
+    ) -> Result<(), RelayError> {
+        let terms = &examinee.config.terms;
+        // A program that ignores an opening is caught at once if the opening holds its own first move.
+        let mut games = vec![(Mark::X, self.first_game.iter().copied().take(2).collect())];
+        let count = match &terms.openings {
+            OpeningSource::Listed(openings) => openings.len().min(MAX_LISTED_OPENINGS),
+            OpeningSource::Seeded(_) | OpeningSource::Even(_) => SEEDED_OPENINGS,
+        };
+        for index in 0..count {
+            let opening = supply.get(index).await;
+            games.extend(Mark::BOTH.map(|side| (side, opening.clone())));
+        }
+
+        let (began, rng) = (Instant::now(), &mut ai::rng(terms.seed));
+        for (side, opening) in games {
+            let given = opening.len();
+            let choose = &mut |game: &Game| {
+                let has_time =
+                    began.elapsed() < TIME_FOR_WHOLE_GAMES || game.moves().len() == given;
+                game.legal_moves().choose(rng).filter(|_| has_time)
+            };
+            examinee.play(side, Some(opening), Opponent::scripted(choose)).await?;
+        }
+        Ok(())
     }
+
+    /// In a tournament an opponent may fail before the program's first turn, or in the middle of a game.
+    async fn play_after_early_ends(
+        &mut self,
+        examinee: &mut Examinee<'_>,
+    ) -> Result<(), RelayError> {
+        for side in [Mark::O, Mark::X] {
+            examinee.play(side, None, Opponent::scripted(&mut |_| None)).await?;
+        }
+        self.play_against_easy(examinee, &[Mark::X]).await
+    }
+
+    fn set(&mut self, rule: Rule, status: RuleStatus) {
+        if let Some(finding) = self.findings.iter_mut().find(|finding| finding.rule == rule) {
+            finding.status = status;
+        }
+    }
+}
+
+/// How the program was told the opening of its latest game. This is empty if the game had no opening.
+fn about_opening(examinee: &Examinee) -> String {
+    let moves = CellList(&examinee.options.opening);
+    let how = match examinee.config.program.dialect {
+        _ if examinee.options.opening.is_empty() => return String::new(),
+        Dialect::Noughts => format!(
+            "Its START line ended with moves={moves}. Those moves are already made, X first, and no MOVED line tells them.\n\
+             Play them on your board when you read START, or take the position from each BOARD line."
+        ),
+        Dialect::Gomocup => {
+            format!("The engine was told its moves, {moves}, with the command BOARD.")
+        }
+        Dialect::Codingame => {
+            format!("The bot was led through its moves, {moves}, in turns that had one legal move.")
+        }
+    };
+    format!("\nThis game began from an opening, as a tournament's games do.\n{how}")
+}
+
+/// The command that prints the program's input at the position where it failed, if it was to move there.
+fn input_command(examinee: &Examinee) -> Option<String> {
+    let game =
+        examinee.relay.position().filter(|game| game.next_player() == Some(examinee.side))?;
+    let dialect = match examinee.config.program.dialect {
+        Dialect::Noughts => String::new(),
+        dialect => format!(" --dialect {dialect:?}").to_lowercase(),
+    };
+    Some(format!("{}{dialect} --at {} --input", review::command_for(game), game.moves().len() + 1))
 }

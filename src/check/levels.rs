@@ -17,6 +17,7 @@ use crate::program::{Opponent, Played, RelayError};
 use crate::protocol::Standpoint;
 use crate::review::{self, Effort, Subject, TurningPoint};
 use crate::rules::{Cell, Mark};
+use crate::terms::OpeningSupply;
 
 /// How long `hard` thinks against the program.
 pub const HOUSE_THINK: Duration = Duration::from_millis(10);
@@ -63,11 +64,14 @@ pub struct ReviewedLoss {
 
 /// Goes round the levels, a game on each side, so that all levels have had as many games when the time is up.
 /// A level with a required score gets all the games that it needs, however long they take.
-pub(super) async fn play(examinee: &mut Examinee<'_>) -> Result<LevelGames, RelayError> {
+pub(super) async fn play(
+    examinee: &mut Examinee<'_>,
+    openings: &mut OpeningSupply,
+) -> Result<LevelGames, RelayError> {
     let config = examinee.config;
     let mut levels: Vec<_> = Level::VARIANTS
         .iter()
-        .filter(|level| level.check(config.options.setup).is_ok())
+        .filter(|level| level.check(config.terms.game.setup).is_ok())
         .map(|&level| LevelScore { level, score: Score::default(), distinct_games: HashSet::new() })
         .collect();
     let planned = config.games.unwrap_or(USUAL_GAMES);
@@ -95,8 +99,10 @@ pub(super) async fn play(examinee: &mut Examinee<'_>) -> Result<LevelGames, Rela
             has_played = true;
             for game in first_game..(first_game + 2).min(config.games.unwrap_or(MAX_GAMES)) {
                 let (side, seed) = (Mark::BOTH[game % 2], seed_of(game, config));
+                let is_given = config.is_graded && config.has_openings();
+                let opening = if is_given { Some(openings.get(game / 2).await) } else { None };
                 let played = examinee
-                    .play(side, Opponent::House { level, seed, think: HOUSE_THINK })
+                    .play(side, opening, Opponent::House { level, seed, think: HOUSE_THINK })
                     .await?;
                 played.count_in(&mut against.score);
                 against.distinct_games.insert((side, played.game.moves().to_vec()));
@@ -121,7 +127,11 @@ pub(super) async fn play(examinee: &mut Examinee<'_>) -> Result<LevelGames, Rela
 fn seed_of(game: usize, config: &CheckConfig) -> u64 {
     // An open-ended run starts at a scattered seed, or neighbouring seeds would share most of their
     // games. With --games the seed is used as it is, so that a recorded grade can be reproduced.
-    let first = if config.games.is_some() { config.seed } else { ai::rng(config.seed).random() };
+    let first = if config.games.is_some() {
+        config.terms.seed
+    } else {
+        ai::rng(config.terms.seed).random()
+    };
     first.wrapping_add(game as u64)
 }
 

@@ -14,44 +14,72 @@ use self::conformance::Conformance;
 pub use self::probe::{Probe, probe};
 pub use self::report::CheckReport;
 use self::report::Strength;
-pub use self::requirement::Requirement;
-use crate::model::{GameOptions, Level, Name, Score};
+pub use self::requirement::{Grading, Requirement};
+use crate::model::{GameOptions, Level, Name, Score, TextError};
 use crate::program::{
-    HubRelay, Opponent, Played, Process, Program, RelayError, Scrutiny, start_hub,
+    HubRelay, Opponent, Played, Process, Program, RelayError, Restraint, Scrutiny, start_hub,
 };
-use crate::rules::{Mark, Size};
+use crate::project::LocalBuild;
+use crate::rules::{Cell, Mark, Size};
 use crate::server::Handle;
+use crate::sys;
+use crate::terms::{OpeningSupply, Terms};
 
 /// What `noughts check` has been asked to do.
 pub struct CheckConfig {
     pub program: Program,
-    pub options: GameOptions,
+    pub terms: Terms,
+    /// Whether the program plays as in a tournament: on one core, and from openings against the house.
+    pub is_graded: bool,
     /// Roughly the longest that strength is measured for. It does not limit the games of a required score.
     pub time: Duration,
     /// The games against each house level. With `None`, a required score is played until it is decided.
     pub games: Option<usize>,
-    pub seed: u64,
+    /// What the program must achieve in order to pass.
     pub requirements: Vec<Requirement>,
+    /// What earns the program points. These do not decide whether it passes.
+    pub marks: Vec<(Requirement, f64)>,
     /// Is told the score so far while a required score is still undecided.
     pub show_progress: Box<dyn Fn(String)>,
 }
 
 impl CheckConfig {
-    /// Each house level that a requirement names, with the percentage that it asks for.
+    /// Fails if a requirement names a level that cannot play this game.
+    pub fn validate(&self) -> Result<(), TextError> {
+        self.required_scores().try_for_each(|(level, _)| level.check(self.terms.game.setup))
+    }
+
+    /// Every requirement that is measured, for passing or for a mark. None comes twice.
+    fn measured(&self) -> Vec<Requirement> {
+        let mut measured = Vec::new();
+        for &requirement in self.requirements.iter().chain(self.marks.iter().map(|(it, _)| it)) {
+            if !measured.contains(&requirement) {
+                measured.push(requirement);
+            }
+        }
+        measured
+    }
+
+    /// Each house level that a measured requirement names, with the percentage that it asks for.
     fn required_scores(&self) -> impl Iterator<Item = (Level, f64)> {
-        self.requirements.iter().filter_map(|requirement| match *requirement {
+        self.measured().into_iter().filter_map(|requirement| match requirement {
             Requirement::Score(level, percent) => Some((level, percent)),
             Requirement::NeverLoses => None,
         })
     }
 
     fn must_never_lose(&self) -> bool {
-        self.requirements.contains(&Requirement::NeverLoses)
+        self.measured().contains(&Requirement::NeverLoses)
+    }
+
+    /// Whether a tournament on these terms would start the program's games from a series of openings.
+    fn has_openings(&self) -> bool {
+        self.terms.gives_openings_to(self.program.dialect) && self.terms.openings.is_series()
     }
 
     /// Whether the game is small enough to walk every line of play.
     fn can_walk(&self) -> bool {
-        self.options.setup.size() == Size::CLASSIC
+        self.terms.game.setup.size() == Size::CLASSIC
     }
 
     /// Whether `score` shows that `percent` is met or missed, or `None` if it is too close to say.
@@ -64,47 +92,70 @@ impl CheckConfig {
 struct Examinee<'a> {
     config: &'a CheckConfig,
     relay: HubRelay,
-    /// The program's side in its latest game.
+    /// The program's side in its latest game, and that game's options.
     side: Mark,
+    options: GameOptions,
 }
 
 impl<'a> Examinee<'a> {
     async fn new(hub: &Handle, config: &'a CheckConfig, scrutiny: Scrutiny) -> Examinee<'a> {
-        let process = Process::new(config.program.clone(), Name::guest(1));
+        let mut process = Process::new(config.program.clone(), Name::guest(1));
+        if config.is_graded {
+            // A tournament gives each game one core. Checks that run side by side seldom pick the same core.
+            let cores = sys::usable_cores();
+            let core = cores[std::process::id() as usize % cores.len()];
+            process.restraint.insert(Restraint::new(false)).assign(&[core]);
+        }
         let mut relay = HubRelay::on_hub(hub, process).await;
         relay.scrutiny = scrutiny;
-        Examinee { config, relay, side: Mark::X }
+        Examinee { config, relay, side: Mark::X, options: config.terms.game.clone() }
     }
 
-    async fn play(&mut self, side: Mark, opponent: Opponent<'_>) -> Result<Played, RelayError> {
+    /// Plays a game, from this `opening` or else as the terms' game starts.
+    async fn play(
+        &mut self,
+        side: Mark,
+        opening: Option<Vec<Cell>>,
+        opponent: Opponent<'_>,
+    ) -> Result<Played, RelayError> {
         self.side = side;
-        self.relay.spar(&self.config.options, side, opponent).await
+        self.options.opening = opening.unwrap_or_else(|| self.config.terms.game.opening.clone());
+        self.relay.spar(&self.options, side, opponent).await
     }
 }
 
-/// Checks a program. An error is the checker's own, and says nothing about the program.
-pub async fn run(config: CheckConfig) -> anyhow::Result<CheckReport> {
-    let hub = start_hub()?;
-    let mut conformance = Conformance::examine(&hub, &config).await;
+/// Checks a program, which may have come from a `build`. An error is the checker's own, and says
+/// nothing about the program.
+pub async fn run(config: CheckConfig, build: Option<&LocalBuild>) -> anyhow::Result<CheckReport> {
+    let mut conformance = Conformance::new(&config, build);
     let mut strength = None;
+    let (hub, openings) =
+        (start_hub()?, &mut OpeningSupply::new(&config.terms.openings, config.terms.game.setup)?);
+    if conformance.has_passed() {
+        conformance.examine(&hub, &config, openings).await;
+    }
     if conformance.has_passed() {
         let mut examinee = Examinee::new(&hub, &config, Scrutiny::Plain).await;
-        match measure(&mut examinee).await {
+        match measure(&mut examinee, openings).await {
             Ok(measured) => strength = Some(measured),
             Err(error) => conformance.fail(None, error.into(), &mut examinee),
         }
         examinee.relay.retire().await;
     }
-    Ok(CheckReport::new(&config, conformance, strength))
+    let source = build.and_then(|build| Some(build.outcome.as_ref().ok()?.layout.clone()));
+    Ok(CheckReport::new(&config, source, conformance, strength))
 }
 
-async fn measure(examinee: &mut Examinee<'_>) -> Result<Strength, RelayError> {
+async fn measure(
+    examinee: &mut Examinee<'_>,
+    openings: &mut OpeningSupply,
+) -> Result<Strength, RelayError> {
     let (config, mut strength) = (examinee.config, Strength { walk: None, levels: None });
     if config.can_walk() {
         strength.walk = Some(walk::explore(examinee).await?);
     }
     if !config.can_walk() || config.required_scores().next().is_some() {
-        strength.levels = Some(levels::play(examinee).await?);
+        strength.levels = Some(levels::play(examinee, openings).await?);
     }
     Ok(strength)
 }

@@ -5,11 +5,15 @@ use std::fmt;
 use serde::Serialize;
 
 use super::CheckConfig;
-use super::conformance::{Conformance, Finding, RuleStatus};
+use super::conformance::{Conformance, Finding, Rule, RuleStatus};
 use super::levels::{HOUSE_THINK, LevelGames, LevelScore, ReviewedLoss};
-use super::requirement::RequiredScore;
+use super::requirement::{RequiredScore, Requirement};
 use super::walk::{Coverage, LostGame, Mistake, SAMPLED_GAMES, Walk};
 use crate::model::Score;
+
+use crate::program::telling_lines;
+use crate::project::Layout;
+use crate::rules::{Ruleset, Setup};
 
 /// How much of a program's standard error is shown beside a failure.
 const SHOWN_STDERR_LINES: usize = 8;
@@ -50,24 +54,43 @@ enum NeverLoses {
     NotTried,
 }
 
+/// A requirement of `[grading]`, and whether it has earned its points.
+#[derive(Serialize)]
+struct MarkedRequirement {
+    requirement: String,
+    points: f64,
+    met: bool,
+}
+
 /// The result of `noughts check`.
 #[derive(Serialize)]
 pub struct CheckReport {
     pub passed: bool,
     game: String,
+    /// `None` unless the program was built from source.
+    source: Option<Layout>,
     conforms: bool,
     /// Whether the program lost none of the games that were played, where strength was measured.
     never_lost: Option<bool>,
     conformance: Conformance,
     strength: Option<Strength>,
-    /// `None` without `--require never-loses`.
+    /// `None` unless `--require` or a mark names `never-loses`.
     required_never_loses: Option<NeverLoses>,
     required_scores: Vec<RequiredScore>,
+    /// The points of the marks that are met. `None` without `[grading]`.
+    mark: Option<f64>,
+    marks: Vec<MarkedRequirement>,
+    #[serde(skip)]
+    setup: Setup,
+    /// The requirements that decide whether the program passes.
+    #[serde(skip)]
+    deciding: Vec<Requirement>,
 }
 
 impl CheckReport {
     pub(super) fn new(
         config: &CheckConfig,
+        source: Option<Layout>,
         conformance: Conformance,
         strength: Option<Strength>,
     ) -> CheckReport {
@@ -86,20 +109,64 @@ impl CheckReport {
         };
         let required_scores: Vec<_> = config.required_scores().map(judge).collect();
 
+        let is_met = |requirement: &Requirement| match requirement {
+            Requirement::NeverLoses => required_never_loses == Some(NeverLoses::Met),
+            Requirement::Score(..) => {
+                required_scores.iter().any(|it| it.requirement == *requirement && it.met)
+            }
+        };
+        let mark = |(requirement, points): &(Requirement, f64)| MarkedRequirement {
+            requirement: requirement.to_string(),
+            points: *points,
+            met: is_met(requirement),
+        };
+        let marks: Vec<_> = config.marks.iter().map(mark).collect();
+        let earned = marks.iter().filter(|mark| mark.met).fold(0.0, |sum, mark| sum + mark.points);
+
         let conforms = conformance.has_passed();
-        let passed = conforms
-            && required_never_loses.is_none_or(|outcome| outcome == NeverLoses::Met)
-            && required_scores.iter().all(|score| score.met);
         CheckReport {
-            passed,
-            game: config.options.to_string(),
+            passed: conforms && config.requirements.iter().all(is_met),
+            game: config.terms.game.to_string(),
+            source,
             conforms,
             never_lost: strength.as_ref().map(|strength| !has_lost(strength)),
             conformance,
             strength,
             required_never_loses,
             required_scores,
+            mark: Some(rounded(earned)).filter(|_| !marks.is_empty()),
+            marks,
+            setup: config.terms.game.setup,
+            deciding: config.requirements.clone(),
         }
+    }
+
+    fn write_mark(&self, mark: f64, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let most = rounded(self.marks.iter().map(|mark| mark.points).sum());
+        writeln!(f, "\nMark: {mark} of {most}")?;
+        for MarkedRequirement { requirement, points, met } in &self.marks {
+            write!(f, "  {} of {points} for {requirement}", if *met { *points } else { 0.0 })?;
+            let score =
+                self.required_scores.iter().find(|it| it.requirement.to_string() == *requirement);
+            if let Some((score, percent)) =
+                score.and_then(|score| Some((score, score.shown_percent()?)))
+            {
+                let doubt = if score.borderline { ", which is borderline" } else { "" };
+                write!(f, ": it scored {percent} in {} games{doubt}", score.games)?;
+            }
+            writeln!(f)?;
+        }
+        Ok(())
+    }
+
+    /// The scores that `--require` names.
+    fn deciding_scores(&self) -> impl Iterator<Item = &RequiredScore> {
+        self.required_scores.iter().filter(|score| self.deciding.contains(&score.requirement))
+    }
+
+    /// How `never-loses` came out, if `--require` names it.
+    fn deciding_never_loses(&self) -> Option<NeverLoses> {
+        self.required_never_loses.filter(|_| self.deciding.contains(&Requirement::NeverLoses))
     }
 
     fn write_never_loses(&self, outcome: NeverLoses, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -122,26 +189,46 @@ impl CheckReport {
 
     /// The last line. It names a certain failure rather than a borderline failure.
     fn verdict(&self) -> String {
-        let missed = self.required_scores.iter().filter(|score| !score.met);
-        let missed = missed.min_by_key(|score| score.borderline);
+        let missed =
+            self.deciding_scores().filter(|score| !score.met).min_by_key(|score| score.borderline);
         let miss = |score: &RequiredScore| {
             let RequiredScore { level, required_percent, .. } = score;
             let percent = score.shown_percent().unwrap_or_default();
             format!("it scored {percent} against {level}, and {required_percent}% is required")
         };
-        match (missed, self.required_never_loses) {
-            _ if !self.conforms => "FAILED: it does not keep to the protocol".into(),
-            (Some(score), _) if !score.borderline => format!("FAILED: {}", miss(score)),
-            (_, Some(NeverLoses::Lost)) => "FAILED: it was required never to lose".into(),
+        let game = name_of(self.setup);
+        let why = match (missed, self.deciding_never_loses()) {
+            _ if self.conformance.has_failed(Rule::Builds) => "it cannot be built".into(),
+            _ if !self.conforms => "it does not keep to the protocol".into(),
+            (Some(score), _) if !score.borderline => miss(score),
+            (_, Some(NeverLoses::Lost)) => "it was required never to lose".into(),
             (_, Some(NeverLoses::Undecided)) => {
-                "FAILED: the time ran out before it was shown never to lose".into()
+                "the time ran out before it was shown never to lose".into()
             }
-            (Some(score), _) => format!("FAILED: {} (borderline)", miss(score)),
-            _ if self.required_scores.iter().any(|score| score.borderline) => {
-                "PASSED (borderline)".into()
+            (Some(score), _) => format!("{} (borderline)", miss(score)),
+            _ if self.deciding_scores().any(|score| score.borderline) => {
+                return format!("PASSED (borderline) on {game}");
             }
-            _ => "PASSED".into(),
-        }
+            _ => return format!("PASSED on {game}"),
+        };
+        format!("FAILED: {why}, on {game}")
+    }
+}
+
+/// Sums of points such as 0.1 and 0.2 are shown without the error of binary fractions.
+fn rounded(points: f64) -> f64 {
+    (points * 1e6).round() / 1e6
+}
+
+/// A game as people name it.
+fn name_of(setup: Setup) -> String {
+    let (size, k) = (setup.size(), setup.k());
+    match setup.ruleset() {
+        Ruleset::Ultimate => "ultimate".into(),
+        Ruleset::Standard if setup == Setup::default() => size.to_string(),
+        Ruleset::Standard => format!("{size}, {k} in a row"),
+        Ruleset::Exact => format!("{size}, exactly {k} in a row"),
+        Ruleset::Misere => format!("{size} misere, where {k} in a row loses"),
     }
 }
 
@@ -156,14 +243,17 @@ impl fmt::Display for CheckReport {
             walk.as_ref().map_or(Ok(()), |walk| walk.fmt(f))?;
             levels.as_ref().map_or(Ok(()), |levels| levels.fmt(f))?;
         }
-        if self.required_never_loses.is_some() || !self.required_scores.is_empty() {
+        if !self.deciding.is_empty() {
             writeln!(f, "\nRequirements")?;
         }
-        if let Some(outcome) = self.required_never_loses {
+        if let Some(outcome) = self.deciding_never_loses() {
             self.write_never_loses(outcome, f)?;
         }
-        for score in &self.required_scores {
+        for score in self.deciding_scores() {
             score.fmt(f)?;
+        }
+        if let Some(mark) = self.mark {
+            self.write_mark(mark, f)?;
         }
         writeln!(f, "\n{}", self.verdict())
     }
@@ -171,27 +261,37 @@ impl fmt::Display for CheckReport {
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (explanation, code, exchange, stderr) = match &self.status {
-            RuleStatus::Passed => return writeln!(f, "  ok    {}", self.rule),
-            RuleStatus::NotTried => return writeln!(f, "  --    {} (not tried)", self.rule),
-            RuleStatus::NotApplicable => {
-                return writeln!(f, "  --    {} (not in this dialect)", self.rule);
-            }
-            RuleStatus::Failed { explanation, code, exchange, stderr, .. } => {
-                (explanation, code, exchange, stderr)
-            }
+        let RuleStatus::Failed { explanation, code, exchange, stderr, input, .. } = &self.status
+        else {
+            return match self.status {
+                RuleStatus::NotTried => writeln!(f, "  --    {} (not tried)", self.rule),
+                RuleStatus::NotApplicable => {
+                    writeln!(f, "  --    {} (not in this dialect)", self.rule)
+                }
+                _ => writeln!(f, "  ok    {}", self.rule),
+            };
         };
         let code = code.map(|code| format!(" ({code})")).unwrap_or_default();
-        writeln!(f, "  FAIL  {}{code}\n        {explanation}", self.rule)?;
+        writeln!(f, "  FAIL  {}{code}", self.rule)?;
+        for line in explanation.lines() {
+            writeln!(f, "        {line}")?;
+        }
         for line in exchange {
-            writeln!(f, "          {line}")?;
-        }
-        let stderr: Vec<_> = stderr.iter().flat_map(|text| text.trim_end().lines()).collect();
-        if !stderr.is_empty() {
-            writeln!(f, "        Its standard error ends with:")?;
-        }
-        for line in &stderr[stderr.len().saturating_sub(SHOWN_STDERR_LINES)..] {
             writeln!(f, "          {}", line.replace(char::is_control, " "))?;
+        }
+        let stderr = telling_lines(stderr.as_deref().unwrap_or_default(), SHOWN_STDERR_LINES);
+        if !stderr.is_empty() {
+            writeln!(f, "        From its standard error:")?;
+        }
+        for line in stderr {
+            writeln!(f, "          {}", line.replace(char::is_control, " "))?;
+        }
+        if let Some(command) = input {
+            writeln!(
+                f,
+                "        To debug it at that position, save its input, and run it with < position.txt:"
+            )?;
+            writeln!(f, "          {command} > position.txt")?;
         }
         Ok(())
     }

@@ -17,6 +17,24 @@ pub enum Requirement {
     Score(Level, f64),
 }
 
+/// The section `[grading]` of a terms file.
+#[derive(Clone, Default)]
+pub struct Grading {
+    /// The games against each level. With `None`, a level is played until its requirements are decided.
+    pub games: Option<usize>,
+    /// Each requirement, with the points that it earns.
+    pub marks: Vec<(Requirement, f64)>,
+}
+
+impl fmt::Display for Requirement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Requirement::NeverLoses => f.write_str("never-loses"),
+            Requirement::Score(level, percent) => write!(f, "{level}>={percent}%"),
+        }
+    }
+}
+
 /// How a required score came out.
 #[derive(Serialize)]
 pub struct RequiredScore {
@@ -33,6 +51,8 @@ pub struct RequiredScore {
     /// Whether the user chose the number of games.
     #[serde(skip)]
     is_fixed: bool,
+    #[serde(skip)]
+    pub requirement: Requirement,
 }
 
 impl RequiredScore {
@@ -57,6 +77,7 @@ impl RequiredScore {
             games: score.map_or(0, |score| score.games()),
             distinct_games: played.map_or(0, |played| played.distinct_games.len()),
             is_fixed,
+            requirement: Requirement::Score(level, required_percent),
         }
     }
 

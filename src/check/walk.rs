@@ -89,7 +89,7 @@ pub(super) async fn explore(examinee: &mut Examinee<'_>) -> Result<Walk, RelayEr
         is_cut_short: false,
         answers: HashMap::new(),
     };
-    let (deadline, rng) = (Instant::now() + config.time, &mut ai::rng(config.seed));
+    let (deadline, rng) = (Instant::now() + config.time, &mut ai::rng(config.terms.seed));
     // Starting a process for each game is slow, so such a bot reaches each position by only one path.
     let merges_paths = config.program.dialect.starts_for_each_game();
     let mut sides = Mark::BOTH.map(|mark| Side {
@@ -120,7 +120,7 @@ pub(super) async fn explore(examinee: &mut Examinee<'_>) -> Result<Walk, RelayEr
             }
             winning_move(game).filter(|_| takes_wins).or_else(|| game.legal_moves().choose(rng))
         };
-        let played = examinee.play(side.mark, Opponent::scripted(choose)).await?;
+        let played = examinee.play(side.mark, None, Opponent::scripted(choose)).await?;
         walk.study(&played, side.mark);
         side.games += 1;
         if is_sampling {

@@ -13,7 +13,7 @@ use clap::{Command, CommandFactory, Parser, Subcommand};
 use self::args::parse;
 use self::commands::{
     accounts, backup, bot, check, completions, export, head_to_head, hosted, house, load, local,
-    review, serve, solve, tournament, train,
+    new, review, serve, solve, tournament, train,
 };
 
 /// A tic-tac-toe daemon. Run it, then `nc localhost 3333`.
@@ -32,6 +32,8 @@ enum Action {
     Serve(Box<serve::Args>),
     /// Play at this keyboard, with no network
     Local(local::Args),
+    /// Start a bot in Python, Java, C++, JavaScript or Rust
+    New(Box<new::Args>),
     /// Put your bot, which speaks on standard input and output, on a daemon
     Bot(Box<bot::Args>),
     /// Test your bot: is it right, and how good is it?
@@ -67,7 +69,7 @@ const GROUPS: [(&str, &[&str]); 4] = [
     ("To play", &["serve", "local"]),
     (
         "To write or grade bots",
-        &["check", "bot", "review", "solve", "match", "tournament", "house"],
+        &["new", "check", "bot", "review", "solve", "match", "tournament", "house"],
     ),
     ("To test under load", &["load"]),
     ("To run a server", &["accounts", "hosted", "export", "backup", "completions"]),
@@ -112,6 +114,7 @@ pub fn main() -> ExitCode {
         Action::Hosted(args) => hosted::run(args),
         Action::Export(args) => export::run(args),
         Action::Backup(args) => backup::run(args),
+        Action::New(args) => new::run(*args),
         Action::Bot(args) => bot::run(*args),
         Action::Check(args) => check::run(*args),
         Action::Solve(args) => solve::run(args),

@@ -115,7 +115,9 @@ fn gather(items: Vec<(Item, PathBuf)>) -> Result<Vec<SourceFile>, Failure> {
     let mut uploads = Vec::new();
     for (item, path) in items {
         match item {
-            Item::Folder => uploads.extend(files::under(&path)?.into_iter().map(|file| (0, file))),
+            Item::Folder => {
+                uploads.extend(files::under(&path, |_| false)?.into_iter().map(|file| (0, file)))
+            }
             Item::File { name, .. } if name.is_empty() || files::is_clutter(&name) => {}
             Item::File { name, upload } => {
                 uploads.push((upload, SourceFile { name: name.into(), path }))

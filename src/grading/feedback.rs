@@ -48,7 +48,7 @@ pub fn write_feedback(
         {
             continue;
         }
-        let log = entry.submission().and(entry.program.workplace.folder()).map(read_log);
+        let log = entry.project().and(entry.program.workplace.folder()).map(read_log);
         let text = feedback.text(row, report, log.as_deref(), review_time)?;
         fs::write(folder.join(format!("{FEEDBACK}/{name}.txt")), text)?;
     }
@@ -116,12 +116,8 @@ impl Feedback {
                 self.write_losses(&mut text, &row.standing.name, report, review_time)?;
             }
         }
-        if let Some(log) = build_log {
-            writeln!(
-                text,
-                "\nBuild\n{}",
-                if log.is_empty() { "  No compiler was run.".into() } else { quoted(log.lines()) }
-            )?;
+        if let Some(log) = build_log.filter(|log| !log.is_empty()) {
+            writeln!(text, "\nBuild\n{}", quoted(log.lines()))?;
         }
         Ok(text)
     }

@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::{Context, ensure};
 
 pub use self::feedback::write_feedback;
-use crate::project::{Project, Recipe};
+use crate::project::{EntryPoint, Project, Recipe};
 use crate::runner::Student;
 
 /// Each student's submission, in the order of their names. Without a `recipe` for the whole class,
@@ -24,7 +24,9 @@ pub fn find_submissions(
         "{} holds no submission; name the unzipped folder that has a folder or a file for each student",
         folder.display()
     );
-    Ok(found.into_iter().map(|(student, files)| (student, Project::new(files, recipe))).collect())
+    let start =
+        || recipe.map_or(EntryPoint::Search, |recipe| EntryPoint::Recipe(recipe.clone(), None));
+    Ok(found.into_iter().map(|(student, files)| (student, Project::new(files, start()))).collect())
 }
 
 #[cfg(test)]

@@ -25,19 +25,6 @@ fn listing(names: &[&str]) -> Vec<String> {
     class(&files).into_iter().map(line).collect()
 }
 
-/// The commands of one student's submission, or its failure.
-fn commands(files: &[(&str, &str)]) -> String {
-    let names: Vec<_> = files.iter().map(|(name, _)| format!("ann/{name}")).collect();
-    let files: Vec<_> =
-        names.iter().zip(files).map(|(name, (_, text))| (name.as_str(), *text)).collect();
-    match class(&files).remove(0).1.recipe {
-        Ok(Recipe { build, run }) => {
-            format!("{} | {}", build.unwrap_or_default().join(" "), run.join(" "))
-        }
-        Err(failure) => failure.cause,
-    }
-}
-
 #[test]
 fn each_systems_export_is_read_with_or_without_a_folder_around_it() {
     let moodle = [
@@ -86,40 +73,4 @@ fn the_latest_upload_counts_and_any_change_alters_the_digest() {
     let second = digest(&[("ann_1_99_bot.py", "first"), ("ann_1_100_bot-1.py", "second")]);
     assert_eq!(second, digest(&[("ann/bot.py", "second"), ("ann/.git/HEAD", "a")]));
     assert_ne!(second, digest(&[("ann/bot.py", "first")]));
-}
-
-#[test]
-fn the_program_is_found_among_helpers_tests_and_old_versions() {
-    let java = "package a.b;\nclass Cell {}\nclass Go { public static void main(String[] a) {} }";
-    for (files, wanted) in [
-        (
-            &[("ttt.py", "from rules import x"), ("rules.py", "x"), ("test_rules.py", "x")][..],
-            " | python3 ./ttt.py",
-        ),
-        (&[("bot.py", "x"), ("bot_old.py", "x")], " | python3 ./bot.py"),
-        (
-            &[("a.js", "require('./b')"), ("b.js", "x"), ("node_modules/c/c.js", "x")],
-            " | node ./a.js",
-        ),
-        (
-            &[("x.c", C_MAIN), ("y.c", "// int main()"), ("include/y.h", "")],
-            "cc -O2 -march=native -idirafter./ -idirafter./include -o built ./x.c ./y.c -lm -pthread | ./built",
-        ),
-        (
-            &[("x.cpp", "#include \"y.cpp\"\nint main() {}"), ("y.cpp", "y")],
-            "built ./x.cpp -pthread | ./built",
-        ),
-        (&[("bot.java", java)], "-cp built a.b.Go"),
-        (&[("a.rs", "mod b; fn main() {}"), ("b.rs", "b")], "-o built ./a.rs | ./built"),
-        (
-            &[("run.sh", "\u{feff}#!/bin/bash"), ("build.sh", "make"), ("a.py", "x")],
-            "sh ./build.sh | ./run.sh",
-        ),
-        (&[("a.py", "x"), ("b.py", "x")], "any of a.py, b.py may be"),
-        (&[("bot.py", "x"), ("main.c", C_MAIN)], "any of bot.py, main.c may be"),
-        (&[("README.md", "x"), ("bot.py", "\n")], "C++ or Rust"),
-        (&[("bot.zip", "x")], "until bot.zip is unpacked"),
-    ] {
-        assert!(commands(files).contains(wanted), "{files:?}: {}", commands(files));
-    }
 }

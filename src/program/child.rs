@@ -13,11 +13,11 @@ use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
 
-use super::Program;
 use super::restraint::Restraint;
 use super::stderr::{Stderr, Tail, Tap, drain};
-use super::time_limit::within;
+use super::time_limit::{within, within_budget};
 use super::watchdog::Watch;
+use super::{Program, sandbox};
 use crate::failure::{Failure, FailureKind};
 use crate::sys::{self, InputPipe, ProcessTree};
 
@@ -29,6 +29,7 @@ pub const DESCRIPTORS_PER_PROCESS: usize = 5;
 pub const EXIT_TIME: Duration = Duration::from_secs(1);
 /// How long we wait for a crashed program's last lines, since its children may hold its pipes open.
 const LAST_WORDS_TIME: Duration = Duration::from_millis(20);
+const MAX_BUILD_OUTPUT_BYTES: usize = 16 << 20;
 const MAX_LINE_BYTES: usize = 64 * 1024;
 /// How long a program may leave its input unread once the pipe is full.
 const WRITE_TIME: Duration = Duration::from_secs(5);
@@ -46,23 +47,31 @@ pub struct Child {
     stdout: FramedRead<ChildStdout, AnyDelimiterCodec>,
     stderr_reader: Option<JoinHandle<()>>,
     stderr_tap: Option<Tap>,
+    /// `None` if standard error goes straight to ours.
+    stderr_tail: Option<Tail>,
     exchange: VecDeque<String>,
     is_traced: bool,
 }
 
-/// Runs a step of a build, such as a compiler. The command is late after `time`.
-/// A failure comes with the end of the command's standard error.
-pub async fn run_to_end(program: &Program, time: Duration) -> Result<(), (Failure, String)> {
-    let tail = Tail::default();
-    let running = async {
-        let mut child = Child::start(program, &tail, None)?;
-        child.close_input();
-        let status = within(time, child.wait()).await.ok_or(FailureKind::Late)??;
-        status.map_or(Ok(()), |status| {
-            Err(FailureKind::Build.with(format!("it ended with {status}")))
-        })
-    };
-    running.await.map_err(|failure| (failure, tail.take()))
+/// Runs a step of a build, such as a compiler, and takes the time that it needs from `time_left`.
+/// Returns how the step ended, and its standard error.
+pub async fn run_to_end(
+    program: Program,
+    time_left: &mut Duration,
+) -> (Result<(), Failure>, String) {
+    let (stderr, output) = Stderr::captured(MAX_BUILD_OUTPUT_BYTES, false);
+    let running =
+        async move {
+            let program = Program { stderr, is_traced: false, ..program };
+            let mut child = Child::start(&program, &Tail::default(), None)?;
+            child.close_input();
+            match within_budget(time_left, child.wait()).await.ok_or(FailureKind::Late)?? {
+                Some(status) => Err(FailureKind::Build
+                    .with(format!("it ended with {}", sys::describe_exit(status)))),
+                None => Ok(()),
+            }
+        };
+    (running.await, output.await)
 }
 
 impl Child {
@@ -106,6 +115,7 @@ impl Child {
             stdin: Some(stdin),
             unread_input,
             stdout: FramedRead::new(stdout, lines),
+            stderr_tail: stderr_reader.as_ref().map(|_| tail.clone()),
             stderr_reader,
             stderr_tap,
             exchange: VecDeque::new(),
@@ -148,7 +158,11 @@ impl Child {
             }
         }
         match timeout(EXIT_TIME, self.wait()).await.unwrap_or(Ok(None))? {
-            Some(status) => Err(FailureKind::Crashed.with(status)),
+            Some(status) => {
+                let is_silent = self.stderr_tail.as_ref().is_some_and(Tail::is_empty);
+                let silence = if is_silent { " and printed no error" } else { "" };
+                Err(FailureKind::Crashed.with(sys::describe_exit(status) + silence))
+            }
             None => Err(FailureKind::Exited.into()),
         }
     }
@@ -216,7 +230,7 @@ impl Child {
 }
 
 fn command_for(
-    Program { command: words, workplace, sandbox, .. }: &Program,
+    Program { command: words, workplace, sandbox, has_bare_environment, .. }: &Program,
 ) -> io::Result<Command> {
     let (program, arguments) = words.split_first().ok_or(io::ErrorKind::NotFound)?;
     if let Some(sandbox) = sandbox {
@@ -227,6 +241,9 @@ fn command_for(
         workplace.folder().filter(|_| program.contains('/')).map(|folder| folder.join(program));
     let mut command = Command::new(own.unwrap_or_else(|| program.into()));
     command.args(arguments);
+    if *has_bare_environment {
+        command.env_clear().envs(sandbox::bare_environment());
+    }
     if let Some(folder) = workplace.folder() {
         command.current_dir(folder);
     }

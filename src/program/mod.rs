@@ -29,8 +29,8 @@ pub use self::process::Process;
 pub use self::relay::{Link, Played, Relay, RelayError, RelayStep, Scrutiny};
 pub use self::restraint::Restraint;
 pub use self::sandbox::{Launch, Sandbox, SandboxPlan, Workplace, is_toolchain};
-pub use self::sparring::Opponent;
-pub use self::stderr::Stderr;
+pub use self::sparring::{Opponent, input_until_turn};
+pub use self::stderr::{Stderr, telling_lines};
 
 /// How long a program has to start, unless the user says otherwise.
 pub const USUAL_START_TIME: Duration = Duration::from_secs(10);
@@ -42,6 +42,8 @@ pub struct Program {
     pub dialect: Dialect,
     pub workplace: Workplace,
     pub sandbox: Option<Arc<Sandbox>>,
+    /// Whether the program gets only the variables that a sandbox passes on, even outside a sandbox.
+    pub has_bare_environment: bool,
     /// How long the program has to start, which is charged to no move.
     pub start_time: Duration,
     /// A limit on memory also limits the number of processes.
@@ -63,6 +65,7 @@ impl Program {
             dialect: Dialect::Noughts,
             workplace: Workplace::Current,
             sandbox: None,
+            has_bare_environment: false,
             start_time: USUAL_START_TIME,
             max_memory_mb: None,
             is_lenient: false,

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use super::hub_link::{HubLink, HubRelay};
+use super::Program;
+use super::hub_link::{HubLink, HubRelay, start_hub};
 use super::relay::{Played, RelayError};
 use crate::client::ClientError;
 use crate::model::{GameOptions, Level, Name, PlayOptions};
@@ -48,18 +49,43 @@ impl HubRelay {
                 self.play().await
             }
             Opponent::Scripted { pause, choose } => {
-                let link = HubLink::open(&self.link.hub).await;
-                let name: Name = "opponent".parse().map_err(ClientError::from)?;
-                let mut clients = [&self.link.client, &link.client];
-                let mut names = [self.process.name.clone(), name.clone()];
-                clients.rotate_left(side.index());
-                names.rotate_left(side.index());
-                let game = link.hub.start_game(clients, names, options.clone(), Some(name));
-                game.ok_or(ClientError::Closed)?;
+                let link = self.link.start_game(&self.process.name, options, side).await?;
                 Ok(tokio::try_join!(self.play(), follow_script(link, pause, choose))?.0)
             }
         }
     }
+}
+
+impl HubLink {
+    /// Starts a game in which this link plays `side` as `name`, and returns the opponent's link.
+    async fn start_game(
+        &self,
+        name: &Name,
+        options: &GameOptions,
+        side: Mark,
+    ) -> Result<HubLink, ClientError> {
+        let (link, opponent): (_, Name) = (HubLink::open(&self.hub).await, "opponent".parse()?);
+        let (mut clients, mut names) =
+            ([&self.client, &link.client], [name.clone(), opponent.clone()]);
+        clients.rotate_left(side.index());
+        names.rotate_left(side.index());
+        self.hub
+            .start_game(clients, names, options.clone(), Some(opponent))
+            .ok_or(ClientError::Closed)?;
+        Ok(link)
+    }
+}
+
+/// The lines that `program` would read to make the move after the opening of `options`. The program is not run.
+pub async fn input_until_turn(program: &Program, options: &GameOptions) -> anyhow::Result<String> {
+    let (game, name) = (options.start()?, Name::guest(1));
+    let mut link = HubLink::open(&start_hub()?).await;
+    let _opponent = link.start_game(&name, options, Mark::BOTH[game.moves().len() % 2]).await?;
+    let mut events = vec![Event::Hello(name)];
+    while !matches!(events.last(), Some(Event::Turn(_) | Event::Result(_))) {
+        events.push(link.next_event().await?);
+    }
+    Ok(program.dialect.translator().input(program, &events, &game))
 }
 
 async fn follow_script(

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tokio::io::AsyncReadExt;
 use tokio::process::ChildStderr;
@@ -39,20 +39,67 @@ enum Destination {
 
 /// The end of what one program's processes have written.
 #[derive(Clone, Default)]
-pub struct Tail(Arc<Mutex<Vec<u8>>>);
+pub struct Tail(Arc<Mutex<TailText>>);
+
+#[derive(Default)]
+struct TailText {
+    /// The error that heads a stack trace, if the start of that trace has been dropped.
+    headline: Option<String>,
+    bytes: Vec<u8>,
+}
 
 impl Tail {
     fn push(&self, bytes: &[u8]) {
-        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        kept.extend(bytes);
-        let excess = kept.len().saturating_sub(TAIL_BYTES);
-        kept.drain(..excess);
+        let text = &mut *self.text();
+        text.bytes.extend(bytes);
+        let Some(excess @ 1..) = text.bytes.len().checked_sub(TAIL_BYTES) else { return };
+        let line_end =
+            text.bytes[excess - 1..].iter().take(TAIL_BYTES / 2).position(|&it| it == b'\n');
+        let dropped: Vec<u8> = text.bytes.drain(..excess + line_end.unwrap_or(0)).collect();
+        let dropped = String::from_utf8_lossy(&dropped);
+        if let Some(line) =
+            dropped.lines().rfind(|line| line.starts_with(|it: char| !it.is_whitespace()))
+        {
+            text.headline = is_headline(line).then(|| line.chars().take(TAIL_BYTES / 4).collect());
+        }
     }
 
-    pub fn take(&self) -> String {
-        let kept = std::mem::take(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner));
-        String::from_utf8_lossy(&kept).into_owned()
+    /// Whether nothing has been written since the text was last taken.
+    pub fn is_empty(&self) -> bool {
+        self.text().bytes.is_empty()
     }
+
+    /// The text since it was last taken.
+    pub fn take(&self) -> String {
+        let TailText { headline, bytes } = std::mem::take(&mut *self.text());
+        let text = String::from_utf8_lossy(&bytes);
+        headline.map_or(text.to_string(), |headline| format!("{headline}\n    ...\n{text}"))
+    }
+
+    fn text(&self) -> MutexGuard<'_, TailText> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// The `count` lines of standard error that best say why a program failed. They are the last lines,
+/// unless those would cut off the error that heads a stack trace.
+pub fn telling_lines(stderr: &str, count: usize) -> Vec<&str> {
+    let lines: Vec<_> = stderr.trim_end().lines().collect();
+    let end = lines.len().saturating_sub(count);
+    let start =
+        lines.iter().rposition(|line| is_headline(line)).map_or(end, |index| index.min(end));
+    lines[start..].iter().copied().take(count).collect()
+}
+
+/// Whether a line names an uncaught error, as Node, Java, Python, Rust and C++ print it.
+fn is_headline(line: &str) -> bool {
+    let word = line.split([':', ' ', '[']).next().unwrap_or_default();
+    word.ends_with("Error")
+        || word.ends_with("Exception")
+        || ["Caused by: ", "FATAL ERROR", "terminate called"]
+            .iter()
+            .any(|start| line.starts_with(start))
+        || line.contains("panicked at")
 }
 
 impl Stderr {

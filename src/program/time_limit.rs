@@ -10,13 +10,18 @@ const SLICE: Duration = Duration::from_millis(100);
 
 /// What `work` comes to, unless it takes longer than `limit`.
 pub async fn within<T>(mut limit: Duration, work: impl Future<Output = T>) -> Option<T> {
+    within_budget(&mut limit, work).await
+}
+
+/// As [`within`], and takes the time that `work` has used from `limit`, in whole slices.
+pub async fn within_budget<T>(limit: &mut Duration, work: impl Future<Output = T>) -> Option<T> {
     let mut work = pin!(work);
     loop {
-        let slice = limit.min(SLICE);
+        let slice = SLICE.min(*limit);
         if let Ok(result) = timeout(slice, &mut work).await {
             return Some(result);
         }
-        limit -= slice;
+        *limit -= slice;
         if limit.is_zero() {
             return None;
         }

@@ -5,11 +5,14 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Project, Recipe, build_program, files, toolchain};
+use super::workshop::{BuildError, Workshop, log_entry};
+use super::{Built, Project, files, toolchain};
 use crate::failure::{Failure, FailureKind};
-use crate::program::{Program, Stderr, run_to_end};
+use crate::program::Program;
 use crate::sys;
 
+/// How long a build may take, unless the user says otherwise.
+pub const USUAL_BUILD_TIME: Duration = Duration::from_secs(60);
 const MAX_LOG_BYTES: usize = 64 * 1024;
 /// What a build may leave behind.
 const MAX_BUILT_BYTES: u64 = 2 * files::MAX_BYTES;
@@ -27,50 +30,41 @@ pub struct Builder {
     pub is_forced: bool,
 }
 
-/// Why a build has failed.
-enum BuildError {
-    /// The build's command failed, with this at the end of its output.
-    Command(Failure, String),
-    TooLarge,
-    /// Our own reading or writing failed.
-    Files(io::Error),
-}
-
-impl From<io::Error> for BuildError {
-    fn from(error: io::Error) -> BuildError {
-        BuildError::Files(error)
-    }
-}
-
 /// What was printed while the project in this folder was built.
 pub fn read_log(folder: &Path) -> String {
     String::from_utf8_lossy(&fs::read(folder.with_added_extension(LOG)).unwrap_or_default()).into()
 }
 
+/// The part of a build's log that shows why it failed, in at most `count` lines.
+pub fn first_error(log: &str, count: usize) -> String {
+    let first = log.lines().position(|line| line.contains("error") && !line.starts_with("$ "));
+    // A linker says what is missing before the line that has the word "error".
+    let first = log.lines().position(|line| line.contains("undefined reference")).or(first);
+    log.lines().skip(first.unwrap_or_default()).take(count).collect::<Vec<_>>().join("\n")
+}
+
 impl Builder {
     /// Builds `project` in the directory in which `bot` will run.
-    pub async fn build(&self, project: &Project, bot: &Program) -> Result<(), Failure> {
+    pub async fn build(&self, project: &Project, bot: &Program) -> Result<Built, Failure> {
         let folder = bot.workplace.folder().unwrap_or(Path::new(""));
-        let recipe = match &project.recipe {
-            Ok(recipe) => recipe,
-            Err(failure) => {
-                let _ = clear(folder);
-                return Err(failure.clone());
-            }
-        };
-        if !self.is_forced && is_built(project, folder) {
-            return Ok(());
+        if let Some(built) = earlier_build(project, folder).filter(|_| !self.is_forced) {
+            return Ok(built);
+        }
+        let mut workshop = Workshop::new(folder, bot, self.time);
+        let mut outcome = try_build(project, &mut workshop).await;
+        // Another build may have filled the disk for a moment.
+        if outcome.as_ref().is_err_and(is_for_lack_of_room) {
+            workshop = Workshop::new(folder, bot, self.time);
+            outcome = try_build(project, &mut workshop).await;
         }
 
-        let mut outcome = self.try_build(project, recipe, bot, folder).await;
-        // Another build may have filled the disk for a moment.
-        if outcome.as_ref().is_err_and(BuildError::is_for_lack_of_room) {
-            outcome = self.try_build(project, recipe, bot, folder).await;
-        }
-        let Err(failure) = outcome else { return Ok(()) };
-        let needed = if failure.is_for_lack_of_room() { MAX_BUILT_BYTES } else { MIN_FREE_BYTES };
-        let (failure, output) = match failure {
-            BuildError::TooLarge => return Err(FailureKind::Build.with("it wrote too much")),
+        let error = match outcome {
+            Ok(built) => return Ok(built),
+            Err(error) => error,
+        };
+        let needed = if is_for_lack_of_room(&error) { MAX_BUILT_BYTES } else { MIN_FREE_BYTES };
+        let (output, failure) = match error {
+            BuildError::Project(failure) => return Err(failure),
             BuildError::Files(error) => {
                 return Err(
                     FailureKind::Machine.with(format!("its build cannot be written ({error})"))
@@ -79,69 +73,62 @@ impl Builder {
             _ if sys::free_bytes(folder) < needed => {
                 return Err(FailureKind::Machine.with("the disk is full"));
             }
-            BuildError::Command(failure, output) => (failure, output),
+            BuildError::Command { output, failure, .. } => (output, failure),
         };
-        Err(match failure.kind {
-            FailureKind::Machine => failure,
-            FailureKind::Missing => FailureKind::Machine.with(failure),
-            _ if let Some(fault) = toolchain::fault(project, bot, &output).await => fault,
-            FailureKind::Late => FailureKind::Build
+        let fault = toolchain::fault(project, workshop.language, bot, &output).await;
+        Err(match (failure.kind, fault) {
+            (FailureKind::Missing, _) => FailureKind::Machine.with(failure),
+            (_, Some(fault)) => fault,
+            (FailureKind::Late, _) => FailureKind::Build
                 .with(format!("it took more than {:?}, the --build-time", self.time)),
-            FailureKind::Build => failure,
+            (FailureKind::Build | FailureKind::Machine, _) => failure,
             _ => FailureKind::Build.with(failure),
         })
     }
+}
 
-    async fn try_build(
-        &self,
-        project: &Project,
-        recipe: &Recipe,
-        bot: &Program,
-        folder: &Path,
-    ) -> Result<(), BuildError> {
-        clear(folder)?;
-        sys::create_private_dir(folder)?;
-        let mut log = create_beside(folder, LOG)?;
-        for file in &project.files {
-            file.copy_into(folder)?;
-        }
+async fn try_build(project: &Project, workshop: &mut Workshop<'_>) -> Result<Built, BuildError> {
+    let folder = workshop.folder;
+    clear(folder)?;
+    sys::create_private_dir(folder)?;
+    let mut log = create_beside(folder, LOG)?;
+    for file in &project.files {
+        file.copy_into(folder)?;
+    }
 
-        if let Some(command) = &recipe.build {
-            writeln!(log, "$ {}", shell_words::join(command))?;
-            let stderr = Stderr::bounded(Some(log), MAX_LOG_BYTES);
-            let ending =
-                run_to_end(&Program { stderr, ..build_program(command, bot, folder) }, self.time)
-                    .await;
-            if unlock(folder) > MAX_BUILT_BYTES {
-                fs::remove_dir_all(folder)?;
-                return Err(BuildError::TooLarge);
-            }
-            ending.map_err(|(error, output)| BuildError::Command(error, output))?;
+    let made = project.make(workshop).await;
+    let text = match &made {
+        Ok(built) => format!("{}The bot {}\n", workshop.log, built.layout),
+        Err(BuildError::Command { command, output, .. }) => log_entry(command, output),
+        Err(_) => String::new(),
+    };
+    let logged = log.write_all(&text.as_bytes()[..text.len().min(MAX_LOG_BYTES)]);
+    if unlock(folder) > MAX_BUILT_BYTES {
+        fs::remove_dir_all(folder)?;
+        return Err(FailureKind::Build.with("it wrote too much").into());
+    }
+    let built = made?;
+    logged?;
+    let stamp = create_beside(folder, STAMP)?;
+    serde_json::to_writer(stamp, &(&project.digest, &built)).map_err(io::Error::from)?;
+    Ok(built)
+}
+
+fn is_for_lack_of_room(error: &BuildError) -> bool {
+    match error {
+        BuildError::Command { output, .. } => {
+            output.contains("No space left on device") || output.contains("quota exceeded")
         }
-        Ok(create_beside(folder, STAMP)?.write_all(stamp_of(project).as_bytes())?)
+        BuildError::Files(error) => error.kind() == io::ErrorKind::StorageFull,
+        BuildError::Project(_) => false,
     }
 }
 
-impl BuildError {
-    fn is_for_lack_of_room(&self) -> bool {
-        match self {
-            BuildError::Command(_, output) => ["No space left on device", "quota exceeded"]
-                .iter()
-                .any(|words| output.contains(words)),
-            BuildError::TooLarge => false,
-            BuildError::Files(error) => error.kind() == io::ErrorKind::StorageFull,
-        }
-    }
-}
-
-/// What is written beside the directory of a build that has succeeded.
-fn stamp_of(project: &Project) -> String {
-    serde_json::json!({ "digest": project.digest, "failure": null }).to_string()
-}
-
-fn is_built(project: &Project, folder: &Path) -> bool {
-    let stamp = fs::read_to_string(folder.with_added_extension(STAMP));
-    folder.is_dir() && stamp.is_ok_and(|stamp| stamp == stamp_of(project))
+/// The build in `folder`, if it succeeded and the project has not changed since.
+fn earlier_build(project: &Project, folder: &Path) -> Option<Built> {
+    let stamp = fs::read(folder.with_added_extension(STAMP)).ok()?;
+    let (digest, built): (String, Built) = serde_json::from_slice(&stamp).ok()?;
+    (digest == project.digest && folder.is_dir()).then_some(built)
 }
 
 fn create_beside(folder: &Path, extension: &str) -> io::Result<File> {

@@ -29,6 +29,21 @@ impl SourceFile {
         })
     }
 
+    /// The file as UTF-8, or in the encoding that its byte-order mark names. Bytes that fit neither are replaced.
+    pub(super) fn text(&self) -> Result<String, Failure> {
+        Ok(decode(&self.read()?))
+    }
+
+    /// The file's name as messages show it.
+    pub(super) fn shown(&self) -> String {
+        self.name.display().to_string()
+    }
+
+    /// The file's name in a command, where it must not pass for a flag.
+    pub(super) fn argument(&self) -> String {
+        format!("./{}", self.name.display())
+    }
+
     pub(super) fn extension(&self) -> String {
         self.name.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
     }
@@ -48,7 +63,7 @@ impl SourceFile {
                 .map(|line| line.strip_suffix(b"\r").unwrap_or(line));
             bytes = lines.collect::<Vec<_>>().join(&b'\n');
         } else if self.extension() == "java" {
-            bytes = text.to_vec();
+            bytes = decode(&bytes).into();
         }
 
         let copy = folder.join(&self.name);
@@ -56,6 +71,10 @@ impl SourceFile {
         fs::write(&copy, bytes)?;
         sys::make_executable(&copy)
     }
+}
+
+fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into()
 }
 
 /// Whether a file of this name is left behind by a tool or a system.
@@ -106,8 +125,8 @@ fn escaped(name: &str) -> String {
     text
 }
 
-/// Every file under `folder`, without any folders that only wrap them.
-pub fn under(folder: &Path) -> Result<Vec<SourceFile>, Failure> {
+/// Every file under `folder`, without any folders that only wrap them. Paths that are to be `skipped` are left out.
+pub fn under(folder: &Path, skipped: fn(&Path) -> bool) -> Result<Vec<SourceFile>, Failure> {
     let (mut files, mut folders) = (Vec::new(), vec![(PathBuf::new(), folder.to_path_buf())]);
     while let Some((parent, next)) = folders.pop().filter(|_| files.len() <= MAX_FILES) {
         let unreadable =
@@ -116,7 +135,9 @@ pub fn under(folder: &Path) -> Result<Vec<SourceFile>, Failure> {
             // A name that needed no escape keeps its bytes, which may not be UTF-8.
             let original = path.file_name().filter(|original| original.to_string_lossy() == name);
             let name = parent.join(original.unwrap_or(name.as_ref()));
-            if path.is_dir() {
+            if skipped(&path) {
+                continue;
+            } else if path.is_dir() {
                 folders.push((name, path));
             } else {
                 files.push(SourceFile { name, path });

@@ -1,23 +1,36 @@
 //! A directory of source code: which file starts it, and how it is built and run.
 
 mod build;
+mod compile;
 pub mod files;
-mod languages;
+mod format_2;
+mod language;
+mod local;
+mod start;
+pub mod starter;
 pub mod toolchain;
+mod workshop;
 
-use std::path::Path;
+use std::fmt;
+use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-pub use self::build::{BESIDE_BUILD, Builder, read_log};
+pub use self::build::{BESIDE_BUILD, Builder, USUAL_BUILD_TIME, first_error, read_log};
 use self::files::SourceFile;
-pub use self::languages::is_source;
+use self::language::Language;
+pub use self::language::is_source;
+pub use self::local::{LocalBuild, project_named_by};
+use self::workshop::{BuildError, Workshop};
 use crate::failure::{Failure, FailureKind};
-use crate::program::{Program, Workplace};
+use crate::program::Program;
 use crate::sys;
 
-/// Compilers need more memory than bots do.
-const MIN_BUILD_MEMORY_MB: u64 = 2048;
+const CARGO_BUILD: &str = "work=$(mktemp -d) && CARGO_HOME=$work cargo install --offline --path . --root $work --target-dir $work \
+    && cp $work/bin/* built && rm -r $work";
+/// How many unused files a message names.
+const MAX_NAMED_FILES: usize = 10;
 
 /// The commands that build and run a project in its directory.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,54 +44,174 @@ impl Recipe {
     pub fn of_shell(build: Option<&str>, run: &str) -> Recipe {
         Recipe { build: build.map(sys::shell_command), run: sys::shell_command(run) }
     }
+
+    fn words(&self) -> impl Iterator<Item = &String> {
+        self.build.iter().flatten().chain(&self.run)
+    }
+}
+
+/// How a project starts.
+pub enum EntryPoint {
+    /// By commands, which the user has given or which the project's `run.sh` or `Cargo.toml` implies.
+    Recipe(Recipe, Option<&'static str>),
+    /// From this source file.
+    File(PathBuf),
+    /// From the source file that the build finds.
+    Search,
 }
 
 /// The source of one bot.
 pub struct Project {
     pub files: Vec<SourceFile>,
     /// A failure says why the project cannot even be built.
-    pub recipe: Result<Recipe, Failure>,
-    /// The digest of the files and the recipe, so that a change to either is noticed.
+    start: Result<EntryPoint, Failure>,
+    /// The digest of the files and of any recipe, so that a change to either is noticed.
     pub digest: String,
+    /// The directory or source file that the user has named. A submission has none.
+    named: Option<PathBuf>,
+}
+
+/// A build that has succeeded.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Built {
+    pub layout: Layout,
+    command: Vec<String>,
+}
+
+/// Which of a project's files make up its bot.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Layout {
+    /// The file that starts the bot. `None` if the user has given the commands.
+    pub file: Option<String>,
+    /// The source files that are no part of the bot.
+    pub unused: Vec<String>,
 }
 
 impl Project {
-    /// The project with these files. Without a `recipe`, the files' language decides the commands.
-    pub fn new(files: Result<Vec<SourceFile>, Failure>, recipe: Option<&Recipe>) -> Project {
+    /// The project with these files.
+    pub fn new(files: Result<Vec<SourceFile>, Failure>, start: EntryPoint) -> Project {
         let examine = |files: Vec<SourceFile>| {
-            let recipe = match recipe {
-                _ if files.is_empty() => return Err(FailureKind::Empty.with("it has no files")),
-                Some(recipe) => recipe.clone(),
-                None => languages::recipe_for(&files)?,
+            let start = match start {
+                _ if files.is_empty() => return Err(FailureKind::Empty.with("there are no files")),
+                EntryPoint::Search => own_recipe(&files)?,
+                start => start,
             };
-            Ok(Project { digest: digest_of(&files, &recipe)?, files, recipe: Ok(recipe) })
+            let digest = match &start {
+                EntryPoint::Recipe(recipe, _) => digest_of(&files, recipe.words())?,
+                EntryPoint::File(_) | EntryPoint::Search => digest_of(&files, [])?,
+            };
+            Ok(Project { files, start: Ok(start), digest, named: None })
         };
         files.and_then(examine).unwrap_or_else(|failure| Project {
             files: Vec::new(),
-            recipe: Err(failure),
+            start: Err(failure),
             digest: String::new(),
+            named: None,
         })
     }
-}
 
-/// How a `command` that builds in `folder` is run, for a bot that is run as `bot`.
-fn build_program(command: &[String], bot: &Program, folder: &Path) -> Program {
-    Program {
-        // One log has both streams, in their order.
-        command: sys::with_stdout_on_stderr(command),
-        workplace: Workplace::Build(folder.into()),
-        max_memory_mb: bot.max_memory_mb.map(|limit| limit.max(MIN_BUILD_MEMORY_MB)),
-        ..bot.clone()
+    /// The words of the commands that may build and run the project, from which a sandbox learns its tools.
+    fn tools(&self) -> Vec<String> {
+        if let Ok(EntryPoint::Recipe(recipe, _)) = &self.start {
+            return recipe.words().cloned().collect();
+        }
+        self.languages().flat_map(Language::tools).map(|&tool| tool.into()).collect()
+    }
+
+    fn languages(&self) -> impl Iterator<Item = Language> {
+        let is_used =
+            |&it: &Language| self.files.iter().any(|file| Language::of(&file.name) == Some(it));
+        Language::ALL.into_iter().filter(is_used)
+    }
+
+    /// Finds the bot in the workshop's copy of the files, and compiles it.
+    async fn make(&self, workshop: &mut Workshop<'_>) -> Result<Built, BuildError> {
+        match self.start.as_ref().map_err(Failure::clone)? {
+            EntryPoint::Recipe(recipe, file) => {
+                if let Some(command) = &recipe.build {
+                    workshop.compile([command.clone()]).await?;
+                }
+                let mut unused = Vec::new();
+                if *file == Some("Cargo.toml") {
+                    let code = self.files.iter().filter(|file| language::is_code(&file.name));
+                    unused.extend(
+                        code.filter(|file| file.extension() != "rs").map(SourceFile::shown),
+                    );
+                }
+                Ok(Built {
+                    layout: Layout { file: file.map(String::from), unused },
+                    command: recipe.run.clone(),
+                })
+            }
+            EntryPoint::File(file) => {
+                start::find_and_build(&self.files, Some(file), workshop).await
+            }
+            EntryPoint::Search => start::find_and_build(&self.files, None, workshop).await,
+        }
     }
 }
 
-fn digest_of(files: &[SourceFile], recipe: &Recipe) -> Result<String, Failure> {
+impl Built {
+    /// The program that runs this build. The command of `bot` is only its arguments.
+    pub fn program(&self, bot: &Program) -> Program {
+        let mut command = [&self.command[..], &bot.command].concat();
+        if let Some(language) = self.language() {
+            command.splice(1..1, compile::runtime_flags(language, bot));
+        }
+        Program { command, ..bot.clone() }
+    }
+
+    fn language(&self) -> Option<Language> {
+        Language::of(self.layout.file.as_ref()?.as_ref())
+    }
+}
+
+impl fmt::Display for Layout {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.file {
+            Some(file) => write!(f, "starts from {file}.")?,
+            None => write!(f, "starts with the command of --run.")?,
+        }
+        let (named, others) = self.unused.split_at(self.unused.len().min(MAX_NAMED_FILES));
+        match (named, others.len()) {
+            ([], _) => Ok(()),
+            (_, 0) => write!(f, " Not used: {}", named.join(", ")),
+            (_, more) => write!(f, " Not used: {} and {more} more", named.join(", ")),
+        }
+    }
+}
+
+/// The recipe of a project that has a `run.sh` or a `Cargo.toml`.
+fn own_recipe(files: &[SourceFile]) -> Result<EntryPoint, Failure> {
+    let named = |name: &str| files.iter().find(|file| file.name == Path::new(name));
+    if let Some(run) = named("run.sh") {
+        let build = named("build.sh").map(script_command).transpose()?;
+        Ok(EntryPoint::Recipe(Recipe { build, run: script_command(run)? }, Some("run.sh")))
+    } else if named("Cargo.toml").is_some() {
+        let recipe =
+            Recipe { build: Some(sys::shell_command(CARGO_BUILD)), run: vec!["./built".into()] };
+        Ok(EntryPoint::Recipe(recipe, Some("Cargo.toml")))
+    } else {
+        Ok(EntryPoint::Search)
+    }
+}
+
+/// A script with no `#!` line is run by the system's shell.
+fn script_command(script: &SourceFile) -> Result<Vec<String>, Failure> {
+    let has_interpreter = script.text()?.starts_with("#!");
+    Ok(if has_interpreter { vec![script.argument()] } else { vec!["sh".into(), script.argument()] })
+}
+
+fn digest_of<'a>(
+    files: &[SourceFile],
+    words: impl IntoIterator<Item = &'a String>,
+) -> Result<String, Failure> {
     let mut hasher = Sha256::new();
     let mut add = |bytes: &[u8]| {
         hasher.update((bytes.len() as u64).to_le_bytes());
         hasher.update(bytes);
     };
-    for word in recipe.build.iter().flatten().chain(&recipe.run) {
+    for word in words {
         add(word.as_bytes());
     }
     for file in files {

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::failure::FailureKind;
 use crate::model::{GameRecord, Level, Name, Score, Standing};
+use crate::project::Layout;
 use crate::runner::{EntryTally, FailureCount, Run, SetAside, StoredGames};
 use crate::store::GameDetails;
 use crate::tournament::{Elo, HeadToHead, format_of};
@@ -33,6 +34,9 @@ pub struct EntryRow {
     #[serde(rename = "troubles")]
     pub failures: BTreeMap<FailureKind, FailureCount>,
     pub set_aside: Option<SetAside>,
+    /// The file that starts an entry which was built from source, and the source files that it does not use.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<Layout>,
     /// The forfeits by what happened. The standing knows only the protocol's reasons.
     #[serde(skip)]
     pub forfeits: BTreeMap<&'static str, u32>,
@@ -54,6 +58,7 @@ impl EntryRow {
             against: vec![None; entries],
             failures: entry.failures.clone(),
             set_aside: entry.set_aside.clone(),
+            source: entry.built.as_ref().map(|built| built.layout.clone()),
             forfeits: BTreeMap::new(),
         }
     }

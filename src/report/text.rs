@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::standings::{EntryRow, TournamentReport};
 use crate::model::{Score, Standing};
+use crate::program::telling_lines;
 use crate::runner::{Hint, SetAside, TRIES};
 use crate::tournament::HeadToHead;
 
@@ -154,11 +155,9 @@ pub fn forfeits_in_words(row: &EntryRow) -> String {
     if counts.is_empty() { "none".into() } else { counts.join(", ") }
 }
 
-/// The last `count` lines of a program's output, [quoted]. `None` if the output is empty.
-pub fn quoted_end(output: &str, count: usize) -> Option<String> {
-    let lines: Vec<_> = output.trim_end().lines().collect();
-    let last = &lines[lines.len().saturating_sub(count)..];
-    if last.is_empty() { None } else { Some(quoted(last.iter().copied())) }
+/// The `count` lines of a program's standard error that best say why it failed, [quoted].
+pub fn quoted_end(stderr: &str, count: usize) -> Option<String> {
+    Some(quoted(telling_lines(stderr, count))).filter(|text| !text.is_empty())
 }
 
 /// A program's lines, indented, and with no character in them that a terminal would obey.

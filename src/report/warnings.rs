@@ -13,6 +13,7 @@ impl fmt::Display for Warning {
             Self::EditedReport { path, kept_as } => write!(f, "{} had been edited, and is kept as {}", path.display(), kept_as.display()),
             Self::BotWrites(path) => write!(f, "{path:?} is taken for a file that a bot writes, so --resume will not compare it"),
             Self::ProgramEdited(path) => write!(f, "{path:?} has changed during the run. A program that is started again from now on has the change"),
+            Self::Built(name, layout) => write!(f, "{name} {layout}"),
             Self::Resubmitted(name) => write!(f, "{name} has changed, and is built and played again"),
             Self::GamesLeftOut(count) => write!(f, "{count} games on disk are not of this run's entries or rounds. They are kept, and not counted"),
             Self::EarlierGamesCount { are_files_recorded: true } => write!(f, "the earlier games count. If data that a bot opens by itself has changed, add --redo NAME"),

@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 pub use self::report::{ReviewReport, TurningPoint, command_for};
-use crate::ai::{self, BestMove, Searcher, Study};
+use crate::ai::{self, BestMove, Searcher, Study, Worth};
 use crate::model::{Ending, GameRecord, Name};
 use crate::rules::{Cell, Game, MoveError};
 
@@ -81,17 +81,41 @@ pub fn review(subject: &Subject, effort: &Effort) -> ReviewReport {
     ReviewReport::new(subject, &study.review())
 }
 
+/// How a move compares with the best move in its position. The scores are the mover's.
+#[derive(Clone, Copy)]
+pub struct MoveVerdict {
+    pub score: f64,
+    pub best: Cell,
+    pub best_score: f64,
+    /// Whether the move is proven to be worse, or is estimated to cost as much as a mistake.
+    pub is_worse: bool,
+}
+
 impl ReviewReport {
-    /// The score of any move in one of its positions, looked at for `time` if it has none yet.
-    pub fn score_of(&self, position: &Game, cell: Cell, time: Duration) -> Option<f64> {
-        match self.moves.get(position.moves().len()) {
-            Some(row) if row.cell == cell => return Some(row.score),
-            Some(row) if row.best == cell => return Some(row.best_score),
-            _ => {}
-        }
-        let began = Instant::now();
-        let budget = || ai::share_of(time, began.elapsed());
-        Some(Searcher::default().worth_of_move(position, cell, &budget)?.score())
+    /// Judges any move in a position of the reviewed game. A move that has no score yet is looked at for `time`.
+    pub fn judge(&self, position: &Game, cell: Cell, time: Duration) -> Option<MoveVerdict> {
+        let budget = || {
+            let began = Instant::now();
+            move || ai::share_of(time, began.elapsed())
+        };
+        let rate = |worth: Worth| (worth.score(), worth.proven().is_some());
+        let row = self.moves.get(position.moves().len());
+        let (best, (best_score, is_best_proven)) = match row {
+            Some(row) => (row.best, (row.best_score, row.best_proven)),
+            None => {
+                let best = Searcher::default().best_move_but(position, None, &budget())?;
+                (best.cell, rate(best.worth))
+            }
+        };
+        let (score, is_proven) = match row {
+            _ if cell == best => (best_score, is_best_proven),
+            Some(row) if row.cell == cell => (row.score, row.score_proven),
+            _ => rate(Searcher::default().worth_of_move(position, cell, &budget())?),
+        };
+        let cost = best_score - score;
+        let is_worse =
+            if is_proven && is_best_proven { cost > 0.0 } else { cost >= ai::MISTAKE_COST };
+        Some(MoveVerdict { score, best, best_score, is_worse })
     }
 }
 

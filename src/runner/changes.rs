@@ -94,6 +94,9 @@ impl Snapshot {
         let EntrySnapshot { record, folder, foreign } = &self.entries[&tally.name];
         let mut differences = Vec::new();
         if earlier.command != record.command {
+            if [earlier, record].iter().all(|it| it.command.starts_with("source ")) {
+                return vec!["its files or its arguments have changed".into()];
+            }
             differences
                 .push(format!("it was {:?}, and is now {:?}", earlier.command, record.command));
         }

@@ -95,11 +95,11 @@ impl RunDirectory {
         Some(self.root()?.join(DATABASE_NAME))
     }
 
-    /// Gives each entry its place for standard error, and each submission the place of its build.
+    /// Gives each entry its place for standard error, and each project the place of its build.
     pub fn assign_paths(&self, entries: &mut [Entry]) -> io::Result<()> {
         for entry in entries {
             entry.program.stderr = self.stderr_of(&entry.name)?;
-            if entry.submission().is_some() {
+            if entry.project().is_some() {
                 entry.program.workplace = Workplace::Submission(self.build_of(&entry.name)?);
             }
         }
@@ -178,7 +178,7 @@ fn wanted_by(roster: &Roster, contest: Contest) -> Wanted {
     }
     for entry in &roster.entries {
         let has_feedback = roster.is_class && entry.house().is_none();
-        paths.extend(paths_of(&entry.name, entry.submission().is_some(), has_feedback));
+        paths.extend(paths_of(&entry.name, entry.project().is_some(), has_feedback));
     }
     Wanted(paths)
 }

@@ -2,7 +2,7 @@
 
 use crate::model::{Level, Name};
 use crate::program::Program;
-use crate::project::Project;
+use crate::project::{Built, Project};
 
 /// A bot in a run.
 pub struct Entry {
@@ -17,7 +17,9 @@ pub enum Origin {
     /// The user has given its command.
     Command,
     House(Level),
-    /// The run builds the program from this source.
+    /// The user has named a directory or a source file, which the run builds.
+    Source(Project),
+    /// A student has handed in this source. If it changes, its games are played again without asking.
     Submission(Project),
 }
 
@@ -34,14 +36,17 @@ impl Entry {
         if let Origin::House(level) = self.origin { Some(level) } else { None }
     }
 
-    /// The source, if the entry is a submission.
-    pub fn submission(&self) -> Option<&Project> {
-        if let Origin::Submission(project) = &self.origin { Some(project) } else { None }
+    /// The source, if the run builds the entry. The entry's command is then only its arguments.
+    pub fn project(&self) -> Option<&Project> {
+        match &self.origin {
+            Origin::Source(project) | Origin::Submission(project) => Some(project),
+            Origin::Command | Origin::House(_) => None,
+        }
     }
 
     /// The program of one of the entry's processes. Copies of a house bot must not all choose alike.
-    pub(super) fn copy(&self, number: usize) -> Program {
-        let mut program = self.program.clone();
+    pub(super) fn copy(&self, number: usize, built: Option<&Built>) -> Program {
+        let mut program = built.map_or(self.program.clone(), |built| built.program(&self.program));
         if self.house().is_some() {
             program.command.push(format!("--copy={number}"));
         }
@@ -53,6 +58,11 @@ impl Entry {
         match &self.origin {
             Origin::Command => shell_words::join(&self.program.command),
             Origin::House(_) => shell_words::join(&self.program.command[1..]),
+            Origin::Source(project) => {
+                format!("source {} {}", project.digest, shell_words::join(&self.program.command))
+                    .trim_end()
+                    .into()
+            }
             Origin::Submission(project) => format!("submission {}", project.digest),
         }
     }

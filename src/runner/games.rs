@@ -63,8 +63,7 @@ impl<'a> Runner<'a> {
         openings: OpeningSupply,
     ) -> Runner<'a> {
         let copies_of = |entry: &Entry| Copies {
-            ignores_openings: !config.terms.forces_openings
-                && !entry.program.dialect.takes_openings(),
+            ignores_openings: !config.terms.gives_openings_to(entry.program.dialect),
             ..Copies::default()
         };
         let copies = config.entries.iter().map(copies_of).collect();
@@ -123,9 +122,16 @@ impl<'a> Runner<'a> {
         let build = |(number, entry)| async move { (number, trial::build(entry, config).await) };
         let entries = stream::iter(config.entries.iter().enumerate());
         let mut builds = entries.map(build).buffer_unordered(config.concurrency());
-        while let Some((number, set_aside)) = builds.next().await {
-            if let Some(why) = set_aside {
-                self.tally.set_aside(number, why);
+        while let Some((number, outcome)) = builds.next().await {
+            match outcome {
+                Some(Ok(built)) => self.tally.entries[number].built = Some(built),
+                Some(Err(why)) => self.tally.set_aside(number, why),
+                None => {}
+            }
+        }
+        for EntryTally { name, built, .. } in &self.tally.entries {
+            if let Some(built) = built {
+                (config.warn)(Warning::Built(name.clone(), built.layout.clone()));
             }
         }
     }
@@ -146,12 +152,13 @@ impl<'a> Runner<'a> {
         }
 
         for (entry, set_aside, relay) in tasks.join_all().await {
-            let EntryTally { name, has_games, has_moved, .. } = &self.tally.entries[entry];
+            let EntryTally { name, has_games, has_moved, built, .. } = &self.tally.entries[entry];
             if let Some(why) = set_aside? {
                 if *has_games || self.config.redo.contains(name) {
                     (self.config.warn)(Warning::SetAsideWithGames(name.clone()));
                 }
-                self.tally.set_aside(entry, why.check_toolchain(&self.config.entries[entry]).await);
+                let why = why.check_toolchain(&self.config.entries[entry], built.as_ref()).await;
+                self.tally.set_aside(entry, why);
             } else {
                 if *has_games && !has_moved {
                     (self.config.warn)(Warning::OnlyForfeitsOnDisk(name.clone()));
@@ -289,11 +296,12 @@ impl<'a> Runner<'a> {
     }
 
     async fn take_copy(&mut self, entry: usize) -> HubRelay {
+        let built = self.tally.entries[entry].built.as_ref();
         let (copies, entry) = (&mut self.copies[entry], &self.config.entries[entry]);
         if let Some(relay) = copies.idle.pop() {
             return relay;
         }
-        let mut process = Process::new(entry.copy(copies.made), entry.name.clone());
+        let mut process = Process::new(entry.copy(copies.made, built), entry.name.clone());
         process.restraint = Some(Restraint::new(self.config.may_ponder));
         copies.made += 1;
         HubRelay::on_hub(&self.hub, process).await

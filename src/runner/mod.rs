@@ -31,7 +31,7 @@ pub use self::games::Progress;
 use self::games::Runner;
 pub use self::own_files::{FEEDBACK, PUBLIC};
 pub use self::plan::plan;
-pub use self::roster::{Roster, own_folder};
+pub use self::roster::{Roster, own_folder, read_dialect};
 pub use self::tally::{EntryTally, FailureCount, Tally};
 pub use self::trial::{Hint, SetAside, TRIES};
 pub use self::warning::Warning;

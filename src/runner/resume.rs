@@ -47,9 +47,11 @@ pub async fn take_up(
     }
     database.save_run(earlier.as_ref().unwrap_or(record))?;
 
+    migrate_digests(database, config)?;
     let stored = database.run_entries()?;
     let mut resubmitted = Vec::new();
-    for entry in config.entries.iter().filter(|entry| entry.submission().is_some()) {
+    for entry in config.entries.iter().filter(|entry| matches!(entry.origin, Origin::Submission(_)))
+    {
         let has_changed =
             stored.get(&entry.name).is_some_and(|then| then.command != entry.describe());
         if has_changed && !config.keep.contains(&entry.name) {
@@ -99,6 +101,24 @@ pub async fn take_up(
         (config.warn)(Warning::GamesLeftOut(left_out));
     }
     Ok(())
+}
+
+/// Gives each unchanged submission of format 2 the digest that it has now, so that its games still count.
+fn migrate_digests(database: &mut Database, config: &RunConfig) -> rusqlite::Result<()> {
+    let (stored, mut records) = (database.run_entries()?, Vec::new());
+    for entry in &config.entries {
+        if let Some(EntryRecord { command, fingerprint: None }) = stored.get(&entry.name)
+            && let (Some(digest), Some(project)) =
+                (command.strip_prefix("submission "), entry.project())
+            && project.had_digest(digest)
+        {
+            records.push((
+                entry.name.clone(),
+                EntryRecord { command: entry.describe(), fingerprint: None },
+            ));
+        }
+    }
+    database.note_run_entries(&records)
 }
 
 /// Says whose earlier games count although a change to them may have gone unseen.

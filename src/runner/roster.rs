@@ -1,6 +1,6 @@
 //! The entries of a run, from flags, from a file and from a directory of submissions.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use crate::lists::roster_file::RosterFile;
 use crate::lists::{NameMapper, table_file};
 use crate::model::{Level, Name};
 use crate::program::{Dialect, Launch, Program, Workplace};
-use crate::project::Project;
+use crate::project::{Project, is_source, project_named_by};
 
 /// The entries of a run, while they are being gathered.
 #[derive(Default)]
@@ -21,7 +21,7 @@ pub struct Roster {
     pub is_class: bool,
     names: NameMapper,
     /// The entries that have been given a dialect by name.
-    with_own_dialect: HashSet<Name>,
+    own_dialects: HashMap<Name, Dialect>,
 }
 
 /// The absolute path of a program's own directory.
@@ -32,7 +32,8 @@ pub fn own_folder(path: &Path) -> anyhow::Result<PathBuf> {
         .with_context(|| format!("{} is no folder", path.display()))
 }
 
-fn read_dialect(text: &str) -> anyhow::Result<Dialect> {
+/// A dialect by its name.
+pub fn read_dialect(text: &str) -> anyhow::Result<Dialect> {
     text.trim()
         .parse()
         .map_err(|_| anyhow!("{text:?} is no dialect; use noughts, gomocup or codingame"))
@@ -47,32 +48,32 @@ fn folder_in_roster(text: &str, roster: &Path) -> anyhow::Result<PathBuf> {
 impl Roster {
     /// Each bot but the house's, as a sandbox needs to know it.
     pub fn launches(&self) -> Vec<Launch> {
-        let launch = |entry: &Entry| Launch {
-            build: entry.submission().map(|project| {
-                project.recipe.iter().flat_map(|it| it.build.clone()).flatten().collect()
-            }),
-            ..Launch::of(entry.name.as_str(), &entry.program)
+        let launch = |entry: &Entry| match entry.project() {
+            Some(project) => project.launch(entry.name.as_str()),
+            None => Launch::of(entry.name.as_str(), &entry.program),
         };
         self.entries.iter().filter(|entry| entry.house().is_none()).map(launch).collect()
     }
 
-    /// Takes each `NAME=DIALECT`, and a bare `DIALECT` for the programs that have no dialect of their own.
-    pub fn set_dialects(&mut self, texts: &[String]) -> anyhow::Result<()> {
-        for text in texts {
-            let (name, dialect) = match text.split_once('=') {
-                Some((name, dialect)) => (Some(self.find(name, "--dialect")?), dialect),
-                None => (None, text.as_str()),
-            };
-            let dialect = read_dialect(dialect)?;
-            for entry in self.entries.iter_mut().filter(|entry| entry.house().is_none()) {
-                let has_none = !self.with_own_dialect.contains(&entry.name);
-                if name.as_ref().map_or(has_none, |name| *name == entry.name) {
-                    entry.program.dialect = dialect;
-                }
-            }
-            self.with_own_dialect.extend(name);
+    /// Takes each `NAME=DIALECT`. The programs that have no dialect of their own get the `usual` dialect.
+    pub fn set_dialects(&mut self, texts: &[String], usual: Dialect) -> anyhow::Result<()> {
+        for (name, dialect) in texts.iter().filter_map(|text| text.split_once('=')) {
+            self.own_dialects.insert(self.find(name, "--dialect")?, read_dialect(dialect)?);
+        }
+        for entry in self.entries.iter_mut().filter(|entry| entry.house().is_none()) {
+            entry.program.dialect = self.own_dialects.get(&entry.name).copied().unwrap_or(usual);
         }
         Ok(())
+    }
+
+    /// Finds the entries whose command is a directory or a source file. Their folders must be set first.
+    pub fn find_projects(&mut self) {
+        for entry in self.entries.iter_mut().filter(|entry| matches!(entry.origin, Origin::Command))
+        {
+            if let Some(project) = project_named_by(&mut entry.program) {
+                entry.origin = Origin::Source(project);
+            }
+        }
     }
 
     /// Takes each `NAME=DIR`.
@@ -101,8 +102,7 @@ impl Roster {
                 &written,
                 format!("the submission of {}", table_file::shown(&student.name)),
             );
-            let command = project.recipe.as_ref().map(|recipe| recipe.run.clone());
-            let program = Program::new(command.unwrap_or_default());
+            let program = Program::new(Vec::new());
             self.entries.push(Entry {
                 name,
                 program,
@@ -191,8 +191,13 @@ impl Roster {
         // Spreadsheets curl quotes and slip in no-break spaces.
         let command =
             command.replace(['“', '”'], "\"").replace(['‘', '’'], "'").replace('\u{a0}', " ");
-        let command =
-            shell_words::split(&command).with_context(|| format!("{source}: the command"))?;
+        // The name of a directory or a source file may have spaces in it.
+        let path = Path::new(command.trim());
+        let command = if path.is_dir() || is_source(path) {
+            vec![command.trim().into()]
+        } else {
+            shell_words::split(&command).with_context(|| format!("{source}: the command"))?
+        };
         ensure!(
             !command.is_empty(),
             "{source}: there is no command; write a name and then a command, as in ann,./ann. \
@@ -203,8 +208,7 @@ impl Roster {
         let student = Student { name: name.trim().into(), id: None };
         let name = self.names.map(name, source.clone())?;
         if !dialect.is_empty() {
-            program.dialect = read_dialect(dialect).context(source)?;
-            self.with_own_dialect.insert(name.clone());
+            self.own_dialects.insert(name.clone(), read_dialect(dialect).context(source)?);
         }
         self.entries.push(Entry { name, program, origin: Origin::Command, student });
         Ok(())

@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::trial::SetAside;
 use crate::failure::{Failure, FailureKind};
 use crate::model::{Ending, GameRecord, Name, ScheduledPlan, Verdict};
+use crate::project::Built;
 use crate::rules::Mark;
 use crate::store::{GameDetails, NamedFailure};
 use crate::tournament::{Crosstable, Encounter, Fate, Fixture, Pairs, Schedule};
@@ -24,6 +25,8 @@ pub struct FailureCount {
 /// What is known of one entry beside its results.
 pub struct EntryTally {
     pub name: Name,
+    /// What the build decided, if the entry was built from source.
+    pub built: Option<Built>,
     pub set_aside: Option<SetAside>,
     pub has_games: bool,
     pub has_moved: bool,
@@ -77,6 +80,7 @@ impl Tally {
     ) -> Tally {
         let entry = |name| EntryTally {
             name,
+            built: None,
             set_aside: None,
             has_games: false,
             has_moved: false,

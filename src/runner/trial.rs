@@ -12,7 +12,7 @@ use super::{RunConfig, RunError};
 use crate::failure::{Failure, FailureKind};
 use crate::model::{GameOptions, Name};
 use crate::program::{Dialect, HubRelay, Opponent};
-use crate::project::{Builder, read_log, toolchain};
+use crate::project::{Builder, Built, first_error, read_log, toolchain};
 use crate::rules::{Game, Mark};
 
 /// How many games an entry has in which to make a legal move.
@@ -50,9 +50,11 @@ impl SetAside {
     }
 
     /// Puts the blame on this machine, if the entry's toolchain is missing or broken.
-    pub(super) async fn check_toolchain(self, entry: &Entry) -> SetAside {
-        let fault = match entry.submission() {
-            Some(project) => toolchain::fault(project, &entry.program, &self.stderr).await,
+    pub(super) async fn check_toolchain(self, entry: &Entry, built: Option<&Built>) -> SetAside {
+        let fault = match entry.project().zip(built) {
+            Some((project, built)) => {
+                toolchain::fault_in_running(project, built, &entry.program, &self.stderr).await
+            }
             None => toolchain::missing_toolchain(&entry.program, &self.failure, &self.stderr),
         };
         match fault {
@@ -62,17 +64,15 @@ impl SetAside {
     }
 }
 
-/// Builds an entry that is a submission. Tells why the entry is set aside, if the build fails.
-pub async fn build(entry: &Entry, config: &RunConfig) -> Option<SetAside> {
+/// Builds an entry from its source. `None` for an entry that needs no build.
+pub async fn build(entry: &Entry, config: &RunConfig) -> Option<Result<Built, SetAside>> {
     let builder =
         Builder { time: config.build_time, is_forced: config.rebuild.contains(&entry.name) };
-    let failure = builder.build(entry.submission()?, &entry.program).await.err()?;
-
-    let log = entry.program.workplace.folder().map(read_log).unwrap_or_default();
-    // A compiler's first error is the error that matters.
-    let first = log.lines().position(|line| line.contains("error")).unwrap_or_default();
-    let stderr = log.lines().skip(first).take(SHOWN_LOG_LINES).collect::<Vec<_>>().join("\n");
-    Some(SetAside { name: entry.name.clone(), failure, stderr, was_tried: false, hint: None })
+    Some(builder.build(entry.project()?, &entry.program).await.map_err(|failure| {
+        let log = entry.program.workplace.folder().map(read_log).unwrap_or_default();
+        let stderr = first_error(&log, SHOWN_LOG_LINES);
+        SetAside { name: entry.name.clone(), failure, stderr, was_tried: false, hint: None }
+    }))
 }
 
 /// The trials of a run's entries, which are held side by side.

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::failure::Failure;
 use crate::model::Name;
+use crate::project::Layout;
 
 /// Something that does not stop a run. `report` has the words for it.
 pub enum Warning {
@@ -15,6 +16,8 @@ pub enum Warning {
     BotWrites(PathBuf),
     /// This file of a program has changed during the run.
     ProgramEdited(PathBuf),
+    /// This entry has been built from its source.
+    Built(Name, Layout),
     /// This submission has changed since its games were played.
     Resubmitted(Name),
     /// This many games on disk do not count.

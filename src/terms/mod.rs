@@ -13,11 +13,11 @@ use crate::model::GameOptions;
 use crate::program::{Dialect, Program};
 
 /// What programs play for, which decides the defaults.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
-    /// `check` and `review`. A move has 2 seconds.
+    /// `review`, and `check` of a command with no terms file. A move has 2 seconds.
     Test,
-    /// `match` and `tournament`. Games are strict, and with no clock a move has 1 second.
+    /// `match`, `tournament` and any other `check`. Games are strict, and with no clock a move has 1 second.
     Contest,
     /// `bot`. The daemon has the defaults.
     Daemon,
@@ -34,6 +34,8 @@ pub struct Terms {
     pub openings: OpeningSource,
     /// Whether a program whose dialect has no openings is led through them move by move.
     pub forces_openings: bool,
+    /// Seeds the openings and the house bots.
+    pub seed: u64,
 }
 
 impl Terms {
@@ -60,6 +62,11 @@ impl Terms {
             game.warmup = game.warmup.or(dialect.warmup());
         }
         Ok(self)
+    }
+
+    /// Whether a program of this dialect is given the openings.
+    pub fn gives_openings_to(&self, dialect: Dialect) -> bool {
+        self.forces_openings || dialect.takes_openings()
     }
 
     /// Holds a program to these terms.

@@ -25,6 +25,14 @@ pub enum OpeningSource {
 }
 
 impl OpeningSource {
+    /// Whether some game starts from another position than the empty board.
+    pub fn is_series(&self) -> bool {
+        match self {
+            OpeningSource::Seeded(_) | OpeningSource::Even(_) => true,
+            OpeningSource::Listed(openings) => openings.iter().any(|moves| !moves.is_empty()),
+        }
+    }
+
     /// Reads one opening from each line, as in `1,1;0,2` or `5;3`.
     pub fn read(path: &Path, game: &GameOptions) -> anyhow::Result<OpeningSource> {
         let mut openings = Vec::new();

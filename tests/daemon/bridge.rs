@@ -28,7 +28,7 @@ fn every_dialect_plays_whole_games_with_no_refusal() {
         ("--dialect codingame --rules ultimate --tiebreak boards", "codingame.sh"),
     ] {
         let finished = bot(&daemon, &format!("--against random --games 3 {flags}"), program);
-        assert_eq!((finished.code, finished.stderr.as_str()), (Some(0), ""), "{program}");
+        assert_eq!((finished.code, finished.warnings()), (Some(0), ""), "{program}");
         assert_eq!(finished.stdout.matches("against house-random").count(), 3);
         assert!(finished.stdout.contains(" as O "));
     }
@@ -44,7 +44,7 @@ fn a_gomocup_engines_answer_to_play_is_never_taken_for_a_move() {
     let flags = "--dialect gomocup --size 6 --against random --games 2 --turn 4";
     for manner in ["prompt", "prompt mixed", "late", "late mixed", "silent", "silent mixed"] {
         let finished = bot(&daemon, flags, &format!("suggesting_gomocup.py {manner}"));
-        assert_eq!((finished.code, finished.stderr.as_str()), (Some(0), ""), "{manner}");
+        assert_eq!((finished.code, finished.warnings()), (Some(0), ""), "{manner}");
     }
     assert_eq!([daemon.count("finished"), daemon.count("errors")], [12, 0]);
 
@@ -136,7 +136,7 @@ fn no_child_outlives_its_runner() {
     for signal in [Signal::INT, Signal::TERM, Signal::HUP, Signal::KILL] {
         let flags = format!("bot --connect {} --against easy", daemon.address);
         let running = Running::start(&mut with_program(&flags, "native.py parent"));
-        eventually("it has started", || running.stderr().ends_with('\n'));
+        eventually("it has started", || running.stderr().matches('\n').count() == 3);
         let pids: Vec<i32> = running.stderr().split_whitespace().flat_map(str::parse).collect();
         running.signal(signal);
         eventually("the program has ended", || has_ended(pids[0]));

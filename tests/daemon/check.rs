@@ -212,7 +212,8 @@ fn a_score_that_is_undecided_at_the_limit_is_borderline_unless_the_games_were_gi
 
     let text = run(&mut with_program(&format!("check {flags}"), "native.py first"), "").stdout;
     assert!(
-        text.contains("Most games were repeats") && text.ends_with("PASSED (borderline)\n"),
+        text.contains("Most games were repeats")
+            && text.ends_with("PASSED (borderline) on 4x4, 4 in a row\n"),
         "{text}"
     );
 

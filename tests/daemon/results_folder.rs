@@ -67,7 +67,7 @@ fn only_what_is_missing_is_played_and_only_redo_discards() {
 
     let all = "--house random --house hard --house easy --games 4 --resume --think 0.01";
     let (redone, left) = play(&format!("{all} --redo Hard"));
-    assert!(redone.stderr.is_empty() && left.intersection(&more).count() == 4, "{redone:?}");
+    assert!(redone.warnings().is_empty() && left.intersection(&more).count() == 4, "{redone:?}");
     assert_balanced(folder.path(), 12);
 
     for flags in ["--seed 5 --redo easy", "--no-openings", "--size 4", "--redo nobody"] {

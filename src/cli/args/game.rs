@@ -1,10 +1,11 @@
 //! The flags that choose a game. Each is the wire's option of the same name.
 
+use super::origins::Origins;
 use crate::model::{GameOptions, TextError};
 use crate::rules::Size;
 
 /// What is played on the board.
-#[derive(Clone, clap::Args)]
+#[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Game")]
 pub struct BoardArgs {
     /// The board: N or RxC, from 3 to 26 a side [default: 3]
@@ -42,6 +43,16 @@ impl BoardArgs {
         Ok(options)
     }
 
+    fn over(self, file: BoardArgs, origins: &mut Origins) -> BoardArgs {
+        BoardArgs {
+            size: origins.pick("size", self.size, file.size),
+            k: origins.pick("k", self.k, file.k),
+            rules: origins.pick("rules", self.rules, file.rules),
+            tiebreak: origins.pick("tiebreak", self.tiebreak, file.tiebreak),
+            opening: origins.pick("opening", self.opening, file.opening),
+        }
+    }
+
     fn words(&self) -> String {
         let BoardArgs { size, k, rules, tiebreak, .. } = self;
         words(&[("size", size), ("k", k), ("rules", rules), ("tiebreak", tiebreak)])
@@ -49,7 +60,7 @@ impl BoardArgs {
 }
 
 /// A game over the wire, which also has limits of time.
-#[derive(Clone, clap::Args)]
+#[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Game")]
 #[group(id = "limits", args = ["turn", "clock", "warmup", "strict", "preset"])]
 pub struct GameArgs {
@@ -88,6 +99,35 @@ impl GameArgs {
 
     pub fn options(&self) -> Result<GameOptions, TextError> {
         self.named_options().map(Option::unwrap_or_default)
+    }
+
+    /// These flags, with the terms `file` filling in what they leave open.
+    pub fn over(self, file: GameArgs, origins: &mut Origins) -> GameArgs {
+        let (flags, file) = (self.with_preset(), file.with_preset());
+        let mut with_file = origins.clone();
+        let mut board = flags.board.clone().over(file.board, &mut with_file);
+        // With `--size 7` in the directory of an ultimate bot, the flags choose the whole board.
+        if board.options().is_err()
+            && !flags.board.words().is_empty()
+            && flags.board.options().is_ok()
+        {
+            board = flags.board.over(BoardArgs::default(), origins);
+        } else {
+            *origins = with_file;
+        }
+        GameArgs {
+            board,
+            turn: origins.pick("turn", flags.turn, file.turn),
+            clock: origins.pick("clock", flags.clock, file.clock),
+            warmup: origins.pick("warmup", flags.warmup, file.warmup),
+            strict: origins.either("strict", flags.strict, file.strict),
+            preset: None,
+        }
+    }
+
+    /// The flag `--opening`, which goes with no other choice of openings.
+    pub fn opening_mut(&mut self) -> &mut Option<String> {
+        &mut self.board.opening
     }
 
     fn with_preset(mut self) -> GameArgs {

@@ -3,16 +3,17 @@
 mod db;
 mod game;
 pub mod log;
+mod origins;
 pub mod parse;
 mod program;
 mod run;
 mod sandbox;
 mod stored_game;
-mod terms;
+pub mod terms;
 pub mod values;
 
 pub use self::db::DbArg;
 pub use self::game::{BoardArgs, GameArgs};
-pub use self::program::ProgramArgs;
+pub use self::program::{NamedBot, ProgramArgs};
 pub use self::stored_game::StoredGameArgs;
 pub use run::{ClassOptions, RunArgs};

@@ -1,7 +1,10 @@
 //! Reading the command line and the variables that stand for flags.
 
+use std::ffi::OsString;
+use std::path::Path;
+
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use clap::{Arg, Command, Parser};
+use clap::{Arg, ArgMatches, Command, Parser};
 
 /// Reads the process's arguments, or says in one line what is wrong with them.
 pub fn parse<T: Parser>(command: Command) -> Result<T, String> {
@@ -10,16 +13,72 @@ pub fn parse<T: Parser>(command: Command) -> Result<T, String> {
     if std::env::args_os().nth(1).is_some_and(|word| command.find_subcommand(word).is_some()) {
         command = command.mut_args(|arg| arg.env(None));
     }
-    let matches = command.try_get_matches_from_mut(std::env::args_os());
-    matches.and_then(|matches| T::from_arg_matches(&matches)).map_err(|error| {
-        if matches!(error.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) {
-            error.exit();
+    let mut words: Vec<OsString> = std::env::args_os().collect();
+    loop {
+        let matches =
+            command.try_get_matches_from_mut(&words).map_err(|error| explain(&error, &command))?;
+        match reordered(&command, &matches, &words)? {
+            Some(better) => words = better,
+            None => {
+                return T::from_arg_matches(&matches).map_err(|error| explain(&error, &command));
+            }
         }
-        match variable_behind(&error, &command) {
-            Some(variable) => format!("{variable}: {}", in_one_line(&error)),
-            None => in_one_line(&error),
+    }
+}
+
+fn explain(error: &clap::Error, command: &Command) -> String {
+    if matches!(error.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) {
+        error.exit();
+    }
+    match variable_behind(error, command) {
+        Some(variable) => format!("{variable}: {} (see --help)", in_one_line(error)),
+        None => format!("{} (see --help)", in_one_line(error)),
+    }
+}
+
+/// Deals with our own flags after a bot's command, where no `--` says whose they are. A directory
+/// takes no flags, so they are moved in front of it. After any other command they are an error.
+fn reordered(
+    command: &Command,
+    matches: &ArgMatches,
+    words: &[OsString],
+) -> Result<Option<Vec<OsString>>, String> {
+    let Some((name, own)) = matches.subcommand() else { return Ok(None) };
+    let bot: Vec<&String> =
+        own.try_get_many("command").ok().flatten().into_iter().flatten().collect();
+    let before = &words[..words.len() - bot.len()];
+    if bot.is_empty() || before.iter().any(|word| word == "--") {
+        return Ok(None);
+    }
+
+    let flags: Vec<&Arg> =
+        command.find_subcommand(name).into_iter().flat_map(Command::get_arguments).collect();
+    let (mut ours, mut theirs, mut rest) = (Vec::new(), Vec::new(), bot.iter().copied());
+    while let Some(word) = rest.next() {
+        let long = word.strip_prefix("--").and_then(|long| long.split('=').next());
+        match flags.iter().find(|flag| long.is_some() && flag.get_long() == long) {
+            None => theirs.push(word),
+            Some(flag) if flag.get_action().takes_values() && !word.contains('=') => {
+                ours.extend([word].into_iter().chain(rest.next()));
+            }
+            Some(_) => ours.push(word),
         }
-    })
+    }
+    let Some(flag) = ours.first() else { return Ok(None) };
+    if let [folder] = theirs[..]
+        && Path::new(folder).is_dir()
+    {
+        let moved = ours.iter().map(OsString::from).chain(["--".into(), folder.into()]);
+        return Ok(Some(before.iter().cloned().chain(moved).collect()));
+    }
+
+    let start = shell_words::join(before[1..].iter().map(|word| word.to_string_lossy()));
+    let [ours, theirs, bot] = [&ours, &theirs, &bot].map(shell_words::join);
+    Err(format!(
+        "{flag} comes after the bot's command, so it is not clear whose flag it is.\n  \
+         To give it to noughts:  noughts {start} {ours} -- {theirs}\n  \
+         To give it to the bot:  noughts {start} -- {bot}"
+    ))
 }
 
 /// An empty variable counts as not set, as service files and containers expect.
@@ -47,7 +106,7 @@ fn variable_behind(error: &clap::Error, command: &Command) -> Option<String> {
 }
 
 /// Clap's complaint and its tip, without the usage that follows them.
-fn in_one_line(error: &clap::Error) -> String {
+pub fn in_one_line(error: &clap::Error) -> String {
     let text = error.to_string();
     let lines: Vec<&str> = text
         .lines()
@@ -55,5 +114,5 @@ fn in_one_line(error: &clap::Error) -> String {
         .map(|line| line.trim().trim_start_matches("error: "))
         .filter(|line| !line.is_empty())
         .collect();
-    format!("{} (see --help)", lines.join(" ").replace(" tip: ", "; "))
+    lines.join(" ").replace(" tip: ", "; ")
 }

@@ -4,20 +4,24 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::sandbox::SandboxArgs;
-use super::terms::TermsArgs;
+use super::terms::{ChosenTerms, TermsArgs, TermsRequest};
+use crate::cli::output;
 use crate::model::GameOptions;
 use crate::model::notation::parse_time_limit;
 use crate::program::{Dialect, Launch, Program, Workplace};
+use crate::project::{LocalBuild, Project, first_error, project_named_by};
+use crate::report::quoted;
 use crate::runner::own_folder;
 use crate::terms::{Purpose, Terms};
 
+const SHOWN_LOG_LINES: usize = 20;
 const USUAL_ENGINE_TIME: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub struct ProgramArgs {
-    /// What the program speaks on its standard input and output
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    pub dialect: Dialect,
+    /// What the program speaks on its standard input and output [default: noughts]
+    #[arg(long, value_enum, ignore_case = true)]
+    dialect: Option<Dialect>,
     /// The most that a gomocup engine is told it may think [default: 1, or 0.1 for check]
     #[arg(long, value_name = "SECONDS", value_parser = parse_time_limit)]
     pub engine_time: Option<Duration>,
@@ -30,27 +34,83 @@ pub struct ProgramArgs {
     #[arg(long)]
     trace: bool,
     #[command(flatten)]
-    pub terms: TermsArgs,
+    terms: TermsArgs,
+}
+
+/// The bot that a command line names.
+pub struct NamedBot {
+    pub program: Program,
+    /// The source, if the bot is a directory or a source file.
+    pub project: Option<Project>,
 }
 
 impl ProgramArgs {
-    /// The terms on which the program plays `game`.
-    pub fn terms(&self, purpose: Purpose, game: GameOptions) -> anyhow::Result<Terms> {
-        self.terms.terms(purpose, game, &[self.dialect], self.sandbox.sandbox)
+    /// The terms that these flags ask for.
+    pub fn request(&self) -> TermsRequest {
+        TermsRequest { dialect: self.dialect, terms: self.terms.clone(), ..TermsRequest::default() }
     }
 
-    /// The program that `command` starts, held to `terms`.
-    pub fn program(&self, command: &[String], terms: &Terms) -> anyhow::Result<Program> {
+    /// The program that runs `command` as it is.
+    pub fn program(&self, command: Vec<String>, chosen: &ChosenTerms) -> anyhow::Result<Program> {
         let folder = self.dir.as_deref().map(own_folder).transpose()?;
-        let mut program = Program {
-            dialect: self.dialect,
+        Ok(Program {
+            dialect: chosen.dialect(),
             workplace: folder.map_or(Workplace::Current, Workplace::Folder),
             think: self.engine_time.unwrap_or(USUAL_ENGINE_TIME),
             is_traced: self.trace,
-            ..Program::new(command.to_vec())
+            ..Program::new(command)
+        })
+    }
+
+    /// The bot that `command` names. With no command, that is the directory in which it would run.
+    pub fn bot(&self, command: &[String], chosen: &ChosenTerms) -> anyhow::Result<NamedBot> {
+        let command = if command.is_empty() { vec!["./".into()] } else { command.to_vec() };
+        let mut program = self.program(command, chosen)?;
+        Ok(NamedBot { project: project_named_by(&mut program), program })
+    }
+
+    /// Holds `bot` to the terms on which it plays `game`, and to any sandbox. Returns those terms.
+    pub fn confine(
+        &self,
+        bot: &mut NamedBot,
+        chosen: &ChosenTerms,
+        purpose: Purpose,
+        game: GameOptions,
+    ) -> anyhow::Result<Terms> {
+        let is_confined =
+            self.sandbox.sandbox || bot.project.is_some() || purpose == Purpose::Contest;
+        let terms = chosen.terms(purpose, game, &[chosen.dialect()], is_confined)?;
+        terms.impose_on(&mut bot.program);
+        let launch = match &bot.project {
+            Some(project) => project.launch("the program"),
+            None => Launch::of("the program", &bot.program),
         };
-        terms.impose_on(&mut program);
-        program.sandbox = self.sandbox.open(false, &[], &[Launch::of("the program", &program)])?;
-        Ok(program)
+        bot.program.sandbox = self.sandbox.open(false, &[], &[launch])?;
+        if let (Some(project), Some(sandbox)) = (&mut bot.project, &bot.program.sandbox) {
+            project.confine_to(sandbox);
+        }
+        Ok(terms)
+    }
+}
+
+impl NamedBot {
+    /// Builds the bot if it is source, and says which file starts it. The build lasts as long as the result.
+    pub async fn try_build(&mut self) -> anyhow::Result<Option<LocalBuild>> {
+        let Some(project) = &self.project else { return Ok(None) };
+        let build = LocalBuild::of(project, &mut self.program).await?;
+        if let Ok(built) = &build.outcome {
+            output::warn(&format!("the bot {}", built.layout));
+        }
+        Ok(Some(build))
+    }
+
+    /// As [`NamedBot::try_build`], but a build that fails is an error.
+    pub async fn build(&mut self) -> anyhow::Result<Option<LocalBuild>> {
+        let build = self.try_build().await?;
+        if let Some(LocalBuild { outcome: Err(failure), log, .. }) = &build {
+            let text = format!("{failure}\n{}", quoted(first_error(log, SHOWN_LOG_LINES).lines()));
+            anyhow::bail!("{}", text.trim_end());
+        }
+        Ok(build)
     }
 }

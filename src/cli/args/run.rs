@@ -7,12 +7,12 @@ use std::time::Duration;
 use anyhow::{Context, bail};
 
 use super::sandbox::SandboxArgs;
-use super::terms::{OpeningArgs, TermsArgs};
+use super::terms::{ChosenTerms, OpeningArgs, TermsArgs, TermsRequest};
 use super::values;
 use crate::cli::output;
 use crate::model::Level;
 use crate::model::notation::parse_time_limit;
-use crate::runner::{self, Contest, Roster, RunConfig, RunDirectory, Warning};
+use crate::runner::{self, Contest, Origin, Roster, RunConfig, RunDirectory, Warning};
 use crate::terms::Purpose;
 
 #[derive(clap::Args)]
@@ -37,9 +37,9 @@ pub struct RunArgs {
     /// How long house level hard thinks, within the limit for a move [default: a tenth of that]
     #[arg(long, value_name = "SECONDS", value_parser = parse_time_limit)]
     think: Option<Duration>,
-    /// Seeds the openings and the house bots
-    #[arg(long, value_name = "N", default_value = "1")]
-    seed: u64,
+    /// Seeds the openings and the house bots [default: 1]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
     #[command(flatten)]
     openings: OpeningArgs,
     /// Keep the standings, every game and each bot's standard error here
@@ -65,7 +65,6 @@ pub struct RunArgs {
 }
 
 /// What a command adds for programs that are strangers'.
-#[derive(Default)]
 pub struct ClassOptions<'a> {
     pub needs_sandbox: bool,
     /// What no program in a sandbox may see, besides the results.
@@ -74,26 +73,41 @@ pub struct ClassOptions<'a> {
 }
 
 impl RunArgs {
-    /// Adds a house bot with the seed and the time that the flags give.
+    /// The terms that the flags and the terms file ask for.
+    pub fn chosen_terms(&self) -> anyhow::Result<ChosenTerms> {
+        let for_all = self.dialect.iter().rfind(|text| !text.contains('='));
+        let request = TermsRequest {
+            dialect: for_all.map(|text| runner::read_dialect(text)).transpose()?,
+            seed: self.seed,
+            openings: self.openings.clone(),
+            terms: self.terms.clone(),
+        };
+        request.with_file(&[])
+    }
+
+    /// Adds a house bot with the seed of the terms, and the time that the flags give.
     pub fn add_house(
         &self,
+        chosen: &ChosenTerms,
         roster: &mut Roster,
         level: Level,
         name: Option<&str>,
     ) -> anyhow::Result<()> {
-        roster.add_house(level, name, self.seed, self.think)
+        roster.add_house(level, name, chosen.seed(), self.think)
     }
 
     /// The run that the flags ask for.
     pub fn config<'a>(
         &'a self,
+        chosen: &ChosenTerms,
         mut roster: Roster,
         contest: Contest,
         games_per_pair: usize,
         ClassOptions { needs_sandbox, mut private, build_time }: ClassOptions<'a>,
     ) -> anyhow::Result<RunConfig> {
-        roster.set_dialects(&self.dialect)?;
+        roster.set_dialects(&self.dialect, chosen.dialect())?;
         roster.set_folders(&self.dir)?;
+        roster.find_projects();
         let redo: Vec<_> =
             self.redo.iter().map(|name| roster.find(name, "--redo")).collect::<Result<_, _>>()?;
         let keep: Vec<_> =
@@ -103,11 +117,10 @@ impl RunArgs {
         }
 
         let dialects: Vec<_> = roster.entries.iter().map(|entry| entry.program.dialect).collect();
-        let has_submissions = roster.entries.iter().any(|entry| entry.submission().is_some());
-        let are_confined = self.sandbox.sandbox || needs_sandbox || has_submissions;
-        let game = self.terms.game_for(&dialects)?.unwrap_or_default();
-        let mut terms = self.terms.terms(Purpose::Contest, game, &dialects, are_confined)?;
-        self.openings.add_to(&mut terms, self.seed)?;
+        let has_builds = roster.entries.iter().any(|entry| entry.project().is_some());
+        let are_confined = self.sandbox.sandbox || needs_sandbox || has_builds;
+        let game = chosen.game_for(&dialects)?.unwrap_or_default();
+        let terms = chosen.terms(Purpose::Contest, game, &dialects, are_confined)?;
         let copies = self.copies.or(matches!(contest, Contest::Tournament).then_some(1));
         let (plan, copies) =
             runner::plan(&roster.entries, &terms.game, games_per_pair, self.concurrency, copies)?;
@@ -121,17 +134,21 @@ impl RunArgs {
                 terms.impose_on(&mut entry.program);
                 entry.program.sandbox = sandbox.clone();
             }
+            if let (Origin::Source(project), Some(sandbox)) = (&mut entry.origin, &sandbox) {
+                project.confine_to(sandbox);
+            }
         }
 
         let (is_watched, warn) = (self.http.is_some(), |it: Warning| output::warn(&it.to_string()));
         let directory = match &self.out {
             Some(path) => RunDirectory::open(path.clone(), self.resume, &roster, contest, warn)?,
-            None if is_watched || has_submissions => RunDirectory::temporary()?,
+            None if is_watched || has_builds => RunDirectory::temporary()?,
             None => RunDirectory::default(),
         };
         directory
             .assign_paths(&mut roster.entries)
             .context("cannot write in the folder of --out")?;
+        chosen.announce(&terms.game.to_string(), &terms, true);
         Ok(RunConfig {
             entries: roster.entries,
             contest,

@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, anyhow, bail};
 
 use super::values;
 use crate::client::{Client, ClientError};
@@ -12,7 +12,7 @@ use crate::model::notation::parse_moves;
 use crate::model::{GameId, GameOptions, GameRecord, Name};
 use crate::protocol::{Command, ErrorCode, Event};
 use crate::review::Subject;
-use crate::rules::{Cell, Game};
+use crate::rules::Game;
 use crate::runner::DATABASE_NAME;
 use crate::server::runtime;
 use crate::store::{Database, OpenMode};
@@ -45,32 +45,31 @@ pub struct StoredGameArgs {
 }
 
 impl StoredGameArgs {
-    /// The game, and the terms of its run if it was part of one. `options` are for `--moves`.
-    pub fn find(&self, options: &GameOptions) -> anyhow::Result<(Subject, Option<GameOptions>)> {
-        let Some(id) = self.id else {
-            let text = self.moves.as_deref().unwrap_or_default().trim_start_matches("moves=");
-            let moves = parse_moves(text, options.setup.size()).context("--moves")?;
-            return Ok((from_moves(options, moves)?, None));
-        };
+    /// The game of `--moves`, on the board of `options`. The moves may begin with the opening, as a
+    /// record's do, or follow it.
+    pub fn of_moves(&self, options: &GameOptions) -> anyhow::Result<Subject> {
+        let text = self.moves.as_deref().unwrap_or_default().trim_start_matches("moves=");
+        let moves = parse_moves(text, options.setup.size()).context("--moves")?;
+        let chosen = moves.strip_prefix(options.opening.as_slice()).unwrap_or(&moves);
+        let mut game = Game::new(options.setup);
+        for (&cell, number) in options.opening.iter().chain(chosen).zip(1..) {
+            game.play(cell).map_err(|error| {
+                anyhow!("move {number}, {cell}, is not legal with {}: {error}. Check --size, --k and --rules", options.setup)
+            })?;
+        }
+        Ok(Subject::of_game(game, options.opening.len()))
+    }
+
+    /// The game with the id, and the terms of its run if it was part of a run. `None` with `--moves`.
+    pub fn stored(&self) -> anyhow::Result<Option<(Subject, Option<GameOptions>)>> {
+        let Some(id) = self.id else { return Ok(None) };
         let (record, given, terms) = match self.connect {
             Some(address) => (ask_daemon(address, id, self.room.clone())?, 0, None),
             None => read(&self.db, id)?,
         };
-        Ok((Subject::of_record(&record, given).context("its moves cannot be replayed")?, terms))
+        let subject = Subject::of_record(&record, given).context("its moves cannot be replayed")?;
+        Ok(Some((subject, terms)))
     }
-}
-
-/// The moves may begin with the opening, as a record's do, or follow it.
-fn from_moves(options: &GameOptions, moves: Vec<Cell>) -> anyhow::Result<Subject> {
-    let chosen = moves.strip_prefix(options.opening.as_slice()).unwrap_or(&moves);
-    let mut game = Game::new(options.setup);
-    for (&cell, number) in options.opening.iter().chain(chosen).zip(1..) {
-        game.play(cell).map_err(|error| {
-            anyhow!("move {number}, {cell}, is not legal with {}: {error}. Check --size, --k and --rules", options.setup)
-        })?;
-    }
-    ensure!(!game.moves().is_empty(), "--moves names none; write them as in '1,1;0,0;0,2'");
-    Ok(Subject::of_game(game, options.opening.len()))
 }
 
 /// The game, the length of its opening and the terms of its run.

@@ -9,6 +9,7 @@ use std::time::Duration;
 use anyhow::{anyhow, ensure};
 
 use crate::bridge::{self, BridgeConfig, Ended, find_key};
+use crate::cli::args::terms::{BOARD_KEYS, SERIES_KEYS, TIME_KEYS};
 use crate::cli::args::{ProgramArgs, values};
 use crate::cli::output;
 use crate::client::ClientError;
@@ -23,6 +24,7 @@ use crate::terms::Purpose;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
+  noughts bot --against easy --games 10 .                the bot in this directory
   noughts bot -- python3 mybot.py                        play whoever comes, until Ctrl-C
   noughts bot --against perfect --games 10 -- ./mybot
   noughts bot --name ann --key-file ann.key --rated -- ./mybot
@@ -61,7 +63,7 @@ pub struct Args {
     /// Always play this side
     #[arg(long, value_name = "X|O")]
     side: Option<Mark>,
-    /// The program and its arguments, which are run with no shell
+    /// The bot: a directory, a source file, or a command that is run with no shell
     #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
     command: Vec<String>,
     #[command(flatten)]
@@ -74,17 +76,27 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         key.is_some() || !args.rated,
         "--rated needs --name, and a key in {KEY_VARIABLE} or --key-file"
     );
-    let dialect = args.program.dialect;
-    // A tournament chooses its own board.
-    let dialects = if args.enter.is_some() { &[][..] } else { &[dialect] };
-    let mut game = args.program.terms.game_for(dialects)?;
-    let terms = args.program.terms(Purpose::Daemon, game.clone().unwrap_or_default())?;
+    // A tournament chooses its own game.
+    let game_keys =
+        if args.enter.is_some() { [BOARD_KEYS, TIME_KEYS].concat() } else { Vec::new() };
+    let chosen = args.program.request().with_file(&[SERIES_KEYS, &game_keys].concat())?;
+    let dialect = chosen.dialect();
+    let mut game = if args.enter.is_some() { None } else { chosen.game_for(&[dialect])? };
+    let mut bot = args.program.bot(&args.command, &chosen)?;
+    let terms = args.program.confine(
+        &mut bot,
+        &chosen,
+        Purpose::Daemon,
+        game.clone().unwrap_or_default(),
+    )?;
     if args.rated {
         game.get_or_insert_default().rated = true;
     }
     if let Some(game) = &game {
         dialect.check(game)?;
     }
+    let shown = game.as_ref().map_or("the daemon's game,".into(), ToString::to_string);
+    chosen.announce(&shown, &terms, false);
     let setup = game.as_ref().map(|game| game.setup);
     let options = Box::new(PlayOptions {
         game,
@@ -93,9 +105,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         seed: args.seed,
         think: args.think,
     });
-    let config = BridgeConfig {
+    let mut config = BridgeConfig {
         address: args.connect,
-        program: args.program.program(&args.command, &terms)?,
+        program: bot.program.clone(),
         name: args.name,
         key,
         choice: match (args.enter, args.against) {
@@ -110,7 +122,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
     runtime()?.block_on(async {
         let _orphans = sys::Subreaper::start();
-        match bridge::run(config, sys::stop_token()?, show, output::warn).await {
+        let stop = sys::stop_token()?;
+        let Some(build) = stop.run_until_cancelled(bot.build()).await else {
+            return Ok(ExitCode::SUCCESS);
+        };
+        let _build = build?;
+        config.program = bot.program;
+        match bridge::run(config, stop, show, output::warn).await {
             Err(RelayError::Link(ClientError::Io(error))) => {
                 Err(anyhow!("cannot reach {}: {error}. Is the daemon running?", args.connect))
             }

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use indicatif::ProgressBar;
 
-use crate::check::{self, CheckConfig, Requirement};
+use crate::check::{self, CheckConfig, Grading, Requirement};
+use crate::cli::args::terms::{OpeningArgs, TermsRequest};
 use crate::cli::args::{ProgramArgs, values};
 use crate::cli::{output, running};
 use crate::model::notation::parse_time_limit;
@@ -18,13 +19,16 @@ const SHOWN_STDERR_BYTES: usize = 4096;
 const ENGINE_TIME: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
-#[command(after_help = "A move has 2 seconds unless --turn says otherwise.
+#[command(after_help = "With no bot named, the current directory is built and checked.
+A directory, a source file, or any bot under a noughts.toml is checked on a tournament's terms: strict,
+1 second a move and 512 MB, unless the terms say otherwise. For any other command a move has 2 seconds.
 
 Examples:
+  noughts check
   noughts check -- python3 mybot.py
   noughts check --require never-loses --json -- ./mybot
-  noughts check --rules ultimate --require 'easy>=70%' -- python3 mybot.py
-  noughts check --dialect codingame --rules ultimate -- node bot.js")]
+  noughts check --rules ultimate --require 'easy>=70%' mybot.py
+  noughts check --dialect codingame --rules ultimate bot.js")]
 pub struct Args {
     /// Make strength count towards the exit status: never-loses, or a score as in 'easy>=70%'; may be repeated
     #[arg(long, value_name = "REQUIREMENT", value_delimiter = ',')]
@@ -37,44 +41,58 @@ pub struct Args {
     /// undecided. It does not limit the games of a required score
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = parse_time_limit)]
     time: Duration,
-    /// Seeds the opponents
-    #[arg(long, value_name = "N", default_value = "1")]
-    seed: u64,
+    /// Seeds the opponents and the openings [default: 1]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    #[command(flatten)]
+    openings: OpeningArgs,
     /// Print the report as one JSON object
     #[arg(long)]
     json: bool,
-    /// The program and its arguments, which are run with no shell
-    #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
+    /// The bot: a directory, a source file, or a command that is run with no shell [default: .]
+    #[arg(trailing_var_arg = true, value_name = "COMMAND")]
     command: Vec<String>,
     #[command(flatten)]
     program: ProgramArgs,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let game = args.program.terms.game_for(&[args.program.dialect])?.unwrap_or_default();
-    let terms = args.program.terms(Purpose::Test, game)?;
-    for requirement in &args.require {
-        if let Requirement::Score(level, _) = requirement {
-            level.check(terms.game.setup)?;
-        }
+    let request =
+        TermsRequest { seed: args.seed, openings: args.openings, ..args.program.request() };
+    let chosen = request.with_file(&[])?;
+    let mut bot = args.program.bot(&args.command, &chosen)?;
+    let is_graded = bot.project.is_some() || chosen.file.is_some();
+    let purpose = if is_graded { Purpose::Contest } else { Purpose::Test };
+    let game = chosen.game_for(&[chosen.dialect()])?.unwrap_or_default();
+    let terms = args.program.confine(&mut bot, &chosen, purpose, game)?;
+
+    let usual_think = if is_graded { Duration::MAX } else { ENGINE_TIME };
+    bot.program.think = args.program.engine_time.unwrap_or(usual_think);
+    bot.program.has_bare_environment = is_graded;
+    if !bot.program.is_traced {
+        bot.program.stderr = Stderr::bounded(None, SHOWN_STDERR_BYTES);
     }
-    let mut program = args.program.program(&args.command, &terms)?;
-    program.think = args.program.engine_time.unwrap_or(ENGINE_TIME);
-    if !program.is_traced {
-        program.stderr = Stderr::bounded(None, SHOWN_STDERR_BYTES);
-    }
-    let bar = if program.is_traced { ProgressBar::hidden() } else { output::progress_bar(0) };
+    let bar = if bot.program.is_traced { ProgressBar::hidden() } else { output::progress_bar(0) };
     let bar = bar.with_style(output::text_only());
-    let config = CheckConfig {
-        program,
-        options: terms.game,
+    let Grading { games, marks } = chosen.grading.clone().unwrap_or_default();
+    let mut config = CheckConfig {
+        program: bot.program.clone(),
+        terms,
+        is_graded,
         time: args.time,
-        games: args.games,
-        seed: args.seed,
+        games: args.games.or(games),
         requirements: args.require,
+        marks,
         show_progress: Box::new(move |text| bar.set_message(text)),
     };
-    let report = running::until_stopped(check::run(config))?;
+    config.validate()?;
+    chosen.announce(&config.terms.game.to_string(), &config.terms, true);
+
+    let report = running::until_stopped(async {
+        let build = bot.try_build().await?;
+        config.program = bot.program;
+        check::run(config, build.as_ref()).await
+    })?;
     output::report(&report, args.json)?;
     Ok(if report.passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

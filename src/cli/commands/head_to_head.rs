@@ -4,9 +4,11 @@ use std::process::ExitCode;
 
 use anyhow::bail;
 
+use crate::cli::args::terms::ChosenTerms;
 use crate::cli::args::{ClassOptions, RunArgs, values};
 use crate::cli::{output, running};
 use crate::failure::FailureKind;
+use crate::project::USUAL_BUILD_TIME;
 use crate::report::{MatchReport, TournamentReport};
 use crate::runner::{Contest, Roster};
 use crate::sys::raise_descriptor_limit;
@@ -23,11 +25,12 @@ const UNDECIDED: u8 = 4;
 With --sprt the exit status is 0 for stronger, 3 for not stronger and 4 for undecided.
 
 Examples:
+  noughts match . ../old
   noughts match \"python3 mybot.py\" medium --size 9
   noughts match ./v2 ./v1 --rules ultimate --turn 0.1 --sprt 0,20"
 )]
 pub struct Args {
-    /// The bot in question: [NAME=]COMMAND, or a house level
+    /// The bot in question: a directory, a source file, a command or a house level, perhaps after NAME=
     new: String,
     /// The one to beat, in the same form
     old: String,
@@ -46,7 +49,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         args.games.unwrap_or(if args.sprt.is_some() { MOST_GAMES_OF_A_TEST } else { USUAL_GAMES });
     raise_descriptor_limit();
     let (contest, games) = (Contest::Match(args.sprt), games.saturating_add(games % 2));
-    let config = args.run.config(args.roster()?, contest, games, ClassOptions::default())?;
+    let chosen = args.run.chosen_terms()?;
+    let class =
+        ClassOptions { needs_sandbox: false, private: Vec::new(), build_time: USUAL_BUILD_TIME };
+    let config = args.run.config(&chosen, args.roster(&chosen)?, contest, games, class)?;
     let run = running::run(&args.run, config)?;
     let table = TournamentReport::new(&run);
     let Some(report) = MatchReport::new(&run, &table) else {
@@ -68,7 +74,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 impl Args {
-    fn roster(&self) -> anyhow::Result<Roster> {
+    fn roster(&self, chosen: &ChosenTerms) -> anyhow::Result<Roster> {
         let mut roster = Roster::default();
         let levels = [&self.new, &self.old].map(|text| values::level(split_name(text).1).ok());
         for ((text, role), level) in
@@ -78,7 +84,7 @@ impl Args {
             match level {
                 Some(level) => {
                     let name = name.or((levels[0] == levels[1]).then_some(role));
-                    self.run.add_house(&mut roster, level, name)?
+                    self.run.add_house(chosen, &mut roster, level, name)?
                 }
                 None => roster.add_pair(
                     &format!("{}={command}", name.unwrap_or(role)),

@@ -11,6 +11,7 @@ pub mod hosted;
 pub mod house;
 pub mod load;
 pub mod local;
+pub mod new;
 pub mod review;
 pub mod serve;
 pub mod solve;

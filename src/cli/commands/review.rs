@@ -1,22 +1,28 @@
 //! `noughts review`
 
 use std::fmt;
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use serde::Serialize;
 
 use crate::check::{Probe, probe};
-use crate::cli::args::{ProgramArgs, StoredGameArgs, values};
+use crate::cli::args::terms::{BOARD_KEYS, ChosenTerms, SERIES_KEYS, TIME_KEYS};
+use crate::cli::args::{NamedBot, ProgramArgs, StoredGameArgs, values};
 use crate::cli::{output, running};
 use crate::model::GameOptions;
 use crate::model::notation::parse_time_limit;
-use crate::program::Dialect;
-use crate::review::{self, Effort, ReviewReport};
+use crate::program::{Dialect, input_until_turn};
+use crate::review::{self, Effort, MoveVerdict, ReviewReport, Subject};
+use crate::rules::Game;
 use crate::terms::Purpose;
 
+const NO_TURNING_POINT: &str =
+    "there is no turning point to set the program at; name a move with --at";
+/// The longest that a bot's move is looked at, unless `--think` says otherwise.
+const MAX_TIME_FOR_ONE_MOVE: Duration = Duration::from_secs(2);
 const USUAL_TIME: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
@@ -24,7 +30,10 @@ const USUAL_TIME: Duration = Duration::from_secs(10);
   noughts review 8k2f0q7xa                         a game of the daemon in this folder
   noughts review 8k2f0q7xa --connect host:3333
   noughts review --moves '1,1;0,1;0,0;2,2;2,0' --json
-  noughts review 8k2f0q7xa --db results -- python3 mybot.py")]
+  noughts review 8k2f0q7xa --db results -- python3 mybot.py
+  noughts review 8k2f0q7xa --at 12 --input > position.txt
+  noughts review --moves '1,1;0,0;2,2' --at 4 --require best -- .")]
+#[command(group(clap::ArgGroup::new("question").multiple(true)))]
 pub struct Args {
     #[command(flatten)]
     source: StoredGameArgs,
@@ -35,10 +44,16 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     /// The number of the move that the program is asked for [default: the turning point]
-    #[arg(long, value_name = "N", value_parser = values::count, requires = "command")]
+    #[arg(long, value_name = "N", value_parser = values::count, requires = "question")]
     at: Option<usize>,
-    /// A bot to run on that position, and its arguments
-    #[arg(last = true, value_name = "COMMAND")]
+    /// Print only the lines that a bot reads before that move, to feed to it under a debugger
+    #[arg(long, group = "question", conflicts_with_all = ["json", "require"])]
+    input: bool,
+    /// With `best`, exit with 1 if the bot's move is worse than the best move
+    #[arg(long, group = "question", value_name = "best", value_parser = ["best"], ignore_case = true, hide_possible_values = true)]
+    require: Option<String>,
+    /// A bot to run on that position: a directory, a source file or a command [default with --require: .]
+    #[arg(last = true, group = "question", value_name = "COMMAND")]
     command: Vec<String>,
     #[command(flatten)]
     program: ProgramArgs,
@@ -58,58 +73,135 @@ struct Trial {
     probe: Probe,
     /// The score of the program's move.
     score: Option<f64>,
+    /// Whether the move is as good as the best move, if that was required.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    is_best: Option<bool>,
+    #[serde(skip)]
+    verdict: Option<MoveVerdict>,
     #[serde(skip)]
     dialect: Dialect,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let named = args.program.terms.game_for(&[])?;
-    let (subject, terms_of_run) = args.source.find(&named.clone().unwrap_or_default())?;
-    let options = named.or(terms_of_run).unwrap_or_default();
-    let options =
-        GameOptions { setup: subject.game.setup(), opening: Vec::new(), rated: false, ..options };
-    // A mistake in the flags is reported before the long review.
-    let terms = args.program.terms(Purpose::Test, options)?;
+    let (subject, chosen, game) = args.find_game()?;
     let last = subject.game.moves().len() + usize::from(!subject.game.is_over());
     ensure!(args.at.is_none_or(|at| at <= last), "--at is from 1 to {last} in this game");
+    ensure!(
+        !subject.game.moves().is_empty() || args.at.is_some(),
+        "--moves names none; write them as in '1,1;0,0;0,2'"
+    );
+    // A mistake in the flags is reported before the long review.
+    let mut bot = None;
+    if args.input || args.require.is_some() || !args.command.is_empty() {
+        let mut named = if args.input && args.command.is_empty() {
+            NamedBot { program: args.program.program(Vec::new(), &chosen)?, project: None }
+        } else {
+            args.program.bot(&args.command, &chosen)?
+        };
+        let terms = args.program.confine(&mut named, &chosen, Purpose::Test, game)?;
+        chosen.announce(&terms.game.to_string(), &terms, false);
+        bot = Some((named, terms.game));
+    } else if chosen.file.is_some() {
+        chosen.announce_game(&game.setup.to_string());
+    }
 
     let mut effort = Effort::lasting(USUAL_TIME);
     if let Some(think) = args.think {
         effort.time = think * last as u32;
     }
+    let position_before = |number: Option<usize>| {
+        let moves = &subject.game.moves()[..number.context(NO_TURNING_POINT)? - 1];
+        anyhow::Ok(Game::replay(subject.game.setup(), moves)?)
+    };
+    if let Some((bot, game)) = bot.as_ref().filter(|_| args.input) {
+        let position =
+            position_before(args.at.or_else(|| look_at(&subject, &effort).turning_point))?;
+        let options = GameOptions { opening: position.moves().to_vec(), ..game.clone() };
+        let input = running::until_stopped(input_until_turn(&bot.program, &options))?;
+        io::stdout().write_all(input.as_bytes())?;
+        return Ok(ExitCode::SUCCESS);
+    }
+
+    let mut output = ReviewOutput { review: look_at(&subject, &effort), program: None };
+    let mut status = Ok(ExitCode::SUCCESS);
+    if let Some((bot, game)) = bot {
+        let time = args.think.unwrap_or(MAX_TIME_FOR_ONE_MOVE.min(effort.time / last as u32));
+        status = position_before(args.at.or(output.review.turning_point)).and_then(|position| {
+            let trial =
+                output.program.insert(args.try_bot(bot, game, &position, &output.review, time)?);
+            let has_failed = trial.probe.cell.is_none() || trial.is_best == Some(false);
+            Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+        });
+    }
+    output::report(&output, args.json)?;
+    status
+}
+
+fn look_at(subject: &Subject, effort: &Effort) -> ReviewReport {
     if io::stderr().is_terminal() {
         eprintln!(
             "Looking at every move, for up to {:.0?}...",
             effort.time / effort.threads as u32
         );
     }
-    let review = review::review(&subject, &effort);
+    review::review(subject, effort)
+}
 
-    let at = args.at.or(review.turning_point).and_then(|number| review.position_before(number));
-    let program = match at {
-        Some(position) if !args.command.is_empty() => {
-            let program = args.program.program(&args.command, &terms)?;
-            let options = GameOptions { opening: position.moves().to_vec(), ..terms.game };
-            let probe = running::until_stopped(probe(program, options))?;
-            let score = probe
-                .cell
-                .and_then(|cell| review.score_of(&position, cell, effort.time / last as u32));
-            Some(Trial { probe, score, dialect: args.program.dialect })
-        }
-        _ => None,
-    };
-    let has_failed =
-        program.as_ref().map_or(!args.command.is_empty(), |trial| trial.probe.cell.is_none());
-    let is_unasked = has_failed && program.is_none();
-    output::report(&ReviewOutput { review, program }, args.json)?;
-    ensure!(!is_unasked, "there is no turning point to set the program at; name a move with --at");
-    Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+impl Args {
+    /// The game to review, the terms, and the options under which a bot plays that game again.
+    fn find_game(&self) -> anyhow::Result<(Subject, ChosenTerms, GameOptions)> {
+        let stored = self.source.stored()?;
+        // A stored game keeps its own rules, and a run's game also keeps its times.
+        let ignored = match &stored {
+            None => SERIES_KEYS.to_vec(),
+            Some((_, None)) => [SERIES_KEYS, BOARD_KEYS].concat(),
+            Some((_, Some(_))) => [SERIES_KEYS, BOARD_KEYS, TIME_KEYS].concat(),
+        };
+        let mut chosen = self.program.request().with_file(&ignored)?;
+        let named = chosen.game_for(&[])?;
+        let (subject, terms_of_run) = match stored {
+            Some(stored) => {
+                chosen.note_stored_game();
+                stored
+            }
+            None => (self.source.of_moves(&named.clone().unwrap_or_default())?, None),
+        };
+        let options = named.or(terms_of_run).unwrap_or_default();
+        let game = GameOptions {
+            setup: subject.game.setup(),
+            opening: Vec::new(),
+            rated: false,
+            ..options
+        };
+        Ok((subject, chosen, game))
+    }
+
+    /// Runs `bot` on `position`, and looks at its move for `time`.
+    fn try_bot(
+        &self,
+        mut bot: NamedBot,
+        game: GameOptions,
+        position: &Game,
+        review: &ReviewReport,
+        time: Duration,
+    ) -> anyhow::Result<Trial> {
+        let dialect = bot.program.dialect;
+        let probe = running::until_stopped(async {
+            let _build = bot.build().await?;
+            probe(bot.program, GameOptions { opening: position.moves().to_vec(), ..game }).await
+        })?;
+        let verdict = probe.cell.and_then(|cell| review.judge(position, cell, time));
+        let is_best = self.require.as_ref().map(|_| verdict.is_some_and(|it| !it.is_worse));
+        Ok(Trial { probe, score: verdict.map(|it| it.score), is_best, verdict, dialect })
+    }
 }
 
 impl fmt::Display for ReviewOutput {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.review.fmt(f)?;
-        let Some(Trial { probe, score, dialect }) = &self.program else { return Ok(()) };
+        let Some(Trial { probe, score, is_best, verdict, dialect }) = &self.program else {
+            return Ok(());
+        };
         write!(f, "\n{probe}")?;
         match score {
             Some(score) => writeln!(f, "Its move scores {score:.2}.")?,
@@ -118,11 +210,20 @@ impl fmt::Display for ReviewOutput {
             }
             None => {}
         }
-        let Some(row) = self.review.moves.get(probe.at - 1) else { return Ok(()) };
-        writeln!(
-            f,
-            "In the game {} was played, for {:.2}; the best is {}, for {:.2}.",
-            row.cell, row.score, row.best, row.best_score
-        )
+        if let Some(row) = self.review.moves.get(probe.at - 1) {
+            writeln!(
+                f,
+                "In the game {} was played, for {:.2}; the best is {}, for {:.2}.",
+                row.cell, row.score, row.best, row.best_score
+            )?;
+        }
+        match (is_best, verdict) {
+            (None, _) => Ok(()),
+            (Some(true), _) => writeln!(f, "\nPASSED: no move is better"),
+            (Some(false), None) => writeln!(f, "\nFAILED: the bot made no legal move"),
+            (Some(false), Some(MoveVerdict { best, best_score, .. })) => {
+                writeln!(f, "\nFAILED: {best} is better, and scores {best_score:.2}")
+            }
+        }
     }
 }

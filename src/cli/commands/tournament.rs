@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::{bail, ensure};
 
+use crate::cli::args::terms::ChosenTerms;
 use crate::cli::args::{ClassOptions, RunArgs, values};
 use crate::cli::{output, running};
 use crate::model::notation::parse_time_limit;
@@ -27,7 +28,7 @@ Examples:
   noughts tournament --roster class.csv --rules ultimate --out results --resume"
 )]
 pub struct Args {
-    /// A program; may be repeated. The command is split as a shell would, and run without one
+    /// A directory, a source file or a command; may be repeated. A command is split as a shell would, and run without one
     #[arg(long, value_name = "NAME=COMMAND")]
     bot: Vec<String>,
     /// A file with a name, a command and perhaps a dialect on each line
@@ -61,7 +62,14 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     sys::raise_descriptor_limit();
-    let config = args.run.config(args.roster()?, Contest::Tournament, args.games, args.class())?;
+    let chosen = args.run.chosen_terms()?;
+    let config = args.run.config(
+        &chosen,
+        args.roster(&chosen)?,
+        Contest::Tournament,
+        args.games,
+        args.class(),
+    )?;
     let run = running::run(&args.run, config)?;
     let report = TournamentReport::new(&run);
     output::report(&report, args.run.json)?;
@@ -97,7 +105,7 @@ impl Args {
         ClassOptions { needs_sandbox, private, build_time: self.build_time }
     }
 
-    fn roster(&self) -> anyhow::Result<Roster> {
+    fn roster(&self, chosen: &ChosenTerms) -> anyhow::Result<Roster> {
         let mut roster = Roster::default();
         if let Some(path) = &self.roster {
             for note in roster.add_file(path)? {
@@ -124,7 +132,7 @@ impl Args {
         }
 
         for &level in &self.house {
-            self.run.add_house(&mut roster, level, None)?;
+            self.run.add_house(chosen, &mut roster, level, None)?;
         }
         Ok(roster)
     }

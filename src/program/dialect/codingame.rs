@@ -4,6 +4,7 @@ use super::{Exchange, Said, Translator, explain_silence};
 use crate::failure::{Failure, FailureKind};
 use crate::model::GameOptions;
 use crate::model::notation::parse_whole;
+use crate::program::Program;
 use crate::program::process::Process;
 use crate::program::time_limit::within;
 use crate::protocol::{Event, Target};
@@ -98,6 +99,15 @@ impl Translator for Codingame {
             process.notes.remark(&remark);
             Ok(target.into())
         })
+    }
+
+    fn input(&self, _: &Program, _: &[Event], game: &Game) -> String {
+        let moves = game.moves();
+        let mut text = String::new();
+        for index in (moves.len() % 2..moves.len()).step_by(2) {
+            text += &turn_lines(moves[..index].last(), &moves[index..=index]);
+        }
+        text + &turn_lines(moves.last(), &game.legal_moves().collect::<Vec<_>>())
     }
 
     /// Such a bot expects to be killed, and may spin once its input ends.

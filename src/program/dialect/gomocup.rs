@@ -8,6 +8,7 @@ use super::{Exchange, Said, Translator, explain_silence};
 use crate::failure::{Failure, FailureKind};
 use crate::model::GameOptions;
 use crate::model::notation::parse_whole;
+use crate::program::Program;
 use crate::program::process::Process;
 use crate::program::time_limit::within;
 use crate::protocol::{Event, Target, Turn};
@@ -136,6 +137,14 @@ impl Translator for Gomocup {
         })
     }
 
+    fn input(&self, program: &Program, events: &[Event], game: &Game) -> String {
+        let mut text = start_line(game.setup()) + &memory_line(program);
+        if let Some(Event::Turn(turn)) = events.last() {
+            text += &turn_lines(game, turn, 0, program.think);
+        }
+        text
+    }
+
     fn note_silence(&mut self) {
         self.may_drop_input = true;
     }
@@ -170,20 +179,13 @@ impl Gomocup {
             process.start()?;
         }
         let (None, Some(setup)) = (self.setting.setup, setup) else { return Ok(()) };
-        let command = match (setup.size().cols(), setup.size().rows()) {
-            (width, height) if width == height => format!("START {width}\n"),
-            (width, height) => format!("RECTSTART {width},{height}\n"),
-        };
-        if !self.handshake(process, &command).await? {
+        if !self.handshake(process, &start_line(setup)).await? {
             return Err(declined(&format!("UNKNOWN, to a board of {}", setup.size())));
         }
         self.setting.setup = Some(setup);
 
         // An engine may resize its tables on hearing its limit, so that is sent before any clock runs.
-        if let Some(megabytes) = process.program.max_memory_mb {
-            let bytes = megabytes.saturating_mul(1 << 20);
-            process.write(&format!("INFO max_memory {bytes}\n")).await?;
-        }
+        process.write(&memory_line(&process.program)).await?;
         self.wait_until_listening(process, FIRST_PING_TIME).await
     }
 
@@ -324,6 +326,19 @@ async fn ping(process: &mut Process) -> Result<bool, Failure> {
 
 fn declined(line: &str) -> Failure {
     FailureKind::Declined.with(format!("{:?}", line.chars().take(200).collect::<String>()))
+}
+
+fn start_line(setup: Setup) -> String {
+    match (setup.size().cols(), setup.size().rows()) {
+        (width, height) if width == height => format!("START {width}\n"),
+        (width, height) => format!("RECTSTART {width},{height}\n"),
+    }
+}
+
+/// The line with an engine's limit on memory, which is empty if it has no limit.
+fn memory_line(program: &Program) -> String {
+    let bytes = program.max_memory_mb.map(|megabytes| megabytes.saturating_mul(1 << 20));
+    bytes.map(|bytes| format!("INFO max_memory {bytes}\n")).unwrap_or_default()
 }
 
 /// Asks for a move of an engine that knows `known` of the game's moves, and may `think` so long.

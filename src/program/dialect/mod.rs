@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use futures_util::future::LocalBoxFuture;
 
+use super::Program;
 use super::child::EXIT_TIME;
 use super::process::Process;
 use super::time_limit::within;
@@ -127,6 +128,9 @@ pub trait Translator {
 
     /// The meaning of the program's next line. This may be cancelled.
     fn hear<'a>(&'a mut self, process: &'a mut Process) -> Exchange<'a, Said>;
+
+    /// All that a new process reads in a `game` that starts at its turn. `events` are the server's, up to that turn.
+    fn input(&self, program: &Program, events: &[Event], game: &Game) -> String;
 
     /// Notes that the program has left a question unanswered.
     fn note_silence(&mut self) {}

@@ -3,6 +3,7 @@
 use super::lenience::Lenience;
 use super::{Exchange, Said, Translator};
 use crate::failure::Failure;
+use crate::program::Program;
 use crate::program::process::Process;
 use crate::program::time_limit::within;
 use crate::protocol::{Command, Event, Request, Verb};
@@ -58,6 +59,10 @@ impl Translator for Noughts {
                 ..Failure::garbage(&line, "a command such as MOVE 1 1")
             })
         })
+    }
+
+    fn input(&self, _: &Program, events: &[Event], _: &Game) -> String {
+        events.iter().map(|event| format!("{event}\n")).collect()
     }
 
     fn dismiss<'a>(&'a mut self, process: &'a mut Process) -> Exchange<'a> {

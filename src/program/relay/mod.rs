@@ -129,6 +129,11 @@ impl<L: Link> Relay<L> {
         }
     }
 
+    /// The position of the running game, or else of the last game.
+    pub fn position(&self) -> Option<&Game> {
+        self.tracker.position()
+    }
+
     /// Goes on over a new connection.
     pub fn relink(&mut self, link: L) {
         self.link = link;

@@ -48,6 +48,14 @@ const VARIABLES: &[&str] = &[
     "ASDF_RUST_VERSION",
 ];
 
+/// The variables that a program can count on wherever it is graded. Whoever grades it may not have
+/// set `PYTHONUNBUFFERED`, which hides a missing flush.
+pub fn bare_environment() -> impl Iterator<Item = (&'static str, std::ffi::OsString)> {
+    let names =
+        VARIABLES.iter().chain(&["PATH", "TMPDIR"]).filter(|&&name| name != "PYTHONUNBUFFERED");
+    names.filter_map(|&name| Some((name, env::var_os(name)?)))
+}
+
 /// Where a program runs.
 #[derive(Clone, Default)]
 pub enum Workplace {
@@ -76,15 +84,16 @@ impl Workplace {
 pub struct Launch {
     /// What messages call the program.
     pub name: String,
+    /// For a program that is built from source, only the path that the user has named, if any.
     pub command: Vec<String>,
     /// The program's own directory, unless it has none or is a submission.
     pub folder: Option<PathBuf>,
-    /// For a submission, the command that builds it, which may be empty.
+    /// For a program that is built from source, the words of the commands that build and run it.
     pub build: Option<Vec<String>>,
 }
 
 impl Launch {
-    /// The launch of a program that needs no build.
+    /// The launch of a program that is not built from source.
     pub fn of(name: &str, program: &Program) -> Launch {
         let folder = program.workplace.folder().map(PathBuf::from);
         Launch { name: name.into(), command: program.command.clone(), folder, build: None }
@@ -133,8 +142,10 @@ pub struct Sandbox {
     hidden: Vec<PathBuf>,
     /// The files of all the tenants. A tenant's files are hidden from every other program.
     owned: Vec<PathBuf>,
-    /// The programs that are not submissions.
+    /// The programs that are not built from source.
     tenants: Vec<Tenant>,
+    /// Each directory or source file that the user has named as a bot, with the files that are that bot's.
+    sources: Vec<(PathBuf, OwnFiles)>,
     notes: BTreeSet<String>,
 }
 
@@ -165,7 +176,8 @@ impl Sandbox {
         for path in plan.shown {
             common.view.show(&current.join(path));
         }
-        let launches: Vec<_> = plan.launches.iter().filter(|it| it.build.is_none()).collect();
+        // A submission has no command, and no share in the user's files.
+        let launches: Vec<_> = plan.launches.iter().filter(|it| !it.command.is_empty()).collect();
         let around = Surroundings { current: &current, private: &private, personal: &personal };
         let mut notes = BTreeSet::new();
         let files = own_files::divide(&launches, &around, &mut notes);
@@ -174,9 +186,20 @@ impl Sandbox {
         hidden.retain(|path| !system::needs(path));
         let mut owned: Vec<_> = files.iter().flat_map(|own| own.paths.clone()).collect();
         owned.retain(|path| !system::needs(path));
-        let mut sandbox = Sandbox { current, common, hidden, owned, tenants: Vec::new(), notes };
+        let mut sandbox = Sandbox {
+            current,
+            common,
+            hidden,
+            owned,
+            tenants: Vec::new(),
+            sources: Vec::new(),
+            notes,
+        };
         for (launch, files) in launches.into_iter().zip(files) {
-            sandbox.tenants.push(sandbox.tenant(launch, files)?);
+            match launch.build {
+                None => sandbox.tenants.push(sandbox.tenant(launch, files)?),
+                Some(_) => sandbox.sources.push((launch.command[0].clone().into(), files)),
+            }
         }
         sandbox.try_out(plan.launches)?;
         Ok(sandbox)
@@ -185,6 +208,11 @@ impl Sandbox {
     /// What the user should be told: the files that a program asks for and will not see.
     pub fn notes(&self) -> impl Iterator<Item = &str> {
         self.notes.iter().map(String::as_str)
+    }
+
+    /// Whether the build of the directory or source file `named` may have a copy of `file`.
+    pub fn allows_copy(&self, named: &Path, file: &Path) -> bool {
+        self.sources.iter().any(|(source, own)| source == named && own.includes(&resolve(file)))
     }
 
     /// The command that runs `words` in the sandbox. An error means that the program cannot be started.
@@ -235,7 +263,7 @@ impl Sandbox {
             self.tenants.iter().flat_map(|it| &it.toolchains.requested).map(|it| &**it).collect();
         for launch in launches {
             let Some(build) = &launch.build else { continue };
-            for word in launch.command.iter().chain(build) {
+            for word in build {
                 names.extend(toolchains::pieces(word));
                 // A submission's scripts are read only once they have been copied.
                 if word.ends_with(".sh") {

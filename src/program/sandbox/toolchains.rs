@@ -13,7 +13,7 @@ use crate::program::sources;
 /// What submissions are built and run with. Every program sees these.
 #[rustfmt::skip]
 pub const USUAL: &[&str] = &[
-    "python3", "python", "node", "java", "javac", "cc", "c++", "gcc", "g++", "as", "ld", "make", "rustc", "cargo",
+    "python3", "python", "node", "java", "javac", "javap", "cc", "c++", "gcc", "g++", "as", "ld", "nm", "make", "rustc", "cargo",
 ];
 /// The other toolchains that a script may ask for. With no list, a script could read any program by naming it.
 #[rustfmt::skip]

@@ -3,7 +3,8 @@
 use std::fs::File;
 use std::io::{self, PipeReader};
 use std::os::fd::AsFd;
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::ExitStatus;
 
 use tokio::process::{Child, ChildStderr, Command};
 
@@ -48,6 +49,23 @@ fn die_with_parent(command: &mut Command) {
     let ask = || Ok(set_parent_process_death_signal(Some(Signal::KILL))?);
     // SAFETY: between fork and exec this makes one system call, and neither allocates nor locks.
     unsafe { command.pre_exec(ask) };
+}
+
+/// How a process has ended, as in `SIGSEGV` or `exit status 1`.
+pub fn describe_exit(status: ExitStatus) -> String {
+    #[rustfmt::skip]
+    const SIGNALS: [(i32, &str); 10] = [
+        (libc::SIGABRT, "SIGABRT"), (libc::SIGBUS, "SIGBUS"), (libc::SIGFPE, "SIGFPE"), (libc::SIGILL, "SIGILL"),
+        (libc::SIGKILL, "SIGKILL"), (libc::SIGPIPE, "SIGPIPE"), (libc::SIGSEGV, "SIGSEGV"),
+        (libc::SIGTERM, "SIGTERM"), (libc::SIGTRAP, "SIGTRAP"), (libc::SIGXFSZ, "SIGXFSZ"),
+    ];
+    // A shell or a sandbox reports its child's signal as a status of 128 plus the signal's number.
+    let signal = status.signal().or(status.code().map(|code| code - 128));
+    match (SIGNALS.iter().find(|(number, _)| Some(*number) == signal), status.code()) {
+        (Some((_, name)), _) => name.to_string(),
+        (None, Some(code)) => format!("exit status {code}"),
+        (None, None) => status.to_string(),
+    }
 }
 
 /// Keeps the terminal's Ctrl-C from reaching a child.

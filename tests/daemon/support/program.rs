@@ -66,6 +66,15 @@ pub struct Finished {
     pub stderr: String,
 }
 
+impl Finished {
+    /// Standard error after the two lines that tell the terms.
+    #[track_caller]
+    pub fn warnings(&self) -> &str {
+        assert!(self.stderr.starts_with("noughts: terms: "), "{self:?}");
+        self.stderr.splitn(3, '\n').nth(2).unwrap()
+    }
+}
+
 pub fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Finished {
     let mut running = Running::start(command);
     // The program may exit without reading.
