@@ -12,36 +12,19 @@
 //!
 //! Every feature is on by default. `docs/library.md` shows how to choose among them.
 
-// Each module has private items that only a later feature uses. The full build finds dead code.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
-
 #[cfg(feature = "ai")]
-pub mod ai;
+#[doc(inline)]
+pub use noughts_core::ai;
 #[cfg(feature = "client")]
-pub mod client;
-pub mod model;
-pub mod picture;
-pub mod protocol;
-pub mod rules;
+#[doc(inline)]
+pub use noughts_core::client;
 #[cfg(feature = "server")]
-pub mod server;
-
-#[cfg(feature = "server")]
-mod failure;
-#[cfg(feature = "server")]
-mod gauges;
-#[cfg(feature = "server")]
-mod hub;
-#[cfg(feature = "server")]
-mod output;
-#[cfg(feature = "server")]
-mod referee;
-#[cfg(feature = "server")]
-mod store;
-#[cfg(feature = "server")]
-mod sys;
-#[cfg(feature = "server")]
-mod tournament;
+#[doc(inline)]
+pub use noughts_core::server;
+#[cfg(feature = "cli")]
+use noughts_core::{failure, load, program, review, store, sys, tournament, training, web};
+#[doc(inline)]
+pub use noughts_core::{model, picture, protocol, rules};
 
 #[cfg(feature = "cli")]
 mod bridge;
@@ -56,23 +39,13 @@ mod grading;
 #[cfg(feature = "cli")]
 mod lists;
 #[cfg(feature = "cli")]
-mod load;
-#[cfg(feature = "cli")]
-mod program;
-#[cfg(feature = "cli")]
 mod project;
 #[cfg(feature = "cli")]
 mod report;
 #[cfg(feature = "cli")]
-mod review;
-#[cfg(feature = "cli")]
 mod runner;
 #[cfg(feature = "cli")]
 mod terms;
-#[cfg(feature = "cli")]
-mod training;
-#[cfg(feature = "cli")]
-mod web;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]

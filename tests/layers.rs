@@ -44,7 +44,9 @@ fn modules() -> BTreeMap<ModulePath, String> {
         }
     }
     let mut found = BTreeMap::new();
-    visit(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), Vec::new(), &mut found);
+    for source in ["core/src", "src"] {
+        visit(&Path::new(env!("CARGO_MANIFEST_DIR")).join(source), Vec::new(), &mut found);
+    }
     found
 }
 
@@ -100,7 +102,7 @@ fn definer(path: &[String], modules: &BTreeMap<ModulePath, String>) -> ModulePat
     let exports = modules[module].split(';').filter(|statement| {
         ["pub use ", "pub(crate) use "]
             .iter()
-            .any(|start| statement.trim_start().starts_with(start))
+            .any(|start| statement.replace("#[doc(hidden)]", "").trim_start().starts_with(start))
     });
     let export = exports
         .flat_map(paths_in)

@@ -9,7 +9,7 @@ use rustix::thread::{CpuSet, sched_setaffinity};
 use tempfile::TempDir;
 
 pub fn noughts(arguments: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_noughts"));
+    let mut command = Command::new(release_binary());
     command.args(arguments.split_whitespace());
     command
 }
@@ -144,4 +144,14 @@ impl Connection {
             began.elapsed().as_secs_f64() * 1e6
         }))
     }
+}
+
+/// The binary that users get. The profile of the benchmarks optimises more of it.
+fn release_binary() -> &'static str {
+    static BUILT: std::sync::Once = std::sync::Once::new();
+    BUILT.call_once(|| {
+        let build = Command::new(env!("CARGO")).args(["build", "--release", "--quiet"]).status();
+        assert!(build.unwrap().success());
+    });
+    env!("CARGO_BIN_EXE_noughts")
 }

@@ -67,17 +67,6 @@ struct Bridge {
     acceptance: Acceptance,
 }
 
-/// The program is started before there is a connection.
-impl Link for Option<Client> {
-    async fn next_line(&mut self) -> Result<String, ClientError> {
-        self.as_mut().ok_or(ClientError::Closed)?.next_line().await
-    }
-
-    async fn send_line(&mut self, line: &str) -> Result<(), ClientError> {
-        self.as_mut().ok_or(ClientError::Closed)?.send_line(line).await
-    }
-}
-
 /// Plays the games until `stop`, and tells `report` of each ending.
 pub async fn run(
     config: BridgeConfig,

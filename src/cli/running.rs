@@ -13,7 +13,7 @@ use super::output;
 use crate::program::hub_config;
 use crate::report::{self, TournamentReport};
 use crate::runner::{self, Contest, Progress, Run, RunConfig, StoredGames};
-use crate::server::{Server, runtime};
+use crate::server::{Server, block_on};
 use crate::web::{Audience, Role, Site, SiteConfig};
 use crate::{grading, sys};
 
@@ -24,7 +24,7 @@ const LINE_INTERVAL: Duration = Duration::from_secs(5);
 /// Plays a run until it is finished or stopped, and writes its reports.
 pub fn run(args: &RunArgs, config: RunConfig) -> anyhow::Result<Run> {
     let is_match = matches!(config.contest, Contest::Match(_));
-    runtime()?.block_on(async {
+    block_on(async {
         let stop = sys::stop_token()?;
         let mut settings = hub_config();
         let listen = Vec::from_iter(args.http.map(|address| (address, Role::ReadOnly)));
@@ -53,7 +53,7 @@ pub fn run(args: &RunArgs, config: RunConfig) -> anyhow::Result<Run> {
             }
         };
         runner::run(config, server, stop, &audience, show, write_reports).await
-    })
+    })?
 }
 
 fn write_reports(folder: &Path, run: &Run, games: &StoredGames) -> anyhow::Result<()> {
@@ -67,10 +67,10 @@ fn write_reports(folder: &Path, run: &Run, games: &StoredGames) -> anyhow::Resul
 
 /// Does `work` that runs programs, unless a signal stops it. No program outlives it.
 pub fn until_stopped<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
-    runtime()?.block_on(async {
+    block_on(async {
         let _orphans = sys::Subreaper::start();
         sys::stop_token()?.run_until_cancelled(work).await.context("interrupted")?
-    })
+    })?
 }
 
 /// Tells how to go on with a run that was stopped.

@@ -184,8 +184,9 @@ fn ensure_unchanged(
 
 /// The options without the warm-up, which comes and goes with a CodinGame entry.
 fn chosen_part(game: &GameOptions) -> GameOptions {
-    let warmup = game.warmup.filter(|_| game.warmup != Dialect::Codingame.warmup());
-    GameOptions { warmup, ..game.clone() }
+    let mut game = game.clone();
+    game.warmup.take_if(|warmup| Some(*warmup) == Dialect::Codingame.warmup());
+    game
 }
 
 /// Returns the entries that have games which are not to be redone, and how many such games do not count.

@@ -70,7 +70,7 @@ fn read_line(line: &str, game: &GameOptions) -> anyhow::Result<Vec<Cell>> {
         "these numbers could be cell numbers, or rows and columns. \
          Write each move as a row, a comma and a column, as in 1,1;0,2"
     );
-    GameOptions { opening: opening.clone(), ..game.clone() }.start()?;
+    game.with_opening(&opening).start()?;
     Ok(opening)
 }
 

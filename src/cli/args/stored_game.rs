@@ -14,7 +14,7 @@ use crate::protocol::{Command, ErrorCode, Event};
 use crate::review::Subject;
 use crate::rules::Game;
 use crate::runner::DATABASE_NAME;
-use crate::server::runtime;
+use crate::server::block_on;
 use crate::store::{Database, OpenMode};
 
 const CONNECT_TIME: Duration = Duration::from_secs(10);
@@ -93,7 +93,7 @@ fn ask_daemon(address: SocketAddr, id: GameId, room: Option<Name>) -> anyhow::Re
         client.request(&Command::Record(id, room)).await?;
         client.next_event().await
     };
-    let answer = runtime()?.block_on(async { tokio::time::timeout(CONNECT_TIME, asking).await });
+    let answer = block_on(async { tokio::time::timeout(CONNECT_TIME, asking).await })?;
     match answer.with_context(|| format!("{address} does not answer"))? {
         Ok(Event::Record(record)) => Ok(*record),
         Ok(_) => bail!("that game has rules that this noughts does not know; upgrade it"),

@@ -18,7 +18,7 @@ use crate::model::{Level, Name, PlayOptions};
 use crate::program::{KEY_VARIABLE, Played, RelayError};
 use crate::protocol::Command;
 use crate::rules::Mark;
-use crate::server::runtime;
+use crate::server::block_on;
 use crate::sys;
 use crate::terms::Purpose;
 
@@ -98,13 +98,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let shown = game.as_ref().map_or("the daemon's game,".into(), ToString::to_string);
     chosen.announce(&shown, &terms, false);
     let setup = game.as_ref().map(|game| game.setup);
-    let options = Box::new(PlayOptions {
-        game,
-        side: args.side,
-        room: args.room,
-        seed: args.seed,
-        think: args.think,
-    });
+    let mut options = Box::<PlayOptions>::default();
+    (options.game, options.side, options.room) = (game, args.side, args.room);
+    (options.seed, options.think) = (args.seed, args.think);
     let mut config = BridgeConfig {
         address: args.connect,
         program: bot.program.clone(),
@@ -120,7 +116,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     let show = |ended: &Ended| drop(writeln!(io::stdout(), "{}", in_words(ended)));
 
-    runtime()?.block_on(async {
+    block_on(async {
         let _orphans = sys::Subreaper::start();
         let stop = sys::stop_token()?;
         let Some(build) = stop.run_until_cancelled(bot.build()).await else {
@@ -135,7 +131,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             Err(error) => Err(anyhow!("{error}")),
             Ok(()) => Ok(ExitCode::SUCCESS),
         }
-    })
+    })?
 }
 
 fn in_words(ended: &Ended) -> String {

@@ -34,7 +34,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             database.for_each_game(|game| anyhow::Ok(GameRow::from(&game).write_json(&mut out)?))?
         }
         Format::Csv => {
-            let mut csv = csv_writer(&mut out, GameRow::COLUMNS)?;
+            let mut csv = csv_writer(&mut out as &mut dyn Write, GameRow::COLUMNS)?;
             let left_out = database
                 .for_each_game(|game| anyhow::Ok(GameRow::from(&game).write_csv(&mut csv)?))?;
             csv.flush()?;

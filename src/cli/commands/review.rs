@@ -116,7 +116,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if let Some((bot, game)) = bot.as_ref().filter(|_| args.input) {
         let position =
             position_before(args.at.or_else(|| look_at(&subject, &effort).turning_point))?;
-        let options = GameOptions { opening: position.moves().to_vec(), ..game.clone() };
+        let options = game.with_opening(position.moves());
         let input = running::until_stopped(input_until_turn(&bot.program, &options))?;
         io::stdout().write_all(input.as_bytes())?;
         return Ok(ExitCode::SUCCESS);
@@ -166,13 +166,8 @@ impl Args {
             }
             None => (self.source.of_moves(&named.clone().unwrap_or_default())?, None),
         };
-        let options = named.or(terms_of_run).unwrap_or_default();
-        let game = GameOptions {
-            setup: subject.game.setup(),
-            opening: Vec::new(),
-            rated: false,
-            ..options
-        };
+        let mut game = named.or(terms_of_run).unwrap_or_default().with_opening(&[]);
+        (game.setup, game.rated) = (subject.game.setup(), false);
         Ok((subject, chosen, game))
     }
 
@@ -188,7 +183,7 @@ impl Args {
         let dialect = bot.program.dialect;
         let probe = running::until_stopped(async {
             let _build = bot.build().await?;
-            probe(bot.program, GameOptions { opening: position.moves().to_vec(), ..game }).await
+            probe(bot.program, game.with_opening(position.moves())).await
         })?;
         let verdict = probe.cell.and_then(|cell| review.judge(position, cell, time));
         let is_best = self.require.as_ref().map(|_| verdict.is_some_and(|it| !it.is_worse));

@@ -12,7 +12,7 @@ use crate::cli::args::DbArg;
 use crate::cli::args::log::LogArgs;
 use crate::cli::args::values::{self, Delay};
 use crate::model::notation::{parse_seconds, parse_time_limit};
-use crate::server::{Config, Server, StartError, Unsaved, log, runtime};
+use crate::server::{Config, Server, StartError, Unsaved, block_on, log};
 use crate::sys::{on_stop, raise_descriptor_limit};
 use crate::web::{Role, Site, SiteConfig, WebOrigin};
 
@@ -96,22 +96,20 @@ impl Args {
     }
 
     fn config(&self) -> Config {
-        let default = Config::default();
-        Config {
-            listen: self.listen.clone(),
-            pair_delay: self.pair_delay.map_or(default.pair_delay, |Delay(delay)| delay),
-            turn_time: self.turn_time.unwrap_or(default.turn_time),
-            idle_time: self.idle_time.unwrap_or(default.idle_time),
-            stall_time: self.stall_time.unwrap_or(default.stall_time),
-            grace: self.grace.unwrap_or(default.grace),
-            max_connections: self.max_connections,
-            max_per_address: self.max_per_address,
-            db: self.db.path().map(Into::into),
-            keep_games: self.keep_games.map_or(default.keep_games, |count| count as u64),
-            return_time: self.return_time.unwrap_or(default.return_time),
-            allows_registration: self.registration == Registration::Open,
-            ..default
-        }
+        let mut config = Config::default();
+        config.listen = self.listen.clone();
+        config.pair_delay = self.pair_delay.map_or(config.pair_delay, |Delay(delay)| delay);
+        config.turn_time = self.turn_time.unwrap_or(config.turn_time);
+        config.idle_time = self.idle_time.unwrap_or(config.idle_time);
+        config.stall_time = self.stall_time.unwrap_or(config.stall_time);
+        config.grace = self.grace.unwrap_or(config.grace);
+        config.max_connections = self.max_connections;
+        config.max_per_address = self.max_per_address;
+        config.db = self.db.path().map(Into::into);
+        config.keep_games = self.keep_games.map_or(config.keep_games, |count| count as u64);
+        config.return_time = self.return_time.unwrap_or(config.return_time);
+        config.allows_registration = self.registration == Registration::Open;
+        config
     }
 }
 
@@ -120,7 +118,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let config = args.config();
     let _log =
         log::subscriber::start(args.log.log.clone(), args.log.log_format, config.gauges.clone())?;
-    match runtime()?.block_on(serve(config, &args)) {
+    match block_on(serve(config, &args))? {
         // The daemon has been running, so its log is where the operator looks.
         Err(error) if error.is::<Unsaved>() && tracing::enabled!(tracing::Level::ERROR) => {
             tracing::error!("{error}");

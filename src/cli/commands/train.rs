@@ -5,10 +5,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 
-use crate::ai::weights;
 use crate::cli::args::values;
 use crate::cli::output;
-use crate::training::{LinesCourse, TrainingPlan, UltimateCourse, train};
+use crate::training::{NetworkKind, TrainingPlan, train};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,12 +25,6 @@ pub struct Args {
     threads: Option<usize>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum NetworkKind {
-    Ultimate,
-    Lines,
-}
-
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     ensure!(args.effort > 0.0 && args.effort <= 100.0, "--effort is above 0, and 100 at most");
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
@@ -41,11 +34,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         threads: args.threads.unwrap_or(cores),
     };
     let report = |round, loss| output::warn(&format!("round {round}: squared error {loss:.5}"));
-    let learnt = match args.network {
-        NetworkKind::Ultimate => train::<UltimateCourse>(&plan, report),
-        NetworkKind::Lines => train::<LinesCourse>(&plan, report),
-    };
-    std::fs::write(&args.file, weights::encode(&learnt))
+    std::fs::write(&args.file, train(args.network, &plan, &report))
         .with_context(|| format!("cannot write {}", args.file.display()))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -13,7 +13,7 @@ use crate::lists::key_file::{self, KeyFile};
 use crate::lists::text_file;
 use crate::load::{Baseline, Figure, Gate, Logins, Script, Threshold, Venue, parse_latency};
 use crate::model::notation::{parse_seconds, parse_time_limit};
-use crate::model::{GameOptions, Level, Name, PlayOptions, TextError};
+use crate::model::{Level, Name, PlayOptions, TextError};
 use crate::protocol::Command;
 
 const MAX_THREADS: i64 = 256;
@@ -211,7 +211,8 @@ impl Args {
     }
 
     pub(super) fn choice(&self) -> anyhow::Result<Command> {
-        let game = GameOptions { rated: self.rated, ..self.game.options()? };
+        let mut game = self.game.options()?;
+        game.rated = self.rated;
         let mut options = Box::new(PlayOptions::from(game));
         options.room = match &self.room {
             None if self.connect.is_some() && !self.public => {

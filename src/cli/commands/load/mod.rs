@@ -17,7 +17,7 @@ use crate::load::{
     self, ChildDaemon, Figure, Gate, LoadPlan, LoadProgress, LoadReport, LoadVerdict, Logins, Pace,
     Script, Venue, page,
 };
-use crate::server::runtime;
+use crate::server::block_on;
 use crate::sys::{raise_descriptor_limit, stop_token};
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -35,7 +35,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         |path| File::create(path).with_context(|| cannot_write(path)).map(|file| (file, path));
     let html = args.html.as_ref().map(create).transpose()?;
 
-    let verdict = runtime()?.block_on(test.run());
+    let verdict = block_on(test.run())?;
     let written = html.map_or(Ok(()), |(mut file, path)| {
         let page = verdict.as_ref().map_or_else(page::of_error, page::of_verdict);
         file.write_all(page.as_bytes()).with_context(|| cannot_write(path))
@@ -123,6 +123,6 @@ impl Test {
             bar.set_position(elapsed.as_millis() as u64);
             bar.set_message(format!("{run}{connected} connected, {moves} moves, {faults} faults"));
         };
-        Ok(load::run(plan, stop, show).await?)
+        Ok(load::run(plan, stop, &show).await?)
     }
 }

@@ -1,0 +1,56 @@
+//! The parts of `noughts` whose speed matters: the rules, the house bots, the daemon, its page, the
+//! load generator and the relay to an outside program.
+//!
+//! Depend on the `noughts` crate, which re-exports the public modules. What is hidden here is for the
+//! `noughts` command alone, and may change in any release.
+
+// Each module has private items that only a later feature uses. The full build finds dead code.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+#[cfg(feature = "ai")]
+pub mod ai;
+#[cfg(feature = "client")]
+pub mod client;
+pub mod model;
+pub mod picture;
+pub mod protocol;
+pub mod rules;
+#[cfg(feature = "server")]
+pub mod server;
+
+#[cfg(feature = "server")]
+mod gauges;
+#[cfg(feature = "server")]
+mod hub;
+#[cfg(feature = "server")]
+mod output;
+#[cfg(feature = "server")]
+mod referee;
+
+#[cfg(feature = "server")]
+#[doc(hidden)]
+pub mod failure;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod load;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod program;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod review;
+#[cfg(feature = "server")]
+#[doc(hidden)]
+pub mod store;
+#[cfg(feature = "server")]
+#[doc(hidden)]
+pub mod sys;
+#[cfg(feature = "server")]
+#[doc(hidden)]
+pub mod tournament;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod training;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod web;

@@ -1,0 +1,55 @@
+//! A database on disk: its file, and the write-ahead log beside it.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use rusqlite::{Connection, OpenFlags};
+
+use crate::sys;
+
+/// Whether this user may write a database, and make the files beside it.
+pub fn is_writable(database: &Path) -> bool {
+    sys::is_writable(database) && database.parent().is_some_and(sys::is_writable)
+}
+
+/// `path` with `suffix` added to its name.
+pub fn sibling(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+pub fn log_of(database: &Path) -> PathBuf {
+    sibling(database, "-wal")
+}
+
+/// Whether there is a log that may hold changes.
+pub fn has_log(database: &Path) -> bool {
+    log_of(database).metadata().is_ok_and(|log| log.len() > 0)
+}
+
+/// Opens the main file alone. SQLite takes no lock, ignores any log and makes no file beside it.
+pub fn open_immutable(database: &Path) -> rusqlite::Result<Connection> {
+    let escaped: String =
+        database.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+    Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags)
+}
+
+/// Whether a database's header says that it is used with a log. A daemon's is; a backup's is not.
+pub fn expects_log(mut database: File) -> bool {
+    const WRITE_VERSION_OFFSET: usize = 18;
+    const WAL_VERSION: u8 = 2;
+    let mut header = [0; WRITE_VERSION_OFFSET + 1];
+    database.read_exact(&mut header).is_ok() && header[WRITE_VERSION_OFFSET] == WAL_VERSION
+}
+
+/// Gives a log that belongs to another database a name under which SQLite leaves it alone.
+pub fn set_log_aside(database: &Path) -> io::Result<()> {
+    let aside = sibling(database, "-wal.stale");
+    fs::rename(log_of(database), &aside)?;
+    let _ = fs::remove_file(sibling(database, "-shm"));
+    tracing::warn!(target: "noughts::store", log = ?aside, "a log that belongs to another database is set aside");
+    Ok(())
+}
