@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io::{self, PipeReader, Write};
+use std::path::PathBuf;
 use std::process::{ExitStatus, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
@@ -92,12 +93,13 @@ impl Child {
     ) -> io::Result<Child> {
         let (their_end, stdin) = sys::input_pipe()?;
         let unread_input = Some(their_end.try_clone()?);
-        let mut command = command_for(program)?;
+        let (mut command, scratch) = command_for(program)?;
         command.stdin(their_end).stdout(Stdio::piped()).env_remove(KEY_VARIABLE);
         if let Stderr::Bounded(_) = program.stderr {
             command.stderr(Stdio::piped());
         }
-        let (mut tree, watch) = Watch::spawn(&mut command, program.max_memory_mb, restraint)?;
+        let (mut tree, watch) =
+            Watch::spawn(&mut command, program.max_memory_mb, scratch, restraint)?;
 
         let (mut stderr_reader, mut stderr_tap) = (None, None);
         if let (Some(pipe), Stderr::Bounded(sink)) = (tree.child.stderr.take(), &program.stderr) {
@@ -229,12 +231,14 @@ impl Child {
     }
 }
 
+/// The command, and the directories in memory that the watchdog must limit.
 fn command_for(
     Program { command: words, workplace, sandbox, has_bare_environment, .. }: &Program,
-) -> io::Result<Command> {
+) -> io::Result<(Command, Vec<(PathBuf, usize)>)> {
     let (program, arguments) = words.split_first().ok_or(io::ErrorKind::NotFound)?;
     if let Some(sandbox) = sandbox {
-        return Ok(sandbox.command(words, workplace)?.into());
+        let enclosed = sandbox.command(words, workplace)?;
+        return Ok((enclosed.command.into(), enclosed.unlimited));
     }
     // Systems differ in which directory a relative path is taken from.
     let own =
@@ -247,7 +251,7 @@ fn command_for(
     if let Some(folder) = workplace.folder() {
         command.current_dir(folder);
     }
-    Ok(command)
+    Ok((command, Vec::new()))
 }
 
 impl Drop for Child {

@@ -91,12 +91,12 @@ pub fn telling_lines(stderr: &str, count: usize) -> Vec<&str> {
     lines[start..].iter().copied().take(count).collect()
 }
 
-/// Whether a line names an uncaught error, as Node, Java, Python, Rust and C++ print it.
+/// Whether a line names an uncaught error, as Node, Java, Python, Rust, C++ and Go print it.
 fn is_headline(line: &str) -> bool {
     let word = line.split([':', ' ', '[']).next().unwrap_or_default();
     word.ends_with("Error")
         || word.ends_with("Exception")
-        || ["Caused by: ", "FATAL ERROR", "terminate called"]
+        || ["Caused by: ", "FATAL ERROR", "terminate called", "panic: "]
             .iter()
             .any(|start| line.starts_with(start))
         || line.contains("panicked at")

@@ -6,6 +6,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::io;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -25,6 +26,8 @@ pub struct Watch {
 
 struct Watched {
     max_memory_mb: Option<u64>,
+    /// Directories in memory within the program's sandbox, each with the bytes that it may hold.
+    scratch: Vec<(PathBuf, usize)>,
     restraint: Option<Arc<Restraint>>,
     /// Why the program has been killed.
     failure: Option<Failure>,
@@ -48,10 +51,11 @@ impl Watch {
     pub fn spawn(
         command: &mut Command,
         max_memory_mb: Option<u64>,
+        scratch: Vec<(PathBuf, usize)>,
         restraint: Option<Arc<Restraint>>,
     ) -> io::Result<(ProcessTree, Option<Watch>)> {
         static THREAD: OnceLock<()> = OnceLock::new();
-        if max_memory_mb.is_none() && restraint.is_none() {
+        if max_memory_mb.is_none() && scratch.is_empty() && restraint.is_none() {
             return Ok((ProcessTree::spawn(command)?, None));
         }
         // The lock is held during the start, so that no child of the program is taken for a stranger.
@@ -62,7 +66,9 @@ impl Watch {
         }
         let tree = ProcessTree::spawn(command)?;
         let leader = tree.leader;
-        watchdog.programs.insert(leader, Watched { max_memory_mb, restraint, failure: None });
+        watchdog
+            .programs
+            .insert(leader, Watched { max_memory_mb, scratch, restraint, failure: None });
         watchdog.leaders.insert(leader, Some(leader));
         Ok((tree, Some(Watch { leader })))
     }
@@ -108,6 +114,9 @@ impl Watchdog {
                 }
                 if let (None, Some(limit)) = (&program.failure, program.max_memory_mb) {
                     program.failure = excess_of(&family, limit);
+                }
+                if program.failure.is_none() {
+                    program.failure = overfilled(&family, &program.scratch);
                 }
                 if program.failure.is_none() {
                     continue;
@@ -159,4 +168,14 @@ fn excess_of(family: &[ProcessId], max_memory_mb: u64) -> Option<Failure> {
     let shared_once = |process| sys::proportional_bytes(process).or_else(|| resident(process));
     let is_surely_over = is_over(&resident) && (family.len() == 1 || is_over(&shared_once));
     is_surely_over.then(|| FailureKind::Memory.with(max_memory_mb))
+}
+
+fn overfilled(family: &[ProcessId], scratch: &[(PathBuf, usize)]) -> Option<Failure> {
+    let (path, limit) = scratch.iter().find(|(path, limit)| {
+        let used = family.iter().find_map(|&process| sys::bytes_used_within(process, path));
+        used > Some(*limit as u64)
+    })?;
+    let (megabytes, path) = (limit >> 20, path.display());
+    let cause = format!("the program wrote more than {megabytes} MiB in {path}, and was stopped");
+    Some(Failure { cause, ..FailureKind::Memory.into() })
 }

@@ -27,6 +27,8 @@ const JAVA: Layout = Layout {
     markers: &["lib/jvm.cfg", "lib/rt.jar", "lib/tools.jar"],
     parts: &["lib", "conf", "jre", "release"],
 };
+const GO: Layout =
+    Layout { markers: &["pkg/tool"], parts: &["pkg", "src", "lib", "go.env", "VERSION"] };
 /// An installation of pyenv, rbenv or asdf.
 #[rustfmt::skip]
 const VERSION_MANAGER: Layout = Layout {
@@ -52,8 +54,10 @@ pub fn parts_for(path: &Path) -> Vec<PathBuf> {
     if directory.ends_with("shims") {
         parts.extend(VERSION_MANAGER.parts_in(root));
     } else if directory.ends_with("bin") {
-        let known: Vec<_> =
-            [VIRTUAL_ENVIRONMENT, CONDA, JAVA].iter().flat_map(|it| it.parts_in(root)).collect();
+        let known: Vec<_> = [VIRTUAL_ENVIRONMENT, CONDA, JAVA, GO]
+            .iter()
+            .flat_map(|it| it.parts_in(root))
+            .collect();
         if known.is_empty() && !path.is_symlink() {
             parts.extend(libraries_of(unversioned(name_of(path)), root));
         }

@@ -14,7 +14,7 @@ use std::process::Command;
 use std::{env, fs, io, thread};
 
 use self::own_files::{OwnFiles, Surroundings};
-use self::route::children;
+use self::route::{Route, children};
 use self::toolchains::Toolchains;
 pub use self::toolchains::is_toolchain;
 use self::view::{Mount, View};
@@ -114,13 +114,9 @@ pub struct SandboxPlan<'a> {
 
 #[derive(Debug, thiserror::Error)]
 pub enum SandboxError {
-    #[error(
-        "the sandbox needs Linux and bubblewrap 0.7 or later. Install it, as with apt install bubblewrap"
-    )]
+    #[error("the sandbox needs Linux and bubblewrap. Install it, as with apt install bubblewrap")]
     Missing,
-    #[error(
-        "the sandbox does not work here ({0}). Install bubblewrap 0.7 or later, and allow it user namespaces"
-    )]
+    #[error("the sandbox does not work here ({0}). {cure}", cure = trial::cure_for(.0))]
     Refused(String),
     #[error(
         "{} does not work in the sandbox: {problem}. Show the files that it needs with --sandbox-show, or take it off PATH",
@@ -147,6 +143,15 @@ pub struct Sandbox {
     /// Each directory or source file that the user has named as a bot, with the files that are that bot's.
     sources: Vec<(PathBuf, OwnFiles)>,
     notes: BTreeSet<String>,
+    /// Whether bubblewrap can limit a directory in memory, which it cannot before version 0.7.
+    can_limit_scratch: bool,
+}
+
+/// A command in a sandbox.
+pub struct Enclosed {
+    pub command: Command,
+    /// The directories in memory that bubblewrap does not limit, each with the bytes that it may hold.
+    pub unlimited: Vec<(PathBuf, usize)>,
 }
 
 struct Tenant {
@@ -194,6 +199,7 @@ impl Sandbox {
             tenants: Vec::new(),
             sources: Vec::new(),
             notes,
+            can_limit_scratch: trial::can_limit_scratch(),
         };
         for (launch, files) in launches.into_iter().zip(files) {
             match launch.build {
@@ -216,12 +222,17 @@ impl Sandbox {
     }
 
     /// The command that runs `words` in the sandbox. An error means that the program cannot be started.
-    pub fn command(&self, words: &[String], workplace: &Workplace) -> io::Result<Command> {
+    pub fn command(&self, words: &[String], workplace: &Workplace) -> io::Result<Enclosed> {
         Ok(match workplace {
             Workplace::Submission(folder) | Workplace::Build(folder) => {
                 let is_build = matches!(workplace, Workplace::Build(_));
-                let view = self.view_of_submission(words, folder, is_build);
-                self.enclose(words, view, SUBMISSION.as_ref())
+                let mut view = self.view_of_submission(words, folder, is_build);
+                let lacks_home = is_build && !add_empty_home(&mut view);
+                let mut enclosed = self.enclose(words, view, SUBMISSION.as_ref());
+                if lacks_home {
+                    enclosed.command.env("HOME", "/tmp");
+                }
+                enclosed
             }
             Workplace::Current | Workplace::Folder(_) => {
                 let is_meant = |it: &&Tenant| {
@@ -273,7 +284,8 @@ impl Sandbox {
         }
         all.add_mentioned(&names.join(" "), &[], &[]);
 
-        let sandboxed = |words: &[String]| self.enclose(words, all.view.clone(), "/tmp".as_ref());
+        let sandboxed =
+            |words: &[String]| self.enclose(words, all.view.clone(), "/tmp".as_ref()).command;
         trial::check_start(sandboxed(&["true".into()]))?;
         thread::scope(|scope| {
             let check = |name| scope.spawn(move || trial::check_toolchain(name, sandboxed));
@@ -308,7 +320,7 @@ impl Sandbox {
     }
 
     /// The command that runs `words` in the directory `inside` of `view`.
-    fn enclose(&self, words: &[String], mut view: View, inside: &Path) -> Command {
+    fn enclose(&self, words: &[String], mut view: View, inside: &Path) -> Enclosed {
         for scratch in ["/tmp", "/dev/shm"] {
             view.fill(scratch.as_ref(), Mount::Scratch(TMP_BYTES));
         }
@@ -319,13 +331,13 @@ impl Sandbox {
         command.envs(VARIABLES.iter().filter_map(|name| Some((name, env::var_os(name)?))));
         command.env("PATH", env::join_paths(system::search_path()).unwrap_or_default());
         command.args(["--proc", "/proc", "--dev", "/dev"]);
-        view.apply(&mut command);
+        let unlimited = view.apply(&mut command, self.can_limit_scratch);
         let script = format!(
             "{LIMITS}; [ -d {ORIGINAL} ] && cp -RPp {ORIGINAL}/. . 2>/dev/null; exec \"$@\""
         );
         command.args(["--remount-ro", "/dev", "--remount-ro", "/", "--chdir"]).arg(inside);
         command.args(["--", "/bin/sh", "-c", &script, "sh"]).args(words);
-        command
+        Enclosed { command, unlimited }
     }
 }
 
@@ -358,6 +370,19 @@ impl Tenant {
         }
         view
     }
+}
+
+/// Puts a directory in memory at the user's home, since Go and other toolchains keep a cache there.
+/// It cannot be elsewhere, as version managers look in it. Tells whether the user has such a home.
+fn add_empty_home(view: &mut View) -> bool {
+    let home = env::var_os("HOME").map(PathBuf::from).filter(|home| home.is_absolute());
+    let route = home.and_then(|home| Route::to(&home));
+    let Some(route) = route.filter(|it| it.end.is_dir() && !system::needs(&it.end)) else {
+        return false;
+    };
+    view.pave(&route);
+    view.fill(&route.end, Mount::Scratch(BUILD_TMP_BYTES));
+    true
 }
 
 fn bubblewrap() -> Command {

@@ -19,7 +19,7 @@ pub const USUAL: &[&str] = &[
 #[rustfmt::skip]
 const ON_REQUEST: &[&str] = &[
     "sh", "bash", "dash", "zsh", "pypy", "npm", "deno", "bun", "ruby", "perl", "lua", "luajit", "php", "julia",
-    "clang", "clang++", "jar", "rustup", "pyenv", "rbenv", "asdf",
+    "go", "clang", "clang++", "jar", "rustup", "pyenv", "rbenv", "asdf",
 ];
 /// Commands that start the program which a later word names.
 const LAUNCHERS: &[&str] = &["env", "nice", "timeout", "stdbuf", "taskset", "sh", "bash"];

@@ -6,7 +6,7 @@ use std::process::{Command, Output, Stdio};
 
 use super::route::Route;
 use super::system::{self, unversioned};
-use super::{SandboxError, bubblewrap};
+use super::{BUBBLEWRAP, SandboxError, bubblewrap};
 use crate::program::sources;
 
 /// `--version` would not tell two environments apart, nor load the standard library.
@@ -22,6 +22,29 @@ pub fn check_start(mut command: Command) -> Result<(), SandboxError> {
     }
 }
 
+/// Whether this bubblewrap has the flag `--size`.
+pub fn can_limit_scratch() -> bool {
+    let help = answer(Command::new(BUBBLEWRAP).arg("--help"));
+    help.is_ok_and(|help| String::from_utf8_lossy(&help.stdout).contains("--size"))
+}
+
+/// The cause of bubblewrap's `complaint`, and what to do about it.
+pub fn cure_for(complaint: &str) -> &'static str {
+    let has_any = |signs: &[&str]| signs.iter().any(|sign| complaint.contains(sign));
+    if has_any(&["RTM_NEWADDR", "setting up uid map"]) {
+        "AppArmor denies bubblewrap its user namespace, as on Ubuntu 24.04. Load its profile: \
+         sudo apt install apparmor-profiles, then \
+         sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/, then \
+         sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict"
+    } else if has_any(&["new namespace", "mount proc", "make / slave", "pivot_root"]) {
+        "This system refuses new namespaces or a new /proc, as a Docker container does by default. \
+         Start the container with --security-opt seccomp=unconfined --security-opt apparmor=unconfined \
+         --security-opt systempaths=unconfined. Outside a container, allow user namespaces with sysctl"
+    } else {
+        "Install bubblewrap 0.6 or later, and allow it user namespaces"
+    }
+}
+
 /// Checks that the toolchain `name` answers in the sandbox as it does among all the user's files.
 /// A wrapper or a version manager that misses a file may otherwise fall back on another version.
 pub fn check_toolchain(
@@ -34,6 +57,7 @@ pub fn check_toolchain(
     }
     let words: Vec<String> = match unversioned(name) {
         "python" | "pypy" => vec![name.into(), "-c".into(), ASK_PYTHON.into()],
+        "go" => vec![name.into(), "version".into()],
         _ => vec![name.into(), "--version".into()],
     };
 

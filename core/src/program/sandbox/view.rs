@@ -70,8 +70,10 @@ impl View {
         }
     }
 
-    /// Adds the mounts to a command of bubblewrap's.
-    pub fn apply(&self, bubblewrap: &mut Command) {
+    /// Adds the mounts to a command of bubblewrap's. Unless that `can_limit` directories in memory,
+    /// this returns each such directory with its limit, for the caller to watch.
+    pub fn apply(&self, bubblewrap: &mut Command, can_limit: bool) -> Vec<(PathBuf, usize)> {
+        let (mut unlimited, mut sealed) = (Vec::new(), Vec::new());
         let mut around: Vec<(&Path, &Mount)> = Vec::new();
         for (path, mount) in self.mounts.iter().filter(|(path, _)| !is_kernels(path)) {
             while around.last().is_some_and(|(outer, _)| !path.starts_with(outer)) {
@@ -85,11 +87,19 @@ impl View {
                     bubblewrap.arg("--ro-bind-try").args([source, path])
                 }
                 Mount::Writable(source) => bubblewrap.arg("--bind").args([source, path]),
+                Mount::Scratch(bytes) | Mount::Copy(bytes) if !can_limit => {
+                    unlimited.push((path.clone(), *bytes));
+                    bubblewrap.arg("--tmpfs").arg(path)
+                }
                 Mount::Scratch(bytes) | Mount::Copy(bytes) => {
                     bubblewrap.args(["--size", &bytes.to_string(), "--tmpfs"]).arg(path)
                 }
                 Mount::Link(target) if !is_there => {
                     bubblewrap.arg("--symlink").args([target, path])
+                }
+                Mount::Hidden if is_shown && path.is_dir() && !can_limit => {
+                    sealed.push(path);
+                    bubblewrap.arg("--tmpfs").arg(path)
                 }
                 Mount::Hidden if is_shown && path.is_dir() => {
                     bubblewrap.args(["--size", "4096", "--tmpfs"]).arg(path)
@@ -106,6 +116,10 @@ impl View {
         for directory in self.detours.iter().filter(|path| !is_kernels(path)) {
             bubblewrap.arg("--dir").arg(directory);
         }
+        for directory in sealed {
+            bubblewrap.arg("--remount-ro").arg(directory);
+        }
+        unlimited
     }
 }
 

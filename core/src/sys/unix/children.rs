@@ -26,9 +26,11 @@ impl ProcessTree {
     pub fn spawn(command: &mut Command) -> io::Result<ProcessTree> {
         #[cfg(target_os = "linux")]
         die_with_parent(command);
+        // The lock is held during the start, so that no other thread takes the child for an orphan.
+        let mut owned = orphans::owned();
         let child = command.process_group(0).spawn()?;
         let leader = child.id().unwrap_or_default() as ProcessId;
-        orphans::own(leader);
+        owned.insert(leader);
         Ok(ProcessTree { child, leader })
     }
 }
@@ -36,7 +38,7 @@ impl ProcessTree {
 impl Drop for ProcessTree {
     fn drop(&mut self) {
         kill_group(self.leader);
-        orphans::disown(self.leader);
+        orphans::owned().remove(&self.leader);
     }
 }
 

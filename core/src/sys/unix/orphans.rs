@@ -13,17 +13,9 @@ const REAPING_INTERVAL: Duration = Duration::from_secs(1);
 const MAX_PASSES: usize = 200;
 
 /// The children whose exit status somebody still wants.
-fn owned() -> MutexGuard<'static, BTreeSet<ProcessId>> {
+pub(super) fn owned() -> MutexGuard<'static, BTreeSet<ProcessId>> {
     static OWNED: Mutex<BTreeSet<ProcessId>> = Mutex::new(BTreeSet::new());
     OWNED.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-pub(super) fn own(child: ProcessId) {
-    owned().insert(child);
-}
-
-pub(super) fn disown(child: ProcessId) {
-    owned().remove(&child);
 }
 
 /// While this lives, orphaned descendants become our children. Dropping it kills every child.
@@ -33,7 +25,7 @@ pub struct Subreaper {
 }
 
 impl Subreaper {
-    /// Needs a runtime, on whose thread all programs are started.
+    /// Needs a runtime. From now on, every child must be started as a `ProcessTree`.
     pub fn start() -> Subreaper {
         let inherited = children();
         owned().extend(&inherited);

@@ -3,6 +3,8 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, getpgid, getpgrp, kill_process, kill_process_group};
@@ -38,6 +40,16 @@ pub fn memory_bytes(id: ProcessId) -> Option<(u64, u64)> {
     let page_size = rustix::param::page_size() as u64;
     let mut pages = statm.split(' ').map_while(|count| count.parse::<u64>().ok());
     Some((pages.next()? * page_size, pages.next()? * page_size))
+}
+
+/// The bytes in use on the file system at `path` in a process's sandbox. `None` if it is in no sandbox.
+pub fn bytes_used_within(id: ProcessId, path: &Path) -> Option<u64> {
+    let root = PathBuf::from(format!("/proc/{id}/root"));
+    if root.metadata().ok()?.dev() == fs::metadata("/").ok()?.dev() {
+        return None;
+    }
+    let disk = rustix::fs::statvfs(root.join(path.strip_prefix("/").ok()?)).ok()?;
+    Some(disk.f_blocks.saturating_sub(disk.f_bfree).saturating_mul(disk.f_frsize))
 }
 
 /// The resident memory of a process, with each shared page divided among its users. This is slow.
