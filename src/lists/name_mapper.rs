@@ -2,13 +2,16 @@
 
 use std::collections::HashMap;
 
-use super::table_file::{shown, starts_with_error_value};
+use super::table_file::{fold, shown, starts_with_error_value};
 use crate::model::{Name, TextError};
 
-/// Gives out names, and refuses two lines that come to the same one.
+/// Gives out names. It refuses two lines that come to the same name, unless the spelling is our doing.
 #[derive(Default)]
 pub struct NameMapper {
-    sources: HashMap<Name, String>,
+    /// For each name, how it was written and where.
+    sources: HashMap<Name, (String, String)>,
+    /// What the user should be told: each name that was shortened or numbered.
+    pub notes: Vec<String>,
 }
 
 impl NameMapper {
@@ -26,33 +29,40 @@ impl NameMapper {
             return refuse("is a spreadsheet's error value; fill in the name");
         }
         let text = in_allowed_letters(written);
-        if text.is_empty() {
+        if text.is_empty() && !is_respelled(written) {
             return refuse("has no letter or digit");
         }
-        let Ok(name) = text.parse::<Name>() else {
-            return refuse(&format!(
-                "becomes {}, which is longer than 32 characters; shorten it",
-                shown(&text)
-            ));
-        };
-        if name.is_reserved() {
+        if text.parse().is_ok_and(|name: Name| name.is_reserved()) {
             return refuse("is kept for guests and house bots; choose another");
         }
-        if let Some(earlier) = self.sources.get(&name) {
-            return refuse(&format!("becomes {name}, as does {earlier}; change one of them"));
+        let mut name = text.parse().unwrap_or_else(|_| NameMapper::nearest(written));
+        if let Some((other, earlier)) = self.sources.get(&name) {
+            if fold(other) == fold(written) || !(is_respelled(other) || is_respelled(written)) {
+                return refuse(&format!("becomes {name}, as does {earlier}; change one of them"));
+            }
+            name = self.numbered(written);
         }
-        self.sources.insert(name.clone(), source);
+        if name.as_str() != text {
+            self.notes.push(format!("{source}: \"{}\" becomes {name}", shown(written)));
+        }
+        self.sources.insert(name.clone(), (written.into(), source));
         Ok(name)
     }
 
     /// As [`NameMapper::map`], where nobody could mend a refusal: a name that is taken gets a number.
     pub fn map_somehow(&mut self, written: &str, source: String) -> Name {
+        let name = self.numbered(written);
+        self.sources.insert(name.clone(), (written.into(), source));
+        name
+    }
+
+    /// The nearest name that is free.
+    fn numbered(&self, written: &str) -> Name {
         let (mut name, mut number) = (NameMapper::nearest(written), 1);
         while self.sources.contains_key(&name) {
             number += 1;
             name = NameMapper::nearest(&format!("{written} {number}"));
         }
-        self.sources.insert(name.clone(), source);
         name
     }
 
@@ -66,6 +76,14 @@ impl NameMapper {
             text.parse().ok().filter(|name: &Name| !name.is_reserved() && !text.starts_with('.'));
         name.unwrap_or_else(|| NameMapper::nearest(&format!("student {text}")))
     }
+}
+
+/// Whether a name is too long, or has letters from beyond the Latin alphabets. Two such names may
+/// differ and still come to the same spelling.
+fn is_respelled(written: &str) -> bool {
+    let is_latin = |letter| letter < '\u{370}' || ('\u{1e00}'..'\u{1f00}').contains(&letter);
+    written.chars().any(|letter| letter.is_alphabetic() && !is_latin(letter))
+        || in_allowed_letters(written).len() > Name::MAX_LENGTH
 }
 
 fn in_allowed_letters(written: &str) -> String {
@@ -84,6 +102,19 @@ mod tests {
             let error = NameMapper::default().map(written, "line 1".into()).unwrap_err();
             assert!(error.to_string().contains(cause), "{error}");
         }
+    }
+
+    #[test]
+    fn a_long_or_non_latin_name_is_never_refused_unless_it_is_repeated() {
+        let mut names = NameMapper::default();
+        let mut map = |written: &str| names.map(written, "line 1".into()).map(|it| it.to_string());
+        assert_eq!(map("李伟").unwrap(), "Li_Wei");
+        assert_eq!(map("李偉").unwrap(), "Li_Wei_2");
+        assert_eq!(map("Li Wei").unwrap(), "Li_Wei_3");
+        let long = "María de los Ángeles Fernández de Córdoba";
+        assert_eq!(map(long).unwrap(), "Maria_de_los_An-andez_de_Cordoba");
+        assert!(map("José").is_ok() && map("Jose").is_err() && map("李伟").is_err());
+        assert_eq!(names.notes.len(), 3);
     }
 
     #[test]

@@ -100,6 +100,9 @@ fn create(args: &CreateArgs, db: &DbArg) -> anyhow::Result<()> {
         let name = mapper.map(&person.written, format!("line {}", person.line));
         names.push(name.map_err(|error| anyhow!("{file}: {error}, or choose another --column"))?);
     }
+    for note in &mapper.notes {
+        crate::cli::output::warn(&format!("{file}: {note}"));
+    }
 
     let on_registered =
         if args.skip_existing { IfRegistered::Skip } else { IfRegistered::MakeNone };
