@@ -1,6 +1,8 @@
-//! The solver, and tournaments among programs.
+//! The solver, and tournaments and grading of programs.
 
-use std::time::Instant;
+use std::fs;
+use std::process::Stdio;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
@@ -80,4 +82,40 @@ pub fn matches() {
 pub fn tournaments() {
     tournament(30, "--games 2");
     tournament(5, "--games 2000 --turn 0.1");
+}
+
+/// The seconds and the peak memory in KiB that it takes to grade this many Python bots.
+fn grade(students: usize) -> (f64, u64) {
+    let directory = tempfile::tempdir().unwrap();
+    let terms = "[grading]\ngames = 20\nmarks = { \"random>=40%\" = 60, \"easy>=50%\" = 40 }";
+    fs::write(directory.path().join("noughts.toml"), terms).unwrap();
+    fs::create_dir(directory.path().join("class")).unwrap();
+    for number in 0..students {
+        let bot = format!("{}# {number}\n", include_str!("../../examples/stdio_bot.py"));
+        fs::write(directory.path().join(format!("class/student{number}.py")), bot).unwrap();
+    }
+
+    let mut command = noughts("grade class --out results");
+    command.current_dir(&directory).stdout(Stdio::null()).stderr(Stdio::null());
+    let (began, mut child, mut peak) = (Instant::now(), command.spawn().unwrap(), 0);
+    while child.try_wait().unwrap().is_none() {
+        let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
+        peak = line.map_or(peak, |line| line.trim_end_matches("kB").trim().parse().unwrap());
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    let seconds = began.elapsed().as_secs_f64();
+    let mut marks = csv::Reader::from_path(directory.path().join("results/marks.csv")).unwrap();
+    assert_eq!(
+        marks.records().filter(|row| !row.as_ref().unwrap()[3].is_empty()).count(),
+        students
+    );
+    (seconds, peak)
+}
+
+pub fn grading() {
+    let [(few, few_kib), (many, many_kib)] = [30, 300].map(grade);
+    println!("30 bots: {few:.1} s, {few_kib} KiB. 300 bots: {many:.1} s, {many_kib} KiB");
+    let memory = many_kib as f64 / few_kib as f64;
+    println!("{:.1} times the time, and {memory:.2} times the memory", many / few);
 }

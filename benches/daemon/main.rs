@@ -32,6 +32,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("solver", bots::slowest_proofs),
     ("tournament", bots::tournaments),
     ("match", bots::matches),
+    ("grade", bots::grading),
     ("estimates", estimates::against_results),
 ];
 

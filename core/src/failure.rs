@@ -75,7 +75,7 @@ impl FailureKind {
             Self::Build => "the program does not build: {}",
             Self::Client | Self::Unsuited => "{}",
             Self::Crashed => "the program crashed with {}",
-            Self::Declined => "the program declined: {}. Check that it plays this game and size",
+            Self::Declined => "the program declined: {}. Check that it plays this game and size; many engines play only --size 20",
             Self::Empty => "no program was found: {}",
             Self::Exited => "the program exited, or closed its output, too soon. It should read until its input ends",
             Self::Flooded => "the program floods its output: {}. Print one line a move, and send the rest to standard error",
@@ -84,9 +84,9 @@ impl FailureKind {
             Self::HungUp => "the program hung up after its game. For another, it should read until its input ends",
             Self::IgnoresLegalMoves => "the program ignores the list of legal moves, and so cannot be given an opening or a position",
             Self::Illegal => "the program's move was refused: ERR {}",
-            Self::Late => "the program is too slow: its move came after the time was up. Think less, or allow more with --turn",
+            Self::Late => "the program is too slow: its move came after the time was up. Think less, or allow more with --turn if the terms are yours to set",
             Self::Machine => "this machine is at fault, not the program: {}",
-            Self::Memory => "the program used more than {} MB of memory, and was stopped",
+            Self::Memory => "the program used more than {} MB of memory, the limit that --memory or the terms set, and was stopped",
             Self::Missing => "cannot run {}",
             Self::OutOfTurn => "the program moved with no TURN. Move once for each TURN, and never for a BOARD",
             Self::Printed => "the program printed lines that are no command, such as {}, and they were passed over. Send debugging to standard error",
@@ -105,6 +105,11 @@ impl From<FailureKind> for Failure {
 }
 
 impl Failure {
+    /// Whether the failure is this machine's, and so must cost the program nothing.
+    pub fn is_machines_fault(&self) -> bool {
+        self.kind == FailureKind::Machine
+    }
+
     /// The system would not start `program`.
     pub fn not_started(program: &str, error: &io::Error) -> Failure {
         if sys::is_out_of_descriptors(error) || sys::is_out_of_processes(error) {

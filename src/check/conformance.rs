@@ -10,7 +10,7 @@ use super::{CheckConfig, Examinee};
 use crate::failure::{Failure, FailureKind};
 use crate::model::Level;
 use crate::model::notation::CellList;
-use crate::program::{Dialect, Opponent, RelayError, Scrutiny};
+use crate::program::{Dialect, Opponent, Program, RelayError, Scrutiny};
 use crate::project::{LocalBuild, first_error};
 use crate::protocol::{ErrorCode, Standpoint};
 use crate::rules::{Cell, Game, Mark};
@@ -26,6 +26,10 @@ const MAX_LISTED_OPENINGS: usize = 100;
 /// After this long, the test of openings asks the program for only one move in each game.
 const TIME_FOR_WHOLE_GAMES: Duration = Duration::from_secs(3);
 const SHOWN_LOG_LINES: usize = 20;
+/// How Java and Node say that their heap is full.
+const FULL_HEAP: [&str; 2] = ["OutOfMemoryError: Java heap", "heap out of memory"];
+/// How many random games are tried in the search for a draw.
+const TRIES_FOR_A_DRAW: usize = 200;
 
 /// Something that every bot must do.
 #[derive(Clone, Copy, PartialEq, Serialize, strum::Display, VariantArray)]
@@ -49,7 +53,7 @@ pub enum Rule {
     UnknownLines,
     #[strum(to_string = "starts from an opening")]
     Openings,
-    #[strum(to_string = "plays on after a game that ends early")]
+    #[strum(to_string = "plays on after a draw, or a game that ends early")]
     EarlyEnd,
 }
 
@@ -92,6 +96,9 @@ pub struct Conformance {
     /// The moves of the program's first game, which it played as X.
     #[serde(skip)]
     first_game: Vec<Cell>,
+    /// The first failure, unless a later failure was this machine's.
+    #[serde(skip)]
+    pub failure: Option<Failure>,
 }
 
 impl Conformance {
@@ -105,7 +112,9 @@ impl Conformance {
         };
         let untried = |&rule| Finding { rule, status: RuleStatus::NotTried };
         let findings = Rule::VARIANTS.iter().filter(applies).map(untried).collect();
-        let mut conformance = Conformance { findings, lost_game: None, first_game: Vec::new() };
+        let failure = build.and_then(|build| build.outcome.as_ref().err().cloned());
+        let mut conformance =
+            Conformance { findings, lost_game: None, first_game: Vec::new(), failure };
         conformance.set(
             Rule::Builds,
             match build {
@@ -177,7 +186,12 @@ impl Conformance {
 
     /// Whether no rule has failed.
     pub fn has_passed(&self) -> bool {
-        !self.findings.iter().any(|finding| matches!(finding.status, RuleStatus::Failed { .. }))
+        self.failure.is_none()
+    }
+
+    /// Whether the program failed before it had finished one game.
+    pub fn has_failed_at_once(&self) -> bool {
+        !self.has_passed() && self.first_game.is_empty()
     }
 
     /// Whether this rule has failed.
@@ -187,8 +201,54 @@ impl Conformance {
             .any(|it| it.rule == rule && matches!(it.status, RuleStatus::Failed { .. }))
     }
 
+    /// Ends a program's games, and records the failure that has ended them, if any.
+    pub(super) async fn conclude(
+        &mut self,
+        outcome: Result<(), RelayError>,
+        examinee: &mut Examinee<'_>,
+    ) {
+        if let Err(error) = outcome {
+            self.fail(None, error.into(), examinee);
+        }
+        examinee.relay.retire().await;
+    }
+
+    /// Records a failure if it is the first, and starts the program again. A failure of this
+    /// machine is returned instead.
+    pub(super) async fn forfeit(
+        &mut self,
+        failure: Failure,
+        examinee: &mut Examinee<'_>,
+    ) -> Result<(), Failure> {
+        if failure.is_machines_fault() {
+            return Err(failure);
+        }
+        if self.has_passed() {
+            self.fail(None, failure.clone(), examinee);
+        }
+        examinee.relay.conclude(Err(failure)).await;
+        Ok(())
+    }
+
+    /// Puts the blame on this machine, if the program has finished no game and its toolchain does not work.
+    pub(super) async fn check_toolchain(&mut self, build: &LocalBuild, program: &Program) {
+        if !self.has_failed_at_once() {
+            return;
+        }
+        for finding in &mut self.findings {
+            if let RuleStatus::Failed { trouble, explanation, stderr, input, .. } =
+                &mut finding.status
+                && let Some(fault) =
+                    build.fault_in_running(program, stderr.as_deref().unwrap_or_default()).await
+            {
+                (*trouble, *explanation, *input) = (fault.kind, fault.cause.clone(), None);
+                self.failure = Some(fault);
+            }
+        }
+    }
+
     /// Records a failure under `rule`, or with `None` under the rule that the failure itself breaks.
-    pub(super) fn fail(&mut self, rule: Option<Rule>, failure: Failure, examinee: &mut Examinee) {
+    fn fail(&mut self, rule: Option<Rule>, failure: Failure, examinee: &mut Examinee) {
         let is_timeout =
             matches!(failure.kind, FailureKind::Late | FailureKind::Unflushed | FailureKind::Hung);
         let broken = match (failure.kind, failure.code, examinee.side) {
@@ -199,11 +259,21 @@ impl Conformance {
             (.., Mark::X) => Rule::PlaysX,
             (.., Mark::O) => Rule::PlaysO,
         };
+        if self.has_passed() || failure.is_machines_fault() {
+            self.failure = Some(failure.clone());
+        }
         let mut explanation = failure.cause;
         if failure.kind == FailureKind::Illegal || rule == Some(Rule::Openings) {
-            explanation += &about_opening(examinee);
+            explanation += &about_opening(examinee, failure.kind == FailureKind::Illegal);
         }
         let notes = examinee.relay.process.take_notes();
+        if let Some(megabytes) = examinee.config.program.max_memory_mb
+            && FULL_HEAP.iter().any(|sign| notes.stderr.contains(sign))
+        {
+            explanation += &format!(
+                "\nIts heap was full. The heap is sized to fit the terms' memory={megabytes}."
+            );
+        }
         let status = RuleStatus::Failed {
             trouble: failure.kind,
             explanation,
@@ -271,10 +341,17 @@ impl Conformance {
     }
 
     /// In a tournament an opponent may fail before the program's first turn, or in the middle of a game.
+    /// A game may also be drawn, which is rare enough that the other tests may not see it.
     async fn play_after_early_ends(
         &mut self,
         examinee: &mut Examinee<'_>,
     ) -> Result<(), RelayError> {
+        let config = examinee.config;
+        let takes_openings = config.has_openings() && config.program.dialect == Dialect::Noughts;
+        if let Some(mut moves) = drawn_game(config).filter(|_| takes_openings) {
+            let (side, last) = (Mark::BOTH[moves.len() % 2], moves.pop());
+            examinee.play(side, Some(moves), Opponent::scripted(&mut |_| last)).await?;
+        }
         for side in [Mark::O, Mark::X] {
             examinee.play(side, None, Opponent::scripted(&mut |_| None)).await?;
         }
@@ -288,11 +365,29 @@ impl Conformance {
     }
 }
 
+/// The moves of a drawn game, if random moves come to a draw on this board.
+fn drawn_game(config: &CheckConfig) -> Option<Vec<Cell>> {
+    let rng = &mut ai::rng(config.terms.seed);
+    (0..TRIES_FOR_A_DRAW).find_map(|_| {
+        let mut game = Game::new(config.terms.game.setup);
+        while let Some(cell) = game.legal_moves().choose(rng) {
+            game.play(cell).ok()?;
+        }
+        (!game.is_won()).then(|| game.moves().to_vec())
+    })
+}
+
 /// How the program was told the opening of its latest game. This is empty if the game had no opening.
-fn about_opening(examinee: &Examinee) -> String {
+/// Only a move that `is_refused` shows that the program has missed the opening.
+fn about_opening(examinee: &Examinee, is_refused: bool) -> String {
     let moves = CellList(&examinee.options.opening);
     let how = match examinee.config.program.dialect {
         _ if examinee.options.opening.is_empty() => return String::new(),
+        Dialect::Noughts if !is_refused => {
+            format!(
+                "Its START line ended with moves={moves}. The cause may be that, or the position itself."
+            )
+        }
         Dialect::Noughts => format!(
             "Its START line ended with moves={moves}. Those moves are already made, X first, and no MOVED line tells them.\n\
              Play them on your board when you read START, or take the position from each BOARD line."

@@ -2,6 +2,7 @@
 
 mod conformance;
 mod levels;
+mod marking;
 mod probe;
 mod report;
 mod requirement;
@@ -10,7 +11,12 @@ mod walk;
 
 use std::time::Duration;
 
+use strum::VariantArray;
+use tokio::time::Instant;
+
 use self::conformance::Conformance;
+use self::levels::LevelGames;
+pub use self::marking::Marking;
 pub use self::probe::{Probe, probe};
 pub use self::report::CheckReport;
 use self::report::Strength;
@@ -25,13 +31,20 @@ use crate::server::Handle;
 use crate::sys;
 use crate::terms::{OpeningSupply, Terms};
 
+/// How long strength is measured for, unless the user says otherwise.
+pub const USUAL_TIME: Duration = Duration::from_secs(30);
+
 /// What `noughts check` has been asked to do.
 pub struct CheckConfig {
     pub program: Program,
     pub terms: Terms,
     /// Whether the program plays as in a tournament: on one core, and from openings against the house.
     pub is_graded: bool,
-    /// Roughly the longest that strength is measured for. It does not limit the games of a required score.
+    /// Which core a graded program gets. The number wraps round the cores that there are.
+    pub core: usize,
+    /// Whether the games that no mark depends on are left out.
+    pub is_only_for_marks: bool,
+    /// Roughly the longest that strength is measured for. It does not limit the games of a required score or a mark.
     pub time: Duration,
     /// The games against each house level. With `None`, a required score is played until it is decided.
     pub games: Option<usize>,
@@ -68,6 +81,18 @@ impl CheckConfig {
         })
     }
 
+    /// Whether a mark depends on the games against `level`.
+    fn is_marked(&self, level: Level) -> bool {
+        self.marks.iter().any(|(it, _)| it.level() == Some(level))
+    }
+
+    /// When a search for a loss that may take `time` has to end. A mark must not depend on the
+    /// speed of the machine, so the search for a mark has no deadline.
+    fn deadline(&self, time: Duration) -> Option<Instant> {
+        let is_marked = self.marks.iter().any(|(it, _)| *it == Requirement::NeverLoses);
+        (!is_marked).then(|| Instant::now() + time)
+    }
+
     fn must_never_lose(&self) -> bool {
         self.measured().contains(&Requirement::NeverLoses)
     }
@@ -101,9 +126,8 @@ impl<'a> Examinee<'a> {
     async fn new(hub: &Handle, config: &'a CheckConfig, scrutiny: Scrutiny) -> Examinee<'a> {
         let mut process = Process::new(config.program.clone(), Name::guest(1));
         if config.is_graded {
-            // A tournament gives each game one core. Checks that run side by side seldom pick the same core.
             let cores = sys::usable_cores();
-            let core = cores[std::process::id() as usize % cores.len()];
+            let core = cores[config.core % cores.len()];
             process.restraint.insert(Restraint::new(false)).assign(&[core]);
         }
         let mut relay = HubRelay::on_hub(hub, process).await;
@@ -135,27 +159,46 @@ pub async fn run(config: CheckConfig, build: Option<&LocalBuild>) -> anyhow::Res
         conformance.examine(&hub, &config, openings).await;
     }
     if conformance.has_passed() {
-        let mut examinee = Examinee::new(&hub, &config, Scrutiny::Plain).await;
-        match measure(&mut examinee, openings).await {
-            Ok(measured) => strength = Some(measured),
-            Err(error) => conformance.fail(None, error.into(), &mut examinee),
-        }
-        examinee.relay.retire().await;
+        let measured = measure(&hub, &config, openings, &mut conformance).await;
+        // A failure after the marked games takes nothing from the mark.
+        strength = Some(measured).filter(|_| conformance.has_passed() || !config.marks.is_empty());
+    } else if let Some(build) = build {
+        conformance.check_toolchain(build, &config.program).await;
     }
     let source = build.and_then(|build| Some(build.outcome.as_ref().ok()?.layout.clone()));
     Ok(CheckReport::new(&config, source, conformance, strength))
 }
 
+/// Each marked level has a process of its own. A score then depends on no other games, even if the
+/// program keeps a random generator from game to game.
 async fn measure(
-    examinee: &mut Examinee<'_>,
+    hub: &Handle,
+    config: &CheckConfig,
     openings: &mut OpeningSupply,
-) -> Result<Strength, RelayError> {
-    let (config, mut strength) = (examinee.config, Strength { walk: None, levels: None });
-    if config.can_walk() {
-        strength.walk = Some(walk::explore(examinee).await?);
+    conformance: &mut Conformance,
+) -> Strength {
+    let playable = Level::VARIANTS.iter().filter(|it| it.check(config.terms.game.setup).is_ok());
+    let (marked, others): (Vec<Level>, _) = playable.partition(|&&level| config.is_marked(level));
+    let (mut walk, mut games) = (None, LevelGames::default());
+    for level in marked {
+        let mut examinee = Examinee::new(hub, config, Scrutiny::Plain).await;
+        let outcome = games.play(&[level], &mut examinee, openings, Some(conformance)).await;
+        conformance.conclude(outcome, &mut examinee).await;
     }
-    if !config.can_walk() || config.required_scores().next().is_some() {
-        strength.levels = Some(levels::play(examinee, openings).await?);
+
+    if conformance.has_passed() && (!config.is_only_for_marks || config.must_never_lose()) {
+        let mut examinee = Examinee::new(hub, config, Scrutiny::Plain).await;
+        let measuring = async {
+            if config.can_walk() {
+                walk = Some(walk::explore(&mut examinee).await?);
+            }
+            if !config.can_walk() || config.required_scores().next().is_some() {
+                games.play(&others, &mut examinee, openings, None).await?;
+            }
+            Ok(())
+        };
+        let outcome = measuring.await;
+        conformance.conclude(outcome, &mut examinee).await;
     }
-    Ok(strength)
+    Strength { walk, levels: games.finish(config) }
 }

@@ -7,16 +7,18 @@ use serde::Serialize;
 use super::CheckConfig;
 use super::conformance::{Conformance, Finding, Rule, RuleStatus};
 use super::levels::{HOUSE_THINK, LevelGames, LevelScore, ReviewedLoss};
+use super::marking::{MarkedRequirement, Marking};
 use super::requirement::{RequiredScore, Requirement};
 use super::walk::{Coverage, LostGame, Mistake, SAMPLED_GAMES, Walk};
-use crate::model::Score;
-
+use crate::failure::Failure;
+use crate::model::{Level, Score};
 use crate::program::telling_lines;
 use crate::project::Layout;
 use crate::rules::{Ruleset, Setup};
 
 /// How much of a program's standard error is shown beside a failure.
 const SHOWN_STDERR_LINES: usize = 8;
+const UNTRIED: &str = "not tried, because the bot failed a test of conformance";
 
 /// How well the program plays.
 #[derive(Serialize)]
@@ -54,21 +56,13 @@ enum NeverLoses {
     NotTried,
 }
 
-/// A requirement of `[grading]`, and whether it has earned its points.
-#[derive(Serialize)]
-struct MarkedRequirement {
-    requirement: String,
-    points: f64,
-    met: bool,
-}
-
 /// The result of `noughts check`.
 #[derive(Serialize)]
 pub struct CheckReport {
     pub passed: bool,
     game: String,
     /// `None` unless the program was built from source.
-    source: Option<Layout>,
+    pub source: Option<Layout>,
     conforms: bool,
     /// Whether the program lost none of the games that were played, where strength was measured.
     never_lost: Option<bool>,
@@ -77,9 +71,9 @@ pub struct CheckReport {
     /// `None` unless `--require` or a mark names `never-loses`.
     required_never_loses: Option<NeverLoses>,
     required_scores: Vec<RequiredScore>,
-    /// The points of the marks that are met. `None` without `[grading]`.
-    mark: Option<f64>,
-    marks: Vec<MarkedRequirement>,
+    /// The points of the marks that are met. `None` without `[grading]`, or if this machine is at fault.
+    pub mark: Option<f64>,
+    pub marks: Marking,
     #[serde(skip)]
     setup: Setup,
     /// The requirements that decide whether the program passes.
@@ -99,6 +93,7 @@ impl CheckReport {
         let required_never_loses = config.must_never_lose().then(|| match &strength {
             None => NeverLoses::NotTried,
             Some(strength) if has_lost(strength) => NeverLoses::Lost,
+            Some(_) if !conformance.has_passed() => NeverLoses::NotTried,
             Some(strength) if strength.is_cut_short() => NeverLoses::Undecided,
             Some(_) => NeverLoses::Met,
         });
@@ -115,13 +110,22 @@ impl CheckReport {
                 required_scores.iter().any(|it| it.requirement == *requirement && it.met)
             }
         };
-        let mark = |(requirement, points): &(Requirement, f64)| MarkedRequirement {
-            requirement: requirement.to_string(),
-            points: *points,
-            met: is_met(requirement),
+        let mark = |(requirement, points): &(Requirement, f64)| {
+            let score = required_scores.iter().find(|it| it.requirement == *requirement);
+            let (reason, borderline) = match (score, required_never_loses) {
+                (Some(score), _) => (reason_for(score, games), score.is_doubtful),
+                (None, Some(NeverLoses::Met)) => ("it lost no game".into(), false),
+                (None, Some(NeverLoses::Lost)) => ("it lost a game".into(), false),
+                (None, Some(NeverLoses::Undecided | NeverLoses::NotTried) | None) => {
+                    (UNTRIED.into(), false)
+                }
+            };
+            let (met, requirement) = (is_met(requirement), requirement.to_string());
+            MarkedRequirement { requirement, points: *points, met, borderline, reason }
         };
-        let marks: Vec<_> = config.marks.iter().map(mark).collect();
-        let earned = marks.iter().filter(|mark| mark.met).fold(0.0, |sum, mark| sum + mark.points);
+        let marks = Marking(config.marks.iter().map(mark).collect());
+        let is_machines_fault =
+            conformance.failure.as_ref().is_some_and(Failure::is_machines_fault);
 
         let conforms = conformance.has_passed();
         CheckReport {
@@ -134,29 +138,43 @@ impl CheckReport {
             strength,
             required_never_loses,
             required_scores,
-            mark: Some(rounded(earned)).filter(|_| !marks.is_empty()),
+            mark: Some(marks.earned()).filter(|_| !marks.0.is_empty() && !is_machines_fault),
             marks,
             setup: config.terms.game.setup,
             deciding: config.requirements.clone(),
         }
     }
 
-    fn write_mark(&self, mark: f64, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let most = rounded(self.marks.iter().map(|mark| mark.points).sum());
-        writeln!(f, "\nMark: {mark} of {most}")?;
-        for MarkedRequirement { requirement, points, met } in &self.marks {
-            write!(f, "  {} of {points} for {requirement}", if *met { *points } else { 0.0 })?;
-            let score =
-                self.required_scores.iter().find(|it| it.requirement.to_string() == *requirement);
-            if let Some((score, percent)) =
-                score.and_then(|score| Some((score, score.shown_percent()?)))
-            {
-                let doubt = if score.borderline { ", which is borderline" } else { "" };
-                write!(f, ": it scored {percent} in {} games{doubt}", score.games)?;
+    /// The first rule that the program broke, or this machine's fault.
+    pub fn failure(&self) -> Option<&Failure> {
+        self.conformance.failure.as_ref()
+    }
+
+    /// Whether the program failed before it had finished one game.
+    pub fn has_failed_at_once(&self) -> bool {
+        self.conformance.has_failed_at_once()
+    }
+
+    /// Each level that was played, with the program's score and the number of games that it forfeited.
+    pub fn scores(&self) -> impl Iterator<Item = (Level, Score, u32)> {
+        let games = self.strength.iter().flat_map(|strength| &strength.levels);
+        games.flat_map(|games| &games.levels).map(|it| (it.level, it.score, it.forfeits))
+    }
+
+    /// The part of the report that tells how the program kept to the protocol, and how it played.
+    pub fn findings(&self) -> impl fmt::Display {
+        fmt::from_fn(|f| {
+            writeln!(f, "Conformance, on {}", self.game)?;
+            for finding in &self.conformance.findings {
+                write!(f, "{finding}")?;
             }
-            writeln!(f)?;
-        }
-        Ok(())
+            if let Some(Strength { walk, levels }) = &self.strength {
+                writeln!(f, "\nStrength")?;
+                walk.as_ref().map_or(Ok(()), |walk| write!(f, "{walk}"))?;
+                levels.as_ref().map_or(Ok(()), |levels| write!(f, "{levels}"))?;
+            }
+            Ok(())
+        })
     }
 
     /// The scores that `--require` names.
@@ -198,6 +216,9 @@ impl CheckReport {
         };
         let game = name_of(self.setup);
         let why = match (missed, self.deciding_never_loses()) {
+            _ if self.failure().is_some_and(Failure::is_machines_fault) => {
+                "this machine cannot build or run it".into()
+            }
             _ if self.conformance.has_failed(Rule::Builds) => "it cannot be built".into(),
             _ if !self.conforms => "it does not keep to the protocol".into(),
             (Some(score), _) if !score.borderline => miss(score),
@@ -215,9 +236,17 @@ impl CheckReport {
     }
 }
 
-/// Sums of points such as 0.1 and 0.2 are shown without the error of binary fractions.
-fn rounded(points: f64) -> f64 {
-    (points * 1e6).round() / 1e6
+/// Why a required score is met or missed.
+fn reason_for(score: &RequiredScore, games: Option<&LevelGames>) -> String {
+    let Some(percent) = score.shown_percent() else { return UNTRIED.into() };
+    let mut levels = games.iter().flat_map(|games| &games.levels);
+    let forfeits = match levels.find(|it| it.level.to_string() == score.level) {
+        Some(LevelScore { forfeits: count @ 1.., .. }) => {
+            format!(", and forfeited {count} of them")
+        }
+        _ => String::new(),
+    };
+    format!("it scored {percent} in {} games{forfeits}", score.games)
 }
 
 /// A game as people name it.
@@ -234,15 +263,7 @@ fn name_of(setup: Setup) -> String {
 
 impl fmt::Display for CheckReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "Conformance, on {}", self.game)?;
-        for finding in &self.conformance.findings {
-            finding.fmt(f)?;
-        }
-        if let Some(Strength { walk, levels }) = &self.strength {
-            writeln!(f, "\nStrength")?;
-            walk.as_ref().map_or(Ok(()), |walk| walk.fmt(f))?;
-            levels.as_ref().map_or(Ok(()), |levels| levels.fmt(f))?;
-        }
+        write!(f, "{}", self.findings())?;
         if !self.deciding.is_empty() {
             writeln!(f, "\nRequirements")?;
         }
@@ -252,8 +273,8 @@ impl fmt::Display for CheckReport {
         for score in self.deciding_scores() {
             score.fmt(f)?;
         }
-        if let Some(mark) = self.mark {
-            self.write_mark(mark, f)?;
+        if self.mark.is_some() {
+            write!(f, "\n{}", self.marks)?;
         }
         writeln!(f, "\n{}", self.verdict())
     }

@@ -4,9 +4,10 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::Serialize;
+use strum::VariantArray;
 
-use super::CheckConfig;
 use super::levels::LevelScore;
+use super::{CheckConfig, sequential};
 use crate::model::{Level, TextError};
 
 /// The value of `--require`.
@@ -24,6 +25,24 @@ pub struct Grading {
     pub games: Option<usize>,
     /// Each requirement, with the points that it earns.
     pub marks: Vec<(Requirement, f64)>,
+}
+
+impl Grading {
+    /// The house levels that the marks name, the weakest first.
+    pub fn levels(&self) -> Vec<Level> {
+        let is_named = |level: &Level| self.marks.iter().any(|(it, _)| it.level() == Some(*level));
+        Level::VARIANTS.iter().copied().filter(is_named).collect()
+    }
+}
+
+impl Requirement {
+    /// The house level against which a score is required.
+    pub fn level(self) -> Option<Level> {
+        match self {
+            Requirement::NeverLoses => None,
+            Requirement::Score(level, _) => Some(level),
+        }
+    }
 }
 
 impl fmt::Display for Requirement {
@@ -48,6 +67,9 @@ pub struct RequiredScore {
     pub games: u32,
     /// The number of games, with repeated games counted once.
     pub distinct_games: usize,
+    /// Whether a program that plays at random might get the other verdict in a second run.
+    #[serde(skip)]
+    pub is_doubtful: bool,
     /// Whether the user chose the number of games.
     #[serde(skip)]
     is_fixed: bool,
@@ -76,6 +98,11 @@ impl RequiredScore {
             borderline: is_close && !is_fixed,
             games: score.map_or(0, |score| score.games()),
             distinct_games: played.map_or(0, |played| played.distinct_games.len()),
+            is_doubtful: score.is_some_and(|score| {
+                let is_one_sided = [score.wins, score.draws, score.losses].contains(&score.games());
+                let is_near = sequential::is_near(score, required_percent / 100.0);
+                if is_fixed { is_near } else { is_close && !is_one_sided }
+            }),
             is_fixed,
             requirement: Requirement::Score(level, required_percent),
         }
@@ -128,7 +155,8 @@ impl FromStr for Requirement {
         };
         read().ok_or_else(|| {
             TextError::new(
-                "write never-loses, or a house level and a percentage in quotes, as in 'easy>=70%'",
+                "write never-loses, or a house level and a percentage in quotes, as in 'easy>=70%'. \
+                 The levels are random, easy, medium, hard and perfect",
             )
         })
     }

@@ -16,6 +16,9 @@ const RISK: f64 = 0.025;
 /// A gambler splits the money into equal purses, and each purse stakes one of these shares of itself.
 /// Large stakes decide a clear case soon, and small stakes survive a close one.
 const STAKES: [f64; 5] = [0.06, 0.12, 0.25, 0.5, 0.9];
+/// A score this many standard errors from its target has about a 4% chance to cross it in a second run.
+const NEAR_ERRORS: f64 = 2.5;
+const FEW_GAMES: u32 = 20;
 
 /// Whether the true score is at least `target`, from 0 to 1. `None` while the games do not show it.
 ///
@@ -37,6 +40,20 @@ pub fn decide(score: Score, target: f64, tests: usize) -> Option<bool> {
         growth(losses, draws, wins, 1.0 - target)
     };
     (growth >= tests as f64 / RISK).then_some(is_ahead)
+}
+
+/// Whether another run of as many games might well end on the other side of `target`.
+pub fn is_near(score: Score, target: f64) -> bool {
+    let Score { mut wins, draws, mut losses } = score;
+    let distance = (score.points() / f64::from(score.games().max(1)) - target).abs();
+    // A few games that all ended alike say little about the spread.
+    if score.games() < FEW_GAMES {
+        (wins, losses) = (wins + 1, losses + 1);
+    }
+    let games = f64::from(wins + draws + losses);
+    let mean = (f64::from(wins) + f64::from(draws) / 2.0) / games;
+    let variance = (f64::from(wins) + f64::from(draws) / 4.0) / games - mean * mean;
+    target > 0.0 && distance < NEAR_ERRORS * (variance / games).sqrt()
 }
 
 /// How many times over a gambler's money has grown by backing the player who has these results.
@@ -123,6 +140,14 @@ mod tests {
             let outcomes = simulate([(chance, 0.0); 2], 0.7, 1);
             assert!(outcomes.median_games <= most_games, "{outcomes:?}");
         }
+    }
+
+    #[test]
+    fn a_score_is_near_its_target_only_if_chance_could_carry_it_across() {
+        let is_near = |wins, draws, losses, target| is_near(Score { wins, draws, losses }, target);
+        assert!(is_near(66, 0, 34, 0.7) && is_near(2, 0, 0, 0.7) && is_near(9, 4, 7, 0.5));
+        assert!(!is_near(90, 0, 10, 0.7) && !is_near(16, 4, 0, 0.7) && !is_near(0, 0, 10, 0.7));
+        assert!(!is_near(0, 100, 0, 0.5) && !is_near(0, 0, 2, 0.0));
     }
 
     #[test]

@@ -89,7 +89,8 @@ pub(super) async fn explore(examinee: &mut Examinee<'_>) -> Result<Walk, RelayEr
         is_cut_short: false,
         answers: HashMap::new(),
     };
-    let (deadline, rng) = (Instant::now() + config.time, &mut ai::rng(config.terms.seed));
+    let (deadline, rng) = (config.deadline(config.time), &mut ai::rng(config.terms.seed));
+    let samples = config.games.filter(|_| deadline.is_none()).unwrap_or(SAMPLED_GAMES);
     // Starting a process for each game is slow, so such a bot reaches each position by only one path.
     let merges_paths = config.program.dialect.starts_for_each_game();
     let mut sides = Mark::BOTH.map(|mark| Side {
@@ -101,12 +102,12 @@ pub(super) async fn explore(examinee: &mut Examinee<'_>) -> Result<Walk, RelayEr
     });
     loop {
         let is_sampling = walk.coverage == Coverage::Sampled;
-        let unfinished = sides.iter_mut().filter(|side| {
-            if is_sampling { side.samples < SAMPLED_GAMES } else { !side.is_walked }
-        });
+        let unfinished = sides
+            .iter_mut()
+            .filter(|side| if is_sampling { side.samples < samples } else { !side.is_walked });
         // The sides take turns, so that both have been played when the time is up.
         let Some(side) = unfinished.min_by_key(|side| side.games) else { break };
-        if side.games > 0 && Instant::now() > deadline {
+        if side.games > 0 && deadline.is_some_and(|deadline| Instant::now() > deadline) {
             walk.is_cut_short = true;
             walk.coverage = if is_sampling { Coverage::Sampled } else { Coverage::OutOfTime };
             break;

@@ -12,8 +12,8 @@ use clap::{Command, CommandFactory, Parser, Subcommand};
 
 use self::args::parse;
 use self::commands::{
-    accounts, backup, bot, check, completions, export, head_to_head, hosted, house, load, local,
-    new, review, serve, solve, tournament, train,
+    accounts, backup, bot, check, completions, export, grade, head_to_head, hosted, house, load,
+    local, new, review, serve, solve, tournament, train,
 };
 
 /// A tic-tac-toe daemon. Run it, then `nc localhost 3333`.
@@ -38,6 +38,8 @@ enum Action {
     Bot(Box<bot::Args>),
     /// Test your bot: is it right, and how good is it?
     Check(Box<check::Args>),
+    /// Mark a class, from your course system's download to its gradebook
+    Grade(Box<grade::Args>),
     /// Rank programs in a round robin
     Tournament(Box<tournament::Args>),
     /// Find out whether one bot is stronger than another
@@ -69,7 +71,7 @@ const GROUPS: [(&str, &[&str]); 4] = [
     ("To play", &["serve", "local"]),
     (
         "To write or grade bots",
-        &["new", "check", "bot", "review", "solve", "match", "tournament", "house"],
+        &["new", "check", "bot", "review", "solve", "match", "grade", "tournament", "house"],
     ),
     ("To test under load", &["load"]),
     ("To run a server", &["accounts", "hosted", "export", "backup", "completions"]),
@@ -107,6 +109,7 @@ pub fn main() -> ExitCode {
         Action::Serve(args) => serve::run(*args),
         Action::Local(args) => local::run(args),
         Action::Completions(args) => completions::run(args),
+        Action::Grade(args) => grade::run(*args),
         Action::Tournament(args) => tournament::run(*args),
         Action::Match(args) => head_to_head::run(*args),
         Action::House(args) => house::run(args),

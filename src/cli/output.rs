@@ -5,9 +5,14 @@ use std::io::{self, Write};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-/// Prints a report as text or as one line of JSON. That nobody reads it is no error.
+/// Prints a report as text or as one line of JSON.
 pub fn report(report: &(impl Display + serde::Serialize), as_json: bool) -> anyhow::Result<()> {
     let text = if as_json { serde_json::to_string(report)? + "\n" } else { report.to_string() };
+    print(&text)
+}
+
+/// Prints a text. That nobody reads it is no error.
+pub fn print(text: &str) -> anyhow::Result<()> {
     match io::stdout().write_all(text.as_bytes()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
+use tokio_util::sync::CancellationToken;
 
 use super::args::RunArgs;
 use super::output;
@@ -17,7 +18,8 @@ use crate::server::{Server, block_on};
 use crate::web::{Audience, Role, Site, SiteConfig};
 use crate::{grading, sys};
 
-const INTERRUPTED: u8 = 130;
+/// The status of a command that a signal has stopped.
+pub const INTERRUPTED: u8 = 130;
 /// How often a match prints its score where there is no terminal to draw a bar on.
 const LINE_INTERVAL: Duration = Duration::from_secs(5);
 
@@ -70,6 +72,16 @@ pub fn until_stopped<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow
     block_on(async {
         let _orphans = sys::Subreaper::start();
         sys::stop_token()?.run_until_cancelled(work).await.context("interrupted")?
+    })?
+}
+
+/// Does `work` that blocks, and that ends by itself once a signal has cancelled its token.
+pub fn on_a_thread<T: Send + 'static>(
+    work: impl FnOnce(&CancellationToken) -> anyhow::Result<T> + Send + 'static,
+) -> anyhow::Result<T> {
+    block_on(async {
+        let stop = sys::stop_token()?;
+        tokio::task::spawn_blocking(move || work(&stop)).await?
     })?
 }
 

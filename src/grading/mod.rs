@@ -1,33 +1,32 @@
-//! A course system's export in, and each student's feedback out.
+//! A course system's download in; marks and feedback out.
+//!
+//! A [`Download`] says whose files are whose. A [`Class`] takes each submission through the student's
+//! own `check`, and keeps the grades in a [`GradeDirectory`]. A [`MarkTable`] is what the teacher reads.
 
-mod export;
+mod autograder;
+mod class;
+mod download;
 mod feedback;
+mod grade;
+mod gradebook;
+mod grader;
+mod hand_in;
+mod layout;
+mod marks;
+mod results;
+mod tournament_feedback;
+mod unpack;
 
-use std::path::Path;
-
-use anyhow::{Context, ensure};
-
-pub use self::feedback::write_feedback;
-use crate::project::{EntryPoint, Project, Recipe};
-use crate::runner::Student;
-
-/// Each student's submission, in the order of their names. Without a `recipe` for the whole class,
-/// each submission's language decides its commands.
-pub fn find_submissions(
-    folder: &Path,
-    recipe: Option<&Recipe>,
-) -> anyhow::Result<Vec<(Student, Project)>> {
-    let found =
-        export::read(folder).with_context(|| format!("cannot read {}", folder.display()))?;
-    ensure!(
-        !found.is_empty(),
-        "{} holds no submission; name the unzipped folder that has a folder or a file for each student",
-        folder.display()
-    );
-    let start =
-        || recipe.map_or(EntryPoint::Search, |recipe| EntryPoint::Recipe(recipe.clone(), None));
-    Ok(found.into_iter().map(|(student, files)| (student, Project::new(files, start()))).collect())
-}
+pub use self::autograder::write_gradescope;
+pub use self::class::Class;
+pub use self::download::Download;
+pub use self::gradebook::{FilledGradebook, Gradebook};
+pub use self::grader::Grader;
+pub use self::hand_in::Submission;
+pub use self::layout::DownloadLayout;
+pub use self::marks::MarkTable;
+pub use self::results::{GRADEBOOK_CSV, GradeDirectory};
+pub use self::tournament_feedback::write_feedback;
 
 #[cfg(test)]
 mod tests;

@@ -25,15 +25,22 @@ pub fn read_up_to(path: &Path, max_mib: u64) -> anyhow::Result<String> {
     open()
         .and_then(|file| file.take(max_mib * MIB + 1).read_to_end(&mut bytes))
         .with_context(|| format!("cannot read {name}"))?;
-    ensure!(
-        !WORKBOOK_SIGNATURES.iter().any(|signature| bytes.starts_with(signature)),
-        "{name} is a workbook or another Office file, not text. Save it as CSV"
-    );
+    refuse_workbook(&bytes, path)?;
     ensure!(
         bytes.len() as u64 <= max_mib * MIB,
         "{name} is larger than the limit of {max_mib} MiB"
     );
     decode(&bytes).with_context(|| name.to_string())
+}
+
+/// Fails if the file at `path`, which has these bytes, is a spreadsheet's own kind of file.
+pub fn refuse_workbook(bytes: &[u8], path: &Path) -> anyhow::Result<()> {
+    ensure!(
+        !WORKBOOK_SIGNATURES.iter().any(|signature| bytes.starts_with(signature)),
+        "{} is a workbook or another Office file, not text. Save it as CSV",
+        path.display()
+    );
+    Ok(())
 }
 
 /// Reads UTF-8, or the encoding that a byte-order mark names.
@@ -46,7 +53,7 @@ fn decode(bytes: &[u8]) -> anyhow::Result<String> {
     if let Some(index) = text.find(is_bad) {
         let line = 1 + text[..index].matches('\n').count();
         bail!(
-            "line {line}: not {} text; save the file as UTF-8 (in Excel, as \"CSV UTF-8\")",
+            "line {line}: not {} text; save the file as UTF-8 (a table in Excel, as \"CSV UTF-8\")",
             encoding.name()
         );
     }

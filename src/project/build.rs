@@ -20,6 +20,9 @@ const MAX_BUILT_BYTES: u64 = 2 * files::MAX_BYTES;
 const MIN_FREE_BYTES: u64 = 1 << 20;
 /// The extensions of the files beside the folder of a build.
 pub const BESIDE_BUILD: [&str; 2] = [LOG, STAMP];
+/// What Cargo says of a package that does not stand alone.
+const NEEDS_OTHER_CRATES: [&str; 4] =
+    ["--offline", "virtual manifest", "workspace root", "as a dependency of"];
 const LOG: &str = "log";
 const STAMP: &str = "json";
 
@@ -38,8 +41,10 @@ pub fn read_log(folder: &Path) -> String {
 /// The part of a build's log that shows why it failed, in at most `count` lines.
 pub fn first_error(log: &str, count: usize) -> String {
     let first = log.lines().position(|line| line.contains("error") && !line.starts_with("$ "));
-    // A linker says what is missing before the line that has the word "error".
-    let first = log.lines().position(|line| line.contains("undefined reference")).or(first);
+    // A linker says what is wrong before the line that has the word "error".
+    let is_linkers =
+        |line: &str| line.contains("undefined reference") || line.contains("multiple definition");
+    let first = log.lines().position(is_linkers).or(first);
     log.lines().skip(first.unwrap_or_default()).take(count).collect::<Vec<_>>().join("\n")
 }
 
@@ -81,6 +86,12 @@ impl Builder {
             (_, Some(fault)) => fault,
             (FailureKind::Late, _) => FailureKind::Build
                 .with(format!("it took more than {:?}, the --build-time", self.time)),
+            (FailureKind::Build, _) if NEEDS_OTHER_CRATES.iter().any(|it| output.contains(it)) => {
+                FailureKind::Build.with(
+                    "its Cargo.toml needs other crates or a workspace, and a build has no network. \
+                     Use only the standard library, or build the bot yourself and name its executable",
+                )
+            }
             (FailureKind::Build | FailureKind::Machine, _) => failure,
             _ => FailureKind::Build.with(failure),
         })

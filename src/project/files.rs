@@ -8,14 +8,18 @@ use std::path::{Path, PathBuf};
 use crate::failure::{Failure, FailureKind};
 use crate::sys;
 
-const MAX_FILES: usize = 10_000;
-pub(super) const MAX_BYTES: u64 = 100 << 20;
+/// The most files in a project.
+pub const MAX_FILES: usize = 10_000;
+/// The most bytes in a project.
+pub const MAX_BYTES: u64 = 100 << 20;
 #[rustfmt::skip]
 const CLUTTER: &[&str] = &["__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "target", "venv"];
 const DOCUMENTS: &[&str] = &["md", "pdf", "doc", "docx", "odt", "rtf", "html"];
+const ARCHIVES: &[&str] = &["zip", "7z", "rar", "tar", "gz", "tgz", "bz2", "xz"];
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
 /// One file of a project.
+#[derive(Clone)]
 pub struct SourceFile {
     /// The path within the project, with control characters escaped. The copy that is built has this name.
     pub name: PathBuf,
@@ -35,7 +39,7 @@ impl SourceFile {
     }
 
     /// The file's name as messages show it.
-    pub(super) fn shown(&self) -> String {
+    pub fn shown(&self) -> String {
         self.name.display().to_string()
     }
 
@@ -48,7 +52,7 @@ impl SourceFile {
         self.name.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
     }
 
-    fn is_document(&self) -> bool {
+    pub(super) fn is_document(&self) -> bool {
         let stem = self.name.file_stem().unwrap_or_default().to_ascii_lowercase();
         stem == "readme" || stem == "license" || DOCUMENTS.contains(&self.extension().as_str())
     }
@@ -82,6 +86,11 @@ pub fn is_clutter(name: &str) -> bool {
     name.starts_with('.') || CLUTTER.contains(&name)
 }
 
+/// Whether a file has the name of an archive, of a kind that we can unpack or not.
+pub fn is_archive(name: &Path) -> bool {
+    name.extension().is_some_and(|own| ARCHIVES.iter().any(|known| own.eq_ignore_ascii_case(known)))
+}
+
 /// The entries of a folder, in order, without clutter. Links are left out, as they could lead to anybody's files.
 ///
 /// Every name from a project enters here, so its control characters are escaped here.
@@ -113,7 +122,7 @@ fn is_control(letter: char) -> bool {
 }
 
 /// Escapes control characters as a URL does, since Node cannot load a module with a backslash in its name.
-fn escaped(name: &str) -> String {
+pub fn escaped(name: &str) -> String {
     let mut text = String::new();
     for letter in name.chars() {
         if is_control(letter) {
@@ -144,13 +153,18 @@ pub fn under(folder: &Path, skipped: fn(&Path) -> bool) -> Result<Vec<SourceFile
             }
         }
     }
+    Ok(unwrapped(files))
+}
+
+/// The same files, without any folders that only wrap them.
+fn unwrapped(mut files: Vec<SourceFile>) -> Vec<SourceFile> {
     while let Some(wrapper) = wrapper_of(&files) {
         files.retain(|file| file.name.starts_with(&wrapper));
         for file in &mut files {
             file.name = file.name.components().skip(1).collect();
         }
     }
-    Ok(files)
+    files
 }
 
 /// The one folder that holds all but documents. `src` is part of a project, and no wrapper.
@@ -166,9 +180,14 @@ pub fn checked(mut files: Vec<SourceFile>) -> Result<Vec<SourceFile>, Failure> {
     let bytes: u64 =
         files.iter().filter_map(|file| file.path.metadata().ok()).map(|file| file.len()).sum();
     if files.len() > MAX_FILES || bytes > MAX_BYTES {
-        return Err(FailureKind::Unusable
-            .with(format!("it has more than {MAX_FILES} files or {} MiB", MAX_BYTES >> 20)));
+        return Err(too_large());
     }
     files.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(files)
+}
+
+/// The failure of a project that is over the limits.
+pub fn too_large() -> Failure {
+    FailureKind::Unusable
+        .with(format!("it has more than {MAX_FILES} files or {} MiB", MAX_BYTES >> 20))
 }

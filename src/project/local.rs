@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::time::Duration;
 use std::{env, io};
 
 use tempfile::TempDir;
 
 use super::files::{self, SourceFile};
 use super::language::{self, Language};
-use super::{Builder, Built, EntryPoint, Project, USUAL_BUILD_TIME, read_log};
+use super::{Builder, Built, EntryPoint, Project, read_log, toolchain};
 use crate::failure::{Failure, FailureKind};
 use crate::program::{Launch, Program, Sandbox, Workplace, sources};
 use crate::sys;
@@ -34,6 +35,9 @@ pub fn project_named_by(program: &mut Program) -> Option<Project> {
     } else if is_source && path.is_file() && !is_executable {
         let start = EntryPoint::File(path.file_name().unwrap_or_default().into());
         Project::new(files_beside(&path), start)
+    } else if is_source && !path.exists() {
+        let failure = FailureKind::Missing.with(format!("{word:?}: there is no such file"));
+        Project::new(Err(failure), EntryPoint::Search)
     } else {
         if is_bare && is_executable {
             word.insert_str(0, "./");
@@ -96,20 +100,30 @@ pub struct LocalBuild {
     pub outcome: Result<Built, Failure>,
     /// What the compiler printed.
     pub log: String,
+    project: Project,
     _folder: TempDir,
 }
 
 impl LocalBuild {
     /// Builds `project` as a tournament would. If that succeeds, `program` then runs the build.
-    pub async fn of(project: &Project, program: &mut Program) -> io::Result<LocalBuild> {
+    pub async fn of(
+        project: &Project,
+        program: &mut Program,
+        time: Duration,
+    ) -> io::Result<LocalBuild> {
         let folder = sys::private_temp_dir()?;
         let build = folder.path().canonicalize()?.join("bot");
         program.workplace = Workplace::Submission(build.clone());
-        let outcome =
-            Builder { time: USUAL_BUILD_TIME, is_forced: true }.build(project, program).await;
+        let outcome = Builder { time, is_forced: true }.build(project, program).await;
         if let Ok(built) = &outcome {
             *program = built.program(program);
         }
-        Ok(LocalBuild { outcome, log: read_log(&build), _folder: folder })
+        Ok(LocalBuild { outcome, log: read_log(&build), project: project.clone(), _folder: folder })
+    }
+
+    /// This machine's fault, if `program` has failed with this `stderr` because of its toolchain.
+    pub async fn fault_in_running(&self, program: &Program, stderr: &str) -> Option<Failure> {
+        toolchain::fault_in_running(&self.project, self.outcome.as_ref().ok()?, program, stderr)
+            .await
     }
 }

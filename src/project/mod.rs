@@ -5,6 +5,7 @@ mod compile;
 pub mod files;
 mod format_2;
 mod language;
+mod likeness;
 mod local;
 mod start;
 pub mod starter;
@@ -20,8 +21,10 @@ use sha2::{Digest, Sha256};
 pub use self::build::{BESIDE_BUILD, Builder, USUAL_BUILD_TIME, first_error, read_log};
 use self::files::SourceFile;
 use self::language::Language;
-pub use self::language::is_source;
+pub use self::language::{is_code, is_source};
+pub use self::likeness::starter_digests;
 pub use self::local::{LocalBuild, project_named_by};
+pub use self::start::is_sign_of_a_bot;
 use self::workshop::{BuildError, Workshop};
 use crate::failure::{Failure, FailureKind};
 use crate::program::Program;
@@ -29,7 +32,7 @@ use crate::sys;
 
 const CARGO_BUILD: &str = "work=$(mktemp -d) && CARGO_HOME=$work cargo install --offline --path . --root $work --target-dir $work \
     && cp $work/bin/* built && rm -r $work";
-/// How many unused files a message names.
+/// How many files a message names.
 const MAX_NAMED_FILES: usize = 10;
 
 /// The commands that build and run a project in its directory.
@@ -51,6 +54,7 @@ impl Recipe {
 }
 
 /// How a project starts.
+#[derive(Clone)]
 pub enum EntryPoint {
     /// By commands, which the user has given or which the project's `run.sh` or `Cargo.toml` implies.
     Recipe(Recipe, Option<&'static str>),
@@ -61,6 +65,7 @@ pub enum EntryPoint {
 }
 
 /// The source of one bot.
+#[derive(Clone)]
 pub struct Project {
     pub files: Vec<SourceFile>,
     /// A failure says why the project cannot even be built.
@@ -79,7 +84,7 @@ pub struct Built {
 }
 
 /// Which of a project's files make up its bot.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Layout {
     /// The file that starts the bot. `None` if the user has given the commands.
     pub file: Option<String>,
@@ -110,8 +115,25 @@ impl Project {
         })
     }
 
+    /// Why the project cannot be built, if its files alone show that.
+    pub fn failure(&self) -> Option<Failure> {
+        match &self.start {
+            Err(failure) => Some(failure.clone()),
+            Ok(EntryPoint::Search) => start::why_none(&self.files),
+            Ok(EntryPoint::Recipe(..) | EntryPoint::File(_)) => None,
+        }
+    }
+
+    /// The files that could be named as the bot in place of the file that has been `chosen`.
+    pub fn other_starts(&self, chosen: Option<&str>) -> Vec<String> {
+        match self.start {
+            Ok(EntryPoint::Search) => start::other_starts(&self.files, chosen),
+            _ => Vec::new(),
+        }
+    }
+
     /// The words of the commands that may build and run the project, from which a sandbox learns its tools.
-    fn tools(&self) -> Vec<String> {
+    pub fn tools(&self) -> Vec<String> {
         if let Ok(EntryPoint::Recipe(recipe, _)) = &self.start {
             return recipe.words().cloned().collect();
         }
@@ -131,17 +153,7 @@ impl Project {
                 if let Some(command) = &recipe.build {
                     workshop.compile([command.clone()]).await?;
                 }
-                let mut unused = Vec::new();
-                if *file == Some("Cargo.toml") {
-                    let code = self.files.iter().filter(|file| language::is_code(&file.name));
-                    unused.extend(
-                        code.filter(|file| file.extension() != "rs").map(SourceFile::shown),
-                    );
-                }
-                Ok(Built {
-                    layout: Layout { file: file.map(String::from), unused },
-                    command: recipe.run.clone(),
-                })
+                Ok(Built { layout: self.layout_of_recipe(*file), command: recipe.run.clone() })
             }
             EntryPoint::File(file) => {
                 start::find_and_build(&self.files, Some(file), workshop).await
@@ -172,12 +184,20 @@ impl fmt::Display for Layout {
             Some(file) => write!(f, "starts from {file}.")?,
             None => write!(f, "starts with the command of --run.")?,
         }
-        let (named, others) = self.unused.split_at(self.unused.len().min(MAX_NAMED_FILES));
-        match (named, others.len()) {
-            ([], _) => Ok(()),
-            (_, 0) => write!(f, " Not used: {}", named.join(", ")),
-            (_, more) => write!(f, " Not used: {} and {more} more", named.join(", ")),
+        if self.unused.is_empty() {
+            Ok(())
+        } else {
+            write!(f, " Not used: {}", a_few(&self.unused))
         }
+    }
+}
+
+/// The first names of a list, and the number of the rest.
+pub fn a_few(names: &[impl AsRef<str>]) -> String {
+    let shown: Vec<_> = names.iter().take(MAX_NAMED_FILES).map(AsRef::as_ref).collect();
+    match names.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
     }
 }
 
@@ -206,17 +226,30 @@ fn digest_of<'a>(
     files: &[SourceFile],
     words: impl IntoIterator<Item = &'a String>,
 ) -> Result<String, Failure> {
-    let mut hasher = Sha256::new();
-    let mut add = |bytes: &[u8]| {
-        hasher.update((bytes.len() as u64).to_le_bytes());
-        hasher.update(bytes);
-    };
+    let mut digester = Digester::default();
     for word in words {
-        add(word.as_bytes());
+        digester.add(word.as_bytes());
     }
     for file in files {
-        add(file.name.as_os_str().as_encoded_bytes());
-        add(&file.read()?);
+        digester.add(file.name.as_os_str().as_encoded_bytes());
+        digester.add(&file.read()?);
     }
-    Ok(hasher.finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect())
+    Ok(digester.finish())
+}
+
+/// Makes one short digest of a series of texts.
+#[derive(Default)]
+pub struct Digester(Sha256);
+
+impl Digester {
+    /// Adds the next text.
+    pub fn add(&mut self, bytes: &[u8]) {
+        self.0.update((bytes.len() as u64).to_le_bytes());
+        self.0.update(bytes);
+    }
+
+    /// The first half of the SHA-256, in hexadecimal.
+    pub fn finish(self) -> String {
+        self.0.finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+    }
 }

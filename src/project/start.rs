@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use super::compile::{self, SourceCode};
-use super::files::SourceFile;
+use super::files::{self, SourceFile};
 use super::language::{self, Language};
 use super::workshop::{BuildError, Workshop};
 use super::{Built, Layout};
@@ -12,7 +12,6 @@ use crate::failure::{Failure, FailureKind};
 
 /// The names of a file that starts a bot, in the order in which they count.
 const USUAL_NAMES: [&str; 5] = ["bot", "main", "mybot", "player", "index"];
-const ARCHIVES: &[&str] = &["zip", "7z", "rar", "tar", "gz", "tgz"];
 const MAX_NAMED_FILES: usize = 5;
 
 /// A project's source files, the nearest to the top first.
@@ -29,10 +28,12 @@ pub async fn find_and_build(
     named: Option<&Path>,
     workshop: &mut Workshop<'_>,
 ) -> Result<Built, BuildError> {
+    if let Some(failure) = why_none(files).filter(|_| named.is_none()) {
+        return Err(failure.into());
+    }
     let sources = Sources::read(files, named, workshop).await?;
     let main = match sources.all.iter().position(|source| Some(&*source.file.name) == named) {
         Some(main) => main,
-        None if sources.all.is_empty() => return Err(why_none(files).into()),
         None => sources.find_main(files, workshop).await?,
     };
 
@@ -48,7 +49,46 @@ pub async fn find_and_build(
     Ok(Built { layout: Layout { file: Some(sources.all[main].file.shown()), unused }, command })
 }
 
-fn is_blank(file: &SourceFile) -> bool {
+/// The file that probably starts the bot, if the names of the files settle that without a toolchain.
+pub(super) fn likely_main(files: &[SourceFile]) -> Option<&SourceFile> {
+    let sources = files.iter().filter(|file| !is_test(&file.name));
+    let sources = sources.filter_map(|file| SourceCode::read(file).ok().flatten());
+    let mut candidates: Vec<_> = sources.filter(|source| source.may_start(false)).collect();
+    if candidates.iter().any(|source| usual_rank(&source.file.name).is_some()) {
+        candidates.retain(|source| usual_rank(&source.file.name).is_some());
+    }
+    let nearest = candidates.iter().min_by_key(|source| source.depth())?;
+    let is_rival = |other: &&SourceCode| {
+        other.depth() == nearest.depth()
+            || usual_rank(&other.file.name).is_none()
+            || other.stem() != nearest.stem()
+    };
+    (candidates.iter().filter(is_rival).count() == 1).then_some(nearest.file)
+}
+
+/// The files that look like bots, apart from the file that has been `chosen`.
+pub(super) fn other_starts(files: &[SourceFile], chosen: Option<&str>) -> Vec<String> {
+    let sources = files.iter().filter(|file| !is_test(&file.name));
+    let sources = sources.filter_map(|file| SourceCode::read(file).ok().flatten());
+    let names = sources.filter(SourceCode::looks_like_a_bot).map(|source| source.file.shown());
+    names.filter(|name| Some(&**name) != chosen).collect()
+}
+
+/// The place of a file's name among the usual names.
+fn usual_rank(name: &Path) -> Option<usize> {
+    USUAL_NAMES
+        .iter()
+        .position(|usual| name.file_stem().is_some_and(|it| it.eq_ignore_ascii_case(usual)))
+}
+
+/// Whether a directory that holds something of this name is one bot, rather than a class of bots.
+pub fn is_sign_of_a_bot(name: &str) -> bool {
+    ["src", "run.sh", "Cargo.toml"].contains(&name)
+        || (language::is_code(name.as_ref()) && usual_rank(name.as_ref()).is_some())
+}
+
+/// Whether a file holds nothing but white space.
+pub(super) fn is_blank(file: &SourceFile) -> bool {
     file.text().is_ok_and(|text| text.trim().is_empty())
 }
 
@@ -93,6 +133,7 @@ impl<'a> Sources<'a> {
         // If no file seems to start, the compiler or the first game will say what is missing.
         let is_sure = !candidates.is_empty();
         if !is_sure {
+            foreign_code(files).map_or(Ok(()), Err)?;
             candidates.extend(0..self.all.len());
         }
         if let [only] = candidates[..] {
@@ -102,8 +143,8 @@ impl<'a> Sources<'a> {
         // A group is the files of one usual name at one depth. The last group has all the other files.
         let rank = |&number: &usize| {
             let source = &self.all[number];
-            let name = USUAL_NAMES.iter().position(|name| source.stem().eq_ignore_ascii_case(name));
-            name.map_or((USUAL_NAMES.len(), 0), |name| (name, source.depth()))
+            usual_rank(&source.file.name)
+                .map_or((USUAL_NAMES.len(), 0), |name| (name, source.depth()))
         };
         candidates.sort_by_key(rank);
         for group in candidates.chunk_by(|a, b| rank(a) == rank(b)) {
@@ -185,19 +226,26 @@ pub fn is_test(name: &Path) -> bool {
         || ["_test", ".test", "Test"].iter().any(|end| stem.ends_with(end))
 }
 
-/// Why a project has no source file that we can build.
-fn why_none(files: &[SourceFile]) -> Failure {
-    let archive = files.iter().find(|file| ARCHIVES.contains(&file.extension().as_str()));
-    let why = match (files.iter().find_map(|file| language::foreign_language(&file.name)), archive)
-    {
-        (Some(language), _) => format!(
-            "the code is in {language}, which noughts does not build. \
-             Add a run.sh that starts the bot, and a build.sh if it must be compiled"
-        ),
-        (None, Some(archive)) => format!("there is none until {} is unpacked", archive.shown()),
-        (None, None) => {
+/// Why a project has no source file that we can build. `None` if it has such a file.
+pub(super) fn why_none(files: &[SourceFile]) -> Option<Failure> {
+    let is_source = |file: &SourceFile| !matches!(SourceCode::read(file), Ok(None));
+    if files.iter().any(|file| !is_test(&file.name) && is_source(file)) {
+        return None;
+    }
+    let why = match files.iter().find(|file| files::is_archive(&file.name)) {
+        Some(archive) => format!("there is none until {} is unpacked", archive.shown()),
+        None => {
             "there is no run.sh, and no code in Python, JavaScript, Java, C, C++ or Rust".into()
         }
     };
-    FailureKind::Empty.with(why)
+    foreign_code(files).or(Some(FailureKind::Empty.with(why)))
+}
+
+/// The failure of a project whose bot is in a language that we do not build, if it has such code.
+fn foreign_code(files: &[SourceFile]) -> Option<Failure> {
+    let language = files.iter().find_map(|file| language::foreign_language(&file.name))?;
+    Some(FailureKind::Empty.with(format!(
+        "the code is in {language}, which noughts does not build. \
+         Add a run.sh that starts the bot, and a build.sh if it must be compiled"
+    )))
 }

@@ -43,7 +43,7 @@ impl RunDirectory {
     /// A directory that is removed when the run ends.
     pub fn temporary() -> anyhow::Result<RunDirectory> {
         let folder = sys::private_temp_dir()?;
-        let database = Some(open_database(folder.path())?);
+        let database = Some(open_database(&folder.path().join(DATABASE_NAME))?);
         Ok(RunDirectory { path: None, database, temporary: Some(folder) })
     }
 
@@ -72,7 +72,7 @@ impl RunDirectory {
         }
 
         let last_written = modified(&db);
-        let mut database = open_database(&path)?;
+        let mut database = open_database(&db)?;
         let mut own = database.run_files()?;
         if own.is_empty() && !database.tournaments(None, Visibility::All, 1)?.is_empty() {
             own = adopt(&path, &wanted, &database, last_written)?;
@@ -134,9 +134,9 @@ impl RunDirectory {
     }
 }
 
-fn open_database(folder: &Path) -> Result<Database, RunError> {
-    let path = folder.join(DATABASE_NAME);
-    match Database::open(&path, OpenMode::Serve) {
+/// Opens a run's database, unless another run has it open.
+pub fn open_database(path: &Path) -> Result<Database, RunError> {
+    match Database::open(path, OpenMode::Serve) {
         Err(error) if error.is_in_use() => Err(RunError::InUse(path.display().to_string())),
         opened => Ok(opened?),
     }

@@ -1,5 +1,7 @@
 //! A bot in a run.
 
+use serde::{Deserialize, Serialize};
+
 use crate::model::{Level, Name};
 use crate::program::Program;
 use crate::project::{Built, Project};
@@ -24,10 +26,19 @@ pub enum Origin {
 }
 
 /// A student as the roster or the course's system names them.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Student {
     pub name: String,
     pub id: Option<String>,
+}
+
+impl Student {
+    /// The members of a group, as one entrant.
+    pub fn of_group(members: &[Student]) -> Student {
+        let names: Vec<_> = members.iter().map(|member| &*member.name).collect();
+        let ids: Vec<_> = members.iter().filter_map(|member| member.id.as_deref()).collect();
+        Student { name: names.join(" and "), id: (!ids.is_empty()).then(|| ids.join(" ")) }
+    }
 }
 
 impl Entry {

@@ -13,6 +13,7 @@ use super::Warning;
 use crate::store::{Database, RunFiles};
 use crate::sys;
 
+/// The directory in which reports are written before they are put in place.
 pub const STAGING: &str = "tournament.db.new";
 pub const STDERR: &str = "stderr";
 pub const BUILDS: &str = "builds";

@@ -32,6 +32,20 @@ pub fn own_folder(path: &Path) -> anyhow::Result<PathBuf> {
         .with_context(|| format!("{} is no folder", path.display()))
 }
 
+/// A name for each student. An awkward name must not stop a run, and namesakes get their ids added.
+pub fn name_students(students: &[&Student], names: &mut NameMapper) -> Vec<Name> {
+    let mut counts: HashMap<Name, usize> = HashMap::new();
+    for student in students {
+        *counts.entry(NameMapper::nearest(&student.name)).or_default() += 1;
+    }
+    let name = |Student { name, id }: &Student| {
+        let id = id.as_ref().filter(|_| counts[&NameMapper::nearest(name)] > 1);
+        let written = id.map_or(name.clone(), |id| format!("{name} {id}"));
+        names.map_somehow(&written, format!("the submission of {}", table_file::shown(name)))
+    };
+    students.iter().copied().map(name).collect()
+}
+
 /// A dialect by its name.
 pub fn read_dialect(text: &str) -> anyhow::Result<Dialect> {
     text.trim()
@@ -89,26 +103,14 @@ impl Roster {
         Ok(())
     }
 
-    /// Adds each student's submission. An awkward name must not stop the run, so every name is mapped somehow.
+    /// Adds each student's submission.
     pub fn add_submissions(&mut self, found: Vec<(Student, Project)>) {
-        self.is_class = true;
-        let plain: Vec<Name> =
-            found.iter().map(|(student, _)| NameMapper::nearest(&student.name)).collect();
-        for ((student, project), name) in found.into_iter().zip(&plain) {
-            let has_namesake = plain.iter().filter(|other| *other == name).count() > 1;
-            let id = student.id.as_ref().filter(|_| has_namesake);
-            let written = id.map_or(student.name.clone(), |id| format!("{} {id}", student.name));
-            let name = self.names.map_somehow(
-                &written,
-                format!("the submission of {}", table_file::shown(&student.name)),
-            );
-            let program = Program::new(Vec::new());
-            self.entries.push(Entry {
-                name,
-                program,
-                origin: Origin::Submission(project),
-                student,
-            });
+        self.is_class |= !found.is_empty();
+        let students: Vec<_> = found.iter().map(|(student, _)| student).collect();
+        let names = name_students(&students, &mut self.names);
+        for ((student, project), name) in found.into_iter().zip(names) {
+            let (program, origin) = (Program::new(Vec::new()), Origin::Submission(project));
+            self.entries.push(Entry { name, program, origin, student });
         }
     }
 
@@ -177,7 +179,7 @@ impl Roster {
                 .with_context(|| source.clone())?;
             self.add(&bot.name, &bot.command, &bot.dialect, folder, source)?;
         }
-        Ok(file.notes)
+        Ok([file.notes, std::mem::take(&mut self.names.notes)].concat())
     }
 
     fn add(

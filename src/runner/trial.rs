@@ -46,7 +46,7 @@ pub enum Hint {
 impl SetAside {
     /// Whether the entry is set aside through no fault of its own.
     pub fn is_machines_fault(&self) -> bool {
-        self.failure.kind == FailureKind::Machine
+        self.failure.is_machines_fault()
     }
 
     /// Puts the blame on this machine, if the entry's toolchain is missing or broken.

@@ -24,6 +24,7 @@ pub enum Purpose {
 }
 
 /// What a program must keep to.
+#[derive(Clone)]
 pub struct Terms {
     pub game: GameOptions,
     /// How long a program has to start, which is charged to no move.

@@ -16,6 +16,7 @@ use crate::tournament::{Openings, even_openings};
 const MADE_AHEAD: usize = 16;
 
 /// Where the openings come from.
+#[derive(Clone)]
 pub enum OpeningSource {
     Seeded(u64),
     /// Only the seeded openings that favour neither side.

@@ -114,7 +114,10 @@ fn a_script_is_found_by_its_name_among_those_that_do_something() {
             "greedy.py and minimax.py could each start the bot. Rename one of them to bot.py",
         ),
         (&[("a/bot.py", bot), ("b/bot.py", bot)], "a/bot.py and b/bot.py could each"),
-        (&[("run.sh", "python3 x.py"), ("x.py", bot), ("bot.py", "exit(1)")], "run.sh."),
+        (
+            &[("run.sh", "python3 x.py"), ("x.py", bot), ("bot.py", "exit(1)")],
+            "run.sh. Not used: bot.py",
+        ),
         (&[("Program.cs", "class P {}")], "the code is in C#, which noughts does not build"),
         (&[("main.go", "package main")], "the code is in Go"),
         (&[("bot.zip", "PK")], "is unpacked"),

@@ -15,6 +15,7 @@ mod failing_store;
 mod faults;
 #[path = "../../benches/daemon/flood_table.rs"]
 mod flood_table;
+mod grade;
 mod hosting;
 mod http_connections;
 mod http_shares;

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use rusqlite::params;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Result;
@@ -73,6 +74,33 @@ impl Database {
                 insert.execute([Text(CellList(moves))])?;
             }
             Ok(())
+        })
+    }
+
+    /// Each student's grade, as it was saved.
+    pub fn run_grades<T: DeserializeOwned>(&self) -> Result<Vec<(String, T)>> {
+        let mut select = self.sql.prepare("SELECT student, grade_json FROM run_grades")?;
+        let rows = select
+            .query_map([], |row| Ok((row.get("student")?, columns::json(row, "grade_json")?)));
+        rows?.collect()
+    }
+
+    /// The feedback that was saved with a student's grade.
+    pub fn run_feedback(&self, student: &str) -> Result<String> {
+        let select = "SELECT feedback FROM run_grades WHERE student = ?";
+        self.sql.query_row(select, [student], |row| row.get(0))
+    }
+
+    /// Saves a student's grade, in place of any earlier grade.
+    pub fn set_run_grade(
+        &mut self,
+        student: &str,
+        grade: &impl Serialize,
+        feedback: &str,
+    ) -> Result<()> {
+        self.write(Durability::Synced, |sql| {
+            let insert = "INSERT OR REPLACE INTO run_grades VALUES (?, ?, ?)";
+            sql.execute(insert, params![student, to_json(grade)?, feedback]).map(drop)
         })
     }
 

@@ -9,7 +9,7 @@ use crate::cli::output;
 use crate::model::GameOptions;
 use crate::model::notation::parse_time_limit;
 use crate::program::{Dialect, Launch, Program, Workplace};
-use crate::project::{LocalBuild, Project, first_error, project_named_by};
+use crate::project::{LocalBuild, Project, USUAL_BUILD_TIME, first_error, project_named_by};
 use crate::report::quoted;
 use crate::runner::own_folder;
 use crate::terms::{Purpose, Terms};
@@ -22,7 +22,7 @@ pub struct ProgramArgs {
     /// What the program speaks on its standard input and output [default: noughts]
     #[arg(long, value_enum, ignore_case = true)]
     dialect: Option<Dialect>,
-    /// The most that a gomocup engine is told it may think [default: 1, or 0.1 for check]
+    /// The most that a gomocup engine is told it may think [default: 1; for check 0.1, or on a tournament's terms the whole turn]
     #[arg(long, value_name = "SECONDS", value_parser = parse_time_limit)]
     pub engine_time: Option<Duration>,
     /// The folder in which the program runs, and all that it sees of your files in a sandbox
@@ -97,7 +97,7 @@ impl NamedBot {
     /// Builds the bot if it is source, and says which file starts it. The build lasts as long as the result.
     pub async fn try_build(&mut self) -> anyhow::Result<Option<LocalBuild>> {
         let Some(project) = &self.project else { return Ok(None) };
-        let build = LocalBuild::of(project, &mut self.program).await?;
+        let build = LocalBuild::of(project, &mut self.program, USUAL_BUILD_TIME).await?;
         if let Ok(built) = &build.outcome {
             output::warn(&format!("the bot {}", built.layout));
         }

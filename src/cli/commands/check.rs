@@ -1,5 +1,6 @@
 //! `noughts check`
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -9,8 +10,10 @@ use crate::check::{self, CheckConfig, Grading, Requirement};
 use crate::cli::args::terms::{OpeningArgs, TermsRequest};
 use crate::cli::args::{ProgramArgs, values};
 use crate::cli::{output, running};
+use crate::grading::write_gradescope;
 use crate::model::notation::parse_time_limit;
 use crate::program::Stderr;
+use crate::project::a_few;
 use crate::terms::Purpose;
 
 /// A line of debugging a move would bury the report.
@@ -38,9 +41,9 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = values::count)]
     games: Option<usize>,
     /// About how long strength is measured for, at most. If it runs out, never-loses fails as
-    /// undecided. It does not limit the games of a required score
-    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = parse_time_limit)]
-    time: Duration,
+    /// undecided. It does not limit the games of a required score or a mark [default: 30]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_time_limit)]
+    time: Option<Duration>,
     /// Seeds the opponents and the openings [default: 1]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -49,6 +52,9 @@ pub struct Args {
     /// Print the report as one JSON object
     #[arg(long)]
     json: bool,
+    /// Write the mark and the report here, as the results.json of Gradescope's autograder
+    #[arg(long, value_name = "FILE", requires = "terms")]
+    gradescope: Option<PathBuf>,
     /// The bot: a directory, a source file, or a command that is run with no shell [default: .]
     #[arg(trailing_var_arg = true, value_name = "COMMAND")]
     command: Vec<String>,
@@ -60,6 +66,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let request =
         TermsRequest { seed: args.seed, openings: args.openings, ..args.program.request() };
     let chosen = request.with_file(&[])?;
+    if args.gradescope.is_some() {
+        chosen.required_grading()?;
+    }
     let mut bot = args.program.bot(&args.command, &chosen)?;
     let is_graded = bot.project.is_some() || chosen.file.is_some();
     let purpose = if is_graded { Purpose::Contest } else { Purpose::Test };
@@ -79,7 +88,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         program: bot.program.clone(),
         terms,
         is_graded,
-        time: args.time,
+        // Checks that run side by side seldom pick the same core.
+        core: std::process::id() as usize,
+        is_only_for_marks: false,
+        time: args.time.unwrap_or(check::USUAL_TIME),
         games: args.games.or(games),
         requirements: args.require,
         marks,
@@ -87,12 +99,26 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     config.validate()?;
     chosen.announce(&config.terms.game.to_string(), &config.terms, true);
+    chosen.mention_unread(args.command.first().map_or(".", String::as_str).as_ref());
 
     let report = running::until_stopped(async {
         let build = bot.try_build().await?;
-        config.program = bot.program;
+        config.program = bot.program.clone();
         check::run(config, build.as_ref()).await
     })?;
     output::report(&report, args.json)?;
+    let chosen_file = report.source.as_ref().and_then(|layout| layout.file.as_deref());
+    let others = bot.project.iter().flat_map(|project| project.other_starts(chosen_file));
+    if report.has_failed_at_once()
+        && let others @ [_, ..] = &others.collect::<Vec<_>>()[..]
+    {
+        output::warn(&format!(
+            "the bot may be in {}. To try such a file, name it in place of the directory",
+            a_few(others)
+        ));
+    }
+    if let Some(path) = &args.gradescope {
+        write_gradescope(path, &report)?;
+    }
     Ok(if report.passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -6,6 +6,7 @@ pub mod bot;
 pub mod check;
 pub mod completions;
 pub mod export;
+pub mod grade;
 pub mod head_to_head;
 pub mod hosted;
 pub mod house;

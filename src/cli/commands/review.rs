@@ -214,6 +214,9 @@ impl fmt::Display for ReviewOutput {
         }
         match (is_best, verdict) {
             (None, _) => Ok(()),
+            (Some(true), Some(verdict)) if verdict.score < verdict.best_score => {
+                writeln!(f, "\nPASSED: no move is clearly better")
+            }
             (Some(true), _) => writeln!(f, "\nPASSED: no move is better"),
             (Some(false), None) => writeln!(f, "\nFAILED: the bot made no legal move"),
             (Some(false), Some(MoveVerdict { best, best_score, .. })) => {

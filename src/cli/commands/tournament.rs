@@ -2,19 +2,18 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::Duration;
 
-use anyhow::{bail, ensure};
+use anyhow::bail;
 
 use crate::cli::args::terms::ChosenTerms;
-use crate::cli::args::{ClassOptions, RunArgs, values};
+use crate::cli::args::{ClassOptions, RunArgs, SubmissionArgs, values};
 use crate::cli::{output, running};
-use crate::model::notation::parse_time_limit;
+use crate::grading::Submission;
 use crate::model::{Level, Name};
-use crate::project::Recipe;
+use crate::project::a_few;
 use crate::report::TournamentReport;
-use crate::runner::{Contest, Roster, Tally};
-use crate::{grading, sys};
+use crate::runner::{Contest, Roster, Student, Tally};
+use crate::sys;
 
 #[derive(clap::Args)]
 #[command(
@@ -34,21 +33,11 @@ pub struct Args {
     /// A file with a name, a command and perhaps a dialect on each line
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
-    /// A class's hand-ins, unzipped, as Moodle, Canvas or GitHub Classroom export them
-    #[arg(long, value_name = "DIR")]
+    /// A class's submissions: the zip file or the directory from your course system
+    #[arg(long, value_name = "DOWNLOAD")]
     submissions: Option<PathBuf>,
-    /// The shell command that builds each submission [default: by its language]
-    #[arg(long, value_name = "COMMAND", requires = "run_command")]
-    build: Option<String>,
-    /// The shell command that runs each submission [default: its run.sh, or by its language]
-    #[arg(long = "run", value_name = "COMMAND", requires = "submissions")]
-    run_command: Option<String>,
-    /// How long each build may take
-    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = parse_time_limit)]
-    build_time: Duration,
-    /// Build and run submissions and a roster's programs with your own rights
-    #[arg(long, conflicts_with = "sandbox")]
-    no_sandbox: bool,
+    #[command(flatten)]
+    class: SubmissionArgs,
     /// A house bot; may be repeated
     #[arg(long, value_name = "LEVEL", value_parser = values::level)]
     house: Vec<Level>,
@@ -63,9 +52,15 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     sys::raise_descriptor_limit();
     let chosen = args.run.chosen_terms()?;
+    let download =
+        args.submissions.as_deref().map(|path| args.class.download(path, args.run.out.as_deref()));
+    let (download, recipe) = (download.transpose()?, args.class.recipe());
+    let hand_ins = download.iter().flat_map(|download| &download.hand_ins);
+    let submissions: Vec<_> =
+        hand_ins.map(|it| (Student::of_group(&it.students), it.open(recipe.as_ref()))).collect();
     let config = args.run.config(
         &chosen,
-        args.roster(&chosen)?,
+        args.roster(&chosen, &submissions)?,
         Contest::Tournament,
         args.games,
         args.class(),
@@ -101,32 +96,36 @@ impl Args {
     fn class(&self) -> ClassOptions<'_> {
         let private: Vec<_> =
             [&self.submissions, &self.roster].into_iter().filter_map(Option::as_deref).collect();
-        let needs_sandbox = !private.is_empty() && !self.no_sandbox;
-        ClassOptions { needs_sandbox, private, build_time: self.build_time }
+        let needs_sandbox = !private.is_empty() && !self.class.no_sandbox;
+        ClassOptions { needs_sandbox, private, build_time: self.class.build_time }
     }
 
-    fn roster(&self, chosen: &ChosenTerms) -> anyhow::Result<Roster> {
+    fn roster(
+        &self,
+        chosen: &ChosenTerms,
+        submissions: &[(Student, Submission)],
+    ) -> anyhow::Result<Roster> {
         let mut roster = Roster::default();
         if let Some(path) = &self.roster {
             for note in roster.add_file(path)? {
                 output::warn(&format!("{}: {note}", path.display()));
             }
         }
-        if let Some(folder) = &self.submissions {
-            let for_all =
-                self.run_command.as_ref().map(|run| Recipe::of_shell(self.build.as_deref(), run));
-            roster.add_submissions(grading::find_submissions(folder, for_all.as_ref())?);
-            let out = self.run.out.as_deref().map(std::path::absolute).transpose()?;
-            let existing = out
-                .iter()
-                .flat_map(|out| out.ancestors())
-                .find_map(|path| path.canonicalize().ok());
-            let folder = folder.canonicalize()?;
-            ensure!(
-                !existing.is_some_and(|out| out.starts_with(&folder)),
-                "--out is within the hand-ins, which are never written to; name a folder beside them"
-            );
+        for (student, Submission { notes, packed, .. }) in submissions {
+            for note in notes {
+                output::warn(&format!("{}: {note}", student.name));
+            }
+            if !packed.is_empty() {
+                output::warn(&format!(
+                    "{}: not unpacked, as there is code beside it: {}",
+                    student.name,
+                    a_few(packed)
+                ));
+            }
         }
+        roster.add_submissions(
+            submissions.iter().map(|(student, it)| (student.clone(), it.project.clone())).collect(),
+        );
         for (number, text) in (1..).zip(&self.bot) {
             roster.add_pair(text, format!("--bot number {number}"))?;
         }

@@ -64,6 +64,17 @@ impl<'a> SourceCode<'a> {
         self.may_act && (!is_imported || self.reads_input) && self.stem() != "__init__"
     }
 
+    /// Whether the text alone suggests a bot: a `main` function, or a script that reads standard input.
+    pub fn looks_like_a_bot(&self) -> bool {
+        match self.language {
+            Language::Python => self.text.contains("stdin") || self.text.contains("input("),
+            Language::JavaScript => javascript::mentions_input(&self.text),
+            Language::Java | Language::C | Language::Cpp | Language::Rust => {
+                self.text.contains(" main(") || self.text.contains(" main (")
+            }
+        }
+    }
+
     /// The file's name without its extension.
     pub fn stem(&self) -> String {
         stem_of(&self.file.name)

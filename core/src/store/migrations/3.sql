@@ -35,6 +35,12 @@ CREATE TABLE run_files (
     path TEXT PRIMARY KEY,
     digest TEXT
 ) WITHOUT ROWID;
+-- What `noughts grade` has found for each submission, and what its student is told:
+CREATE TABLE run_grades (
+    student TEXT PRIMARY KEY,
+    grade_json TEXT NOT NULL,
+    feedback TEXT NOT NULL
+);
 -- Its openings, if they were listed:
 CREATE TABLE run_openings (
     number INTEGER PRIMARY KEY,

@@ -32,10 +32,14 @@ fn parse(text: &str, ignored: &[&str]) -> anyhow::Result<(TermsRequest, Option<G
         let start = error.span().map_or(0, |span| span.start);
         let number = 1 + text.bytes().take(start).filter(|&byte| byte == b'\n').count();
         let line = text.lines().nth(number - 1).unwrap_or_default().trim();
-        anyhow!(
-            "line {number}, {line:?}: {}. Write lines such as rules = \"ultimate\" and turn = 1",
-            error.message()
-        )
+        let advice = if line.contains(['“', '”', '‘', '’']) {
+            "Its quotes are curly. Type them again in a plain text editor"
+        } else if line.contains('\\') {
+            "Write a path with / in place of \\"
+        } else {
+            "Write lines such as rules = \"ultimate\", turn = 0.5 and lenient = true"
+        };
+        anyhow!("line {number}, {line:?}: {}. {advice}", error.message())
     })?;
     let command = TermsRequest::command();
     let flags: Vec<_> =

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 
-use self::file::TERMS_FILE;
+pub use self::file::TERMS_FILE;
 use super::origins::Origins;
 use super::{GameArgs, values};
 use crate::check::Grading;
@@ -84,9 +84,17 @@ pub struct ChosenTerms {
     /// The terms file, if one has been read.
     pub file: Option<PathBuf>,
     pub grading: Option<Grading>,
+    /// Whether no file has been read, and `--terms none` has not asked for that.
+    is_unchosen: bool,
 }
 
 impl TermsRequest {
+    /// The request for the terms of this file.
+    pub fn of_file(path: &Path) -> TermsRequest {
+        let terms = TermsArgs { terms: Some(path.into()), ..TermsArgs::default() };
+        TermsRequest { terms, ..TermsRequest::default() }
+    }
+
     /// Fills in from the terms file what the flags leave open. The file's `ignored` keys are not used.
     pub fn with_file(self, ignored: &[&str]) -> anyhow::Result<ChosenTerms> {
         ensure!(
@@ -102,8 +110,15 @@ impl TermsRequest {
         let read = path.as_deref().map(|path| file::read(path, ignored));
         let (file, grading) = read.transpose()?.unwrap_or_default();
 
+        let is_unchosen = path.is_none() && self.terms.terms.is_none();
         let mut origins = Origins::default();
-        Ok(ChosenTerms { request: self.over(file, &mut origins), origins, file: path, grading })
+        Ok(ChosenTerms {
+            request: self.over(file, &mut origins),
+            origins,
+            file: path,
+            grading,
+            is_unchosen,
+        })
     }
 
     fn over(mut self, mut file: TermsRequest, origins: &mut Origins) -> TermsRequest {
@@ -155,6 +170,15 @@ impl ChosenTerms {
     /// The dialect of a program that is given no dialect of its own.
     pub fn dialect(&self) -> Dialect {
         self.request.dialect.unwrap_or_default()
+    }
+
+    /// The section `[grading]`, for a command that gives marks.
+    pub fn required_grading(&self) -> anyhow::Result<Grading> {
+        let example = "\n  [grading]\n  marks = { \"easy>=70%\" = 60, \"medium>=50%\" = 40 }";
+        self.grading.clone().with_context(|| match &self.file {
+            Some(file) => format!("{} has no marks. Add a section such as:{example}", file.display()),
+            None => format!("there are no marks. Put a {TERMS_FILE} here, or name one with --terms, that has a section such as:{example}"),
+        })
     }
 
     /// The seed of the openings and the house bots.
@@ -231,6 +255,15 @@ impl ChosenTerms {
     /// As [`ChosenTerms::announce`], for a command that runs no bot.
     pub fn announce_game(&self, game: &str) {
         output::warn(&format!("terms: {game}\n  {}", self.origins.in_words(self.file.as_deref())));
+    }
+
+    /// Points out a terms file that the user may have meant, if none has been read: in the directory
+    /// of their `bot`, or under the name that Notepad gives it.
+    pub fn mention_unread(&self, bot: &Path) {
+        let meant = [bot.join(TERMS_FILE), format!("{TERMS_FILE}.txt").into()];
+        if let Some(path) = meant.iter().find(|path| self.is_unchosen && path.is_file()) {
+            output::warn(&format!("{0} is not read. To use it, add --terms {0}", path.display()));
+        }
     }
 
     /// Notes that the rules are those of a stored game.

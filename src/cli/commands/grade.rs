@@ -1,0 +1,294 @@
+//! `noughts grade`
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, bail};
+use serde::Serialize;
+use tokio_util::sync::CancellationToken;
+
+use crate::cli::args::terms::{ChosenTerms, OpeningArgs, TermsArgs, TermsRequest};
+use crate::cli::args::{SandboxArgs, SubmissionArgs, values};
+use crate::cli::{output, running};
+use crate::grading::{
+    Class, FilledGradebook, GRADEBOOK_CSV, GradeDirectory, Gradebook, Grader, MarkTable,
+};
+use crate::program::{Dialect, Program};
+use crate::project::{a_few, starter_digests};
+use crate::runner::Warning;
+use crate::sys;
+use crate::terms::{Purpose, Terms};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "The terms and the marks come from noughts.toml. Every submission is built and run in a sandbox.
+
+Examples:
+  noughts grade submissions.zip --list
+  noughts grade submissions.zip --out results
+  noughts grade submissions.zip --out results --resume --gradebook worksheet.csv
+  noughts grade submissions.zip --out results --only Ann_Vale"
+)]
+pub struct Args {
+    /// The zip file or the directory from Canvas, Moodle, Blackboard, Brightspace, Gradescope or your own hands
+    #[arg(value_name = "DOWNLOAD")]
+    submissions: PathBuf,
+    /// Show what was found, and build and run nothing
+    #[arg(long, conflicts_with = "only")]
+    list: bool,
+    /// Keep the marks and the feedback here
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Grade only the submissions that are new or have changed, or that could not be run
+    #[arg(long, requires = "out")]
+    resume: bool,
+    /// Grade this student again, and nobody else; may be repeated
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
+    /// Write a copy of this file from Canvas, Moodle or Blackboard in --out, with the marks filled in
+    #[arg(long, value_name = "FILE")]
+    gradebook: Option<PathBuf>,
+    /// The gradebook's column for the marks, by its heading or its number from 1
+    #[arg(long, value_name = "COLUMN", requires = "gradebook")]
+    column: Option<String>,
+    /// Print the marks as one JSON object
+    #[arg(long)]
+    json: bool,
+    /// The most submissions at once [default: the number of cores]
+    #[arg(long, value_name = "N", value_parser = values::count)]
+    concurrency: Option<usize>,
+    #[command(flatten)]
+    class: SubmissionArgs,
+    #[command(flatten)]
+    sandbox: SandboxArgs,
+
+    /// Games against each level that the marks name [default: until each requirement is decided]
+    #[arg(long, value_name = "N", value_parser = values::count)]
+    games: Option<usize>,
+    /// What the bots speak on their standard input and output [default: noughts]
+    #[arg(long, value_enum, ignore_case = true)]
+    dialect: Option<Dialect>,
+    /// Seeds the opponents and the openings [default: 1]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    #[command(flatten)]
+    openings: OpeningArgs,
+    #[command(flatten)]
+    terms: TermsArgs,
+}
+
+/// What the command prints.
+#[derive(Serialize)]
+struct GradeReport {
+    #[serde(flatten)]
+    table: MarkTable,
+    gradebook: Option<FilledGradebook>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    sys::raise_descriptor_limit();
+    running::on_a_thread(move |stop| args.run(stop))
+}
+
+impl Args {
+    fn run(&self, stop: &CancellationToken) -> anyhow::Result<ExitCode> {
+        if self.gradebook.is_some() && self.out.is_none() && !self.list {
+            bail!("--gradebook needs --out, where the copy with the marks is written");
+        }
+        let (dialect, openings, terms) = (self.dialect, self.openings.clone(), self.terms.clone());
+        let chosen = TermsRequest { dialect, seed: self.seed, openings, terms }.with_file(&[])?;
+        let game = chosen.game_for(&[chosen.dialect()])?.unwrap_or_default();
+        let starters = starter_digests(&game);
+        let terms = chosen.terms(Purpose::Contest, game, &[chosen.dialect()], true)?;
+        let mut grader = if self.list { None } else { Some(self.grader(&chosen, terms)?) };
+
+        let download = self.class.download(&self.submissions, self.out.as_deref())?;
+        let read = |path| Gradebook::read(path, download.layout, self.column.as_deref());
+        let gradebook = self.gradebook.as_deref().map(read).transpose()?;
+        let mut class = Class::list(download, self.class.recipe().as_ref(), stop)?;
+        let report_on = |class: &Class| {
+            let levels =
+                chosen.grading.as_ref().map(|grading| grading.levels()).unwrap_or_default();
+            let table = MarkTable::new(class, levels, &starters, self.list);
+            GradeReport { gradebook: gradebook.as_ref().map(|it| it.fill(&table)), table }
+        };
+        let Some(grader) = &mut grader else {
+            output::report(&report_on(&class), self.json)?;
+            return Ok(ExitCode::SUCCESS);
+        };
+
+        let mut directory = self.grade(&mut class, grader, stop)?;
+        let mut report = report_on(&class);
+        if let Some(out) = &self.out {
+            publish(out, &mut directory, &class, &report)?;
+        }
+        if !self.only.is_empty() {
+            let named = self.named(&class)?;
+            report.table.students.retain(|row| named.contains(&row.record));
+        }
+        output::report(&report, self.json)?;
+        if !self.only.is_empty() && !self.json {
+            for row in &report.table.students {
+                output::print(&format!("\n{}", directory.feedback(&class, row)?))?;
+            }
+        }
+        self.status(&class, &report.table, stop)
+    }
+
+    fn grader(&self, chosen: &ChosenTerms, terms: Terms) -> anyhow::Result<Grader> {
+        let mut grading = chosen.required_grading()?;
+        grading.games = self.games.or(grading.games);
+        let mut program = Program {
+            dialect: chosen.dialect(),
+            has_bare_environment: true,
+            ..Program::new(Vec::new())
+        };
+        terms.impose_on(&mut program);
+        chosen.announce(&terms.game.to_string(), &terms, true);
+        let concurrency = self.concurrency.unwrap_or(sys::usable_cores().len());
+        let (recipe, build_time) = (self.class.recipe(), self.class.build_time);
+        let grader = Grader { terms, grading, program, recipe, build_time, concurrency };
+        grader.check_config(grader.program.clone(), 0).validate()?;
+        Ok(grader)
+    }
+
+    /// The numbers of the submissions that `--only` names.
+    fn named(&self, class: &Class) -> anyhow::Result<Vec<usize>> {
+        let mut numbers =
+            self.only.iter().map(|name| class.find(name)).collect::<Result<Vec<_>, _>>()?;
+        numbers.sort_unstable();
+        numbers.dedup();
+        Ok(numbers)
+    }
+
+    /// Grades what the flags ask for, and returns the directory that holds the grades.
+    fn grade(
+        &self,
+        class: &mut Class,
+        grader: &mut Grader,
+        stop: &CancellationToken,
+    ) -> anyhow::Result<GradeDirectory> {
+        let named = self.named(class)?;
+        let private = [Some(&self.submissions), self.out.as_ref(), self.gradebook.as_ref()];
+        let private: Vec<&Path> = private.into_iter().flatten().map(PathBuf::as_path).collect();
+        grader.program.sandbox =
+            self.sandbox.open(!self.class.no_sandbox, &private, &[class.launch()])?;
+
+        let mut directory = match &self.out {
+            Some(out) => GradeDirectory::open(out, self.resume || !named.is_empty(), class, warn)?,
+            None => GradeDirectory::temporary()?,
+        };
+        class.take_up(directory.grades()?, grader)?;
+        let numbers = if named.is_empty() { class.ungraded() } else { named };
+        let kept = class.download.hand_ins.len() - numbers.len();
+        if self.only.is_empty() && kept > 0 {
+            output::warn(&format!("{kept} submissions have not changed, and keep their marks"));
+        }
+
+        for record in numbers.iter().map(|&it| &class.records[it]).filter(|_| !self.only.is_empty())
+        {
+            if let Some(marking) = &record.grade.marking {
+                output::warn(&format!(
+                    "before this run, the games of {} had earned {}",
+                    record.names[0],
+                    marking.earned()
+                ));
+            }
+        }
+
+        let bar = output::progress_bar(numbers.len() as u64);
+        bar.set_message(format!("0 of {} graded", numbers.len()));
+        class.grade(&numbers, grader, stop, |record, findings| {
+            bar.inc(1);
+            bar.set_message(format!("{} of {} graded", bar.position(), numbers.len()));
+            directory.save(&record.grade, findings)
+        })?;
+        Ok(directory)
+    }
+
+    fn status(
+        &self,
+        class: &Class,
+        table: &MarkTable,
+        stop: &CancellationToken,
+    ) -> anyhow::Result<ExitCode> {
+        let again = if self.out.is_some() && self.only.is_empty() {
+            "add --resume to the same command"
+        } else {
+            "run it again"
+        };
+        if stop.is_cancelled() {
+            output::warn(&format!("stopped early; {again} to finish"));
+            return Ok(ExitCode::from(running::INTERRUPTED));
+        }
+        let wronged =
+            table.students.iter().filter(|row| class.records[row.record].grade.is_machines_fault());
+        let names: Vec<_> = wronged.map(|row| row.name.as_str()).collect();
+        if !names.is_empty() {
+            bail!(
+                "this machine could not build or run {}; the notes say why. Fix that, and {again}",
+                a_few(&names)
+            );
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn warn(warning: Warning) {
+    output::warn(&warning.to_string());
+}
+
+fn publish(
+    out: &Path,
+    directory: &mut GradeDirectory,
+    class: &Class,
+    report: &GradeReport,
+) -> anyhow::Result<()> {
+    let (copy, gradebook) =
+        (out.join(GRADEBOOK_CSV), report.gradebook.as_ref().map(|it| &*it.bytes));
+    let had_copy = copy.try_exists().with_context(|| copy.display().to_string())?;
+    let unzipped = directory.publish(class, &report.table, gradebook, warn)?;
+
+    let mut files = vec!["marks.csv", "feedback/"];
+    files.extend(unzipped.as_ref().map(|_| "feedback.zip"));
+    files.extend(gradebook.map(|_| GRADEBOOK_CSV));
+    output::warn(&format!("wrote {} in {}", files.join(", "), out.display()));
+    if let Some(names) = unzipped.filter(|names| !names.is_empty()) {
+        let system = report.table.layout;
+        output::warn(&format!(
+            "feedback.zip leaves out {}, because {system} has no file of theirs to put it with",
+            a_few(&names)
+        ));
+    }
+    if had_copy && gradebook.is_none() {
+        output::warn(&format!(
+            "{} is removed, as its marks may be out of date. Add --gradebook to write it again",
+            copy.display()
+        ));
+    }
+    Ok(())
+}
+
+impl fmt::Display for GradeReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.table)?;
+        let Some(gradebook) = &self.gradebook else { return Ok(()) };
+        writeln!(
+            f,
+            "\nGradebook: {} marks in the column \"{}\"",
+            gradebook.filled, gradebook.column
+        )?;
+        for (heading, names) in [
+            ("Only in the download", &gradebook.only_in_download),
+            ("Only in the gradebook", &gradebook.only_in_gradebook),
+            ("Not filled in, because several submissions match one row", &gradebook.ambiguous),
+            ("An earlier mark is replaced", &gradebook.replaced),
+        ] {
+            if !names.is_empty() {
+                writeln!(f, "  {heading}: {}", names.join("; "))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,91 @@
+//! What has been found out about one submission.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::hand_in::Submission;
+use crate::check::{CheckReport, Marking};
+use crate::failure::Failure;
+use crate::project::Layout;
+use crate::runner::Student;
+
+/// The settings that a mark depends on, by their keys in the terms file.
+pub type GradingTerms = BTreeMap<String, String>;
+
+/// One submission's grade, or before its games, what its files show. A results directory stores this.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Grade {
+    pub students: Vec<Student>,
+    /// The digest of all the files, by which a change is noticed.
+    pub digest: String,
+    /// The digest of the code that runs, by which identical programs are noticed.
+    pub code_digest: Option<String>,
+    pub layout: Layout,
+    pub notes: Vec<String>,
+    /// Why nothing can be run, or else the first rule that the bot broke.
+    pub failure: Option<Failure>,
+    /// `None` unless the bot has been run.
+    pub marking: Option<Marking>,
+    /// The share of the points against each level, from 0 to 1.
+    pub scores: BTreeMap<String, f64>,
+    pub forfeits: u32,
+    pub terms: GradingTerms,
+}
+
+impl Grade {
+    /// What the files show, with nothing built or run.
+    pub(super) fn of_files(students: &[Student], submission: &Submission) -> Grade {
+        let failure = submission.project.failure();
+        let layout = submission.project.likely_layout().filter(|_| failure.is_none());
+        Grade { failure, ..Grade::of_layout(students, submission, layout) }
+    }
+
+    /// What a check has found.
+    pub(super) fn of_check(
+        students: &[Student],
+        submission: &Submission,
+        report: &CheckReport,
+    ) -> Grade {
+        let has_run = report.source.is_some() && report.mark.is_some();
+        let mut grade = Grade::of_layout(students, submission, report.source.clone());
+        grade.failure = report.failure().cloned();
+        grade.marking = has_run.then(|| report.marks.clone());
+        for (level, score, forfeits) in report.scores().filter(|_| has_run) {
+            let share = score.points() / f64::from(score.games().max(1));
+            grade.scores.insert(level.to_string(), (share * 1e4).round() / 1e4);
+            grade.forfeits += forfeits;
+        }
+        grade
+    }
+
+    fn of_layout(students: &[Student], submission: &Submission, layout: Option<Layout>) -> Grade {
+        let code_digest = layout.as_ref().map(|layout| submission.project.code_digest(layout));
+        let mut layout = layout.unwrap_or_default();
+        layout.unused.extend(submission.packed.iter().cloned());
+        Grade {
+            students: students.into(),
+            digest: submission.project.digest.clone(),
+            code_digest,
+            layout,
+            notes: submission.notes.clone(),
+            failure: None,
+            marking: None,
+            scores: BTreeMap::new(),
+            forfeits: 0,
+            terms: GradingTerms::new(),
+        }
+    }
+
+    /// Whether this machine kept the submission from being graded.
+    pub fn is_machines_fault(&self) -> bool {
+        self.failure.as_ref().is_some_and(Failure::is_machines_fault)
+    }
+}
+
+/// What a results directory knows a submission by.
+pub fn key_of(students: &[Student]) -> String {
+    let key =
+        |Student { name, id }: &Student| format!("{name}/{}", id.as_deref().unwrap_or_default());
+    students.iter().map(key).collect::<Vec<_>>().join("/")
+}

@@ -1,0 +1,223 @@
+//! The table of marks: a row for each student, as text, JSON and CSV.
+
+use std::collections::{BTreeMap, HashMap};
+use std::io::{self, Write};
+use std::{fmt, iter};
+
+use serde::Serialize;
+
+use super::class::{Class, ClassRecord, GradeStage};
+use super::download::Ignored;
+use super::layout::DownloadLayout;
+use crate::model::{Level, Name};
+use crate::project::a_few;
+use crate::store::export::{as_text, csv_writer, io_error};
+
+/// Without this, Excel does not read a CSV file as UTF-8.
+const BOM: &str = "\u{feff}";
+/// How many students with an identical program a note names.
+const MAX_NAMED_TWINS: usize = 3;
+
+/// The marks of a class.
+#[derive(Serialize)]
+pub struct MarkTable {
+    pub layout: DownloadLayout,
+    pub students: Vec<MarkRow>,
+    ignored: Vec<Ignored>,
+    /// The levels that the marks name.
+    #[serde(skip)]
+    levels: Vec<Level>,
+    /// Whether nothing was meant to be built or run.
+    #[serde(skip)]
+    is_listing: bool,
+}
+
+/// One student's row.
+#[derive(Serialize)]
+pub struct MarkRow {
+    pub name: Name,
+    pub source_name: String,
+    pub source_id: Option<String>,
+    /// `None` if the teacher has to decide.
+    pub mark: Option<f64>,
+    pub late: Option<bool>,
+    pub file: Option<String>,
+    pub note: String,
+    #[serde(flatten)]
+    scores: BTreeMap<String, Option<f64>>,
+    /// The number of the student's submission in the class.
+    #[serde(skip)]
+    pub record: usize,
+}
+
+impl MarkTable {
+    /// The table of a class. A program with one of the `starters`' digests is what `noughts new` writes.
+    pub fn new(
+        class: &Class,
+        levels: Vec<Level>,
+        starters: &[String],
+        is_listing: bool,
+    ) -> MarkTable {
+        let mut by_code: HashMap<&str, Vec<usize>> = HashMap::new();
+        for (number, record) in class.records.iter().enumerate() {
+            if let Some(digest) = record
+                .grade
+                .code_digest
+                .as_deref()
+                .filter(|_| record.stage != GradeStage::Withdrawn)
+            {
+                by_code.entry(digest).or_default().push(number);
+            }
+        }
+
+        let mut students = Vec::new();
+        for (number, record) in class.records.iter().enumerate() {
+            let (grade, digest) =
+                (&record.grade, record.grade.code_digest.as_deref().unwrap_or_default());
+            let twins = by_code.get(digest).filter(|_| record.stage != GradeStage::Withdrawn);
+            let likeness = if starters.iter().any(|starter| starter == digest) {
+                Some("the program is the untouched starter".into())
+            } else {
+                twins
+                    .filter(|twins| twins.len() > 1)
+                    .map(|twins| identical_to(twins, number, class))
+            };
+            let is_withheld = likeness.is_some() && !grade.layout.unused.is_empty();
+            let note = notes_on(record, likeness, is_listing).join("; ");
+            let score =
+                |level: &Level| (column_of(*level), grade.scores.get(&level.to_string()).copied());
+            for (name, student) in iter::zip(&record.names, &grade.students) {
+                students.push(MarkRow {
+                    name: name.clone(),
+                    source_name: student.name.clone(),
+                    source_id: student.id.clone(),
+                    mark: grade
+                        .marking
+                        .as_ref()
+                        .filter(|_| !is_withheld)
+                        .map(|marking| marking.earned()),
+                    late: class.download.hand_ins.get(number).and_then(|hand_in| hand_in.is_late),
+                    file: grade.layout.file.clone(),
+                    note: note.clone(),
+                    scores: levels.iter().map(score).collect(),
+                    record: number,
+                });
+            }
+        }
+        let (layout, ignored) = (class.download.layout, class.download.ignored.clone());
+        MarkTable { layout, students, ignored, levels, is_listing }
+    }
+
+    /// Writes `marks.csv`.
+    pub(super) fn write_csv(&self, mut out: impl Write) -> io::Result<()> {
+        out.write_all(BOM.as_bytes())?;
+        let levels: String =
+            self.levels.iter().map(|&level| format!(",{}", column_of(level))).collect();
+        let mut csv =
+            csv_writer(out, &format!("name,source_name,source_id,mark,late,file,note{levels}"))?;
+        for row in &self.students {
+            let text = |text: Option<&str>| as_text(text.unwrap_or_default());
+            let names = [Some(row.name.as_str()), Some(&row.source_name), row.source_id.as_deref()]
+                .map(text);
+            let words = [row.file.as_deref(), Some(&row.note)].map(text);
+            let scores: Vec<_> =
+                self.levels.iter().map(|&it| shown(row.scores[&column_of(it)])).collect();
+            csv.serialize((names, shown(row.mark), row.late, words, scores)).map_err(io_error)?;
+        }
+        csv.flush()
+    }
+}
+
+fn column_of(level: Level) -> String {
+    format!("score_against_{level}")
+}
+
+fn shown(number: Option<f64>) -> String {
+    number.map(|number| number.to_string()).unwrap_or_default()
+}
+
+fn identical_to(twins: &[usize], own: usize, class: &Class) -> String {
+    let others = twins.iter().filter(|&&number| number != own).take(MAX_NAMED_TWINS);
+    let names: Vec<_> = others.map(|&number| class.records[number].names[0].as_str()).collect();
+    let more = match twins.len() - 1 - names.len() {
+        0 => String::new(),
+        count => format!(" and {count} more"),
+    };
+    format!("the program is identical to that of {}{more}", names.join(", "))
+}
+
+/// What the teacher should know of a submission, the most important first.
+fn notes_on(record: &ClassRecord, likeness: Option<String>, is_listing: bool) -> Vec<String> {
+    let (grade, mut notes) = (&record.grade, Vec::new());
+    match record.stage {
+        GradeStage::Listed if grade.failure.is_none() && !is_listing => {
+            notes.push("not graded yet".into())
+        }
+        GradeStage::Outdated => notes.push(
+            "this mark is of an earlier submission, and --resume grades the new files".into(),
+        ),
+        GradeStage::Withdrawn => notes.push("the download no longer has this submission".into()),
+        GradeStage::Listed | GradeStage::Graded => {}
+    }
+    if let Some(failure) = &grade.failure {
+        let cause = failure.cause.replace(char::is_control, " ");
+        notes.push(match grade.forfeits {
+            0 => cause,
+            1 => format!("it forfeited 1 game: {cause}"),
+            count => format!("it forfeited {count} games, the first because {cause}"),
+        });
+    }
+    if likeness.is_some() && !grade.layout.unused.is_empty() {
+        notes.push("the mark is yours to decide, because the file that runs is probably the untouched starter".into());
+    }
+    if !grade.layout.unused.is_empty() {
+        notes.push(format!("unused source: {}", a_few(&grade.layout.unused)));
+    }
+    notes.extend(likeness);
+    let marks = grade.marking.iter().flat_map(|marking| &marking.0);
+    notes.extend(
+        marks
+            .filter(|it| it.borderline)
+            .map(|it| format!("{} is borderline: {}", it.requirement, it.reason)),
+    );
+    notes.extend(grade.notes.iter().cloned());
+    notes
+}
+
+impl fmt::Display for MarkTable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let levels = if self.is_listing { &[][..] } else { &self.levels };
+        let line = |name: String, mark: String, scores: Vec<String>, rest: [String; 2]| {
+            let mark = Some(mark).filter(|_| !self.is_listing);
+            iter::once(name).chain(mark).chain(scores).chain(rest).collect::<Vec<_>>()
+        };
+        let headings = levels.iter().map(Level::to_string).collect();
+        let mut lines =
+            vec![line("name".into(), "mark".into(), headings, ["file", "note"].map(String::from))];
+        for row in &self.students {
+            let or_dash = |text: Option<String>| text.unwrap_or("-".into());
+            let percent = |&level| {
+                or_dash(row.scores[&column_of(level)].map(|it| format!("{:.1}%", 100.0 * it)))
+            };
+            let notes = [if row.late == Some(true) { "late" } else { "" }, &row.note];
+            let note =
+                notes.into_iter().filter(|note| !note.is_empty()).collect::<Vec<_>>().join("; ");
+            let mark = or_dash(row.mark.map(|mark| mark.to_string()));
+            lines.push(line(
+                row.name.to_string(),
+                mark,
+                levels.iter().map(percent).collect(),
+                [or_dash(row.file.clone()), note],
+            ));
+        }
+
+        let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).max();
+        let widths: Vec<_> = (0..lines[0].len() - 1).filter_map(width).chain([0]).collect();
+        for line in &lines {
+            let cells: Vec<_> =
+                iter::zip(line, &widths).map(|(cell, &width)| format!("{cell:width$}")).collect();
+            writeln!(f, "{}", cells.join("  ").trim_end())?;
+        }
+        Ok(())
+    }
+}
