@@ -39,11 +39,15 @@ mod grading;
 #[cfg(feature = "cli")]
 mod lists;
 #[cfg(feature = "cli")]
+mod load_verdict;
+#[cfg(feature = "cli")]
 mod project;
 #[cfg(feature = "cli")]
 mod report;
 #[cfg(feature = "cli")]
 mod runner;
+#[cfg(feature = "cli")]
+mod sandbox;
 #[cfg(feature = "cli")]
 mod terms;
 

@@ -11,9 +11,9 @@ use super::grader::Grader;
 use crate::lists::NameMapper;
 use crate::lists::table_file::shown;
 use crate::model::Name;
-use crate::program::Launch;
 use crate::project::{Recipe, a_few};
 use crate::runner::name_students;
+use crate::sandbox::Launch;
 
 /// Every submission of a download, and then any that only the results directory still has.
 pub struct Class {

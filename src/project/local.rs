@@ -11,7 +11,8 @@ use super::files::{self, SourceFile};
 use super::language::{self, Language};
 use super::{Builder, Built, EntryPoint, Project, read_log, toolchain};
 use crate::failure::{Failure, FailureKind};
-use crate::program::{Launch, Program, Sandbox, Workplace, sources};
+use crate::program::{Program, Workplace};
+use crate::sandbox::{Launch, Sandbox, sources};
 use crate::sys;
 
 /// The project that the first word of a program's command names, if the word names no executable.

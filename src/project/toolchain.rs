@@ -8,7 +8,8 @@ use super::language::Language;
 use super::workshop::{BuildError, Workshop};
 use super::{Built, EntryPoint, Project};
 use crate::failure::{Failure, FailureKind};
-use crate::program::{Program, Workplace, is_toolchain, run_to_end};
+use crate::program::{Program, Workplace, run_to_end};
+use crate::sandbox::is_toolchain;
 
 /// How long a control may take to build, and to run.
 const TIME: Duration = Duration::from_secs(60);

@@ -11,7 +11,8 @@ use super::own_files::digest_of;
 use super::tally::EntryTally;
 use crate::failure::FailureKind;
 use crate::model::Name;
-use crate::program::{Workplace, sources};
+use crate::program::Workplace;
+use crate::sandbox::sources;
 use crate::store::{EntryRecord, Fingerprint};
 
 const LENIENT: &str = "--lenient";

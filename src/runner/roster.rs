@@ -10,8 +10,9 @@ use super::entry::{Entry, Origin, Student};
 use crate::lists::roster_file::RosterFile;
 use crate::lists::{NameMapper, table_file};
 use crate::model::{Level, Name};
-use crate::program::{Dialect, Launch, Program, Workplace};
+use crate::program::{Dialect, Program, Workplace};
 use crate::project::{Project, is_source, project_named_by};
+use crate::sandbox::Launch;
 
 /// The entries of a run, while they are being gathered.
 #[derive(Default)]

@@ -1,22 +1,18 @@
 //! The load generator: many refereed clients over real sockets, and what they measured.
 
 mod accounts;
-mod baseline;
-mod chart;
 mod child_daemon;
 mod fault;
 mod figure;
 mod link;
 mod operation;
 mod pacer;
-pub mod page;
 mod pattern;
 mod plan;
 mod player;
 mod recent_lines;
 mod refereed_client;
 mod report;
-mod requirement;
 mod script;
 mod scripted;
 mod shared_games;
@@ -27,7 +23,6 @@ mod text;
 mod threads;
 mod timeline;
 mod times;
-mod verdict;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
@@ -46,16 +41,16 @@ use self::threads::Threads;
 use crate::sys::descriptor_limit;
 
 pub use self::accounts::Logins;
-pub use self::baseline::Baseline;
 pub use self::child_daemon::ChildDaemon;
 pub use self::fault::LoadError;
-pub use self::figure::Figure;
+pub use self::figure::{Figure, show_millis};
 pub use self::link::Venue;
+pub use self::operation::Operation;
 pub use self::plan::{LoadPlan, Pace};
 pub use self::report::LoadReport;
-pub use self::requirement::{Threshold, parse_latency};
 pub use self::script::Script;
-pub use self::verdict::{Gate, LoadVerdict};
+pub use self::text::OPERATION_HEADINGS;
+pub use self::times::Percentile;
 
 /// How many connections are being opened at one time, which any listener's backlog can hold.
 const MAX_CONNECTING: usize = 64;

@@ -25,39 +25,39 @@ const MAX_SEND_LAG_MS: f64 = 5.0;
 #[derive(Serialize)]
 pub struct LoadReport {
     /// When the measured time began.
-    pub(super) started_at: String,
-    pub(super) version: &'static str,
-    pub(super) target: String,
-    pub(super) own_daemon: bool,
-    pub(super) load: String,
+    pub started_at: String,
+    pub version: &'static str,
+    pub target: String,
+    pub own_daemon: bool,
+    pub load: String,
     script: Option<String>,
-    pub(super) seconds: f64,
-    pub(super) settle_seconds: f64,
-    pub(super) ramp_seconds: f64,
-    pub(super) threads: usize,
-    pub(super) connections: usize,
-    pub(super) idle_connections: usize,
-    pub(super) seed: u64,
-    pub(super) moves: u64,
-    pub(super) games: u64,
-    pub(super) moves_per_second: f64,
-    pub(super) games_per_second: f64,
-    pub(super) latency_ms: Spread,
+    pub seconds: f64,
+    pub settle_seconds: f64,
+    pub ramp_seconds: f64,
+    pub threads: usize,
+    pub connections: usize,
+    pub idle_connections: usize,
+    pub seed: u64,
+    pub moves: u64,
+    pub games: u64,
+    pub moves_per_second: f64,
+    pub games_per_second: f64,
+    pub latency_ms: Spread,
     connect_ms: Spread,
-    pub(super) operations: BTreeMap<Operation, OperationRow>,
+    pub operations: BTreeMap<Operation, OperationRow>,
     held_back: u64,
-    pub(super) histogram: Vec<Bucket>,
-    pub(super) timeline: Vec<Point>,
-    pub(super) rate: Option<Rate>,
+    pub histogram: Vec<Bucket>,
+    pub timeline: Vec<Point>,
+    pub rate: Option<Rate>,
     generator_cpu_share: f64,
-    pub(super) fault_count: u64,
+    pub fault_count: u64,
     faults: BTreeMap<&'static str, Faults>,
     max_p99_ms: Option<f64>,
-    pub(super) warnings: Vec<String>,
+    pub warnings: Vec<String>,
     #[serde(skip)]
     latency: Times,
     #[serde(skip)]
-    pub(super) points_per_line: usize,
+    pub points_per_line: usize,
 }
 
 /// One line of the table of operations. Its times are in milliseconds, if it has a sample.
@@ -102,7 +102,7 @@ impl Rate {
 }
 
 impl LoadReport {
-    pub(super) fn new(
+    pub fn new(
         plan: &LoadPlan,
         tally: &mut LoadTally,
         started_at: SystemTime,
@@ -168,7 +168,7 @@ impl LoadReport {
     }
 
     /// Its value, unless there is no sample of it.
-    pub(super) fn figure(&self, figure: Figure) -> Option<f64> {
+    pub fn figure(&self, figure: Figure) -> Option<f64> {
         match figure {
             Figure::Rate => Some(self.moves_per_second),
             Figure::Latency(percentile) => self.latency.at(percentile),
@@ -179,14 +179,14 @@ impl LoadReport {
     }
 
     /// The earliest kind first, since that is the likeliest cause of the rest.
-    pub(super) fn faults(&self) -> Vec<(&'static str, &Faults)> {
+    pub fn faults(&self) -> Vec<(&'static str, &Faults)> {
         let mut faults: Vec<_> = self.faults.iter().map(|(&kind, faults)| (kind, faults)).collect();
         faults.sort_by_key(|(_, faults)| faults.order);
         faults
     }
 
     /// What it says of a fixed rate that was not kept.
-    pub(super) fn shortfall(&self) -> Option<String> {
+    pub fn shortfall(&self) -> Option<String> {
         let Rate { wanted, .. } = self.rate.as_ref().filter(|rate| !rate.kept)?;
         let achieved = self.moves_per_second;
         Some(format!("the rate was not kept: {achieved:.0} of {wanted} moves a second"))

@@ -14,11 +14,12 @@ use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
 
+use super::Program;
 use super::restraint::Restraint;
 use super::stderr::{Stderr, Tail, Tap, drain};
 use super::time_limit::{within, within_budget};
 use super::watchdog::Watch;
-use super::{Program, sandbox};
+use super::workplace::bare_environment;
 use crate::failure::{Failure, FailureKind};
 use crate::sys::{self, InputPipe, ProcessTree};
 
@@ -246,7 +247,7 @@ fn command_for(
     let mut command = Command::new(own.unwrap_or_else(|| program.into()));
     command.args(arguments);
     if *has_bare_environment {
-        command.env_clear().envs(sandbox::bare_environment());
+        command.env_clear().envs(bare_environment());
     }
     if let Some(folder) = workplace.folder() {
         command.current_dir(folder);

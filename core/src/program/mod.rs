@@ -11,12 +11,11 @@ mod notes;
 mod process;
 mod relay;
 mod restraint;
-mod sandbox;
-pub mod sources;
 mod sparring;
 mod stderr;
 mod time_limit;
 mod watchdog;
+mod workplace;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -28,9 +27,9 @@ pub use self::hub_link::{HubRelay, hub_config, start_hub};
 pub use self::process::Process;
 pub use self::relay::{Link, Played, Relay, RelayError, RelayStep, Scrutiny};
 pub use self::restraint::Restraint;
-pub use self::sandbox::{Launch, Sandbox, SandboxPlan, Workplace, is_toolchain};
 pub use self::sparring::{Opponent, input_until_turn};
 pub use self::stderr::{Stderr, telling_lines};
+pub use self::workplace::{Enclosed, Enclosure, VARIABLES, Workplace};
 
 /// How long a program has to start, unless the user says otherwise.
 pub const USUAL_START_TIME: Duration = Duration::from_secs(10);
@@ -41,7 +40,7 @@ pub struct Program {
     pub command: Vec<String>,
     pub dialect: Dialect,
     pub workplace: Workplace,
-    pub sandbox: Option<Arc<Sandbox>>,
+    pub sandbox: Option<Arc<dyn Enclosure>>,
     /// Whether the program gets only the variables that a sandbox passes on, even outside a sandbox.
     pub has_bare_environment: bool,
     /// How long the program has to start, which is charged to no move.

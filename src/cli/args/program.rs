@@ -8,10 +8,11 @@ use super::terms::{ChosenTerms, TermsArgs, TermsRequest};
 use crate::cli::output;
 use crate::model::GameOptions;
 use crate::model::notation::parse_time_limit;
-use crate::program::{Dialect, Launch, Program, Workplace};
+use crate::program::{Dialect, Program, Workplace};
 use crate::project::{LocalBuild, Project, USUAL_BUILD_TIME, first_error, project_named_by};
 use crate::report::quoted;
 use crate::runner::own_folder;
+use crate::sandbox::Launch;
 use crate::terms::{Purpose, Terms};
 
 const SHOWN_LOG_LINES: usize = 20;
@@ -85,9 +86,11 @@ impl ProgramArgs {
             Some(project) => project.launch("the program"),
             None => Launch::of("the program", &bot.program),
         };
-        bot.program.sandbox = self.sandbox.open(false, &[], &[launch])?;
-        if let (Some(project), Some(sandbox)) = (&mut bot.project, &bot.program.sandbox) {
-            project.confine_to(sandbox);
+        if let Some(sandbox) = self.sandbox.open(false, &[], &[launch])? {
+            if let Some(project) = &mut bot.project {
+                project.confine_to(&sandbox);
+            }
+            bot.program.sandbox = Some(sandbox);
         }
         Ok(terms)
     }

@@ -132,7 +132,7 @@ impl RunArgs {
             // The house's bots are our own binary, which needs no limits.
             if entry.house().is_none() {
                 terms.impose_on(&mut entry.program);
-                entry.program.sandbox = sandbox.clone();
+                entry.program.sandbox = sandbox.clone().map(|it| it as _);
             }
             if let (Origin::Source(project), Some(sandbox)) = (&mut entry.origin, &sandbox) {
                 project.confine_to(sandbox);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{anyhow, ensure};
 
 use crate::cli::output;
-use crate::program::{Launch, Sandbox, SandboxPlan};
+use crate::sandbox::{Launch, Sandbox, SandboxPlan};
 
 #[derive(clap::Args)]
 pub struct SandboxArgs {

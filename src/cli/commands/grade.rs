@@ -172,8 +172,10 @@ impl Args {
         let named = self.named(class)?;
         let private = [Some(&self.submissions), self.out.as_ref(), self.gradebook.as_ref()];
         let private: Vec<&Path> = private.into_iter().flatten().map(PathBuf::as_path).collect();
-        grader.program.sandbox =
-            self.sandbox.open(!self.class.no_sandbox, &private, &[class.launch()])?;
+        grader.program.sandbox = self
+            .sandbox
+            .open(!self.class.no_sandbox, &private, &[class.launch()])?
+            .map(|it| it as _);
 
         let mut directory = match &self.out {
             Some(out) => GradeDirectory::open(out, self.resume || !named.is_empty(), class, warn)?,

@@ -14,9 +14,9 @@ use tokio_util::sync::CancellationToken;
 pub use self::args::Args;
 use crate::cli::output;
 use crate::load::{
-    self, ChildDaemon, Figure, Gate, LoadPlan, LoadProgress, LoadReport, LoadVerdict, Logins, Pace,
-    Script, Venue, page,
+    self, ChildDaemon, Figure, LoadPlan, LoadProgress, LoadReport, Logins, Pace, Script, Venue,
 };
+use crate::load_verdict::{Gate, LoadVerdict, page};
 use crate::server::block_on;
 use crate::sys::{raise_descriptor_limit, stop_token};
 

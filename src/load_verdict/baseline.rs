@@ -4,9 +4,7 @@ use anyhow::{Context, ensure};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::figure::Figure;
-use super::operation::Operation;
-use super::times::Percentile;
+use crate::load::{Figure, Operation, Percentile};
 
 /// What must be alike for two runs to be compared.
 const SETTINGS: [(&str, &str); 7] = [

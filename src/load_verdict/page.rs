@@ -3,12 +3,10 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::{Value, json};
 
+use super::LoadVerdict;
 use super::baseline::Trend;
 use super::chart::{self, Curve, Scale, Span};
-use super::figure::show_millis;
-use super::report::LoadReport;
-use super::text::OPERATION_HEADINGS;
-use super::verdict::LoadVerdict;
+use crate::load::{LoadReport, OPERATION_HEADINGS, show_millis};
 
 const STYLE: &str = include_str!("page.css");
 

@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::route::{Route, children, name_of};
+use super::sources;
 use super::toolchains::{is_toolchain, pieces};
 use super::{Launch, system};
-use crate::program::sources;
 
 type Paths = BTreeSet<PathBuf>;
 

@@ -3,6 +3,7 @@
 mod installation;
 mod own_files;
 mod route;
+pub mod sources;
 mod system;
 mod toolchains;
 mod trial;
@@ -18,7 +19,7 @@ use self::route::{Route, children};
 use self::toolchains::Toolchains;
 pub use self::toolchains::is_toolchain;
 use self::view::{Mount, View};
-use super::{Program, sources};
+use crate::program::{Enclosed, Enclosure, Program, VARIABLES, Workplace};
 
 const BUBBLEWRAP: &str = "bwrap";
 /// Where a submission finds itself, whoever's it is and wherever the results are.
@@ -38,48 +39,6 @@ const BUILD_TMP_BYTES: usize = 1 << 30;
 /// name that limit with different letters.
 const LIMITS: &str =
     "{ ulimit -u 512 || ulimit -p 512; ulimit -c 0; ulimit -f 1048576; } 2>/dev/null";
-/// The variables that toolchains need besides `PATH`, by their exact names. Other variables may hold secrets.
-#[rustfmt::skip]
-const VARIABLES: &[&str] = &[
-    "HOME", "TZ", "LANG", "LANGUAGE", "LC_ALL", "LC_COLLATE", "LC_CTYPE", "LC_MESSAGES", "LC_MONETARY",
-    "LC_NUMERIC", "LC_TIME", "LD_LIBRARY_PATH", "JAVA_HOME", "VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONUNBUFFERED",
-    "PYENV_ROOT", "PYENV_VERSION", "RBENV_ROOT", "RBENV_VERSION", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "ASDF_DIR",
-    "ASDF_DATA_DIR", "ASDF_JAVA_VERSION", "ASDF_NODEJS_VERSION", "ASDF_PYTHON_VERSION", "ASDF_RUBY_VERSION",
-    "ASDF_RUST_VERSION",
-];
-
-/// The variables that a program can count on wherever it is graded. Whoever grades it may not have
-/// set `PYTHONUNBUFFERED`, which hides a missing flush.
-pub fn bare_environment() -> impl Iterator<Item = (&'static str, std::ffi::OsString)> {
-    let names =
-        VARIABLES.iter().chain(&["PATH", "TMPDIR"]).filter(|&&name| name != "PYTHONUNBUFFERED");
-    names.filter_map(|&name| Some((name, env::var_os(name)?)))
-}
-
-/// Where a program runs.
-#[derive(Clone, Default)]
-pub enum Workplace {
-    /// Our own current directory. In a sandbox, it holds only the program's own files.
-    #[default]
-    Current,
-    Folder(PathBuf),
-    Submission(PathBuf),
-    /// The directory in which a submission is being built. What the build writes there lasts.
-    Build(PathBuf),
-}
-
-impl Workplace {
-    /// The directory, unless it is the current directory.
-    pub fn folder(&self) -> Option<&Path> {
-        match self {
-            Workplace::Current => None,
-            Workplace::Folder(path) | Workplace::Submission(path) | Workplace::Build(path) => {
-                Some(path)
-            }
-        }
-    }
-}
-
 /// A program that is going to run in a sandbox.
 pub struct Launch {
     /// What messages call the program.
@@ -147,13 +106,6 @@ pub struct Sandbox {
     can_limit_scratch: bool,
 }
 
-/// A command in a sandbox.
-pub struct Enclosed {
-    pub command: Command,
-    /// The directories in memory that bubblewrap does not limit, each with the bytes that it may hold.
-    pub unlimited: Vec<(PathBuf, usize)>,
-}
-
 struct Tenant {
     command: Vec<String>,
     folder: Option<PathBuf>,
@@ -219,31 +171,6 @@ impl Sandbox {
     /// Whether the build of the directory or source file `named` may have a copy of `file`.
     pub fn allows_copy(&self, named: &Path, file: &Path) -> bool {
         self.sources.iter().any(|(source, own)| source == named && own.includes(&resolve(file)))
-    }
-
-    /// The command that runs `words` in the sandbox. An error means that the program cannot be started.
-    pub fn command(&self, words: &[String], workplace: &Workplace) -> io::Result<Enclosed> {
-        Ok(match workplace {
-            Workplace::Submission(folder) | Workplace::Build(folder) => {
-                let is_build = matches!(workplace, Workplace::Build(_));
-                let mut view = self.view_of_submission(words, folder, is_build);
-                let lacks_home = is_build && !add_empty_home(&mut view);
-                let mut enclosed = self.enclose(words, view, SUBMISSION.as_ref());
-                if lacks_home {
-                    enclosed.command.env("HOME", "/tmp");
-                }
-                enclosed
-            }
-            Workplace::Current | Workplace::Folder(_) => {
-                let is_meant = |it: &&Tenant| {
-                    it.command == words && it.folder.as_deref() == workplace.folder()
-                };
-                let tenant = self.tenants.iter().find(is_meant).ok_or(io::ErrorKind::NotFound)?;
-                let inside = workplace.folder().unwrap_or(&self.current);
-                system::find(words.first().ok_or(io::ErrorKind::NotFound)?, inside)?;
-                self.enclose(words, tenant.view(inside), inside)
-            }
-        })
     }
 
     fn tenant(&self, launch: &Launch, files: OwnFiles) -> Result<Tenant, SandboxError> {
@@ -338,6 +265,32 @@ impl Sandbox {
         command.args(["--remount-ro", "/dev", "--remount-ro", "/", "--chdir"]).arg(inside);
         command.args(["--", "/bin/sh", "-c", &script, "sh"]).args(words);
         Enclosed { command, unlimited }
+    }
+}
+
+impl Enclosure for Sandbox {
+    fn command(&self, words: &[String], workplace: &Workplace) -> io::Result<Enclosed> {
+        Ok(match workplace {
+            Workplace::Submission(folder) | Workplace::Build(folder) => {
+                let is_build = matches!(workplace, Workplace::Build(_));
+                let mut view = self.view_of_submission(words, folder, is_build);
+                let lacks_home = is_build && !add_empty_home(&mut view);
+                let mut enclosed = self.enclose(words, view, SUBMISSION.as_ref());
+                if lacks_home {
+                    enclosed.command.env("HOME", "/tmp");
+                }
+                enclosed
+            }
+            Workplace::Current | Workplace::Folder(_) => {
+                let is_meant = |it: &&Tenant| {
+                    it.command == words && it.folder.as_deref() == workplace.folder()
+                };
+                let tenant = self.tenants.iter().find(is_meant).ok_or(io::ErrorKind::NotFound)?;
+                let inside = workplace.folder().unwrap_or(&self.current);
+                system::find(words.first().ok_or(io::ErrorKind::NotFound)?, inside)?;
+                self.enclose(words, tenant.view(inside), inside)
+            }
+        })
     }
 }
 

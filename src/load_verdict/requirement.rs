@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
-use super::figure::Figure;
+use crate::load::Figure;
 use crate::model::TextError;
 use crate::model::notation::parse_seconds;
 

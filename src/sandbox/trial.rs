@@ -5,9 +5,9 @@ use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
 use super::route::Route;
+use super::sources;
 use super::system::{self, unversioned};
 use super::{BUBBLEWRAP, SandboxError, bubblewrap};
-use crate::program::sources;
 
 /// `--version` would not tell two environments apart, nor load the standard library.
 const ASK_PYTHON: &str = "import os, sys; print(sys.version.split()[0], os.path.realpath(sys.prefix), os.path.realpath(os.__file__))";

@@ -1,14 +1,20 @@
 //! Whether one or more runs pass: their medians, against the requirements and a baseline.
 
+mod baseline;
+mod chart;
+pub mod page;
+mod requirement;
+mod text;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::baseline::{Baseline, Comparison, Range, Trend};
-use super::figure::Figure;
-use super::report::LoadReport;
-use super::requirement::Threshold;
+pub use self::baseline::Baseline;
+use self::baseline::{Comparison, Range, Trend};
+pub use self::requirement::{Threshold, parse_latency};
+use crate::load::{Figure, LoadReport};
 
 const INTERRUPTED: &str = "it was interrupted";
 

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use super::installation;
 use super::route::{Route, children, name_of};
+use super::sources;
 use super::system::{self, unversioned};
 use super::view::{Mount, View};
-use crate::program::sources;
 
 /// What submissions are built and run with. Every program sees these.
 #[rustfmt::skip]
