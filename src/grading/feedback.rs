@@ -29,6 +29,11 @@ pub fn feedback_for(row: &MarkRow, record: &ClassRecord, findings: &str) -> Stri
     for note in &grade.notes {
         text += &format!("Note: {note}.\n");
     }
+    if let Some(seed) = grade.terms.get("seed").filter(|_| grade.marking.is_some()) {
+        text += &format!(
+            "To play the same games, run noughts check --seed {seed} with the class's noughts.toml.\n"
+        );
+    }
     if !findings.is_empty() {
         text += &format!("\n{findings}");
     }

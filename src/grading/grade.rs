@@ -27,7 +27,8 @@ pub struct Grade {
     pub failure: Option<Failure>,
     /// `None` unless the bot has been run.
     pub marking: Option<Marking>,
-    /// The share of the points against each level, from 0 to 1.
+    /// The share of the points against each level, from 0 to 1. It is rounded down, so that a miss
+    /// never reads as the required score.
     pub scores: BTreeMap<String, f64>,
     pub forfeits: u32,
     pub terms: GradingTerms,
@@ -53,7 +54,7 @@ impl Grade {
         grade.marking = has_run.then(|| report.marks.clone());
         for (level, score, forfeits) in report.scores().filter(|_| has_run) {
             let share = score.points() / f64::from(score.games().max(1));
-            grade.scores.insert(level.to_string(), (share * 1e4).round() / 1e4);
+            grade.scores.insert(level.to_string(), (share * 1e4 + 1e-9).floor() / 1e4);
             grade.forfeits += forfeits;
         }
         grade

@@ -75,14 +75,16 @@ impl MarkTable {
             let (grade, digest) =
                 (&record.grade, record.grade.code_digest.as_deref().unwrap_or_default());
             let twins = by_code.get(digest).filter(|_| record.stage != GradeStage::Withdrawn);
+            let has_unused = !grade.layout.unused.is_empty();
             let likeness = if starters.iter().any(|starter| starter == digest) {
                 Some("the program is the untouched starter".into())
             } else {
-                twins
-                    .filter(|twins| twins.len() > 1)
-                    .map(|twins| identical_to(twins, number, class))
+                let guess = if has_unused { ", and is probably the untouched starter" } else { "" };
+                twins.filter(|it| it.len() > 1).map(|it| identical_to(it, number, class) + guess)
             };
-            let is_withheld = likeness.is_some() && !grade.layout.unused.is_empty();
+            let is_withheld = likeness.is_some() && has_unused;
+            let likeness =
+                likeness.map(|it| it + if has_unused { ", so you decide the mark" } else { "" });
             let note = notes_on(record, likeness, is_listing).join("; ");
             let score =
                 |level: &Level| (column_of(*level), grade.scores.get(&level.to_string()).copied());
@@ -167,9 +169,6 @@ fn notes_on(record: &ClassRecord, likeness: Option<String>, is_listing: bool) ->
             count => format!("it forfeited {count} games, the first because {cause}"),
         });
     }
-    if likeness.is_some() && !grade.layout.unused.is_empty() {
-        notes.push("the mark is yours to decide, because the file that runs is probably the untouched starter".into());
-    }
     if !grade.layout.unused.is_empty() {
         notes.push(format!("unused source: {}", a_few(&grade.layout.unused)));
     }
@@ -197,7 +196,10 @@ impl fmt::Display for MarkTable {
         for row in &self.students {
             let or_dash = |text: Option<String>| text.unwrap_or("-".into());
             let percent = |&level| {
-                or_dash(row.scores[&column_of(level)].map(|it| format!("{:.1}%", 100.0 * it)))
+                or_dash(
+                    row.scores[&column_of(level)]
+                        .map(|it| format!("{:.1}%", (1000.0 * it + 1e-9).floor() / 10.0)),
+                )
             };
             let notes = [if row.late == Some(true) { "late" } else { "" }, &row.note];
             let note =
