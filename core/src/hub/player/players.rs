@@ -148,12 +148,14 @@ impl Players {
 impl Index<PlayerId> for Players {
     type Output = Player;
 
+    #[inline]
     fn index(&self, id: PlayerId) -> &Player {
         &self.players[id]
     }
 }
 
 impl IndexMut<PlayerId> for Players {
+    #[inline]
     fn index_mut(&mut self, id: PlayerId) -> &mut Player {
         &mut self.players[id]
     }

@@ -2,6 +2,8 @@
 
 mod connection;
 pub mod events;
+#[cfg(feature = "cli")]
+mod fields;
 mod rate_limit;
 mod redact;
 #[cfg(feature = "cli")]

@@ -9,6 +9,7 @@ use tracing_subscriber::fmt::format::Writer;
 use tracing_subscriber::fmt::time::FormatTime;
 use tracing_subscriber::prelude::*;
 
+use super::fields::Fields;
 use super::writer::LogWriter;
 use crate::gauges::Gauges;
 
@@ -39,7 +40,7 @@ pub fn start(filter: Targets, format: LogFormat, gauges: Arc<Gauges>) -> io::Res
         tracing_subscriber::fmt::layer().with_writer(writer).with_ansi(false).with_timer(Timestamp);
     let registry = tracing_subscriber::registry().with(filter);
     match format {
-        LogFormat::Text => registry.with(lines.with_target(false)).init(),
+        LogFormat::Text => registry.with(lines.with_target(false).fmt_fields(Fields)).init(),
         LogFormat::Json => registry.with(lines.json().flatten_event(true)).init(),
     }
     Ok(last_flush)
