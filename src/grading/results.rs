@@ -76,8 +76,12 @@ impl GradeDirectory {
         self.database.run_grades().map_err(|error| anyhow!("cannot read {DATABASE_NAME}: {error}"))
     }
 
-    /// Keeps a grade, and what its check has found, for later runs.
+    /// Keeps a grade, and what its check has found, for later runs. A fault of this machine is not
+    /// kept, so that it never costs a student an earlier grade.
     pub fn save(&mut self, grade: &Grade, findings: &str) -> anyhow::Result<()> {
+        if grade.is_machines_fault() {
+            return Ok(());
+        }
         self.database.set_run_grade(&key_of(&grade.students), grade, findings).map_err(|error| {
             anyhow!(
                 "cannot write in {}: {error}. Make room on that disk, and add --resume",
@@ -133,6 +137,7 @@ fn feedback(database: &Database, class: &Class, row: &MarkRow) -> anyhow::Result
     let record = &class.records[row.record];
     let findings = match record.stage {
         GradeStage::Listed => String::new(),
+        _ if record.grade.is_machines_fault() => String::new(),
         _ => database.run_feedback(&key_of(&record.grade.students))?,
     };
     Ok(feedback_for(row, record, &findings))

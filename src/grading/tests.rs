@@ -433,9 +433,11 @@ fn a_gradebook_keeps_every_byte_but_the_marks_however_it_was_saved() {
             }
         }
     }
-    for (short, wanted) in
-        [("Ann,11", "Ann,11,,60"), ("Ann,11,,", "Ann,11,,60"), ("Ann,11,\r\n", "Ann,11,,60\r\n")]
-    {
+    for (short, wanted) in [
+        ("Ann,11", "Ann,11,,60"),
+        ("Ann,11.0,,", "Ann,11.0,,60"),
+        ("Ann,11,\r\n", "Ann,11,,60\r\n"),
+    ] {
         let with = |row: &str| format!("Student,ID,Section,Bot\n{row}").into_bytes();
         assert_eq!(fill(&marks, &with(short), None).unwrap().bytes, with(wanted));
     }

@@ -316,6 +316,17 @@ fn a_broken_toolchain_leaves_the_mark_empty_until_it_is_fixed() {
         60.0
     );
 
+    let appeal = "grade in --no-sandbox --out results --only ben";
+    assert_eq!(run(&mut desk.with_tool("python3", broken, appeal), "").code, Some(1));
+    let kept = run(
+        &mut desk.with_tool("python3", broken, "grade in --no-sandbox --out results --resume"),
+        "",
+    );
+    assert!(
+        kept.code == Some(0) && desk.read("results/marks.csv").contains("ben,ben,,60,"),
+        "{kept:?}"
+    );
+
     let autograder = "check --terms noughts.toml --gradescope results.json in/ben";
     assert_eq!(run(&mut desk.with_tool("python3", broken, autograder), "").code, Some(1));
     assert!(!desk.path("results.json").exists());

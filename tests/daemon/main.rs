@@ -4,6 +4,7 @@ mod accounts;
 mod bridge;
 mod changed_entries;
 mod check;
+mod check_hints;
 mod classroom;
 mod command_line;
 mod crashes;

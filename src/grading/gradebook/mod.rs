@@ -323,9 +323,9 @@ impl RowIndex {
     }
 }
 
-/// A key without its letter case, and without the zeros that a spreadsheet drops from a number.
+/// A key without its letter case, and without the zeros that a spreadsheet drops from a number or adds to it.
 fn comparable(key: &str) -> String {
-    let (word, number) = split_number(key);
+    let (word, number) = split_number(key.strip_suffix(".0").unwrap_or(key));
     if word.is_empty() { number.trim_start_matches('0').into() } else { key.to_lowercase() }
 }
 
