@@ -6,9 +6,9 @@
 //! | [`picture`] | A game drawn for people. | |
 //! | [`model`] | Names, ids, options and endings. | |
 //! | [`protocol`] | Commands and events, to and from lines. | |
-//! | [`ai`] | The house bots. | `ai` |
-//! | [`client`] | A typed async connection to a daemon. | `client` |
-//! | [`server`] | The daemon, to run inside a program of your own. | `server` |
+//! | `ai` | The house bots. | `ai` |
+//! | `client` | A typed async connection to a daemon. | `client` |
+//! | `server` | The daemon, to run inside a program of your own. | `server` |
 //!
 //! Every feature is on by default. `docs/library.md` shows how to choose among them.
 

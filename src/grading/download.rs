@@ -198,7 +198,8 @@ fn is_plain_submission(entry: &TopEntry) -> bool {
 fn plain_claims(mut entries: Vec<TopEntry>, taken: &mut HashSet<String>) -> Vec<(Claim, PathBuf)> {
     entries.sort_by_key(|entry| (!entry.is_directory, !files::is_archive(entry.name.as_ref())));
     let claim = |TopEntry { name, path, is_directory }| {
-        let before_extension = || name.rsplit_once('.').map_or(&*name, |(stem, _)| stem);
+        let before_extension =
+            || name.rsplit_once('.').map_or(&*name, |(stem, _)| stem.trim_end_matches(".tar"));
         let stem = match Packing::of(&name) {
             _ if is_directory => &name,
             Some((_, stem)) => stem,

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::hand_in::Submission;
 use crate::check::{CheckReport, Marking};
 use crate::failure::Failure;
-use crate::project::Layout;
+use crate::project::files::is_archive;
+use crate::project::{CodeDigest, Layout};
 use crate::runner::Student;
 
 /// The settings that a mark depends on, by their keys in the terms file.
@@ -20,7 +21,7 @@ pub struct Grade {
     /// The digest of all the files, by which a change is noticed.
     pub digest: String,
     /// The digest of the code that runs, by which identical programs are noticed.
-    pub code_digest: Option<String>,
+    pub code_digest: Option<CodeDigest>,
     pub layout: Layout,
     pub notes: Vec<String>,
     /// Why nothing can be run, or else the first rule that the bot broke.
@@ -64,6 +65,9 @@ impl Grade {
         let code_digest = layout.as_ref().map(|layout| submission.project.code_digest(layout));
         let mut layout = layout.unwrap_or_default();
         layout.unused.extend(submission.packed.iter().cloned());
+        if layout.file.is_some() {
+            layout.unused.extend(submission.project.misnamed_code());
+        }
         Grade {
             students: students.into(),
             digest: submission.project.digest.clone(),
@@ -76,6 +80,12 @@ impl Grade {
             forfeits: 0,
             terms: GradingTerms::new(),
         }
+    }
+
+    /// Whether the file that ran played no marked game, while an archive beside it stayed packed.
+    pub(super) fn may_have_missed_the_bot(&self) -> bool {
+        let has_archive = self.layout.unused.iter().any(|name| is_archive(name.as_ref()));
+        has_archive && self.marking.is_some() && self.failure.is_some() && self.scores.is_empty()
     }
 
     /// Whether this machine kept the submission from being graded.

@@ -75,6 +75,10 @@ impl HandIn {
     }
 }
 
+fn unusable(cause: String) -> Failure {
+    Failure { cause, ..FailureKind::Unusable.into() }
+}
+
 fn remark_of((claim, _): &(Claim, PathBuf)) -> Option<&'static str> {
     if let Content::Remark(remark) = claim.content { Some(remark) } else { None }
 }
@@ -91,11 +95,11 @@ impl Gatherer {
     fn latest_attempt(&mut self, parts: &[(Claim, PathBuf)]) -> Result<Vec<SourceFile>, Failure> {
         let attempts: Vec<_> = parts.chunk_by(|(a, _), (b, _)| a.order == b.order).collect();
         if parts.len() > 1 && parts[0].0.order.is_none() {
-            let why = "the times in its names cannot be read, so the latest attempt is unknown. Keep only that attempt, in a directory";
-            return Err(FailureKind::Unusable.with(why));
+            let why = "the latest attempt is unknown, because the dates are not in English. Unzip the download, and delete this student's earlier attempts";
+            return Err(unusable(why.into()));
         }
         if attempts.len() > 1 {
-            self.notes.push(format!("the latest of {} attempts counts", attempts.len()));
+            self.notes.push(format!("only the latest of {} attempts counts", attempts.len()));
         }
         let mut files = BTreeMap::new();
         for part in attempts.last().copied().unwrap_or_default() {
@@ -160,7 +164,8 @@ impl Gatherer {
         depth: usize,
     ) -> Result<Vec<SourceFile>, Failure> {
         let name = archive.shown();
-        let refusal = |why: &str| FailureKind::Unusable.with(format!("{name} {why}"));
+        let refusal =
+            |why: &str| unusable(format!("{name} {why}. Hand in a new zip file of the code"));
         let no_room =
             |error| FailureKind::Machine.with(format!("{name} cannot be unpacked ({error})"));
         let (packing, _) = Packing::of(&name)
@@ -174,7 +179,9 @@ impl Gatherer {
         let target = sys::private_temp_dir().map_err(no_room)?;
         let left_out = unpack(&archive.path, packing, target.path(), &mut self.allowance);
         let left_out = left_out.map_err(|error| match error {
-            UnpackError::Unreadable(why) => refusal(&format!("cannot be unpacked ({why})")),
+            UnpackError::Unreadable(why) => {
+                refusal(&format!("cannot be unpacked, and may be damaged or locked ({why})"))
+            }
             UnpackError::TooLarge => files::too_large(),
             UnpackError::Disk(error) => no_room(error),
         })?;

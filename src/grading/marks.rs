@@ -29,7 +29,7 @@ pub struct MarkTable {
     levels: Vec<Level>,
     /// Whether nothing was meant to be built or run.
     #[serde(skip)]
-    is_listing: bool,
+    pub is_listing: bool,
 }
 
 /// One student's row.
@@ -63,29 +63,32 @@ impl MarkTable {
             if let Some(digest) = record
                 .grade
                 .code_digest
-                .as_deref()
+                .as_ref()
                 .filter(|_| record.stage != GradeStage::Withdrawn)
             {
-                by_code.entry(digest).or_default().push(number);
+                by_code.entry(&digest.whole).or_default().push(number);
             }
         }
 
         let mut students = Vec::new();
         for (number, record) in class.records.iter().enumerate() {
-            let (grade, digest) =
-                (&record.grade, record.grade.code_digest.as_deref().unwrap_or_default());
-            let twins = by_code.get(digest).filter(|_| record.stage != GradeStage::Withdrawn);
+            let (grade, digest) = (&record.grade, record.grade.code_digest.as_ref());
+            let twins = digest.and_then(|it| by_code.get(&*it.whole));
+            let twins = twins.filter(|_| record.stage != GradeStage::Withdrawn);
             let has_unused = !grade.layout.unused.is_empty();
-            let likeness = if starters.iter().any(|starter| starter == digest) {
+            let likeness = if digest.is_some_and(|it| starters.contains(&it.bare)) {
                 Some("the program is the untouched starter".into())
             } else {
                 let guess = if has_unused { ", and is probably the untouched starter" } else { "" };
                 twins.filter(|it| it.len() > 1).map(|it| identical_to(it, number, class) + guess)
             };
-            let is_withheld = likeness.is_some() && has_unused;
-            let likeness =
-                likeness.map(|it| it + if has_unused { ", so you decide the mark" } else { "" });
-            let note = notes_on(record, likeness, is_listing).join("; ");
+            let doubt = likeness.or(grade
+                .may_have_missed_the_bot()
+                .then(|| "the bot may be in the archive".into()));
+            let is_withheld = doubt.is_some() && has_unused;
+            let doubt =
+                doubt.map(|it| it + if has_unused { ", so you decide the mark" } else { "" });
+            let note = notes_on(record, doubt, is_withheld, is_listing).join("; ");
             let score =
                 |level: &Level| (column_of(*level), grade.scores.get(&level.to_string()).copied());
             for (name, student) in iter::zip(&record.names, &grade.students) {
@@ -149,11 +152,19 @@ fn identical_to(twins: &[usize], own: usize, class: &Class) -> String {
 }
 
 /// What the teacher should know of a submission, the most important first.
-fn notes_on(record: &ClassRecord, likeness: Option<String>, is_listing: bool) -> Vec<String> {
+fn notes_on(
+    record: &ClassRecord,
+    doubt: Option<String>,
+    is_withheld: bool,
+    is_listing: bool,
+) -> Vec<String> {
     let (grade, mut notes) = (&record.grade, Vec::new());
     match record.stage {
         GradeStage::Listed if grade.failure.is_none() && !is_listing => {
             notes.push("not graded yet".into())
+        }
+        GradeStage::Listed if grade.failure.is_none() && grade.code_digest.is_none() => {
+            notes.push("the build will choose among several files".into())
         }
         GradeStage::Outdated => notes.push(
             "this mark is of an earlier submission, and --resume grades the new files".into(),
@@ -172,13 +183,12 @@ fn notes_on(record: &ClassRecord, likeness: Option<String>, is_listing: bool) ->
     if !grade.layout.unused.is_empty() {
         notes.push(format!("unused source: {}", a_few(&grade.layout.unused)));
     }
-    notes.extend(likeness);
-    let marks = grade.marking.iter().flat_map(|marking| &marking.0);
-    notes.extend(
-        marks
-            .filter(|it| it.borderline)
-            .map(|it| format!("{} is borderline: {}", it.requirement, it.reason)),
-    );
+    notes.extend(doubt);
+    let marks = grade.marking.iter().flat_map(|marking| &marking.0).filter(|_| !is_withheld);
+    let close: Vec<_> = marks.filter(|it| it.borderline).map(|it| &*it.requirement).collect();
+    if !close.is_empty() {
+        notes.push(format!("borderline for {}", close.join(" and ")));
+    }
     notes.extend(grade.notes.iter().cloned());
     notes
 }

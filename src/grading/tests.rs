@@ -132,6 +132,7 @@ fn canvas() {
         "LATE_anon_x7Yz2_905_bot.py",
         "müllerzoë_LATE_14_link.html",
         "ngcy_15_906_bot/bot.py",
+        "team_7_22_911_bot.py",
         "2025_03_01_di/bot.py",
         "lab_3_1400_eve/bot.py",
         "lab_3_1400_fay/bot.py",
@@ -145,6 +146,7 @@ fn canvas() {
         "müllerzoë #14 late: no program was found: the submission is a link, and has no file",
         "ngcy #15: bot.py",
         "o_haraben #12: 2_bot.test.js",
+        "team_7 #22: bot.py",
         "valeann #11 late: Bot.java book.txt",
     ];
     assert_eq!(read_names(&names), wanted);
@@ -238,7 +240,7 @@ fn plain_entries_are_never_merged_and_all_are_accounted_for() {
         "ann.zip: bot.c",
         "ben: bot.c",
         "cy: bot.c",
-        "di: the program's directory cannot be used: di.rar is no zip or tar.gz file, so it cannot be unpacked",
+        "di: di.rar is no zip or tar.gz file, so it cannot be unpacked. Hand in a new zip file of the code",
         "eve: eve.go",
         "ignored .DS_Store",
         "ignored scores.csv",
@@ -482,4 +484,24 @@ fn a_moodle_groups_mark_never_goes_to_the_stranger_with_its_number() {
     let filled =
         fill(&marks, format!("Identifier,Nom,Groupe,Grade\n{rows}").as_bytes(), None).unwrap();
     assert!(filled.filled == 0 && filled.only_in_download == ["Team_A"]);
+}
+
+#[test]
+fn an_excused_student_keeps_the_cell_and_any_other_earlier_mark_is_listed() {
+    let marks = [("ann_11_902_a.c", Some(60.0)), ("ben_12_903_a.c", Some(0.0))];
+    let book = b"Student,ID,Section,Bot (7)\n Points Possible,,,50.00\nAnn,11,,A-\nBen,12,,EX\n";
+    let filled = fill(&marks, book, None).unwrap();
+    assert!(filled.bytes.ends_with(b"Ann,11,,60\nBen,12,,EX\n"));
+    assert_eq!([filled.replaced, filled.excused], [["ann (was A-)"], ["ben"]]);
+    assert_eq!(filled.out_of, Some(50.0));
+    assert!(fill(&marks, book, Some("1")).is_err() && fill(&marks, book, Some("4")).is_ok());
+}
+
+#[test]
+fn the_gradebook_shows_where_blackboards_usernames_begin() {
+    let marks = ["ann", "ben"].map(|name| format!("HW_s_{name}_attempt_2025-03-01-10-00-00_a.c"));
+    let marks = [(&*marks[0], Some(1.0)), (&*marks[1], Some(2.0))];
+    let book = b"Username,Bot [Total Pts: 10 Score] |2\nann,\ns_ann,\ns_ben,\n";
+    let filled = fill(&marks, book, None).unwrap();
+    assert!(filled.bytes.ends_with(b"\nann,\ns_ann,1\ns_ben,2\n") && filled.out_of == Some(10.0));
 }

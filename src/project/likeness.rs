@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
 
 use super::compile::words;
 use super::files::SourceFile;
@@ -11,11 +12,20 @@ use super::language::{Language, is_code};
 use super::starter::Starter;
 use super::{Digester, EntryPoint, Layout, Project, start};
 use crate::model::GameOptions;
+use crate::sandbox::sources::head_of;
 
 /// Files that are handed in with a bot, and are no part of what it does.
 const PAPERWORK: [&str; 3] = ["noughts.toml", "Cargo.toml", "Cargo.lock"];
 /// A larger file is data, and is not searched for names.
 const MAX_SEARCHED_BYTES: u64 = 1 << 20;
+
+/// What tells whether two bots are the same program.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct CodeDigest {
+    pub whole: String,
+    /// Without the lines of comment, in which students put their names.
+    pub bare: String,
+}
 
 impl Project {
     /// The layout that the build will probably find, if the names and texts of the files settle that.
@@ -46,7 +56,7 @@ impl Project {
 
     /// A digest of the bot's code, and of the files that the code names. Neither the names of the
     /// files nor their line ends count.
-    pub fn code_digest(&self, layout: &Layout) -> String {
+    pub fn code_digest(&self, layout: &Layout) -> CodeDigest {
         let unused: BTreeSet<_> = layout.unused.iter().map(Path::new).collect();
         let is_used = |file: &&SourceFile| !unused.contains(&*file.name);
         let is_script = |file: &SourceFile| layout.file.is_some() && file.extension() == "sh";
@@ -59,7 +69,22 @@ impl Project {
         }
         let is_part = |file: &&SourceFile| !PAPERWORK.iter().any(|name| file.name.ends_with(name));
         let parts = self.named_from(&roots).into_iter().filter(is_used).filter(is_part);
-        digest_of_texts(parts.filter_map(|file| file.text().ok()))
+        code_digest_of(&parts.filter_map(|file| file.text().ok()).collect::<Vec<_>>())
+    }
+
+    /// The files that look like code under a name which is never run, such as `bot.py.txt`.
+    pub fn misnamed_code(&self) -> Vec<String> {
+        let has_run_script = self.file("run.sh").is_some();
+        let is_misnamed = |file: &&SourceFile| match file.extension().as_str() {
+            "txt" => is_code(&file.name.with_extension("")),
+            "" => {
+                !has_run_script
+                    && file.name.iter().count() == 1
+                    && head_of(&file.path).starts_with(b"#!")
+            }
+            _ => false,
+        };
+        self.files.iter().filter(is_misnamed).map(SourceFile::shown).collect()
     }
 
     fn file(&self, name: impl AsRef<Path>) -> Option<&SourceFile> {
@@ -117,30 +142,46 @@ fn is_named_in(text: &str, source: &SourceFile, file: &SourceFile) -> bool {
         (None, Some(other)) => other != Language::Python || text.contains(" -m "),
         (None, None) => is_code(&file.name),
     };
+    // A file that has the name of `source` is another version of it.
+    let is_module = is_module && file.name.file_name() != source.name.file_name();
     is_module || text.contains(&*file.name.file_name().unwrap_or_default().to_string_lossy())
 }
 
-fn digest_of_texts(texts: impl Iterator<Item = String>) -> String {
-    let of_text = |text: String| {
+fn code_digest_of(texts: &[String]) -> CodeDigest {
+    let is_comment = |line: &str| {
+        ["# ", "//", "/*", "* ", "*/"].iter().any(|start| line.trim_start().starts_with(start))
+    };
+    CodeDigest {
+        whole: digest_of_lines(texts, |_| true),
+        bare: digest_of_lines(texts, |line| !is_comment(line)),
+    }
+}
+
+fn digest_of_lines(texts: &[String], counts: impl Fn(&str) -> bool) -> String {
+    let of_text = |text: &String| {
         let mut digester = Digester::default();
-        let mut lines = text.lines().map(str::trim_end).filter(|line| !line.is_empty()).peekable();
+        let mut lines = text
+            .lines()
+            .map(str::trim_end)
+            .filter(|line| !line.is_empty() && counts(line))
+            .peekable();
         lines.peek()?;
         lines.for_each(|line| digester.add(line.as_bytes()));
         Some(digester.finish())
     };
     let mut digester = Digester::default();
-    for digest in texts.filter_map(of_text).collect::<BTreeSet<_>>() {
+    for digest in texts.iter().filter_map(of_text).collect::<BTreeSet<_>>() {
         digester.add(digest.as_bytes());
     }
     digester.finish()
 }
 
-/// The [code digest](Project::code_digest) of each bot that `noughts new` writes for `game`.
+/// The [bare digest](CodeDigest::bare) of each bot that `noughts new` writes for `game`.
 pub fn starter_digests(game: &GameOptions) -> Vec<String> {
     let digest = |starter: &Starter| {
         let is_source = |name: &str| is_code(name.as_ref()) || name.ends_with(".hpp");
         let files = starter.files(game).into_iter().filter(|file| is_source(file.name));
-        digest_of_texts(files.map(|file| file.text))
+        code_digest_of(&files.map(|file| file.text).collect::<Vec<_>>()).bare
     };
     Starter::value_variants().iter().map(digest).collect()
 }

@@ -22,7 +22,7 @@ pub use self::build::{BESIDE_BUILD, Builder, USUAL_BUILD_TIME, first_error, read
 use self::files::SourceFile;
 use self::language::Language;
 pub use self::language::{is_code, is_source};
-pub use self::likeness::starter_digests;
+pub use self::likeness::{CodeDigest, starter_digests};
 pub use self::local::{LocalBuild, project_named_by};
 pub use self::start::is_sign_of_a_bot;
 use self::workshop::{BuildError, Workshop};

@@ -206,8 +206,12 @@ fn adopt(
     let own: RunFiles = paths.map(with_digest).collect();
 
     let database_files = ["", "-wal", "-shm"].map(|suffix| format!("{DATABASE_NAME}{suffix}"));
-    for path in
-        own.keys().chain(&database_files).filter(|path| !Path::new(path).starts_with(PUBLIC))
+    let directories = [BUILDS, FEEDBACK, STDERR].map(String::from);
+    for path in own
+        .keys()
+        .chain(&database_files)
+        .chain(&directories)
+        .filter(|path| !Path::new(path).starts_with(PUBLIC))
     {
         // Another user's file cannot be changed, and is not ours to hide.
         let _ = sys::make_private(&root.join(path));

@@ -88,8 +88,9 @@ impl RunConfig {
 /// Why a run cannot go on.
 #[derive(Debug, thiserror::Error)]
 pub enum RunError {
-    #[error(transparent)]
-    Open(#[from] OpenError),
+    // The store's advice names the daemon's flag.
+    #[error("{}", .0.to_string().replace("file with --db", "directory with --out"))]
+    Open(OpenError),
     // As a `#[source]`, the error would have its cause repeated for each of SQLite's layers.
     #[error("the run's tournament.db failed: {0}. Once that is mended, --resume goes on")]
     Store(rusqlite::Error),
@@ -108,6 +109,12 @@ pub enum RunError {
     Changed(String),
     #[error("another run is using {0}; wait for it, or name another folder")]
     InUse(String),
+}
+
+impl From<OpenError> for RunError {
+    fn from(error: OpenError) -> RunError {
+        RunError::Open(error)
+    }
 }
 
 impl From<rusqlite::Error> for RunError {

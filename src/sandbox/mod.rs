@@ -213,7 +213,7 @@ impl Sandbox {
 
         let sandboxed =
             |words: &[String]| self.enclose(words, all.view.clone(), "/tmp".as_ref()).command;
-        trial::check_start(sandboxed(&["true".into()]))?;
+        trial::check_start(sandboxed(&["/bin/sh".into(), "-c".into(), ":".into()]))?;
         thread::scope(|scope| {
             let check = |name| scope.spawn(move || trial::check_toolchain(name, sandboxed));
             let checks: Vec<_> = all.requested.iter().map(String::as_str).map(check).collect();
@@ -260,7 +260,7 @@ impl Sandbox {
         command.args(["--proc", "/proc", "--dev", "/dev"]);
         let unlimited = view.apply(&mut command, self.can_limit_scratch);
         let script = format!(
-            "{LIMITS}; [ -d {ORIGINAL} ] && cp -RPp {ORIGINAL}/. . 2>/dev/null; exec \"$@\""
+            "{LIMITS}; [ -d {ORIGINAL} ] && command -p cp -RPp {ORIGINAL}/. . 2>/dev/null; exec \"$@\""
         );
         command.args(["--remount-ro", "/dev", "--remount-ro", "/", "--chdir"]).arg(inside);
         command.args(["--", "/bin/sh", "-c", &script, "sh"]).args(words);

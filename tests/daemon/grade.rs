@@ -180,7 +180,7 @@ fn a_rare_crash_loses_one_game_and_a_close_score_is_noted() {
     let report = desk.grade(0, "in --no-sandbox");
     assert!(student(&report, "ann")["mark"].as_f64() >= Some(60.0), "{report}");
     assert!(note(&report, "ann").contains("it forfeited 1 game: the program crashed"), "{report}");
-    assert!(note(&report, "ann").contains("random>=50% is borderline"), "{report}");
+    assert!(note(&report, "ann").contains("borderline for random>=50%"), "{report}");
     assert!(desk.expect(1, "check in/ann").stdout.contains("and forfeited 1 of them"));
 }
 
@@ -196,12 +196,18 @@ fn an_untouched_starter_beside_unused_work_is_left_to_the_teacher() {
     desk.write("in/cy/run.sh", SHELL_BOT);
     desk.write("in/cy/README.md", "");
     desk.expect(0, "new python in/di");
-    desk.write("in/di/Engine.java", "class Engine {}");
+    desk.write("in/di/bot.py", &format!("# Author: Di\n{}", desk.read("in/di/bot.py")));
+    desk.write("in/di/engine.py.txt", SEEDED_BOT);
+    desk.write("in/eve/plot.py", "print('a chart')");
+    desk.write_zip("in/eve/code.zip", &[("run.sh", SHELL_BOT)]);
     for flags in ["--list", "--no-sandbox --out results"] {
         let report = desk.grade(0, &format!("in {flags}"));
         assert!(note(&report, "ann").contains("unused source: src/Engine.cpp"), "{report}");
         assert!(note(&report, "ben").contains("identical to that of ann"), "{report}");
         assert!(note(&report, "di").contains("the program is the untouched starter"), "{report}");
+        assert!(
+            student(&report, "eve")["mark"].is_null() && note(&report, "eve").contains("code.zip")
+        );
         let has_mark =
             ["ann", "ben", "cy", "di"].map(|name| !student(&report, name)["mark"].is_null());
         assert_eq!(has_mark, [false, flags != "--list", flags != "--list", false]);

@@ -37,7 +37,7 @@ const MAX_LINE_BYTES: usize = 64 * 1024;
 const WRITE_TIME: Duration = Duration::from_secs(5);
 /// How much of the exchange, and of each line, is kept to show beside a failure.
 const KEPT_LINES: usize = 14;
-const KEPT_LINE_LENGTH: usize = 200;
+const KEPT_LINE_BYTES: usize = 200;
 
 /// One start of a program. Dropping this kills the program and all that it has started.
 pub struct Child {
@@ -218,17 +218,24 @@ impl Child {
     }
 
     fn record(&mut self, direction: char, line: &str) {
-        let shown = format!("{direction} {}", line.replace(char::is_control, "?"));
+        // This runs for every line, so the oldest line's memory is used again.
+        let is_full = self.exchange.len() == KEPT_LINES;
+        let mut shown = self.exchange.pop_front_if(|_| is_full).unwrap_or_default();
+        shown.clear();
+        shown.extend([direction, ' ']);
+        if line.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+            shown.push_str(line);
+        } else {
+            shown.push_str(&line.replace(char::is_control, "?"));
+        }
         if let Some(tap) = &mut self.stderr_tap {
             tap.catch_up();
         }
         if self.is_traced {
             let _ = writeln!(io::stderr(), "{shown}");
         }
-        if self.exchange.len() == KEPT_LINES {
-            self.exchange.pop_front();
-        }
-        self.exchange.push_back(shown.chars().take(KEPT_LINE_LENGTH).collect());
+        shown.truncate(shown.floor_char_boundary(KEPT_LINE_BYTES));
+        self.exchange.push_back(shown);
     }
 }
 

@@ -20,7 +20,7 @@ const PIPE_BYTES: usize = 64 * 1024;
 pub enum Stderr {
     /// To our own standard error, with no limit.
     Shown,
-    /// To a [`Sink`], whose limit all starts of the program share.
+    /// To a sink, whose limit all starts of the program share.
     Bounded(Arc<Mutex<Sink>>),
 }
 

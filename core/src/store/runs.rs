@@ -70,6 +70,10 @@ impl GameDetails {
     }
 }
 
+fn read_run_game(row: &rusqlite::Row) -> Result<(StoredGame, u32, GameDetails)> {
+    Ok((games::read(row)?, row.get("round")?, columns::json(row, "details_json")?))
+}
+
 impl Database {
     /// Makes `record` the run that this file holds.
     pub fn save_run(&mut self, record: &TournamentRecord) -> Result<()> {
@@ -107,13 +111,7 @@ impl Database {
         let mut select = self.sql.prepare(
             "SELECT * FROM games JOIN run_games USING (id) WHERE tournament = ? ORDER BY round, id",
         )?;
-        let rows = select.query_map([run], |row| {
-            Ok((
-                games::read(row)?,
-                row.get::<_, u32>("round")?,
-                columns::json(row, "details_json")?,
-            ))
-        })?;
+        let rows = select.query_map([run], read_run_game)?;
         for row in unreadable::skipped_in(rows) {
             let (game, round, details) = row?;
             visit(game, round as usize, details)?;

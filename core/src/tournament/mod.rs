@@ -1,6 +1,6 @@
 //! Who plays whom next, and what the results add up to. No I/O.
 //!
-//! A [`format::Format`] pairs the entrants, a stage at a time. A [`Schedule`] gives out the games of
+//! A `Format` pairs the entrants, a stage at a time. A [`Schedule`] gives out the games of
 //! those pairings as [`Fixture`]s, to the hub or to the runner, and counts them in a [`Crosstable`].
 //! The games of a match also go into [`Pairs`]. A [`ladder`] has no fixtures, and has [`glicko`] ratings.
 

@@ -84,6 +84,8 @@ struct GradeReport {
     #[serde(flatten)]
     table: MarkTable,
     gradebook: Option<FilledGradebook>,
+    /// The points of all the marks.
+    out_of: Option<f64>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -107,11 +109,13 @@ impl Args {
         let read = |path| Gradebook::read(path, download.layout, self.column.as_deref());
         let gradebook = self.gradebook.as_deref().map(read).transpose()?;
         let mut class = Class::list(download, self.class.recipe().as_ref(), stop)?;
+        let out_of =
+            chosen.grading.as_ref().map(|it| it.marks.iter().map(|(_, points)| points).sum());
         let report_on = |class: &Class| {
             let levels =
                 chosen.grading.as_ref().map(|grading| grading.levels()).unwrap_or_default();
             let table = MarkTable::new(class, levels, &starters, self.list);
-            GradeReport { gradebook: gradebook.as_ref().map(|it| it.fill(&table)), table }
+            GradeReport { gradebook: gradebook.as_ref().map(|it| it.fill(&table)), table, out_of }
         };
         let Some(grader) = &mut grader else {
             output::report(&report_on(&class), self.json)?;
@@ -185,14 +189,14 @@ impl Args {
         let numbers = if named.is_empty() { class.ungraded() } else { named };
         let kept = class.download.hand_ins.len() - numbers.len();
         if self.only.is_empty() && kept > 0 {
-            output::warn(&format!("{kept} submissions have not changed, and keep their marks"));
+            output::warn(&format!("unchanged submissions, which keep their marks: {kept}"));
         }
 
         for record in numbers.iter().map(|&it| &class.records[it]).filter(|_| !self.only.is_empty())
         {
             if let Some(marking) = &record.grade.marking {
                 output::warn(&format!(
-                    "before this run, the games of {} had earned {}",
+                    "the earlier games of {} gave a mark of {}",
                     record.names[0],
                     marking.earned()
                 ));
@@ -259,7 +263,7 @@ fn publish(
     if let Some(names) = unzipped.filter(|names| !names.is_empty()) {
         let system = report.table.layout;
         output::warn(&format!(
-            "feedback.zip leaves out {}, because {system} has no file of theirs to put it with",
+            "feedback.zip leaves out {}, because {system} needs the id of an upload. Send them their files in feedback/",
             a_few(&names)
         ));
     }
@@ -276,15 +280,25 @@ impl fmt::Display for GradeReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.table)?;
         let Some(gradebook) = &self.gradebook else { return Ok(()) };
-        writeln!(
-            f,
-            "\nGradebook: {} marks in the column \"{}\"",
-            gradebook.filled, gradebook.column
-        )?;
+        let FilledGradebook { column, matched, filled, .. } = gradebook;
+        write!(f, "\nGradebook, column \"{column}\". Rows that match: {matched}.")?;
+        if !self.table.is_listing {
+            write!(f, " Marks filled in: {filled}.")?;
+        }
+        writeln!(f)?;
+        if let (Some(theirs), Some(ours)) = (gradebook.out_of, self.out_of)
+            && (theirs - ours).abs() > 1e-6
+        {
+            writeln!(
+                f,
+                "  The column is out of {theirs}, and your marks are out of {ours}. They are not scaled: change one of the two."
+            )?;
+        }
         for (heading, names) in [
             ("Only in the download", &gradebook.only_in_download),
             ("Only in the gradebook", &gradebook.only_in_gradebook),
             ("Not filled in, because several submissions match one row", &gradebook.ambiguous),
+            ("Excused, and left as they are", &gradebook.excused),
             ("An earlier mark is replaced", &gradebook.replaced),
         ] {
             if !names.is_empty() {

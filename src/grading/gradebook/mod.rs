@@ -1,8 +1,9 @@
 //! The teacher's own Canvas, Moodle or Blackboard file, with the marks filled in.
 
+mod rows;
 mod sheet;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -10,6 +11,7 @@ use std::path::Path;
 use anyhow::{Context, bail, ensure};
 use serde::Serialize;
 
+use self::rows::RowIndex;
 use self::sheet::Sheet;
 use super::layout::DownloadLayout;
 use super::marks::{MarkRow, MarkTable};
@@ -17,11 +19,16 @@ use crate::lists::table_file::{MAX_TITLE_ROWS, fold, shown};
 use crate::lists::text_file::refuse_workbook;
 
 const MAX_MIB: u64 = 32;
-/// The columns of Canvas's file that hold no marks.
+/// The columns that say who a student is, and so never take marks.
 #[rustfmt::skip]
-const CANVAS_HEADINGS: &[&str] = &[
-    "student", "lastname", "firstname", "id", "sisuserid", "sisloginid", "section", "integrationid", "rootaccount", "notes",
+const STUDENTS_HEADINGS: &[&str] = &[
+    "student", "lastname", "firstname", "fullname", "id", "studentid", "sisuserid", "sisloginid", "username", "emailaddress",
+    "section", "group", "integrationid", "rootaccount", "notes", "status", "lastaccess", "availability",
 ];
+/// What stands in the cell of a student who has been excused from the assignment.
+const EXCUSED: [&str; 3] = ["ex", "excused", "exempt"];
+/// What the systems put in a cell that has no mark yet.
+const NO_MARK: [&str; 4] = ["", "needsgrading", "needsmarking", "inprogress"];
 
 /// A gradebook, with the columns that name its students and that take the marks.
 pub struct Gradebook {
@@ -46,13 +53,19 @@ pub struct FilledGradebook {
     #[serde(skip)]
     pub bytes: Vec<u8>,
     pub column: String,
+    /// The most points that the column takes, if the gradebook tells.
+    pub out_of: Option<f64>,
+    /// The rows that belong to one submission.
+    pub matched: usize,
     pub filled: usize,
     pub only_in_download: Vec<String>,
     pub only_in_gradebook: Vec<String>,
     /// The students who match the same row as another student. Such a row is not filled.
     pub ambiguous: Vec<String>,
-    /// The students whose cell held another number.
+    /// The students whose cell held another mark.
     pub replaced: Vec<String>,
+    /// The students whose cell says that they are excused. Such a cell is kept.
+    pub excused: Vec<String>,
 }
 
 impl Gradebook {
@@ -127,7 +140,10 @@ impl Gradebook {
         let headings = self.headings();
         let those = |fits: &dyn Fn(&str) -> bool| -> Vec<usize> {
             let fits = |&it: &usize| {
-                it != self.key_column && !headings[it].is_empty() && fits(headings[it])
+                it != self.key_column
+                    && !headings[it].is_empty()
+                    && !STUDENTS_HEADINGS.contains(&&*fold(headings[it]))
+                    && fits(headings[it])
             };
             (0..headings.len()).filter(fits).collect()
         };
@@ -142,10 +158,9 @@ impl Gradebook {
                         == Some(&heading)
                 }),
             ],
-            (None, System::Canvas) => vec![
-                those(&|heading| id_of(heading).is_some()),
-                those(&|heading| !CANVAS_HEADINGS.contains(&&*fold(heading))),
-            ],
+            (None, System::Canvas) => {
+                vec![those(&|heading| id_of(heading).is_some()), those(&|_| true)]
+            }
             (None, System::Blackboard) => vec![
                 // Blackboard works out the totals itself.
                 those(&|heading| {
@@ -172,11 +187,11 @@ impl Gradebook {
             choices.iter().map(|&it| format!("\n  {} {}", it + 1, shown(headings[it]))).collect();
         match named {
             Some(named) => bail!(
-                "\"{}\" names no single column. Give --column one of these headings or numbers:{choices}",
+                "\"{}\" names no single column for marks. Give --column one of these headings or numbers:{choices}",
                 shown(named)
             ),
             None => bail!(
-                "it is not plain which column takes the marks. Give --column one of these headings or numbers:{choices}"
+                "it is not clear which column takes the marks. Give --column one of these headings or numbers:{choices}"
             ),
         }
     }
@@ -199,13 +214,16 @@ impl Gradebook {
         let mut filled = FilledGradebook {
             bytes: Vec::new(),
             column: shown(self.cell(self.header, self.mark_column)),
+            out_of: self.out_of(),
+            matched: 0,
             filled: 0,
             only_in_download: Vec::new(),
             only_in_gradebook: Vec::new(),
             ambiguous: Vec::new(),
             replaced: Vec::new(),
+            excused: Vec::new(),
         };
-        let index = RowIndex::new(self);
+        let index = RowIndex::new(self, table);
         let mut owners: BTreeMap<usize, Vec<&MarkRow>> =
             self.keys().map(|(row, _)| (row, Vec::new())).collect();
         for student in &table.students {
@@ -218,13 +236,17 @@ impl Gradebook {
 
         let mut texts = Vec::new();
         for (row, students) in owners {
+            let earlier = self.cell(row, self.mark_column);
+            filled.matched += usize::from(students.len() == 1);
             match students[..] {
                 [] => filled.only_in_gradebook.push(self.label_of(row)),
                 [MarkRow { mark: None, .. }] => {}
+                [MarkRow { name, .. }] if EXCUSED.contains(&&*fold(earlier)) => {
+                    filled.excused.push(name.to_string())
+                }
                 [MarkRow { mark: Some(mark), name, .. }] => {
-                    let earlier = self.cell(row, self.mark_column);
-                    if earlier.replace(',', ".").parse().is_ok_and(|it: f64| it != *mark) {
-                        filled.replaced.push(format!("{name} (was {earlier})"));
+                    if !NO_MARK.contains(&&*fold(earlier)) && number(earlier) != Some(*mark) {
+                        filled.replaced.push(format!("{name} (was {})", shown(earlier)));
                     }
                     // Where cells are separated by semicolons, numbers have a decimal comma.
                     let point = if self.sheet.separator == b';' { "," } else { "." };
@@ -237,6 +259,23 @@ impl Gradebook {
             bytes: self.sheet.with_cells(self.mark_column, &texts),
             filled: texts.len(),
             ..filled
+        }
+    }
+
+    /// The most points that the column of the marks takes.
+    fn out_of(&self) -> Option<f64> {
+        let (below, column) = (self.header + 1..self.sheet.rows.len(), self.mark_column);
+        match self.system {
+            System::Canvas => {
+                let is_points = |&row: &usize| fold(self.cell(row, 0)) == "pointspossible";
+                number(self.cell(below.into_iter().find(is_points)?, column))
+            }
+            // Moodle's maximum follows the grade, in any language.
+            System::Moodle => number(self.cell(self.keys().next()?.0, column + 1)),
+            System::Blackboard => {
+                let (_, points) = self.cell(self.header, column).rsplit_once("Pts:")?;
+                number(points.trim_start().split([' ', ']']).next()?)
+            }
         }
     }
 
@@ -279,48 +318,8 @@ impl System {
     }
 }
 
-/// Finds the rows that are a student's.
-#[derive(Default)]
-struct RowIndex {
-    by_key: HashMap<String, Vec<usize>>,
-    /// Moodle numbers groups apart from participants, so a group's id may be some stranger's too.
-    by_group: HashMap<String, Vec<usize>>,
-    by_any_cell: HashMap<String, Vec<usize>>,
-}
-
-impl RowIndex {
-    fn new(gradebook: &Gradebook) -> RowIndex {
-        let mut index = RowIndex::default();
-        let group_column = gradebook.headings().iter().position(|heading| fold(heading) == "group");
-        for (row, key) in gradebook.keys() {
-            index.by_key.entry(key).or_default().push(row);
-            if gradebook.system == System::Moodle {
-                for (column, cell) in gradebook.sheet.rows[row].iter().enumerate() {
-                    let map = if Some(column) == group_column {
-                        &mut index.by_group
-                    } else {
-                        &mut index.by_any_cell
-                    };
-                    map.entry(fold(&cell.text)).or_default().push(row);
-                }
-            }
-        }
-        index
-    }
-
-    fn rows_of(&self, student: &MarkRow) -> &[usize] {
-        let name = Some(fold(&student.source_name)).filter(|name| !name.is_empty());
-        if let Some(members) = name.as_ref().and_then(|name| self.by_group.get(name)) {
-            return members;
-        }
-        let key = comparable(student.source_id.as_ref().unwrap_or(&student.source_name));
-        let rows = self.by_key.get(&key).map_or(&[][..], Vec::as_slice);
-        match name.and_then(|name| self.by_any_cell.get(&name)) {
-            // The name is on other rows only, so the id is not this row's kind of id.
-            Some(named) if !rows.iter().all(|row| named.contains(row)) => &[],
-            _ => rows,
-        }
-    }
+fn number(cell: &str) -> Option<f64> {
+    cell.replace(',', ".").parse().ok()
 }
 
 /// A key without its letter case, and without the zeros that a spreadsheet drops from a number or adds to it.

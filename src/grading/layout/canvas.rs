@@ -12,7 +12,17 @@ const MIN_UNPACKED_FILE_ID: u64 = 100;
 /// Canvas itself makes only files. A directory with such a name may be an upload that the teacher has
 /// unpacked, but two plain directories must never be taken for one student.
 pub fn claims(entries: &[TopEntry], is_named: bool) -> Vec<Option<Claim>> {
-    let mut claims: Vec<_> = entries.iter().map(|entry| claim(entry, is_named)).collect();
+    let readings: Vec<_> = entries.iter().map(|entry| readings(entry, is_named)).collect();
+    // In `team_7_22_911_bot.py` and `ann_22_911_7_bot.py`, only the other files' ids show which number is this file's.
+    let is_sure =
+        |readings: &&Vec<Claim>| readings.len() == 1 && readings[0].feedback_path.is_some();
+    let mut ids: Vec<_> = readings.iter().filter(is_sure).filter_map(|it| it[0].order).collect();
+    ids.sort_unstable();
+    let digits = |id: u64| id.checked_ilog10().unwrap_or(0);
+    let oddness =
+        |claim: &Claim| Some(digits(claim.order?).abs_diff(digits(*ids.get(ids.len() / 2)?)));
+    let mut claims: Vec<_> =
+        readings.into_iter().map(|it| it.into_iter().min_by_key(oddness)).collect();
     if is_named {
         return claims;
     }
@@ -50,7 +60,13 @@ pub fn claims(entries: &[TopEntry], is_named: bool) -> Vec<Option<Claim>> {
     claims
 }
 
-fn claim(entry: &TopEntry, is_named: bool) -> Option<Claim> {
+/// The ways to read a name, which are more than one only if it has three numbers in a row.
+fn readings(entry: &TopEntry, is_named: bool) -> Vec<Claim> {
+    (0..).map_while(|skipped| claim(entry, is_named, skipped)).collect()
+}
+
+/// The claim if this many `skipped` numbers belong to the student's name.
+fn claim(entry: &TopEntry, is_named: bool, skipped: usize) -> Option<Claim> {
     let mut parts: Vec<&str> = entry.name.split('_').collect();
     let mut is_late = parts[0] == "LATE" && parts.get(1) == Some(&"anon");
     if is_late {
@@ -69,7 +85,8 @@ fn claim(entry: &TopEntry, is_named: bool) -> Option<Claim> {
             && (remark_at(index + 1).is_some()
                 || (is_id(parts[index + 1]) && index + 2 < parts.len()))
     };
-    let user = (1..parts.len() - 1).find(is_user_at)?;
+    let first = (1..parts.len() - 1).find(is_user_at)?;
+    let user = Some(first + skipped).filter(|user| *user < parts.len() - 1 && is_user_at(user))?;
     let is_marked_late = user > 1 && parts[user - 1].eq_ignore_ascii_case("late");
     is_late |= is_marked_late;
     let (id, name) = (parts[user], parts[..user - usize::from(is_marked_late)].join("_"));

@@ -1,4 +1,4 @@
-//! A tournament with no end: its table of ratings, and its [`schedule`].
+//! A tournament with no end: its table of ratings, and its schedule.
 
 mod schedule;
 #[cfg(test)]
