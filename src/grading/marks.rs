@@ -60,11 +60,8 @@ impl MarkTable {
     ) -> MarkTable {
         let mut by_code: HashMap<&str, Vec<usize>> = HashMap::new();
         for (number, record) in class.records.iter().enumerate() {
-            if let Some(digest) = record
-                .grade
-                .code_digest
-                .as_ref()
-                .filter(|_| record.stage != GradeStage::Withdrawn)
+            if let Some(digest) =
+                record.grade.code_digest.as_ref().filter(|_| record.stage != GradeStage::Withdrawn)
             {
                 by_code.entry(&digest.whole).or_default().push(number);
             }
