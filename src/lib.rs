@@ -12,6 +12,8 @@
 //!
 //! Every feature is on by default. `docs/library.md` shows how to choose among them.
 
+#[cfg(feature = "cli")]
+use noughts_adapters::{load, program, web};
 #[cfg(feature = "ai")]
 #[doc(inline)]
 pub use noughts_core::ai;
@@ -22,7 +24,7 @@ pub use noughts_core::client;
 #[doc(inline)]
 pub use noughts_core::server;
 #[cfg(feature = "cli")]
-use noughts_core::{failure, load, program, review, store, sys, tournament, training, web};
+use noughts_core::{failure, review, store, sys, tournament, training};
 #[doc(inline)]
 pub use noughts_core::{model, picture, protocol, rules};
 

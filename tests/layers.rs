@@ -44,7 +44,7 @@ fn modules() -> BTreeMap<ModulePath, String> {
         }
     }
     let mut found = BTreeMap::new();
-    for source in ["core/src", "src"] {
+    for source in ["adapters/src", "core/src", "src"] {
         visit(&Path::new(env!("CARGO_MANIFEST_DIR")).join(source), Vec::new(), &mut found);
     }
     found

@@ -69,7 +69,8 @@ pub struct Client {
 }
 
 /// The name in a connection's first event.
-pub(crate) fn greeted_name(event: Event) -> Result<Name, ClientError> {
+#[doc(hidden)]
+pub fn greeted_name(event: Event) -> Result<Name, ClientError> {
     match event {
         Event::Hello(name) => Ok(name),
         Event::Bye(farewell) => Err(ClientError::Dismissed(farewell)),

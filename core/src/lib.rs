@@ -1,5 +1,4 @@
-//! The parts of `noughts` whose speed matters: the rules, the house bots, the daemon, its page, the
-//! load generator and the relay to an outside program.
+//! The core of `noughts`: the rules, the protocol, the house bots and the daemon.
 //!
 //! Depend on the `noughts` crate, which re-exports the public modules. What is hidden here is for the
 //! `noughts` command alone, and may change in any release.
@@ -20,22 +19,19 @@ pub mod server;
 
 #[cfg(feature = "server")]
 mod gauges;
-#[cfg(feature = "server")]
-mod hub;
-#[cfg(feature = "server")]
-mod output;
-#[cfg(feature = "server")]
-mod referee;
 
 #[cfg(feature = "server")]
 #[doc(hidden)]
 pub mod failure;
-#[cfg(feature = "cli")]
+#[cfg(feature = "server")]
 #[doc(hidden)]
-pub mod load;
-#[cfg(feature = "cli")]
+pub mod hub;
+#[cfg(feature = "server")]
 #[doc(hidden)]
-pub mod program;
+pub mod output;
+#[cfg(feature = "server")]
+#[doc(hidden)]
+pub mod referee;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod review;
@@ -51,6 +47,3 @@ pub mod tournament;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod training;
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod web;

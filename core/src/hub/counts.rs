@@ -1,7 +1,8 @@
 //! The numbers behind `STATS` and the metrics.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use crate::gauges::Gauges;
 use crate::model::{Ending, Reason};
@@ -13,8 +14,8 @@ pub struct Totals {
     pub moves: u64,
     /// Results that would have been rated, had the store been able to write.
     pub unrated_results: u64,
-    pub endings: BTreeMap<Reason, u64>,
-    pub refusals: BTreeMap<ErrorCode, u64>,
+    pub endings: FxHashMap<Reason, u64>,
+    pub refusals: FxHashMap<ErrorCode, u64>,
 }
 
 impl Totals {

@@ -29,14 +29,14 @@ use self::account::Accounts;
 use self::context::{Context, Phase, SearchPurpose};
 pub use self::counts::Counts;
 use self::deadlines::Timer;
-pub use self::effect::{Effect, LogEvent, SearchJob};
+pub(crate) use self::effect::{Effect, LogEvent, SearchJob};
 use self::game::Games;
 use self::ids::PlayerId;
-pub use self::ids::{ConnectionId, JobId, Moment};
+pub(crate) use self::ids::{ConnectionId, JobId, Moment};
 use self::matchmaking::{Matchmaker, rematch};
 use self::player::Pending;
 pub use self::player::rate_limit_key;
-pub use self::settings::Settings;
+pub(crate) use self::settings::Settings;
 use self::tournament::Tournaments;
 pub use self::view::{GameView, HubView};
 use crate::ai::BestMove;
@@ -47,7 +47,7 @@ use crate::store::api::{OperatorAction, Recovery, StoreRequest, StoreResponse};
 /// How long a shutdown waits, after its grace time, for results that the store holds back.
 const LAST_WRITES_TIME: Duration = Duration::from_secs(5);
 
-pub struct Hub {
+pub(crate) struct Hub {
     context: Context,
     games: Games,
     matchmaker: Matchmaker,

@@ -122,7 +122,8 @@ impl Reason {
 }
 
 impl Verdict {
-    pub(crate) fn as_str(self) -> &'static str {
+    #[doc(hidden)]
+    pub fn as_str(self) -> &'static str {
         match self {
             Verdict::Won(mark) => mark.as_str(),
             Verdict::Draw => "DRAW",

@@ -36,10 +36,12 @@ pub enum Level {
 
 impl Level {
     /// The largest board on which every position is solved in a moment.
-    pub(crate) const MAX_PERFECT_CELLS: usize = 20;
+    #[doc(hidden)]
+    pub const MAX_PERFECT_CELLS: usize = 20;
 
     /// How long [`Level::Hard`] thinks unless it is told, and the most that it may be told.
-    pub(crate) const USUAL_THINK: Duration = Duration::from_millis(500);
+    #[doc(hidden)]
+    pub const USUAL_THINK: Duration = Duration::from_millis(500);
     pub(crate) const MAX_THINK: Duration = Duration::from_secs(10);
 
     /// Tells whether this level can keep its promise in this kind of game.

@@ -30,7 +30,6 @@ pub struct TournamentPlan {
 
 /// The two kinds of tournament, each with the options that only it has.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum TournamentKind {
     /// A field of entrants plays the games that a format asks for.
     Scheduled(ScheduledPlan),

@@ -10,7 +10,7 @@ mod reply;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use self::render::Renderer;
+pub(crate) use self::render::Renderer;
 pub use self::reply::Reply;
 use crate::model::{Name, Score};
 use crate::protocol::{Event, Verb};

@@ -12,7 +12,8 @@ use crate::rules::{Cell, Mark};
 
 impl Event {
     /// The words with which a machine line can start.
-    pub(crate) const KEYWORDS: &[&str] = &[
+    #[doc(hidden)]
+    pub const KEYWORDS: &[&str] = &[
         "HELLO", "OK", "ERR", "WAITING", "START", "MOVED", "BOARD", "TURN", "RESULT", "BYE",
         "AWAY", "BACK", "GAME", "RECORD", "RATING", "STANDING", "FINISHED",
     ];

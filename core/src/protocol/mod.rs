@@ -24,8 +24,10 @@ mod verb;
 pub use command::{Command, Mode, Target, Verb};
 pub use event::{Event, Farewell, GameResult, Side, Standpoint, Start, Turn};
 pub use refusal::{ErrorCode, Refusal};
-pub(crate) use request::Request;
-pub(crate) use tracker::Tracker;
+#[doc(hidden)]
+pub use request::Request;
+#[doc(hidden)]
+pub use tracker::Tracker;
 
 /// The number in the greeting.
 pub const VERSION: u32 = 1;

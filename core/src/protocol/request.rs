@@ -21,14 +21,18 @@ impl FromStr for Command {
 
 /// Whatever a connection puts to the hub.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Request {
+pub enum Request {
+    /// A command that was understood.
     Command(Command),
-    /// A bare yes, which means something only after a result, as does a bare no.
+    /// A bare yes, which means something only after a result.
     Yes,
+    /// A bare no, likewise.
     No,
     /// A line that is no command, with its verb if that much was right.
     Malformed(Option<Verb>, Refusal),
+    /// The first line of an HTTP request, from a browser at the wrong port.
     Http,
+    /// The client will send no more.
     EndOfInput,
 }
 

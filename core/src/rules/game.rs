@@ -237,6 +237,12 @@ impl Game {
         self.ultimate.as_deref()
     }
 
+    /// A letter for each small board, in reading order, if this is an ultimate game.
+    #[doc(hidden)]
+    pub fn small_board_symbols(&self) -> Option<String> {
+        self.ultimate().map(Ultimate::symbols)
+    }
+
     fn mover(&self) -> Mark {
         Mark::BOTH[self.marks_placed % 2]
     }

@@ -135,7 +135,8 @@ impl Setup {
     }
 
     /// Whether a free cell can be one that may not be taken.
-    pub(crate) fn restricts_moves(self) -> bool {
+    #[doc(hidden)]
+    pub fn restricts_moves(self) -> bool {
         match self.ruleset {
             Ruleset::Standard | Ruleset::Exact | Ruleset::Misere => false,
             Ruleset::Ultimate => true,
@@ -143,7 +144,8 @@ impl Setup {
     }
 
     /// Whether it is the maker of a line who wins by it.
-    pub(crate) fn line_wins(self) -> bool {
+    #[doc(hidden)]
+    pub fn line_wins(self) -> bool {
         match self.ruleset {
             Ruleset::Standard | Ruleset::Exact | Ruleset::Ultimate => true,
             Ruleset::Misere => false,
@@ -151,7 +153,8 @@ impl Setup {
     }
 
     /// Whether a run of more than k is a line too.
-    pub(crate) fn counts_overlines(self) -> bool {
+    #[doc(hidden)]
+    pub fn counts_overlines(self) -> bool {
         match self.ruleset {
             Ruleset::Standard | Ruleset::Misere | Ruleset::Ultimate => true,
             Ruleset::Exact => false,

@@ -20,6 +20,7 @@ use super::websocket::{OpenedWebSocket, WebSocketTransport};
 const FULL: &[u8] = b"BYE full\n";
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(50);
 
+/// Gives each new connection its place and its task.
 #[derive(Clone)]
 pub struct Acceptor {
     pub(super) driver: Arc<Driver>,

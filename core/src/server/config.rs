@@ -44,16 +44,19 @@ pub struct Config {
     pub allows_registration: bool,
     #[doc(hidden)]
     pub gauges: Arc<Gauges>,
-    pub(crate) move_timer: Option<MoveTimer>,
+    #[doc(hidden)]
+    pub move_timer: Option<MoveTimer>,
     /// Descriptors that the rest of the process needs.
-    pub(crate) spare_descriptors: usize,
+    #[doc(hidden)]
+    pub spare_descriptors: usize,
     /// How many of the page's queries the store answers at once.
-    pub(crate) store_readers: usize,
+    #[doc(hidden)]
+    pub store_readers: usize,
 }
 
 /// Is told how long each move took to serve.
 #[derive(Clone)]
-pub(crate) struct MoveTimer(pub Arc<dyn Fn(Duration) + Send + Sync>);
+pub struct MoveTimer(pub Arc<dyn Fn(Duration) + Send + Sync>);
 
 impl std::fmt::Debug for MoveTimer {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

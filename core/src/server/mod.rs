@@ -55,15 +55,19 @@ use crate::model::{GameId, GameOptions, Name};
 use crate::store::{Database, StoreHandle};
 use crate::tournament::TournamentRecord;
 
-pub(crate) use self::acceptor::Acceptor;
-pub(crate) use self::config::MoveTimer;
-pub use self::config::{Config, DEFAULT_PORT};
-pub(crate) use self::in_process::InProcessClient;
 #[doc(hidden)]
-pub use self::runtime::block_on;
-pub(crate) use self::runtime::runtime;
-pub(crate) use self::tcp::socket::close_at_once;
-pub(crate) use self::websocket::OpenedWebSocket;
+pub use self::acceptor::Acceptor;
+#[doc(hidden)]
+pub use self::config::MoveTimer;
+pub use self::config::{Config, DEFAULT_PORT};
+#[doc(hidden)]
+pub use self::in_process::InProcessClient;
+#[doc(hidden)]
+pub use self::runtime::{block_on, runtime};
+#[doc(hidden)]
+pub use self::tcp::socket::close_at_once;
+#[doc(hidden)]
+pub use self::websocket::OpenedWebSocket;
 pub use crate::store::Unsaved;
 
 /// How long a stopped server waits for its last goodbyes to be read.
@@ -139,7 +143,8 @@ impl Server {
         Handle(self.acceptor.driver.clone())
     }
 
-    pub(crate) fn acceptor(&self) -> Acceptor {
+    #[doc(hidden)]
+    pub fn acceptor(&self) -> Acceptor {
         self.acceptor.clone()
     }
 
@@ -179,7 +184,8 @@ impl Handle {
         self.0.with_hub(None, |hub, now| hub.shut_down(now));
     }
 
-    pub(crate) fn connect_in_process(&self) -> InProcessClient {
+    #[doc(hidden)]
+    pub fn connect_in_process(&self) -> InProcessClient {
         let log = ConnectionLog::open(ConnectionNumber::next(), (Ipv4Addr::LOCALHOST, 0).into());
         InProcessClient::new(Session::open(self.0.clone(), log))
     }
@@ -203,21 +209,25 @@ impl Handle {
         self.0.with_hub(None, |hub, _| hub.show_tournament(record));
     }
 
-    pub(crate) fn counts(&self) -> Counts {
+    #[doc(hidden)]
+    pub fn counts(&self) -> Counts {
         self.0.with_hub(None, |hub, _| hub.counts())
     }
 
-    pub(crate) fn has_store(&self) -> bool {
+    #[doc(hidden)]
+    pub fn has_store(&self) -> bool {
         self.0.store.is_some()
     }
 
     /// This takes no lock.
-    pub(crate) fn is_store_failing(&self) -> bool {
+    #[doc(hidden)]
+    pub fn is_store_failing(&self) -> bool {
         self.0.store.as_ref().is_some_and(StoreHandle::is_failing)
     }
 
     /// With no store, there is nothing to find.
-    pub(crate) fn read_store<T: Default>(
+    #[doc(hidden)]
+    pub fn read_store<T: Default>(
         &self,
         query: impl FnOnce(&Database) -> rusqlite::Result<T>,
     ) -> rusqlite::Result<T> {
@@ -228,7 +238,8 @@ impl Handle {
     }
 
     /// No move is served meanwhile, so `look` should only copy.
-    pub(crate) fn look<T>(&self, look: impl FnOnce(HubView) -> T) -> T {
+    #[doc(hidden)]
+    pub fn look<T>(&self, look: impl FnOnce(HubView) -> T) -> T {
         self.0.with_hub(None, |hub, now| look(hub.view(now)))
     }
 }

@@ -4,7 +4,7 @@ use std::io;
 use std::pin::{Pin, pin};
 
 /// One thread serves connections more evenly than several, and needs no more for its system calls.
-pub(crate) fn runtime() -> io::Result<tokio::runtime::Runtime> {
+pub fn runtime() -> io::Result<tokio::runtime::Runtime> {
     // Each batch of ready sockets is read and answered before the next is fetched, so that it
     // stays in the cache however many more are ready.
     const SOCKETS_PER_BATCH: u32 = 128;

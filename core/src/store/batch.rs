@@ -1,7 +1,9 @@
 //! Requests that have not been carried out, within limits that hold however long the disk fails.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::api::{ActionId, FinishedGame, Query, QueryId, RunningGame, StoreRequest};
 use crate::gauges::Gauges;
@@ -19,10 +21,10 @@ const MAX_TOURNAMENTS: usize = 1000;
 #[derive(Default)]
 pub struct Batch {
     pub saves: VecDeque<Arc<FinishedGame>>,
-    pub checkpoints: BTreeMap<GameId, Box<RunningGame>>,
+    pub checkpoints: FxHashMap<GameId, Box<RunningGame>>,
     pub tournaments: BTreeMap<TournamentId, Box<TournamentRecord>>,
     /// Of those tournaments, the ones whose latest state is in the journal.
-    pub journaled_tournaments: BTreeSet<TournamentId>,
+    pub journaled_tournaments: FxHashSet<TournamentId>,
     /// Games that are in the journal, and not yet in the database.
     pub journaled_games: Vec<Arc<FinishedGame>>,
     pub acted: Option<ActionId>,

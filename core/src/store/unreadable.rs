@@ -47,7 +47,7 @@ pub fn read_or_set_aside<T>(
     params: impl Params,
     mut read: impl FnMut(&Row) -> Result<T>,
 ) -> Result<Vec<T>> {
-    let key = if table == "ratings" { "name || ' ' || pool" } else { "id" };
+    let key = key_of(table);
     let mut select =
         sql.prepare_cached(&format!("SELECT *, {key} AS row_key FROM {table} WHERE {condition}"))?;
     let mut rows = select.query(params)?;
@@ -55,23 +55,47 @@ pub fn read_or_set_aside<T>(
     while let Some(row) = rows.next()? {
         match read(row) {
             Ok(value) => readable.push(value),
-            Err(error) if is_about_row(&error) => {
-                let row_key: rusqlite::types::Value = row.get("row_key")?;
-                unreadable.push((row_key, as_json(row)?, error.to_string()));
-            }
+            Err(error) if is_about_row(&error) => unreadable.push(UnreadableRow::of(row, &error)?),
             Err(error) => return Err(error),
         }
     }
 
-    for (row_key, json, cause) in unreadable {
+    for row in unreadable {
+        row.set_aside(sql, table)?;
+    }
+    Ok(readable)
+}
+
+/// The expression that tells one row of `table` from another.
+fn key_of(table: &str) -> &'static str {
+    if table == "ratings" { "name || ' ' || pool" } else { "id" }
+}
+
+struct UnreadableRow {
+    key: rusqlite::types::Value,
+    json: String,
+    cause: String,
+}
+
+impl UnreadableRow {
+    fn of(row: &Row, error: &Error) -> Result<UnreadableRow> {
+        Ok(UnreadableRow {
+            key: row.get("row_key")?,
+            json: as_json(row)?,
+            cause: error.to_string(),
+        })
+    }
+
+    fn set_aside(self, sql: &Connection, table: &str) -> Result<()> {
+        let UnreadableRow { key, json, cause } = self;
         sql.execute(
             "INSERT INTO set_aside VALUES (NULL, ?, ?, ?, ?)",
             params![table, json, cause, unix_millis()],
         )?;
-        sql.execute(&format!("DELETE FROM {table} WHERE {key} = ?"), [&row_key])?;
-        tracing::warn!(target: "noughts::store", table, row = ?row_key, ?cause, "a row cannot be read, and is set aside");
+        sql.execute(&format!("DELETE FROM {table} WHERE {} = ?", key_of(table)), [&key])?;
+        tracing::warn!(target: "noughts::store", table, row = ?key, ?cause, "a row cannot be read, and is set aside");
+        Ok(())
     }
-    Ok(readable)
 }
 
 fn as_json(row: &Row) -> Result<String> {

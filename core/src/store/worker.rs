@@ -1,11 +1,11 @@
 //! Carries out batches of requests, so that many games share one write to the disk.
 
-use std::collections::BTreeSet;
 use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rusqlite::Connection;
+use rustc_hash::FxHashSet;
 
 use super::api::{
     ActionId, FinishedGame, Query, QueryAnswer, QueryId, RecordQuery, StoreError, StoreResponse,
@@ -207,17 +207,17 @@ impl Worker {
     fn journal_awaited(&mut self) -> io::Result<()> {
         let Batch { syncs, commits, tournaments, journaled_tournaments, .. } = &mut self.unwritten;
         let of_games = commits.iter().filter_map(|game| Some(game.fixture?.tournament));
-        let mut ids: BTreeSet<_> = syncs.iter().copied().chain(of_games).collect();
+        let mut ids: FxHashSet<_> = syncs.iter().copied().chain(of_games).collect();
         ids.retain(|id| tournaments.contains_key(id) && !journaled_tournaments.contains(id));
 
         let mut entries = Vec::new();
-        for id in &ids {
-            let row = TournamentRow::of(&tournaments[id]).map_err(io::Error::other)?;
+        for record in tournaments.values().filter(|record| ids.contains(&record.id)) {
+            let row = TournamentRow::of(record).map_err(io::Error::other)?;
             entries.push(JournalEntry::Tournament(row));
         }
         entries.extend(commits.iter().map(|game| JournalEntry::from(&**game)));
         self.journal.append(&entries)?;
-        journaled_tournaments.append(&mut ids);
+        journaled_tournaments.extend(ids);
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! A match as pairs of games, each an opening from both sides, and what they say of the first player.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use serde::Serialize;
 
@@ -35,7 +35,7 @@ pub struct Pairs {
     test: Option<Sprt>,
     counts: [u32; 5],
     /// The games that are not yet counted, by round: the half points, and what identifies the game.
-    waiting: BTreeMap<usize, (usize, u64)>,
+    waiting: HashMap<usize, (usize, u64)>,
     /// How often each distinct pair has been played, and the sum of the squares of that.
     times_played: HashMap<[u64; 2], u64>,
     sum_of_squares: u64,
@@ -55,7 +55,9 @@ impl Pairs {
             let [Some(&one), Some(&other)] = rounds.map(|round| self.waiting.get(&round)) else {
                 return;
             };
-            self.waiting = self.waiting.split_off(&(rounds[1] + 1));
+            for round in rounds {
+                self.waiting.remove(&round);
+            }
             self.counts[one.0 + other.0] += 1;
             let times =
                 self.times_played.entry([one.1.min(other.1), one.1.max(other.1)]).or_default();

@@ -3,11 +3,12 @@
 mod answers;
 mod registrations;
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
+
+use rustc_hash::FxHashMap;
 
 use self::registrations::Registrations;
 use super::context::{Context, Handled, refuse};
@@ -34,7 +35,7 @@ struct PendingQuery {
 }
 
 pub struct Accounts {
-    pending: BTreeMap<QueryId, PendingQuery>,
+    pending: FxHashMap<QueryId, PendingQuery>,
     last_query: QueryId,
     registrations: Registrations,
     tokens: StdRng,
@@ -43,7 +44,7 @@ pub struct Accounts {
 impl Accounts {
     pub fn new(token_seed: [u8; 32]) -> Accounts {
         Accounts {
-            pending: BTreeMap::new(),
+            pending: FxHashMap::default(),
             last_query: 0,
             registrations: Registrations::default(),
             tokens: StdRng::from_seed(token_seed),

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use rustc_hash::FxHashMap;
+
 use super::entrant::{Entrant, is_entered};
 use super::saving::{change_state, log, save};
 use crate::hub::context::{Context, Handled, Notice, Phase, refuse};
@@ -40,7 +42,7 @@ pub fn replay(
     endings: &[(usize, Ending)],
     running: &[&RunningGame],
 ) -> (Schedule, Vec<(GameId, Fixture)>) {
-    let running: BTreeMap<usize, GameId> =
+    let running: FxHashMap<usize, GameId> =
         running.iter().filter_map(|game| Some((game.fixture?.number?, game.id))).collect();
     let mut started = Vec::new();
     let fate_of = |fixture: Fixture| {

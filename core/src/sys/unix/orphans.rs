@@ -1,7 +1,7 @@
 //! Processes that have left their program's group. Linux hands them to us, and they end with us.
 
-use std::collections::BTreeSet;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::collections::HashSet;
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use rustix::process::{self, Pid, WaitId, WaitIdOptions, WaitOptions};
@@ -13,15 +13,15 @@ const REAPING_INTERVAL: Duration = Duration::from_secs(1);
 const MAX_PASSES: usize = 200;
 
 /// The children whose exit status somebody still wants.
-pub(super) fn owned() -> MutexGuard<'static, BTreeSet<ProcessId>> {
-    static OWNED: Mutex<BTreeSet<ProcessId>> = Mutex::new(BTreeSet::new());
+pub(super) fn owned() -> MutexGuard<'static, HashSet<ProcessId>> {
+    static OWNED: LazyLock<Mutex<HashSet<ProcessId>>> = LazyLock::new(Mutex::default);
     OWNED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// While this lives, orphaned descendants become our children. Dropping it kills every child.
 pub struct Subreaper {
     /// A shell that has become this process with `exec` may leave children that we did not start.
-    inherited: BTreeSet<ProcessId>,
+    inherited: HashSet<ProcessId>,
 }
 
 impl Subreaper {
@@ -73,7 +73,7 @@ fn reap(child: ProcessId) {
     }
 }
 
-fn children() -> BTreeSet<ProcessId> {
+fn children() -> HashSet<ProcessId> {
     let us = std::process::id() as ProcessId;
     let is_child = |&id: &ProcessId| parent_and_group(id).is_some_and(|(parent, _)| parent == us);
     all_processes().into_iter().filter(is_child).collect()

@@ -1,7 +1,7 @@
 //! Listing, measuring, suspending, pinning and killing processes.
 #![cfg_attr(not(target_os = "linux"), allow(unused_variables))]
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -16,7 +16,7 @@ pub const CAN_MEASURE_PROCESSES: bool = cfg!(target_os = "linux");
 pub type ProcessId = i32;
 
 /// Every process of the machine.
-pub fn all_processes() -> BTreeSet<ProcessId> {
+pub fn all_processes() -> HashSet<ProcessId> {
     ids_in("/proc").collect()
 }
 
@@ -107,9 +107,9 @@ pub fn kill_group(leader: ProcessId) {
 #[derive(Default)]
 pub struct Suspension {
     /// A signal to a group also reaches a process that has only just been started.
-    groups: BTreeSet<ProcessId>,
+    groups: HashSet<ProcessId>,
     /// The processes that have joined our own group.
-    others: BTreeSet<ProcessId>,
+    others: HashSet<ProcessId>,
 }
 
 impl Suspension {

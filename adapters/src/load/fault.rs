@@ -94,7 +94,7 @@ impl From<ClientError> for Fault {
             ClientError::Io(_) | ClientError::Closed => "disconnected",
             ClientError::Dismissed(_) => "dismissed",
             ClientError::Refused(_) => "refused",
-            ClientError::Protocol(_) => "garbled",
+            _ => "garbled",
         };
         Fault::new(kind, error)
     }

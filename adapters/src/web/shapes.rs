@@ -8,7 +8,6 @@ use crate::model::{
     GameHeading, GameRecord, Pool, Rating, ScheduledPlan, Standing, TournamentKind,
 };
 use crate::output::GameStatus;
-use crate::rules::ultimate::Ultimate;
 use crate::rules::{Cell, Game, Mark, Outcome, Setup};
 use crate::store::GameDetails;
 use crate::tournament::{TournamentRecord, TournamentSummary, format_of, places};
@@ -44,13 +43,13 @@ fn game(heading: &GameHeading, position: &Game, is_rated: bool) -> Value {
         "board": position.board().to_string(),
         "moves": cells(position.moves()),
         "line": cells(position.outcome().map(Outcome::line).unwrap_or_default()),
-        "small_boards": position.ultimate().map(|_| small_boards(position)),
+        "small_boards": position.small_board_symbols().map(|_| small_boards(position)),
     })
 }
 
 /// For the start and after each move, nine letters: `X`, `O`, `=` for full, `*` for in play, or `.`.
 fn small_boards(position: &Game) -> Vec<String> {
-    let letters = |game: &Game| game.ultimate().map(Ultimate::symbols).unwrap_or_default();
+    let letters = |game: &Game| game.small_board_symbols().unwrap_or_default();
     let mut game = Game::new(position.setup());
     let mut all = vec![letters(&game)];
     for &cell in position.moves() {
