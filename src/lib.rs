@@ -13,7 +13,7 @@
 //! Every feature is on by default. `docs/library.md` shows how to choose among them.
 
 #[cfg(feature = "cli")]
-use noughts_adapters::{load, program, web};
+use noughts_adapters::{program, web};
 #[cfg(feature = "ai")]
 #[doc(inline)]
 pub use noughts_core::ai;
@@ -27,6 +27,8 @@ pub use noughts_core::server;
 use noughts_core::{failure, review, store, sys, tournament, training};
 #[doc(inline)]
 pub use noughts_core::{model, picture, protocol, rules};
+#[cfg(feature = "cli")]
+use noughts_load as load;
 
 #[cfg(feature = "cli")]
 mod bridge;

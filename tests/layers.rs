@@ -27,9 +27,12 @@ fn modules() -> BTreeMap<ModulePath, String> {
         for entry in path.read_dir().unwrap() {
             let path = entry.unwrap().path();
             let name = path.file_stem().unwrap().to_str().unwrap();
-            let child =
-                if name == "mod" { module.clone() } else { [&module[..], &[name.into()]].concat() };
-            if ["tests", "lib", "main"].contains(&name) {
+            let child = if ["mod", "lib"].contains(&name) {
+                module.clone()
+            } else {
+                [&module[..], &[name.into()]].concat()
+            };
+            if child.is_empty() || ["tests", "main"].contains(&name) {
                 continue;
             }
             if path.is_dir() {
@@ -44,9 +47,11 @@ fn modules() -> BTreeMap<ModulePath, String> {
         }
     }
     let mut found = BTreeMap::new();
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     for source in ["adapters/src", "core/src", "src"] {
-        visit(&Path::new(env!("CARGO_MANIFEST_DIR")).join(source), Vec::new(), &mut found);
+        visit(&root.join(source), Vec::new(), &mut found);
     }
+    visit(&root.join("load/src"), vec!["load".into()], &mut found);
     found
 }
 

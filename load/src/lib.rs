@@ -1,4 +1,8 @@
 //! The load generator: many refereed clients over real sockets, and what they measured.
+//!
+//! This crate is for the `noughts` command alone, and may change in any release.
+
+#![doc(hidden)]
 
 mod accounts;
 mod child_daemon;
@@ -28,6 +32,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use futures_util::future::LocalBoxFuture;
+use noughts_core::{client, model, protocol, referee, rules, server, sys};
 use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};

@@ -1,29 +1,39 @@
 //! The last lines of a connection, which show what led to a fault.
 
-use std::collections::VecDeque;
-
 use crate::model::notation::excerpt;
 
 const KEPT_LINES: usize = 12;
 /// More than the board and the legal moves of any game.
 const MAX_SHOWN_LETTERS: usize = 800;
 
+/// Lines are kept end to end, because a string for each would miss the cache on every line.
 #[derive(Default)]
-pub struct RecentLines(VecDeque<String>);
+pub struct RecentLines {
+    /// The [`KEPT_LINES`] that came before those in `newer`.
+    older: String,
+    newer: String,
+    newer_count: usize,
+}
 
 impl RecentLines {
     /// `direction` is `> ` for a line that was sent, and `< ` for one that came.
     pub fn add(&mut self, direction: &str, line: &str) {
-        let oldest = if self.0.len() == KEPT_LINES { self.0.pop_front() } else { None };
-        let mut text = oldest.unwrap_or_default();
-        text.clear();
-        text.extend([direction, line]);
-        self.0.push_back(text);
+        if self.newer_count == KEPT_LINES {
+            std::mem::swap(&mut self.older, &mut self.newer);
+            self.newer.clear();
+            self.newer_count = 0;
+        }
+        self.newer.push_str(direction);
+        self.newer.push_str(line);
+        self.newer.push('\n');
+        self.newer_count += 1;
     }
 
     /// The oldest first, each [`masked`].
     pub fn shown(&self) -> Vec<String> {
-        self.0.iter().map(|line| masked(line).chars().take(MAX_SHOWN_LETTERS).collect()).collect()
+        let older = self.older.split_terminator('\n').skip(self.newer_count);
+        let lines = older.chain(self.newer.split_terminator('\n'));
+        lines.map(|line| masked(line).chars().take(MAX_SHOWN_LETTERS).collect()).collect()
     }
 }
 

@@ -100,7 +100,7 @@ impl Stalls {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::load::times::Percentile;
+    use crate::times::Percentile;
 
     const fn millis(count: u64) -> Duration {
         Duration::from_millis(count)
