@@ -58,7 +58,7 @@ const unbundledForms = {
     "ExportNamedDeclaration > VariableDeclaration > VariableDeclarator[id.type!='Identifier']",
     "ExportNamedDeclaration > FunctionDeclaration[generator=true]",
   ].join(", "),
-  message: "adapters/src/web/bundle.rs reads only named imports, and exports of one const, function or class.",
+  message: "web/src/bundle.rs reads only named imports, and exports of one const, function or class.",
 };
 
 export default [
@@ -66,7 +66,7 @@ export default [
   { files: ["tests/page/**"], languageOptions: { globals: globals.node } },
   { files: ["starters/**/*.js", "**/*.cjs"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
   {
-    files: ["adapters/src/web/page/**/*.js"],
+    files: ["web/src/page/**/*.js"],
     languageOptions: { globals: globals.browser },
     plugins: { compat, "es-x": esX },
     settings: {
@@ -94,9 +94,9 @@ export default [
     },
   },
   // The report has none of the play page's modules.
-  { files: ["adapters/src/web/page/play/**/*.js"], rules: { "no-restricted-syntax": ["error", newMethodCalls] } },
+  { files: ["web/src/page/play/**/*.js"], rules: { "no-restricted-syntax": ["error", newMethodCalls] } },
   // The report's entry is bundled into an async function, so its `await` is not at the top level when it runs.
-  { files: ["adapters/src/web/page/report.js"], rules: { "es-x/no-top-level-await": "off" } },
+  { files: ["web/src/page/report.js"], rules: { "es-x/no-top-level-await": "off" } },
   {
     files: ["**/*.css"],
     language: "css/css",

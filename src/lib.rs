@@ -12,8 +12,6 @@
 //!
 //! Every feature is on by default. `docs/library.md` shows how to choose among them.
 
-#[cfg(feature = "cli")]
-use noughts_adapters::{program, web};
 #[cfg(feature = "ai")]
 #[doc(inline)]
 pub use noughts_core::ai;
@@ -24,11 +22,13 @@ pub use noughts_core::client;
 #[doc(inline)]
 pub use noughts_core::server;
 #[cfg(feature = "cli")]
-use noughts_core::{failure, review, store, sys, tournament, training};
+use noughts_core::{failure, program, review, store, sys, tournament, training};
 #[doc(inline)]
 pub use noughts_core::{model, picture, protocol, rules};
 #[cfg(feature = "cli")]
 use noughts_load as load;
+#[cfg(feature = "cli")]
+use noughts_web as web;
 
 #[cfg(feature = "cli")]
 mod bridge;

@@ -48,10 +48,12 @@ fn modules() -> BTreeMap<ModulePath, String> {
     }
     let mut found = BTreeMap::new();
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    for source in ["adapters/src", "core/src", "src"] {
+    for source in ["core/src", "src"] {
         visit(&root.join(source), Vec::new(), &mut found);
     }
-    visit(&root.join("load/src"), vec!["load".into()], &mut found);
+    for module in ["load", "web"] {
+        visit(&root.join(module).join("src"), vec![module.into()], &mut found);
+    }
     found
 }
 

@@ -1,4 +1,5 @@
-//! The core of `noughts`: the rules, the protocol, the house bots and the daemon.
+//! The core of `noughts`: the rules, the protocol, the house bots, the daemon, and the relay to
+//! an outside program.
 //!
 //! Depend on the `noughts` crate, which re-exports the public modules. What is hidden here is for the
 //! `noughts` command alone, and may change in any release.
@@ -29,6 +30,9 @@ pub mod hub;
 #[cfg(feature = "server")]
 #[doc(hidden)]
 pub mod output;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod program;
 #[cfg(feature = "server")]
 #[doc(hidden)]
 pub mod referee;

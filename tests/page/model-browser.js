@@ -1,6 +1,6 @@
 // One browser's tabs, its storage and its network, around a model server.
 
-import { Tab } from "../../adapters/src/web/page/play/tab.js";
+import { Tab } from "../../web/src/page/play/tab.js";
 import { ModelServer } from "./model-server.js";
 
 const TICK_MS = 250;

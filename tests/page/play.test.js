@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { plainName } from "../../adapters/src/web/page/play/wording.js";
+import { plainName } from "../../web/src/page/play/wording.js";
 import { ModelBrowser } from "./model-browser.js";
 
 const HISTORIES = 200;

@@ -38,9 +38,7 @@ pub use self::advice::{BestMove, Value, Worth};
 pub use self::analysis::{Analysis, analyse};
 pub use self::house_bot::HouseBot;
 pub(crate) use self::review::{MISTAKE_COST, MoveReview, Review, Slip, Study};
-#[doc(hidden)]
-pub use self::searcher::Searcher;
-pub(crate) use self::searcher::quick_proof;
+pub(crate) use self::searcher::{Searcher, quick_proof};
 #[doc(hidden)]
 pub use self::solver::Solver;
 
@@ -80,8 +78,7 @@ pub fn advise(level: Level, game: &Game, seed: u64, budget: Budget) -> Option<Be
 }
 
 /// As [`advise`], for a caller who keeps what `hard` has learnt from one move to the next.
-#[doc(hidden)]
-pub fn advise_with(
+pub(crate) fn advise_with(
     searcher: &mut Searcher,
     level: Level,
     game: &Game,

@@ -40,8 +40,7 @@ impl Level {
     pub const MAX_PERFECT_CELLS: usize = 20;
 
     /// How long [`Level::Hard`] thinks unless it is told, and the most that it may be told.
-    #[doc(hidden)]
-    pub const USUAL_THINK: Duration = Duration::from_millis(500);
+    pub(crate) const USUAL_THINK: Duration = Duration::from_millis(500);
     pub(crate) const MAX_THINK: Duration = Duration::from_secs(10);
 
     /// Tells whether this level can keep its promise in this kind of game.

@@ -54,8 +54,7 @@ pub struct LadderRating {
 
 impl Score {
     /// Adds a game as `mark`. One that nobody won or drew is a loss.
-    #[doc(hidden)]
-    pub fn count(&mut self, mark: Mark, verdict: Verdict) {
+    pub(crate) fn count(&mut self, mark: Mark, verdict: Verdict) {
         match verdict {
             Verdict::Won(winner) if winner == mark => self.wins += 1,
             Verdict::Draw => self.draws += 1,

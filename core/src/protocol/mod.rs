@@ -26,8 +26,7 @@ pub use event::{Event, Farewell, GameResult, Side, Standpoint, Start, Turn};
 pub use refusal::{ErrorCode, Refusal};
 #[doc(hidden)]
 pub use request::Request;
-#[doc(hidden)]
-pub use tracker::Tracker;
+pub(crate) use tracker::Tracker;
 
 /// The number in the greeting.
 pub const VERSION: u32 = 1;

@@ -3,7 +3,6 @@
 use super::event::{Event, Start};
 use crate::rules::{Game, MoveError};
 
-/// The game that one connection is in.
 #[derive(Default)]
 pub struct Tracker {
     /// The start of the running game.

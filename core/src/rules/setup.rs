@@ -135,8 +135,7 @@ impl Setup {
     }
 
     /// Whether a free cell can be one that may not be taken.
-    #[doc(hidden)]
-    pub fn restricts_moves(self) -> bool {
+    pub(crate) fn restricts_moves(self) -> bool {
         match self.ruleset {
             Ruleset::Standard | Ruleset::Exact | Ruleset::Misere => false,
             Ruleset::Ultimate => true,
@@ -144,8 +143,7 @@ impl Setup {
     }
 
     /// Whether it is the maker of a line who wins by it.
-    #[doc(hidden)]
-    pub fn line_wins(self) -> bool {
+    pub(crate) fn line_wins(self) -> bool {
         match self.ruleset {
             Ruleset::Standard | Ruleset::Exact | Ruleset::Ultimate => true,
             Ruleset::Misere => false,
@@ -153,8 +151,7 @@ impl Setup {
     }
 
     /// Whether a run of more than k is a line too.
-    #[doc(hidden)]
-    pub fn counts_overlines(self) -> bool {
+    pub(crate) fn counts_overlines(self) -> bool {
         match self.ruleset {
             Ruleset::Standard | Ruleset::Misere | Ruleset::Ultimate => true,
             Ruleset::Exact => false,

@@ -60,8 +60,7 @@ pub use self::acceptor::Acceptor;
 #[doc(hidden)]
 pub use self::config::MoveTimer;
 pub use self::config::{Config, DEFAULT_PORT};
-#[doc(hidden)]
-pub use self::in_process::InProcessClient;
+pub(crate) use self::in_process::InProcessClient;
 #[doc(hidden)]
 pub use self::runtime::{block_on, runtime};
 #[doc(hidden)]
@@ -184,8 +183,7 @@ impl Handle {
         self.0.with_hub(None, |hub, now| hub.shut_down(now));
     }
 
-    #[doc(hidden)]
-    pub fn connect_in_process(&self) -> InProcessClient {
+    pub(crate) fn connect_in_process(&self) -> InProcessClient {
         let log = ConnectionLog::open(ConnectionNumber::next(), (Ipv4Addr::LOCALHOST, 0).into());
         InProcessClient::new(Session::open(self.0.clone(), log))
     }

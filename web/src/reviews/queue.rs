@@ -8,7 +8,7 @@ use std::net::{IpAddr, SocketAddr};
 use std::time::{Duration, Instant};
 
 use crate::model::GameId;
-use crate::web::peer::Peer;
+use crate::peer::Peer;
 
 /// Enough for a class that ends its games together.
 const MAX_PER_ADDRESS: usize = 64;

@@ -84,9 +84,11 @@ impl<L: Link> Relay<L> {
                 if before.as_ref().is_none_or(|it| it.game != start.game) =>
             {
                 let untold = start.moves.strip_prefix(self.translator.dictated());
-                let mut options = GameOptions::from(start.setup);
-                options.opening = untold.unwrap_or(&start.moves).to_vec();
-                self.process.program.dialect.check(&options)?;
+                let opening = untold.unwrap_or(&start.moves).to_vec();
+                self.process
+                    .program
+                    .dialect
+                    .check(&GameOptions { opening, ..start.setup.into() })?;
                 if self.asking == Asking::Done {
                     self.asking = Asking::Possible;
                 }

@@ -1,5 +1,9 @@
 //! HTTP: the page, the JSON behind it, health and metrics, and the way in for WebSockets. It has a
 //! thread of its own, so that no request holds up a move.
+//!
+//! This crate is for the `noughts` command alone, and may change in any release.
+
+#![doc(hidden)]
 
 mod api;
 mod assets;
@@ -28,6 +32,8 @@ use std::net::{SocketAddr, TcpListener};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use noughts_core::{hub, model, output, review, rules, server, store, sys, tournament};
+
 use self::api::Api;
 pub use self::audience::Audience;
 use self::join::Addresses;
@@ -39,7 +45,7 @@ use self::routes::Services;
 use self::source::Source;
 pub use self::static_report::StaticReport;
 use crate::server::{Config, MoveTimer, Server};
-use crate::sys::{self, descriptor_limit};
+use crate::sys::descriptor_limit;
 
 /// Locks `mutex`, even if a thread has panicked while it held the lock.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -55,8 +55,8 @@ impl HubRelay {
         self.prepare(options, side).await?;
         match opponent {
             Opponent::House { level, seed, think } => {
-                let mut options = PlayOptions::from(options.clone());
-                (options.side, options.seed, options.think) = (Some(side), Some(seed), Some(think));
+                let (side, seed, think) = (Some(side), Some(seed), Some(think));
+                let options = PlayOptions { side, seed, think, ..options.clone().into() };
                 self.request(&Command::Bot(level, Box::new(options))).await?;
                 self.play().await
             }

@@ -124,7 +124,7 @@ impl Answer {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::web::workers::{Share, Workers};
+    use crate::workers::{Share, Workers};
 
     #[tokio::test]
     async fn those_who_wait_share_one_answer_and_hold_up_no_other() {

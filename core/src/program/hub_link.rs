@@ -16,11 +16,8 @@ use crate::server::{Config, Handle, InProcessClient, Server, StartError};
 
 /// The settings of a hub on which only our own programs play.
 pub fn hub_config() -> Config {
-    let mut config = Config::on_free_port();
-    config.pair_delay = None;
-    config.grace = Duration::ZERO;
-    config.idle_time = Duration::MAX;
-    config
+    let (grace, idle_time) = (Duration::ZERO, Duration::MAX);
+    Config { pair_delay: None, grace, idle_time, ..Config::on_free_port() }
 }
 
 /// Starts such a hub on the current runtime.
