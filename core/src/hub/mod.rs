@@ -1,9 +1,9 @@
 //! All live state, with no socket, clock, thread or await.
 //!
-//! Each input comes with the time and leaves [`Effect`]s for the shell to carry out. Each subject has
-//! one owner: [`Games`], [`Matchmaker`], [`Tournaments`] and [`Accounts`], which share a [`Context`]
-//! of players, deadlines and effects. What spans subjects is the hub's own: routing [`commands`],
-//! [`choosing`] what to do next, and a player's [`presence`].
+//! Each input comes with the time and leaves `Effect`s for the shell to carry out. Each subject has
+//! one owner: `Games`, `Matchmaker`, `Tournaments` and `Accounts`, which share a `Context`
+//! of players, deadlines and effects. What spans subjects is the hub's own: routing `commands`,
+//! `choosing` what to do next, and a player's `presence`.
 
 mod account;
 mod choosing;

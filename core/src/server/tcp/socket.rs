@@ -109,7 +109,7 @@ async fn drain(stream: &TcpStream, time_share: &TimeShare) {
     }
 }
 
-/// As [`close_gently`], as far as that can be done with no waiting.
+/// As `close_gently`, as far as that can be done with no waiting.
 pub fn close_at_once(stream: TcpStream, last_bytes: &[u8]) {
     use std::io::{Read, Write};
     if let Ok(mut stream) = stream.into_std() {
