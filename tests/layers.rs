@@ -6,6 +6,8 @@ use std::path::Path;
 /// A module's path, such as `["hub", "game"]`.
 type ModulePath = Vec<String>;
 
+/// The modules that are each a whole crate.
+const CRATE_MODULES: [&str; 2] = ["load", "web"];
 const WITHOUT_IO: [&str; 9] =
     ["rules", "model", "picture", "ai", "tournament", "protocol", "referee", "output", "hub"];
 const IO: [&str; 10] = [
@@ -51,7 +53,7 @@ fn modules() -> BTreeMap<ModulePath, String> {
     for source in ["core/src", "src"] {
         visit(&root.join(source), Vec::new(), &mut found);
     }
-    for module in ["load", "web"] {
+    for module in CRATE_MODULES {
         visit(&root.join(module).join("src"), vec![module.into()], &mut found);
     }
     found
@@ -88,7 +90,7 @@ fn absolute(
     let mut whole = module.to_vec();
     for (index, part) in path.split("::").enumerate() {
         match part {
-            "crate" => whole.clear(),
+            "crate" => whole = crate_root(module, path.split("::").nth(1)?, modules),
             "super" => drop(whole.pop()),
             "self" => {}
             _ => {
@@ -100,6 +102,14 @@ fn absolute(
         }
     }
     Some(whole)
+}
+
+/// The module in which `module` finds `crate::name`.
+fn crate_root(module: &[String], name: &str, modules: &BTreeMap<ModulePath, String>) -> ModulePath {
+    let top = &module[0];
+    let is_own = modules.contains_key(&vec![top.clone(), name.into()])
+        || !modules.contains_key(&vec![name.into()]);
+    if CRATE_MODULES.contains(&top.as_str()) && is_own { vec![top.clone()] } else { Vec::new() }
 }
 
 /// The module that defines what `path` names, through any re-exports.
@@ -138,6 +148,7 @@ fn paths_are_found_however_they_are_grouped() {
     );
     let path = |text: &str| text.split("::").map(String::from).collect::<Vec<_>>();
     assert!(imports()[&path("server::driver")].contains(&path("store::handle")));
+    assert!(imports()[&path("web::routes")].contains(&path("web::api")));
 }
 
 #[test]
