@@ -7,7 +7,6 @@ use std::time::Duration;
 
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
-
 use rustc_hash::FxHashMap;
 
 use self::registrations::Registrations;
