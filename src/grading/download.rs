@@ -21,6 +21,8 @@ const MAX_GIB: u64 = 8;
 /// The submissions of a class.
 pub struct Download {
     pub layout: DownloadLayout,
+    /// What was taken for the assignment's title at the start of each name, if anything.
+    pub title: String,
     /// In the order of the students' names.
     pub hand_ins: Vec<HandIn>,
     pub ignored: Vec<Ignored>,
@@ -61,6 +63,7 @@ impl Download {
 
         let entries = entries_of_class(&top, &own_name, &mut ignored)?;
         let layout = named.map_or_else(|| DownloadLayout::of(&entries), Ok)?;
+        let title = layout.title(&entries);
         let claims = layout.claims(&entries, named.is_some())?;
         ensure!(
             layout == DownloadLayout::Plain || claims.of_entries.iter().any(Option::is_some),
@@ -91,7 +94,7 @@ impl Download {
 
         let hand_in = |(students, parts)| HandIn::new(students, parts, layout.merges_uploads());
         let hand_ins = parts.into_iter().map(hand_in).collect();
-        Ok(Download { layout, hand_ins, ignored, _unpacked: unpacked })
+        Ok(Download { layout, title, hand_ins, ignored, _unpacked: unpacked })
     }
 }
 

@@ -24,6 +24,9 @@ pub struct MarkTable {
     pub layout: DownloadLayout,
     pub students: Vec<MarkRow>,
     ignored: Vec<Ignored>,
+    /// The download's [title](super::Download::title).
+    #[serde(skip)]
+    pub title: String,
     /// The levels that the marks name.
     #[serde(skip)]
     levels: Vec<Level>,
@@ -107,7 +110,14 @@ impl MarkTable {
             }
         }
         let (layout, ignored) = (class.download.layout, class.download.ignored.clone());
-        MarkTable { layout, students, ignored, levels, is_listing }
+        MarkTable {
+            layout,
+            students,
+            ignored,
+            title: class.download.title.clone(),
+            levels,
+            is_listing,
+        }
     }
 
     /// Writes `marks.csv`.

@@ -1,10 +1,8 @@
 //! Which rows of a gradebook are a student's.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use super::{Gradebook, System, comparable};
-use crate::grading::layout::DownloadLayout;
 use crate::grading::marks::{MarkRow, MarkTable};
 use crate::lists::table_file::fold;
 
@@ -22,11 +20,7 @@ impl RowIndex {
     pub fn new(gradebook: &Gradebook, table: &MarkTable) -> RowIndex {
         let mut index = RowIndex::default();
         let group_column = gradebook.headings().iter().position(|heading| fold(heading) == "group");
-        let prefix = if table.layout == DownloadLayout::Blackboard {
-            lost_prefix(gradebook, table)
-        } else {
-            String::new()
-        };
+        let prefix = lost_prefix(gradebook, table);
         for (row, key) in gradebook.keys() {
             let Some(key) = key.strip_prefix(&prefix).map(comparable) else { continue };
             index.by_key.entry(key).or_default().push(row);
@@ -60,19 +54,16 @@ impl RowIndex {
     }
 }
 
-/// The start that all usernames in a Blackboard download share, such as `s_`, which is taken for the end of the
-/// assignment's title. It is the start with which the most students are in the gradebook.
+/// The end of the download's title that really begins every username, such as `s_` in `HW_s_ann`.
+/// It is the one with which most students are in the gradebook, and the shortest if several tie.
 fn lost_prefix(gradebook: &Gradebook, table: &MarkTable) -> String {
-    let ids: HashSet<_> =
-        table.students.iter().filter_map(|it| it.source_id.as_deref()).map(comparable).collect();
-    let mut counts: BTreeMap<String, usize> = BTreeMap::new();
-    for (_, key) in gradebook.keys() {
-        for start in [0].into_iter().chain(key.match_indices('_').map(|(gap, _)| gap + 1)) {
-            if ids.contains(&comparable(&key[start..])) {
-                *counts.entry(key[..start].into()).or_default() += 1;
-            }
-        }
-    }
-    let best = counts.into_iter().min_by_key(|&(_, count)| Reverse(count));
-    best.filter(|&(_, count)| 2 * count > ids.len()).map(|(prefix, _)| prefix).unwrap_or_default()
+    let title = table.title.to_lowercase();
+    let keys: HashSet<_> = gradebook.keys().map(|(_, key)| key).collect();
+    let ids: Vec<_> = table.students.iter().filter_map(|it| it.source_id.as_deref()).collect();
+    let found = |prefix: &&str| {
+        ids.iter().filter(|id| keys.contains(&comparable(&format!("{prefix}{id}")))).count()
+    };
+    let prefixes = title.match_indices('_').map(|(gap, _)| &title[gap + 1..]);
+    let best = prefixes.max_by_key(found);
+    best.filter(|prefix| 2 * found(prefix) > ids.len()).unwrap_or_default().into()
 }

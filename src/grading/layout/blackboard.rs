@@ -29,13 +29,18 @@ pub fn claims(entries: &[TopEntry]) -> Vec<Option<Claim>> {
             users.extend(user.map(|user| (*title_and_user, user)));
         }
     }
-    let title = common_title(attempts.iter().flatten().map(|attempt| attempt.title_and_user));
+    let title = title(entries);
 
     let claim = |Attempt { title_and_user, time, content }| {
         let user = users.get(title_and_user).map_or(&title_and_user[title.len()..], String::as_str);
         Claim { order: Some(time), ..Claim::new(user, Some(user), content) }
     };
     attempts.into_iter().map(|attempt| attempt.map(claim)).collect()
+}
+
+/// What all the names begin with: the assignment's title, and any start that all usernames share.
+pub fn title(entries: &[TopEntry]) -> &str {
+    common_title(entries.iter().filter_map(attempt).map(|attempt| attempt.title_and_user))
 }
 
 fn attempt(entry: &TopEntry) -> Option<Attempt<'_>> {

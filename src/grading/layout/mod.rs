@@ -122,6 +122,11 @@ impl DownloadLayout {
         Ok(Claims { of_entries, absent: Vec::new() })
     }
 
+    /// The assignment's title, if the names begin with it. Otherwise it is empty.
+    pub(super) fn title(self, entries: &[TopEntry]) -> String {
+        if self == DownloadLayout::Blackboard { blackboard::title(entries) } else { "" }.into()
+    }
+
     /// Whether each of a student's entries is an upload of its own, which adds to the others.
     pub(super) fn merges_uploads(self) -> bool {
         self == DownloadLayout::Canvas

@@ -128,3 +128,11 @@ fn the_gradebook_shows_where_blackboards_usernames_begin() {
     let filled = fill(&marks, book, None).unwrap();
     assert!(filled.bytes.ends_with(b"\nann,\ns_ann,1\ns_ben,2\n") && filled.out_of == Some(10.0));
 }
+
+#[test]
+fn a_mark_never_goes_to_a_username_that_only_ends_like_the_students() {
+    let marks = [("HW_ann_attempt_2025-03-01-10-00-00_a.c", Some(1.0))];
+    let book = b"Username,Bot [Total Pts: 10 Score] |2\nmary_ann,\nw_ann,\n";
+    let filled = fill(&marks, book, None).unwrap();
+    assert_eq!((&*filled.bytes, filled.only_in_download.len()), (&book[..], 1));
+}
