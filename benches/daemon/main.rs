@@ -10,6 +10,7 @@ mod estimates;
 mod flood_table;
 mod flooder;
 mod floods;
+mod formats;
 mod process;
 mod records;
 mod site_floods;
@@ -31,6 +32,9 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("pages", company::with_200_pages_open),
     ("solver", bots::slowest_proofs),
     ("tournament", bots::tournaments),
+    ("ranking", formats::rank_correlation),
+    ("pairing", formats::beside_a_swiss_of_200),
+    ("shards", formats::eight_shards),
     ("match", bots::matches),
     ("grade", bots::grading),
     ("estimates", estimates::against_results),

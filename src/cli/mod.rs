@@ -40,7 +40,7 @@ enum Action {
     Check(Box<check::Args>),
     /// Mark a class, from your course system's download to its gradebook
     Grade(Box<grade::Args>),
-    /// Rank programs in a round robin
+    /// Rank programs in a round robin, a Swiss, a knockout or a gauntlet
     Tournament(Box<tournament::Args>),
     /// Find out whether one bot is stronger than another
     Match(Box<head_to_head::Args>),

@@ -23,8 +23,12 @@ pub const INTERRUPTED: u8 = 130;
 /// How often a match prints its score where there is no terminal to draw a bar on.
 const LINE_INTERVAL: Duration = Duration::from_secs(5);
 
-/// Plays a run until it is finished or stopped, and writes its reports.
-pub fn run(args: &RunArgs, config: RunConfig) -> anyhow::Result<Run> {
+/// Plays a run until it is finished or stopped, writes its reports, and has `print` tell the result.
+pub fn run(
+    args: &RunArgs,
+    config: RunConfig,
+    print: impl FnOnce(&Run) -> anyhow::Result<ExitCode>,
+) -> anyhow::Result<ExitCode> {
     let is_match = matches!(config.contest, Contest::Match(_));
     block_on(async {
         let stop = sys::stop_token()?;
@@ -54,7 +58,17 @@ pub fn run(args: &RunArgs, config: RunConfig) -> anyhow::Result<Run> {
                 let _ = writeln!(io::stderr(), "{progress}");
             }
         };
-        runner::run(config, server, stop, &audience, show, write_reports).await
+        let conclude = async |run: &Run| {
+            bar.finish_and_clear();
+            let status = print(run);
+            if args.pace.is_some() && args.http.is_some() && run.tally.is_complete() {
+                output::warn("the run is over, and its page stays up until you press Ctrl-C");
+                stop.cancelled().await;
+            }
+            stop.run_until_cancelled(audience.catch_up()).await;
+            status
+        };
+        runner::run(config, server, stop.clone(), show, write_reports, conclude).await
     })?
 }
 
@@ -89,6 +103,7 @@ pub fn on_a_thread<T: Send + 'static>(
 pub fn stopped_early(args: &RunArgs, run: &Run) -> ExitCode {
     let advice = match (&args.out, !run.has_discarded) {
         (None, _) => "a run with --out can be resumed",
+        (Some(_), true) if run.tally.is_shard() => "run the same command again to finish",
         (Some(_), true) => "add --resume to the same command to finish",
         (Some(_), false) => {
             "finish it with --resume, and without --redo, which would start those games over"

@@ -195,6 +195,9 @@ fn write_results(text: &mut String, row: &EntryRow, report: &TournamentReport) -
         row.games
     )?;
     writeln!(text, "You won {wins}, drew {draws} and lost {losses}.")?;
+    if let Some(byes @ 1..) = row.standing.swiss.map(|swiss| swiss.byes) {
+        writeln!(text, "You had no opponent in {byes} of the rounds. Those games count as drawn.")?;
+    }
     if let (Some(elo), Some(margin)) = (row.elo, row.elo_margin) {
         writeln!(text, "Your Elo is {elo:+} ± {margin}, against an average of 0.")?;
     }

@@ -3,6 +3,8 @@
 mod match_report;
 mod page;
 mod progress;
+mod rounds;
+mod shard;
 mod standings;
 mod tables;
 mod text;
@@ -11,6 +13,7 @@ mod warnings;
 use std::path::Path;
 
 pub use self::match_report::MatchReport;
+pub use self::shard::ShardReport;
 pub use self::standings::{EntryRow, TournamentReport};
 pub use self::text::{forfeits_in_words, quoted, quoted_end};
 use crate::runner::{self, Contest, Run, StoredGames};

@@ -21,6 +21,9 @@ pub fn write(
     report.for_each_game(games, |rows, game, details| Ok(site.add_game(rows, game, details)?))?;
     let summary = json!({
         "finished": report.finished,
+        "kind": report.format.name(),
+        "rounds": report.rounds,
+        "challenger": report.challenger,
         "played": report.games_decided,
         "games": report.games_planned,
         "standings": report.standings.iter().map(public_row).collect::<Value>(),

@@ -1,11 +1,11 @@
-//! How far a run has come, as one line.
+//! How far a run has come and how long it will take, in words.
 
 use std::fmt;
 
 use indicatif::HumanDuration;
 
 use super::match_report::RunningScore;
-use crate::runner::Progress;
+use crate::runner::{LongRun, Progress};
 
 impl fmt::Display for Progress<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -21,10 +21,30 @@ impl fmt::Display for Progress<'_> {
         if let Some(pairs) = pairs.filter(|pairs| pairs.count() > 0) {
             write!(f, ": {}", RunningScore(pairs))?;
         }
-        if !has_test && let Some(per_game) = self.elapsed.checked_div(self.new_games as u32) {
-            let left = per_game * planned.saturating_sub(decided) as u32;
+        if let Some(left) = self.time_left() {
             write!(f, ", {:#} left", HumanDuration(left))?;
         }
         Ok(())
+    }
+}
+
+impl fmt::Display for LongRun {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let subject = if self.is_shard { "shard" } else { "run" };
+        let hours = self.time.as_secs_f64() / 3600.0;
+        write!(f, "at this rate, this {subject} will take {hours:.1} hours.")?;
+        if self.is_shard {
+            return f.write_str(" To finish sooner, use more shards or fewer --games");
+        }
+        if self.is_match {
+            return f.write_str(" To finish sooner, use --sprt or fewer --games");
+        }
+
+        f.write_str(" To finish sooner, use fewer --games, or:")?;
+        for (format, games, time) in &self.cheaper {
+            let (name, time) = (format.name(), HumanDuration(*time));
+            write!(f, "\n  --format {name}, which plays {games} games in about {time}")?;
+        }
+        f.write_str("\n  --shard K/N, which splits a round robin or a gauntlet among N machines")
     }
 }

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, HashMap};
 use serde::Serialize;
 
 use crate::failure::FailureKind;
-use crate::model::{GameRecord, Level, Name, Score, Standing};
+use crate::model::{FormatPlan, GameRecord, Level, Name, Score, Standing};
 use crate::project::Layout;
 use crate::runner::{EntryTally, FailureCount, Run, SetAside, StoredGames};
 use crate::store::GameDetails;
-use crate::tournament::{Elo, HeadToHead, format_of};
+use crate::tournament::{Elo, HeadToHead, Round, format_of};
 
 /// An entry's standing, with what else a run knows of the entry.
 #[derive(Serialize)]
@@ -69,15 +69,26 @@ impl EntryRow {
 pub struct TournamentReport {
     pub finished: bool,
     pub game: String,
+    #[serde(rename = "format", serialize_with = "format_name")]
+    pub(super) format: FormatPlan,
+    /// The first entry of a gauntlet.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) challenger: Option<Name>,
     pub(super) games_planned: usize,
     pub(super) games_decided: usize,
     pub(super) distinct_games: usize,
     pub(super) tie_break: &'static str,
     pub standings: Vec<EntryRow>,
+    /// Empty unless the format has rounds.
+    pub(super) rounds: Vec<Round>,
     /// Neighbours in the standings whose difference is within its margin.
     cannot_be_told_apart: Vec<[Name; 2]>,
     #[serde(skip)]
     pub house: Vec<(Level, Name)>,
+}
+
+fn format_name<S: serde::Serializer>(format: &FormatPlan, out: S) -> Result<S::Ok, S::Error> {
+    out.serialize_str(format.name())
 }
 
 impl TournamentReport {
@@ -86,7 +97,7 @@ impl TournamentReport {
         let (results, players, mut forfeits) = (&tally.results, tally.players(), tally.forfeits());
         let (distinct_games, encounters) = tally.distinct();
         let elo = Elo::fit(players.len(), &encounters);
-        let format = format_of(tally.plan.format);
+        let format = format_of(tally.plan);
         let (standings, tie_breaks) = (format.standings(results), format.tie_break(results));
 
         let (mut rows, mut tier, mut first_of_tier) = (Vec::new(), 0, None);
@@ -108,7 +119,14 @@ impl TournamentReport {
         }
         for entry in tally.entries.iter().filter(|entry| entry.set_aside.is_some()) {
             let (place, name, score) = (players.len() + 1, entry.name.clone(), Score::default());
-            let standing = Standing { place, name, score, forfeits: BTreeMap::new(), rating: None };
+            let standing = Standing {
+                place,
+                name,
+                score,
+                forfeits: BTreeMap::new(),
+                rating: None,
+                swiss: None,
+            };
             rows.push(EntryRow::unrated(standing, entry, tally.entries.len()));
         }
 
@@ -116,7 +134,11 @@ impl TournamentReport {
             standings.windows(2).filter(|pair| !elo.can_tell_apart(pair[0].0, pair[1].0));
         let house = config.entries.iter().filter_map(|it| Some((it.house()?, it.name.clone())));
         TournamentReport {
-            finished: tally.is_finished() && players.len() >= 2 && tally.untried().next().is_none(),
+            finished: tally.is_complete(),
+            format: tally.plan.format,
+            challenger: (tally.plan.format == FormatPlan::Gauntlet)
+                .then(|| tally.entries[0].name.clone()),
+            rounds: format.rounds(results),
             game: config.plan.game.to_string(),
             games_planned: tally.games_planned(),
             games_decided: tally.games_decided(),
@@ -149,7 +171,7 @@ impl TournamentReport {
     ) -> anyhow::Result<()> {
         let rows: HashMap<&Name, usize> =
             self.players().map(|row| &row.standing.name).zip(0..).collect();
-        games.for_each_in_schedule(|stored, details| {
+        games.for_each_counted(|stored, details| {
             let game = &stored.game.record;
             match game.heading.names.each_ref().map(|name| rows.get(name)) {
                 [Some(&x), Some(&o)] => visit([x, o], game, &details),

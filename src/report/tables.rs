@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::standings::TournamentReport;
-use crate::model::{Name, Score, Standing};
+use crate::model::{FormatPlan, Name, Score, Standing};
 use crate::runner::{Entry, StoredGames, Student};
 use crate::store::GameDetails;
 use crate::store::export::{self, GameRow};
@@ -33,9 +33,11 @@ pub fn write_standings_csv(
 ) -> io::Result<()> {
     let levels: String =
         report.house.iter().map(|(level, _)| format!("score_against_{level},")).collect();
+    let is_swiss = matches!(report.format, FormatPlan::Swiss { .. });
+    let swiss = if is_swiss { "buchholz,byes," } else { "" };
     let columns = format!(
         "place,name,points,games,wins,draws,losses,elo,elo_margin,forfeits,\
-         tier,median_move_ms,slowest_move_ms,set_aside,{levels}source_name,source_id"
+         tier,median_move_ms,slowest_move_ms,set_aside,{swiss}{levels}source_name,source_id"
     );
     let mut csv = export::csv_writer(File::create(path)?, &columns)?;
     for row in &report.standings {
@@ -65,7 +67,9 @@ pub fn write_standings_csv(
         );
         let scores: Vec<_> = report.house.iter().map(against_house).collect();
         let source = [source_name, id.unwrap_or_default()].map(|text| export::as_text(&text));
-        csv.serialize((cells, scores, source)).map_err(export::io_error)?;
+        let swiss = row.standing.swiss.map(|it| (it.buchholz(), it.byes)).unzip();
+        let swiss = Vec::from_iter(is_swiss.then_some(swiss));
+        csv.serialize((cells, swiss, scores, source)).map_err(export::io_error)?;
     }
     csv.flush()
 }

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
+use super::rounds::{write_bracket, write_rounds};
 use super::standings::{EntryRow, TournamentReport};
-use crate::model::{Score, Standing};
+use crate::model::{FormatPlan, Score, Standing};
 use crate::program::telling_lines;
 use crate::runner::{Hint, SetAside, TRIES};
 use crate::tournament::HeadToHead;
@@ -17,9 +18,11 @@ impl TournamentReport {
 
     fn write_standings(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let width = self.name_width();
+        let has_tie_break = !matches!(self.format, FormatPlan::Knockout | FormatPlan::Gauntlet);
+        let tie_break = if has_tie_break { "  tie-break" } else { "" };
         writeln!(
             f,
-            "  # {:width$}  points  games    won  drawn   lost  tie-break    Elo         tier",
+            "  # {:width$}  points  games    won  drawn   lost{tie_break}    Elo         tier",
             "name"
         )?;
         for row in &self.standings {
@@ -29,11 +32,8 @@ impl TournamentReport {
                 f,
                 "{place:>3} {name:width$}{points:>8.1}{games:>7}{wins:>7}{draws:>7}{losses:>7}"
             )?;
-            write!(
-                f,
-                "{:>11}",
-                row.tie_break.values().map(|it| format!("{it:.2}")).collect::<String>()
-            )?;
+            let value: String = row.tie_break.values().map(|it| format!("{it:.2}")).collect();
+            write!(f, "{value:>0$}", tie_break.len())?;
             match (row.elo, row.elo_margin, row.tier) {
                 (Some(elo), Some(margin), Some(tier)) => {
                     writeln!(f, "{elo:>+7} ± {margin:<5}{tier:>5}")?
@@ -42,6 +42,12 @@ impl TournamentReport {
             }
         }
         writeln!(f, "\nPlaces go by {}.", self.tie_break)?;
+        if let Some(name) = &self.challenger {
+            writeln!(f, "The challenger is {name}.")?;
+        }
+        if self.standings.iter().any(|row| row.standing.swiss.is_some_and(|it| it.byes > 0)) {
+            writeln!(f, "The games of a bye count as drawn.")?;
+        }
         writeln!(
             f,
             "Elo is against the average, with 95% margins, which repeated games do not narrow."
@@ -135,17 +141,29 @@ impl fmt::Display for TournamentReport {
             "{so_far}{games_decided} of {games_planned} games, {distinct_games} distinct, on {game}\n"
         )?;
         self.write_standings(f)?;
-        if self.games_decided > 0 {
-            self.write_crosstable(f)?;
+        match self.format {
+            FormatPlan::Knockout => write_bracket(f, &self.rounds)?,
+            FormatPlan::Swiss { .. } => write_rounds(f, &self.rounds, self.name_width())?,
+            FormatPlan::RoundRobin if self.games_decided > 0 => self.write_crosstable(f)?,
+            // A gauntlet's standings already have each score against the challenger.
+            _ => {}
         }
         self.write_move_times(f)?;
         self.write_forfeits(f)?;
-        let mut heading = "\nSet aside\n";
-        for why in self.standings.iter().filter_map(|row| row.set_aside.as_ref()) {
-            writeln!(f, "{}  {why}", std::mem::take(&mut heading))?;
-        }
-        Ok(())
+        write_set_aside(f, self.standings.iter().filter_map(|row| row.set_aside.as_ref()))
     }
+}
+
+/// Lists the entries that are set aside, if there are any.
+pub(super) fn write_set_aside<'a>(
+    f: &mut fmt::Formatter<'_>,
+    entries: impl IntoIterator<Item = &'a SetAside>,
+) -> fmt::Result {
+    let mut heading = "\nSet aside\n";
+    for why in entries {
+        writeln!(f, "{}  {why}", std::mem::take(&mut heading))?;
+    }
+    Ok(())
 }
 
 /// An entry's forfeits by what happened, as in `2 crashed, 1 late`.

@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use crate::model::Name;
-use crate::runner::Warning;
+use crate::runner::{ShardNews, Warning};
 
 impl fmt::Display for Warning {
     #[rustfmt::skip]
@@ -21,10 +20,44 @@ impl fmt::Display for Warning {
             Self::SetAsideWithGames(name) => write!(f, "{name} is set aside. Its games on disk are kept, and not counted"),
             Self::OnlyForfeitsOnDisk(name) => write!(f, "{name} made no move in its games on disk; --redo {name} plays them again"),
             Self::IgnoresOpenings(name, failure) => write!(f, "{name}: {failure}. Its games start from the empty board"),
-            Self::Greedy(names) => {
-                let names: Vec<_> = names.iter().map(Name::as_str).collect();
-                write!(f, "these used the processor out of turn or on many threads, and were held to their own share: {}", names.join(", "))
+            Self::Greedy(names) => write!(f, "these used the processor out of turn or on many threads, and were held to their own share: {}", listed(names)),
+            Self::GamesUnused(count) => write!(f, "{count} games on disk are of pairings that this run does not have. They are kept, and not counted"),
+            Self::Long(estimate) => estimate.fmt(f),
+            Self::Seeded { best, of } => write!(f, "the best {} of {of} entries play, seeded in this order: {}", best.len(), listed(best)),
+            Self::LevelAtCut(names) => write!(f, "these share the last seed's place, and are left out because the earlier table lists them later: {}. A larger --top takes them too", listed(names)),
+            Self::Unseeded(names) => write!(f, "these have no place in the earlier run, and are left out: {}", listed(names)),
+            Self::Shard(shard, news) => write!(f, "shard {shard}{news}"),
+            Self::ShardsMissing(shards) => write!(f, "these shards are missing, so their games are played here: {}", listed(shards)),
+            Self::NoShard(path) => write!(f, "{path:?} holds no shard, and is ignored"),
+        }
+    }
+}
+
+/// The words that follow the shard's name.
+impl fmt::Display for ShardNews {
+    #[rustfmt::skip]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Duplicated([first, second]) => write!(f, " is duplicated, in {first:?} and {second:?}. Each game counts once"),
+            Self::OtherSize { entries, games } => write!(f, " was part of a run of another size, with {entries} entries and --games {games}. Only the games that this run has too are counted"),
+            Self::Replayed(name) => write!(f, ": the games of {name} are left out, because it has changed or --redo names it"),
+            Self::Gathered { taken, known, foreign, is_finished } => {
+                write!(f, ": {taken} games gathered")?;
+                if *known > 0 {
+                    write!(f, ". {known} more are duplicates of games that are here already, and are not counted")?;
+                }
+                if *foreign > 0 {
+                    write!(f, ". {foreign} more are not of this run's entries or rounds, and are not counted")?;
+                }
+                if !is_finished {
+                    write!(f, ". The shard did not finish, so the rest of its games are played here")?;
+                }
+                Ok(())
             }
         }
     }
+}
+
+fn listed(items: &[impl fmt::Display]) -> String {
+    items.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
 }

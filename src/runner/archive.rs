@@ -25,28 +25,20 @@ pub struct Archive {
     writer: JoinHandle<anyhow::Result<Database>>,
 }
 
-struct Writer {
-    database: Database,
+/// Makes the changes to a run's database.
+pub struct Writer {
+    pub database: Database,
     run: TournamentId,
     entries: Vec<Name>,
-    snapshot: Snapshot,
+    pub snapshot: Snapshot,
     /// Where the reports are, if there are to be any.
     folder: Option<PathBuf>,
     warn: fn(Warning),
 }
 
 impl Archive {
-    pub fn start(
-        database: Database,
-        run: TournamentId,
-        snapshot: Snapshot,
-        config: &RunConfig,
-    ) -> anyhow::Result<Archive> {
-        let entries = config.entries.iter().map(|entry| entry.name.clone()).collect();
-        let folder = config.directory.path().map(PathBuf::from);
-        let mut writer = Writer { database, run, entries, snapshot, folder, warn: config.warn };
-        writer.note_entries_without_games()?;
-
+    /// Moves `writer` to a thread of its own.
+    pub fn start(mut writer: Writer) -> anyhow::Result<Archive> {
         let (changes, queue) = mpsc::channel();
         let write = move || writer.apply_all(&queue).map(|()| writer.database);
         Ok(Archive {
@@ -75,6 +67,25 @@ impl Archive {
 }
 
 impl Writer {
+    /// Takes over the database of a run whose earlier games have been checked.
+    pub fn new(
+        database: Database,
+        run: TournamentId,
+        snapshot: Snapshot,
+        config: &RunConfig,
+    ) -> anyhow::Result<Writer> {
+        let entries = config.entries.iter().map(|entry| entry.name.clone()).collect();
+        let folder = config.directory.path().map(PathBuf::from);
+        let mut writer = Writer { database, run, entries, snapshot, folder, warn: config.warn };
+        writer.note_entries_without_games()?;
+        Ok(writer)
+    }
+
+    /// Stores these games in one transaction.
+    pub fn add(&mut self, games: Vec<RunGame>) -> anyhow::Result<()> {
+        Ok(self.database.add_run_games(self.run, games).map_err(super::RunError::Store)?)
+    }
+
     /// The games that end during one synced write all go into the next.
     fn apply_all(&mut self, queue: &Receiver<Change>) -> anyhow::Result<()> {
         let mut looked_at: Option<Instant> = None;
@@ -90,12 +101,13 @@ impl Writer {
                 self.look_at_files()?;
                 looked_at = Some(Instant::now());
             }
-            self.database.add_run_games(self.run, games).map_err(super::RunError::Store)?;
+            self.add(games)?;
         }
         self.look_at_files()
     }
 
-    fn discard(&mut self, entries: &[Name]) -> anyhow::Result<()> {
+    /// Deletes the games of these entries, and any reports that count them.
+    pub fn discard(&mut self, entries: &[Name]) -> anyhow::Result<()> {
         let mut has_games = false;
         for name in entries {
             has_games |= self.database.has_run_games(self.run, name)?;

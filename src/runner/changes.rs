@@ -56,7 +56,7 @@ impl Snapshot {
             entries.iter().map(|entry| named_by(entry, &folder_of(entry))).collect();
         let mut all_named: BTreeSet<PathBuf> = named.iter().flatten().cloned().collect();
         // The run's own directory is no part of any program.
-        all_named.extend(config.directory.path().and_then(|path| path.canonicalize().ok()));
+        all_named.extend(config.directory.out().and_then(|path| path.canonicalize().ok()));
 
         let mut snapshot = Snapshot { entries: HashMap::new(), files: BTreeMap::new() };
         for (entry, named) in entries.iter().zip(&named) {

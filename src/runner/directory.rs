@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use super::own_files::{self, BUILDS, FEEDBACK, PUBLIC, STAGING, STDERR, Wanted};
 use super::roster::Roster;
-use super::{Contest, Entry, RunError, Warning};
+use super::{Contest, Entry, RunError, Shard, Warning};
 use crate::model::Name;
 use crate::program::{Stderr, Workplace};
 use crate::project::BESIDE_BUILD;
@@ -26,12 +26,16 @@ pub const STANDINGS_CSV: &str = "standings.csv";
 pub const MATCH_JSON: &str = "match.json";
 /// Every game, one on each line.
 pub const GAMES_JSONL: &str = "games.jsonl";
+/// The directory that holds a directory for each shard.
+const SHARDS: &str = "shards";
 const MAX_STDERR_BYTES: usize = 1024 * 1024;
 
 /// Where a run keeps its files. By default it keeps none.
 #[derive(Default)]
 pub struct RunDirectory {
     /// The directory that the user has named.
+    out: Option<PathBuf>,
+    /// Where the run writes. That is `out`, or a shard's own directory within it.
     path: Option<PathBuf>,
     /// The open database keeps other runs out. The run takes it as it begins.
     pub(super) database: Option<Database>,
@@ -44,7 +48,7 @@ impl RunDirectory {
     pub fn temporary() -> anyhow::Result<RunDirectory> {
         let folder = sys::private_temp_dir()?;
         let database = Some(open_database(&folder.path().join(DATABASE_NAME))?);
-        Ok(RunDirectory { path: None, database, temporary: Some(folder) })
+        Ok(RunDirectory { out: None, path: None, database, temporary: Some(folder) })
     }
 
     /// Takes a directory for a run of this `roster`, unless the run would replace somebody's file.
@@ -64,8 +68,15 @@ impl RunDirectory {
             );
         } else {
             wanted.ensure_free(&path, &RunFiles::new())?;
+            let has_shards =
+                shard_directories(&path)?.iter().any(|it| it.join(DATABASE_NAME).exists());
+            ensure!(
+                is_resumed || !has_shards,
+                "{} holds the shards of a run; add --resume to gather them, or name another folder",
+                path.display()
+            );
             // A run may have been stopped before it had made anything.
-            if is_resumed {
+            if is_resumed && !has_shards {
                 warn(Warning::NothingToResume(db.clone()));
             }
             fs::create_dir_all(&path).with_context(|| format!("cannot make {}", path.display()))?;
@@ -73,13 +84,40 @@ impl RunDirectory {
 
         let last_written = modified(&db);
         let mut database = open_database(&db)?;
+        ensure!(
+            database.run_shard()?.is_none(),
+            "{} is one shard's directory; give --out the directory that the shards were given",
+            path.display()
+        );
         let mut own = database.run_files()?;
         if own.is_empty() && !database.tournaments(None, Visibility::All, 1)?.is_empty() {
             own = adopt(&path, &wanted, &database, last_written)?;
         }
         wanted.ensure_free(&path, &own)?;
         wanted.claim(own, &mut database)?;
-        Ok(RunDirectory { path: Some(path), database: Some(database), temporary: None })
+        let (out, path) = (Some(path.clone()), Some(path));
+        Ok(RunDirectory { out, path, database: Some(database), temporary: None })
+    }
+
+    /// Takes the directory of one shard within `out`, with any games that the shard has played before.
+    pub fn open_shard(out: PathBuf, shard: Shard) -> anyhow::Result<RunDirectory> {
+        let path = out.join(SHARDS).join(shard.directory_name());
+        fs::create_dir_all(&out)
+            .and_then(|()| sys::create_private_dir(&path))
+            .with_context(|| format!("cannot make {}", path.display()))?;
+        let mut database = open_database(&path.join(DATABASE_NAME))?;
+        database.set_run_shard([shard.number, shard.count])?;
+        Ok(RunDirectory {
+            out: Some(out),
+            path: Some(path),
+            database: Some(database),
+            temporary: None,
+        })
+    }
+
+    /// The directory that the user has named.
+    pub(super) fn out(&self) -> Option<&Path> {
+        self.out.as_deref()
     }
 
     pub(super) fn path(&self) -> Option<&Path> {
@@ -132,6 +170,20 @@ impl RunDirectory {
         own_files::publish_reports(root, database, warn, write)
             .with_context(|| format!("cannot write in {}", root.display()))
     }
+}
+
+/// Everything in the directory of the shards under `out`. Shorter names come first, so that shards are
+/// in the order of their numbers, and before any copies of them.
+pub(super) fn shard_directories(out: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    let shards = out.join(SHARDS);
+    if !shards.is_dir() {
+        return Ok(Vec::new());
+    }
+    let list = || fs::read_dir(&shards)?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>();
+    let mut paths: Vec<PathBuf> =
+        list().with_context(|| format!("cannot read {}", shards.display()))?;
+    paths.sort_by_key(|path| (path.as_os_str().len(), path.clone()));
+    Ok(paths)
 }
 
 /// Opens a run's database, unless another run has it open.

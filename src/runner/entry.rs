@@ -55,13 +55,9 @@ impl Entry {
         }
     }
 
-    /// The program of one of the entry's processes. Copies of a house bot must not all choose alike.
-    pub(super) fn copy(&self, number: usize, built: Option<&Built>) -> Program {
-        let mut program = built.map_or(self.program.clone(), |built| built.program(&self.program));
-        if self.house().is_some() {
-            program.command.push(format!("--copy={number}"));
-        }
-        program
+    /// The program of the entry's processes.
+    pub(super) fn program(&self, built: Option<&Built>) -> Program {
+        built.map_or(self.program.clone(), |built| built.program(&self.program))
     }
 
     /// What `--resume` compares first. The path of our own binary is no part of a house bot.

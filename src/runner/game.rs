@@ -1,22 +1,34 @@
 //! One game between two programs, through the hub.
 
+use std::time::Duration;
+
 use super::RunError;
 use crate::client::ClientError;
 use crate::failure::{Failure, FailureKind};
 use crate::model::{GameHeading, GameOptions, GameRecord, Verdict};
-use crate::program::HubRelay;
+use crate::program::{HubRelay, round_line};
 use crate::rules::Mark;
 use crate::server::Handle;
 use crate::store::{GameDetails, NamedFailure, RunGame};
 
 type Readiness = Result<(), Failure>;
 
+/// What a game needs besides its programs.
+pub struct GamePlan {
+    pub options: GameOptions,
+    /// Which of this pair's games it is.
+    pub round: usize,
+    /// Whether X and O are house bots.
+    pub is_house: [bool; 2],
+    /// The pause after each move.
+    pub pace: Option<Duration>,
+}
+
 /// Plays X against O. If a program cannot be given the opening, they play from the empty board.
 pub async fn play(
     hub: &Handle,
     relays: &mut [HubRelay; 2],
-    mut options: GameOptions,
-    round: usize,
+    GamePlan { mut options, round, is_house, pace }: GamePlan,
 ) -> Result<RunGame, RunError> {
     let names = relays.each_ref().map(|relay| relay.process.name.clone());
     let mut details = GameDetails::default();
@@ -35,11 +47,28 @@ pub async fn play(
         ready = prepare(relays, &options).await?;
     }
 
+    for side in (0..2).filter(|&side| is_house[side]) {
+        if ready[side].is_ok() {
+            ready[side] = relays[side].pass_on(&round_line(round)).await;
+        }
+    }
+
     let is_void = ready.iter().all(Result::is_err);
     let ([x, o], [x_ready, o_ready]) = (relays, ready);
-    let id = hub.start_game([&x.link.client, &o.link.client], names.clone(), options.clone(), None);
+    let id = hub.start_game(
+        [&x.link.client, &o.link.client],
+        names.clone(),
+        options.clone(),
+        None,
+        pace,
+    );
     let id = id.ok_or(ClientError::Closed)?;
     let (x, o) = tokio::try_join!(x.play_part(x_ready), o.play_part(o_ready))?;
+
+    // The audience gets to see the last move too.
+    if let Some(pace) = pace {
+        tokio::time::sleep(pace).await;
+    }
 
     let mut ending = x.ending.ok_or(ClientError::Closed)?;
     if is_void {

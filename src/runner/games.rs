@@ -9,6 +9,8 @@ use tokio::task::JoinSet;
 
 use super::archive::Archive;
 use super::entry::Entry;
+use super::estimate::Progress;
+use super::game::GamePlan;
 use super::slots::Slots;
 use super::tally::{EntryTally, Tally};
 use super::trial::{self, TRIES, Trials};
@@ -24,14 +26,6 @@ use crate::tournament::{Fixture, TournamentRecord, TournamentState};
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 /// How often the page's standings are worked out afresh.
 const PAGE_INTERVAL: Duration = Duration::from_secs(1);
-
-/// How far a run has come.
-pub struct Progress<'a> {
-    pub tally: &'a Tally,
-    /// The games that have been played since the command started, and the time that they took.
-    pub new_games: usize,
-    pub elapsed: Duration,
-}
 
 /// The processes of one entry.
 #[derive(Default)]
@@ -51,6 +45,8 @@ pub struct Runner<'a> {
     pub archive: Option<Archive>,
     pub has_discarded: bool,
     copies: Vec<Copies>,
+    /// The most games that can be played at once.
+    at_once: usize,
     slots: Rc<Slots>,
 }
 
@@ -67,8 +63,7 @@ impl<'a> Runner<'a> {
             ..Copies::default()
         };
         let copies = config.entries.iter().map(copies_of).collect();
-        let most_at_once = config.concurrency().min(config.entries.len() * config.copies / 2);
-        let slots = Slots::new(most_at_once.max(1));
+        let at_once = config.concurrency().min(config.copies.iter().sum::<usize>() / 2).max(1);
         Runner {
             config,
             hub,
@@ -78,7 +73,8 @@ impl<'a> Runner<'a> {
             archive: None,
             has_discarded: false,
             copies,
-            slots,
+            at_once,
+            slots: Slots::new(at_once),
         }
     }
 
@@ -175,7 +171,7 @@ impl<'a> Runner<'a> {
             .tally
             .players()
             .into_iter()
-            .filter(|&entry| !self.tally.entries[entry].has_moved)
+            .filter(|&entry| !self.tally.entries[entry].has_moved && !self.tally.is_shard())
             .collect();
         if !self.tally.is_finished() {
             entries.extend(self.tally.entries_with_games_left());
@@ -212,7 +208,7 @@ impl<'a> Runner<'a> {
     }
 
     async fn play_games(&mut self, show: impl Fn(&Progress)) -> Result<(), RunError> {
-        let mut games = JoinSet::new();
+        let (mut games, mut has_told_length) = (JoinSet::new(), false);
         let (began, decided_before) = (Instant::now(), self.tally.games_decided());
         let [mut progress_ticks, mut page_ticks] =
             [PROGRESS_INTERVAL, PAGE_INTERVAL].map(|interval| {
@@ -240,7 +236,12 @@ impl<'a> Runner<'a> {
                 }
                 _ = progress_ticks.tick() => {
                     let new_games = self.tally.games_decided() - decided_before;
-                    show(&Progress { tally: &self.tally, new_games, elapsed: began.elapsed() });
+                    let progress = Progress { tally: &self.tally, new_games, elapsed: began.elapsed() };
+                    if !has_told_length && let Some(long) = progress.long_run(self.at_once) {
+                        (self.config.warn)(Warning::Long(long));
+                        has_told_length = true;
+                    }
+                    show(&progress);
                 }
                 _ = page_ticks.tick() => self.publish(),
             }
@@ -257,10 +258,12 @@ impl<'a> Runner<'a> {
             fixture.entrants().iter().any(|&entry| self.copies[entry].ignores_openings);
         let options = self.options(Some(fixture.round / 2).filter(|_| !is_dropped)).await;
         let mut relays = [self.take_copy(fixture.x).await, self.take_copy(fixture.o).await];
+        let is_house = fixture.entrants().map(|entry| self.config.entries[entry].house().is_some());
+        let plan = GamePlan { options, round: fixture.round, is_house, pace: self.config.pace };
         let (hub, slots) = (self.hub.clone(), self.slots.clone());
         async move {
             let _slot = slots.take_for(&[&relays[0].process, &relays[1].process]).await;
-            let mut game = game::play(&hub, &mut relays, options, fixture.round).await;
+            let mut game = game::play(&hub, &mut relays, plan).await;
             if let Ok(game) = &mut game {
                 game.details.opening_dropped |= is_dropped;
             }
@@ -291,8 +294,10 @@ impl<'a> Runner<'a> {
     }
 
     fn take_fixture(&mut self) -> Option<Fixture> {
-        let is_free = |it: &Copies| !it.idle.is_empty() || it.made < self.config.copies;
-        self.tally.take_fixture(|entry| is_free(&self.copies[entry]))
+        self.tally.take_fixture(|entry| {
+            let Copies { idle, made, .. } = &self.copies[entry];
+            !idle.is_empty() || *made < self.config.copies[entry]
+        })
     }
 
     async fn take_copy(&mut self, entry: usize) -> HubRelay {
@@ -301,7 +306,7 @@ impl<'a> Runner<'a> {
         if let Some(relay) = copies.idle.pop() {
             return relay;
         }
-        let mut process = Process::new(entry.copy(copies.made, built), entry.name.clone());
+        let mut process = Process::new(entry.program(built), entry.name.clone());
         process.restraint = Some(Restraint::new(self.config.may_ponder));
         copies.made += 1;
         HubRelay::on_hub(&self.hub, process).await

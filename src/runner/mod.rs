@@ -5,12 +5,16 @@ mod archive;
 mod changes;
 mod directory;
 mod entry;
+mod estimate;
 mod game;
 mod games;
+mod gather;
 mod own_files;
 mod plan;
 mod resume;
 mod roster;
+mod seeding;
+mod shard;
 mod slots;
 mod tally;
 mod trial;
@@ -23,18 +27,20 @@ use std::time::Duration;
 use tokio::task::LocalSet;
 use tokio_util::sync::CancellationToken;
 
-use self::archive::Archive;
+use self::archive::{Archive, Writer};
 use self::changes::Snapshot;
 pub use self::directory::*;
 pub use self::entry::{Entry, Origin, Student};
-pub use self::games::Progress;
+pub use self::estimate::{LongRun, Progress};
 use self::games::Runner;
 pub use self::own_files::{FEEDBACK, PUBLIC, STAGING, Wanted, publish_reports};
 pub use self::plan::plan;
 pub use self::roster::{Roster, name_students, own_folder, read_dialect};
+pub use self::seeding::EarlierRun;
+pub use self::shard::Shard;
 pub use self::tally::{EntryTally, FailureCount, Tally};
 pub use self::trial::{Hint, SetAside, TRIES};
-pub use self::warning::Warning;
+pub use self::warning::{ShardNews, Warning};
 use crate::client::ClientError;
 use crate::failure::Failure;
 use crate::model::{Name, TextError, TournamentKind, TournamentPlan};
@@ -43,7 +49,6 @@ use crate::store::{Database, GameDetails, OpenError, StoredGame};
 use crate::sys::Subreaper;
 use crate::terms::{OpeningSupply, Terms};
 use crate::tournament::{Pairs, Sprt, TournamentId};
-use crate::web::Audience;
 
 /// What a run is meant to find out.
 #[derive(Clone, Copy)]
@@ -60,8 +65,14 @@ pub struct RunConfig {
     pub contest: Contest,
     pub terms: Terms,
     pub plan: TournamentPlan,
-    /// The most games that one entry plays at once.
-    pub copies: usize,
+    /// For each entry, the most games that it plays at once.
+    pub copies: Vec<usize>,
+    /// The part of the games that this run plays, if not all.
+    pub shard: Option<Shard>,
+    /// A pause after each move, for an audience.
+    pub pace: Option<Duration>,
+    /// The flags that named the entries and the terms, which are kept for a final.
+    pub flags: Vec<String>,
     /// Whether programs may compute out of turn.
     pub may_ponder: bool,
     pub directory: RunDirectory,
@@ -147,27 +158,28 @@ impl StoredGames<'_> {
         self.database.for_each_run_game(self.run, visit)
     }
 
-    /// As [`StoredGames::for_each`], without the games of rounds that this run does not have.
-    pub fn for_each_in_schedule(
+    /// As [`StoredGames::for_each`], with only the games that count.
+    pub fn for_each_counted(
         &self,
         mut visit: impl FnMut(StoredGame, GameDetails) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
         self.for_each(|game, round, details| {
-            if self.tally.schedule.has_round(round) { visit(game, details) } else { Ok(()) }
+            if self.tally.counts(&game.game.record, round) { visit(game, details) } else { Ok(()) }
         })
     }
 }
 
 /// Plays on `server` the games that are missing, until `stop`. If the run has a directory,
 /// `write_reports` then makes the reports in an empty directory, and they replace the earlier reports.
-pub async fn run(
+/// The server goes on serving pages until `conclude` is done.
+pub async fn run<T>(
     mut config: RunConfig,
     server: Server,
     stop: CancellationToken,
-    audience: &Audience,
     show: impl Fn(&Progress),
     write_reports: impl FnOnce(&Path, &Run, &StoredGames) -> anyhow::Result<()>,
-) -> anyhow::Result<Run> {
+    conclude: impl AsyncFnOnce(&Run) -> anyhow::Result<T>,
+) -> anyhow::Result<T> {
     let pairs = match config.contest {
         Contest::Tournament => None,
         Contest::Match(test) => Some(Pairs::new(test)),
@@ -176,7 +188,8 @@ pub async fn run(
     let TournamentKind::Scheduled(plan) = config.plan.kind else {
         anyhow::bail!("only a daemon can host a ladder")
     };
-    let mut tally = Tally::new(config.entries.iter().map(|entry| entry.name.clone()), plan, pairs);
+    let names = config.entries.iter().map(|entry| entry.name.clone());
+    let mut tally = Tally::new(names, plan, pairs, config.shard);
     let mut openings = OpeningSupply::new(&config.terms.openings, config.plan.game.setup)?;
     let mut archive = None;
     if let Some(mut database) = config.directory.database.take() {
@@ -190,7 +203,9 @@ pub async fn run(
             &mut openings,
         )
         .await?;
-        archive = Some(Archive::start(database, record.id, snapshot, &config)?);
+        let mut writer = Writer::new(database, record.id, snapshot, &config)?;
+        gather::gather(&mut writer, &mut config, &record, &mut tally, &mut openings).await?;
+        archive = Some(Archive::start(writer)?);
     }
 
     let (orphans, hub) = (Subreaper::start(), server.handle());
@@ -201,15 +216,12 @@ pub async fn run(
     let has_discarded = runner.has_discarded;
     let (record, tally, archive) = runner.finish();
     drop(orphans);
-    // Pages read the database, so they catch up before the run closes it.
     hub.show_tournament(record.clone());
-    stop.run_until_cancelled(audience.catch_up()).await;
-    hub.shut_down();
-    let _ = serving.await;
 
-    let run = Run { config, tally, has_discarded };
-    if let Some(archive) = archive {
-        let database = &mut archive.close(&record)?;
+    let mut run = Run { config, tally, has_discarded };
+    let mut database = archive.map(|archive| archive.close(&record)).transpose()?;
+    if let Some(database) = database.as_mut().filter(|_| !run.tally.is_shard()) {
+        leave_out_unused_games(&mut run, database, record.id)?;
         run.config.directory.publish(database, run.config.warn, |folder, database| {
             write_reports(
                 folder,
@@ -219,5 +231,33 @@ pub async fn run(
         })?;
     }
     ending.transpose()?;
-    Ok(run)
+
+    // Pages read the database, so it is closed after the server.
+    let conclusion = conclude(&run).await;
+    hub.shut_down();
+    let _ = serving.await;
+    conclusion
+}
+
+/// After a change to a run, its format may no longer pair some of the games on disk. This takes their
+/// move times and failures out of the tally.
+fn leave_out_unused_games(
+    Run { config, tally, .. }: &mut Run,
+    database: &Database,
+    run: TournamentId,
+) -> rusqlite::Result<()> {
+    let unused = tally.games_unused();
+    if unused == 0 {
+        return Ok(());
+    }
+    if tally.is_complete() {
+        (config.warn)(Warning::GamesUnused(unused));
+    }
+    tally.clear_details();
+    database.for_each_run_game(run, |stored, round, details| {
+        if tally.counts(&stored.game.record, round) {
+            tally.add_details(&stored.game.record, round, &details);
+        }
+        Ok(())
+    })
 }

@@ -2,6 +2,7 @@
 
 use anyhow::ensure;
 
+use super::Contest;
 use super::entry::Entry;
 use crate::model::{FormatPlan, GameOptions, ScheduledPlan, TournamentKind, TournamentPlan};
 use crate::program::DESCRIPTORS_PER_PROCESS;
@@ -11,14 +12,16 @@ use crate::sys;
 const OWN_DESCRIPTORS: usize = 24;
 
 /// The plan of a run, and the most copies of each entry. `concurrency` defaults to the number of
-/// cores, and `copies` to the concurrency. A run that cannot work is refused before any program starts.
+/// cores. `copies` defaults to 1, or to the concurrency for an entry that is in every game.
+/// A run that cannot work is refused before any program starts.
 pub fn plan(
     entries: &[Entry],
     game: &GameOptions,
-    games_per_pair: usize,
+    schedule: ScheduledPlan,
     concurrency: Option<usize>,
     copies: Option<usize>,
-) -> anyhow::Result<(TournamentPlan, usize)> {
+    contest: Contest,
+) -> anyhow::Result<(TournamentPlan, Vec<usize>)> {
     let (players, most) = (entries.len(), TournamentPlan::MAX_ENTRANTS);
     ensure!(
         players >= 2,
@@ -30,17 +33,19 @@ pub fn plan(
     }
 
     let concurrency = concurrency.unwrap_or(sys::usable_cores().len()).min(most);
-    let copies = copies.unwrap_or(concurrency).min(concurrency);
-    check_descriptors(players, copies.min(games_per_pair.saturating_mul(players - 1)))?;
-    let (format, players) = (FormatPlan::RoundRobin, Some(players));
+    let copies_of = |entry: usize| {
+        let is_in_every_game = match contest {
+            Contest::Match(_) => true,
+            Contest::Tournament => entry == 0 && schedule.format == FormatPlan::Gauntlet,
+        };
+        let wanted = copies.unwrap_or(if is_in_every_game { concurrency } else { 1 });
+        wanted.min(concurrency).min(schedule.games.saturating_mul(players - 1))
+    };
+    let copies: Vec<usize> = (0..players).map(copies_of).collect();
+    check_descriptors(players, copies.iter().sum())?;
     let plan = TournamentPlan {
         game: game.clone(),
-        kind: TournamentKind::Scheduled(ScheduledPlan {
-            format,
-            games: games_per_pair,
-            players,
-            wait: None,
-        }),
+        kind: TournamentKind::Scheduled(ScheduledPlan { players: Some(players), ..schedule }),
         openings: Vec::new(),
         concurrency: Some(concurrency),
         room: None,
@@ -49,15 +54,14 @@ pub fn plan(
     Ok((plan, copies))
 }
 
-fn check_descriptors(players: usize, copies: usize) -> anyhow::Result<()> {
+fn check_descriptors(players: usize, processes: usize) -> anyhow::Result<()> {
     // Each entry also has a file for its standard error.
-    let needed = OWN_DESCRIPTORS + players * (1 + copies * DESCRIPTORS_PER_PROCESS);
+    let needed = OWN_DESCRIPTORS + players + processes * DESCRIPTORS_PER_PROCESS;
     let limit = sys::descriptor_limit();
     ensure!(
         needed <= limit,
-        "{} programs need {needed} file descriptors, and the limit on open files is {limit}; \
-         raise it, as with ulimit -n {needed}, or run fewer at once",
-        players * copies
+        "{processes} programs need {needed} file descriptors, and the limit on open files is {limit}; \
+         raise it, as with ulimit -n {needed}, or run fewer at once"
     );
     Ok(())
 }

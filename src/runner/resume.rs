@@ -13,6 +13,8 @@ use crate::store::{Database, EntryRecord, Visibility, unix_millis};
 use crate::terms::{OpeningSource, OpeningSupply};
 use crate::tournament::{TournamentId, TournamentRecord, TournamentState};
 
+/// The name of the tournament in a run's database.
+pub const RUN_NAME: &str = "tournament";
 /// If this many seeded openings agree, the seed is taken to be the same.
 const COMPARED_OPENINGS: usize = 4;
 
@@ -21,7 +23,7 @@ const COMPARED_OPENINGS: usize = 4;
 pub fn new_record(plan: &TournamentPlan) -> Result<TournamentRecord, RunError> {
     let record = TournamentRecord::new(
         GameId::first_at(SystemTime::now()),
-        "tournament".parse()?,
+        RUN_NAME.parse()?,
         plan.clone(),
         unix_millis(),
     );
@@ -38,12 +40,18 @@ pub async fn take_up(
     tally: &mut Tally,
     openings: &mut OpeningSupply,
 ) -> Result<(), RunError> {
-    let earlier = database.tournament(&record.name, None, Visibility::All)?;
+    let mut earlier = database.tournament(&record.name, None, Visibility::All)?;
     if let Some(earlier) = &earlier {
-        if chosen_part(&earlier.plan.game) != chosen_part(&record.plan.game) {
-            return Err(RunError::Different(format!("other game options ({})", earlier.plan.game)));
-        }
         (record.id, record.opened_millis) = (earlier.id, earlier.opened_millis);
+    }
+    // Without games, a mistyped command binds no later command.
+    if !database.has_any_run_game()? {
+        earlier = None;
+    }
+    if let Some(difference) =
+        earlier.as_ref().and_then(|it| difference_in_terms(&it.plan, &record.plan))
+    {
+        return Err(RunError::Different(difference));
     }
     database.save_run(earlier.as_ref().unwrap_or(record))?;
 
@@ -81,8 +89,9 @@ pub async fn take_up(
             }
         }));
     }
-    ensure_unchanged(config, snapshot, &stored, &with_games, tally)?;
+    ensure_unchanged(changes_of(config, snapshot, &stored, tally, |it| with_games.contains(it)))?;
 
+    database.set_run_flags(&config.flags)?;
     database.set_run_openings(listed)?;
     let is_noted = |name: &&Name| {
         let is_unknown = stored.get(*name).is_none_or(|then| then.fingerprint.is_none());
@@ -140,18 +149,19 @@ fn warn_of_unseen_changes(
     (config.warn)(Warning::EarlierGamesCount { are_files_recorded: !counted.any(is_unrecorded) });
 }
 
-fn ensure_unchanged(
+/// The entries that are not the programs that played their games in `tally`, each with what differs.
+pub fn changes_of(
     config: &RunConfig,
     snapshot: &Snapshot,
     stored: &HashMap<Name, EntryRecord>,
-    with_games: &HashSet<Name>,
     tally: &Tally,
-) -> Result<(), RunError> {
-    let (mut lines, mut names) = (Vec::new(), Vec::new());
+    has_games: impl Fn(&Name) -> bool,
+) -> Vec<(Name, String)> {
+    let mut changes = Vec::new();
     for (entry, tally) in config.entries.iter().zip(&tally.entries) {
         let name = &entry.name;
         let Some(earlier) =
-            stored.get(name).filter(|_| with_games.contains(name) && !config.keep.contains(name))
+            stored.get(name).filter(|_| has_games(name) && !config.keep.contains(name))
         else {
             continue;
         };
@@ -164,22 +174,42 @@ fn ensure_unchanged(
             differences.push("it lost games by what it printed, and --lenient is now set".into());
         }
         if !differences.is_empty() {
-            lines.push(format!(
-                "{name} is not the program that played its games: {}.",
-                differences.join("; ")
-            ));
-            names.push(name);
+            changes.push((name.clone(), differences.join("; ")));
         }
     }
-    if lines.is_empty() {
+    changes
+}
+
+fn ensure_unchanged(changes: Vec<(Name, String)>) -> Result<(), RunError> {
+    if changes.is_empty() {
         return Ok(());
     }
+    let line = |(name, change): &(_, _)| {
+        format!("{name} is not the program that played its games: {change}.")
+    };
+    let mut lines: Vec<_> = changes.iter().map(line).collect();
+    lines.extend(advice_for_changes(&Vec::from_iter(changes.iter().map(|(name, _)| name))));
+    Err(RunError::Changed(lines.join("\n  ")))
+}
+
+/// The two ways to go on after these entries have changed.
+pub fn advice_for_changes(names: &[&Name]) -> [String; 2] {
     let flags = |flag: &str| {
         names.iter().map(|name| format!("{flag} {name}")).collect::<Vec<_>>().join(" ")
     };
-    lines.push(format!("To discard those games and play them again, add {}", flags("--redo")));
-    lines.push(format!("To count them all the same, add {}", flags("--keep")));
-    Err(RunError::Changed(lines.join("\n  ")))
+    [
+        format!("To discard those games and play them again, add {}", flags("--redo")),
+        format!("To count them all the same, add {}", flags("--keep")),
+    ]
+}
+
+/// What the `earlier` run had that keeps its games from counting in a run of this `plan`, if anything.
+pub fn difference_in_terms(earlier: &TournamentPlan, plan: &TournamentPlan) -> Option<String> {
+    if chosen_part(&earlier.game) != chosen_part(&plan.game) {
+        return Some(format!("other game options ({})", earlier.game));
+    }
+    let format = earlier.kind.name();
+    (format != plan.kind.name()).then(|| format!("--format {format}"))
 }
 
 /// The options without the warm-up, which comes and goes with a CodinGame entry.
@@ -201,9 +231,7 @@ fn read_games(
     database.for_each_run_game(run, |stored, round, details| {
         let record = stored.game.record;
         if !record.heading.names.iter().any(|name| redo.contains(name)) {
-            if let Some(opening) =
-                record.moves.get(..details.opening_length).filter(|_| !details.opening_dropped)
-            {
+            if let Some(opening) = details.opening_of(&record) {
                 openings.keep(round / 2, opening);
             }
             tally.add(&record, round, &details);
@@ -213,5 +241,5 @@ fn read_games(
         Ok::<_, rusqlite::Error>(())
     })?;
     tally.reschedule();
-    Ok((names, count - tally.games_decided()))
+    Ok((names, count - tally.games_kept()))
 }

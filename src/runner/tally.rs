@@ -1,18 +1,19 @@
 //! What is held in memory of a run's games: enough for its schedule and its report.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use hdrhistogram::Histogram;
 use serde::Serialize;
 
+use super::shard::{Shard, Share};
 use super::trial::SetAside;
 use crate::failure::{Failure, FailureKind};
-use crate::model::{Ending, GameRecord, Name, ScheduledPlan, Verdict};
+use crate::model::{Ending, FormatPlan, GameRecord, Name, ScheduledPlan, Verdict};
 use crate::project::Built;
 use crate::rules::Mark;
 use crate::store::{GameDetails, NamedFailure};
-use crate::tournament::{Crosstable, Encounter, Fate, Fixture, Pairs, Schedule};
+use crate::tournament::{Crosstable, Encounter, Fate, Fixture, Pairs, Schedule, format_of};
 
 /// How often one kind of failure came up.
 #[derive(Clone, Serialize)]
@@ -64,19 +65,25 @@ pub struct Tally {
     pub pairs: Option<Pairs>,
     pub plan: ScheduledPlan,
     /// The schedule and the results number the [`Tally::players`] by their place in that list.
-    pub schedule: Schedule,
+    schedule: Schedule,
     pub results: Crosstable,
-    /// The games by X, O and round.
-    games: HashMap<([usize; 2], usize), KeptGame>,
+    games: HashMap<GameKey, KeptGame>,
     /// The games that the schedule asks for, with their players numbered as in the results.
     counted: Vec<([usize; 2], KeptGame)>,
+    counted_keys: HashSet<GameKey>,
+    /// In a shard, which games are its own, and how many of those the players have.
+    share: Option<(Share, usize)>,
 }
+
+/// The entries that are X and O, and the round.
+type GameKey = ([usize; 2], usize);
 
 impl Tally {
     pub fn new(
         names: impl Iterator<Item = Name>,
         plan: ScheduledPlan,
         pairs: Option<Pairs>,
+        shard: Option<Shard>,
     ) -> Tally {
         let entry = |name| EntryTally {
             name,
@@ -90,20 +97,63 @@ impl Tally {
         };
         let mut results = Crosstable::new(names.collect());
         let entries = results.entrants().iter().cloned().map(entry).collect();
-        let schedule = Schedule::new(plan, &mut results);
-        Tally { entries, pairs, plan, schedule, results, games: HashMap::new(), counted: vec![] }
+        let schedule = Schedule::replay(plan, &mut results, &[], |_| Fate::Unplayed);
+        let share = shard.map(|shard| (Share::new(shard, plan, &results), 0));
+        let (games, counted, counted_keys) = Default::default();
+        let mut tally =
+            Tally { entries, pairs, plan, schedule, results, games, counted, counted_keys, share };
+        tally.reschedule();
+        tally
     }
 
-    /// Keeps a game, unless it is of an entry or a round that this run does not have. The game enters
-    /// the results with [`Tally::count`] or [`Tally::reschedule`].
-    pub fn add(&mut self, record: &GameRecord, round: usize, details: &GameDetails) {
-        let [Some(x), Some(o)] = record.heading.names.each_ref().map(|name| self.number_of(name))
-        else {
-            return;
+    /// A tally of the same entries and format, with no games.
+    pub fn emptied(&self) -> Tally {
+        Tally::new(self.entries.iter().map(|entry| entry.name.clone()), self.plan, None, None)
+    }
+
+    /// `None` for a game of an entry or a round that this run does not have.
+    fn key_of(&self, [x, o]: &[Name; 2], round: usize) -> Option<GameKey> {
+        let entries = [self.number_of(x)?, self.number_of(o)?];
+        self.schedule.has_round(round).then_some((entries, round))
+    }
+
+    /// Whether these two have played this round, or `None` if this run has no such entry or round.
+    pub fn has_game(&self, names: &[Name; 2], round: usize) -> Option<bool> {
+        let ([x, o], round) = self.key_of(names, round)?;
+        Some([[x, o], [o, x]].into_iter().any(|sides| self.games.contains_key(&(sides, round))))
+    }
+
+    /// Whether this game is in the results.
+    pub fn counts(&self, record: &GameRecord, round: usize) -> bool {
+        self.key_of(&record.heading.names, round)
+            .is_some_and(|key| self.counted_keys.contains(&key))
+    }
+
+    /// How many games have been added, whether or not the schedule asks for them.
+    pub fn games_kept(&self) -> usize {
+        self.games.len()
+    }
+
+    /// How many of the players' games the schedule does not ask for.
+    pub fn games_unused(&self) -> usize {
+        let is_of_players = |(entries, _): &&GameKey| {
+            entries.iter().all(|&entry| self.entries[entry].set_aside.is_none())
         };
-        if !self.schedule.has_round(round) {
-            return;
+        self.games.keys().filter(is_of_players).count() - self.counted.len()
+    }
+
+    /// Forgets the players' move times and failures, so that they can be [added](Tally::add_details) afresh.
+    pub fn clear_details(&mut self) {
+        for entry in self.entries.iter_mut().filter(|entry| entry.set_aside.is_none()) {
+            entry.move_micros.clear();
+            entry.failures.clear();
+            entry.slowest_ms = 0.0;
         }
+    }
+
+    /// Adds a game's move times and failures to its players.
+    pub fn add_details(&mut self, record: &GameRecord, round: usize, details: &GameDetails) {
+        let Some(([x, o], _)) = self.key_of(&record.heading.names, round) else { return };
         for entry in [x, o] {
             self.entries[entry].has_games = true;
         }
@@ -120,6 +170,13 @@ impl Tally {
                 self.entries[entry].count(failure);
             }
         }
+    }
+
+    /// Keeps a game, unless it is of an entry or a round that this run does not have. The game enters
+    /// the results with [`Tally::count`] or [`Tally::reschedule`].
+    pub fn add(&mut self, record: &GameRecord, round: usize, details: &GameDetails) {
+        let Some(([x, o], _)) = self.key_of(&record.heading.names, round) else { return };
+        self.add_details(record, round, details);
 
         let mut hasher = DefaultHasher::new();
         (x, o, &record.moves, record.ending.verdict).hash(&mut hasher);
@@ -141,10 +198,45 @@ impl Tally {
         let names = players.iter().map(|&entry| self.entries[entry].name.clone());
         self.results = Crosstable::new(names.collect());
         self.counted.clear();
-        self.schedule = Schedule::replay(self.plan, &mut self.results, &[], |fixture| {
-            for sides in [[fixture.x, fixture.o], [fixture.o, fixture.x]] {
-                if let Some(&game) = self.games.get(&(sides.map(|it| players[it]), fixture.round)) {
+        self.counted_keys.clear();
+        if let Some((_, size)) = &mut self.share {
+            *size = 0;
+        }
+        let plan = self.plan;
+        self.with_fates(|schedule, results, fate_of| {
+            *schedule = Schedule::replay(plan, results, &[], fate_of);
+        });
+        self.add_stages();
+    }
+
+    /// Adds the format's stages until one has a game to play. Games on disk count wherever it asks for them.
+    fn add_stages(&mut self) {
+        while self.schedule.needs_stage(&self.results) {
+            let stage = format_of(self.plan).next_stage(&self.results, &[]);
+            self.with_fates(|schedule, results, fate_of| {
+                schedule.add_stage(stage, results, fate_of)
+            });
+        }
+    }
+
+    /// Has `change` add fixtures to the schedule, and counts each game that is found for one.
+    fn with_fates(
+        &mut self,
+        change: impl FnOnce(&mut Schedule, &mut Crosstable, &mut dyn FnMut(Fixture) -> Fate),
+    ) {
+        let players = self.players();
+        change(&mut self.schedule, &mut self.results, &mut |Fixture { x, o, round, .. }| {
+            if let Some((share, size)) = &mut self.share {
+                if !share.has([players[x], players[o]], round) {
+                    return Fate::Running;
+                }
+                *size += 1;
+            }
+            for sides in [[x, o], [o, x]] {
+                let key = (sides.map(|it| players[it]), round);
+                if let Some(&game) = self.games.get(&key) {
                     self.counted.push((sides, game));
+                    self.counted_keys.insert(key);
                     return Fate::Played(sides, game.ending);
                 }
             }
@@ -165,6 +257,8 @@ impl Tally {
         let [x, o] = fixture.entrants().map(|entry| players.partition_point(|&it| it < entry));
         self.schedule.count(Fixture { x, o, ..fixture }, game.ending, &mut self.results);
         self.counted.push(([x, o], game));
+        self.counted_keys.insert((fixture.entrants(), fixture.round));
+        self.add_stages();
     }
 
     /// Takes an entry out of the table, with any games that it has on disk.
@@ -180,8 +274,16 @@ impl Tally {
         self.entries.iter().position(|entry| entry.name == *name)
     }
 
-    /// The entries that are not set aside.
+    /// Whether this is a gauntlet whose first entry is set aside.
+    pub fn lacks_challenger(&self) -> bool {
+        self.plan.format == FormatPlan::Gauntlet && self.entries[0].set_aside.is_some()
+    }
+
+    /// The entries that are not set aside. No other entry takes the place of a gauntlet's challenger.
     pub fn players(&self) -> Vec<usize> {
+        if self.lacks_challenger() {
+            return Vec::new();
+        }
         (0..self.entries.len()).filter(|&entry| self.entries[entry].set_aside.is_none()).collect()
     }
 
@@ -216,12 +318,31 @@ impl Tally {
     }
 
     pub fn games_planned(&self) -> usize {
-        let expected = self.plan.expected_games(self.results.entrants().len());
-        self.games_decided().max(if self.schedule.is_over() { 0 } else { expected })
+        if let Some((_, size)) = self.share {
+            return size;
+        }
+        let extra = format_of(self.plan).extra_pairings(&self.results) * self.plan.games;
+        self.plan.expected_games(self.results.entrants().len()) + extra
+    }
+
+    /// Whether the run plays only a share of its games.
+    pub fn is_shard(&self) -> bool {
+        self.share.is_some()
     }
 
     pub fn is_finished(&self) -> bool {
-        self.schedule.is_over() || self.pairs.as_ref().is_some_and(Pairs::is_over)
+        match self.share {
+            Some((_, size)) => self.counted.len() == size,
+            None => {
+                self.schedule.is_over(&self.results)
+                    || self.pairs.as_ref().is_some_and(Pairs::is_over)
+            }
+        }
+    }
+
+    /// Whether the run is finished, and lacks no entry through this machine's fault.
+    pub fn is_complete(&self) -> bool {
+        self.is_finished() && self.players().len() >= 2 && self.untried().next().is_none()
     }
 
     /// How many of the counted games are distinct, and the distinct games in which somebody scored.

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::{LongRun, Shard};
 use crate::failure::Failure;
 use crate::model::Name;
 use crate::project::Layout;
@@ -32,4 +33,32 @@ pub enum Warning {
     IgnoresOpenings(Name, Failure),
     /// These entries used more than their share of the processor.
     Greedy(Vec<Name>),
+    /// The format has not paired this many of the games on disk.
+    GamesUnused(usize),
+    /// The run will take over an hour.
+    Long(LongRun),
+    /// These are the best of so many entries of an earlier run, in the order of their seeds.
+    Seeded { best: Vec<Name>, of: usize },
+    /// These entries are left out, although they share the place of the last seed.
+    LevelAtCut(Vec<Name>),
+    /// These entries are left out, because they have no place in the earlier run.
+    Unseeded(Vec<Name>),
+    /// What has been found of a shard.
+    Shard(Shard, ShardNews),
+    /// These shards have not been found.
+    ShardsMissing(Vec<Shard>),
+    /// This is among the shards, and holds none.
+    NoShard(PathBuf),
+}
+
+/// What the gathering has found of one shard.
+pub enum ShardNews {
+    /// Its games are `taken`, or were `known` already, or are `foreign` to this run's entries and rounds.
+    Gathered { taken: usize, known: usize, foreign: usize, is_finished: bool },
+    /// Both these directories hold it.
+    Duplicated([PathBuf; 2]),
+    /// It was dealt from a run of another size.
+    OtherSize { entries: usize, games: usize },
+    /// Its games of this entry are left out, and played again.
+    Replayed(Name),
 }

@@ -16,6 +16,7 @@ mod failing_store;
 mod faults;
 #[path = "../../benches/daemon/flood_table.rs"]
 mod flood_table;
+mod formats;
 mod grade;
 mod hosting;
 mod http_connections;
@@ -40,6 +41,7 @@ mod results_folder;
 mod review;
 mod sandbox;
 mod saved_files;
+mod shards;
 mod signals;
 mod starters;
 mod store;

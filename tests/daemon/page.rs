@@ -546,7 +546,7 @@ fn a_phone_shows_the_verdict_on_a_move_with_the_board_and_the_step_buttons() {
     assert_eq!(browser.evaluate(&all_in_sight(".frame, .steps, .comment")), true);
 }
 
-fn site_of(run: &Running) -> SocketAddr {
+pub fn site_of(run: &Running) -> SocketAddr {
     eventually("it names its page", || run.stderr().contains("/\n"));
     run.stderr().split("http://").nth(1).unwrap().split('/').next().unwrap().parse().unwrap()
 }

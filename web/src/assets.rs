@@ -10,7 +10,8 @@ macro_rules! files {
 const FILES: &[(&str, &str)] = files![
     "icon.svg", "style.css", "board.css", "tables.css", "play.css",
     "api.js", "app.js", "board.js", "clock.js", "dom.js", "front.js", "games.js", "links.js", "place.js",
-    "player.js", "ratings.js", "replay.js", "report.js", "review.js", "table.js", "tournaments.js", "words.js",
+    "player.js", "ratings.js", "replay.js", "report.js", "review.js", "rounds.js", "standings.js", "table.js",
+    "tournaments.js", "words.js",
     "play/events.js", "play/game.js", "play/greeting.js", "play/grid.js", "play/link.js", "play/main.js",
     "play/menu.js", "play/questions.js", "play/reminder.js", "play/seat.js", "play/shell.js", "play/storage.js",
     "play/tab.js", "play/wishes.js", "play/wording.js",

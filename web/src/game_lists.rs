@@ -20,6 +20,8 @@ pub struct Parameters {
     from: Option<String>,
     pub player: Option<Name>,
     pub opponent: Option<Name>,
+    /// The id of the tournament whose running games are wanted.
+    tournament: Option<String>,
 }
 
 impl Parameters {
@@ -31,8 +33,16 @@ impl Parameters {
 /// The running games, oldest first.
 pub fn running(source: &Source, query: &Parameters) -> Result<Value, ApiError> {
     let after = query.from()?.unwrap_or_default();
-    let games: Vec<_> =
-        source.server.look(|view| view.running_after(after).take(PAGE_LENGTH + 1).collect());
+    let tournament = query.tournament.as_deref().map(str::parse).transpose();
+    let tournament = tournament.map_err(|_| ApiError::NotFound("tournament"))?;
+    let games: Vec<_> = source.server.look(|view| match tournament {
+        Some(id) => view
+            .running_in(id)
+            .filter(|game| game.heading.id > after)
+            .take(PAGE_LENGTH + 1)
+            .collect(),
+        None => view.running_after(after).take(PAGE_LENGTH + 1).collect(),
+    });
     Ok(page_of_games(games.iter().map(shapes::live_game).collect()))
 }
 

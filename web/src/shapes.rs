@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::hub::GameView;
 use crate::model::{
-    GameHeading, GameRecord, Pool, Rating, ScheduledPlan, Standing, TournamentKind,
+    FormatPlan, GameHeading, GameRecord, Pool, Rating, ScheduledPlan, Standing, TournamentKind,
 };
 use crate::output::GameStatus;
 use crate::rules::{Cell, Game, Mark, Outcome, Setup};
@@ -102,6 +102,7 @@ pub fn tournament_summary(summary: &TournamentSummary) -> Value {
         "entrants": summary.entrants,
         "played": summary.played,
         "games": summary.games(),
+        "round": summary.round,
     })
 }
 
@@ -121,7 +122,7 @@ fn standing_row(standing: &Standing) -> Value {
 }
 
 fn scheduled_table(plan: &ScheduledPlan, record: &TournamentRecord) -> Value {
-    let (format, results) = (format_of(plan.format), &record.results);
+    let (format, results) = (format_of(*plan), &record.results);
     let (standings, tie_break) = (format.standings(results), format.tie_break(results));
     let mut rows = Vec::new();
     for &(entrant, ref standing) in &standings {
@@ -136,7 +137,8 @@ fn scheduled_table(plan: &ScheduledPlan, record: &TournamentRecord) -> Value {
         row["against"] = json!(results.row(entrant, &standings));
         rows.push(row);
     }
-    json!({ "games_a_pair": plan.games, "standings": rows })
+    let challenger = results.entrants().first().filter(|_| plan.format == FormatPlan::Gauntlet);
+    json!({ "games_a_pair": plan.games, "standings": rows, "rounds": format.rounds(results), "challenger": challenger })
 }
 
 pub fn pool(pool: Pool) -> Value {

@@ -29,7 +29,7 @@ use self::account::Accounts;
 use self::context::{Context, Phase, SearchPurpose};
 pub use self::counts::Counts;
 use self::deadlines::Timer;
-pub(crate) use self::effect::{Effect, LogEvent, SearchJob};
+pub(crate) use self::effect::{Effect, LogEvent, SearchJob, StageJob};
 use self::game::Games;
 use self::ids::PlayerId;
 pub(crate) use self::ids::{ConnectionId, JobId, Moment};
@@ -43,6 +43,7 @@ use crate::ai::BestMove;
 use crate::output::{Note, Reply};
 use crate::protocol::{Command, Farewell, Request};
 use crate::store::api::{OperatorAction, Recovery, StoreRequest, StoreResponse};
+use crate::tournament::{Stage, TournamentId};
 
 /// How long a shutdown waits, after its grace time, for results that the store holds back.
 const LAST_WRITES_TIME: Duration = Duration::from_secs(5);
@@ -192,6 +193,13 @@ impl Hub {
             }
             None => {}
         }
+        self.settle();
+    }
+
+    /// Takes the answer to an [`Effect::Pair`].
+    pub fn paired(&mut self, tournament: TournamentId, stage: Stage, now: Moment) {
+        self.tick(now);
+        self.tournaments.take_stage(&mut self.context, tournament, stage);
         self.settle();
     }
 

@@ -1,5 +1,7 @@
 //! The inputs of a runner that has a schedule of its own.
 
+use std::time::Duration;
+
 use super::Hub;
 use super::game::{Occupant, Pairing};
 use super::ids::{ConnectionId, Moment};
@@ -14,6 +16,7 @@ impl Hub {
         names: [Name; 2],
         options: GameOptions,
         room: Option<Name>,
+        pace: Option<Duration>,
         now: Moment,
     ) -> Option<GameId> {
         self.tick(now);
@@ -27,7 +30,8 @@ impl Hub {
             self.stop_waiting_or_watching(player);
         }
         let pairing = Pairing::new(players.map(Occupant::Player), options, room);
-        let id = self.games.start(&mut self.context, Pairing { names: Some(names), ..pairing });
+        let id =
+            self.games.start(&mut self.context, Pairing { names: Some(names), pace, ..pairing });
         self.settle();
         Some(id)
     }

@@ -19,7 +19,7 @@ pub use level::Level;
 pub use name::Name;
 pub use options::{GameOptions, PlayOptions, TimeControl};
 pub use record::{GameHeading, GameRecord, Pool, Rating};
-pub use score::{LadderRating, Score, Standing};
+pub use score::{LadderRating, Score, Standing, SwissScore};
 pub(crate) use secret::Digest;
 pub use secret::Secret;
 pub use tournament_plan::{FormatPlan, LadderPlan, ScheduledPlan, TournamentKind, TournamentPlan};

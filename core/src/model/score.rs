@@ -34,6 +34,27 @@ pub struct Standing {
     /// On a ladder, what its places go by.
     #[cfg_attr(feature = "serde", serde(flatten))]
     pub rating: Option<LadderRating>,
+    /// In a Swiss, the entrant's byes and tie-break.
+    #[cfg_attr(feature = "serde", serde(flatten))]
+    pub swiss: Option<SwissScore>,
+}
+
+/// What a Swiss adds to a [`Standing`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct SwissScore {
+    /// In how many rounds the entrant had no opponent. The games of a bye count as drawn.
+    pub byes: u32,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) buchholz_halves: u32,
+}
+
+impl SwissScore {
+    /// The tie-break, which is the sum of the opponents' points.
+    pub fn buchholz(self) -> f64 {
+        f64::from(self.buchholz_halves) / 2.0
+    }
 }
 
 /// An entrant's Glicko-2 rating on one ladder, in whole points.

@@ -60,6 +60,54 @@ pub enum FormatPlan {
     /// Everyone plays everyone.
     #[default]
     RoundRobin,
+    /// In each round, entrants with equal scores meet.
+    Swiss {
+        /// With none given, the number follows from the field.
+        rounds: Option<usize>,
+    },
+    /// A seeded bracket.
+    Knockout,
+    /// The first entrant plays each of the others.
+    Gauntlet,
+}
+
+impl FormatPlan {
+    #[doc(hidden)]
+    pub const MAX_ROUNDS: usize = 200;
+
+    /// The format's word, such as `round-robin`.
+    #[doc(hidden)]
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    /// Whether who plays whom depends on earlier games.
+    #[doc(hidden)]
+    pub fn follows_results(self) -> bool {
+        match self {
+            FormatPlan::RoundRobin | FormatPlan::Gauntlet => false,
+            FormatPlan::Swiss { .. } | FormatPlan::Knockout => true,
+        }
+    }
+
+    /// Whether entrants may join after the beginning.
+    pub(crate) fn takes_latecomers(self) -> bool {
+        match self {
+            FormatPlan::Swiss { .. } => true,
+            FormatPlan::RoundRobin | FormatPlan::Knockout | FormatPlan::Gauntlet => false,
+        }
+    }
+
+    /// A Swiss has two rounds more than a knockout of its field. A small field has fewer, since
+    /// past half as many rounds as entrants, two entrants may have to meet again.
+    #[doc(hidden)]
+    pub fn usual_rounds(entrants: usize) -> usize {
+        match entrants {
+            0..=2 => 1,
+            3..=6 => 3,
+            _ => (entrants.next_power_of_two().ilog2() as usize + 2).min(entrants.div_ceil(2)),
+        }
+    }
 }
 
 /// The options of a ladder.
@@ -79,19 +127,29 @@ impl TournamentKind {
     #[doc(hidden)]
     pub fn name(&self) -> &'static str {
         match self {
-            TournamentKind::Scheduled(scheduled) => scheduled.format.into(),
+            TournamentKind::Scheduled(scheduled) => scheduled.format.name(),
             TournamentKind::Ladder(_) => "ladder",
         }
     }
 }
 
 impl ScheduledPlan {
+    /// A plan that its host begins, with the usual wait.
+    #[doc(hidden)]
+    pub fn new(format: FormatPlan, games: usize) -> ScheduledPlan {
+        ScheduledPlan { format, games, players: None, wait: None }
+    }
+
     /// How many games this many entrants are expected to play. Only the format can tell when they
     /// have finished.
     #[doc(hidden)]
     pub fn expected_games(&self, entrants: usize) -> usize {
         let pairings = match self.format {
             FormatPlan::RoundRobin => entrants * entrants.saturating_sub(1) / 2,
+            FormatPlan::Swiss { rounds } => {
+                rounds.unwrap_or(FormatPlan::usual_rounds(entrants)).saturating_mul(entrants / 2)
+            }
+            FormatPlan::Knockout | FormatPlan::Gauntlet => entrants.saturating_sub(1),
         };
         pairings.saturating_mul(self.games)
     }
@@ -106,6 +164,11 @@ impl ScheduledPlan {
         let players = self.players.unwrap_or(2);
         if self.games == 0 || players < 2 {
             return Err(TextError::new(TOO_SMALL));
+        }
+        if let FormatPlan::Swiss { rounds: Some(rounds) } = self.format
+            && !(1..=FormatPlan::MAX_ROUNDS).contains(&rounds)
+        {
+            return Err(TextError::new("a Swiss has 1 to 200 rounds"));
         }
         if !self.has_room_for(players) {
             return Err(TextError::new(
@@ -207,13 +270,30 @@ fn parse_house(list: &str) -> Result<Vec<Level>, TextError> {
     Ok(Level::VARIANTS.iter().copied().filter(|level| named.contains(level)).collect())
 }
 
+/// The format that these words name, or `None` for a ladder.
+fn read_format(words: &[String], rounds: Option<usize>) -> Result<Option<FormatPlan>, TextError> {
+    let word = words.first().map_or("round-robin", String::as_str);
+    let format = match word {
+        _ if words.iter().any(|other| other != word) => Err("name only one format"),
+        "swiss" => Ok(Some(FormatPlan::Swiss { rounds })),
+        "round-robin" | "knockout" | "ladder" if rounds.is_some() => {
+            Err("rounds is for a Swiss, as in swiss rounds=5")
+        }
+        "round-robin" => Ok(Some(FormatPlan::RoundRobin)),
+        "knockout" => Ok(Some(FormatPlan::Knockout)),
+        "ladder" => Ok(None),
+        _ => Err("a daemon's formats are round-robin, swiss, knockout and ladder"),
+    };
+    format.map_err(TextError::new)
+}
+
 impl FromStr for TournamentPlan {
     type Err = TextError;
 
     fn from_str(text: &str) -> Result<TournamentPlan, TextError> {
         let (mut games, mut players, mut concurrency, mut wait) = (None, None, None, None);
         let (mut openings, mut others) = (None, Vec::new());
-        let (mut is_ladder, mut house) = (false, Vec::new());
+        let (mut kinds, mut rounds, mut house) = (Vec::new(), None, Vec::new());
         for (key, value) in option_words(text)? {
             let count = |least: usize, most: usize| {
                 let count = value.parse().ok().filter(|count| (least..=most).contains(count));
@@ -227,7 +307,13 @@ impl FromStr for TournamentPlan {
                 "concurrency" => concurrency = count(1, Self::MAX_ENTRANTS)?,
                 "wait" => wait = Some(parse_time_limit(&value)?),
                 "openings" => openings = Some(value),
-                "ladder" if value.is_empty() => is_ladder = true,
+                "rounds" => rounds = count(1, FormatPlan::MAX_ROUNDS)?,
+                "format" => kinds.push(value.to_ascii_lowercase()),
+                "round-robin" | "swiss" | "knockout" | "gauntlet" | "ladder"
+                    if value.is_empty() =>
+                {
+                    kinds.push(key)
+                }
                 "house" => house = parse_house(&value)?,
                 // People put a space after a comma.
                 _ if !house.is_empty() && value.is_empty() && parse_house(&key).is_ok() => {
@@ -240,6 +326,8 @@ impl FromStr for TournamentPlan {
             }
         }
         let PlayOptions { game, room, seed, think, side: _ } = others.join(" ").parse()?;
+        let format = read_format(&kinds, rounds)?;
+        let is_ladder = format.is_none();
         if !is_ladder && !house.is_empty() {
             return Err(TextError::new("house bots play on a ladder. Add the word ladder"));
         }
@@ -255,14 +343,13 @@ impl FromStr for TournamentPlan {
             .map(|moves| parse_moves(moves, game.setup.size()))
             .collect::<Result<_, _>>()?;
         let ladder = LadderPlan { house, think, seed };
-        let kind = if is_ladder {
-            TournamentKind::Ladder(ladder)
-        } else {
+        let kind = if let Some(format) = format {
             // There are no house bots, so this refuses think and seed.
             ladder.check(&game)?;
             let games = games.unwrap_or(2 * openings.len().max(1));
-            let format = FormatPlan::RoundRobin;
             TournamentKind::Scheduled(ScheduledPlan { format, games, players, wait })
+        } else {
+            TournamentKind::Ladder(ladder)
         };
         let mut plan = TournamentPlan { game, kind, openings, concurrency, room };
         plan.check()?;
@@ -284,8 +371,13 @@ impl fmt::Display for TournamentPlan {
         match &self.kind {
             TournamentKind::Scheduled(ScheduledPlan { format, games, players, .. }) => {
                 match format {
-                    FormatPlan::RoundRobin => write!(f, "{} games={games}", self.game)?,
+                    FormatPlan::RoundRobin => {}
+                    FormatPlan::Swiss { rounds: Some(count) } => {
+                        write!(f, "swiss rounds={count} ")?
+                    }
+                    _ => write!(f, "{} ", format.name())?,
                 }
+                write!(f, "{} games={games}", self.game)?;
                 if let Some(count) = players {
                     write!(f, " players={count}")?;
                 }

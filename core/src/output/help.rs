@@ -41,7 +41,9 @@ The modes:
 
 const HOSTING: &str = "\
 Options, besides those that HELP PLAY lists:
-  games=N              how many games each pair of a round robin plays
+  swiss rounds=N       equal scores meet for N rounds; people may join late
+  knockout             a bracket, seeded in the order of entry
+  games=N              how many games each pairing has
   players=N            it begins by itself with this many entrants
   wait=SECONDS         how long an entrant may stay away
   ladder               no end: accounts come and go, and are rated

@@ -35,6 +35,17 @@ impl Output {
     }
 }
 
+/// What an entrant of a tournament is waiting for.
+#[derive(Clone, Copy, Debug)]
+pub enum Outlook {
+    Game,
+    /// The entrant has no opponent in this round.
+    Bye,
+    NextRound,
+    /// The entrant has no more games.
+    End,
+}
+
 /// Information that no bot needs. A note is put into words only for a connection that wants it.
 #[derive(Clone, Debug)]
 pub enum Note {
@@ -75,6 +86,7 @@ pub enum Note {
     Renamed(Name),
     Entered {
         tournament: Name,
+        outlook: Outlook,
     },
     NextTournamentGame,
     Help(Option<Verb>),

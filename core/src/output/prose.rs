@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::help;
 use super::reply::Reply;
-use super::{Intent, Note, Output};
+use super::{Intent, Note, Outlook, Output};
 use crate::ai::{BestMove, Worth};
 use crate::model::notation::CellList;
 use crate::model::{Ending, GameHeading, Pool, Rating, Reason, Score, Standing, Verdict};
@@ -76,9 +76,15 @@ fn of_note(note: &Note, style: Option<Style>) -> Option<String> {
         Note::Renamed(name) => {
             format!("An account owns the name that you had. You are now {name}.")
         }
-        Note::Entered { tournament } => format!(
-            "Waiting for your next game in {tournament}. STANDINGS {tournament} shows the table."
-        ),
+        Note::Entered { tournament, outlook } => {
+            let news = match outlook {
+                Outlook::Game => "Waiting for your next game in",
+                Outlook::Bye => "You have a bye, which counts as drawn, in this round of",
+                Outlook::NextRound => "Waiting for the next round of",
+                Outlook::End => "You have no more games. Waiting for the end of",
+            };
+            format!("{news} {tournament}. STANDINGS {tournament} shows the table.")
+        }
         Note::NextTournamentGame => {
             "Type AGAIN, or y, when you are ready for your next game.".into()
         }
@@ -153,13 +159,15 @@ fn instead_of_event(event: &Event) -> Option<String> {
             ))
         }
         Event::Standing(standing) => {
-            let Standing { place, name, score, rating, .. } = &**standing;
+            let Standing { place, name, score, rating, swiss, .. } = &**standing;
             let rating = rating.map(|rating| {
                 let caveat = if rating.is_provisional { " (provisional)" } else { "" };
                 format!("rated {}{caveat}, ", rating.points)
             });
             let rating = rating.unwrap_or_default();
-            Some(format!("{place:>3}. {name}: {rating}{} of {}", score.points(), score.games()))
+            let swiss = swiss.map(|it| format!(", Buchholz {}, byes {}", it.buchholz(), it.byes));
+            let (points, games, swiss) = (score.points(), score.games(), swiss.unwrap_or_default());
+            Some(format!("{place:>3}. {name}: {rating}{points} of {games}{swiss}"))
         }
         Event::Err(refusal) => Some(refusal.text.clone()),
         Event::Moved(mark, cell) => Some(format!("{mark} takes {cell}.")),
@@ -205,8 +213,10 @@ fn instead_of_reply(reply: &Reply) -> Option<String> {
         Reply::Standings(summary) => {
             let TournamentSummary { id, name, state, played, .. } = &**summary;
             let (games, pause) = (summary.games(), beside_reply(reply).unwrap_or_default());
+            let round = summary.round.map(|[round, rounds]| format!("round {round} of {rounds}, "));
+            let round = round.unwrap_or_default();
             let words = format!(
-                "{name}, state: {state}, played: {played}, games: {games}, id: {id}\n{pause}"
+                "{name}, state: {state}, {round}played: {played}, games: {games}, id: {id}\n{pause}"
             );
             words.trim_end().into()
         }

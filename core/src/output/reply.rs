@@ -67,6 +67,9 @@ fn progress_fields(summary: &TournamentSummary) -> String {
     if let Some(date) = summary.date() {
         fields += &format!(" date={date}");
     }
+    if let Some([round, rounds]) = summary.round {
+        fields += &format!(" round={round} rounds={rounds}");
+    }
     if summary.is_paused {
         fields += " paused=yes";
     }

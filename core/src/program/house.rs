@@ -10,6 +10,14 @@ use crate::ai;
 use crate::model::Level;
 use crate::protocol::{Command, Event, Tracker, Turn};
 
+const ROUND: &str = "ROUND ";
+
+/// The line that tells a house bot which of a pair's games is next. The bot then chooses alike in
+/// that game, whichever of its processes plays it and whatever that process has played before.
+pub fn round_line(round: usize) -> String {
+    format!("{ROUND}{round}")
+}
+
 /// Reads the wire's lines from `input` until it ends, and writes a move for each `TURN`.
 pub fn play_as_house(
     level: Level,
@@ -20,20 +28,26 @@ pub fn play_as_house(
 ) -> io::Result<()> {
     let (mut tracker, mut seeds, mut meetings) =
         (Tracker::default(), ai::rng(seed), HashMap::new());
+    let mut round = None;
     let mut searcher =
         if level == Level::Hard { ai::Searcher::ready() } else { ai::Searcher::default() };
     for line in input.lines() {
-        let Ok(event) = line?.parse() else { continue };
+        let line = line?;
+        if let Some(number) = line.strip_prefix(ROUND) {
+            round = number.trim().parse().ok();
+        }
+        let Ok(event) = line.parse() else { continue };
         tracker.follow(&event).map_err(io::Error::other)?;
         if let Event::Start(start) = &event {
             // Neither the order of its opponents nor their names may change how the bot plays an opponent.
             let game = (start.opponent.clone(), start.side.mark(), start.moves.clone());
             let count = meetings.entry(game).or_insert(0);
             *count += 1;
+            let count = round.take().map_or(*count, |round: u64| round / 2 + 1);
             let side = start.side.mark().map_or(0, |mark| mark.index() as u64);
             let cells = start.moves.iter().flat_map(|cell| [cell.row, cell.col]).map(u64::from);
             let mix = |seed: u64, part: u64| ai::rng(seed ^ part).next_u64();
-            seeds = ai::rng(cells.chain([side, *count]).fold(seed, mix));
+            seeds = ai::rng(cells.chain([side, count]).fold(seed, mix));
         }
         if let (Event::Turn(turn), Some(position)) = (&event, tracker.position()) {
             let (time, began) = (time_to_think(level, turn, think), Instant::now());

@@ -22,7 +22,7 @@ use std::time::Duration;
 
 pub use self::child::{DESCRIPTORS_PER_PROCESS, KEY_VARIABLE, run_to_end};
 pub use self::dialect::Dialect;
-pub use self::house::play_as_house;
+pub use self::house::{play_as_house, round_line};
 pub use self::hub_link::{HubRelay, hub_config, start_hub};
 pub use self::process::Process;
 pub use self::relay::{Link, Played, Relay, RelayError, RelayStep, Scrutiny};

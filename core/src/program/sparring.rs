@@ -82,7 +82,7 @@ impl HubLink {
         clients.rotate_left(side.index());
         names.rotate_left(side.index());
         self.hub
-            .start_game(clients, names, options.clone(), Some(opponent))
+            .start_game(clients, names, options.clone(), Some(opponent), None)
             .ok_or(ClientError::Closed)?;
         Ok(link)
     }

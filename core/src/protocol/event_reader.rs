@@ -9,7 +9,7 @@ use super::refusal::{ErrorCode, Refusal};
 use crate::model::notation::parse_moves;
 use crate::model::{
     Ending, GameHeading, GameRecord, LadderRating, Pool, Rating, Reason, Score, Standing,
-    TextError, Verdict,
+    SwissScore, TextError, Verdict,
 };
 use crate::rules::{Cell, Setup};
 
@@ -79,6 +79,11 @@ impl<'a> Fields<'a> {
             deviation: self.get("rd")?,
             is_provisional: self.raw("provisional") == Some("yes"),
         })
+    }
+
+    fn swiss_score(&self) -> Option<SwissScore> {
+        let buchholz_halves = (2.0 * self.get::<f64>("buchholz")?) as u32;
+        Some(SwissScore { byes: self.get("byes")?, buchholz_halves })
     }
 
     /// `None` for a kind of game that this version does not know.
@@ -181,6 +186,7 @@ fn read(line: &str) -> Option<Event> {
             },
             forfeits: fields.forfeits()?,
             rating: fields.ladder_rating(),
+            swiss: fields.swiss_score(),
         })),
         "FINISHED" => Event::Finished {
             name: fields.next()?,

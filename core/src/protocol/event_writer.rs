@@ -111,7 +111,7 @@ impl fmt::Display for GameResult {
 
 impl fmt::Display for Standing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Standing { place, name, score, forfeits, rating } = self;
+        let Standing { place, name, score, forfeits, rating, swiss } = self;
         let Score { wins, draws, losses } = score;
         let (points, games) = (score.points(), score.games());
         write!(
@@ -126,6 +126,9 @@ impl fmt::Display for Standing {
         if let Some(LadderRating { points, deviation, is_provisional }) = rating {
             write!(f, " rating={points} rd={deviation}")?;
             write_flag(f, "provisional", *is_provisional)?;
+        }
+        if let Some(swiss) = swiss {
+            write!(f, " buchholz={} byes={}", swiss.buchholz(), swiss.byes)?;
         }
         Ok(())
     }

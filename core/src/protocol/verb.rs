@@ -36,7 +36,7 @@ impl Verb {
             Verb::Record => ("RECORD game [room=NAME]", "Show a finished game, with its moves."),
             Verb::Games => ("GAMES", "List the newest running games."),
             Verb::Watch => ("WATCH game [room=NAME]", "Follow a running game. GAMES lists them."),
-            Verb::Host => ("HOST name [options]", "Open a round robin of games=N a pair; or a ladder: HOST name ladder."),
+            Verb::Host => ("HOST name [options]", "Open a round robin, or add swiss, knockout or ladder."),
             Verb::Enter => ("ENTER name", "Join a tournament. After each game, AGAIN asks for the next."),
             Verb::Begin => ("BEGIN name", "Start the tournament that you host."),
             Verb::Standings => ("STANDINGS name [id=ID]", "Show a tournament's table: the newest of that name, or that id's."),

@@ -16,15 +16,17 @@ use super::StartError;
 use super::clock::HubClock;
 use super::config::{Config, MoveTimer};
 use super::log::events;
+use super::pairing_thread;
 use super::search_pool::SearchPool;
 use super::time_share::TimeShare;
 use crate::ai::BestMove;
-use crate::hub::{ConnectionId, Effect, Hub, JobId, LogEvent, Moment, SearchJob};
+use crate::hub::{ConnectionId, Effect, Hub, JobId, LogEvent, Moment, SearchJob, StageJob};
 use crate::model::GameId;
 use crate::model::notation::MAX_TIME;
 use crate::output::Output;
 use crate::store::api::{Recovery, StoreRequest, StoreResponse};
 use crate::store::{Database, OpenError, OpenMode, StoreHandle, StoreSettings};
+use crate::tournament::{Stage, TournamentId};
 
 /// How many emptied lists of outputs are kept for reuse, and up to what size.
 const MAX_SPARE_LISTS: usize = 256;
@@ -35,15 +37,17 @@ pub struct Driver {
     needs_attention: Notify,
     stopped: CancellationToken,
     search_pool: SearchPool,
+    stage_jobs: std::sync::mpsc::Sender<Box<StageJob>>,
     pub store: Option<StoreHandle>,
     pub time_share: TimeShare,
     pub stall_time: Duration,
     pub move_timer: Option<MoveTimer>,
 }
 
-/// What comes back from the threads that search and store.
+/// What comes back from the threads that search, pair and store.
 pub enum Completion {
     Searched(JobId, BestMove),
+    Paired(TournamentId, Stage),
     Stored(StoreResponse),
 }
 
@@ -82,6 +86,7 @@ struct Outbox {
 enum Deferred {
     Search(JobId, Box<SearchJob>),
     CancelSearch(JobId),
+    Pair(Box<StageJob>),
     Stop,
 }
 
@@ -104,6 +109,8 @@ impl Driver {
         let ((completions, urgent), (answers, records)) =
             (mpsc::unbounded_channel(), mpsc::unbounded_channel());
         let (store, recovery) = open_store(config, [completions.clone(), answers])?;
+        let stages = completions.clone();
+        let paired = move |id, stage| drop(stages.send(Completion::Paired(id, stage)));
         let searched = move |job, best| drop(completions.send(Completion::Searched(job, best)));
         let state = Guarded {
             hub: Hub::new(config.hub_settings(), recovery),
@@ -119,6 +126,7 @@ impl Driver {
             needs_attention: Notify::new(),
             stopped: CancellationToken::new(),
             search_pool: SearchPool::start(searched).map_err(StartError::Thread)?,
+            stage_jobs: pairing_thread::start(paired).map_err(StartError::Thread)?,
             store,
             time_share: TimeShare::default(),
             stall_time: config.stall_time.min(MAX_TIME),
@@ -220,6 +228,7 @@ impl Driver {
     fn complete(&self, completion: Completion, caller: Option<ConnectionId>) {
         self.with_hub(caller, |hub, now| match completion {
             Completion::Searched(job, best) => hub.searched(job, best, now),
+            Completion::Paired(id, stage) => hub.paired(id, stage, now),
             Completion::Stored(response) => hub.stored(response, now),
         });
     }
@@ -247,6 +256,7 @@ impl Driver {
                 Effect::Store(request) => state.store_requests.push(request),
                 Effect::Search(id, job) => deferred.push(Deferred::Search(id, job)),
                 Effect::CancelSearch(id) => deferred.push(Deferred::CancelSearch(id)),
+                Effect::Pair(job) => deferred.push(Deferred::Pair(job)),
                 Effect::Stopped => deferred.push(Deferred::Stop),
             }
         }
@@ -276,6 +286,7 @@ impl Driver {
                     }
                 }
                 Deferred::CancelSearch(id) => self.search_pool.cancel(id),
+                Deferred::Pair(job) => drop(self.stage_jobs.send(job)),
                 Deferred::Stop => self.stopped.cancel(),
             }
         }

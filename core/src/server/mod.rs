@@ -29,6 +29,7 @@ mod driver;
 mod in_process;
 #[doc(hidden)]
 pub mod log;
+mod pairing_thread;
 mod runtime;
 mod search_pool;
 mod session;
@@ -188,7 +189,8 @@ impl Handle {
         InProcessClient::new(Session::open(self.0.clone(), log))
     }
 
-    /// Seats two idle clients as X and O, under names that others may have too.
+    /// Seats two idle clients as X and O, under names that others may have too. Each move is followed by
+    /// a pause of `pace`, if that is given.
     #[doc(hidden)]
     pub fn start_game(
         &self,
@@ -196,9 +198,11 @@ impl Handle {
         names: [Name; 2],
         options: GameOptions,
         room: Option<Name>,
+        pace: Option<std::time::Duration>,
     ) -> Option<GameId> {
         let connections = clients.map(InProcessClient::id);
-        self.0.with_hub(None, |hub, now| hub.start_game(connections, names, options, room, now))
+        self.0
+            .with_hub(None, |hub, now| hub.start_game(connections, names, options, room, pace, now))
     }
 
     /// Shows onlookers a tournament whose schedule is kept elsewhere.

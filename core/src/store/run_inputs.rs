@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use rusqlite::params;
+use rusqlite::{OptionalExtension, params};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -74,6 +74,53 @@ impl Database {
                 insert.execute([Text(CellList(moves))])?;
             }
             Ok(())
+        })
+    }
+
+    /// The flags that named the run's entries and its terms.
+    pub fn run_flags(&self) -> Result<Vec<String>> {
+        let mut select = self.sql.prepare("SELECT flag FROM run_flags ORDER BY number")?;
+        select.query_map([], |row| row.get(0))?.collect()
+    }
+
+    /// Replaces the flags that are kept for a final.
+    pub fn set_run_flags(&mut self, flags: &[String]) -> Result<()> {
+        self.write(Durability::Synced, |sql| {
+            sql.execute("DELETE FROM run_flags", [])?;
+            let mut insert = sql.prepare("INSERT INTO run_flags VALUES (NULL, ?)")?;
+            flags.iter().try_for_each(|flag| insert.execute([flag]).map(drop))
+        })
+    }
+
+    /// If this is the database of a shard, its number and the number of shards.
+    pub fn run_shard(&self) -> Result<Option<[usize; 2]>> {
+        let counter = |name: &str| {
+            let select = "SELECT value FROM counters WHERE name = ?";
+            self.sql.query_row(select, [name], |row| row.get::<_, u16>(0)).optional()
+        };
+        let found = counter("shard")?.zip(counter("shards")?);
+        Ok(found.map(|(number, count)| [number.into(), count.into()]))
+    }
+
+    /// Makes this the database of the shard with this number, of so many shards.
+    pub fn set_run_shard(&mut self, [number, count]: [usize; 2]) -> Result<()> {
+        self.write(Durability::Synced, |sql| {
+            let insert = "INSERT OR REPLACE INTO counters VALUES ('shard', ?), ('shards', ?)";
+            sql.execute(insert, [number as i64, count as i64]).map(drop)
+        })
+    }
+
+    /// The shards whose games the run has taken, by the digests of those games.
+    pub fn gathered_shards(&self) -> Result<HashMap<String, String>> {
+        let mut select = self.sql.prepare("SELECT digest, shard FROM run_gathered")?;
+        select.query_map([], |row| row.try_into())?.collect()
+    }
+
+    /// Notes that the run has taken the games with this digest from a shard.
+    pub fn note_gathered_shard(&mut self, digest: &str, shard: &str) -> Result<()> {
+        self.write(Durability::Synced, |sql| {
+            sql.execute("INSERT OR REPLACE INTO run_gathered VALUES (?, ?)", [digest, shard])
+                .map(drop)
         })
     }
 

@@ -13,7 +13,7 @@ use super::quota::Quotas;
 use super::{Result, StoredGame, games, tournaments, unreadable};
 use crate::failure::{Failure, FailureKind};
 use crate::model::{GameId, GameOptions, GameRecord, Name, Reason};
-use crate::rules::Mark;
+use crate::rules::{Cell, Mark};
 use crate::tournament::{FixtureId, TournamentId, TournamentRecord};
 
 /// A game of a run, as it is stored.
@@ -52,6 +52,11 @@ pub struct NamedFailure {
 }
 
 impl GameDetails {
+    /// The opening of `game`'s round, unless the game could not be given it.
+    pub fn opening_of<'a>(&self, game: &'a GameRecord) -> Option<&'a [Cell]> {
+        game.moves.get(..self.opening_length).filter(|_| !self.opening_dropped)
+    }
+
     /// The failures of one entry in this game.
     pub fn failures_of<'a>(&'a self, name: &'a Name) -> impl Iterator<Item = &'a Failure> {
         self.failures.iter().filter(move |it| it.name == *name).map(|it| &it.failure)
@@ -144,6 +149,11 @@ impl Database {
             sql.execute("DELETE FROM run_games WHERE id NOT IN (SELECT id FROM games)", [])
                 .map(drop)
         })
+    }
+
+    /// Whether the run has any game.
+    pub fn has_any_run_game(&self) -> Result<bool> {
+        self.sql.prepare("SELECT 1 FROM games")?.exists([])
     }
 
     pub fn has_run_games(&self, run: TournamentId, entry: &Name) -> Result<bool> {

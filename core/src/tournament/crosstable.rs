@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::stage::{Pairing, Stage};
 use crate::model::{Ending, Name, Reason, Score, Standing};
 use crate::rules::Mark;
 
@@ -11,11 +12,15 @@ use crate::rules::Mark;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Crosstable {
     names: Vec<Name>,
+    /// A bye counts as drawn games of an entrant against themselves.
     scores: Vec<Vec<Score>>,
     forfeits: Vec<BTreeMap<Reason, u32>>,
     /// How many of each entrant's forfeits were of games that never began. Missing counts are 0.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     unplayed: Vec<u32>,
+    /// The stages so far, if the format follows results.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    stages: Vec<Stage>,
     /// Kept up with `scores`, because summing those for each game would cost too much.
     #[serde(skip)]
     games: usize,
@@ -37,14 +42,42 @@ impl Crosstable {
             scores: vec![vec![Score::default(); count]; count],
             forfeits: vec![BTreeMap::new(); count],
             unplayed: Vec::new(),
+            stages: Vec::new(),
             games: 0,
         }
     }
 
     /// Completes a table that has just been deserialized.
     pub fn recounted(self) -> Crosstable {
-        let sides: usize = self.scores.iter().flatten().map(|score| score.games() as usize).sum();
-        Crosstable { games: sides / 2, ..self }
+        let below_diagonal =
+            (0..).zip(&self.scores).flat_map(|(index, row)| row.iter().take(index));
+        Crosstable { games: below_diagonal.map(|score| score.games() as usize).sum(), ..self }
+    }
+
+    /// Adds an entrant who has no games.
+    pub fn add_entrant(&mut self, name: Name) {
+        self.names.push(name);
+        self.forfeits.push(BTreeMap::new());
+        self.scores.push(Vec::new());
+        if !self.unplayed.is_empty() {
+            self.unplayed.push(0);
+        }
+        for row in &mut self.scores {
+            row.resize(self.names.len(), Score::default());
+        }
+    }
+
+    /// The stages that have been paired. A format that does not follow results has none here.
+    pub fn stages(&self) -> &[Stage] {
+        &self.stages
+    }
+
+    /// Keeps a stage whose pairings have this many `games`, and scores its bye.
+    pub(super) fn add_stage(&mut self, stage: Stage, games: u32) {
+        if let Some(entrant) = stage.bye {
+            self.scores[entrant][entrant].draws += games;
+        }
+        self.stages.push(stage);
     }
 
     /// The entrants' names, by their numbers.
@@ -55,41 +88,67 @@ impl Crosstable {
     /// Whether there is a score for each pair of entrants. A damaged table may lack some.
     pub fn is_well_formed(&self) -> bool {
         let count = self.names.len();
+        let paired = self.stages.iter().flat_map(Stage::pairs);
+        let byes = self.stages.iter().filter_map(|stage| stage.bye);
         self.forfeits.len() == count
+            && paired.into_iter().all(|[x, o]| x != o && x.max(o) < count)
+            && byes.into_iter().all(|entrant| entrant < count)
             && self.scores.len() == count
             && self.scores.iter().all(|row| row.len() == count)
     }
 
-    pub(super) fn add(&mut self, [x, o]: [usize; 2], ending: Ending) {
-        self.games += 1;
-        for (mark, me, other) in [(Mark::X, x, o), (Mark::O, o, x)] {
-            self.scores[me][other].count(mark, ending.verdict);
+    /// Adds a game of the pairing with this index, counted through all stages.
+    pub(super) fn add(&mut self, pairing: usize, [x, o]: [usize; 2], ending: Ending) {
+        let mut scores = [Score::default(); 2];
+        for (mark, entrant) in [(Mark::X, x), (Mark::O, o)] {
+            scores[mark.index()].count(mark, ending.verdict);
             if let Some(reason) = ending.forfeit_of(mark) {
-                *self.forfeits[me].entry(reason).or_default() += 1;
+                *self.forfeits[entrant].entry(reason).or_default() += 1;
             }
         }
+        self.add_scores(pairing, [x, o], scores);
     }
 
     /// Adds `games` that were never played. An entrant who has a reason loses them for that reason.
     pub(super) fn add_unplayed(
         &mut self,
-        [a, b]: [usize; 2],
+        pairing: usize,
+        entrants: [usize; 2],
         reasons: [Option<Reason>; 2],
         games: u32,
     ) {
-        self.games += games as usize;
-        for (reason, me, other) in [(reasons[0], a, b), (reasons[1], b, a)] {
-            let score = &mut self.scores[me][other];
+        let mut scores = [Score::default(); 2];
+        for ((score, entrant), reason) in scores.iter_mut().zip(entrants).zip(reasons) {
             match reason {
-                None => score.wins += games,
+                None => score.wins = games,
                 Some(reason) => {
-                    score.losses += games;
-                    *self.forfeits[me].entry(reason).or_default() += games;
+                    score.losses = games;
+                    *self.forfeits[entrant].entry(reason).or_default() += games;
                     self.unplayed.resize(self.names.len(), 0);
-                    self.unplayed[me] += games;
+                    self.unplayed[entrant] += games;
                 }
             }
         }
+        self.add_scores(pairing, entrants, scores);
+    }
+
+    fn add_scores(&mut self, pairing: usize, [a, b]: [usize; 2], scores: [Score; 2]) {
+        self.games += scores[0].games() as usize;
+        for (me, other, score) in [(a, b, scores[0]), (b, a, scores[1])] {
+            self.scores[me][other] = [self.scores[me][other], score].into_iter().sum();
+        }
+        let mut pairings = self.stages.iter_mut().flat_map(|stage| &mut stage.pairings);
+        if let Some(Pairing { entrants, half_points, games }) = pairings.nth(pairing) {
+            *games += scores[0].games();
+            for (entrant, sum) in entrants.iter().zip(half_points) {
+                *sum += scores[usize::from(*entrant == b)].half_points();
+            }
+        }
+    }
+
+    /// What `entrant` has scored against `other`.
+    pub(super) fn score(&self, entrant: usize, other: usize) -> Score {
+        self.scores[entrant][other]
     }
 
     /// How many games `entrant` has forfeited without playing them.
@@ -106,7 +165,8 @@ impl Crosstable {
     pub fn row(&self, entrant: usize, standings: &[(usize, Standing)]) -> Vec<Option<HeadToHead>> {
         let against = |&(other, _): &(usize, Standing)| {
             let score: Score = self.scores[entrant][other];
-            (score.games() > 0).then(|| HeadToHead { points: score.points(), games: score.games() })
+            (score.games() > 0 && other != entrant)
+                .then(|| HeadToHead { points: score.points(), games: score.games() })
         };
         standings.iter().map(against).collect()
     }
@@ -133,6 +193,7 @@ impl Crosstable {
             score: self.scores[entrant].iter().copied().sum(),
             forfeits: self.forfeits[entrant].clone(),
             rating: None,
+            swiss: None,
         }
     }
 }
@@ -140,18 +201,18 @@ impl Crosstable {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::FormatPlan;
+    use crate::model::{FormatPlan, ScheduledPlan};
     use crate::tournament::format_of;
 
     #[test]
     fn a_tie_goes_to_whoever_beat_the_stronger_opponents() {
         let mut table =
             Crosstable::new(["a", "b", "c", "d"].map(|name| name.parse().unwrap()).into());
-        let format = format_of(FormatPlan::RoundRobin);
+        let format = format_of(ScheduledPlan::new(FormatPlan::RoundRobin, 1));
         assert!(format.standings(&table).iter().all(|(_, standing)| standing.place == 1));
         for pair in [[1, 0], [0, 2], [0, 3], [1, 2], [3, 1], [2, 3]] {
             let reason = if pair[1] == 3 { Reason::Timeout } else { Reason::Line };
-            table.add(pair, Ending::lost_by(Mark::O, reason));
+            table.add(0, pair, Ending::lost_by(Mark::O, reason));
         }
         let standings = format.standings(&table);
         assert_eq!(

@@ -15,15 +15,17 @@ mod places;
 mod record;
 mod schedule;
 mod sprt;
+mod stage;
 
 pub use self::crosstable::{Crosstable, HeadToHead};
 pub use self::elo::{Elo, Encounter};
-pub use self::format::format_of;
+pub use self::format::{Contestant, Meeting, Round, format_of};
 pub use self::openings::{Openings, even_openings};
 pub use self::pairs::{MatchVerdict, Pairs};
 pub use self::places::places;
 pub use self::record::{
     FixtureId, StandingsTable, TournamentId, TournamentRecord, TournamentState, TournamentSummary,
 };
-pub use self::schedule::{Fate, Fixture, Schedule};
+pub use self::schedule::{Fate, Fixture, Forfeit, Schedule};
 pub use self::sprt::Sprt;
+pub use self::stage::Stage;

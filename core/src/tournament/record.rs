@@ -87,6 +87,10 @@ pub struct TournamentSummary {
     pub is_paused: bool,
     pub entrants: usize,
     pub played: usize,
+    /// How many pairings the results have added to those that the plan expects.
+    pub extra_pairings: usize,
+    /// In a format with rounds that has begun, the current round and the number of rounds.
+    pub round: Option<[usize; 2]>,
 }
 
 /// What `STANDINGS` tells.
@@ -102,7 +106,10 @@ impl TournamentSummary {
     pub fn games(&self) -> usize {
         match &self.plan.kind {
             TournamentKind::Scheduled(_) if self.state == TournamentState::Finished => self.played,
-            TournamentKind::Scheduled(plan) => plan.expected_games(self.entrants).max(self.played),
+            TournamentKind::Scheduled(plan) => {
+                let extra = self.extra_pairings * plan.games;
+                (plan.expected_games(self.entrants) + extra).max(self.played)
+            }
             TournamentKind::Ladder(_) => self.played,
         }
     }
@@ -161,7 +168,7 @@ impl TournamentRecord {
     pub fn standings(&self) -> Vec<Standing> {
         match &self.plan.kind {
             TournamentKind::Scheduled(plan) => {
-                let standings = format_of(plan.format).standings(&self.results);
+                let standings = format_of(*plan).standings(&self.results);
                 standings.into_iter().map(|(_, standing)| standing).collect()
             }
             TournamentKind::Ladder(_) => self.ladder.standings(),
@@ -173,7 +180,15 @@ impl TournamentRecord {
     }
 
     pub fn summary(&self) -> TournamentSummary {
+        let format = match self.plan.kind {
+            TournamentKind::Scheduled(plan) if !self.results.stages().is_empty() => {
+                Some(format_of(plan))
+            }
+            TournamentKind::Scheduled(_) | TournamentKind::Ladder(_) => None,
+        };
         TournamentSummary {
+            extra_pairings: format.as_ref().map_or(0, |it| it.extra_pairings(&self.results)),
+            round: format.and_then(|format| format.current_round(&self.results)),
             id: self.id,
             name: self.name.clone(),
             plan: self.plan.clone(),

@@ -5,7 +5,8 @@ use std::collections::{HashSet, VecDeque};
 use serde::{Deserialize, Serialize};
 
 use super::crosstable::Crosstable;
-use super::format::{Stage, format_of};
+use super::format::format_of;
+use super::stage::Stage;
 use crate::model::{Ending, Reason, ScheduledPlan};
 
 /// One game of a schedule. Entrants are numbered as in the crosstable.
@@ -29,15 +30,16 @@ impl Fixture {
 /// What became of a fixture before its tournament was interrupted.
 pub enum Fate {
     Unplayed,
+    /// It is being played, here or by another shard of the run.
     Running,
     /// Holds X and O as they played. A run whose entries were reordered may have swapped them.
     Played([usize; 2], Ending),
 }
 
-/// Entrants who gave up all their remaining games at once. Two of them who are paired both lose.
+/// Entrants who gave up their remaining games of one stage. Two of them who are paired both lose.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Forfeit {
-    /// How many stages had been paired by then. A replay must pair those stages as before.
+    /// The stage, counted from 1.
     pub stages: usize,
     pub losers: Vec<(usize, Reason)>,
 }
@@ -51,12 +53,13 @@ struct PairingProgress {
     next_game: usize,
 }
 
-/// Gives out each fixture once, and asks the format for a new stage when all are decided.
+/// Gives out each fixture of its stages once.
 ///
 /// Every method that takes `results` must be given the same crosstable.
 pub struct Schedule {
     plan: ScheduledPlan,
-    stages: Vec<Stage>,
+    /// How many stages have been added.
+    stages: usize,
     forfeits: Vec<Forfeit>,
     /// The pairings of all stages, in order.
     pairings: Vec<PairingProgress>,
@@ -75,45 +78,81 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    /// The schedule of a tournament that begins now.
-    pub fn new(plan: ScheduledPlan, results: &mut Crosstable) -> Schedule {
-        Schedule::replay(plan, results, &[], |_| Fate::Unplayed)
-    }
-
-    /// The schedule of a tournament that was interrupted. Its games so far replace the `results`.
+    /// The schedule of the stages in `results`, whose scores are counted afresh from the fates of their
+    /// games. A format that does not follow results has its only stage paired here.
     pub fn replay(
         plan: ScheduledPlan,
         results: &mut Crosstable,
         forfeits: &[Forfeit],
-        fate_of: impl FnMut(Fixture) -> Fate,
+        mut fate_of: impl FnMut(Fixture) -> Fate,
     ) -> Schedule {
-        *results = Crosstable::new(results.entrants().to_vec());
+        let earlier = std::mem::replace(results, Crosstable::new(results.entrants().to_vec()));
         let mut schedule = Schedule {
             plan,
-            stages: Vec::new(),
+            stages: 0,
             forfeits: forfeits.to_vec(),
             pairings: Vec::new(),
-            latest_pairings: (0..results.entrants().len()).map(|high| vec![None; high]).collect(),
+            latest_pairings: Vec::new(),
             queue: VecDeque::new(),
             queued_games: 0,
             is_given_out: Vec::new(),
             swapped: HashSet::new(),
             undecided: 0,
         };
-        schedule.pair_next_stages(results, fate_of);
+        for stage in earlier.stages() {
+            schedule.add_stage(Stage::new(stage.pairs(), stage.bye), results, &mut fate_of);
+        }
+        if !plan.format.follows_results() {
+            schedule.add_stage(format_of(plan).next_stage(results, &[]), results, fate_of);
+        }
         schedule
     }
 
-    /// Whether every game is decided, and the format asks for no more.
-    pub fn is_over(&self) -> bool {
-        self.undecided == 0
+    /// Whether every game is decided, and the format has no more stages.
+    pub fn is_over(&self, results: &Crosstable) -> bool {
+        self.undecided == 0 && !self.needs_stage(results)
+    }
+
+    /// Whether every game is decided, and the format's next stage should be [added](Schedule::add_stage).
+    pub fn needs_stage(&self, results: &Crosstable) -> bool {
+        self.undecided == 0 && format_of(self.plan).has_next_stage(results)
+    }
+
+    /// Adds a stage from the format. Some of its games may have been played before an interruption.
+    pub fn add_stage(
+        &mut self,
+        stage: Stage,
+        results: &mut Crosstable,
+        mut fate_of: impl FnMut(Fixture) -> Fate,
+    ) {
+        let (rounds, first_number) = (self.rounds_per_pairing(), self.is_given_out.len());
+        for high in self.latest_pairings.len()..results.entrants().len() {
+            self.latest_pairings.push(vec![None; high]);
+        }
+        for entrants @ [x, o] in stage.pairs() {
+            let index = self.pairings.len();
+            let previous = self.latest_pairings[x.max(o)][x.min(o)].replace(index);
+            let first_round = previous.map_or(0, |it| self.pairings[it].first_round + rounds);
+            self.pairings.push(PairingProgress { entrants, first_round, next_game: 0 });
+        }
+        (self.stages, self.queued_games) = (self.stages + 1, 0);
+        self.is_given_out.resize(self.pairings.len() * self.plan.games, false);
+        self.undecided += stage.pairings.len() * self.plan.games;
+        if self.plan.format.follows_results() {
+            results.add_stage(stage, self.plan.games as u32);
+        }
+
+        for number in first_number..self.is_given_out.len() {
+            self.restore(number, fate_of(self.fixture(number)), results);
+        }
+        self.apply_forfeits(results);
     }
 
     /// Whether any pair could ever play this round.
     pub fn has_round(&self, round: usize) -> bool {
         let rounds = self.rounds_per_pairing();
         round % rounds < self.plan.games
-            && round / rounds < format_of(self.plan.format).most_pairings_of_a_pair()
+            && round / rounds < format_of(self.plan).most_pairings_of_a_pair()
     }
 
     /// The entrants of the fixtures that have not been given out, in order.
@@ -131,7 +170,12 @@ impl Schedule {
     /// absent entrant holds nobody up. `ready` must be sorted.
     pub fn take_among(&mut self, ready: &[usize]) -> Option<Fixture> {
         let (mut chosen, mut least) = (None, self.plan.games);
+        // A latecomer has no row until a stage pairs them.
+        let ready = &ready[..ready.partition_point(|&it| it < self.latest_pairings.len())];
         for (count, &high) in ready.iter().enumerate() {
+            if least == 0 {
+                break;
+            }
             for &low in &ready[..count] {
                 if let Some(index) = self.latest_pairings[high][low]
                     && self.pairings[index].next_game < least
@@ -165,9 +209,8 @@ impl Schedule {
 
     /// Counts the game of a fixture that was given out. A void game is a loss for both entrants.
     pub fn count(&mut self, fixture: Fixture, ending: Ending, results: &mut Crosstable) {
-        results.add(fixture.entrants(), ending);
+        results.add(fixture.number / self.plan.games, fixture.entrants(), ending);
         self.undecided -= 1;
-        self.pair_next_stages(results, |_| Fate::Unplayed);
     }
 
     /// Takes back a fixture whose game was called off. It is given out again, unless one of its
@@ -177,53 +220,14 @@ impl Schedule {
         self.is_given_out[fixture.number] = false;
         self.pairings[index].next_game = game.min(self.pairings[index].next_game);
         self.apply_forfeits(results);
-        self.pair_next_stages(results, |_| Fate::Unplayed);
     }
 
-    /// Makes these entrants lose every game that they have not begun. Returns what a replay needs.
+    /// Makes these entrants lose every game of this stage that they have not begun. Returns what a replay needs.
     pub fn forfeit(&mut self, losers: Vec<(usize, Reason)>, results: &mut Crosstable) -> Forfeit {
-        let forfeit = Forfeit { stages: self.stages.len(), losers };
+        let forfeit = Forfeit { stages: self.stages, losers };
         self.apply(&forfeit, results);
         self.forfeits.push(forfeit.clone());
-        self.pair_next_stages(results, |_| Fate::Unplayed);
         forfeit
-    }
-
-    /// Asks the format for stages until one has a game to play, or the format has no more.
-    fn pair_next_stages(
-        &mut self,
-        results: &mut Crosstable,
-        mut fate_of: impl FnMut(Fixture) -> Fate,
-    ) {
-        while self.undecided == 0 {
-            let losers = self.forfeits_so_far().into_iter().flat_map(|forfeit| forfeit.losers);
-            let gone: Vec<usize> = losers.map(|(entrant, _)| entrant).collect();
-            let stage = format_of(self.plan.format).next_stage(results, &self.stages, &gone);
-            if stage.is_empty() {
-                return;
-            }
-
-            let first_number = self.is_given_out.len();
-            self.add_stage(stage);
-            for number in first_number..self.is_given_out.len() {
-                self.restore(number, fate_of(self.fixture(number)), results);
-            }
-            self.apply_forfeits(results);
-        }
-    }
-
-    fn add_stage(&mut self, stage: Stage) {
-        let rounds = self.rounds_per_pairing();
-        for &entrants @ [x, o] in &stage {
-            let index = self.pairings.len();
-            let previous = self.latest_pairings[x.max(o)][x.min(o)].replace(index);
-            let first_round = previous.map_or(0, |it| self.pairings[it].first_round + rounds);
-            self.pairings.push(PairingProgress { entrants, first_round, next_game: 0 });
-        }
-        self.queued_games = 0;
-        self.is_given_out.resize(self.pairings.len() * self.plan.games, false);
-        self.undecided = stage.len() * self.plan.games;
-        self.stages.push(stage);
     }
 
     fn restore(&mut self, number: usize, fate: Fate, results: &mut Crosstable) {
@@ -235,19 +239,15 @@ impl Schedule {
                 if self.take(number).entrants() != entrants && game ^ 1 < self.plan.games {
                     self.swapped.insert(number - game + (game ^ 1));
                 }
-                results.add(entrants, ending);
+                results.add(number / self.plan.games, entrants, ending);
                 self.undecided -= 1;
             }
         }
     }
 
-    /// During a replay, this leaves out the forfeits of stages that it has not reached.
-    fn forfeits_so_far(&self) -> Vec<Forfeit> {
-        self.forfeits.iter().filter(|it| it.stages <= self.stages.len()).cloned().collect()
-    }
-
     fn apply_forfeits(&mut self, results: &mut Crosstable) {
-        for forfeit in self.forfeits_so_far() {
+        let of_this_stage = self.forfeits.iter().filter(|forfeit| forfeit.stages == self.stages);
+        for forfeit in of_this_stage.cloned().collect::<Vec<_>>() {
             self.apply(&forfeit, results);
         }
     }
@@ -268,7 +268,7 @@ impl Schedule {
             let unplayed = is_given_out.iter().filter(|&&is_out| !is_out).count();
             is_given_out.fill(true);
             self.pairings[index].next_game = games;
-            results.add_unplayed(entrants, reasons, unplayed as u32);
+            results.add_unplayed(index, entrants, reasons, unplayed as u32);
             self.undecided -= unplayed;
         }
     }
@@ -306,8 +306,7 @@ mod tests {
     use crate::rules::Mark;
 
     fn round_robin(entrants: u64, games: usize, fate_of: impl FnMut(Fixture) -> Fate) -> Schedule {
-        let plan =
-            ScheduledPlan { format: FormatPlan::RoundRobin, games, players: None, wait: None };
+        let plan = ScheduledPlan::new(FormatPlan::RoundRobin, games);
         let mut results = Crosstable::new((0..entrants).map(Name::guest).collect());
         Schedule::replay(plan, &mut results, &[], fate_of)
     }

@@ -10,12 +10,15 @@ use super::sandbox::SandboxArgs;
 use super::terms::{ChosenTerms, OpeningArgs, TermsArgs, TermsRequest};
 use super::values;
 use crate::cli::output;
-use crate::model::Level;
 use crate::model::notation::parse_time_limit;
-use crate::runner::{self, Contest, Origin, Roster, RunConfig, RunDirectory, Warning};
+use crate::model::{Level, Name, ScheduledPlan};
+use crate::runner::{
+    self, Contest, EarlierRun, Entry, Origin, Roster, RunConfig, RunDirectory, Shard, Warning,
+};
 use crate::terms::Purpose;
 
 #[derive(clap::Args)]
+#[command(group(clap::ArgGroup::new("resuming").multiple(true)))]
 pub struct RunArgs {
     /// What one bot speaks, or with no name all: noughts, gomocup or codingame; may be repeated
     #[arg(long, value_name = "[NAME=]DIALECT")]
@@ -31,7 +34,7 @@ pub struct RunArgs {
     /// Let programs compute out of turn, which takes time from the others
     #[arg(long)]
     ponder: bool,
-    /// The most processes of one entry [default: 1, or in a match one for each game at once]
+    /// The most processes of one entry [default: 1, or one for each game at once if the entry is in every game]
     #[arg(long, value_name = "N", value_parser = values::count)]
     copies: Option<usize>,
     /// How long house level hard thinks, within the limit for a move [default: a tenth of that]
@@ -46,17 +49,20 @@ pub struct RunArgs {
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
     /// Play only what --out is missing: the rest of a run, more games or a new entry
-    #[arg(long, requires = "out")]
+    #[arg(long, requires = "out", group = "resuming")]
     resume: bool,
     /// Discard this entry's games and play them again; may be repeated
-    #[arg(long, value_name = "NAME", requires = "resume")]
+    #[arg(long, value_name = "NAME", requires = "resuming")]
     redo: Vec<String>,
     /// Count this entry's games though it has changed since; may be repeated
-    #[arg(long, value_name = "NAME", requires = "resume")]
+    #[arg(long, value_name = "NAME", requires = "resuming")]
     keep: Vec<String>,
     /// Show the games and the standings live in a browser
     #[arg(long, value_name = "ADDR", value_parser = values::address)]
     pub http: Option<SocketAddr>,
+    /// Pause after each move for an audience, off the clocks, and keep the page of --http up at the end
+    #[arg(long, value_name = "SECONDS", value_parser = parse_time_limit)]
+    pub pace: Option<Duration>,
     /// Print the report as one JSON object
     #[arg(long)]
     pub json: bool,
@@ -70,6 +76,40 @@ pub struct ClassOptions<'a> {
     /// What no program in a sandbox may see, besides the results.
     pub private: Vec<&'a Path>,
     pub build_time: Duration,
+}
+
+/// Who plays whom.
+pub struct Lineup<'a> {
+    pub contest: Contest,
+    pub schedule: ScheduledPlan,
+    pub shard: Option<Shard>,
+    /// The first entry of a gauntlet.
+    pub challenger: Option<Name>,
+    /// The run whose places seed the entries, and how many of its entries play.
+    pub seeding: Option<(&'a EarlierRun, usize)>,
+}
+
+impl Lineup<'_> {
+    /// Leaves only the entries that play, in the order of their seeds.
+    fn arrange(&self, entries: &mut Vec<Entry>) -> anyhow::Result<()> {
+        let is_challenger = |entry: &mut Entry| Some(&entry.name) == self.challenger.as_ref();
+        let mut arranged: Vec<_> = entries.extract_if(.., is_challenger).collect();
+        match self.seeding {
+            Some((earlier, count)) => arranged.extend(earlier.take_best(
+                count,
+                self.challenger.as_ref(),
+                entries,
+                warn,
+            )?),
+            None => arranged.append(entries),
+        }
+        *entries = arranged;
+        Ok(())
+    }
+}
+
+fn warn(warning: Warning) {
+    output::warn(&warning.to_string());
 }
 
 impl RunArgs {
@@ -101,13 +141,16 @@ impl RunArgs {
         &'a self,
         chosen: &ChosenTerms,
         mut roster: Roster,
-        contest: Contest,
-        games_per_pair: usize,
+        lineup: Lineup,
         ClassOptions { needs_sandbox, mut private, build_time }: ClassOptions<'a>,
     ) -> anyhow::Result<RunConfig> {
         roster.set_dialects(&self.dialect, chosen.dialect())?;
         roster.set_folders(&self.dir)?;
         roster.find_projects();
+        // The sandbox also hides the files of the entries that are left out.
+        let launches = roster.launches();
+        lineup.arrange(&mut roster.entries)?;
+        let Lineup { contest, schedule, shard, .. } = lineup;
         let redo: Vec<_> =
             self.redo.iter().map(|name| roster.find(name, "--redo")).collect::<Result<_, _>>()?;
         let keep: Vec<_> =
@@ -121,12 +164,17 @@ impl RunArgs {
         let are_confined = self.sandbox.sandbox || needs_sandbox || has_builds;
         let game = chosen.game_for(&dialects)?.unwrap_or_default();
         let terms = chosen.terms(Purpose::Contest, game, &dialects, are_confined)?;
-        let copies = self.copies.or(matches!(contest, Contest::Tournament).then_some(1));
-        let (plan, copies) =
-            runner::plan(&roster.entries, &terms.game, games_per_pair, self.concurrency, copies)?;
+        let (plan, copies) = runner::plan(
+            &roster.entries,
+            &terms.game,
+            schedule,
+            self.concurrency,
+            self.copies,
+            contest,
+        )?;
 
         private.extend(self.out.as_deref());
-        let sandbox = self.sandbox.open(needs_sandbox, &private, &roster.launches())?;
+        let sandbox = self.sandbox.open(needs_sandbox, &private, &launches)?;
         for entry in &mut roster.entries {
             entry.program.start_time = terms.start_time;
             // The house's bots are our own binary, which needs no limits.
@@ -139,17 +187,26 @@ impl RunArgs {
             }
         }
 
-        let (is_watched, warn) = (self.http.is_some(), |it: Warning| output::warn(&it.to_string()));
-        let directory = match &self.out {
-            Some(path) => RunDirectory::open(path.clone(), self.resume, &roster, contest, warn)?,
-            None if is_watched || has_builds => RunDirectory::temporary()?,
-            None => RunDirectory::default(),
+        let is_watched = self.http.is_some();
+        let directory = match (self.out.clone(), shard) {
+            (Some(out), Some(shard)) => RunDirectory::open_shard(out, shard)?,
+            (Some(out), None) => RunDirectory::open(out, self.resume, &roster, contest, warn)?,
+            (None, _) if is_watched || has_builds => RunDirectory::temporary()?,
+            (None, _) => RunDirectory::default(),
         };
         directory
             .assign_paths(&mut roster.entries)
             .context("cannot write in the folder of --out")?;
         chosen.announce(&terms.game.to_string(), &terms, true);
+        if self.pace.is_some() && !is_watched {
+            output::warn(
+                "--pace slows the moves, but no page shows them. To watch, add --http 8080",
+            );
+        }
         Ok(RunConfig {
+            shard,
+            pace: self.pace,
+            flags: Vec::new(),
             entries: roster.entries,
             contest,
             terms,

@@ -5,12 +5,13 @@ use std::process::ExitCode;
 use anyhow::bail;
 
 use crate::cli::args::terms::ChosenTerms;
-use crate::cli::args::{ClassOptions, RunArgs, values};
+use crate::cli::args::{ClassOptions, Lineup, RunArgs, values};
 use crate::cli::{output, running};
 use crate::failure::FailureKind;
+use crate::model::{FormatPlan, ScheduledPlan};
 use crate::project::USUAL_BUILD_TIME;
 use crate::report::{MatchReport, TournamentReport};
-use crate::runner::{Contest, Roster};
+use crate::runner::{Contest, Roster, Run};
 use crate::sys::raise_descriptor_limit;
 use crate::tournament::{MatchVerdict, Sprt};
 
@@ -52,10 +53,15 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let chosen = args.run.chosen_terms()?;
     let class =
         ClassOptions { needs_sandbox: false, private: Vec::new(), build_time: USUAL_BUILD_TIME };
-    let config = args.run.config(&chosen, args.roster(&chosen)?, contest, games, class)?;
-    let run = running::run(&args.run, config)?;
-    let table = TournamentReport::new(&run);
-    let Some(report) = MatchReport::new(&run, &table) else {
+    let schedule = ScheduledPlan::new(FormatPlan::RoundRobin, games);
+    let lineup = Lineup { contest, schedule, shard: None, challenger: None, seeding: None };
+    let config = args.run.config(&chosen, args.roster(&chosen)?, lineup, class)?;
+    running::run(&args.run, config, |run| print(&args, run))
+}
+
+fn print(args: &Args, run: &Run) -> anyhow::Result<ExitCode> {
+    let table = TournamentReport::new(run);
+    let Some(report) = MatchReport::new(run, &table) else {
         let set_aside = table.standings.iter().filter_map(|row| row.set_aside.as_ref());
         let mut lines: Vec<_> = set_aside.clone().map(ToString::to_string).collect();
         if set_aside.into_iter().any(|why| why.failure.kind == FailureKind::Missing) {
@@ -66,7 +72,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     output::report(&report, args.run.json)?;
     Ok(match report.verdict {
-        _ if !table.finished => running::stopped_early(&args.run, &run),
+        _ if !table.finished => running::stopped_early(&args.run, run),
         MatchVerdict::NotStronger if args.sprt.is_some() => ExitCode::from(NOT_STRONGER),
         MatchVerdict::Undecided if args.sprt.is_some() => ExitCode::from(UNDECIDED),
         _ => ExitCode::SUCCESS,

@@ -22,13 +22,9 @@ pub struct Args {
     /// How long hard thinks, within the limit for a move [default: a tenth of that]
     #[arg(long, value_name = "SECONDS", value_parser = parse_time_limit)]
     think: Option<Duration>,
-    /// Which of an entry's processes it is, so that they do not all choose alike
-    #[arg(long, default_value = "0", hide = true)]
-    copy: u64,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let seed = args.seed ^ (args.copy << 32);
-    play_as_house(args.level, seed, args.think, io::stdin().lock(), io::stdout().lock())?;
+    play_as_house(args.level, args.seed, args.think, io::stdin().lock(), io::stdout().lock())?;
     Ok(ExitCode::SUCCESS)
 }

@@ -3,16 +3,19 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::bail;
+use anyhow::{anyhow, bail, ensure};
+use clap::{Args as _, Command, FromArgMatches};
 
 use crate::cli::args::terms::ChosenTerms;
-use crate::cli::args::{ClassOptions, RunArgs, SubmissionArgs, values};
+use crate::cli::args::{
+    ClassOptions, FormatArgs, Lineup, RunArgs, SubmissionArgs, inherited, parse, values,
+};
 use crate::cli::{output, running};
 use crate::grading::Submission;
-use crate::model::{Level, Name};
+use crate::model::{FormatPlan, GameOptions, Level, Name};
 use crate::project::a_few;
-use crate::report::TournamentReport;
-use crate::runner::{Contest, Roster, Student, Tally};
+use crate::report::{ShardReport, TournamentReport};
+use crate::runner::{Contest, EarlierRun, Roster, Run, RunConfig, Student, Tally};
 use crate::sys;
 
 #[derive(clap::Args)]
@@ -24,7 +27,10 @@ With --bot alone, programs have your rights, unless you add --sandbox.
 Examples:
   noughts tournament --bot \"ann=python3 ann.py\" --bot ben=./ben --house perfect
   noughts tournament --submissions hand-ins --rules ultimate --house easy --out results
-  noughts tournament --roster class.csv --rules ultimate --out results --resume"
+  noughts tournament --roster class.csv --rules ultimate --out results --resume
+  noughts tournament --roster class.csv --format swiss --games 4 --out results
+  noughts tournament --top 8 --from results --format knockout --pace 1 --http 8080
+  noughts tournament --roster class.csv --out results --shard 3/16"
 )]
 pub struct Args {
     /// A directory, a source file or a command; may be repeated. A command is split as a shell would, and run without one
@@ -42,15 +48,40 @@ pub struct Args {
     #[arg(long, value_name = "LEVEL", value_parser = values::level)]
     house: Vec<Level>,
 
-    /// Games that each pair plays
-    #[arg(long, value_name = "N", default_value = "10", value_parser = values::count)]
-    games: usize,
+    #[command(flatten)]
+    format: FormatArgs,
     #[command(flatten)]
     run: RunArgs,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     sys::raise_descriptor_limit();
+    let command = || Args::augment_args(Command::new("tournament"));
+    let mut flags = inherited::given(command())?;
+    let Some(path) = &args.format.from else { return play(&args, flags, None) };
+
+    let earlier = EarlierRun::read(path)?;
+    ensure!(
+        args.run.out.as_ref().and_then(|out| out.canonicalize().ok()) != Some(path.canonicalize()?),
+        "--out is the directory of --from. Give this run a directory of its own"
+    );
+    let taken = inherited::not_replaced(&earlier.flags, &flags);
+    if !taken.is_empty() {
+        output::warn(&format!("as in {}: {}", path.display(), shell_words::join(&taken)));
+    }
+    flags.extend(taken);
+    let matches = command().no_binary_name(true).try_get_matches_from(&flags);
+    let matches = matches.map_err(|error| anyhow!(parse::in_one_line(&error)))?;
+    play(&Args::from_arg_matches(&matches)?, flags, Some(&earlier))
+}
+
+fn play(args: &Args, flags: Vec<String>, earlier: Option<&EarlierRun>) -> anyhow::Result<ExitCode> {
+    let schedule = args.format.plan()?;
+    let is_gauntlet = schedule.format == FormatPlan::Gauntlet;
+    ensure!(
+        !is_gauntlet || !args.bot.is_empty(),
+        "a gauntlet plays the first --bot against each of the other entries. Add a --bot"
+    );
     let chosen = args.run.chosen_terms()?;
     let download =
         args.submissions.as_deref().map(|path| args.class.download(path, args.run.out.as_deref()));
@@ -58,25 +89,51 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let hand_ins = download.iter().flat_map(|download| &download.hand_ins);
     let submissions: Vec<_> =
         hand_ins.map(|it| (Student::of_group(&it.students), it.open(recipe.as_ref()))).collect();
-    let config = args.run.config(
-        &chosen,
-        args.roster(&chosen, &submissions)?,
-        Contest::Tournament,
-        args.games,
-        args.class(),
-    )?;
-    let run = running::run(&args.run, config)?;
-    let report = TournamentReport::new(&run);
-    output::report(&report, args.run.json)?;
+    let roster = args.roster(&chosen, &submissions)?;
+
+    // The roster ends with the entries of --bot and then those of --house.
+    let first_bot = roster.entries.len() - args.house.len() - args.bot.len();
+    let lineup = Lineup {
+        contest: Contest::Tournament,
+        schedule,
+        shard: args.format.shard,
+        challenger: is_gauntlet.then(|| roster.entries[first_bot].name.clone()),
+        seeding: earlier.map(|earlier| (earlier, args.format.top.unwrap_or(usize::MAX))),
+    };
+    let config = args.run.config(&chosen, roster, lineup, args.class())?;
+    if let Some(earlier) = earlier.filter(|it| it.setup != config.plan.game.setup) {
+        let game = GameOptions::from(earlier.setup);
+        output::warn(&format!("the run in {} played another game: {game}", earlier.path.display()));
+    }
+    if schedule.format == (FormatPlan::Swiss { rounds: None }) {
+        let (entries, rounds) =
+            (config.entries.len(), FormatPlan::usual_rounds(config.entries.len()));
+        output::warn(&format!(
+            "a Swiss of {entries} entries has {rounds} rounds, unless --rounds says otherwise"
+        ));
+    }
+    let config = RunConfig { flags: inherited::lasting(flags), ..config };
+    running::run(&args.run, config, |run| print(args, run))
+}
+
+fn print(args: &Args, run: &Run) -> anyhow::Result<ExitCode> {
+    match run.config.shard {
+        Some(shard) => output::report(&ShardReport::new(shard, &run.tally), args.run.json)?,
+        None => output::report(&TournamentReport::new(run), args.run.json)?,
+    }
     if let Some(why) = why_incomplete(&run.tally) {
-        let again = if args.run.out.is_some() {
+        let again = if args.run.out.is_some() && run.config.shard.is_none() {
             "add --resume to the same command"
         } else {
             "run it again"
         };
         bail!("{why}. Fix that, and {again}");
     }
-    Ok(if report.finished { ExitCode::SUCCESS } else { running::stopped_early(&args.run, &run) })
+    Ok(if run.tally.is_complete() {
+        ExitCode::SUCCESS
+    } else {
+        running::stopped_early(&args.run, run)
+    })
 }
 
 /// Why a run that has played all its games is still not complete, if it is not.
@@ -87,6 +144,8 @@ fn why_incomplete(tally: &Tally) -> Option<String> {
     } else if !untried.is_empty() {
         let names = untried.join(", ");
         Some(format!("this machine could not build or run {names}; \"Set aside\" says why"))
+    } else if tally.lacks_challenger() {
+        Some(format!("the challenger, {}, cannot play", tally.entries[0].name))
     } else {
         (tally.players().len() < 2).then(|| "fewer than two entries can play".into())
     }
@@ -94,9 +153,10 @@ fn why_incomplete(tally: &Tally) -> Option<String> {
 
 impl Args {
     fn class(&self) -> ClassOptions<'_> {
-        let private: Vec<_> =
+        let mut private: Vec<_> =
             [&self.submissions, &self.roster].into_iter().filter_map(Option::as_deref).collect();
         let needs_sandbox = !private.is_empty() && !self.class.no_sandbox;
+        private.extend(self.format.from.as_deref());
         ClassOptions { needs_sandbox, private, build_time: self.class.build_time }
     }
 

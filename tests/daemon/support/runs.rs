@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use super::{noughts, program_words, run};
+use super::{SHELL_BOT, noughts, program_words, run};
 
 pub fn command_of(program: &str) -> String {
     shell_words::join(program_words(program))
@@ -16,6 +16,26 @@ pub fn tournament(flags: &str, bots: &[(&str, &str)]) -> Command {
     command
         .args(bots.iter().map(|(name, program)| format!("--bot={name}={}", command_of(program))));
     command
+}
+
+/// A tournament in `folder` among seven bots that choose alike in every run. Any `--bot` of the `flags` is first.
+pub fn house_field(folder: &Path, flags: &str) -> Command {
+    let mut command = noughts(&format!(
+        "tournament {flags} --house random --house easy --house medium --house perfect"
+    ));
+    let bot = |name| format!("--bot={name}=sh -c {}", shell_words::quote(SHELL_BOT));
+    command.args(["ann", "ben", "cy"].map(bot));
+    command.current_dir(folder);
+    command
+}
+
+/// The standings without their move times.
+pub fn table_of(report: &Value) -> Value {
+    let mut standings = report["standings"].clone();
+    for row in standings.as_array_mut().unwrap() {
+        row.as_object_mut().unwrap().retain(|key, _| !key.ends_with("move_ms"));
+    }
+    standings
 }
 
 /// The JSON that a command prints.

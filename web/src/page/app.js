@@ -9,7 +9,7 @@ import { playerView } from "./player.js";
 import { ratings } from "./ratings.js";
 import { Replay } from "./replay.js";
 import { markWideTables } from "./table.js";
-import { isOver, tournament, tournamentGames, tournaments } from "./tournaments.js";
+import { addressOf, isOver, tournament, tournamentGames, tournaments } from "./tournaments.js";
 
 /** @typedef {import("./games.js").GameList} GameList */
 /** @typedef {import("./tournaments.js").Summary} Summary */
@@ -65,19 +65,12 @@ function followFront() {
   const load = async () => {
     /** @type {[import("./front.js").Overview, import("./front.js").Join]} */
     const [overview, join] = await Promise.all([get("overview"), get("join")]);
-    // A run's server is about to go, and its table is all that is left to show.
+    // Nobody can join a run, so its front page is its tournament.
     const [run] = overview.is_run ? overview.tournaments : [];
-    /** @type {Tournament | null} */
-    const table = run && isOver(run) ? await get(`tournaments/${run.name}/${run.id}`) : null;
-    return { overview: { ...overview, running: await withEndings(overview.running) }, join, table };
+    if (run) location.replace(addressOf(run));
+    return { overview: { ...overview, running: await withEndings(overview.running) }, join };
   };
-  follow({
-    tab: "/",
-    pause: LIVE_MS,
-    load,
-    runOf: ({ overview }) => (overview.is_run ? overview.tournaments[0] : undefined),
-    draw: ({ overview, join, table }) => (table ? tournament(table, false) : front(overview, join, canPlay)),
-  });
+  follow({ tab: "/", pause: LIVE_MS, load, draw: ({ overview, join }) => front(overview, join, canPlay) });
 }
 
 function followRunningGames() {
@@ -120,12 +113,32 @@ function followTournament() {
     follow({
       tab,
       pause: LIVE_MS,
-      load: () => /** @type {Promise<Tournament>} */ (get(path)),
-      pauseAfter: pauseAfterTable,
-      runOf: (data) => (data.is_run ? data : undefined),
-      draw: (data) => tournament(data, canPlay),
+      load: loaderOfTournament(path),
+      pauseAfter: ({ table }) => (hasBoards(table) ? LIVE_MS : pauseAfterTable(table)),
+      runOf: ({ table }) => (table.is_run ? table : undefined),
+      draw: ({ table, running }) => tournament(table, running, canPlay),
     });
   }
+}
+
+/** @param {Tournament} table */
+const hasBoards = ({ state, kind }) => state === "running" && kind !== "ladder";
+
+/** The boards in play are fetched each time, and a large table less often. @param {string} path */
+function loaderOfTournament(path) {
+  /** @type {Tournament | undefined} */
+  let table;
+  let due = 0;
+  return async () => {
+    if (!table || !hasBoards(table) || performance.now() >= due) {
+      table = /** @type {Tournament} */ (await get(path));
+      due = performance.now() + pauseAfterTable(table);
+    }
+    if (!hasBoards(table)) return { table, running: [] };
+    /** @type {GameList} */
+    const list = await get(table.is_run ? "running" : `running?tournament=${table.id}`);
+    return { table, running: await withEndings(list.games) };
+  };
 }
 
 function followRatings() {

@@ -5,20 +5,23 @@ import { gameList } from "./games.js";
 import { addresses, playerLink } from "./links.js";
 import { keepPlace } from "./place.js";
 import { Replay } from "./replay.js";
+import { tables } from "./standings.js";
 import { cell, heading, markWideTables, table, who, whoHeading } from "./table.js";
-import { halves, tables } from "./tournaments.js";
-import { CAUSES, counted, describe } from "./words.js";
+import { CAUSES, counted, describe, halves } from "./words.js";
 
 /** @typedef {import("./games.js").Game} Game */
 /**
- * @typedef {import("./tournaments.js").Standing & {troubles: Record<string, number>, set_aside: string | null,
+ * @typedef {import("./standings.js").Standing & {troubles: Record<string, number>, set_aside: string | null,
  *   median_move_ms: number | null, slowest_move_ms: number | null}} Entry
  */
 
 const PAGE_LENGTH = 24;
 const NO_FILE = "No game is here. The folder games must be beside this file.";
 
-/** @type {{finished: boolean, played: number, games: number, setup: import("./board.js").Setup, standings: Entry[]}} */
+/**
+ * @type {Omit<import("./standings.js").Results, "standings">
+ *   & {finished: boolean, played: number, games: number, setup: import("./board.js").Setup, standings: Entry[]}}
+ */
 const summary = JSON.parse(find("#summary").textContent ?? "");
 const players = summary.standings.filter(({ set_aside }) => !set_aside);
 const query = new URLSearchParams(location.search);
@@ -43,7 +46,7 @@ function standingsView() {
     subtitle(
       `${describe(setup)} · ${counted(players.length, "entrant")} · ${finished ? "" : `${played.toLocaleString()} of `}${counted(games, "game")}`,
     ),
-    tables(players),
+    tables({ ...summary, standings: players }),
     setAside.length > 0 &&
       html(
         "section",

@@ -37,3 +37,6 @@ export const CAUSES = {
   unusable: "could not be read, or was too large",
   build: "did not build",
 };
+
+/** @param {number} points */
+export const halves = (points) => (points % 1 ? `${Math.floor(points) || ""}½` : String(points));

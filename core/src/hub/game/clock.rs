@@ -60,7 +60,7 @@ impl Clock {
 
     /// How long this turn has lasted.
     pub fn spent(&self, now: Moment) -> Duration {
-        now - self.turn_began
+        now.saturating_sub(self.turn_began)
     }
 
     /// When `mover` loses on time.
@@ -84,8 +84,8 @@ impl Clock {
 
     /// Charges `mover` for the turn, and starts the next.
     pub fn press(&mut self, mover: Mark, now: Moment) {
-        let charged = (now - self.turn_began)
-            .saturating_sub(std::mem::take(&mut self.warmups[mover.index()]));
+        let charged =
+            self.spent(now).saturating_sub(std::mem::take(&mut self.warmups[mover.index()]));
         if let Some(banks) = &mut self.banks {
             let bank = &mut banks[mover.index()];
             *bank = bank.saturating_sub(charged) + self.increment;

@@ -66,11 +66,14 @@ impl Games {
     }
 
     pub fn check_clock(&mut self, context: &mut Context, id: GameId) {
-        let Some(game) = self.get(id) else { return };
-        if game.deadline() > context.now {
+        let Some(game) = self.running.get_mut(&id) else { return };
+        if game.end_pause(context.now) {
+            super::moves::begin_turn(context, game);
+        } else if game.deadline() > context.now {
             context.deadlines.set(Timer::Turn(id), game.deadline());
         } else {
-            self.end(context, id, game.ending_on_time(&context.players), None);
+            let ending = game.ending_on_time(&context.players);
+            self.end(context, id, ending, None);
         }
     }
 

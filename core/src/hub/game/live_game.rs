@@ -42,12 +42,15 @@ pub struct LiveGame {
     position: Arc<Game>,
     seats: [Seat; 2],
     clock: Clock,
+    pace: Option<Duration>,
     status: Status,
 }
 
 pub enum Status {
     PlayerToMove,
     HouseToMove(JobId),
+    /// The next turn begins when the pause after a move is over.
+    Paused,
     /// Its result has yet to be announced.
     Ended {
         finished: Arc<FinishedGame>,
@@ -57,7 +60,7 @@ pub enum Status {
 
 impl LiveGame {
     pub fn new(id: GameId, pairing: Pairing, context: &Context) -> LiveGame {
-        let Pairing { occupants, options, room, fixture, names, is_durable } = pairing;
+        let Pairing { occupants, options, room, fixture, names, is_durable, pace } = pairing;
         let mut seats = occupants.map(|occupant| {
             let (name, is_tentative) = match occupant {
                 Occupant::Player(id) => {
@@ -75,7 +78,7 @@ impl LiveGame {
             Arc::new(options.start().expect("options are checked as they enter the hub"));
         let clock = Clock::new(&options, context.settings.turn_time, context.now);
         let status = Status::PlayerToMove;
-        LiveGame { id, options, room, fixture, is_durable, position, seats, clock, status }
+        LiveGame { id, options, room, fixture, is_durable, position, seats, clock, pace, status }
     }
 
     pub fn restored(saved: RunningGame, occupants: [Occupant; 2], context: &Context) -> LiveGame {
@@ -83,7 +86,8 @@ impl LiveGame {
         let opening = options.opening.clone();
         let options = GameOptions { opening: moves, ..options };
 
-        let pairing = Pairing { occupants, options, room, fixture, names: None, is_durable: true };
+        let pairing =
+            Pairing { fixture, is_durable: true, ..Pairing::new(occupants, options, room) };
         let mut game = LiveGame::new(id, pairing, context);
         game.options.opening = opening;
         for seat in game.seats.iter_mut().filter(|seat| seat.occupant.player().is_some()) {
@@ -172,10 +176,28 @@ impl LiveGame {
         self.status = Status::HouseToMove(job);
     }
 
+    /// Puts the next turn off, if the game is paced. Returns when that turn is to begin.
+    pub fn pause(&mut self, now: Moment) -> Option<Moment> {
+        let end = now + self.pace?;
+        self.clock.restart_turn(end);
+        self.status = Status::Paused;
+        Some(end)
+    }
+
+    /// Starts the clock of the next turn, and tells whether the game was paused.
+    pub fn end_pause(&mut self, now: Moment) -> bool {
+        let was_paused = matches!(self.status, Status::Paused);
+        if was_paused {
+            self.clock.restart_turn(now);
+            self.status = Status::PlayerToMove;
+        }
+        was_paused
+    }
+
     /// What its players' commands must wait for.
     pub fn pending(&self) -> Option<Pending> {
         match self.status {
-            Status::PlayerToMove => None,
+            Status::PlayerToMove | Status::Paused => None,
             Status::HouseToMove(_) => {
                 let house = self.house_to_move()?;
                 let is_long = house.level == Level::Hard && house.think > Level::USUAL_THINK;

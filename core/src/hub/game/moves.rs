@@ -103,7 +103,10 @@ impl Games {
         self.watchers.note_move(context, game, mark, cell);
         match game.position().outcome().map(Ending::from) {
             Some(ending) => self.end(context, id, ending, None),
-            None => begin_turn(context, game),
+            None => match game.pause(context.now) {
+                Some(end) => context.deadlines.set(Timer::Turn(id), end),
+                None => begin_turn(context, game),
+            },
         }
     }
 }

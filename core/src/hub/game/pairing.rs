@@ -61,10 +61,20 @@ pub struct Pairing {
     pub names: Option<[Name; 2]>,
     /// Whether the game outlives a restart, and its result waits for the store.
     pub is_durable: bool,
+    /// A pause after each move, for an audience. It is charged to no clock.
+    pub pace: Option<Duration>,
 }
 
 impl Pairing {
     pub fn new(occupants: [Occupant; 2], options: GameOptions, room: Option<Name>) -> Pairing {
-        Pairing { occupants, is_durable: options.rated, options, room, fixture: None, names: None }
+        Pairing {
+            occupants,
+            is_durable: options.rated,
+            options,
+            room,
+            fixture: None,
+            names: None,
+            pace: None,
+        }
     }
 }

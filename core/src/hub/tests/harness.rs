@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::fake_store::FakeStore;
 use crate::ai;
 use crate::hub::Hub;
-use crate::hub::effect::{Effect, SearchJob};
+use crate::hub::effect::{Effect, SearchJob, StageJob};
 use crate::hub::ids::{ConnectionId, JobId, Moment};
 use crate::hub::settings::Settings;
 use crate::model::Level;
@@ -46,6 +46,9 @@ pub struct Harness {
     pub now: Moment,
     pub links: BTreeMap<ConnectionId, TestConnection>,
     pub jobs: Vec<(JobId, SearchJob)>,
+    pub stage_jobs: VecDeque<Box<StageJob>>,
+    /// Whether stages are paired only when the test says.
+    pub is_pairing_slow: bool,
     pub store: FakeStore,
     /// Whether the store answers only when the test says.
     pub is_store_slow: bool,
@@ -111,6 +114,8 @@ impl Harness {
             now: Moment::ZERO,
             links: BTreeMap::new(),
             jobs: Vec::new(),
+            stage_jobs: VecDeque::new(),
+            is_pairing_slow: false,
             store,
             is_store_slow: false,
             has_stopped: false,
@@ -132,6 +137,14 @@ impl Harness {
         if !self.is_store_slow {
             while self.let_store_work() {}
         }
+        while !self.is_pairing_slow && self.finish_pairing() {}
+    }
+
+    /// Pairs one stage that the hub has asked for, and tells whether there was one.
+    pub fn finish_pairing(&mut self) -> bool {
+        let Some(job) = self.stage_jobs.pop_front() else { return false };
+        self.input(|hub, now| hub.paired(job.tournament, job.pair(), now));
+        true
     }
 
     /// Has the store carry out one request, and tells whether there was one.
@@ -171,6 +184,7 @@ impl Harness {
                 }
                 Effect::Close(id) => self.link(id).is_closed = true,
                 Effect::Search(id, job) => self.jobs.push((id, *job)),
+                Effect::Pair(job) => self.stage_jobs.push_back(job),
                 Effect::Store(request) => self.store.requests.push_back(request),
                 Effect::Stopped => self.has_stopped = true,
                 // An answer may already be on its way, so the hub must bear a late one.

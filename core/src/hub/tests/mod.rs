@@ -4,6 +4,7 @@ mod accounts;
 mod coming_back;
 mod endings;
 mod fake_store;
+mod formats;
 mod harness;
 mod hosting;
 mod ladder;

@@ -20,7 +20,7 @@ use crate::protocol::{Event, Farewell, Request, Verb};
 use crate::referee::Referee;
 use crate::store::api::OperatorAction;
 use crate::store::inline::InlineStore;
-use crate::tournament::{TournamentRecord, TournamentState};
+use crate::tournament::{Stage, TournamentRecord, TournamentState};
 
 const HISTORIES: u64 = 3000;
 /// One history in so many has real SQLite under it, and is killed and restarted now and then.
@@ -37,7 +37,7 @@ const LINES: &[&str] = &[
     "LOGIN cy cy", "LOGIN ann wrong", "PLAY rated", "PLAY rated", "PLAY rated clock=9", "RATING", "GAMES", "HOST cup players=2",
     "HOST cup games=1", "HOST cup players=2 wait=5 openings=", "HOST cup players=3 openings=/1,1 clock=9+0.5", "ENTER cup", "ENTER cup", "ENTER cup", "BEGIN cup", "STANDINGS cup",
     "UNDO", "UNDO", "MODE display", "END cup", "WITHDRAW cup", "HOST top ladder", "HOST top ladder house=easy,hard", "ENTER top",
-    "ENTER top", "END top", "WITHDRAW top", "STANDINGS top",
+    "ENTER top", "END top", "WITHDRAW top", "STANDINGS top", "HOST cup swiss rounds=3 games=1 players=2 wait=5", "HOST cup knockout games=1 players=3",
 ];
 
 struct Simulation {
@@ -76,7 +76,7 @@ impl Simulation {
             learnt: Vec::new(),
             transcript: Vec::new(),
         };
-        simulation.harness.is_store_slow = true;
+        (simulation.harness.is_store_slow, simulation.harness.is_pairing_slow) = (true, true);
         for step in 0..STEPS {
             if seed.is_multiple_of(4) && step == STEPS - 30 {
                 simulation.harness.input(Hub::shut_down);
@@ -95,13 +95,16 @@ impl Simulation {
     fn restart(&mut self, seed: u64) {
         let store = std::mem::take(&mut self.harness.store);
         self.harness = Harness::recovering(Simulation::settings(seed), store);
-        self.harness.is_store_slow = true;
+        (self.harness.is_store_slow, self.harness.is_pairing_slow) = (true, true);
         self.referees.clear();
         self.endings_before_restart = self.endings.len();
         let restored = self.harness.hub.counts().playing;
         self.record(format!("restarted with {restored} games"));
         if self.harness.hub.tournaments.records().any(|record| record.is_paused) {
             self.record("restarted with a tournament paused".into());
+        }
+        if self.harness.hub.tournaments.records().any(|record| record.summary().round.is_some()) {
+            self.record("restarted with a stage paired".into());
         }
         if self.harness.hub.tournaments.records().any(|record| record.ladder.games > 0) {
             self.record("restarted with a ladder".into());
@@ -141,7 +144,8 @@ impl Simulation {
         if self.rng.random_ratio(1, 3) {
             let name = ["ann", "ben", "cy"].choose(&mut self.rng).unwrap();
             #[rustfmt::skip]
-            let choices = ["PLAY rated", "ENTER cup", "HOST cup players=2\nENTER cup", "HOST top ladder house=easy\nENTER top"];
+            let choices = ["PLAY rated", "ENTER cup", "HOST cup players=2\nENTER cup", "HOST top ladder house=easy\nENTER top",
+                "HOST cup swiss rounds=3 games=1 players=2\nENTER cup", "HOST cup knockout games=1 players=2\nENTER cup"];
             let choice = choices.choose(&mut self.rng).unwrap();
             for line in format!("REGISTER {name}\nLOGIN {name} {name}\n{choice}").lines() {
                 self.submit(id, Request::read(line).unwrap());
@@ -162,6 +166,7 @@ impl Simulation {
     fn finish_slow_work(&mut self) {
         self.harness.store.is_failing = self.rng.random_ratio(1, 8);
         while self.rng.random_ratio(9, 10) && self.harness.let_store_work() {}
+        self.harness.finish_pairing();
         if let Some(index) = (0..self.harness.jobs.len()).choose(&mut self.rng) {
             self.harness.finish_search(index);
         }
@@ -265,11 +270,11 @@ impl Simulation {
             self.submit(id, Request::EndOfInput);
         }
         // Held seats run out of time, tournaments end, and those who are away are forgotten.
-        for round in 0..8 {
-            if round == 5 {
+        for round in 0..16 {
+            if round == 13 {
                 self.end_what_waits_for_good();
             }
-            while self.has_slow_work() {
+            while self.has_slow_work() || !self.harness.stage_jobs.is_empty() {
                 self.finish_slow_work();
                 self.harness.wait(0.3);
             }
@@ -280,13 +285,22 @@ impl Simulation {
         assert!(context.players.ids().is_empty() || self.harness.has_stopped);
         for record in self.harness.hub.tournaments.records() {
             assert!(record.is_over());
-            if let TournamentKind::Scheduled(plan) = record.plan.kind
-                && record.state == TournamentState::Finished
-            {
-                assert_eq!(record.games_played(), plan.expected_games(record.summary().entrants));
+            let (stages, mut games_of_byes) = (record.results.stages(), 0);
+            if let TournamentKind::Scheduled(plan) = record.plan.kind {
+                games_of_byes = plan.games * stages.iter().filter_map(|stage| stage.bye).count();
+                if record.state == TournamentState::Finished {
+                    let games = match plan.format.follows_results() {
+                        true => plan.games * stages.iter().flat_map(Stage::pairs).count(),
+                        false => plan.expected_games(record.summary().entrants),
+                    };
+                    assert_eq!(record.games_played(), games);
+                    let stages = stages.len().min(3);
+                    self.transcript
+                        .push(format!("finished {} in {stages} stages", plan.format.name()));
+                }
             }
             let games: u32 = record.standings().iter().map(|standing| standing.score.games()).sum();
-            assert_eq!(games as usize, 2 * record.games_played());
+            assert_eq!(games as usize, 2 * record.games_played() + games_of_byes);
             if let Some(stored) = self.harness.store.tournaments.get(&record.id) {
                 let mut played = record.ladder.clone();
                 played.rows.retain(|_, row| row.score.games() > 0);
@@ -324,6 +338,10 @@ fn every_history_keeps_the_promises() {
             "provisional=yes",
             "< OK END",
             "< OK WITHDRAW",
+            "byes=1",
+            "finished swiss in 3 stages",
+            "finished knockout in 2 stages",
+            "restarted with a stage paired",
         ],
     );
     for seed in chosen_seed().map_or(0..HISTORIES, |seed| seed..seed + 1) {

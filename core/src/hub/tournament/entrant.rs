@@ -28,11 +28,28 @@ pub struct Entrant {
     pub player: PlayerId,
     attendance: Attendance,
     silent_games: u8,
+    /// Why the entrant has forfeited a stage, until they ask for a game again.
+    forfeit: Option<Reason>,
 }
 
 impl Entrant {
     pub fn new(player: PlayerId) -> Entrant {
-        Entrant { player, attendance: Attendance::Present, silent_games: 0 }
+        Entrant { player, attendance: Attendance::Present, silent_games: 0, forfeit: None }
+    }
+
+    /// Notes that the entrant has given up their remaining games of a stage.
+    pub fn note_forfeit(&mut self, reason: Reason) {
+        self.forfeit = Some(reason);
+        // If they are back for a later stage, one more silent game forfeits that too.
+        self.silent_games = self.silent_games.min(MAX_SILENT_GAMES - 1);
+    }
+
+    /// Why the entrant will not play the next stage, if they will not.
+    pub fn reason_to_sit_out(&self, players: &Players, tournament: TournamentId) -> Option<Reason> {
+        if players.get(self.player).is_none() {
+            return self.forfeit.or(Some(Reason::Disconnect));
+        }
+        self.forfeit.filter(|_| !self.is_ready(players, tournament))
     }
 
     /// Has any absence count only from `due`.
@@ -69,7 +86,7 @@ impl Entrant {
 
     pub fn take_attendance(&mut self, players: &Players, tournament: TournamentId, now: Moment) {
         if self.is_ready(players, tournament) {
-            self.attendance = Attendance::Present;
+            (self.attendance, self.forfeit) = (Attendance::Present, None);
         } else if self.attendance == Attendance::Present {
             self.attendance = Attendance::AbsentSince(now);
         }

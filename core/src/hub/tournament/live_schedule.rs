@@ -5,19 +5,22 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
+use super::admission;
 use super::entrant::{Entrant, is_entered};
 use super::saving::{change_state, log, save};
-use crate::hub::context::{Context, Handled, Notice, Phase, refuse};
+use crate::hub::context::{Context, Handled, Notice, Phase};
 use crate::hub::deadlines::Timer;
+use crate::hub::effect::{Effect, StageJob};
 use crate::hub::game::{Games, Occupant, Pairing};
 use crate::hub::ids::PlayerId;
 use crate::hub::player::{Choice, Player, Transition};
 use crate::model::{Ending, GameId, GameRecord, Name, Reason, ScheduledPlan, Verdict};
-use crate::protocol::ErrorCode;
+use crate::output::{Note, Outlook};
 use crate::rules::Mark;
 use crate::store::api::RunningGame;
 use crate::tournament::{
-    Crosstable, Fate, Fixture, FixtureId, Schedule, TournamentRecord, TournamentState,
+    Crosstable, Fate, Fixture, FixtureId, Forfeit, Schedule, Stage, TournamentRecord,
+    TournamentState, format_of,
 };
 
 /// Unless the host says, an entrant may stay away for one move's time, within these bounds.
@@ -32,6 +35,17 @@ pub struct LiveSchedule {
     /// `None` until the tournament begins.
     schedule: Option<Schedule>,
     running: BTreeMap<GameId, Fixture>,
+    next_stage: NextStage,
+}
+
+/// How far the next stage has come, in a format that follows results.
+#[derive(PartialEq)]
+enum NextStage {
+    NotAsked,
+    /// It is being paired for this field, in which each entrant is present or has a reason not to be.
+    Asked(Vec<Option<Reason>>),
+    /// Too few entrants are left for one.
+    Impossible,
 }
 
 /// Makes the record's results those of its stored games, whose `endings` are sorted by fixture number.
@@ -67,8 +81,13 @@ impl LiveSchedule {
         endings: &[(usize, Ending)],
         running: &[&RunningGame],
     ) -> LiveSchedule {
-        let mut restored =
-            LiveSchedule { plan, entrants: Vec::new(), schedule: None, running: BTreeMap::new() };
+        let mut restored = LiveSchedule {
+            plan,
+            entrants: Vec::new(),
+            schedule: None,
+            running: BTreeMap::new(),
+            next_stage: NextStage::NotAsked,
+        };
         for (index, name) in record.accounts.iter().enumerate() {
             let player = context.await_account(name);
             restored.entrants.push(Entrant::new(player));
@@ -87,6 +106,13 @@ impl LiveSchedule {
         restored.schedule = Some(schedule);
         for (game, fixture) in started {
             restored.note_start(game, fixture);
+        }
+        for Forfeit { stages, losers } in &record.departures.forfeits {
+            let later = record.results.stages().iter().skip(*stages).flat_map(Stage::pairs);
+            let back: Vec<usize> = later.flatten().collect();
+            for &(index, reason) in losers.iter().filter(|(index, _)| !back.contains(index)) {
+                restored.entrants[index].note_forfeit(reason);
+            }
         }
         record.is_paused = true;
         log(record, context);
@@ -183,11 +209,98 @@ impl LiveSchedule {
         losers: Vec<(usize, Reason)>,
     ) {
         let Some(schedule) = &mut self.schedule else { return };
+        for &(index, reason) in &losers {
+            self.entrants[index].note_forfeit(reason);
+        }
         record.departures.forfeits.push(schedule.forfeit(losers, &mut record.results));
         save(record, context);
     }
 
-    /// Whether the field is closed, and games may start.
+    fn index_of(&self, player: PlayerId) -> Option<usize> {
+        self.entrants.iter().position(|entrant| entrant.player == player)
+    }
+
+    /// For each entrant, why they will not play the next stage.
+    fn field(&self, record: &TournamentRecord, context: &Context) -> Vec<Option<Reason>> {
+        self.entrants.iter().map(|it| it.reason_to_sit_out(&context.players, record.id)).collect()
+    }
+
+    /// Has the shell pair the next stage, if it is time for that.
+    fn ask_for_stage(&mut self, record: &TournamentRecord, context: &mut Context) {
+        if self.next_stage == NextStage::NotAsked
+            && self.schedule.as_ref().is_some_and(|it| it.needs_stage(&record.results))
+        {
+            let field = self.field(record, context);
+            context.emit(Effect::Pair(Box::new(StageJob {
+                tournament: record.id,
+                plan: self.plan,
+                results: record.results.clone(),
+                absent: (0..field.len()).filter(|&index| field[index].is_some()).collect(),
+            })));
+            self.next_stage = NextStage::Asked(field);
+        }
+    }
+
+    /// Begins the stage that was asked for, unless somebody has come or gone meanwhile.
+    pub fn take_stage(
+        &mut self,
+        record: &mut TournamentRecord,
+        context: &mut Context,
+        stage: Stage,
+    ) {
+        let field = self.field(record, context);
+        let asked = std::mem::replace(&mut self.next_stage, NextStage::NotAsked);
+        let Some(schedule) = &mut self.schedule else { return };
+        if asked != NextStage::Asked(field.clone()) {
+            return;
+        }
+        if stage.pairings.is_empty() {
+            self.next_stage = NextStage::Impossible;
+            return;
+        }
+
+        let (paired, bye) = (Vec::from_iter(stage.pairs().flatten()), stage.bye);
+        schedule.add_stage(stage, &mut record.results, |_| Fate::Unplayed);
+        let losers: Vec<_> = paired.iter().filter_map(|&it| Some((it, field[it]?))).collect();
+        if losers.is_empty() {
+            save(record, context);
+        } else {
+            self.forfeit(record, context, losers);
+        }
+
+        for index in paired.into_iter().chain(bye).filter(|&index| field[index].is_none()) {
+            let entrant = &mut self.entrants[index];
+            // Nobody was needed while the last stage went on, so any absence counts only from now.
+            entrant.excuse_until(context.now);
+            if Some(index) == bye {
+                let (tournament, outlook) = (record.name.clone(), Outlook::Bye);
+                context.note(entrant.player, || Note::Entered { tournament, outlook });
+            } else if !entrant.is_ready(&context.players, record.id) {
+                context.note(entrant.player, || Note::NextTournamentGame);
+            }
+        }
+    }
+
+    /// What an entrant who has no game is waiting for.
+    pub fn outlook_of(&self, record: &TournamentRecord, player: PlayerId) -> Outlook {
+        let (Some(schedule), Some(index), Some(stage)) =
+            (&self.schedule, self.index_of(player), record.results.stages().last())
+        else {
+            return Outlook::Game;
+        };
+        let format = format_of(self.plan);
+        if schedule.entrants_with_games_left().contains(&index) {
+            Outlook::Game
+        } else if format.is_out(&record.results, index) || !format.has_next_stage(&record.results) {
+            Outlook::End
+        } else if stage.bye == Some(index) {
+            Outlook::Bye
+        } else {
+            Outlook::NextRound
+        }
+    }
+
+    /// Whether games may start.
     pub fn has_begun(&self) -> bool {
         self.schedule.is_some()
     }
@@ -200,21 +313,10 @@ impl LiveSchedule {
         player: PlayerId,
     ) -> Handled {
         if self.has_begun() {
-            return refuse(
-                ErrorCode::Denied,
-                "It has begun. An entrant who has not withdrawn comes back with LOGIN or RESUME.",
-            );
+            let has_withdrawn = self.index_of(player).is_some();
+            admission::ensure_admits_late(self.plan, record, context, player, has_withdrawn)?;
         }
-        if !self.plan.has_room_for(self.entrants.len() + 1) {
-            return refuse(
-                ErrorCode::Limit,
-                "It is full: up to 200 entrants and 100000 games. HOST another.",
-            );
-        }
-        if record.plan.game.rated {
-            context.ensure_may_be_rated(player)?;
-        }
-        Ok(())
+        admission::ensure_admits(self.plan, record, context, player)
     }
 
     /// Adds a player to the field, unless they are in it.
@@ -224,19 +326,24 @@ impl LiveSchedule {
         context: &mut Context,
         player: PlayerId,
     ) {
-        if self.entrants.iter().any(|entrant| entrant.player == player) {
+        if self.index_of(player).is_some() {
             return;
         }
         self.entrants.push(Entrant::new(player));
+        if self.has_begun() {
+            record.results.add_entrant(context.players[player].name().clone());
+            record.accounts.extend(context.players[player].account().cloned());
+            return save(record, context);
+        }
         self.list_entrants(record, context);
         if self.plan.players == Some(self.entrants.len()) {
             self.begin(record, context);
         }
     }
 
-    /// Closes the field, and pairs the first stage.
+    /// Starts the schedule.
     pub fn begin(&mut self, record: &mut TournamentRecord, context: &mut Context) {
-        self.schedule = Some(Schedule::new(self.plan, &mut record.results));
+        self.schedule = Some(replay(self.plan, record, &[], &[]).0);
         change_state(record, context, TournamentState::Running);
         context.notify(Notice::EntrantChanged(record.id));
     }
@@ -251,9 +358,7 @@ impl LiveSchedule {
     ) {
         if self.schedule.is_none() {
             self.list_entrants(record, context);
-        } else if let Some(index) =
-            self.entrants.iter().position(|entrant| entrant.player == player)
-        {
+        } else if let Some(index) = self.index_of(player) {
             record.departures.withdrawn.push(index);
             self.forfeit(record, context, vec![(index, reason)]);
         }
@@ -297,7 +402,8 @@ impl LiveSchedule {
         if record.is_paused {
             self.end_pause(record, context);
         }
-        if context.phase == Phase::Open && !record.is_paused && !self.is_complete() {
+        if context.phase == Phase::Open && !record.is_paused && !self.is_complete(record) {
+            self.ask_for_stage(record, context);
             self.start_games(record, context, games);
             for entrant in &mut self.entrants {
                 entrant.take_attendance(&context.players, record.id, context.now);
@@ -307,8 +413,9 @@ impl LiveSchedule {
     }
 
     /// Whether nothing is left to play.
-    pub fn is_complete(&self) -> bool {
-        self.schedule.as_ref().is_some_and(Schedule::is_over)
+    pub fn is_complete(&self, record: &TournamentRecord) -> bool {
+        self.next_stage == NextStage::Impossible
+            || self.schedule.as_ref().is_some_and(|schedule| schedule.is_over(&record.results))
     }
 
     /// The games that have started and have not been counted.

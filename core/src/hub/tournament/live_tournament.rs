@@ -12,10 +12,10 @@ use crate::hub::game::Games;
 use crate::hub::ids::PlayerId;
 use crate::hub::player::Transition;
 use crate::model::{Ending, Name, Reason, TournamentKind};
-use crate::output::Reply;
+use crate::output::{Outlook, Reply};
 use crate::protocol::Event;
 use crate::store::api::{FinishedGame, RunningGame};
-use crate::tournament::{TournamentRecord, TournamentState};
+use crate::tournament::{Stage, TournamentRecord, TournamentState};
 
 /// A tournament that has not begun in this time is called off.
 const TIME_TO_BEGIN: Duration = Duration::from_secs(3600);
@@ -145,6 +145,25 @@ impl LiveTournament {
         context.notify(Notice::EntrantChanged(self.record.id));
     }
 
+    pub fn take_stage(&mut self, context: &mut Context, stage: Stage) {
+        let is_ending = self.is_ending();
+        match &mut self.director {
+            Director::Schedule(live) if !is_ending => {
+                live.take_stage(&mut self.record, context, stage)
+            }
+            Director::Schedule(_) | Director::Ladder(_) => {}
+        }
+        context.notify(Notice::EntrantChanged(self.record.id));
+    }
+
+    /// What an entrant who has no game is waiting for.
+    pub fn outlook_of(&self, player: PlayerId) -> Outlook {
+        match &self.director {
+            Director::Schedule(live) => live.outlook_of(&self.record, player),
+            Director::Ladder(_) => Outlook::Game,
+        }
+    }
+
     /// Whether entrants stay in the tournament when they go away or choose something else.
     pub fn holds_entrants(&self) -> bool {
         match &self.director {
@@ -246,7 +265,9 @@ impl LiveTournament {
         }
 
         let (has_ended, state) = match director {
-            Director::Schedule(live) if live.is_complete() => (true, TournamentState::Finished),
+            Director::Schedule(live) if live.is_complete(record) => {
+                (true, TournamentState::Finished)
+            }
             Director::Schedule(_) => (has_ended, TournamentState::Abandoned),
             Director::Ladder(_) => (has_ended, TournamentState::Finished),
         };

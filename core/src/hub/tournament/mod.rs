@@ -1,5 +1,6 @@
 //! Hosted tournaments, and their commands: `HOST`, `ENTER`, `BEGIN`, `END`, `WITHDRAW` and `STANDINGS`.
 
+mod admission;
 mod entrant;
 mod ladder;
 mod live_schedule;
@@ -16,10 +17,10 @@ use super::game::Games;
 use super::ids::PlayerId;
 use super::player::{Choice, State, Transition};
 use crate::model::{Ending, Name, Reason, TournamentKind, TournamentPlan};
-use crate::output::{Note, Reply};
+use crate::output::{Note, Outlook, Reply};
 use crate::protocol::{ErrorCode, Event, Refusal, Verb};
 use crate::store::api::RunningGame;
-use crate::tournament::{StandingsTable, TournamentId, TournamentRecord};
+use crate::tournament::{Stage, StandingsTable, TournamentId, TournamentRecord};
 
 const MAX_UNFINISHED: usize = 100;
 const MAX_UNFINISHED_PER_ADDRESS: usize = 20;
@@ -210,7 +211,9 @@ impl Tournaments {
         self.advance(context, games, id);
         if context.players[player].state() == State::Ready(id) {
             context.tell(player, Event::Waiting);
-            context.note(player, || Note::Entered { tournament: name });
+            let tournament = self.unfinished.get(&id);
+            let outlook = tournament.map_or(Outlook::Game, |it| it.outlook_of(player));
+            context.note(player, || Note::Entered { tournament: name, outlook });
         }
     }
 
@@ -308,6 +311,13 @@ impl Tournaments {
     pub fn take_sync(&mut self, context: &mut Context, id: TournamentId) {
         if let Some(tournament) = self.unfinished.get_mut(&id) {
             tournament.take_sync(context);
+        }
+    }
+
+    /// Takes the next stage of a tournament, which may have ended since it asked.
+    pub fn take_stage(&mut self, context: &mut Context, id: TournamentId, stage: Stage) {
+        if let Some(tournament) = self.unfinished.get_mut(&id) {
+            tournament.take_stage(context, stage);
         }
     }
 

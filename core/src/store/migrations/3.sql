@@ -47,6 +47,18 @@ CREATE TABLE run_openings (
     moves TEXT NOT NULL
 );
 
+-- The flags that named its entries and its terms, for a final to take over:
+CREATE TABLE run_flags (
+    number INTEGER PRIMARY KEY,
+    flag TEXT NOT NULL
+);
+-- The shards whose games it has taken, each by a digest of those games.
+-- A shard's own database has its number and the number of shards among the counters.
+CREATE TABLE run_gathered (
+    digest TEXT PRIMARY KEY,
+    shard TEXT NOT NULL
+) WITHOUT ROWID;
+
 -- How many of a game's first moves were a given opening. Earlier formats left that to the plan.
 ALTER TABLE games ADD COLUMN given INTEGER NOT NULL DEFAULT 0;
 CREATE VIEW plans AS SELECT id AS plan_id, plan_json, plan_json ->> 'games' AS rounds,

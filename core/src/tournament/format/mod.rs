@@ -1,29 +1,63 @@
 //! The formats of tournaments that have an end. Each format has a file here.
 
+mod gauntlet;
+mod knockout;
+mod round;
 mod round_robin;
+mod swiss;
+#[cfg(test)]
+mod tests;
 
+use self::gauntlet::Gauntlet;
+use self::knockout::Knockout;
+pub use self::round::{Contestant, Meeting, Round};
 use self::round_robin::RoundRobin;
+use self::swiss::Swiss;
 use super::crosstable::Crosstable;
 use super::places::places;
-use crate::model::{FormatPlan, Standing};
-
-/// The pairings that can be played side by side. Each names first the entrant who is X in its first
-/// game. No two entrants are paired twice in one stage.
-pub type Stage = Vec<[usize; 2]>;
+use super::stage::Stage;
+use crate::model::{FormatPlan, ScheduledPlan, Standing};
 
 /// What an entrant's place goes by. Greater is better, and the first figure counts most.
 pub type Merit = [u64; 3];
 
-/// Who plays whom, and in which order the entrants finish.
+/// Who plays whom, and in which order the entrants finish. A format has no state.
 ///
-/// A format has no state. After a restart it is asked the same questions, and must answer the same.
+/// The methods that have a default matter only to a format that [follows results](FormatPlan::follows_results).
 pub trait Format {
-    /// The stage after the `earlier` ones, whose games are all in `results`. An empty stage ends the
-    /// tournament. The entrants who are `gone` forfeit any pairing that they are given.
-    fn next_stage(&self, results: &Crosstable, earlier: &[Stage], gone: &[usize]) -> Stage;
+    /// The next stage, once every game so far is in `results`. A format may leave out the entrants who
+    /// are `absent`. A stage with no pairing ends the tournament.
+    fn next_stage(&self, results: &Crosstable, absent: &[usize]) -> Stage;
+
+    /// Whether a stage will follow those in `results`.
+    fn has_next_stage(&self, results: &Crosstable) -> bool {
+        results.games() == 0 && results.entrants().len() >= 2
+    }
 
     /// The most stages in which the same two entrants can be paired.
-    fn most_pairings_of_a_pair(&self) -> usize;
+    fn most_pairings_of_a_pair(&self) -> usize {
+        1
+    }
+
+    /// How many pairings the results so far have added to those that the plan expects.
+    fn extra_pairings(&self, _results: &Crosstable) -> usize {
+        0
+    }
+
+    /// Whether an entrant has no more games, although the tournament may go on.
+    fn is_out(&self, _results: &Crosstable, _entrant: usize) -> bool {
+        false
+    }
+
+    /// The round that is being played, from 1, and the number of rounds.
+    fn current_round(&self, _results: &Crosstable) -> Option<[usize; 2]> {
+        None
+    }
+
+    /// Who has met whom in each round, for a report or a page.
+    fn rounds(&self, _results: &Crosstable) -> Vec<Round> {
+        Vec::new()
+    }
 
     /// The merit of each entrant.
     fn merits(&self, results: &Crosstable) -> Vec<Merit>;
@@ -36,17 +70,21 @@ pub trait Format {
 
     /// Each entrant's number and standing, best first.
     fn standings(&self, results: &Crosstable) -> Vec<(usize, Standing)> {
-        let mut standings = Vec::new();
-        for (entrant, place) in places(&self.merits(results)) {
-            standings.push((entrant, results.standing(entrant, place)));
-        }
-        standings
+        standings_by(&self.merits(results), results)
     }
 }
 
+fn standings_by(merits: &[Merit], results: &Crosstable) -> Vec<(usize, Standing)> {
+    let row = |(entrant, place)| (entrant, results.standing(entrant, place));
+    places(merits).into_iter().map(row).collect()
+}
+
 /// The format that a plan names.
-pub fn format_of(plan: FormatPlan) -> Box<dyn Format> {
-    match plan {
+pub fn format_of(plan: ScheduledPlan) -> Box<dyn Format> {
+    match plan.format {
         FormatPlan::RoundRobin => Box::new(RoundRobin),
+        FormatPlan::Swiss { rounds } => Box::new(Swiss { rounds, games: plan.games }),
+        FormatPlan::Knockout => Box::new(Knockout { games: plan.games as u32 }),
+        FormatPlan::Gauntlet => Box::new(Gauntlet),
     }
 }

@@ -1,27 +1,22 @@
 //! The round robin: everyone plays everyone, in a single stage.
 
-use super::{Format, Merit, Stage};
+use super::{Format, Merit};
 use crate::tournament::crosstable::Crosstable;
+use crate::tournament::stage::Stage;
 
 /// The order of its pairings must never change, because stored fixture numbers refer to it.
 pub struct RoundRobin;
 
 impl Format for RoundRobin {
-    fn next_stage(&self, results: &Crosstable, earlier: &[Stage], _: &[usize]) -> Stage {
-        let mut stage = Stage::new();
-        if earlier.is_empty() {
-            for high in 0..results.entrants().len() {
-                for low in 0..high {
-                    // With an odd number of games, each entrant is X in about half of the odd ones.
-                    stage.push(if (low + high) % 2 == 1 { [low, high] } else { [high, low] });
-                }
+    fn next_stage(&self, results: &Crosstable, _: &[usize]) -> Stage {
+        let mut pairs = Vec::new();
+        for high in 0..results.entrants().len() {
+            for low in 0..high {
+                // With an odd number of games, each entrant is X in about half of the odd ones.
+                pairs.push(if (low + high) % 2 == 1 { [low, high] } else { [high, low] });
             }
         }
-        stage
-    }
-
-    fn most_pairings_of_a_pair(&self) -> usize {
-        1
+        Stage::new(pairs, None)
     }
 
     fn merits(&self, results: &Crosstable) -> Vec<Merit> {

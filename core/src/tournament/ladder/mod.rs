@@ -93,6 +93,7 @@ impl LadderTable {
         for (index, place) in places(&points) {
             let (name, row) = rows[index];
             standings.push(Standing {
+                swiss: None,
                 place,
                 name: name.clone(),
                 score: row.score,

@@ -1,0 +1,54 @@
+//! Who may enter a scheduled tournament.
+
+use crate::hub::context::{Context, Handled, refuse};
+use crate::hub::ids::PlayerId;
+use crate::model::ScheduledPlan;
+use crate::protocol::ErrorCode;
+use crate::tournament::{TournamentRecord, format_of};
+
+/// Refuses a player for whom the tournament has no place.
+pub fn ensure_admits(
+    plan: ScheduledPlan,
+    record: &TournamentRecord,
+    context: &Context,
+    player: PlayerId,
+) -> Handled {
+    if !plan.has_room_for(record.results.entrants().len() + 1) {
+        return refuse(
+            ErrorCode::Limit,
+            "It is full: up to 200 entrants and 100000 games. HOST another.",
+        );
+    }
+    if record.plan.game.rated {
+        context.ensure_may_be_rated(player)?;
+    }
+    Ok(())
+}
+
+/// Refuses a player who may not join a tournament that has begun.
+pub fn ensure_admits_late(
+    plan: ScheduledPlan,
+    record: &TournamentRecord,
+    context: &Context,
+    player: PlayerId,
+    has_withdrawn: bool,
+) -> Handled {
+    let player = &context.players[player];
+    let is_name_taken = record.results.entrants().contains(player.name());
+    let text = if !plan.format.takes_latecomers() {
+        "It has begun. An entrant who has not withdrawn comes back with LOGIN or RESUME."
+    } else if has_withdrawn || (is_name_taken && player.account().is_some()) {
+        "You have withdrawn from it, and cannot enter again. STANDINGS shows how it goes."
+    } else if !format_of(plan).has_next_stage(&record.results) {
+        "Its last round has begun. STANDINGS shows how it goes."
+    } else if is_name_taken {
+        let text = "An entrant has that name. Come back with RESUME, or take another NAME.";
+        return refuse(ErrorCode::NameTaken, text);
+    } else if context.settings.has_store && record.is_durable() && player.account().is_none() {
+        // With a guest in it, a restart would abandon the tournament.
+        "All its entrants have accounts, so that it outlasts a restart. LOGIN or REGISTER first."
+    } else {
+        return Ok(());
+    };
+    refuse(ErrorCode::Denied, text)
+}

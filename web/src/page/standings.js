@@ -1,0 +1,164 @@
+// The tables of a tournament, for its page and for its report.
+
+import { footnote, html } from "./dom.js";
+import { playerLink } from "./links.js";
+import { bracket, swissRounds } from "./rounds.js";
+import { cell, heading, table, who, whoHeading } from "./table.js";
+import { CAUSES, halves } from "./words.js";
+
+/** @typedef {import("./dom.js").Child} Child */
+/**
+ * @typedef {{place: number, name: string, points: number, games: number, wins: number, draws: number, losses: number,
+ *   sonneborn_berger?: number, buchholz?: number, byes?: number,
+ *   elo?: number, elo_margin?: number, tier?: number, rating?: number, rd?: number, provisional?: boolean,
+ *   unplayed?: number, forfeits: Record<string, number>, causes?: Record<string, number>,
+ *   against: ({points: number, games: number} | null)[]}} Standing
+ */
+/** @typedef {{kind: string, standings: Standing[], rounds: import("./rounds.js").Round[], challenger: string | null}} Results */
+
+/** How each format ranks its entrants. @type {Record<string, string>} */
+const ORDER = {
+  "round-robin":
+    "Places go by points, then by the tie-break, then by wins. A win is 1 point and a draw ½. The tie-break (Sonneborn-Berger) adds up the points taken from each opponent, times that opponent's total.",
+  swiss:
+    "Places go by points, then by Buchholz, which adds up the opponents' points, then by Sonneborn-Berger. A win is 1 point and a draw ½. The games of a bye count as drawn.",
+  knockout: "Places go by the round reached.",
+  gauntlet: "Places go by the share of the points taken from the challenger, who stands at a half.",
+};
+
+/** @param {Standing} row */
+const entrant = (row) =>
+  who(
+    row.place,
+    playerLink(row.name),
+    row.rating === undefined ? halves(row.points) : `${row.rating}${row.provisional ? "?" : ""}`,
+  );
+
+/**
+ * The headings and values of the columns beside the score. The tie-break is first, because it decides the order.
+ * @param {Standing} row @returns {[string, string | number | undefined][]}
+ */
+function merits({ rd, provisional, elo, elo_margin, tier, sonneborn_berger, buchholz, byes }) {
+  if (rd !== undefined) return [["Margin", rd ? `± ${2 * rd}${provisional ? ", provisional" : ""}` : "fixed"]];
+  /** @type {[string, string | number | undefined][]} */
+  const columns = [
+    ["Tie-break", sonneborn_berger],
+    ["Buchholz", buchholz],
+    ["Byes", byes],
+    ["Elo", elo === undefined ? elo : `${elo > 0 ? "+" : ""}${elo} ± ${elo_margin}`],
+    ["Tier", tier],
+  ];
+  return columns.filter(([, value]) => value !== undefined);
+}
+
+/** @param {Standing} row */
+function forfeitsInWords({ forfeits, causes, unplayed }) {
+  const parts = Object.entries(causes ?? forfeits).map(([kind, count]) => `${CAUSES[kind] ?? kind} (${count})`);
+  return parts.join(", ") + (unplayed ? `; ${unplayed} unplayed` : "");
+}
+
+/** @param {Standing[]} standings */
+function standingsTable(standings) {
+  const [first] = standings;
+  if (!first) return null;
+  const hasForfeits = standings.some(({ forfeits }) => Object.keys(forfeits).length);
+  const names = [...merits(first).map(([name]) => name), "Games", "Won", "Drawn", "Lost"];
+  const headings = [
+    whoHeading(first.rating === undefined ? "Points" : "Rating"),
+    ...names.map((text) => heading(text)),
+  ];
+  const games = (/** @type {Standing} */ { name, games }) =>
+    html("a", { href: `?player=${name}`, title: `The games of ${name}` }, `${games} ›`);
+  const rows = standings.map((row) =>
+    html(
+      "tr",
+      {},
+      entrant(row),
+      merits(row).map(([, value]) => cell(value, "quiet")),
+      cell(games(row), "link"),
+      [row.wins, row.draws, row.losses].map((count) => cell(count)),
+      hasForfeits && cell(forfeitsInWords(row), "left quiet"),
+    ),
+  );
+  return table("Standings", hasForfeits ? [...headings, heading("Forfeits", "left")] : headings, rows);
+}
+
+/** @param {Standing[]} standings @param {Child} link beside the heading */
+export const ladderTable = (standings, link) =>
+  html(
+    "section",
+    { id: "standings", class: "narrow" },
+    html("h2", {}, "Standings", link),
+    standingsTable(standings),
+    footnote(
+      "Everyone starts at 1500. The margin is how far a rating may be out, beside those of its opponents. One with a ? is provisional: it needs more games against near opponents.",
+    ),
+  );
+
+/** A to Z, then AA. A number would be taken for a place, which entrants may share. @param {number} index @returns {string} */
+const columnName = (index) =>
+  (index < 26 ? "" : columnName(Math.floor(index / 26) - 1)) + String.fromCharCode(65 + (index % 26));
+
+/** @param {Standing[]} standings */
+function crosstable(standings) {
+  const rows = standings.map((row, index) =>
+    html(
+      "tr",
+      {},
+      entrant(row),
+      cell(columnName(index), "key"),
+      row.against.slice(0, standings.length).map((score, column) => {
+        if (!score) return cell("", column === index ? "cross self" : "cross");
+        const opponent = standings[column].name;
+        const title = `${row.name} took ${halves(score.points)} of ${score.games} from ${opponent}`;
+        const link = html(
+          "a",
+          { href: `?player=${row.name}&opponent=${opponent}`, title, "aria-label": title },
+          halves(score.points),
+        );
+        return cell(link, `cross ${["behind", "level", "ahead"][Math.sign(2 * score.points - score.games) + 1]}`);
+      }),
+    ),
+  );
+  const columns = standings.map(({ name }, index) => heading(columnName(index), "cross", name));
+  return table("Crosstable", [whoHeading("Points"), heading("", "key"), ...columns], rows);
+}
+
+/** @param {Results} results @param {Child} link beside the heading */
+const standingsSection = ({ kind, standings, challenger }, link) =>
+  html(
+    "section",
+    { id: "standings" },
+    html("h2", {}, "Standings", link),
+    standingsTable(standings),
+    footnote(ORDER[kind], challenger && ` The challenger is ${challenger}.`),
+    standings[0]?.elo !== undefined &&
+      footnote(
+        "Elo decides no place. It is strength against the average, and is within its margin 19 times in 20. Entrants in the same tier are too close to rank with confidence.",
+      ),
+  );
+
+/** @param {Standing[]} standings */
+const crosstableSection = (standings) =>
+  html(
+    "section",
+    { id: "crosstable" },
+    html("h2", {}, "Crosstable"),
+    crosstable(standings),
+    footnote("Each row's points against the entrant of each column's letter. A score leads to its games."),
+  );
+
+/**
+ * The format's main view, with the `boards` in play beside it, and then its other views.
+ * @param {Results} results @param {Child} [link] beside the heading of the standings @param {Child} [boards]
+ */
+export function tables(results, link, boards) {
+  const { kind, standings, rounds } = results;
+  const [first, ...rest] = [
+    kind === "knockout" && rounds.length > 0 && bracket(rounds),
+    standingsSection(results, link),
+    kind === "swiss" && swissRounds(rounds),
+    kind === "round-robin" && crosstableSection(standings),
+  ].filter(Boolean);
+  return html("div", { class: "pair" }, boards ? html("div", { class: "with-boards" }, first, boards) : first, rest);
+}
