@@ -3,7 +3,7 @@
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use noughts_core::model::{Ending, FormatPlan, Reason, ScheduledPlan};
+use noughts_core::model::{Ending, FormatPlan, Reason, ScheduledPlan, Verdict};
 use noughts_core::rules::Mark;
 use noughts_core::tournament::{Crosstable, Fate, Fixture, Schedule, format_of};
 use rand::seq::SliceRandom;
@@ -53,8 +53,8 @@ fn simulate(plan: ScheduledPlan, players: usize, seed: u64) -> (f64, Duration) {
         let lead =
             (true_ranks[fixture.o] - true_ranks[fixture.x]) * ELO_RANGE / (players - 1) as f64;
         let does_x_win = rng.random_bool(1.0 / (1.0 + 10_f64.powf(-lead / 400.0)));
-        let loser = if does_x_win { Mark::O } else { Mark::X };
-        Fate::Played(fixture.entrants(), Ending::lost_by(loser, Reason::Line))
+        let verdict = Verdict::Won(if does_x_win { Mark::X } else { Mark::O });
+        Fate::Played(fixture.entrants(), Ending { verdict, reason: Reason::Line })
     };
 
     let names = (0..players).map(|number| format!("p{number}").parse().unwrap());
@@ -84,7 +84,7 @@ fn simulate(plan: ScheduledPlan, players: usize, seed: u64) -> (f64, Duration) {
 
 /// The round robin has as many players and no pairing to do, so it shows what their games alone cost.
 pub fn beside_a_swiss_of_200() {
-    for options in ["games=2", "swiss rounds=200 games=1"] {
+    for options in ["games=5", "swiss rounds=200 games=1"] {
         let server = Server::daemon("");
         let (mut host, mut player) = (server.connect(), server.connect());
         host.ask(&format!("HOST cup {options}"), "OK HOST");
@@ -93,7 +93,7 @@ pub fn beside_a_swiss_of_200() {
         host.ask("BEGIN cup", "OK BEGIN");
         let mut times = Vec::new();
         std::thread::scope(|scope| {
-            let playing = scope.spawn(|| crowd.play_for(3.0));
+            let playing = scope.spawn(|| crowd.play_for(10.0));
             while !playing.is_finished() {
                 player.ask("LEAVE\nSOLO size=26 k=26", "TURN");
                 for cell in 1..=100 {

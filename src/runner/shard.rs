@@ -5,7 +5,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::model::{ScheduledPlan, TextError};
-use crate::tournament::{Crosstable, format_of};
+use crate::tournament::{Crosstable, Fate, Schedule};
 
 const MAX_SHARDS: usize = 1000;
 
@@ -52,28 +52,31 @@ impl FromStr for Shard {
     }
 }
 
-/// The games of one shard. They are dealt like cards, pairing by pairing, so that each shard gets as
-/// many games, and some of each entry's.
+/// The games of one shard. The run's games are cut into equal parts, in the order in which one machine would
+/// play them. So each entry has about as many games in each shard, and a shard can keep its cores busy.
 pub struct Share {
     shard: Shard,
-    games: usize,
-    /// By the two entries, the lower number first.
-    pairing_numbers: HashMap<[usize; 2], usize>,
+    /// How many games the whole run has.
+    total: usize,
+    /// Each pairing's turn within a round, by its two entries, the lower number first.
+    turns: HashMap<[usize; 2], usize>,
 }
 
 impl Share {
-    /// `field` has every entry. One machine may set an entry aside, and must still deal as the others do.
+    /// `field` has every entry. One machine may set an entry aside, and must still cut as the others do.
     pub fn new(shard: Shard, plan: ScheduledPlan, field: &Crosstable) -> Share {
-        let stage = format_of(plan).next_stage(field, &[]);
-        let pairing_numbers = stage.pairs().map(in_order).zip(0..).collect();
-        Share { shard, games: plan.games, pairing_numbers }
+        let (mut results, one_round) = (field.clone(), ScheduledPlan { games: 1, ..plan });
+        let mut schedule = Schedule::replay(one_round, &mut results, &[], |_| Fate::Unplayed);
+        let fixtures = std::iter::from_fn(|| schedule.take_by_round(|_| true));
+        let turns: HashMap<_, _> = fixtures.map(|it| in_order(it.entrants())).zip(0..).collect();
+        Share { shard, total: turns.len() * plan.games, turns }
     }
 
     /// Whether the shard plays this round of these two entries.
     pub fn has(&self, entries: [usize; 2], round: usize) -> bool {
-        let Shard { count, number } = self.shard;
-        let pairing = self.pairing_numbers.get(&in_order(entries));
-        pairing.is_some_and(|pairing| (pairing * self.games + round) % count == number - 1)
+        let Some(turn) = self.turns.get(&in_order(entries)) else { return false };
+        let position = round * self.turns.len() + turn;
+        position * self.shard.count / self.total + 1 == self.shard.number
     }
 }
 
@@ -85,6 +88,7 @@ fn in_order([one, other]: [usize; 2]) -> [usize; 2] {
 mod tests {
     use super::*;
     use crate::model::FormatPlan;
+    use crate::tournament::format_of;
 
     #[test]
     fn each_game_is_in_one_shard_and_shards_differ_by_a_game_at_most() {

@@ -57,7 +57,7 @@ pub enum ShardNews {
     Gathered { taken: usize, known: usize, foreign: usize, is_finished: bool },
     /// Both these directories hold it.
     Duplicated([PathBuf; 2]),
-    /// It was dealt from a run of another size.
+    /// It was part of a run of another size.
     OtherSize { entries: usize, games: usize },
     /// Its games of this entry are left out, and played again.
     Replayed(Name),

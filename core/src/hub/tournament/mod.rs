@@ -212,8 +212,8 @@ impl Tournaments {
         if context.players[player].state() == State::Ready(id) {
             context.tell(player, Event::Waiting);
             let tournament = self.unfinished.get(&id);
-            let outlook = tournament.map_or(Outlook::Game, |it| it.outlook_of(player));
-            context.note(player, || Note::Entered { tournament: name, outlook });
+            let outlook = || tournament.map_or(Outlook::Game, |it| it.outlook_of(player));
+            context.note(player, || Note::Entered { tournament: name, outlook: outlook() });
         }
     }
 

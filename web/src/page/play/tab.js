@@ -131,7 +131,7 @@ export class Tab {
     return isWaiting || (game !== null && (!game.result || this.world.now < savedAt + FRESH_MS));
   }
 
-  /** Nobody would see a game of a ladder begin in a hidden tab. A round robin's must be asked for, or it is forfeited. */
+  /** Nobody would see a game of a ladder begin in a hidden tab. Other tournaments' must be asked for, or it is forfeited. */
   get mayAsk() {
     const { choice } = this.seat;
     return !(this.world.isHidden && choice?.tournament && choice.isLadder !== false);
