@@ -52,12 +52,12 @@ impl FromStr for Shard {
     }
 }
 
-/// The games of one shard. The run's games are cut into equal parts, in the order in which one machine would
-/// play them. So each entry has about as many games in each shard, and a shard can keep its cores busy.
+/// The games of one shard. A list of the run's games is cut into equal parts. The list takes the pairings in
+/// the order of play, over and over, so that each entry has about as many games in each shard.
 pub struct Share {
     shard: Shard,
-    /// How many games the whole run has.
-    total: usize,
+    /// The games of one pairing.
+    games: usize,
     /// Each pairing's turn within a round, by its two entries, the lower number first.
     turns: HashMap<[usize; 2], usize>,
 }
@@ -69,14 +69,15 @@ impl Share {
         let mut schedule = Schedule::replay(one_round, &mut results, &[], |_| Fate::Unplayed);
         let fixtures = std::iter::from_fn(|| schedule.take_by_round(|_| true));
         let turns: HashMap<_, _> = fixtures.map(|it| in_order(it.entrants())).zip(0..).collect();
-        Share { shard, total: turns.len() * plan.games, turns }
+        Share { shard, games: plan.games, turns }
     }
 
     /// Whether the shard plays this round of these two entries.
     pub fn has(&self, entries: [usize; 2], round: usize) -> bool {
         let Some(turn) = self.turns.get(&in_order(entries)) else { return false };
-        let position = round * self.turns.len() + turn;
-        position * self.shard.count / self.total + 1 == self.shard.number
+        // Each pairing starts at another round, since the games of some openings take longer.
+        let position = (round + turn) % self.games * self.turns.len() + turn;
+        position * self.shard.count / (self.games * self.turns.len()) + 1 == self.shard.number
     }
 }
 

@@ -247,7 +247,14 @@ impl Tally {
     /// Gives out the next game between two free entries. Its X and O are numbers of entries.
     pub fn take_fixture(&mut self, is_free: impl Fn(usize) -> bool) -> Option<Fixture> {
         let players = self.players();
-        let fixture = self.schedule.take_by_round(|player| is_free(players[player]))?;
+        let is_free = |player: usize| is_free(players[player]);
+        // A shard has few games of each round, and would wait too often if it went round by round.
+        let fixture = match self.share {
+            Some(_) => self
+                .schedule
+                .take_among(&Vec::from_iter((0..players.len()).filter(|&it| is_free(it))))?,
+            None => self.schedule.take_by_round(is_free)?,
+        };
         Some(Fixture { x: players[fixture.x], o: players[fixture.o], ..fixture })
     }
 

@@ -166,7 +166,7 @@ impl Schedule {
         (0..has_games.len()).filter(|&entrant| has_games[entrant]).collect()
     }
 
-    /// The hub's rule: gives out a game of the two `ready` entrants who have met least, so that an
+    /// The rule of the hub and of a shard: gives out a game of the two `ready` entrants who have met least, so that an
     /// absent entrant holds nobody up. `ready` must be sorted.
     pub fn take_among(&mut self, ready: &[usize]) -> Option<Fixture> {
         let (mut chosen, mut least) = (None, self.plan.games);
