@@ -5,6 +5,7 @@ use std::fmt;
 use indicatif::HumanDuration;
 
 use super::match_report::RunningScore;
+use crate::model::FormatPlan;
 use crate::runner::{LongRun, Progress};
 
 impl fmt::Display for Progress<'_> {
@@ -40,11 +41,27 @@ impl fmt::Display for LongRun {
             return f.write_str(" To finish sooner, use --sprt or fewer --games");
         }
 
-        f.write_str(" To finish sooner, use fewer --games, or:")?;
+        let fewer = if let FormatPlan::Swiss { .. } = self.format {
+            "--rounds or --games"
+        } else {
+            "--games"
+        };
+        write!(f, " To finish sooner, use fewer {fewer}")?;
+        if !self.cheaper.is_empty() || !self.format.follows_results() {
+            f.write_str(", or start a new run with:")?;
+        }
         for (format, games, time) in &self.cheaper {
             let (name, time) = (format.name(), HumanDuration(*time));
-            write!(f, "\n  --format {name}, which plays {games} games in about {time}")?;
+            let aim = match format {
+                FormatPlan::Knockout => "finds a winner",
+                FormatPlan::Gauntlet => "places only the first --bot",
+                _ => "ranks the entries",
+            };
+            write!(f, "\n  --format {name}, which {aim} with {games} games, in about {time}")?;
         }
-        f.write_str("\n  --shard K/N, which splits a round robin or a gauntlet among N machines")
+        if !self.format.follows_results() {
+            f.write_str("\n  --shard K/N, which splits the games among N machines")?;
+        }
+        Ok(())
     }
 }

@@ -68,7 +68,7 @@ pub fn write_bracket(f: &mut fmt::Formatter<'_>, rounds: &[Round]) -> fmt::Resul
     if rounds.iter().flat_map(|round| &round.pairings).any(|meeting| meeting.is_won_by_seed) {
         writeln!(
             f,
-            "* The tie was still level after its replay, so the better seed went through."
+            "* The pairing was still level after its replay, so the better seed went through."
         )?;
     }
     Ok(())

@@ -36,7 +36,7 @@ impl fmt::Display for ShardReport {
         if self.finished {
             writeln!(
                 f,
-                "When all shards are done, run this command with --resume in place of --shard."
+                "When all shards are done, gather them: run this command with --resume, and without --shard."
             )?;
         }
         super::text::write_set_aside(f, &self.set_aside)

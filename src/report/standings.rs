@@ -100,16 +100,19 @@ impl TournamentReport {
         let format = format_of(tally.plan);
         let (standings, tie_breaks) = (format.standings(results), format.tie_break(results));
 
-        let (mut rows, mut tier, mut first_of_tier) = (Vec::new(), 0, None);
+        // Only a round robin's places follow strength closely enough to cut tiers from them.
+        let tiers = match tally.plan.format {
+            FormatPlan::RoundRobin => elo.tiers(&Vec::from_iter(standings.iter().map(|row| row.0))),
+            _ => elo.tiers(&elo.order()),
+        };
+
+        let mut rows = Vec::new();
         for (player, standing) in standings.iter().cloned() {
-            if first_of_tier.is_none_or(|first| elo.can_tell_apart(first, player)) {
-                (tier, first_of_tier) = (tier + 1, Some(player));
-            }
             let (entry, (rating, margin)) = (players[player], elo.rating(player));
             let mut row = EntryRow {
                 elo: Some(rating.round() as i64),
                 elo_margin: Some(margin.round() as i64),
-                tier: Some(tier),
+                tier: Some(tiers[player]),
                 forfeits: std::mem::take(&mut forfeits[player]),
                 tie_break: tie_breaks.iter().map(|(key, values)| (*key, values[player])).collect(),
                 ..EntryRow::unrated(standing, &tally.entries[entry], tally.entries.len())

@@ -24,11 +24,12 @@ impl fmt::Display for Warning {
             Self::GamesUnused(count) => write!(f, "{count} games on disk are of pairings that this run does not have. They are kept, and not counted"),
             Self::Long(estimate) => estimate.fmt(f),
             Self::Seeded { best, of } => write!(f, "the best {} of {of} entries play, seeded in this order: {}", best.len(), listed(best)),
+            Self::SeedChanged(name, change) => write!(f, "{name} plays as it is now, and is not the program that earned its seed: {change}"),
             Self::LevelAtCut(names) => write!(f, "these share the last seed's place, and are left out because the earlier table lists them later: {}. A larger --top takes them too", listed(names)),
             Self::Unseeded(names) => write!(f, "these have no place in the earlier run, and are left out: {}", listed(names)),
             Self::Shard(shard, news) => write!(f, "shard {shard}{news}"),
-            Self::ShardsMissing(shards) => write!(f, "these shards are missing, so their games are played here: {}", listed(shards)),
-            Self::NoShard(path) => write!(f, "{path:?} holds no shard, and is ignored"),
+            Self::ShardsMissing(shards) => write!(f, "these shards are missing, so any games that they would add are played here: {}", listed(shards)),
+            Self::NoShard(path) => write!(f, "{path:?} is ignored. It is no shard, or its shard never began, or its tournament.db-wal was not copied"),
         }
     }
 }
@@ -40,7 +41,8 @@ impl fmt::Display for ShardNews {
         match self {
             Self::Duplicated([first, second]) => write!(f, " is duplicated, in {first:?} and {second:?}. Each game counts once"),
             Self::OtherSize { entries, games } => write!(f, " was part of a run of another size, with {entries} entries and --games {games}. Only the games that this run has too are counted"),
-            Self::Replayed(name) => write!(f, ": the games of {name} are left out, because it has changed or --redo names it"),
+            Self::Replayed { name, has_changed: true } => write!(f, ": the games of {name} are left out, because {name} has changed"),
+            Self::Replayed { name, has_changed: false } => write!(f, ": the games of {name} are left out, because of --redo"),
             Self::Gathered { taken, known, foreign, is_finished } => {
                 write!(f, ": {taken} games gathered")?;
                 if *known > 0 {
@@ -50,7 +52,7 @@ impl fmt::Display for ShardNews {
                     write!(f, ". {foreign} more are not of this run's entries or rounds, and are not counted")?;
                 }
                 if !is_finished {
-                    write!(f, ". The shard did not finish, so the rest of its games are played here")?;
+                    write!(f, ". The shard did not finish or is damaged, so the rest of its games are played here")?;
                 }
                 Ok(())
             }

@@ -95,7 +95,9 @@ impl Snapshot {
         let EntrySnapshot { record, folder, foreign } = &self.entries[&tally.name];
         let mut differences = Vec::new();
         if earlier.command != record.command {
-            if [earlier, record].iter().all(|it| it.command.starts_with("source ")) {
+            if [earlier, record].iter().all(|it| {
+                it.command.starts_with("source ") || it.command.starts_with("submission ")
+            }) {
                 return vec!["its files or its arguments have changed".into()];
             }
             differences

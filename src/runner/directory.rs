@@ -172,16 +172,19 @@ impl RunDirectory {
     }
 }
 
-/// Everything in the directory of the shards under `out`. Shorter names come first, so that shards are
-/// in the order of their numbers, and before any copies of them.
+/// What is in the directory of the shards under `out`. Shorter paths come first, so that shards are in
+/// the order of their numbers, and before any copies of them.
 pub(super) fn shard_directories(out: &Path) -> anyhow::Result<Vec<PathBuf>> {
-    let shards = out.join(SHARDS);
-    if !shards.is_dir() {
-        return Ok(Vec::new());
+    let (mut paths, mut shards) = (Vec::new(), out.join(SHARDS));
+    // A slip with `cp` or `rsync` puts one directory of shards inside another.
+    while shards.is_dir() {
+        let list =
+            fs::read_dir(&shards).with_context(|| format!("cannot read {}", shards.display()))?;
+        shards.push(SHARDS);
+        for entry in list {
+            paths.extend(Some(entry?.path()).filter(|path| *path != shards));
+        }
     }
-    let list = || fs::read_dir(&shards)?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>();
-    let mut paths: Vec<PathBuf> =
-        list().with_context(|| format!("cannot read {}", shards.display()))?;
     paths.sort_by_key(|path| (path.as_os_str().len(), path.clone()));
     Ok(paths)
 }

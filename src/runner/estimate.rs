@@ -22,6 +22,7 @@ pub struct Progress<'a> {
 pub struct LongRun {
     /// How long it will take, at the rate so far.
     pub time: Duration,
+    pub format: FormatPlan,
     /// The formats that need fewer games, each with its number of games and its time.
     pub cheaper: Vec<(FormatPlan, usize, Duration)>,
     pub is_shard: bool,
@@ -59,7 +60,7 @@ impl Progress<'_> {
             }
         }
         let (is_shard, is_match) = (self.tally.is_shard(), self.tally.pairs.is_some());
-        Some(LongRun { time, cheaper, is_shard, is_match })
+        Some(LongRun { time, format: plan.format, cheaper, is_shard, is_match })
     }
 }
 

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail};
+use anyhow::{anyhow, bail, ensure};
 use sha2::{Digest, Sha256};
 
 use super::archive::Writer;
@@ -15,8 +15,8 @@ use super::resume::{advice_for_changes, changes_of, difference_in_terms};
 use super::shard::Shard;
 use super::tally::Tally;
 use super::{Origin, RunConfig, RunError, ShardNews, Warning};
-use crate::model::{Name, TournamentKind};
-use crate::rules::Cell;
+use crate::model::{Ending, GameRecord, Name, TournamentKind};
+use crate::rules::{Cell, Game};
 use crate::store::{Database, RunGame, Visibility};
 use crate::terms::OpeningSupply;
 use crate::tournament::{TournamentRecord, TournamentState};
@@ -32,6 +32,8 @@ struct FoundShard {
     shard: Shard,
     record: TournamentRecord,
     digest: String,
+    /// How many of its games can be read.
+    games: usize,
     /// The openings of its games, by their numbers.
     openings: BTreeMap<usize, Vec<Cell>>,
     /// The entries that it has games of.
@@ -91,15 +93,26 @@ fn open(path: &Path) -> anyhow::Result<Database> {
         Err(RunError::InUse(_)) => {
             bail!("the shard in {} is still running. Wait for it, or stop it", path.display())
         }
-        opened => opened.with_context(|| unreadable(path)),
+        opened => opened.map_err(|error| unreadable(path, &error)),
     }
 }
 
-fn unreadable(path: &Path) -> String {
-    format!(
-        "{} cannot be gathered. Copy it again, or remove it to have its games played here",
+/// The store's own advice, which follows its first sentence, is for a daemon's database.
+fn unreadable(path: &Path, error: &dyn std::fmt::Display) -> anyhow::Error {
+    let error = error.to_string();
+    anyhow!(
+        "{}. Copy {} again, or remove it to have its games played here",
+        error.split(". ").next().unwrap_or_default(),
         path.display()
     )
+}
+
+/// Whether a game's moves are legal, and give its result wherever they end it.
+fn is_sound(game: &GameRecord) -> bool {
+    Game::replay(game.heading.setup, &game.moves).is_ok_and(|position| match position.outcome() {
+        Some(outcome) => game.ending == Ending::from(outcome),
+        None => !game.ending.reason.is_on_the_board(),
+    })
 }
 
 /// `None` if no shard has begun in this directory.
@@ -114,23 +127,29 @@ fn examine(
         return Ok(None);
     }
     let database = open(path)?;
-    let read = || -> rusqlite::Result<_> {
+    let read = || -> anyhow::Result<_> {
         let shard = database.run_shard()?.map(|[number, count]| Shard { count, number });
         let record = database.tournament(&own.name, None, Visibility::All)?;
         let Some((shard, record)) = shard.zip(record) else { return Ok(None) };
 
         let mut tally = own_tally.emptied();
         let mut hasher = Sha256::new_with_prefix(shard.to_string());
-        let (mut openings, mut players) = (BTreeMap::new(), BTreeSet::new());
+        let (mut openings, mut players, mut games) = (BTreeMap::new(), BTreeSet::new(), 0);
         database.for_each_run_game(record.id, |stored, round, details| {
             let game = stored.game.record;
+            ensure!(
+                is_sound(&game),
+                "the moves of game {} do not give its result",
+                game.heading.id
+            );
+            games += 1;
             hasher.update(game.heading.id.to_string());
             if let Some(opening) = details.opening_of(&game) {
                 openings.entry(round / 2).or_insert_with(|| opening.to_vec());
             }
             tally.add(&game, round, &details);
             players.extend(game.heading.names);
-            Ok::<_, rusqlite::Error>(())
+            Ok(())
         })?;
 
         let stored = database.run_entries()?;
@@ -138,9 +157,9 @@ fn examine(
             changes_of(config, &writer.snapshot, &stored, &tally, |it| players.contains(it));
         let digest = hasher.finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect();
         let path = path.into();
-        Ok(Some(FoundShard { path, shard, record, digest, openings, players, changes }))
+        Ok(Some(FoundShard { path, shard, record, digest, games, openings, players, changes }))
     };
-    read().with_context(|| unreadable(path))
+    read().map_err(|error| unreadable(path, &error))
 }
 
 async fn ensure_all_fit(
@@ -254,7 +273,8 @@ fn take(
     }
 
     let tell = |news| (config.warn)(Warning::Shard(found.shard, news));
-    let is_finished = found.record.state == TournamentState::Finished;
+    let is_finished = found.record.state == TournamentState::Finished
+        && found.games >= found.record.games_played();
     tell(ShardNews::Gathered { taken, known, foreign, is_finished });
     if let TournamentKind::Scheduled(plan) = found.record.plan.kind
         && (plan.games, plan.players) != (tally.plan.games, tally.plan.players)
@@ -262,7 +282,7 @@ fn take(
         tell(ShardNews::OtherSize { entries: plan.players.unwrap_or_default(), games: plan.games });
     }
     for name in found.players.iter().filter(|name| is_replayed(name)) {
-        tell(ShardNews::Replayed(name.clone()));
+        tell(ShardNews::Replayed { name: name.clone(), has_changed: found.has_changed(name) });
     }
     Ok(())
 }

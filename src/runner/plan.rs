@@ -25,7 +25,7 @@ pub fn plan(
     let (players, most) = (entries.len(), TournamentPlan::MAX_ENTRANTS);
     ensure!(
         players >= 2,
-        "a tournament needs two entrants; name them with --bot, --roster or --house"
+        "a tournament needs two entrants; name them with --bot, --roster, --submissions or --house"
     );
     ensure!(players <= most, "a tournament has up to {most} entrants");
     for level in entries.iter().filter_map(Entry::house) {

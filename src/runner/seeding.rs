@@ -1,15 +1,17 @@
 //! An earlier run, whose best entries play a final.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
+use super::changes::Snapshot;
 use super::directory::DATABASE_NAME;
-use super::resume::RUN_NAME;
-use super::{Entry, Warning};
-use crate::model::{Name, Standing};
+use super::resume::{RUN_NAME, changes_of};
+use super::{Entry, RunConfig, Tally, Warning};
+use crate::model::{FormatPlan, Name, ScheduledPlan, Standing};
 use crate::rules::Setup;
-use crate::store::{Database, OpenMode, Visibility};
+use crate::store::{Database, EntryRecord, OpenMode, Visibility};
 use crate::tournament::TournamentState;
 
 /// What a finished run has left for a final.
@@ -22,14 +24,19 @@ pub struct EarlierRun {
     pub setup: Setup,
     /// The entries that played, best first.
     standings: Vec<Standing>,
+    /// What each entry's games were played with.
+    programs: HashMap<Name, EntryRecord>,
 }
 
 impl EarlierRun {
     /// Reads a results directory, and changes nothing in it.
     pub fn read(path: &Path) -> anyhow::Result<EarlierRun> {
         let (file, shown) = (path.join(DATABASE_NAME), path.display());
-        let no_run =
-            || format!("--from: {shown} holds no results. Name the --out of a finished run");
+        let no_run = || {
+            format!(
+                "--from: {shown} holds no results. Name the --out of a finished run, after gathering any shards"
+            )
+        };
         ensure!(file.is_file(), no_run());
         let database = Database::open(&file, OpenMode::Read)?.upgraded()?;
         let record = database.tournament(&RUN_NAME.parse()?, None, Visibility::All)?;
@@ -42,7 +49,34 @@ impl EarlierRun {
         let mut standings = record.standings();
         standings.retain(|standing| standing.score.games() > 0);
         let (flags, setup) = (database.run_flags()?, record.plan.game.setup);
-        Ok(EarlierRun { path: path.into(), flags, setup, standings })
+        Ok(EarlierRun {
+            path: path.into(),
+            flags,
+            setup,
+            standings,
+            programs: database.run_entries()?,
+        })
+    }
+
+    /// The best `count` entries that spoke another dialect than ours, each with that dialect.
+    pub fn dialects(&self, count: usize) -> impl Iterator<Item = (&Name, &String)> {
+        self.standings.iter().take(count).filter_map(|Standing { name, .. }| {
+            let dialect =
+                self.programs.get(name)?.fingerprint.as_ref()?.settings.get("--dialect")?;
+            (dialect != "noughts").then_some((name, dialect))
+        })
+    }
+
+    /// Names each entry that is not the program that earned its seed. A bot may be improved for a final.
+    pub fn warn_of_changes(&self, config: &RunConfig) -> anyhow::Result<()> {
+        let names = config.entries.iter().map(|entry| entry.name.clone());
+        let tally = Tally::new(names, ScheduledPlan::new(FormatPlan::Knockout, 1), None, None);
+        for (name, change) in
+            changes_of(config, &Snapshot::take(config)?, &self.programs, &tally, |_| true)
+        {
+            (config.warn)(Warning::SeedChanged(name, change));
+        }
+        Ok(())
     }
 
     /// Takes the best `count` of the `entries` out of them, in the order of their places. Entries that
@@ -66,7 +100,7 @@ impl EarlierRun {
         }
         ensure!(
             unnamed.is_empty(),
-            "--from: this command lacks some of the best entries of {}: {}. Name the entries as that run did",
+            "--from: this command lacks some of the best entries of {}: {}. Name every entry as that run did, from the same directory",
             self.path.display(),
             unnamed.join(", ")
         );

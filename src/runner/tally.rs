@@ -13,7 +13,9 @@ use crate::model::{Ending, FormatPlan, GameRecord, Name, ScheduledPlan, Verdict}
 use crate::project::Built;
 use crate::rules::Mark;
 use crate::store::{GameDetails, NamedFailure};
-use crate::tournament::{Crosstable, Encounter, Fate, Fixture, Pairs, Schedule, format_of};
+use crate::tournament::{
+    Crosstable, Encounter, Fate, Fixture, Pairs, Schedule, expected_games, format_of,
+};
 
 /// How often one kind of failure came up.
 #[derive(Clone, Serialize)]
@@ -328,8 +330,7 @@ impl Tally {
         if let Some((_, size)) = self.share {
             return size;
         }
-        let extra = format_of(self.plan).extra_pairings(&self.results) * self.plan.games;
-        self.plan.expected_games(self.results.entrants().len()) + extra
+        expected_games(self.plan, &self.results)
     }
 
     /// Whether the run plays only a share of its games.

@@ -39,6 +39,8 @@ pub enum Warning {
     Long(LongRun),
     /// These are the best of so many entries of an earlier run, in the order of their seeds.
     Seeded { best: Vec<Name>, of: usize },
+    /// This entry differs in this way from the program that played the earlier run.
+    SeedChanged(Name, String),
     /// These entries are left out, although they share the place of the last seed.
     LevelAtCut(Vec<Name>),
     /// These entries are left out, because they have no place in the earlier run.
@@ -60,5 +62,5 @@ pub enum ShardNews {
     /// It was part of a run of another size.
     OtherSize { entries: usize, games: usize },
     /// Its games of this entry are left out, and played again.
-    Replayed(Name),
+    Replayed { name: Name, has_changed: bool },
 }

@@ -8,7 +8,9 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::page::site_of;
-use crate::support::runs::{games_in, has_forfeits, house_field, report_of, row, table_of};
+use crate::support::runs::{
+    command_of, games_in, has_forfeits, house_field, report_of, row, table_of,
+};
 use crate::support::{
     Browser, Daemon, Running, eventually, is_installed, noughts, project_file, run,
 };
@@ -86,7 +88,7 @@ fn a_final_takes_the_best_entries_and_the_terms_of_an_earlier_run() {
     assert_eq!(names(&again).len(), 3);
 
     for (flags, why) in [
-        ("--from league --house random", "lacks some of the best entries"),
+        ("--from league --house hard", "lacks some of the best entries"),
         ("--from league --out league --resume", "a directory of its own"),
         ("--from nowhere", "holds no results"),
         ("--from league --top 1", "2 or more"),
@@ -95,6 +97,24 @@ fn a_final_takes_the_best_entries_and_the_terms_of_an_earlier_run() {
         let refused = run(&mut in_folder(folder.path(), flags), "");
         assert!(refused.code == Some(1) && refused.stderr.contains(why), "{refused:?}");
     }
+}
+
+#[test]
+fn a_finalist_that_is_named_anew_keeps_its_dialect_and_is_said_to_have_changed() {
+    let folder = TempDir::new().unwrap();
+    let command = |flags: &str, more: &str| {
+        let mut command =
+            in_folder(folder.path(), &format!("--house easy --games 2 --turn 30 {flags}"));
+        command.arg(format!("--bot=ann={} {more}", command_of("codingame.sh")));
+        command
+    };
+    report_of(&mut command("--dialect ann=codingame --out league", ""));
+    let finished = run(&mut command("--from league --json", "again"), "");
+    assert!(!has_forfeits(&serde_json::from_str(&finished.stdout).unwrap()), "{finished:?}");
+    assert!(
+        finished.code == Some(0)
+            && finished.stderr.contains("not the program that earned its seed")
+    );
 }
 
 #[test]

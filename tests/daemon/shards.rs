@@ -113,6 +113,29 @@ fn a_shard_with_other_terms_is_named_and_binds_no_later_command() {
     }
 }
 
+#[test]
+fn a_damaged_shard_is_named_and_a_shard_that_was_copied_too_deep_is_found() {
+    let folder = TempDir::new().unwrap();
+    let command = |flags: &str| {
+        run(&mut house_field(folder.path(), &format!("--out out --games 2 {flags}")), "")
+    };
+    assert_ends(&command("--shard 1/1"), 0, &[]);
+    let deep = folder.path().join("out/shards/shards");
+    fs::create_dir(&deep).unwrap();
+    fs::rename(folder.path().join("out/shards/1-of-1"), deep.join("1-of-1")).unwrap();
+
+    let change = |sql| {
+        rusqlite::Connection::open(deep.join("1-of-1/tournament.db")).unwrap().execute_batch(sql)
+    };
+    change(
+        "UPDATE games SET result = 'O' WHERE id = (SELECT min(id) FROM games WHERE result = 'X')",
+    )
+    .unwrap();
+    assert_ends(&command("--resume"), 1, &["do not give its result", "1-of-1 again"]);
+    change("DELETE FROM games WHERE id <= (SELECT min(id) FROM games WHERE result = 'X')").unwrap();
+    assert_ends(&command("--resume"), 0, &["games gathered", "or is damaged"]);
+}
+
 fn write_bots(folder: &Path, names: &[&str], version: u32) {
     for name in names {
         fs::create_dir_all(folder.join("class").join(name)).unwrap();

@@ -89,6 +89,11 @@ pub enum Note {
         outlook: Outlook,
     },
     NextTournamentGame,
+    /// An absent entrant has lost games unplayed, and `may_return` for later rounds.
+    Forfeited {
+        tournament: Name,
+        may_return: bool,
+    },
     Help(Option<Verb>),
     ShuttingDown {
         grace: Duration,

@@ -79,14 +79,21 @@ fn of_note(note: &Note, style: Option<Style>) -> Option<String> {
         Note::Entered { tournament, outlook } => {
             let news = match outlook {
                 Outlook::Game => "Waiting for your next game in",
-                Outlook::Bye => "You have a bye, which counts as drawn, in this round of",
+                Outlook::Bye => "You have a bye, whose games count as drawn, in this round of",
                 Outlook::NextRound => "Waiting for the next round of",
                 Outlook::End => "You have no more games. Waiting for the end of",
             };
             format!("{news} {tournament}. STANDINGS {tournament} shows the table.")
         }
         Note::NextTournamentGame => {
-            "Type AGAIN, or y, when you are ready for your next game.".into()
+            "Type AGAIN, or y, for your next game. If you keep the others waiting, you forfeit."
+                .into()
+        }
+        Note::Forfeited { tournament, may_return: true } => format!(
+            "You were away, and have forfeited this round of {tournament}. Type AGAIN to be paired in the next."
+        ),
+        Note::Forfeited { tournament, may_return: false } => {
+            format!("You were away, and have forfeited your remaining games in {tournament}.")
         }
         Note::Help(topic) => help::text(*topic),
         Note::ShuttingDown { grace } => {
@@ -207,7 +214,10 @@ fn instead_of_reply(reply: &Reply) -> Option<String> {
             if let crate::model::TournamentKind::Ladder(_) = summary.plan.kind {
                 format!("Accounts join with ENTER {name}, and END {name} stops it.")
             } else {
-                format!("Others join with ENTER {name}, and BEGIN {name} starts it.")
+                let format = summary.plan.kind.name();
+                format!(
+                    "The format is {format}. Others join with ENTER {name}, and BEGIN {name} starts it."
+                )
             }
         }
         Reply::Standings(summary) => {

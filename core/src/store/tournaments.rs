@@ -147,7 +147,7 @@ fn read_summary(row: &Row) -> Result<TournamentSummary> {
         is_paused: false,
         entrants: row.get::<_, u32>("entrants")? as usize,
         played: row.get::<_, i64>("played")?.max(0) as usize,
-        extra_pairings: 0,
+        expected_games: None,
         round: None,
     })
 }

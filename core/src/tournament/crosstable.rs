@@ -72,12 +72,14 @@ impl Crosstable {
         &self.stages
     }
 
-    /// Keeps a stage whose pairings have this many `games`, and scores its bye.
-    pub(super) fn add_stage(&mut self, stage: Stage, games: u32) {
-        if let Some(entrant) = stage.bye {
-            self.scores[entrant][entrant].draws += games;
-        }
+    /// Keeps a stage in which no game is decided.
+    pub(super) fn add_stage(&mut self, stage: Stage) {
         self.stages.push(stage);
+    }
+
+    /// Scores a bye as this many drawn games.
+    pub(super) fn add_bye(&mut self, entrant: usize, games: u32) {
+        self.scores[entrant][entrant].draws += games;
     }
 
     /// The entrants' names, by their numbers.

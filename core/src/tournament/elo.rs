@@ -104,6 +104,26 @@ impl Elo {
         lead.abs() > margin
     }
 
+    /// Each player's tier, from 1. Going down the `order`, a new tier starts with a player who can be told
+    /// apart from the first of the current tier.
+    pub fn tiers(&self, order: &[usize]) -> Vec<usize> {
+        let (mut tiers, mut tier, mut first_of_tier) = (vec![0; self.logits.len()], 0, None);
+        for &player in order {
+            if first_of_tier.is_none_or(|first| self.can_tell_apart(first, player)) {
+                (tier, first_of_tier) = (tier + 1, Some(player));
+            }
+            tiers[player] = tier;
+        }
+        tiers
+    }
+
+    /// The players, the strongest first.
+    pub fn order(&self) -> Vec<usize> {
+        let mut order = Vec::from_iter(0..self.logits.len());
+        order.sort_by(|&one, &other| self.logits[other].total_cmp(&self.logits[one]));
+        order
+    }
+
     /// A weighted sum of the ratings, and its margin.
     fn estimate(&self, weight: impl Fn(usize) -> f64) -> (f64, f64) {
         let weigh = |values: &[f64]| {

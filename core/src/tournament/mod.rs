@@ -19,7 +19,7 @@ mod stage;
 
 pub use self::crosstable::{Crosstable, HeadToHead};
 pub use self::elo::{Elo, Encounter};
-pub use self::format::{Contestant, Meeting, Round, format_of};
+pub use self::format::{Contestant, Meeting, Round, expected_games, format_of};
 pub use self::openings::{Openings, even_openings};
 pub use self::pairs::{MatchVerdict, Pairs};
 pub use self::places::places;

@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use serde::{Deserialize, Serialize};
 
 use super::crosstable::Crosstable;
-use super::format::format_of;
+use super::format::{expected_games, format_of};
 use super::ladder::LadderTable;
 use super::schedule::Forfeit;
 use crate::model::{GameId, Name, Standing, TournamentKind, TournamentPlan};
@@ -87,8 +87,8 @@ pub struct TournamentSummary {
     pub is_paused: bool,
     pub entrants: usize,
     pub played: usize,
-    /// How many pairings the results have added to those that the plan expects.
-    pub extra_pairings: usize,
+    /// How many games the results so far lead us to expect. A list from the store does not know.
+    pub expected_games: Option<usize>,
     /// In a format with rounds that has begun, the current round and the number of rounds.
     pub round: Option<[usize; 2]>,
 }
@@ -107,8 +107,7 @@ impl TournamentSummary {
         match &self.plan.kind {
             TournamentKind::Scheduled(_) if self.state == TournamentState::Finished => self.played,
             TournamentKind::Scheduled(plan) => {
-                let extra = self.extra_pairings * plan.games;
-                (plan.expected_games(self.entrants) + extra).max(self.played)
+                self.expected_games.unwrap_or(plan.expected_games(self.entrants)).max(self.played)
             }
             TournamentKind::Ladder(_) => self.played,
         }
@@ -180,15 +179,13 @@ impl TournamentRecord {
     }
 
     pub fn summary(&self) -> TournamentSummary {
-        let format = match self.plan.kind {
-            TournamentKind::Scheduled(plan) if !self.results.stages().is_empty() => {
-                Some(format_of(plan))
-            }
+        let plan = match self.plan.kind {
+            TournamentKind::Scheduled(plan) if !self.results.stages().is_empty() => Some(plan),
             TournamentKind::Scheduled(_) | TournamentKind::Ladder(_) => None,
         };
         TournamentSummary {
-            extra_pairings: format.as_ref().map_or(0, |it| it.extra_pairings(&self.results)),
-            round: format.and_then(|format| format.current_round(&self.results)),
+            expected_games: plan.map(|plan| expected_games(plan, &self.results)),
+            round: plan.and_then(|plan| format_of(plan).current_round(&self.results)),
             id: self.id,
             name: self.name.clone(),
             plan: self.plan.clone(),

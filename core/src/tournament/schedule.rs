@@ -75,6 +75,8 @@ pub struct Schedule {
     swapped: HashSet<usize>,
     /// How many fixtures are running or still to be given out.
     undecided: usize,
+    /// The bye of this stage, until a game of the stage is decided.
+    uncounted_bye: Option<usize>,
 }
 
 impl Schedule {
@@ -98,6 +100,7 @@ impl Schedule {
             is_given_out: Vec::new(),
             swapped: HashSet::new(),
             undecided: 0,
+            uncounted_bye: None,
         };
         for stage in earlier.stages() {
             schedule.add_stage(Stage::new(stage.pairs(), stage.bye), results, &mut fate_of);
@@ -139,7 +142,8 @@ impl Schedule {
         self.is_given_out.resize(self.pairings.len() * self.plan.games, false);
         self.undecided += stage.pairings.len() * self.plan.games;
         if self.plan.format.follows_results() {
-            results.add_stage(stage, self.plan.games as u32);
+            self.uncounted_bye = stage.bye;
+            results.add_stage(stage);
         }
 
         for number in first_number..self.is_given_out.len() {
@@ -210,7 +214,7 @@ impl Schedule {
     /// Counts the game of a fixture that was given out. A void game is a loss for both entrants.
     pub fn count(&mut self, fixture: Fixture, ending: Ending, results: &mut Crosstable) {
         results.add(fixture.number / self.plan.games, fixture.entrants(), ending);
-        self.undecided -= 1;
+        self.note_decided(1, results);
     }
 
     /// Takes back a fixture whose game was called off. It is given out again, unless one of its
@@ -230,6 +234,13 @@ impl Schedule {
         forfeit
     }
 
+    fn note_decided(&mut self, games: usize, results: &mut Crosstable) {
+        self.undecided -= games;
+        if let Some(entrant) = self.uncounted_bye.take() {
+            results.add_bye(entrant, self.plan.games as u32);
+        }
+    }
+
     fn restore(&mut self, number: usize, fate: Fate, results: &mut Crosstable) {
         match fate {
             Fate::Unplayed => {}
@@ -240,7 +251,7 @@ impl Schedule {
                     self.swapped.insert(number - game + (game ^ 1));
                 }
                 results.add(number / self.plan.games, entrants, ending);
-                self.undecided -= 1;
+                self.note_decided(1, results);
             }
         }
     }
@@ -269,7 +280,7 @@ impl Schedule {
             is_given_out.fill(true);
             self.pairings[index].next_game = games;
             results.add_unplayed(index, entrants, reasons, unplayed as u32);
-            self.undecided -= unplayed;
+            self.note_decided(unplayed, results);
         }
     }
 

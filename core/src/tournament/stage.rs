@@ -29,6 +29,12 @@ impl Stage {
         Stage { pairings: pairs.into_iter().map(pairing).collect(), bye }
     }
 
+    /// The bye, once it counts. That is from the stage's first result, so that a tournament which is
+    /// ended gives no points for a round that nobody played.
+    pub fn counted_bye(&self) -> Option<usize> {
+        self.bye.filter(|_| self.pairings.iter().any(|pairing| pairing.games > 0))
+    }
+
     /// The two entrants of each pairing.
     pub fn pairs(&self) -> impl Iterator<Item = [usize; 2]> {
         self.pairings.iter().map(|pairing| pairing.entrants)

@@ -6,7 +6,7 @@ use clap::parser::ValueSource;
 /// The flags that describe one run, and not its entries or its terms.
 #[rustfmt::skip]
 const OWN: &[&str] = &[
-    "format", "rounds", "games", "from", "top", "shard", "out", "resume", "redo", "keep", "http", "pace",
+    "format", "rounds", "from", "top", "shard", "out", "resume", "redo", "keep", "http", "pace",
     "json", "concurrency", "copies",
 ];
 const ENTRIES: &[&str] = &["bot", "roster", "submissions", "house"];
@@ -55,13 +55,16 @@ pub fn lasting(flags: Vec<String>) -> Vec<String> {
     flags.into_iter().filter(|flag| !OWN.contains(&name_of(flag))).collect()
 }
 
-/// The `earlier` flags that none of the `given` flags replaces.
+/// The `earlier` flags that none of the `given` flags replaces. To repeat a flag replaces no other.
 pub fn not_replaced(earlier: &[String], given: &[String]) -> Vec<String> {
     let replaces = |new: &str, old: &str| {
         new == old
             || REPLACED.iter().any(|(by, replaced)| by.contains(&new) && replaced.contains(&old))
     };
-    let is_kept = |old: &&String| !given.iter().any(|new| replaces(name_of(new), name_of(old)));
+    let is_kept = |old: &&String| {
+        let mut changes = given.iter().filter(|new| !earlier.contains(new));
+        !given.contains(old) && !changes.any(|new| replaces(name_of(new), name_of(old)))
+    };
     earlier.iter().filter(is_kept).cloned().collect()
 }
 
@@ -77,11 +80,12 @@ mod tests {
     fn a_flag_replaces_only_the_earlier_flags_that_would_clash_with_it() {
         let words = |text: &str| Vec::from_iter(text.split_whitespace().map(String::from));
         let earlier =
-            lasting(words("--roster=a --no-sandbox --size=9 --openings=b --turn=2 --games=4"));
+            lasting(words("--roster=a --no-sandbox --size=9 --openings=b --turn=2 --rounds=4"));
         for (given, kept) in [
             ("--top=2", "--roster=a --no-sandbox --size=9 --openings=b --turn=2"),
             ("--clock=60", "--roster=a --no-sandbox --size=9 --openings=b"),
             ("--rules=ultimate", "--roster=a --no-sandbox --turn=2"),
+            ("--roster=a", "--no-sandbox --size=9 --openings=b --turn=2"),
             ("--submissions=c", "--size=9 --openings=b --turn=2"),
         ] {
             assert_eq!(not_replaced(&earlier, &words(given)), words(kept), "{given}");

@@ -65,14 +65,27 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         args.run.out.as_ref().and_then(|out| out.canonicalize().ok()) != Some(path.canonicalize()?),
         "--out is the directory of --from. Give this run a directory of its own"
     );
-    let taken = inherited::not_replaced(&earlier.flags, &flags);
+    let mut taken = inherited::not_replaced(&earlier.flags, &flags);
+    // Entries that are named in a new way still speak the dialect in which they earned their places.
+    if !taken.iter().chain(&flags).any(|flag| flag.starts_with("--dialect=")) {
+        let dialects = earlier.dialects(args.format.top.unwrap_or(usize::MAX));
+        taken.extend(dialects.map(|(name, dialect)| format!("--dialect={name}={dialect}")));
+    }
     if !taken.is_empty() {
         output::warn(&format!("as in {}: {}", path.display(), shell_words::join(&taken)));
     }
     flags.extend(taken);
     let matches = command().no_binary_name(true).try_get_matches_from(&flags);
     let matches = matches.map_err(|error| anyhow!(parse::in_one_line(&error)))?;
-    play(&Args::from_arg_matches(&matches)?, flags, Some(&earlier))
+    let args = Args::from_arg_matches(&matches)?;
+    if let Some(gone) = args.submissions.iter().chain(&args.roster).find(|it| !it.exists()) {
+        bail!(
+            "{} is not here. Run this in the directory where {} was made",
+            gone.display(),
+            path.display()
+        );
+    }
+    play(&args, flags, Some(&earlier))
 }
 
 fn play(args: &Args, flags: Vec<String>, earlier: Option<&EarlierRun>) -> anyhow::Result<ExitCode> {
@@ -111,6 +124,9 @@ fn play(args: &Args, flags: Vec<String>, earlier: Option<&EarlierRun>) -> anyhow
         output::warn(&format!(
             "a Swiss of {entries} entries has {rounds} rounds, unless --rounds says otherwise"
         ));
+    }
+    if let Some(earlier) = earlier {
+        earlier.warn_of_changes(&config)?;
     }
     let config = RunConfig { flags: inherited::lasting(flags), ..config };
     running::run(&args.run, config, |run| print(args, run))

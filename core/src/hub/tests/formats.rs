@@ -113,6 +113,34 @@ fn whoever_waited_for_a_round_to_end_has_the_whole_wait_to_ask_for_the_next() {
 }
 
 #[test]
+fn a_room_that_pauses_forfeits_nothing_and_whoever_stays_away_is_told() {
+    let (mut harness, [ann, ben, cy, dan]) = hosted(Harness::new(), "swiss rounds=3");
+    harness.send_all(&[ann, ben], "RESIGN");
+    harness.wait(290.0);
+    harness.send_all(&[ann, ben], "AGAIN");
+    harness.wait(29.0);
+    harness.send(cy, "AGAIN");
+    assert!(standings(&mut harness)[4].contains("state=running played=2 "));
+    harness.send(cy, "RESIGN");
+    harness.wait(2.0);
+    assert_has(&harness.screen(dan), &["have forfeited this round of cup. Type AGAIN"]);
+}
+
+#[test]
+fn a_bye_counts_only_once_a_game_of_its_round_does() {
+    for (moves, byes) in [(0, 0), (7, 1)] {
+        let (mut harness, bots) = among_accounts("swiss");
+        run_bots(&mut harness, &bots, moves);
+        harness.send(bots[0], "END cup");
+        let lines = standings(&mut harness);
+        assert_has(
+            line_with(&lines, " cy "),
+            &[&format!("points={byes} "), &format!("byes={byes}")],
+        );
+    }
+}
+
+#[test]
 fn a_swiss_ends_when_fewer_than_two_are_left() {
     let (mut harness, [ann, ben]) = hosted(Harness::new(), "swiss rounds=9");
     harness.lose_link(ben);

@@ -287,7 +287,7 @@ impl Simulation {
             assert!(record.is_over());
             let (stages, mut games_of_byes) = (record.results.stages(), 0);
             if let TournamentKind::Scheduled(plan) = record.plan.kind {
-                games_of_byes = plan.games * stages.iter().filter_map(|stage| stage.bye).count();
+                games_of_byes = plan.games * stages.iter().filter_map(Stage::counted_bye).count();
                 if record.state == TournamentState::Finished {
                     let games = match plan.format.follows_results() {
                         true => plan.games * stages.iter().flat_map(Stage::pairs).count(),

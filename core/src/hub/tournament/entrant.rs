@@ -54,9 +54,11 @@ impl Entrant {
 
     /// Has any absence count only from `due`.
     pub fn excuse_until(&mut self, due: Moment) {
-        if self.attendance != Attendance::Playing {
-            self.attendance = Attendance::AbsentSince(due);
-        }
+        self.attendance = match self.attendance {
+            Attendance::Playing => Attendance::Playing,
+            Attendance::AbsentSince(earlier) => Attendance::AbsentSince(earlier.max(due)),
+            Attendance::Present => Attendance::AbsentSince(due),
+        };
     }
 
     pub fn is_ready(&self, players: &Players, tournament: TournamentId) -> bool {
@@ -64,6 +66,11 @@ impl Entrant {
         player.is_some_and(|player| {
             player.is_connected() && player.state() == State::Ready(tournament)
         })
+    }
+
+    /// Whether the entrant was waiting for a game when attendance was last taken.
+    pub fn is_present(&self) -> bool {
+        self.attendance == Attendance::Present
     }
 
     pub fn begin_game(&mut self) {

@@ -14,7 +14,7 @@ use crate::hub::effect::{Effect, StageJob};
 use crate::hub::game::{Games, Occupant, Pairing};
 use crate::hub::ids::PlayerId;
 use crate::hub::player::{Choice, Player, Transition};
-use crate::model::{Ending, GameId, GameRecord, Name, Reason, ScheduledPlan, Verdict};
+use crate::model::{Ending, FormatPlan, GameId, GameRecord, Name, Reason, ScheduledPlan, Verdict};
 use crate::output::{Note, Outlook};
 use crate::rules::Mark;
 use crate::store::api::RunningGame;
@@ -26,6 +26,8 @@ use crate::tournament::{
 /// Unless the host says, an entrant may stay away for one move's time, within these bounds.
 const MIN_WAIT: Duration = Duration::from_secs(3);
 const MAX_WAIT: Duration = Duration::from_secs(30);
+/// While a whole room is away, as for an announcement, the wait is this many times as long.
+const WAITS_IN_A_BREAK: u32 = 10;
 
 /// Admits the entrants of a scheduled tournament, starts its games and counts them in its record.
 pub struct LiveSchedule {
@@ -36,6 +38,8 @@ pub struct LiveSchedule {
     schedule: Option<Schedule>,
     running: BTreeMap<GameId, Fixture>,
     next_stage: NextStage,
+    /// Whether too few entrants were waiting for the absentees to hold anybody up.
+    is_on_break: bool,
 }
 
 /// How far the next stage has come, in a format that follows results.
@@ -87,6 +91,7 @@ impl LiveSchedule {
             schedule: None,
             running: BTreeMap::new(),
             next_stage: NextStage::NotAsked,
+            is_on_break: false,
         };
         for (index, name) in record.accounts.iter().enumerate() {
             let player = context.await_account(name);
@@ -178,10 +183,12 @@ impl LiveSchedule {
         let Some(schedule) = self.schedule.as_ref().filter(|_| self.running.is_empty()) else {
             return;
         };
-        let turn_time = record.plan.game.turn.unwrap_or(context.settings.turn_time);
-        let wait = self.plan.wait.unwrap_or(turn_time.clamp(MIN_WAIT, MAX_WAIT));
-
         let needed = schedule.entrants_with_games_left();
+        let mut wait = self.wait(record, context);
+        if self.is_on_break {
+            wait *= WAITS_IN_A_BREAK;
+        }
+
         let awaited_since = |&index: &usize| self.entrants[index].awaited_since(&context.players);
         if let Some(since) = needed.iter().filter_map(awaited_since).max()
             && since + wait > context.now
@@ -195,9 +202,48 @@ impl LiveSchedule {
             }
         }
         if !absentees.is_empty() {
+            for &(index, _) in &absentees {
+                self.note_forfeit(record, context, index);
+            }
             self.forfeit(record, context, absentees);
             // The forfeits may have ended a stage, and the next stage's games can start.
             context.notify(Notice::EntrantChanged(record.id));
+        }
+    }
+
+    /// How long an entrant may stay away.
+    fn wait(&self, record: &TournamentRecord, context: &Context) -> Duration {
+        let turn_time = record.plan.game.turn.unwrap_or(context.settings.turn_time);
+        self.plan.wait.unwrap_or(turn_time.clamp(MIN_WAIT, MAX_WAIT))
+    }
+
+    /// Notes who is absent. When a break ends, everyone has the whole wait in which to come back too.
+    fn take_attendance(&mut self, record: &TournamentRecord, context: &Context) {
+        for entrant in &mut self.entrants {
+            entrant.take_attendance(&context.players, record.id, context.now);
+        }
+        let present = self.entrants.iter().filter(|entrant| entrant.is_present()).count();
+        let quorum = match self.plan.format {
+            // Its next round would have nobody to pair.
+            FormatPlan::Swiss { .. } => 2,
+            FormatPlan::Knockout => 1,
+            _ => 0,
+        };
+        let is_on_break = present < quorum && self.running.is_empty();
+        if std::mem::replace(&mut self.is_on_break, is_on_break) && !is_on_break {
+            for entrant in self.entrants.iter_mut().filter(|entrant| !entrant.is_present()) {
+                entrant.excuse_until(context.now);
+            }
+        }
+    }
+
+    /// Tells a person that they have forfeited, if they are still here.
+    fn note_forfeit(&self, record: &TournamentRecord, context: &mut Context, index: usize) {
+        let (player, may_return) =
+            (self.entrants[index].player, self.plan.format.takes_latecomers());
+        if is_entered(context, player, record.id) {
+            context
+                .note(player, || Note::Forfeited { tournament: record.name.clone(), may_return });
         }
     }
 
@@ -384,6 +430,7 @@ impl LiveSchedule {
         for (mark, entrant) in Mark::BOTH.into_iter().zip(fixture.entrants()) {
             self.entrants[entrant].end_game(mark, game.ending, plies);
             if self.entrants[entrant].has_been_silent_too_long() {
+                self.note_forfeit(record, context, entrant);
                 self.forfeit(record, context, vec![(entrant, Reason::Timeout)]);
             }
         }
@@ -405,9 +452,7 @@ impl LiveSchedule {
         if context.phase == Phase::Open && !record.is_paused && !self.is_complete(record) {
             self.ask_for_stage(record, context);
             self.start_games(record, context, games);
-            for entrant in &mut self.entrants {
-                entrant.take_attendance(&context.players, record.id, context.now);
-            }
+            self.take_attendance(record, context);
             self.forfeit_absentees(record, context);
         }
     }

@@ -235,7 +235,7 @@ impl Tournaments {
         if context.players[player].tournament() != Some(tournament.record().id) {
             return refuse(
                 ErrorCode::Denied,
-                "You are not in it. An entrant comes back with LOGIN or RESUME.",
+                "You are not in it. If you entered on another connection, LOGIN or RESUME first.",
             );
         }
         tournament.let_go(context, player, Reason::Resign);

@@ -29,7 +29,7 @@ impl Format for Gauntlet {
     }
 
     fn order_in_words(&self) -> &'static str {
-        "the share of the points taken from the challenger, who stands at a half"
+        "the share of the points taken from the challenger. The challenger's own share counts as 50%"
     }
 
     fn tie_break(&self, _: &Crosstable) -> Option<(&'static str, Vec<f64>)> {

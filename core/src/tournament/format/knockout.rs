@@ -134,12 +134,13 @@ impl Format for Knockout {
         MOST_PAIRINGS_OF_A_TIE as usize
     }
 
-    fn extra_pairings(&self, results: &Crosstable) -> usize {
+    fn expected_pairings(&self, results: &Crosstable) -> Option<usize> {
         let is_replayed = |tie: &&Tie| {
             let games = tie.pair().map_or(0, |[one, other]| results.score(one, other).games());
             games > self.games || (games == self.games && tie.winner.is_none())
         };
-        self.bracket(results).iter().flatten().filter(is_replayed).count()
+        let replays = self.bracket(results).iter().flatten().filter(is_replayed).count();
+        Some(results.entrants().len().saturating_sub(1) + replays)
     }
 
     fn is_out(&self, results: &Crosstable, entrant: usize) -> bool {
@@ -179,7 +180,7 @@ impl Format for Knockout {
     }
 
     fn order_in_words(&self) -> &'static str {
-        "the round reached. A level tie is played once more, and then goes to the better seed"
+        "the round reached. A level pairing is played again, and if still level goes to the better seed"
     }
 
     fn tie_break(&self, _: &Crosstable) -> Option<(&'static str, Vec<f64>)> {

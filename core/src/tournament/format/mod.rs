@@ -39,9 +39,9 @@ pub trait Format {
         1
     }
 
-    /// How many pairings the results so far have added to those that the plan expects.
-    fn extra_pairings(&self, _results: &Crosstable) -> usize {
-        0
+    /// How many pairings there will be, if the results so far tell that better than the plan does.
+    fn expected_pairings(&self, _results: &Crosstable) -> Option<usize> {
+        None
     }
 
     /// Whether an entrant has no more games, although the tournament may go on.
@@ -77,6 +77,14 @@ pub trait Format {
 fn standings_by(merits: &[Merit], results: &Crosstable) -> Vec<(usize, Standing)> {
     let row = |(entrant, place)| (entrant, results.standing(entrant, place));
     places(merits).into_iter().map(row).collect()
+}
+
+/// How many games a tournament with these results is expected to have in all.
+pub fn expected_games(plan: ScheduledPlan, results: &Crosstable) -> usize {
+    match format_of(plan).expected_pairings(results) {
+        Some(pairings) => pairings * plan.games,
+        None => plan.expected_games(results.entrants().len()),
+    }
 }
 
 /// The format that a plan names.

@@ -145,7 +145,7 @@ fn buchholz(results: &Crosstable) -> Vec<u32> {
             sums[*x] += totals[*o];
             sums[*o] += totals[*x];
         }
-        if let Some(entrant) = stage.bye {
+        if let Some(entrant) = stage.counted_bye() {
             sums[entrant] += totals[entrant];
         }
     }
@@ -184,6 +184,12 @@ impl Format for Swiss {
 
     fn most_pairings_of_a_pair(&self) -> usize {
         FormatPlan::MAX_ROUNDS
+    }
+
+    fn expected_pairings(&self, results: &Crosstable) -> Option<usize> {
+        let (stages, latest) = (results.stages(), results.stages().last()?.pairings.len());
+        let rounds_left = self.round_count(results).saturating_sub(stages.len());
+        Some(stages.iter().map(|stage| stage.pairings.len()).sum::<usize>() + rounds_left * latest)
     }
 
     fn current_round(&self, results: &Crosstable) -> Option<[usize; 2]> {
@@ -230,7 +236,11 @@ impl Format for Swiss {
         let merits = self.merits(results);
         let mut standings = standings_by(&merits, results);
         for (entrant, standing) in &mut standings {
-            let byes = results.stages().iter().filter(|stage| stage.bye == Some(*entrant)).count();
+            let byes = results
+                .stages()
+                .iter()
+                .filter(|stage| stage.counted_bye() == Some(*entrant))
+                .count();
             let buchholz_halves = merits[*entrant][1] as u32;
             standing.swiss = Some(SwissScore { byes: byes as u32, buchholz_halves });
         }

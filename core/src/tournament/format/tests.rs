@@ -246,8 +246,7 @@ fn a_knockout_of_any_size_ends_with_one_winner_and_gives_its_byes_to_the_top_see
             event.play(stage, entrants % 2 == 1);
             assert!(event.results.stages().len() <= 2 * size.ilog2() as usize);
         }
-        let pairings = entrants - 1 + format.extra_pairings(&event.results);
-        assert_eq!(event.results.games(), pairings * event.plan.games);
+        assert_eq!(event.results.games(), super::expected_games(event.plan, &event.results));
         let places = format.standings(&event.results).into_iter().map(|(_, row)| row.place);
         assert!(places.eq((1..=entrants).map(|rank| rank.next_power_of_two() / 2 + 1)));
         for meeting in format.rounds(&event.results).iter().flat_map(|round| &round.pairings) {
