@@ -52,6 +52,8 @@ pub fn floods_of(verb: Verb) -> &'static [Flood] {
         Verb::Undo => &[(LONG_GAME, "676\nUNDO")],
         Verb::End => &[("", "HOST t{n} players=2 games=100000\nEND t{n}")],
         Verb::Withdraw => &[("", "ENTER open\nWITHDRAW open")],
+        Verb::Tournaments => &[("", "TOURNAMENTS")],
+        Verb::Remove => &[("", "REMOVE running nobody")],
         _ => &[],
     }
 }

@@ -129,6 +129,7 @@ impl TournamentReport {
                 forfeits: BTreeMap::new(),
                 rating: None,
                 swiss: None,
+                status: None,
             };
             rows.push(EntryRow::unrated(standing, entry, tally.entries.len()));
         }

@@ -144,7 +144,7 @@ fn a_paced_final_shows_its_boards_beside_its_bracket_and_keeps_its_page_up() {
     let mut run =
         Running::start(&mut in_folder(folder.path(), &format!("{flags} --pace 0.3 --http 0")));
     browser.open(site_of(&run), "/");
-    browser.await_true("!!document.querySelector('.with-boards #bracket + #in-play .game')");
+    browser.await_true("!!document.querySelector('#bracket + .side-column #in-play .game')");
     run.until("Bracket");
     browser.await_count(".badge.finished", 1);
 

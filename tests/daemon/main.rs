@@ -6,6 +6,7 @@ mod changed_entries;
 mod check;
 mod check_hints;
 mod classroom;
+mod club_evening;
 mod command_line;
 mod crashes;
 mod database_file;

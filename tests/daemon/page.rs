@@ -75,6 +75,7 @@ fn every_view_fits_a_phone_in_light_and_dark() {
         ("/tournaments".into(), "a.card", 1),
         ("/ratings".into(), ".empty", 1),
         ("/tournament/cup".into(), "#standings tbody tr", 2),
+        ("/tournament/cup?figures".into(), "#standings tbody tr", 2),
     ] {
         browser.open(site, &path);
         browser.await_count(selector, count);
@@ -155,7 +156,7 @@ fn long_names_are_whole_and_beside_their_scores_wherever_a_table_is_scrolled() {
         return text.left >= room.left && text.right <= room.right && text.right <= innerWidth }";
     for (width, height) in [(390, 844), (1280, 720)] {
         browser.resize(width, height);
-        for (path, count) in [("/", 24), ("/ratings", 61), ("/tournament/cup", 122)] {
+        for (path, count) in [("/", 24), ("/ratings", 61), ("/tournament/cup?figures", 122)] {
             browser.open(site, path);
             let parts = ".game .name, .who .name, .who strong";
             browser.await_count(parts, count);
@@ -472,7 +473,7 @@ fn tied_players_share_a_place_in_every_table() {
     let mut wires = [(); 2].map(|()| daemon.client());
     wires[0].exchange("HOST cup players=2\nENTER cup", &["OK HOST", "OK ENTER"]);
     wires[1].ask("ENTER cup");
-    browser.open(site, "/tournament/cup");
+    browser.open(site, "/tournament/cup?figures");
     browser.await_true(&format!("{} == '1,1,1,1'", texts("tbody .place")));
 }
 
@@ -484,7 +485,7 @@ fn games_that_were_forfeited_unplayed_are_accounted_for() {
     wires[0].exchange("HOST cup players=2 games=4\nENTER cup", &["OK HOST", "OK ENTER"]);
     wires[1].start("ENTER cup");
     wires[1].ask("WITHDRAW cup");
-    browser.open(site, "/tournament/cup");
+    browser.open(site, "/tournament/cup?figures");
     browser.await_text("; 3 unplayed");
     browser.tap("#crosstable .ahead a");
     browser.await_text("ben forfeited 3 games of this tournament unplayed");
@@ -694,27 +695,17 @@ fn a_report_says_what_happened_and_lists_each_entrys_losses() {
 fn a_projector_shows_thirty_entrants_and_a_row_of_live_boards() {
     let Some(browser) = Browser::start() else { return };
     let (daemon, site) = Daemon::with_site("--web 0");
-    let _wires = [("cup", 30), ("later", 31)].map(|(name, places)| {
-        let mut wires: Vec<Wire> = (0..30).map(|_| daemon.client()).collect();
-        wires[0].ask(&format!("HOST {name} players={places} turn=600"));
-        for wire in &mut wires {
-            wire.ask(&format!("ENTER {name}"));
-        }
-        wires
-    });
+    let mut wires: Vec<Wire> = (0..30).map(|_| daemon.client()).collect();
+    wires[0].ask("HOST cup players=30 turn=600");
+    for wire in &mut wires {
+        wire.ask("ENTER cup");
+    }
     for (width, height) in [(1024, 768), (1280, 720), (1920, 1080)] {
         browser.resize(width, height);
         browser.open(site, "/tournament/cup");
         browser.await_count("#standings tbody tr", 30);
         assert_eq!(browser.evaluate(&all_in_sight("#standings tr")), true, "at {width}");
         browser.await_count("#standings .overflows", 0);
-        browser.open(site, "/tournament/later");
-        browser.await_count("#standings tbody tr", 30);
-        assert_eq!(
-            browser.evaluate(&all_in_sight("#standings tr")),
-            true,
-            "with Enter, at {width}"
-        );
         browser.open(site, "/");
         browser.await_count("#running .card:first-child", 1);
         assert_eq!(

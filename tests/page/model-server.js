@@ -145,8 +145,16 @@ export class ModelServer {
         return say(`RATING ${first} ${this.ratingOf(first)} pool=3x3-k3-standard`, "OK RATING");
       case "STANDINGS": {
         const rating = first === "ladder" ? ` rating=${this.ratingOf(player.name) ?? 1500}` : "";
-        return say(`STANDING 1 ${player.name} points=0${rating}`, "OK STANDINGS");
+        return say(
+          `STANDING 1 ${player.name} points=0${rating}`,
+          `OK STANDINGS${player.hosts === first ? " host=yes" : ""}`,
+        );
       }
+      case "HOST":
+        player.hosts = first;
+        return say("OK HOST");
+      case "TOURNAMENTS":
+        return say(...(player.hosts ? [`TOURNAMENT ${player.hosts} host=yes`] : []), "OK TOURNAMENTS");
       default:
         return say(`OK ${verb}`);
     }

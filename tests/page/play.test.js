@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { estimate, swissRounds } from "../../web/src/page/play/estimate.js";
 import { plainName } from "../../web/src/page/play/wording.js";
 import { ModelBrowser } from "./model-browser.js";
 
@@ -76,7 +77,7 @@ test("a link asks before it ends a running game, and then wins", () => {
   assert.equal(linked.tab.view, "clash");
   browser.send(linked, { type: "game", wish: { type: "resignAndAccept" } });
   browser.wait();
-  assert.deepEqual([linked.tab.view, browser.busy[0].wish.command], ["waiting", "ENTER cup"]);
+  assert.deepEqual([linked.tab.view, browser.busy[0].wish.command], ["event", "ENTER cup"]);
 });
 
 test("one's own invitation makes a second player only when asked to", () => {
@@ -108,7 +109,7 @@ test("a closed tab's wait lasts 15 minutes, or 12 hours for a friend or a tourna
     [{ type: "enter", tournament: "cup" }, 12 * 60],
   ]) {
     for (const [away, view, waiting] of [
-      [minutes - 1, "waiting", 1],
+      [minutes - 1, wish.tournament ? "event" : "waiting", 1],
       [minutes + 1, "menu", 0],
     ]) {
       const { browser, page } = after(wish);
@@ -240,6 +241,40 @@ test("an invited friend may give a name first, which is made plain", () => {
   assert.deepEqual([" Siobhán  O'Neil ", "Groß-Ø", "李"].map(plainName), ["Siobhan_ONeil", "Gross-O", ""]);
 });
 
+test("a host is still the host in a new tab, and asks for the table only while it is in sight", () => {
+  const { browser, page } = after({ type: "host", tournament: "cup", options: "swiss" });
+  browser.close(page, true);
+  const reopened = browser.open();
+  browser.wait();
+  assert.deepEqual([reopened.tab.view, reopened.tab.standings.isHosted], ["event", true]);
+
+  const sent = [];
+  browser.onCommand = (_, { line }) => line && sent.push(line);
+  browser.send(reopened, { type: "host", wish: { verb: "REMOVE", entrant: "ben" } });
+  browser.wait();
+  browser.show(null);
+  browser.wait(MINUTE_MS);
+  assert.deepEqual(sent, ["REMOVE cup ben", "STANDINGS cup"]);
+});
+
+test("a player is called to a tournament's game, but not to one that they come back to", () => {
+  const { browser, page, server } = after({ type: "enter", tournament: "cup" });
+  let calls = 0;
+  browser.onCommand = (_, { type }) => (calls += Number(type === "callPlayer"));
+  server.pair(browser.busy[0]);
+  browser.wait();
+  browser.close(page);
+  browser.open();
+  browser.wait();
+  assert.equal(calls, 1);
+});
+
+test("the form's estimate counts the games that the daemon will ask for", () => {
+  assert.deepEqual([2, 3, 6, 7, 9, 11, 16, 17, 200].map(swissRounds), [1, 3, 3, 4, 5, 6, 6, 7, 10]);
+  const games = ["round-robin", "swiss", "knockout", "ladder"].map((format) => estimate(format, 15, 1)?.games);
+  assert.deepEqual(games, [210, 84, 28, undefined]);
+});
+
 /** Numbers from 0 to 1 that depend only on the seed. */
 function randomNumbers(seed) {
   let state = seed * 7919 + 1;
@@ -286,6 +321,7 @@ function history(seed) {
         page.tab.view === "menu" &&
         browser.wish(page, page.tab.offer ? { type: "accept" } : any([BOT, INVITE, LADDER])),
     ),
+    inFront((page) => page.tab.view === "event" && browser.wish(page, any([LADDER, { type: "leave" }]))),
     inFront((page) => page.tab.view === "game" && page.tab.seat.game.result && browser.wish(page, { type: "again" })),
     inFront(
       (page) =>
@@ -300,7 +336,7 @@ function history(seed) {
     () => browser.wait(),
   ];
   // Most of the time goes to playing, so that the troubles meet games.
-  deeds.push(...deeds.slice(5), ...deeds.slice(5, 9));
+  deeds.push(...deeds.slice(5), ...deeds.slice(5, 10));
   for (let count = 0; count < 150; count++) any(deeds)();
 
   browser.isCut = false;

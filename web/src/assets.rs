@@ -8,13 +8,14 @@ macro_rules! files {
 
 #[rustfmt::skip]
 const FILES: &[(&str, &str)] = files![
-    "icon.svg", "style.css", "board.css", "tables.css", "play.css",
+    "icon.svg", "style.css", "board.css", "tables.css", "projector.css", "play.css",
     "api.js", "app.js", "board.js", "clock.js", "dom.js", "front.js", "games.js", "links.js", "place.js",
-    "player.js", "ratings.js", "replay.js", "report.js", "review.js", "rounds.js", "standings.js", "table.js",
+    "player.js", "projector.js", "ratings.js", "replay.js", "report.js", "review.js", "rounds.js", "standings.js", "table.js",
     "tournaments.js", "words.js",
     "play/events.js", "play/game.js", "play/greeting.js", "play/grid.js", "play/link.js", "play/main.js",
     "play/menu.js", "play/questions.js", "play/reminder.js", "play/seat.js", "play/shell.js", "play/storage.js",
-    "play/tab.js", "play/wishes.js", "play/wording.js",
+    "play/attention.js", "play/estimate.js", "play/event.js", "play/fields.js", "play/host-form.js",
+    "play/standing.js", "play/tab.js", "play/wishes.js", "play/wording.js",
 ];
 
 /// The one page, which picks its view by its address.

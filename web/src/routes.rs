@@ -79,6 +79,11 @@ fn json_routes(shows_rooms: bool) -> Router<Arc<Api>> {
         .route("/api/tournaments/{name}/{id}", tournament)
         .route("/api/tournaments/{name}/games", games_of_tournament.clone())
         .route("/api/tournaments/{name}/{id}/games", games_of_tournament)
+        .route(
+            "/api/tournaments/{name}/{id}/strengths",
+            json(|api, path, _| tournaments::strengths(&api.source, path)),
+        )
+        .route("/api/tournaments/{name}/{id}/standings.csv", get(standings_csv))
         .route("/api/players/{name}", json(|api, path, _| players::one(&api.source, &path[0])))
         .route(
             "/api/players/{name}/games",
@@ -191,6 +196,25 @@ impl IntoResponse for ApiError {
 
 fn json_response(status: StatusCode, body: impl Into<Bytes>) -> Response {
     (status, [(header::CONTENT_TYPE, "application/json")], body.into()).into_response()
+}
+
+async fn standings_csv(
+    api: Shared,
+    share: Share,
+    Path(path): Path<Vec<String>>,
+) -> Result<impl IntoResponse, ApiError> {
+    let shared = api.0.clone();
+    let make = move || tournaments::standings_csv(&shared.source, &path);
+    let (name, text) = api.workers.run(share, make).await??;
+    // A name has no character that could end the quotes.
+    let file = format!("attachment; filename=\"{name}.csv\"");
+    Ok((
+        [
+            (header::CONTENT_TYPE, "text/csv; charset=utf-8".into()),
+            (header::CONTENT_DISPOSITION, file),
+        ],
+        text,
+    ))
 }
 
 async fn health(api: Shared) -> (StatusCode, &'static str) {

@@ -1,16 +1,19 @@
 //! The JSON of games, tournaments and ratings. It says all that the rules decide, so the page
 //! only draws.
 
+use std::collections::HashMap;
+
 use serde_json::{Value, json};
 
 use crate::hub::GameView;
 use crate::model::{
-    FormatPlan, GameHeading, GameRecord, Pool, Rating, ScheduledPlan, Standing, TournamentKind,
+    EntrantStatus, FormatPlan, GameHeading, GameRecord, Name, Pool, Rating, ScheduledPlan,
+    Standing, TournamentKind,
 };
 use crate::output::GameStatus;
 use crate::rules::{Cell, Game, Mark, Outcome, Setup};
 use crate::store::GameDetails;
-use crate::tournament::{TournamentRecord, TournamentSummary, format_of, places};
+use crate::tournament::{Elo, TournamentRecord, TournamentSummary, format_of, places};
 
 fn cells(cells: &[Cell]) -> Value {
     cells.iter().map(|cell| json!([cell.row, cell.col])).collect()
@@ -103,17 +106,36 @@ pub fn tournament_summary(summary: &TournamentSummary) -> Value {
         "played": summary.played,
         "games": summary.games(),
         "round": summary.round,
+        "cause": summary.end_cause,
+        "accounts": summary.plan.needs_accounts(),
     })
 }
 
-pub fn tournament(record: &TournamentRecord) -> Value {
-    let table = match &record.plan.kind {
+/// `statuses` are those of an unfinished tournament's entrants.
+pub fn tournament(record: &TournamentRecord, statuses: &HashMap<Name, EntrantStatus>) -> Value {
+    let mut table = match &record.plan.kind {
         TournamentKind::Scheduled(plan) => scheduled_table(plan, record),
         TournamentKind::Ladder(_) => {
             json!({ "standings": record.standings().iter().map(standing_row).collect::<Value>() })
         }
     };
+    for row in table["standings"].as_array_mut().into_iter().flatten() {
+        let name = row["name"].as_str().and_then(|name| name.parse::<Name>().ok());
+        row["status"] = json!(name.and_then(|name| statuses.get(&name)));
+    }
     merged(tournament_summary(&record.summary()), table)
+}
+
+/// Each entrant's Elo and tier, by name. The work grows with the cube of the entrants.
+pub fn strengths(record: &TournamentRecord) -> Value {
+    let names = record.results.entrants();
+    let elo = Elo::fit(names.len(), &record.results.encounters());
+    let tiers = elo.tiers(&elo.order());
+    let row = |(entrant, name): (usize, &Name)| {
+        let (rating, margin) = elo.rating(entrant);
+        json!({ "name": name, "elo": rating.round() as i64, "elo_margin": margin.round() as i64, "tier": tiers[entrant] })
+    };
+    json!({ "strengths": names.iter().enumerate().map(row).collect::<Value>() })
 }
 
 fn standing_row(standing: &Standing) -> Value {
@@ -138,7 +160,7 @@ fn scheduled_table(plan: &ScheduledPlan, record: &TournamentRecord) -> Value {
         rows.push(row);
     }
     let challenger = results.entrants().first().filter(|_| plan.format == FormatPlan::Gauntlet);
-    json!({ "games_a_pair": plan.games, "standings": rows, "rounds": format.rounds(results), "challenger": challenger })
+    json!({ "games_a_pair": plan.games, "wait_seconds": plan.wait.map(|time| time.as_secs_f64()), "standings": rows, "rounds": format.rounds(results), "challenger": challenger })
 }
 
 pub fn pool(pool: Pool) -> Value {

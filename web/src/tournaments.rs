@@ -1,15 +1,16 @@
 //! Tournaments, found in the hub, which has the latest of each, or else in the store.
 
 use std::cmp::Reverse;
+use std::io;
 
 use serde_json::{Value, json};
 
 use super::game_lists::{PAGE_LENGTH, Parameters, page, with_running};
 use super::shapes;
 use super::source::{ApiError, Source};
-use crate::model::Name;
-use crate::store::{Database, GameFilter, Visibility};
-use crate::tournament::{TournamentId, TournamentRecord, TournamentSummary};
+use crate::model::{Name, Standing, TournamentKind};
+use crate::store::{Database, GameFilter, Visibility, export};
+use crate::tournament::{TournamentId, TournamentRecord, TournamentSummary, format_of};
 
 /// All tournaments, newest first. The first page begins with every unfinished tournament.
 pub fn list(source: &Source, query: &Parameters) -> Result<Value, ApiError> {
@@ -47,8 +48,52 @@ fn known_to_hub(source: &Source) -> Vec<TournamentSummary> {
 
 /// `path` is a name, and perhaps an id.
 pub fn one(source: &Source, path: &[String]) -> Result<Value, ApiError> {
-    let table = shapes::tournament(&find(source, path)?);
+    let record = find(source, path)?;
+    let table = shapes::tournament(&record, &source.server.look(|view| view.statuses(record.id)));
     Ok(shapes::merged(table, json!({ "is_run": source.is_run() })))
+}
+
+/// The entrants' Elo and tiers.
+pub fn strengths(source: &Source, path: &[String]) -> Result<Value, ApiError> {
+    Ok(shapes::strengths(&find(source, path)?))
+}
+
+/// The tournament's name, and its standings for a spreadsheet.
+pub fn standings_csv(source: &Source, path: &[String]) -> Result<(Name, Vec<u8>), ApiError> {
+    let record = find(source, path)?;
+    let text = write_csv(&record).map_err(|_| ApiError::Failed)?;
+    Ok((record.name, text))
+}
+
+fn write_csv(record: &TournamentRecord) -> io::Result<Vec<u8>> {
+    // The last column is whatever else places go by.
+    let (key, rows): (_, Vec<(Standing, Option<f64>)>) = match record.plan.kind {
+        TournamentKind::Scheduled(plan) => {
+            let format = format_of(plan);
+            let (key, values) =
+                format.tie_break(&record.results).unwrap_or(("tie_break", Vec::new()));
+            let with_value = |(entrant, row): (usize, _)| (row, values.get(entrant).copied());
+            (key, format.standings(&record.results).into_iter().map(with_value).collect())
+        }
+        TournamentKind::Ladder(_) => {
+            let with_rating = |row: Standing| {
+                let rating = row.rating.map(|rating| rating.points as f64);
+                (row, rating)
+            };
+            ("rating", record.standings().into_iter().map(with_rating).collect())
+        }
+    };
+
+    let columns = format!("place,name,points,games,wins,draws,losses,byes,forfeits,{key}");
+    let mut csv = export::csv_writer(Vec::new(), &columns)?;
+    for (row, value) in rows {
+        let (score, byes) = (row.score, row.swiss.map_or(0, |swiss| swiss.byes));
+        let results = (score.points(), score.games(), score.wins, score.draws, score.losses);
+        let name = export::as_text(row.name.as_str());
+        csv.serialize((row.place, name, results, byes, row.forfeits_in_words(), value))
+            .map_err(export::io_error)?;
+    }
+    csv.into_inner().map_err(|error| error.into_error())
 }
 
 pub fn games(source: &Source, path: &[String], query: &Parameters) -> Result<Value, ApiError> {

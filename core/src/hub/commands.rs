@@ -10,7 +10,7 @@ use crate::model::{Name, Reason};
 use crate::output::{Note, Reply};
 use crate::protocol::{Command, ErrorCode, Event, Farewell, Refusal, Request, Verb};
 use crate::store::api::{Query, RecordQuery};
-use crate::tournament::{TournamentId, TournamentRecord};
+use crate::tournament::TournamentId;
 
 impl Hub {
     /// Returns the request that must follow this one, if any must.
@@ -83,6 +83,10 @@ impl Hub {
             Command::Begin(name) => tournaments.begin(context, player, &name)?,
             Command::End(name) => tournaments.end(context, player, &name)?,
             Command::Withdraw(name) => tournaments.withdraw(context, games, player, &name)?,
+            Command::Remove(name, entrant) => {
+                tournaments.remove(context, games, player, [name, entrant])?
+            }
+            Command::Tournaments => tournaments.list(context, player),
             Command::Standings(name, id) => self.standings(player, name, id)?,
 
             Command::Name(name) => accounts.rename(context, player, name)?,
@@ -144,7 +148,8 @@ impl Hub {
             None if context.settings.has_store => {
                 accounts.ask(context, player, Query::Records(RecordQuery::Tournament(name, id)))
             }
-            record => show_standings(context, player, record.map(TournamentRecord::table).as_ref()),
+            None => show_standings(context, player, None),
+            Some(record) => tournaments.show(context, player, record),
         }
     }
 

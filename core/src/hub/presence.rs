@@ -82,6 +82,7 @@ impl Hub {
         self.context.players[player].activity() != Activity::Idle
             || self.tournaments.awaits_entrant(&self.context, player)
             || self.tournaments.awaits_host(&self.context, player)
+            || self.tournaments.has_guest_host(player)
     }
 
     pub(super) fn resume(&mut self, player: PlayerId, token: &Secret) -> Handled {

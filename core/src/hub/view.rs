@@ -1,12 +1,13 @@
 //! What an onlooker may see of the hub. Nothing in a room is in it.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::game::{Games, LiveGame};
 use super::ids::Moment;
 use super::player::Players;
 use super::tournament::Tournaments;
-use crate::model::{GameHeading, GameId, Name};
+use crate::model::{EntrantStatus, GameHeading, GameId, Name};
 use crate::output::GameStatus;
 use crate::rules::{Game, Mark};
 use crate::store::api::FinishedGame;
@@ -53,6 +54,11 @@ impl HubView<'_> {
     pub fn running_in(&self, id: TournamentId) -> impl Iterator<Item = GameView> {
         let is_in = move |game: &&LiveGame| game.fixture().is_some_and(|of| of.tournament == id);
         self.games.public_after(id).filter(is_in).map(|game| self.live(game))
+    }
+
+    /// What each entrant of an unfinished tournament is doing.
+    pub fn statuses(&self, id: TournamentId) -> HashMap<Name, EntrantStatus> {
+        self.tournaments.statuses(self.players, id)
     }
 
     pub fn running_game(&self, id: GameId) -> Option<GameView> {

@@ -11,6 +11,7 @@ mod options_text;
 mod record;
 mod score;
 mod secret;
+mod tournament_listing;
 mod tournament_plan;
 
 pub use ending::{Ending, Reason, Verdict};
@@ -22,6 +23,7 @@ pub use record::{GameHeading, GameRecord, Pool, Rating};
 pub use score::{LadderRating, Score, Standing, SwissScore};
 pub(crate) use secret::Digest;
 pub use secret::Secret;
+pub use tournament_listing::{EntrantStatus, TournamentListing};
 pub use tournament_plan::{FormatPlan, LadderPlan, ScheduledPlan, TournamentKind, TournamentPlan};
 
 /// A text that does not say what it should. Its message says what to type instead.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::ending::{Reason, Verdict};
 use super::name::Name;
+use super::tournament_listing::EntrantStatus;
 use crate::rules::Mark;
 
 /// Wins, draws and losses.
@@ -37,6 +38,9 @@ pub struct Standing {
     /// In a Swiss, the entrant's byes and tie-break.
     #[cfg_attr(feature = "serde", serde(flatten))]
     pub swiss: Option<SwissScore>,
+    /// What the entrant is doing, until the tournament is over.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub status: Option<EntrantStatus>,
 }
 
 /// What a Swiss adds to a [`Standing`].

@@ -48,6 +48,8 @@ pub struct ScheduledPlan {
     pub players: Option<usize>,
     /// How long an entrant may stay away before their games are forfeited.
     pub wait: Option<Duration>,
+    /// Whether the host and the entrants must be accounts, so that the tournament outlasts a restart.
+    pub needs_accounts: bool,
 }
 
 /// A format, with any options of its own.
@@ -137,7 +139,7 @@ impl ScheduledPlan {
     /// A plan that its host begins, with the usual wait.
     #[doc(hidden)]
     pub fn new(format: FormatPlan, games: usize) -> ScheduledPlan {
-        ScheduledPlan { format, games, players: None, wait: None }
+        ScheduledPlan { format, games, players: None, wait: None, needs_accounts: false }
     }
 
     /// How many games this many entrants are expected to play. Only the format can tell when they
@@ -215,6 +217,15 @@ impl TournamentPlan {
     #[doc(hidden)]
     pub const MAX_ENTRANTS: usize = 200;
     pub(crate) const MAX_GAMES: usize = 100_000;
+
+    /// Whether only accounts may enter.
+    #[doc(hidden)]
+    pub fn needs_accounts(&self) -> bool {
+        match &self.kind {
+            TournamentKind::Scheduled(scheduled) => scheduled.needs_accounts || self.game.rated,
+            TournamentKind::Ladder(_) => true,
+        }
+    }
 
     /// The house bots that take part, the weakest first.
     pub(crate) fn house(&self) -> &[Level] {
@@ -294,6 +305,7 @@ impl FromStr for TournamentPlan {
         let (mut games, mut players, mut concurrency, mut wait) = (None, None, None, None);
         let (mut openings, mut others) = (None, Vec::new());
         let (mut kinds, mut rounds, mut house) = (Vec::new(), None, Vec::new());
+        let mut needs_accounts = false;
         for (key, value) in option_words(text)? {
             let count = |least: usize, most: usize| {
                 let count = value.parse().ok().filter(|count| (least..=most).contains(count));
@@ -307,6 +319,13 @@ impl FromStr for TournamentPlan {
                 "concurrency" => concurrency = count(1, Self::MAX_ENTRANTS)?,
                 "wait" => wait = Some(parse_time_limit(&value)?),
                 "openings" => openings = Some(value),
+                "accounts" => {
+                    needs_accounts = match value.to_ascii_lowercase().as_str() {
+                        "" | "yes" => true,
+                        "no" => false,
+                        _ => return Err(TextError::new("write accounts alone, or leave it out")),
+                    }
+                }
                 "rounds" => rounds = count(1, FormatPlan::MAX_ROUNDS)?,
                 "format" => kinds.push(value.to_ascii_lowercase()),
                 "round-robin" | "swiss" | "knockout" | "gauntlet" | "ladder"
@@ -347,7 +366,13 @@ impl FromStr for TournamentPlan {
             // There are no house bots, so this refuses think and seed.
             ladder.check(&game)?;
             let games = games.unwrap_or(2 * openings.len().max(1));
-            TournamentKind::Scheduled(ScheduledPlan { format, games, players, wait })
+            TournamentKind::Scheduled(ScheduledPlan {
+                format,
+                games,
+                players,
+                wait,
+                needs_accounts,
+            })
         } else {
             TournamentKind::Ladder(ladder)
         };
@@ -369,7 +394,13 @@ impl fmt::Display for TournamentPlan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut rest = PlayOptions { room: self.room.clone(), ..PlayOptions::default() };
         match &self.kind {
-            TournamentKind::Scheduled(ScheduledPlan { format, games, players, .. }) => {
+            TournamentKind::Scheduled(ScheduledPlan {
+                format,
+                games,
+                players,
+                needs_accounts,
+                ..
+            }) => {
                 match format {
                     FormatPlan::RoundRobin => {}
                     FormatPlan::Swiss { rounds: Some(count) } => {
@@ -378,6 +409,9 @@ impl fmt::Display for TournamentPlan {
                     _ => write!(f, "{} ", format.name())?,
                 }
                 write!(f, "{} games={games}", self.game)?;
+                if *needs_accounts {
+                    f.write_str(" accounts")?;
+                }
                 if let Some(count) = players {
                     write!(f, " players={count}")?;
                 }

@@ -46,6 +46,7 @@ Options, besides those that HELP PLAY lists:
   games=N              how many games each pairing has
   players=N            it begins by itself with this many entrants
   wait=SECONDS         how long an entrant may stay away
+  accounts             only accounts enter, so that it outlasts a restart
   ladder               no end: accounts come and go, and are rated
   house=easy,hard      on a ladder, these play whoever would wait
   openings=1,1/0,0     games start from each of these in turn

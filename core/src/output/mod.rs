@@ -36,14 +36,29 @@ impl Output {
 }
 
 /// What an entrant of a tournament is waiting for.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Outlook {
+    Begin,
     Game,
     /// The entrant has no opponent in this round.
     Bye,
+    #[strum(to_string = "round")]
     NextRound,
     /// The entrant has no more games.
     End,
+}
+
+/// What an unfinished tournament is to the player who asks about it.
+#[derive(Clone, Debug, Default)]
+pub struct Viewpoint {
+    pub is_host: bool,
+    /// If the player is in it, their name in its table and what they wait for.
+    pub entrant: Option<(Name, Outlook)>,
+    /// Whom the player may meet next.
+    pub opponents: Vec<Name>,
+    /// How long an entrant may stay away.
+    pub wait: Option<Duration>,
 }
 
 /// Information that no bot needs. A note is put into words only for a connection that wants it.
@@ -89,6 +104,8 @@ pub enum Note {
         outlook: Outlook,
     },
     NextTournamentGame,
+    /// A guest with no token has opened a tournament.
+    HostWithoutToken,
     /// An absent entrant has lost games unplayed, and `may_return` for later rounds.
     Forfeited {
         tournament: Name,

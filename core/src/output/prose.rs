@@ -7,11 +7,13 @@ use super::reply::Reply;
 use super::{Intent, Note, Outlook, Output};
 use crate::ai::{BestMove, Worth};
 use crate::model::notation::CellList;
-use crate::model::{Ending, GameHeading, Pool, Rating, Reason, Score, Standing, Verdict};
+use crate::model::{
+    Ending, GameHeading, Pool, Rating, Reason, Score, Standing, TournamentListing, Verdict,
+};
 use crate::picture::{self, Style};
 use crate::protocol::{Event, Farewell, GameResult, Mode, Side, Standpoint, Start, Verb};
 use crate::rules::{Game, Size};
-use crate::tournament::TournamentSummary;
+use crate::tournament::{EndCause, TournamentSummary};
 
 /// A prompt names the time left once there is less than this.
 const HURRY: Duration = Duration::from_secs(60);
@@ -78,7 +80,7 @@ fn of_note(note: &Note, style: Option<Style>) -> Option<String> {
         }
         Note::Entered { tournament, outlook } => {
             let news = match outlook {
-                Outlook::Game => "Waiting for your next game in",
+                Outlook::Begin | Outlook::Game => "Waiting for your next game in",
                 Outlook::Bye => "You have a bye, whose games count as drawn, in this round of",
                 Outlook::NextRound => "Waiting for the next round of",
                 Outlook::End => "You have no more games. Waiting for the end of",
@@ -94,6 +96,9 @@ fn of_note(note: &Note, style: Option<Style>) -> Option<String> {
         ),
         Note::Forfeited { tournament, may_return: false } => {
             format!("You were away, and have forfeited your remaining games in {tournament}.")
+        }
+        Note::HostWithoutToken => {
+            "Type TOKEN, so that you are still the host if this connection closes.".into()
         }
         Note::Help(topic) => help::text(*topic),
         Note::ShuttingDown { grace } => {
@@ -113,6 +118,9 @@ fn beside_event(event: &Event) -> Option<String> {
             Some(format!("{mark} has lost the connection, and loses if not back in time to move."))
         }
         Event::Back(mark) => Some(format!("{mark} is back.")),
+        Event::Finished { name, removed: true, .. } => {
+            Some(format!("The host has removed you from {name}."))
+        }
         Event::Finished { name, place: 0, .. } => Some(format!("{name} is called off.")),
         Event::Finished { name, place, .. } => {
             Some(format!("{name} is over. You are in place {place}."))
@@ -128,8 +136,11 @@ fn beside_reply(reply: &Reply) -> Option<String> {
             account.0,
             account.1.reveal()
         )),
-        Reply::Standings(summary) if summary.is_paused => {
+        Reply::Standings(table) if table.0.is_paused => {
             Some("The server has restarted, and this waits until an entrant logs in.".into())
+        }
+        Reply::Standings(table) if table.0.end_cause == Some(EndCause::Restart) => {
+            Some("The server restarted, which ended this tournament because it had guests.".into())
         }
         Reply::Done(Verb::Undo) => Some("Your last move is taken back.".into()),
         Reply::Token(token) => {
@@ -166,7 +177,7 @@ fn instead_of_event(event: &Event) -> Option<String> {
             ))
         }
         Event::Standing(standing) => {
-            let Standing { place, name, score, rating, swiss, .. } = &**standing;
+            let Standing { place, name, score, rating, swiss, status, .. } = &**standing;
             let rating = rating.map(|rating| {
                 let caveat = if rating.is_provisional { " (provisional)" } else { "" };
                 format!("rated {}{caveat}, ", rating.points)
@@ -174,7 +185,12 @@ fn instead_of_event(event: &Event) -> Option<String> {
             let rating = rating.unwrap_or_default();
             let swiss = swiss.map(|it| format!(", Buchholz {}, byes {}", it.buchholz(), it.byes));
             let (points, games, swiss) = (score.points(), score.games(), swiss.unwrap_or_default());
-            Some(format!("{place:>3}. {name}: {rating}{points} of {games}{swiss}"))
+            let status = status.map(|status| format!(" ({status})")).unwrap_or_default();
+            Some(format!("{place:>3}. {name}: {rating}{points} of {games}{swiss}{status}"))
+        }
+        Event::Tournament(listing) => {
+            let TournamentListing { name, kind, state, entrants, setup, .. } = &**listing;
+            Some(format!("{name}: {kind}, {state}, {}, entrants: {entrants}", Pool(*setup)))
         }
         Event::Err(refusal) => Some(refusal.text.clone()),
         Event::Moved(mark, cell) => Some(format!("{mark} takes {cell}.")),
@@ -187,9 +203,12 @@ fn instead_of_reply(reply: &Reply) -> Option<String> {
     Some(match reply {
         Reply::Done(Verb::Leave) => "You have left. PLAY or BOT starts a game.".into(),
         Reply::Done(Verb::Begin) => "It has begun.".into(),
+        Reply::Done(Verb::Remove) => "That entrant is removed.".into(),
         Reply::Done(Verb::End) => "It is ended.".into(),
         Reply::Done(Verb::Withdraw) => "You have withdrawn. PLAY or BOT starts a game.".into(),
-        Reply::Done(Verb::Rating | Verb::Top | Verb::History) => "That is all.".into(),
+        Reply::Done(Verb::Rating | Verb::Top | Verb::History | Verb::Tournaments) => {
+            "That is all.".into()
+        }
         Reply::Done(_) | Reply::Registered(_) | Reply::Token(_) => return beside_reply(reply),
         Reply::Named(_, name) => format!("You are now {name}."),
         Reply::Mode(Mode::Human) => {
@@ -220,8 +239,8 @@ fn instead_of_reply(reply: &Reply) -> Option<String> {
                 )
             }
         }
-        Reply::Standings(summary) => {
-            let TournamentSummary { id, name, state, played, .. } = &**summary;
+        Reply::Standings(table) => {
+            let (summary @ TournamentSummary { id, name, state, played, .. }, _) = &**table;
             let (games, pause) = (summary.games(), beside_reply(reply).unwrap_or_default());
             let round = summary.round.map(|[round, rounds]| format!("round {round} of {rounds}, "));
             let round = round.unwrap_or_default();

@@ -1,5 +1,6 @@
 //! The answer to a command that was carried out, as data. On the wire it is an `OK` line.
 
+use super::Viewpoint;
 use crate::ai::{BestMove, Worth};
 use crate::model::{Name, Secret};
 use crate::picture::Style;
@@ -25,7 +26,7 @@ pub enum Reply {
         running: usize,
     },
     Hosted(Box<TournamentSummary>),
-    Standings(Box<TournamentSummary>),
+    Standings(Box<(TournamentSummary, Viewpoint)>),
 }
 
 impl From<&Reply> for Event {
@@ -54,7 +55,9 @@ impl From<&Reply> for Event {
             }
             Reply::Games { running } => (Verb::Games, format!("running={running}")),
             Reply::Hosted(summary) => (Verb::Host, summary.name.to_string()),
-            Reply::Standings(summary) => (Verb::Standings, progress_fields(summary)),
+            Reply::Standings(table) => {
+                (Verb::Standings, progress_fields(&table.0) + &own_fields(&table.1))
+            }
         };
         Event::Ok(verb, detail)
     }
@@ -67,11 +70,33 @@ fn progress_fields(summary: &TournamentSummary) -> String {
     if let Some(date) = summary.date() {
         fields += &format!(" date={date}");
     }
+    fields += &format!(" kind={}", summary.plan.kind.name());
+    if let Some(cause) = summary.end_cause {
+        fields += &format!(" cause={cause}");
+    }
     if let Some([round, rounds]) = summary.round {
         fields += &format!(" round={round} rounds={rounds}");
     }
     if summary.is_paused {
         fields += " paused=yes";
+    }
+    fields
+}
+
+fn own_fields(Viewpoint { is_host, entrant, opponents, wait }: &Viewpoint) -> String {
+    let mut fields = String::new();
+    if let Some(time) = wait {
+        fields += &format!(" wait={}", time.as_secs_f64());
+    }
+    if *is_host {
+        fields += " host=yes";
+    }
+    if let Some((name, outlook)) = entrant {
+        fields += &format!(" you={name} waiting={outlook}");
+    }
+    if !opponents.is_empty() {
+        fields +=
+            &format!(" next={}", Vec::from_iter(opponents.iter().map(Name::as_str)).join(","));
     }
     fields
 }

@@ -68,6 +68,8 @@ fn read_command(verb: Verb, text: &str) -> Reading {
         Verb::Standings => read_standings(text)?,
         Verb::End => Command::End(name(text)?),
         Verb::Withdraw => Command::Withdraw(name(text)?),
+        Verb::Tournaments => bare(text, Command::Tournaments)?,
+        Verb::Remove => read_remove(text)?,
         Verb::Undo => bare(text, Command::Undo)?,
     })
 }
@@ -203,6 +205,11 @@ fn read_standings(text: &str) -> Reading {
         }
         _ => Err(ArgumentError::Shape),
     }
+}
+
+fn read_remove(text: &str) -> Reading {
+    let (tournament, entrant) = first_word(text);
+    Ok(Command::Remove(name(tournament)?, name(entrant)?))
 }
 
 fn read_host(text: &str) -> Reading {

@@ -132,6 +132,10 @@ pub enum Command {
     End(Name),
     /// Leaves a tournament, forfeiting the games that you have left.
     Withdraw(Name),
+    /// Asks for the unfinished tournaments.
+    Tournaments,
+    /// Takes an entrant, who is named second, out of a tournament that you host.
+    Remove(Name, Name),
 }
 
 impl Command {
@@ -167,6 +171,7 @@ impl fmt::Display for Command {
             | Command::Withdraw(name)
             | Command::Standings(name, None) => write!(f, " {name}"),
             Command::Standings(name, Some(id)) => write!(f, " {name} id={id}"),
+            Command::Remove(name, entrant) => write!(f, " {name} {entrant}"),
             Command::Resign(Some(reason)) => write!(f, " {reason}"),
             Command::Login(name, key) => write!(f, " {name} {}", key.reveal()),
             Command::Resume(token) => write!(f, " {}", token.reveal()),

@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use super::command::Verb;
 use super::refusal::Refusal;
-use crate::model::{Ending, GameHeading, GameId, GameRecord, Name, Rating, Standing, Verdict};
+use crate::model::{
+    Ending, GameHeading, GameId, GameRecord, Name, Rating, Standing, TournamentListing, Verdict,
+};
 use crate::rules::{Board, Cell, Mark, Setup};
 
 /// One machine line from the server. `protocol.md` describes each.
@@ -41,6 +43,8 @@ pub enum Event {
     Rating(Box<Rating>),
     /// One line of a tournament's table.
     Standing(Box<Standing>),
+    /// An unfinished tournament.
+    Tournament(Box<TournamentListing>),
     /// Your tournament is over.
     #[non_exhaustive]
     Finished {
@@ -50,6 +54,8 @@ pub enum Event {
         place: usize,
         /// Whether it ended before this connection logged in.
         missed: bool,
+        /// Whether it is over only for you, because its host has removed you.
+        removed: bool,
     },
     /// The server is about to close the connection.
     Bye(Farewell),

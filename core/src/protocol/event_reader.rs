@@ -9,7 +9,7 @@ use super::refusal::{ErrorCode, Refusal};
 use crate::model::notation::parse_moves;
 use crate::model::{
     Ending, GameHeading, GameRecord, LadderRating, Pool, Rating, Reason, Score, Standing,
-    SwissScore, TextError, Verdict,
+    SwissScore, TextError, TournamentListing, Verdict,
 };
 use crate::rules::{Cell, Setup};
 
@@ -140,7 +140,7 @@ fn read(line: &str) -> Option<Event> {
             Ok(code) => Refusal::new(code, rest),
         }),
         "WAITING" => Event::Waiting,
-        "START" | "GAME" | "RECORD" if fields.name_unknown_game() => other(),
+        "START" | "GAME" | "RECORD" | "TOURNAMENT" if fields.name_unknown_game() => other(),
         "START" => Event::Start(Box::new(fields.start()?)),
         "MOVED" => Event::Moved(fields.next()?, Cell::new(fields.next()?, fields.next()?)),
         "BOARD" => Event::Board(fields.next()?),
@@ -187,8 +187,21 @@ fn read(line: &str) -> Option<Event> {
             forfeits: fields.forfeits()?,
             rating: fields.ladder_rating(),
             swiss: fields.swiss_score(),
+            status: fields.get("status"),
+        })),
+        "TOURNAMENT" => Event::Tournament(Box::new(TournamentListing {
+            name: fields.next()?,
+            id: fields.get("id")?,
+            kind: fields.get("kind")?,
+            state: fields.get("state")?,
+            entrants: fields.get("entrants")?,
+            setup: fields.setup()?,
+            needs_accounts: fields.raw("accounts") == Some("yes"),
+            is_host: fields.raw("host") == Some("yes"),
+            is_entered: fields.raw("entered") == Some("yes"),
         })),
         "FINISHED" => Event::Finished {
+            removed: fields.raw("removed") == Some("yes"),
             name: fields.next()?,
             place: fields.get("place")?,
             missed: fields.raw("missed") == Some("yes"),

@@ -7,7 +7,7 @@ use itoa::Buffer as Digits;
 use super::VERSION;
 use super::event::{Event, GameResult, Start};
 use crate::model::notation::CellList;
-use crate::model::{Ending, GameRecord, LadderRating, Rating, Score, Standing};
+use crate::model::{Ending, GameRecord, LadderRating, Rating, Score, Standing, TournamentListing};
 use crate::rules::{Cell, Mark};
 
 impl Event {
@@ -62,8 +62,10 @@ impl Event {
                 write!(out, "RATING {name} {points} rd={deviation} games={games} pool={pool}")
             }
             Event::Standing(standing) => write!(out, "STANDING {standing}"),
-            Event::Finished { name, place, missed } => {
+            Event::Tournament(listing) => write!(out, "TOURNAMENT {listing}"),
+            Event::Finished { name, place, missed, removed } => {
                 write!(out, "FINISHED {name} place={place}")?;
+                write_flag(out, "removed", *removed)?;
                 write_flag(out, "missed", *missed)
             }
             Event::Bye(farewell) => write!(out, "BYE {farewell}"),
@@ -111,7 +113,7 @@ impl fmt::Display for GameResult {
 
 impl fmt::Display for Standing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Standing { place, name, score, forfeits, rating, swiss } = self;
+        let Standing { place, name, score, forfeits, rating, swiss, status } = self;
         let Score { wins, draws, losses } = score;
         let (points, games) = (score.points(), score.games());
         write!(
@@ -130,6 +132,19 @@ impl fmt::Display for Standing {
         if let Some(swiss) = swiss {
             write!(f, " buchholz={} byes={}", swiss.buchholz(), swiss.byes)?;
         }
+        if let Some(status) = status {
+            write!(f, " status={status}")?;
+        }
         Ok(())
+    }
+}
+
+impl fmt::Display for TournamentListing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let TournamentListing { name, id, kind, state, entrants, setup, .. } = self;
+        write!(f, "{name} kind={kind} state={state} entrants={entrants} id={id} {setup}")?;
+        write_flag(f, "accounts", self.needs_accounts)?;
+        write_flag(f, "host", self.is_host)?;
+        write_flag(f, "entered", self.is_entered)
     }
 }

@@ -42,6 +42,8 @@ impl Verb {
             Verb::Standings => ("STANDINGS name [id=ID]", "Show a tournament's table: the newest of that name, or that id's."),
             Verb::End => ("END name", "Stop the tournament that you host. Its running games are called off."),
             Verb::Withdraw => ("WITHDRAW name", "Leave a tournament, and forfeit the games that you have left."),
+            Verb::Tournaments => ("TOURNAMENTS", "List the tournaments that are open or running."),
+            Verb::Remove => ("REMOVE name entrant", "Take an entrant out of the tournament that you host."),
             Verb::Undo => ("UNDO", "Take back your last move, in a BOT or SOLO game."),
         }
     }

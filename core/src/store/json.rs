@@ -43,6 +43,8 @@ pub struct StoredPlan {
     openings: Vec<Vec<StoredCell>>,
     concurrency: Option<usize>,
     wait: Option<Duration>,
+    #[serde(default)]
+    needs_accounts: bool,
     room: Option<Name>,
     /// If it is a ladder, the levels of its house bots.
     ladder: Option<Vec<String>>,
@@ -110,9 +112,13 @@ impl From<&TournamentPlan> for StoredPlan {
             ..StoredPlan::default()
         };
         match *kind {
-            TournamentKind::Scheduled(ScheduledPlan { format, games, players, wait }) => {
-                StoredPlan { format, games, players, wait, ..common }
-            }
+            TournamentKind::Scheduled(ScheduledPlan {
+                format,
+                games,
+                players,
+                wait,
+                needs_accounts,
+            }) => StoredPlan { format, games, players, wait, needs_accounts, ..common },
             TournamentKind::Ladder(LadderPlan { ref house, think, seed }) => {
                 let ladder = Some(house.iter().map(Level::to_string).collect());
                 StoredPlan { ladder, think, seed, ..common }
@@ -124,9 +130,15 @@ impl From<&TournamentPlan> for StoredPlan {
 impl StoredPlan {
     /// Fails for a plan that `HOST` could not have named.
     pub fn load(self) -> Result<TournamentPlan> {
-        let StoredPlan { format, games, players, wait, think, seed, .. } = self;
+        let StoredPlan { format, games, players, wait, needs_accounts, think, seed, .. } = self;
         let kind = match self.ladder {
-            None => TournamentKind::Scheduled(ScheduledPlan { format, games, players, wait }),
+            None => TournamentKind::Scheduled(ScheduledPlan {
+                format,
+                games,
+                players,
+                wait,
+                needs_accounts,
+            }),
             Some(levels) => {
                 let house = levels.iter().map(|level| level.parse().map_err(invalid));
                 let house = house.collect::<Result<_>>()?;

@@ -11,7 +11,9 @@ use super::json::StoredPlan;
 use super::{Result, ladders, unreadable};
 use crate::model::{Name, TournamentKind};
 use crate::tournament::ladder::LadderTable;
-use crate::tournament::{Crosstable, TournamentId, TournamentRecord, TournamentSummary};
+use crate::tournament::{
+    Crosstable, EndCause, TournamentId, TournamentRecord, TournamentState, TournamentSummary,
+};
 
 /// How many tournaments are kept that had a guest as an entrant. As many again are kept that had no game.
 const MAX_PASSING: u32 = 1000;
@@ -43,6 +45,7 @@ pub struct TournamentRow {
     is_counted_by_store: bool,
     departures_json: String,
     is_ending: bool,
+    end_cause: Option<EndCause>,
 }
 
 impl TournamentRow {
@@ -69,13 +72,14 @@ impl TournamentRow {
             },
             departures_json: to_json(&record.departures)?,
             is_ending: record.is_ending,
+            end_cause: record.end_cause,
         })
     }
 
     pub fn save(&self, sql: &Connection) -> Result<()> {
         let mut insert = sql.prepare_cached(
             "INSERT OR REPLACE INTO tournaments VALUES (?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
-             max(?, coalesce((SELECT played FROM tournaments WHERE id = ?1 AND ?), 0)), ?, ?)",
+             max(?, coalesce((SELECT played FROM tournaments WHERE id = ?1 AND ?), 0)), ?, ?, ?)",
         )?;
         insert.execute(params![
             self.id as i64,
@@ -94,6 +98,7 @@ impl TournamentRow {
             self.is_counted_by_store,
             self.departures_json,
             self.is_ending,
+            self.end_cause.map(Text),
         ])?;
         Ok(())
     }
@@ -124,6 +129,7 @@ pub fn read(sql: &Connection, row: &Row) -> Result<TournamentRecord> {
         host: columns::name_or_null(row, "host")?,
         host_address: row.get::<_, Option<Text<_>>>("host_address")?.map(|Text(address)| address),
         is_ending: row.get("is_ending")?,
+        end_cause: end_cause(row)?,
         accounts: columns::json(row, "accounts_json")?,
         departures: columns::json(row, "departures_json")?,
         results,
@@ -137,12 +143,18 @@ pub fn read(sql: &Connection, row: &Row) -> Result<TournamentRecord> {
     Ok(record)
 }
 
+fn end_cause(row: &Row) -> Result<Option<EndCause>> {
+    Ok(row.get::<_, Option<Text<_>>>("end_cause")?.map(|Text(cause)| cause))
+}
+
 fn read_summary(row: &Row) -> Result<TournamentSummary> {
+    let state = text(row, "state")?;
     Ok(TournamentSummary {
         id: row.get("id")?,
         name: text(row, "name")?,
         plan: columns::json::<StoredPlan>(row, "plan_json")?.load()?,
-        state: text(row, "state")?,
+        state,
+        end_cause: end_cause(row)?.filter(|_| state == TournamentState::Abandoned),
         opened_millis: row.get("opened_ms")?,
         is_paused: false,
         entrants: row.get::<_, u32>("entrants")? as usize,
@@ -190,7 +202,7 @@ impl Database {
     ) -> Result<Vec<TournamentSummary>> {
         let condition = if among == Visibility::All { "true" } else { "is_public" };
         let select = format!(
-            "SELECT id, name, plan_json, state, opened_ms, entrants, played FROM tournaments
+            "SELECT id, name, plan_json, state, opened_ms, entrants, played, end_cause FROM tournaments
              WHERE {condition} AND id < ? ORDER BY id DESC LIMIT ?"
         );
         let count = count.try_into().unwrap_or(i64::MAX);

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::elo::Encounter;
 use super::stage::{Pairing, Stage};
 use crate::model::{Ending, Name, Reason, Score, Standing};
 use crate::rules::Mark;
@@ -173,6 +174,21 @@ impl Crosstable {
         standings.iter().map(against).collect()
     }
 
+    /// The decided games, for a rating. A game that both entrants lost tells nothing of their strength.
+    pub fn encounters(&self) -> Vec<Encounter> {
+        let mut encounters = Vec::new();
+        for high in 0..self.names.len() {
+            for low in 0..high {
+                let (mine, theirs) = (self.scores[high][low], self.scores[low][high]);
+                for (score, count) in [(1.0, mine.wins), (0.5, mine.draws), (0.0, theirs.wins)] {
+                    let encounter = Encounter { players: [high, low], score, times: 1 };
+                    encounters.extend(std::iter::repeat_n(encounter, count as usize));
+                }
+            }
+        }
+        encounters
+    }
+
     /// Each entrant's score over all their games.
     pub(super) fn totals(&self) -> Vec<Score> {
         self.scores.iter().map(|row| row.iter().copied().sum()).collect()
@@ -196,6 +212,7 @@ impl Crosstable {
             forfeits: self.forfeits[entrant].clone(),
             rating: None,
             swiss: None,
+            status: None,
         }
     }
 }

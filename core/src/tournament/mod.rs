@@ -24,7 +24,8 @@ pub use self::openings::{Openings, even_openings};
 pub use self::pairs::{MatchVerdict, Pairs};
 pub use self::places::places;
 pub use self::record::{
-    FixtureId, StandingsTable, TournamentId, TournamentRecord, TournamentState, TournamentSummary,
+    EndCause, FixtureId, StandingsTable, TournamentId, TournamentRecord, TournamentState,
+    TournamentSummary,
 };
 pub use self::schedule::{Fate, Fixture, Forfeit, Schedule};
 pub use self::sprt::Sprt;

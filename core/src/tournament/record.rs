@@ -33,6 +33,21 @@ pub enum TournamentState {
     Abandoned,
 }
 
+/// Why a tournament is [abandoned](TournamentState::Abandoned).
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString,
+)]
+#[strum(serialize_all = "lowercase")]
+#[serde(rename_all = "lowercase")]
+pub enum EndCause {
+    /// Its host or the operator ended it.
+    Ended,
+    /// The daemon restarted, which only a tournament of accounts outlasts.
+    Restart,
+    /// It did not begin in time, or nobody was left who could begin it.
+    Expired,
+}
+
 impl TournamentState {
     pub fn is_over(self) -> bool {
         matches!(self, TournamentState::Finished | TournamentState::Abandoned)
@@ -65,6 +80,8 @@ pub struct TournamentRecord {
     pub is_paused: bool,
     /// The tournament has been ended early, and is over once the results of its running games are out.
     pub is_ending: bool,
+    /// Why it is ending or abandoned. Earlier releases did not store this.
+    pub end_cause: Option<EndCause>,
     /// The entrants of a scheduled tournament who are accounts.
     pub accounts: Vec<Name>,
     pub departures: Departures,
@@ -85,6 +102,8 @@ pub struct TournamentSummary {
     pub state: TournamentState,
     pub opened_millis: Option<i64>,
     pub is_paused: bool,
+    /// Why it is abandoned, if that is known.
+    pub end_cause: Option<EndCause>,
     pub entrants: usize,
     pub played: usize,
     /// How many games the results so far lead us to expect. A list from the store does not know.
@@ -136,6 +155,7 @@ impl TournamentRecord {
             host_address: None,
             is_paused: false,
             is_ending: false,
+            end_cause: None,
             accounts: Vec::new(),
             departures: Departures::default(),
             results: Crosstable::default(),
@@ -192,6 +212,7 @@ impl TournamentRecord {
             state: self.state,
             opened_millis: self.opened_millis,
             is_paused: self.is_paused,
+            end_cause: self.end_cause.filter(|_| self.state == TournamentState::Abandoned),
             entrants: self.results.entrants().len() + self.ladder.rows.len(),
             played: self.games_played(),
         }

@@ -170,6 +170,16 @@ impl Schedule {
         (0..has_games.len()).filter(|&entrant| has_games[entrant]).collect()
     }
 
+    /// Whom an entrant has games with that have not been given out, in order.
+    pub fn opponents_left(&self, entrant: usize) -> Vec<usize> {
+        let has_games = |&other: &usize| {
+            let row = self.latest_pairings.get(entrant.max(other));
+            let latest = row.and_then(|row| *row.get(entrant.min(other))?);
+            latest.is_some_and(|index| self.pairings[index].next_game < self.plan.games)
+        };
+        (0..self.latest_pairings.len()).filter(has_games).collect()
+    }
+
     /// The rule of the hub and of a shard: gives out a game of the two `ready` entrants who have met least, so that an
     /// absent entrant holds nobody up. `ready` must be sorted.
     pub fn take_among(&mut self, ready: &[usize]) -> Option<Fixture> {

@@ -6,10 +6,11 @@ import { front, withEndings } from "./front.js";
 import { gameList } from "./games.js";
 import { keepPlace } from "./place.js";
 import { playerView } from "./player.js";
+import { pauseAfterScene, pauseAfterTable, projector, sceneLoader } from "./projector.js";
 import { ratings } from "./ratings.js";
 import { Replay } from "./replay.js";
 import { markWideTables } from "./table.js";
-import { addressOf, isOver, tournament, tournamentGames, tournaments } from "./tournaments.js";
+import { addressOf, figures, isOver, tournamentGames, tournaments } from "./tournaments.js";
 
 /** @typedef {import("./games.js").GameList} GameList */
 /** @typedef {import("./tournaments.js").Summary} Summary */
@@ -24,23 +25,12 @@ import { addressOf, isOver, tournament, tournamentGames, tournaments } from "./t
 
 const LIVE_MS = 500;
 const SLOW_MS = 2000;
-/** Its name may yet come to mean a newer one. */
-const OVER_MS = 10000;
 const RETRY_MS = 1000;
 const CLOCK_MS = 100;
 
 const [, name = "", subject = "", ...rest] = location.pathname.split("/");
 const canPlay = document.documentElement.dataset.canPlay === "true";
 const offline = find("#offline");
-
-/** A crosstable grows with the square of its entrants, and changes no more once it is over. @param {Tournament} data */
-function pauseAfterTable(data) {
-  // A run's server goes soon after the run's end, and the page must then say so.
-  if (isOver(data)) return data.is_run ? RETRY_MS : OVER_MS;
-  const pause = Math.max(LIVE_MS, data.kind === "ladder" ? 2 * data.entrants : data.entrants ** 2 / 8);
-  // A run waits only a few seconds for its pages to fetch the final table.
-  return data.is_run ? Math.min(pause, SLOW_MS) : pause;
-}
 
 function followGame() {
   // While the server says nothing, nobody knows how the clocks stand.
@@ -100,7 +90,12 @@ function followFinishedGames() {
 }
 
 function followTournaments() {
-  follow({ tab: "/tournaments", pause: LIVE_MS, load: () => get(`tournaments${location.search}`), draw: tournaments });
+  follow({
+    tab: "/tournaments",
+    pause: LIVE_MS,
+    load: () => get(`tournaments${location.search}`),
+    draw: (data) => tournaments(data, canPlay),
+  });
 }
 
 function followTournament() {
@@ -109,36 +104,29 @@ function followTournament() {
     /** @returns {Promise<import("./tournaments.js").TournamentGames>} */
     const load = () => get(`${path}/games${location.search}`);
     follow({ tab, pause: SLOW_MS, load, draw: (list) => tournamentGames(list, subject) });
+  } else if (new URLSearchParams(location.search).has("figures")) {
+    const pauseAfter = (/** @type {{table: Tournament}} */ { table }) => Math.max(SLOW_MS, pauseAfterTable(table));
+    follow({ tab, pause: SLOW_MS, load: () => loadFigures(path), pauseAfter, draw: figures });
   } else {
     follow({
       tab,
       pause: LIVE_MS,
-      load: loaderOfTournament(path),
-      pauseAfter: ({ table }) => (hasBoards(table) ? LIVE_MS : pauseAfterTable(table)),
+      load: sceneLoader(path),
+      pauseAfter: pauseAfterScene,
       runOf: ({ table }) => (table.is_run ? table : undefined),
-      draw: ({ table, running }) => tournament(table, running, canPlay),
+      draw: (scene) => projector(scene, canPlay),
     });
   }
 }
 
-/** @param {Tournament} table */
-const hasBoards = ({ state, kind }) => state === "running" && kind !== "ladder";
-
-/** The boards in play are fetched each time, and a large table less often. @param {string} path */
-function loaderOfTournament(path) {
-  /** @type {Tournament | undefined} */
-  let table;
-  let due = 0;
-  return async () => {
-    if (!table || !hasBoards(table) || performance.now() >= due) {
-      table = /** @type {Tournament} */ (await get(path));
-      due = performance.now() + pauseAfterTable(table);
-    }
-    if (!hasBoards(table)) return { table, running: [] };
-    /** @type {GameList} */
-    const list = await get(table.is_run ? "running" : `running?tournament=${table.id}`);
-    return { table, running: await withEndings(list.games) };
-  };
+/** A ladder has ratings of its own, and a run's report has a better Elo, which knows of repeated games. @param {string} path */
+async function loadFigures(path) {
+  /** @type {Tournament} */
+  const table = await get(path);
+  const hasElo = table.kind !== "ladder" && !table.is_run && table.played > 0;
+  /** @type {{strengths: {name: string}[]}} */
+  const { strengths } = hasElo ? await get(`tournaments/${table.name}/${table.id}/strengths`) : { strengths: [] };
+  return { table, strengths };
 }
 
 function followRatings() {

@@ -25,7 +25,7 @@ const fetchGame = (id) => get(`games/${id}`).catch(() => null);
  * The running games, with those that have just ended still in their places, so that the last move is seen.
  * @param {Game[]} running
  */
-export async function withEndings(running) {
+export async function withEndings(running, lingerMs = LINGER_MS) {
   const now = performance.now();
   const most = Math.max(places.length, running.length);
   const kept = await Promise.all(
@@ -33,7 +33,7 @@ export async function withEndings(running) {
       if (place.until) return place.until > now ? [place] : [];
       const game = running.find(({ id }) => id === place.game.id) ?? (await fetchGame(place.game.id));
       if (!game || isCalledOff(game)) return [];
-      return [{ game, until: game.state === "finished" ? now + LINGER_MS : undefined }];
+      return [{ game, until: game.state === "finished" ? now + lingerMs : undefined }];
     }),
   );
   places = kept.flat();

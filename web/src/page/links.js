@@ -5,6 +5,10 @@ import { html } from "./dom.js";
 /** A report, which has no server, has addresses of its own. */
 export const addresses = {
   ofGame: (/** @type {{id: string, x: string, o: string}} */ game) => `/game/${game.id}`,
+  /** The address of the tournament on show, unless that is this page's own. */
+  tournament: "",
+  /** The games of a pair in that tournament. @param {string} player @param {string} opponent */
+  ofGamesOf: (player, opponent) => `${addresses.tournament}?player=${player}&opponent=${opponent}`,
   // A browser takes a name of dots for a step in the path, unless more follows it.
   ofPlayer: (/** @type {string} */ name) => `/player/${name}${/^\.+$/.test(name) ? "%20" : ""}`,
 };

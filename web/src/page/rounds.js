@@ -1,6 +1,8 @@
 // Who has met whom: the rounds of a Swiss, and the bracket of a knockout.
 
 import { footnote, html } from "./dom.js";
+import { addresses } from "./links.js";
+import { scroller } from "./table.js";
 import { halves } from "./words.js";
 
 /** @typedef {{name: string, seed: number, points: number}} Contestant */
@@ -9,13 +11,15 @@ import { halves } from "./words.js";
 
 /** @param {Meeting} meeting @param {Contestant | null} entrant @param {boolean} showsSeed */
 function side({ bye, games, winner, by_seed }, entrant, showsSeed) {
-  if (!entrant) return html("div", { class: "side quiet" }, html("span", { class: "name" }, bye ? "bye" : "\u00a0"));
+  const seed = showsSeed && html("span", { class: "seed", title: "Seed" }, entrant?.seed);
+  if (!entrant)
+    return html("div", { class: "side quiet" }, seed, html("span", { class: "name" }, bye ? "bye" : "\u00a0"));
   const hasWon = winner === entrant.name;
   return html(
     "div",
     { class: `side ${winner ? (hasWon ? "through" : "out") : ""}` },
-    showsSeed && html("span", { class: "seed", title: "Seed" }, entrant.seed),
-    html("span", { class: "name" }, entrant.name),
+    seed,
+    html("span", { class: "name", title: entrant.name }, entrant.name),
     (games > 0 || entrant.points > 0) && html("strong", {}, halves(entrant.points), hasWon && by_seed && "*"),
   );
 }
@@ -23,7 +27,7 @@ function side({ bye, games, winner, by_seed }, entrant, showsSeed) {
 /** A meeting that has games leads to them. @param {Meeting} meeting @param {boolean} showsSeed */
 function meetingCard(meeting, showsSeed) {
   const [one, other] = meeting.entrants;
-  const href = one && other && meeting.games > 0 ? `?player=${one.name}&opponent=${other.name}` : null;
+  const href = one && other && meeting.games > 0 ? addresses.ofGamesOf(one.name, other.name) : null;
   const sides = meeting.entrants.map((entrant) => side(meeting, entrant, showsSeed));
   return html(href ? "a" : "div", { class: "card meeting", href }, sides);
 }
@@ -49,15 +53,17 @@ export function bracket(rounds) {
       html("h3", {}, name),
       pairings.map((meeting) => html("div", { class: "tie" }, meetingCard(meeting, true))),
     );
-  const winner = rounds[rounds.length - 1].pairings[0].winner;
+  const last = rounds[rounds.length - 1].pairings;
+  const winner = last.length === 1 && last[0].winner;
+  const ties = rounds[0].pairings.length;
   const hasSeedWin = rounds.some(({ pairings }) => pairings.some(({ by_seed }) => by_seed));
   return html(
     "section",
     { id: "bracket" },
     html("h2", {}, winner ? `${winner} wins` : "Bracket"),
-    html("div", { class: "bracket", tabindex: 0, role: "region", "aria-label": "Bracket" }, rounds.map(column)),
+    scroller("Bracket", ties > 8 ? "bracket dense" : "bracket", `--ties: ${ties};`, rounds.map(column)),
     footnote(
-      "A level tie is played once more. If it is still level, the better seed goes through",
+      "A level pairing is played again. If it is still level, the better seed goes through",
       hasSeedWin ? ", marked *." : ".",
     ),
   );

@@ -4,17 +4,19 @@ import { footnote, html } from "./dom.js";
 import { playerLink } from "./links.js";
 import { bracket, swissRounds } from "./rounds.js";
 import { cell, heading, table, who, whoHeading } from "./table.js";
-import { CAUSES, halves } from "./words.js";
+import { CAUSES, STATUSES, halves } from "./words.js";
 
-/** @typedef {import("./dom.js").Child} Child */
 /**
  * @typedef {{place: number, name: string, points: number, games: number, wins: number, draws: number, losses: number,
  *   sonneborn_berger?: number, buchholz?: number, byes?: number,
  *   elo?: number, elo_margin?: number, tier?: number, rating?: number, rd?: number, provisional?: boolean,
- *   unplayed?: number, forfeits: Record<string, number>, causes?: Record<string, number>,
+ *   unplayed?: number, status?: string | null, forfeits: Record<string, number>, causes?: Record<string, number>,
  *   against: ({points: number, games: number} | null)[]}} Standing
  */
 /** @typedef {{kind: string, standings: Standing[], rounds: import("./rounds.js").Round[], challenger: string | null}} Results */
+
+/** A longer table on a projector is split into columns. */
+const ROWS_IN_SIGHT = 30;
 
 /** How each format ranks its entrants. @type {Record<string, string>} */
 const ORDER = {
@@ -23,7 +25,9 @@ const ORDER = {
   swiss:
     "Places go by points, then by Buchholz, which adds up the opponents' points, then by Sonneborn-Berger. A win is 1 point and a draw ½. The games of a bye count as drawn.",
   knockout: "Places go by the round reached.",
-  gauntlet: "Places go by the share of the points taken from the challenger, who stands at a half.",
+  gauntlet: "Places go by the share of the points taken from the challenger. The challenger's own share counts as 50%.",
+  ladder:
+    "Everyone starts at 1500. The margin is how far a rating may be out, beside those of its opponents. One with a ? is provisional: it needs more games against near opponents.",
 };
 
 /** @param {Standing} row */
@@ -43,7 +47,7 @@ function merits({ rd, provisional, elo, elo_margin, tier, sonneborn_berger, buch
   /** @type {[string, string | number | undefined][]} */
   const columns = [
     ["Tie-break", sonneborn_berger],
-    ["Buchholz", buchholz],
+    ["Buchholz", buchholz && halves(buchholz)],
     ["Byes", byes],
     ["Elo", elo === undefined ? elo : `${elo > 0 ? "+" : ""}${elo} ± ${elo_margin}`],
     ["Tier", tier],
@@ -83,17 +87,32 @@ function standingsTable(standings) {
   return table("Standings", hasForfeits ? [...headings, heading("Forfeits", "left")] : headings, rows);
 }
 
-/** @param {Standing[]} standings @param {Child} link beside the heading */
-export const ladderTable = (standings, link) =>
-  html(
+/** Only places and points, and what each entrant is doing. @param {Results & {state: string}} results */
+export function plainStandings({ kind, state, standings, rounds }) {
+  const pairings = kind === "swiss" && state === "running" ? rounds[rounds.length - 1]?.pairings : undefined;
+  const activity = (/** @type {Standing} */ { name, status }) => {
+    const entrants = pairings?.find((pairing) => pairing.entrants.some((it) => it?.name === name))?.entrants;
+    const opponent = entrants?.find((it) => it?.name !== name)?.name;
+    if (status === "playing" && opponent) return `plays ${opponent}`;
+    return STATUSES[status ?? ""] ?? (entrants && !opponent && "has a bye");
+  };
+  const row = (/** @type {Standing} */ row) =>
+    html("tr", {}, entrant(row), state === "running" && cell(activity(row), "left quiet status"));
+  const headings = () => [
+    whoHeading(kind === "ladder" ? "Rating" : "Points"),
+    ...(state === "running" ? [heading("Now", "left status")] : []),
+  ];
+  const count = Math.min(2, Math.ceil(standings.length / ROWS_IN_SIGHT));
+  const length = Math.ceil(standings.length / count);
+  const part = (/** @type {unknown} */ _, /** @type {number} */ index) =>
+    table("Standings", headings(), standings.slice(index * length, (index + 1) * length).map(row));
+  return html(
     "section",
-    { id: "standings", class: "narrow" },
-    html("h2", {}, "Standings", link),
-    standingsTable(standings),
-    footnote(
-      "Everyone starts at 1500. The margin is how far a rating may be out, beside those of its opponents. One with a ? is provisional: it needs more games against near opponents.",
-    ),
+    { id: "standings", class: "plain", style: `--parts: ${count};` },
+    html("h2", {}, "Standings"),
+    html("div", { class: "parts" }, Array.from({ length: count }, part)),
   );
+}
 
 /** A to Z, then AA. A number would be taken for a place, which entrants may share. @param {number} index @returns {string} */
 const columnName = (index) =>
@@ -124,12 +143,12 @@ function crosstable(standings) {
   return table("Crosstable", [whoHeading("Points"), heading("", "key"), ...columns], rows);
 }
 
-/** @param {Results} results @param {Child} link beside the heading */
-const standingsSection = ({ kind, standings, challenger }, link) =>
+/** The standings with all their figures. @param {Results} results */
+export const standingsSection = ({ kind, standings, challenger }) =>
   html(
     "section",
     { id: "standings" },
-    html("h2", {}, "Standings", link),
+    html("h2", {}, "Standings"),
     standingsTable(standings),
     footnote(ORDER[kind], challenger && ` The challenger is ${challenger}.`),
     standings[0]?.elo !== undefined &&
@@ -148,17 +167,18 @@ const crosstableSection = (standings) =>
     footnote("Each row's points against the entrant of each column's letter. A score leads to its games."),
   );
 
-/**
- * The format's main view, with the `boards` in play beside it, and then its other views.
- * @param {Results} results @param {Child} [link] beside the heading of the standings @param {Child} [boards]
- */
-export function tables(results, link, boards) {
-  const { kind, standings, rounds } = results;
-  const [first, ...rest] = [
-    kind === "knockout" && rounds.length > 0 && bracket(rounds),
-    standingsSection(results, link),
-    kind === "swiss" && swissRounds(rounds),
-    kind === "round-robin" && crosstableSection(standings),
-  ].filter(Boolean);
-  return html("div", { class: "pair" }, boards ? html("div", { class: "with-boards" }, first, boards) : first, rest);
-}
+/** What a format shows besides its standings or its bracket. @param {Results} results */
+export const otherViews = ({ kind, standings, rounds }) => [
+  kind === "swiss" && swissRounds(rounds),
+  kind === "round-robin" && crosstableSection(standings),
+];
+
+/** Every view of the results. @param {Results} results */
+export const tables = (results) =>
+  html(
+    "div",
+    { class: "pair" },
+    results.kind === "knockout" && results.rounds.length > 0 && bracket(results.rounds),
+    standingsSection(results),
+    otherViews(results),
+  );

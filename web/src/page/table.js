@@ -4,17 +4,22 @@ import { html } from "./dom.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 
-/** @param {string} label @param {Element[]} headings @param {Element[]} rows */
-export const table = (label, headings, rows) =>
+/** A box for what may be wider than the screen. @param {string} label @param {string} kind its class @param {string} style @param {(Child | Child[])[]} content */
+export const scroller = (label, kind, style, ...content) =>
   html(
     "div",
-    { class: "table", style: `--rows: ${rows.length};` },
+    { class: "table", style },
     html("small", { class: "sideways", "aria-hidden": "true" }, "scroll sideways ›"),
-    html(
-      "div",
-      { class: "card scroller", tabindex: 0, role: "region", "aria-label": label },
-      html("table", {}, html("thead", {}, html("tr", {}, headings)), html("tbody", {}, rows)),
-    ),
+    html("div", { class: `${kind} scroller`, tabindex: 0, role: "region", "aria-label": label }, ...content),
+  );
+
+/** @param {string} label @param {Element[]} headings @param {Element[]} rows */
+export const table = (label, headings, rows) =>
+  scroller(
+    label,
+    "card",
+    `--rows: ${rows.length};`,
+    html("table", {}, html("thead", {}, html("tr", {}, headings)), html("tbody", {}, rows)),
   );
 
 /** Shows a hint on each table that is wider than its room, as a phone shows no scroll bar. Call it after drawing. */

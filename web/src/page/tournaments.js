@@ -1,15 +1,15 @@
 // The views of tournaments.
 
 import { code, html, placeholder, subtitle } from "./dom.js";
-import { cards, gameList } from "./games.js";
+import { gameList } from "./games.js";
 import { pageLinks, playerLink } from "./links.js";
-import { ladderTable, tables } from "./standings.js";
+import { tables } from "./standings.js";
 import { counted, describe } from "./words.js";
 
 /**
  * @typedef {{id: string, name: string, date: string | null, kind: string, state: string, paused: boolean,
  *   setup: import("./board.js").Setup, turn_seconds: number | null, clock_seconds: number[] | null, entrants: number, played: number, games: number,
- *   round: number[] | null}} Summary
+ *   round: number[] | null, cause: string | null, accounts: boolean}} Summary
  */
 /** @typedef {Summary & import("./standings.js").Results & {is_run: boolean}} Tournament */
 /** @typedef {import("./games.js").GameList & {unplayed: {name: string, games: number}[]}} TournamentGames */
@@ -37,30 +37,32 @@ export const terms = ({ setup, turn_seconds, clock_seconds }) =>
     .join(" · ");
 
 /** @param {Summary} summary */
-function progress(summary) {
-  const { date, kind, state, paused, entrants, played, games, round } = summary;
+export function progress(summary) {
+  const { date, kind, state, paused, entrants, played, games } = summary;
   const day = date && new Date(date).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   const count =
     kind === "ladder"
       ? counted(played, "game")
       : state !== "open" && `${played.toLocaleString()} of ${counted(games, "game")}`;
-  const stage = state === "running" && round && `round ${round[0]} of ${round[1]}`;
   return [
-    subtitle([day, terms(summary), counted(entrants, "entrant"), stage, count].filter(Boolean).join(" · ")),
+    subtitle([day, terms(summary), counted(entrants, "entrant"), count].filter(Boolean).join(" · ")),
     paused && subtitle("The server has restarted, and this waits until an entrant logs in."),
-    kind !== "ladder" && html("progress", { max: games || 1, value: played, "aria-label": "Games played" }),
+    kind !== "ladder" &&
+      state !== "open" &&
+      html("progress", { max: games || 1, value: played, "aria-label": "Games played" }),
   ];
 }
 
 /** @param {Summary} summary */
-function title({ name, kind, state, paused }) {
+export function title({ name, kind, state, paused, played, round }) {
   let badge = state;
   if (paused) badge = "paused";
-  else if (state === "abandoned") badge = "stopped early";
+  else if (state === "abandoned") badge = played ? "ended early" : "called off";
   return [
     html("span", { class: "name" }, name),
     kind !== "round-robin" && html("span", { class: "badge" }, kind),
     html("span", { class: `badge ${paused ? "open" : state}` }, badge),
+    state === "running" && round && html("span", { class: "badge round" }, `Round ${round[0]} of ${round[1]}`),
   ];
 }
 
@@ -73,60 +75,41 @@ export const tournamentCard = (summary) =>
     progress(summary),
   );
 
-/** @param {{tournaments: Summary[], next: string | null}} data */
-export const tournaments = (data) => [
-  html("h1", {}, "Tournaments"),
-  data.tournaments.length
-    ? html("div", { class: "cards wide" }, data.tournaments.map(tournamentCard))
-    : placeholder(
-        "None yet. Connect with the front page's ",
-        code("nc"),
-        " command and type ",
+/** @param {{tournaments: Summary[], next: string | null}} data @param {boolean} canPlay */
+export function tournaments(data, canPlay) {
+  const advice = canPlay
+    ? ["None yet."]
+    : [
+        "None yet. To open one here, start noughts with ",
+        code("--web"),
+        ". From a terminal, connect and type ",
         code("HOST cup"),
-        ". Once everyone has entered, ",
-        code("BEGIN cup"),
-        " starts it.",
-      ),
-  pageLinks(data.next),
-];
-
-/** @param {import("./games.js").Game[]} games */
-const boardsInPlay = (games) =>
-  html(
-    "section",
-    { id: "in-play" },
-    html("h2", {}, "In play"),
-    games.length ? cards("running", games) : placeholder("No game is being played just now."),
-  );
-
-/** @param {Tournament} data @param {import("./games.js").Game[]} running */
-function results(data, running) {
-  const link = data.state !== "open" && html("a", { href: "?games" }, "All its games ›");
-  if (data.kind === "ladder") return ladderTable(data.standings, link);
-  return tables(data, link, data.state === "running" && !data.paused && boardsInPlay(running));
+        ".",
+      ];
+  return [
+    html(
+      "div",
+      { class: "headline" },
+      html("h1", {}, "Tournaments"),
+      canPlay && html("a", { class: "button primary", href: "/play?host" }, "Host a tournament"),
+    ),
+    data.tournaments.length
+      ? html("div", { class: "cards wide" }, data.tournaments.map(tournamentCard))
+      : placeholder(advice),
+    pageLinks(data.next),
+  ];
 }
 
-/** @param {Tournament} data @param {import("./games.js").Game[]} running @param {boolean} canPlay */
-export const tournament = (data, running, canPlay) => [
-  html("h1", {}, title(data)),
-  ...progress(data),
-  data.state === "abandoned" &&
-    html(
-      "p",
-      { class: "entry-hint" },
-      `This ${data.is_run ? "run" : "tournament"} was stopped before all its games were played.`,
-    ),
-  takesEntries(data) &&
-    html(
-      "p",
-      { class: data.standings.length ? "entry-hint" : "empty" },
-      canPlay && html("a", { class: "button primary", href: `/play?enter=${data.name}` }, "Enter"),
-      canPlay ? " or connect and type " : "To join, connect and type ",
-      code(`ENTER ${data.name}`),
-      data.kind === "ladder" && ". It needs an account.",
-    ),
-  data.standings.length > 0 && results(data, running),
-];
+/** @param {{table: Tournament, strengths: {name: string}[]}} data */
+export function figures({ table, strengths }) {
+  const standings = table.standings.map((row) => ({ ...row, ...strengths.find(({ name }) => name === row.name) }));
+  return [
+    subtitle(html("a", { class: "name", href: location.pathname }, `‹ ${table.name}`)),
+    html("h1", {}, title(table)),
+    ...progress(table),
+    standings.length > 0 && tables({ ...table, standings }),
+  ];
+}
 
 /** @param {TournamentGames} list @param {string} name */
 export function tournamentGames(list, name) {

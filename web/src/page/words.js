@@ -40,3 +40,29 @@ export const CAUSES = {
 
 /** @param {number} points */
 export const halves = (points) => (points % 1 ? `${Math.floor(points) || ""}½` : String(points));
+
+/** What an entrant is doing, where that is worth saying. @type {Record<string, string | undefined>} */
+export const STATUSES = { playing: "playing", idle: "not ready", away: "away", left: "has left" };
+
+/** @param {number} place */
+export function ordinal(place) {
+  const suffix = Math.floor(place / 10) % 10 === 1 ? "th" : ["th", "st", "nd", "rd"][place % 10];
+  return `${place}${suffix ?? "th"}`;
+}
+
+/** A few names as a phrase. @param {string[]} names */
+export function listed(names, word = "and") {
+  const shown = names.length > 4 ? [...names.slice(0, 3), `${names.length - 3} others`] : names;
+  return [shown.slice(0, -1).join(", "), ...shown.slice(-1)].filter(Boolean).join(` ${word} `);
+}
+
+/** Why a tournament did not reach its end. @param {string | null | undefined} cause @param {boolean} hasResults */
+export function endInWords(cause, hasResults) {
+  const why = {
+    ended: `This tournament was ${hasResults ? "ended early" : "called off"}.`,
+    restart: "The server restarted, which ends a tournament that has guests.",
+    expired: "This tournament was called off, because its host did not begin it.",
+    run: "This run was stopped before all its games were played.",
+  }[cause ?? ""];
+  return `${why ?? "This tournament did not reach its end."}${hasResults ? " These are the standings as they were." : ""}`;
+}

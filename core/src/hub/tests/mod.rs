@@ -9,6 +9,7 @@ mod harness;
 mod hosting;
 mod ladder;
 mod limits;
+mod organising;
 mod pairing;
 mod people;
 mod simulation;

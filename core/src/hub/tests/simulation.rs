@@ -37,7 +37,7 @@ const LINES: &[&str] = &[
     "LOGIN cy cy", "LOGIN ann wrong", "PLAY rated", "PLAY rated", "PLAY rated clock=9", "RATING", "GAMES", "HOST cup players=2",
     "HOST cup games=1", "HOST cup players=2 wait=5 openings=", "HOST cup players=3 openings=/1,1 clock=9+0.5", "ENTER cup", "ENTER cup", "ENTER cup", "BEGIN cup", "STANDINGS cup",
     "UNDO", "UNDO", "MODE display", "END cup", "WITHDRAW cup", "HOST top ladder", "HOST top ladder house=easy,hard", "ENTER top",
-    "ENTER top", "END top", "WITHDRAW top", "STANDINGS top", "HOST cup swiss rounds=3 games=1 players=2 wait=5", "HOST cup knockout games=1 players=3",
+    "ENTER top", "END top", "WITHDRAW top", "STANDINGS top", "TOURNAMENTS", "HOST cup accounts", "REMOVE cup ann", "REMOVE cup guest-2", "REMOVE top ben", "HOST cup swiss rounds=3 games=1 players=2 wait=5", "HOST cup knockout games=1 players=3",
 ];
 
 struct Simulation {
@@ -339,6 +339,8 @@ fn every_history_keeps_the_promises() {
             "< OK END",
             "< OK WITHDRAW",
             "byes=1",
+            "removed=yes",
+            "host=yes entered=yes",
             "finished swiss in 3 stages",
             "finished knockout in 2 stages",
             "restarted with a stage paired",

@@ -68,7 +68,7 @@ fn whole_bots_play_each_opening_from_both_sides_side_by_side() {
     assert!(lines[0].starts_with("STANDING 1 guest-2 points=6 games=12 "), "{lines:?}");
     assert_eq!(
         lines[4],
-        "OK STANDINGS cup state=finished played=24 games=24 id=0 date=1970-01-01T00:00:00Z"
+        "OK STANDINGS cup state=finished played=24 games=24 id=0 date=1970-01-01T00:00:00Z kind=round-robin"
     );
 }
 

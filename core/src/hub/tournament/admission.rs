@@ -22,6 +22,18 @@ pub fn ensure_admits(
     if record.plan.game.rated {
         context.ensure_may_be_rated(player)?;
     }
+    if plan.needs_accounts { ensure_account(context, player) } else { Ok(()) }
+}
+
+/// Refuses a guest a part in a tournament for accounts.
+pub fn ensure_account(context: &Context, player: PlayerId) -> Handled {
+    context.ensure_store()?;
+    if context.players[player].account().is_none() {
+        return refuse(
+            ErrorCode::Denied,
+            "This tournament is for accounts. Type LOGIN, or REGISTER and a name.",
+        );
+    }
     Ok(())
 }
 

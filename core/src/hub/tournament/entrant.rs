@@ -3,7 +3,7 @@
 use crate::hub::context::Context;
 use crate::hub::ids::{Moment, PlayerId};
 use crate::hub::player::{Player, Players, State};
-use crate::model::{Ending, Reason};
+use crate::model::{Ending, EntrantStatus, Reason};
 use crate::rules::Mark;
 use crate::tournament::TournamentId;
 
@@ -71,6 +71,19 @@ impl Entrant {
     /// Whether the entrant was waiting for a game when attendance was last taken.
     pub fn is_present(&self) -> bool {
         self.attendance == Attendance::Present
+    }
+
+    /// What the entrant is doing, if they have more games.
+    pub fn status(&self, players: &Players, tournament: TournamentId) -> EntrantStatus {
+        if self.attendance == Attendance::Playing {
+            EntrantStatus::Playing
+        } else if self.is_ready(players, tournament) {
+            EntrantStatus::Ready
+        } else if players.get(self.player).is_some_and(Player::is_connected) {
+            EntrantStatus::Idle
+        } else {
+            EntrantStatus::Away
+        }
     }
 
     pub fn begin_game(&mut self) {

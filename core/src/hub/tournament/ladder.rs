@@ -8,8 +8,8 @@ use crate::hub::context::{Context, Handled, Phase, refuse};
 use crate::hub::deadlines::Timer;
 use crate::hub::game::{Games, House, Occupant, Pairing};
 use crate::hub::ids::{Moment, PlayerId};
-use crate::hub::player::{Choice, State, Transition};
-use crate::model::{GameId, Name, TournamentPlan};
+use crate::hub::player::{Choice, Players, State, Transition};
+use crate::model::{EntrantStatus, GameId, Name, TournamentPlan};
 use crate::protocol::ErrorCode;
 use crate::store::api::{FinishedGame, RunningGame};
 use crate::tournament::ladder::{Availability, LadderCandidate, LadderSchedule};
@@ -179,6 +179,23 @@ impl LiveLadder {
             self.start_games(record, context, games);
         }
         context.deadlines.set(Timer::Tournament(record.id), self.next_pairing);
+    }
+
+    /// The name and status of each row but the house's.
+    pub fn statuses(
+        &self,
+        record: &TournamentRecord,
+        players: &Players,
+    ) -> Vec<(Name, EntrantStatus)> {
+        let status =
+            |name: &Name| match self.present.get(name).and_then(|it| players.get(it.player)) {
+                None => EntrantStatus::Away,
+                Some(player) if player.running_game().is_some() => EntrantStatus::Playing,
+                Some(player) if player.state() == State::Ready(record.id) => EntrantStatus::Ready,
+                Some(_) => EntrantStatus::Idle,
+            };
+        let names = record.ladder.rows.keys().filter(|name| !name.is_house());
+        names.map(|name| (name.clone(), status(name))).collect()
     }
 
     /// The games that have started and have not been counted.

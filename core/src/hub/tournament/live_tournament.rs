@@ -1,5 +1,6 @@
 //! One unfinished tournament of any kind, from its opening or a restart to its end.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use super::entrant::is_entered;
@@ -10,12 +11,12 @@ use crate::hub::context::{Context, Handled, Notice};
 use crate::hub::deadlines::Timer;
 use crate::hub::game::Games;
 use crate::hub::ids::PlayerId;
-use crate::hub::player::Transition;
-use crate::model::{Ending, Name, Reason, TournamentKind};
-use crate::output::{Outlook, Reply};
+use crate::hub::player::{Players, Transition};
+use crate::model::{Ending, EntrantStatus, Name, Reason, TournamentKind};
+use crate::output::{Outlook, Reply, Viewpoint};
 use crate::protocol::Event;
 use crate::store::api::{FinishedGame, RunningGame};
-use crate::tournament::{Stage, TournamentRecord, TournamentState};
+use crate::tournament::{EndCause, Stage, TournamentRecord, TournamentState};
 
 /// A tournament that has not begun in this time is called off.
 const TIME_TO_BEGIN: Duration = Duration::from_secs(3600);
@@ -84,6 +85,7 @@ impl LiveTournament {
             let player = context.await_account(name);
             tell_end(context, player, &record, 0);
         }
+        record.end_cause.get_or_insert(EndCause::Restart);
         change_state(&mut record, context, TournamentState::Abandoned);
         None
     }
@@ -164,6 +166,37 @@ impl LiveTournament {
         }
     }
 
+    /// What the tournament is to this player.
+    pub fn viewpoint_of(&self, context: &Context, player: PlayerId) -> Viewpoint {
+        let viewpoint = match &self.director {
+            Director::Schedule(live) => live.viewpoint_of(&self.record, context, player),
+            Director::Ladder(_) => {
+                let entrant = (context.players[player].name().clone(), Outlook::Game);
+                let entrant = is_entered(context, player, self.record.id).then_some(entrant);
+                Viewpoint { entrant, ..Viewpoint::default() }
+            }
+        };
+        Viewpoint { is_host: self.is_hosted_by(&Host::of(context, player)), ..viewpoint }
+    }
+
+    /// What each entrant is doing.
+    pub fn statuses(&self, players: &Players) -> HashMap<Name, EntrantStatus> {
+        HashMap::from_iter(match &self.director {
+            Director::Schedule(live) => live.statuses(&self.record, players),
+            Director::Ladder(live) => live.statuses(&self.record, players),
+        })
+    }
+
+    /// The entrant of this name, unless they have left. A guest who has gone for good has an id that names nobody.
+    pub fn entrant_named(&self, name: &Name) -> Option<PlayerId> {
+        let entrants = match &self.director {
+            Director::Schedule(live) => live.entrants(&self.record),
+            Director::Ladder(live) => live.entrants(),
+        };
+        let index = entrants.iter().position(|(_, other)| other == name)?;
+        (!self.record.departures.withdrawn.contains(&index)).then_some(entrants[index].0)
+    }
+
     /// Whether entrants stay in the tournament when they go away or choose something else.
     pub fn holds_entrants(&self) -> bool {
         match &self.director {
@@ -187,7 +220,7 @@ impl LiveTournament {
             && self.host.is_none()
             && self.is_open()
         {
-            self.end(context);
+            self.end(context, EndCause::Expired);
         }
     }
 
@@ -219,7 +252,9 @@ impl LiveTournament {
 
     /// Lets an entrant go, who forfeits for this `reason` the games that they have not begun.
     pub fn let_go(&mut self, context: &mut Context, player: PlayerId, reason: Reason) {
-        context.transition(player, Transition::LeaveTournament);
+        if is_entered(context, player, self.record.id) {
+            context.transition(player, Transition::LeaveTournament);
+        }
         match &mut self.director {
             Director::Schedule(live) if !self.record.is_over() => {
                 live.withdraw(&mut self.record, context, player, reason)
@@ -229,9 +264,9 @@ impl LiveTournament {
     }
 
     /// Has the running games called off. The tournament is over once their results are out.
-    pub fn end(&mut self, context: &mut Context) {
+    pub fn end(&mut self, context: &mut Context, cause: EndCause) {
         if !self.is_ending() {
-            self.record.is_ending = true;
+            (self.record.is_ending, self.record.end_cause) = (true, Some(cause));
             save(&self.record, context);
             context.notify(Notice::EntrantChanged(self.record.id));
         }
@@ -310,6 +345,8 @@ impl LiveTournament {
 }
 
 fn tell_end(context: &mut Context, player: PlayerId, record: &TournamentRecord, place: usize) {
-    context
-        .tell_for_sure(player, Event::Finished { name: record.name.clone(), place, missed: false });
+    context.tell_for_sure(
+        player,
+        Event::Finished { name: record.name.clone(), place, missed: false, removed: false },
+    );
 }

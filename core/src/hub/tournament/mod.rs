@@ -1,26 +1,28 @@
-//! Hosted tournaments, and their commands: `HOST`, `ENTER`, `BEGIN`, `END`, `WITHDRAW` and `STANDINGS`.
+//! Hosted tournaments, and their commands: `HOST`, `ENTER`, `BEGIN`, `END`, `WITHDRAW` and `REMOVE`.
 
 mod admission;
 mod entrant;
 mod ladder;
+mod listing;
 mod live_schedule;
 mod live_tournament;
 mod saving;
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
 use self::entrant::is_entered;
+pub use self::listing::show_standings;
 pub use self::live_tournament::Host;
 use self::live_tournament::LiveTournament;
 use super::context::{Context, Handled, Notice, refuse};
 use super::game::Games;
 use super::ids::PlayerId;
-use super::player::{Choice, State, Transition};
-use crate::model::{Ending, Name, Reason, TournamentKind, TournamentPlan};
+use super::player::{Choice, Players, State, Transition};
+use crate::model::{Ending, EntrantStatus, Name, Reason, TournamentKind, TournamentPlan};
 use crate::output::{Note, Outlook, Reply};
 use crate::protocol::{ErrorCode, Event, Refusal, Verb};
 use crate::store::api::RunningGame;
-use crate::tournament::{Stage, StandingsTable, TournamentId, TournamentRecord};
+use crate::tournament::{EndCause, Stage, TournamentId, TournamentRecord};
 
 const MAX_UNFINISHED: usize = 100;
 const MAX_UNFINISHED_PER_ADDRESS: usize = 20;
@@ -36,22 +38,6 @@ pub struct Tournaments {
 fn no_such_tournament() -> Refusal {
     let text = "No such tournament is under way. HOST opens one, and PLAY finds a game.";
     Refusal::new(ErrorCode::NotFound, text)
-}
-
-/// Answers `STANDINGS` with what was found.
-pub fn show_standings(
-    context: &mut Context,
-    player: PlayerId,
-    found: Option<&StandingsTable>,
-) -> Handled {
-    let Some(table) = found else {
-        return refuse(ErrorCode::NotFound, "No tournament has that name or id. HOST opens one.");
-    };
-    for standing in &table.standings {
-        context.tell(player, Event::Standing(Box::new(standing.clone())));
-    }
-    context.accept(player, Reply::Standings(Box::new(table.summary.clone())));
-    Ok(())
 }
 
 /// Questions.
@@ -72,6 +58,16 @@ impl Tournaments {
         self.unfinished
             .values()
             .any(|tournament| tournament.is_open() && tournament.is_hosted_by(&host))
+    }
+
+    /// Whether this guest hosts a tournament, which would have no host if the guest were forgotten.
+    pub fn has_guest_host(&self, player: PlayerId) -> bool {
+        self.unfinished.values().any(|tournament| tournament.is_hosted_by(&Host::Guest(player)))
+    }
+
+    /// What each entrant of an unfinished tournament is doing.
+    pub fn statuses(&self, players: &Players, id: TournamentId) -> HashMap<Name, EntrantStatus> {
+        self.unfinished.get(&id).map(|tournament| tournament.statuses(players)).unwrap_or_default()
     }
 
     /// Whether this player is in a tournament that will want something of them.
@@ -119,13 +115,17 @@ impl Tournaments {
                 if plan.game.rated {
                     context.ensure_store()?;
                 }
+                // A guest would no longer be the host after a restart.
+                if scheduled.needs_accounts {
+                    admission::ensure_account(context, player)?;
+                }
             }
             TournamentKind::Ladder(_) => context.ensure_may_be_rated(player)?,
         }
         if self.named(&name).is_ok_and(|namesake| !namesake.is_ending()) {
             return refuse(
                 ErrorCode::NameTaken,
-                format!("{name} is under way. ENTER it, or pick another name."),
+                format!("{name} is open or under way. ENTER it, or pick another name."),
             );
         }
         let host_address =
@@ -191,6 +191,9 @@ impl Tournaments {
         let reply = Reply::Hosted(Box::new(record.summary()));
         let mut tournament = LiveTournament::open(context, record, host);
         tournament.accept(context, player, reply);
+        if !context.players[player].can_come_back() {
+            context.note(player, || Note::HostWithoutToken);
+        }
         self.unfinished.insert(id, tournament);
     }
 
@@ -277,8 +280,48 @@ impl Tournaments {
                 "Only its host, or the operator, ends a tournament. An entrant may WITHDRAW.",
             );
         }
-        tournament.end(context);
+        tournament.end(context, EndCause::Ended);
         tournament.accept(context, player, Reply::Done(Verb::End));
+        Ok(())
+    }
+
+    /// Withdraws an entrant, for the host.
+    pub fn remove(
+        &mut self,
+        context: &mut Context,
+        games: &mut Games,
+        player: PlayerId,
+        [name, entrant]: [Name; 2],
+    ) -> Handled {
+        let tournament = self.named_mut(&name)?;
+        if !tournament.is_hosted_by(&Host::of(context, player)) {
+            return refuse(
+                ErrorCode::Denied,
+                "Only its host removes an entrant. An entrant may WITHDRAW.",
+            );
+        }
+        if tournament.is_ending() {
+            return Err(no_such_tournament());
+        }
+        let Some(removed) = tournament.entrant_named(&entrant) else {
+            return refuse(
+                ErrorCode::NotFound,
+                format!("{entrant} is not in it. STANDINGS {name} lists the entrants."),
+            );
+        };
+
+        let is_known = is_entered(context, removed, tournament.record().id);
+        tournament.let_go(context, removed, Reason::Resign);
+        tournament.accept(context, player, Reply::Done(Verb::Remove));
+        if is_known {
+            if games.game_of(context, removed).is_some_and(|game| game.fixture().is_some()) {
+                games.forfeit(context, removed, Reason::Resign);
+            }
+            context.tell_for_sure(
+                removed,
+                Event::Finished { name, place: 0, missed: false, removed: true },
+            );
+        }
         Ok(())
     }
 }
@@ -294,7 +337,7 @@ impl Tournaments {
 
     pub fn end_for_operator(&mut self, context: &mut Context, id: TournamentId) {
         if let Some(tournament) = self.unfinished.get_mut(&id) {
-            tournament.end(context);
+            tournament.end(context, EndCause::Ended);
         }
     }
 
@@ -362,7 +405,7 @@ impl Tournaments {
 
     pub fn check_timer(&mut self, context: &mut Context, id: TournamentId) {
         match self.unfinished.get_mut(&id) {
-            Some(tournament) if tournament.is_open() => tournament.end(context),
+            Some(tournament) if tournament.is_open() => tournament.end(context, EndCause::Expired),
             _ => context.notify(Notice::EntrantChanged(id)),
         }
     }

@@ -18,6 +18,7 @@ INSERT INTO counters VALUES ('journal', 0);
 
 -- It has been ended early, and is over once its running games are called off.
 ALTER TABLE tournaments ADD COLUMN is_ending INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE tournaments ADD COLUMN end_cause TEXT;
 
 -- A forfeit now says how many stages had been paired. A round robin has a single stage.
 UPDATE tournaments SET departures_json = json_set(departures_json, '$.forfeits', json((

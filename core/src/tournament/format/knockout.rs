@@ -148,6 +148,27 @@ impl Format for Knockout {
         is_in == 0
     }
 
+    fn coming_opponents(&self, results: &Crosstable, entrant: usize) -> Vec<usize> {
+        let bracket = self.bracket(results);
+        for (round, ties) in bracket.iter().enumerate() {
+            for (index, tie) in ties.iter().enumerate().filter(|(_, tie)| tie.winner.is_none()) {
+                let Some(side) = tie.slots.iter().position(|&slot| slot == Slot::Entrant(entrant))
+                else {
+                    continue;
+                };
+                return match tie.slots[1 - side] {
+                    Slot::Entrant(opponent) => vec![opponent],
+                    _ => bracket[round - 1][2 * index + 1 - side]
+                        .pair()
+                        .into_iter()
+                        .flatten()
+                        .collect(),
+                };
+            }
+        }
+        Vec::new()
+    }
+
     fn current_round(&self, results: &Crosstable) -> Option<[usize; 2]> {
         let bracket = self.bracket(results);
         Some([open_round(&bracket).map_or(bracket.len(), |round| round + 1), bracket.len()])

@@ -49,6 +49,11 @@ pub trait Format {
         false
     }
 
+    /// Whom an entrant may meet in a stage that has not been paired, if the format can tell.
+    fn coming_opponents(&self, _results: &Crosstable, _entrant: usize) -> Vec<usize> {
+        Vec::new()
+    }
+
     /// The round that is being played, from 1, and the number of rounds.
     fn current_round(&self, _results: &Crosstable) -> Option<[usize; 2]> {
         None

@@ -94,6 +94,7 @@ impl LadderTable {
             let (name, row) = rows[index];
             standings.push(Standing {
                 swiss: None,
+                status: None,
                 place,
                 name: name.clone(),
                 score: row.score,

@@ -21,15 +21,17 @@ export function follow(tab, line) {
       return takeResult(tab, line);
     case "WAITING":
       seat.isWaiting = tab.hasAsked = true;
+      tab.standingsDueAt = 0;
       break;
     case "OPPONENT":
       tab.intent = words[0];
       if (seat.game) tab.news.push(intentInWords(seat.game.opponent, tab.intent));
       break;
     case "FINISHED":
-      tab.tell(
-        fields.place === "0" ? `${words[0]} is called off.` : `${words[0]} is over. You are in place ${fields.place}.`,
-      );
+      tab.standingsDueAt = 0;
+      if (fields.removed) tab.tell(`The host has removed you from ${words[0]}.`);
+      else if (fields.place === "0") tab.tell(`${words[0]} is called off.`);
+      else tab.tell(`${words[0]} is over. You are in place ${fields.place}.`);
       if (isSamePlace(entryOf(words[0]), seat.choice)) {
         Object.assign(seat, { choice: { ...seat.choice, command: "" }, isWaiting: false });
       }
@@ -49,6 +51,7 @@ function start(tab, { words: [id, side, opponent], fields }) {
   if (before?.id !== id) {
     if (before && !before.result) tab.unsettled = before;
     else tab.putResultAside();
+    if (seat.choice?.tournament && !fields.resumed) tab.commands.push({ type: "callPlayer" });
     if (seat.score?.rival !== rivalOf(seat, opponent)) seat.score = null;
   }
   seat.game = { id, side, opponent, ownName: seat.name, setup, moves, line: [], isRated: false, result: null };
@@ -73,7 +76,7 @@ function takeResult(tab, { words: [winner, reason], fields }) {
 export function end(tab, game, result) {
   const { seat } = tab;
   Object.assign(game, { result, boards: game.boards?.replaceAll("*", ".") });
-  Object.assign(tab, { legal: null, clocks: null });
+  Object.assign(tab, { legal: null, clocks: null, standingsDueAt: 0 });
   const [headline, details] = verdict(game.opponent, result);
   tab.news.push(headline.replace(/[^!]$/, "$&."), details);
 
@@ -113,6 +116,7 @@ function followGame(tab, game, { keyword, words, fields }) {
       };
       game.isRated = fields.rated === "yes";
       matchChoiceToGame(tab.seat, game, fields.tournament);
+      if (fields.tournament && !game.result) tab.showEvent(fields.tournament);
       break;
     }
     case "TURN":

@@ -2,8 +2,10 @@
 
 import { gameHead, seat } from "../clock.js";
 import { button, buttonRow, code, html, remark, small } from "../dom.js";
+import { riskyButton } from "./fields.js";
 import { pad, playableBoard } from "./grid.js";
 import { isAgainstComputer, optionWords, roomOf } from "./seat.js";
+import { placeInWords } from "./standing.js";
 import { ULTIMATE_RULE, intentInWords, verdict } from "./wording.js";
 
 /** @typedef {import("./seat.js").Game} Game */
@@ -12,17 +14,6 @@ import { ULTIMATE_RULE, intentInWords, verdict } from "./wording.js";
 /** @param {Tab} tab */
 export const notice = ({ notices, aside }) =>
   html("p", { class: "notice", role: "alert" }, [...notices, aside].join(" ").trim() || null);
-
-/** @param {string} name */
-const standingsLink = (name) =>
-  html("a", { class: "button", href: `/tournament/${name}`, target: "_blank" }, "Standings");
-
-/**
- * A button for what cannot be undone. After a first tap it `isAsking` its `question`.
- * @param {string} action @param {string} text @param {string} question @param {boolean} isAsking
- */
-export const riskyButton = (action, text, question, isAsking) =>
-  button(action, { class: isAsking && "danger" }, isAsking ? question : text);
 
 /** @param {Tab} tab @param {Game} game @param {number} now */
 export const seats = ({ clocks }, game, now) =>
@@ -42,7 +33,7 @@ function buttons({ seat, intent }, game, isResigning) {
     const helps = isAgainstComputer(seat) ? [button("hint", {}, "Hint"), button("undo", {}, "Take back")] : [];
     return [...helps, riskyButton("resign", "Resign", "Really resign?", isResigning)];
   }
-  if (seat.isWaiting) return [tournament && standingsLink(tournament), button("leave", {}, "Stop waiting")];
+  if (seat.isWaiting) return [button("leave", {}, "Stop waiting")];
 
   const again = tournament ? "Next game" : intent !== "left" ? "Rematch" : "Wait for another";
   const room = roomOf(seat.choice);
@@ -50,8 +41,7 @@ function buttons({ seat, intent }, game, isResigning) {
   return [
     Boolean(seat.choice?.command) && button("again", { class: "primary" }, again),
     game.moves.length > 0 && html("a", { class: "button", "data-action": "review", href, target: "_blank" }, "Review"),
-    tournament && standingsLink(tournament),
-    button("leave", {}, "Other games"),
+    tournament ? button("manage", { "data-name": tournament }, "Standings") : button("leave", {}, "Other games"),
   ];
 }
 
@@ -63,18 +53,18 @@ function heading({ legal, isGameConfirmed }, game) {
 }
 
 /** @param {Tab} tab @param {Game} game */
-function whatNext({ seat, intent, nextGameAt }, { result, opponent }) {
+function whatNext({ seat, intent, nextGameAt, standings }, { result, opponent }) {
   if (!result || !seat.choice?.command) return "";
   if (seat.choice.tournament) {
-    if (seat.isWaiting) return "Waiting for your next game…";
-    return nextGameAt < Infinity ? "Your next game is asked for in a moment." : "";
+    const next = nextGameAt < Infinity ? "Your next game is asked for in a moment." : "Tap Next game to play on.";
+    return `${standings ? placeInWords(standings, seat) : ""} ${next}`;
   }
   if (!seat.isWaiting) return intentInWords(opponent, intent);
   return intent === "left" ? `${opponent} has left. Waiting for an opponent…` : `Waiting for ${opponent}…`;
 }
 
-/** @param {Tab} tab @param {Game} game @param {boolean} isResigning */
-export function gameView(tab, game, isResigning) {
+/** @param {Tab} tab @param {Game} game @param {boolean} isResigning @param {import("../dom.js").Child} controls a host's */
+export function gameView(tab, game, isResigning, controls) {
   const [headline, details] = heading(tab, game);
   const { score } = tab.seat;
   return html(
@@ -102,6 +92,7 @@ export function gameView(tab, game, isResigning) {
       html("div", { class: tab.aside && !tab.hint && "floating" }, notice(tab)),
       !game.result && game.setup.rules === "ultimate" && remark(ULTIMATE_RULE),
       !game.result && html("small", { class: "keys" }, "Click a cell, or use the arrow keys and Enter."),
+      controls,
     ),
   );
 }
@@ -126,15 +117,13 @@ function invitation(query, site) {
   ];
 }
 
-/** @param {Tab} tab @param {import("./seat.js").Choice} choice @param {string | null} site @param {boolean} isWithdrawing */
-export function waitingView(tab, { invitation: query, isInvited, tournament }, site, isWithdrawing) {
+/** @param {Tab} tab @param {import("./seat.js").Choice} choice @param {string | null} site */
+export function waitingView(tab, { invitation: query, isInvited }, site) {
   const isHost = query && !isInvited;
-  const whom = tournament ? `your next game in ${tournament}` : query ? "your friend" : "whoever comes";
-  const advice = tournament
-    ? "Keep this page open. The game starts by itself."
-    : query
-      ? "Whoever sent the link is away from the page, or is playing somebody else. The game starts when they are back."
-      : "The next to ask for the same game plays you, from a browser or a terminal.";
+  const whom = query ? "your friend" : "whoever comes";
+  const advice = query
+    ? "Whoever sent the link is away from the page, or is playing somebody else. The game starts when they are back."
+    : "The next to ask for the same game plays you, from a browser or a terminal.";
   return html(
     "section",
     { class: "card waiting", "data-key": "waiting" },
@@ -143,9 +132,7 @@ export function waitingView(tab, { invitation: query, isInvited, tournament }, s
     isHost ? invitation(query, site) : remark(advice),
     buttonRow(
       isHost && button("share", { class: "primary" }, "share" in navigator ? "Share the link" : "Copy the link"),
-      tournament && standingsLink(tournament),
       button("leave", {}, "Stop waiting"),
-      tournament && riskyButton("withdraw", "Withdraw", "Forfeit the games left?", isWithdrawing),
     ),
     notice(tab),
   );

@@ -17,7 +17,11 @@ export function* greet(tab) {
   tab.isListening = true;
   if (!(yield* identify(tab))) return tab.link.lose("store", tab.world.random);
   // By its answer, all has been said of any game that is under way.
-  yield "PING";
+  tab.listed = (yield "TOURNAMENTS").data;
+  const hosted = tab.listed.filter(({ fields }) => fields.host).map(({ words }) => words[0]);
+  // A host who comes back to a tournament that is over still sees it as the host.
+  seat.hosted = [...new Set([...hosted, ...seat.hosted.filter((name) => name === seat.event)])];
+  tab.standingsDueAt = 0;
 
   const [game, overtaken] = [runningGame(seat), tab.unsettled];
   if (game && !tab.isGameConfirmed) {

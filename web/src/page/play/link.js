@@ -17,7 +17,7 @@ const ANSWER_AFTER_SLEEP_MS = 2500;
 const CONNECT_MS = 8000;
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 4000;
-const DATA_KEYWORDS = ["RECORD", "RATING", "STANDING"];
+const DATA_KEYWORDS = ["RECORD", "RATING", "STANDING", "TOURNAMENT"];
 
 /** @param {string} text @returns {Line} */
 export function parse(text) {

@@ -1,12 +1,17 @@
 // The play page's DOM: what the player does becomes events of the `Tab`, and its state is drawn.
 
-import { UNREACHABLE, get } from "../api.js";
+import { UNREACHABLE, get, wait } from "../api.js";
 import { find, html, onAction, show, update } from "../dom.js";
+import { pauseAfterScene, sceneLoader } from "../projector.js";
+import { markWideTables } from "../table.js";
+import { prepareSound } from "./attention.js";
+import { eventView, hostButtons } from "./event.js";
 import { gameView, seats, waitingView } from "./game.js";
 import { cursor, steer, tap } from "./grid.js";
-import { chosenOptions, chosenSide, menuView, noteSetting } from "./menu.js";
+import { hostFormView, hosting, hostingWish } from "./host-form.js";
+import { chosenOptions, chosenSide, menuView, noteSetting, valueOf } from "./menu.js";
 import { clashView, doubtView, elsewhereView, ownInvitationView } from "./questions.js";
-import { isAgainstComputer, optionWords } from "./seat.js";
+import { isAgainstComputer, optionWords, runningGame } from "./seat.js";
 import { dispatch, randomWord, start, tab } from "./shell.js";
 
 /** @typedef {import("../board.js").Cell} Cell */
@@ -14,6 +19,9 @@ import { dispatch, randomWord, start, tab } from "./shell.js";
 
 const CLOCK_MS = 100;
 const SITE_MS = 3000;
+const SCENE_MS = 500;
+/** After this long, a tap on a button that has asked "Really?" is a first tap again. */
+const DOUBT_MS = 15000;
 /** A second tap within this time is the rest of a double tap, whatever has come to lie under it. */
 const DOUBLE_TAP_MS = 400;
 /** @type {Record<string, string | undefined>} */
@@ -27,6 +35,7 @@ const TROUBLES = {
 
 /** The action that a second tap would carry out. */
 let doubted = "";
+let doubtTimer = 0;
 let wasTouch = false;
 /** The game, or else the view, that was last drawn. */
 let drawn = "";
@@ -34,11 +43,16 @@ let drawn = "";
 let shownHint = null;
 /** What the server offers. Until it has said, nothing is offered that it might refuse. @type {Site} */
 const site = { url: null, can_log_in: false, can_register: false, perfect_cells: 0, tournaments: [] };
+/** What the room sees of the tournament that this player hosts. @type {import("../projector.js").Scene | null} */
+let scene = null;
 
 /** @param {import("./wishes.js").MenuWish} wish */
 const wishFor = (wish) => dispatch({ type: "menu", wish });
 /** @param {import("./wishes.js").GameWish} wish */
 const play = (wish) => dispatch({ type: "game", wish });
+
+/** Whether the form of a clicked button, if it has one, is filled in. @param {MouseEvent} event */
+const isFilledIn = ({ target }) => !(target instanceof HTMLButtonElement) || (target.form?.reportValidity() ?? true);
 
 function typedName() {
   const field = document.querySelector("[data-key=name] input");
@@ -62,6 +76,8 @@ function move(cell) {
 /** Tells whether this is the second tap on something that cannot be undone. @param {string} action */
 function isConfirmed(action) {
   doubted = doubted === action ? "" : action;
+  clearTimeout(doubtTimer);
+  doubtTimer = setTimeout(() => doubted && isConfirmed(doubted) && render(), DOUBT_MS);
   if (doubted) render();
   return !doubted;
 }
@@ -85,12 +101,22 @@ const ACTIONS = {
     const options = new URLSearchParams([["room", randomWord()], ...chosenOptions("friend", tab.seat)]);
     choose("PLAY", options, String(options));
   },
-  enter: ({ name = "" }) => wishFor({ type: "enter", tournament: name, name: typedName() }),
-  accept: () => wishFor({ type: "accept", name: typedName() }),
+  enter: ({ name = "" }, event) => isFilledIn(event) && wishFor({ type: "enter", tournament: name, name: typedName() }),
+  accept: ({ account }, event) =>
+    isFilledIn(event) && wishFor({ type: "accept", name: typedName(), makesAccount: Boolean(account) }),
   again: () => wishFor({ type: "again" }),
   leave: () => wishFor({ type: "leave" }),
   withdraw: () => isConfirmed("withdraw") && wishFor({ type: "withdraw" }),
   share,
+
+  openForm: () => dispatch({ type: "form", isOpen: true }),
+  closeForm: () => dispatch({ type: "form", isOpen: false }),
+  host: (_, event) => isFilledIn(event) && wishFor(hostingWish(site)),
+  manage: ({ name = "" }) => wishFor({ type: "manage", tournament: name }),
+  begin: () => dispatch({ type: "host", wish: { verb: "BEGIN" } }),
+  end: () => isConfirmed("end") && dispatch({ type: "host", wish: { verb: "END" } }),
+  remove: ({ name }) =>
+    isConfirmed(`remove ${name}`) && dispatch({ type: "host", wish: { verb: "REMOVE", entrant: name } }),
 
   cell({ cell = "" }, { detail }) {
     const wanted = /** @type {Cell} */ (cell.split(",").map(Number));
@@ -149,7 +175,7 @@ function ignoreDoubleTaps() {
 
 /** Takes a click on a form's button. Enter in a field clicks the first, and old Safari names no submitter. @param {MouseEvent} event */
 function submit(event) {
-  const button = event.target instanceof Element && event.target.closest("[type=submit]");
+  const button = event.target instanceof Element && event.target.closest("[type=submit]:not([data-action])");
   if (!(button instanceof HTMLButtonElement) || !button.form?.reportValidity()) return;
   event.preventDefault();
   const form = new FormData(button.form);
@@ -172,6 +198,13 @@ function listen() {
     event.preventDefault();
     render();
     focusCursor();
+  });
+  addEventListener("click", prepareSound);
+  addEventListener("input", ({ target }) => {
+    const isField = target instanceof HTMLInputElement || target instanceof HTMLSelectElement;
+    if (!isField || target.form?.id !== "hosting") return;
+    hosting[target.name] = valueOf(target);
+    render();
   });
   addEventListener("change", ({ target }) => {
     const isField = target instanceof HTMLInputElement || target instanceof HTMLSelectElement;
@@ -203,9 +236,21 @@ function currentView() {
   if (view === "elsewhere") return elsewhereView(tab);
   if (view === "clash") return clashView(tab);
   if (doubt) return doubtView(doubt);
-  if (view === "game" && seat.game) return gameView(tab, seat.game, doubted === "resign");
-  if (view === "waiting" && seat.choice) return waitingView(tab, seat.choice, site.url, doubted === "withdraw");
+  if (view === "hosting") return hostFormView(tab, site);
+  if (view === "event") return eventView(tab, scene, doubted);
+  if (view === "game" && seat.game) {
+    const buttons = seat.choice?.tournament && tab.standings?.isHosted ? hostButtons(tab.standings, doubted) : [];
+    const controls = buttons.length > 0 && html("div", { class: "host-controls", "data-key": "controls" }, buttons);
+    return gameView(tab, seat.game, doubted === "resign", controls);
+  }
+  if (view === "waiting" && seat.choice) return waitingView(tab, seat.choice, site.url);
   return menuView(tab, site, doubted === "logOut");
+}
+
+function pageTitle() {
+  const game = tab.holdsSeat && runningGame(tab.seat);
+  if (game && tab.legal) return "Your move";
+  return game && tab.seat.choice?.tournament && game.moves.length < 2 ? "Your game is ready" : "play";
 }
 
 function render() {
@@ -214,6 +259,7 @@ function render() {
   shownHint = tab.hint;
   if (newHint) Object.assign(cursor, { cell: newHint, isAimed: cursor.hasPad });
   show(currentView());
+  markWideTables();
   if (isNewView) scrollTo(0, 0);
   // The button that had the focus may have gone with the change.
   const hasLostFocus = document.activeElement === document.body;
@@ -226,7 +272,7 @@ function render() {
   const text = trouble && (TROUBLES[trouble] ?? UNREACHABLE);
   const retry = trouble === "replaced" && html("button", { "data-action": "playHere" }, "Play here");
   update(find("#offline"), html("p", {}, text || null, retry));
-  document.title = tab.holdsSeat && tab.legal ? "Your move · noughts" : "play · noughts";
+  document.title = `${pageTitle()} · noughts`;
   if (tab.news.length) find("#announcer").textContent = tab.news.splice(0).join(" ").trim();
 }
 
@@ -241,9 +287,26 @@ async function lookAround() {
   setTimeout(lookAround, SITE_MS);
 }
 
+/** Keeps the host's view of the room fresh. A private tournament has no such view. */
+async function followScene() {
+  let path = "";
+  let load = sceneLoader(path);
+  for (;;) {
+    const { standings, seat } = tab;
+    const wanted = standings?.isHosted && tab.view === "event" && `tournaments/${seat.event}/${standings.fields.id}`;
+    if (wanted && !document.hidden) {
+      if (wanted !== path) load = sceneLoader((path = wanted));
+      scene = await load().catch(() => scene);
+      render();
+    }
+    await wait(wanted && scene ? Math.min(SITE_MS, pauseAfterScene(scene)) : SCENE_MS);
+  }
+}
+
 listen();
 start((isIdle) => (isIdle && tab.holdsSeat) || render());
 lookAround();
+followScene();
 setInterval(() => {
   const game = tab.view === "game" && tab.seat.game;
   // The server's clocks run on while it cannot be reached, unless it has stopped.

@@ -5,7 +5,8 @@ import { button, buttonRow, html, remark, small } from "../dom.js";
 import { playerLink } from "../links.js";
 import { takesEntries, terms } from "../tournaments.js";
 import { counted } from "../words.js";
-import { notice, riskyButton } from "./game.js";
+import { CLOCKS, KINDS, form, loginForm, riskyButton, select, submit, textField } from "./fields.js";
+import { notice } from "./game.js";
 import { isRated } from "./seat.js";
 import { ULTIMATE_RULE } from "./wording.js";
 
@@ -22,30 +23,6 @@ const KEY = "settings";
 const LEVELS = ["random", "easy", "medium", "hard", "perfect"];
 /** The seconds for a move where nobody else must ask for the same, which outlast a phone's nap. */
 const RELAXED_TURN = "900";
-/** Each with a picture of a few moves, as digits of rows and columns. */
-const KINDS = [
-  { id: "classic", title: "Classic", aim: "3 in a row", options: "", side: 3, sample: "11 00 02" },
-  {
-    id: "ultimate",
-    title: "Ultimate",
-    aim: "Nine boards in one",
-    options: "rules=ultimate",
-    side: 9,
-    sample: "44 35 17 53 71",
-  },
-  { id: "five", title: "Five in a row", aim: "On 15×15", options: "size=15", side: 7, sample: "33 23 24 42 15 34" },
-  {
-    id: "exact",
-    title: "Exactly five",
-    aim: "Six is too many",
-    options: "size=15&rules=exact",
-    side: 7,
-    sample: "31 22 32 43 33 24 34 45 35",
-  },
-  { id: "misere", title: "Misère", aim: "3 in a row loses", options: "rules=misere", side: 3, sample: "11 01 21" },
-  { id: "custom", title: "Your own", aim: "Any size and rules", options: null, side: 5, sample: "22 12 13" },
-];
-
 /** The fields of the form, as they were last left. @type {Record<string, string>} */
 const settings = {
   kind: "classic",
@@ -60,9 +37,12 @@ const settings = {
 };
 
 /** @param {HTMLInputElement | HTMLSelectElement} field */
+export const valueOf = (field) =>
+  field instanceof HTMLInputElement && field.type === "checkbox" && !field.checked ? "" : field.value;
+
+/** @param {HTMLInputElement | HTMLSelectElement} field */
 export function noteSetting(field) {
-  settings[field.name] =
-    field instanceof HTMLInputElement && field.type === "checkbox" && !field.checked ? "" : field.value;
+  settings[field.name] = valueOf(field);
   localStorage.setItem(KEY, JSON.stringify(settings));
 }
 
@@ -100,19 +80,6 @@ function kindCard({ id, title, aim, side, sample }) {
   );
 }
 
-/** @param {string} label @param {string} name @param {[string, string][]} choices */
-const select = (label, name, choices) =>
-  html(
-    "label",
-    {},
-    label,
-    html(
-      "select",
-      { name },
-      choices.map(([value, text]) => html("option", { value, selected: settings[name] === value }, text)),
-    ),
-  );
-
 /** @param {string} label @param {string} name */
 const number = (label, name) =>
   html("label", {}, label, html("input", { type: "number", name, min: 3, max: 26, value: settings[name] }));
@@ -130,7 +97,7 @@ const gameForm = ({ isLoggedIn }, mayLogIn) =>
       number("Rows", "rows"),
       number("Columns", "cols"),
       number("In a row", "k"),
-      select("A line", "rules", [
+      select(settings, "A line", "rules", [
         ["standard", "wins"],
         ["exact", "wins, if no longer"],
         ["misere", "loses"],
@@ -139,13 +106,8 @@ const gameForm = ({ isLoggedIn }, mayLogIn) =>
     html(
       "div",
       { class: "fields" },
-      select("Clock", "clock", [
-        ["", "Relaxed"],
-        ["600+5", "10 min + 5 s"],
-        ["180+2", "3 min + 2 s"],
-        ["60+0", "1 min"],
-      ]),
-      select("Your side", "side", [
+      select(settings, "Clock", "clock", [["", "Relaxed"], ...CLOCKS]),
+      select(settings, "Your side", "side", [
         ["", "Take turns"],
         ["X", "X, first"],
         ["O", "O, second"],
@@ -169,24 +131,6 @@ const gameForm = ({ isLoggedIn }, mayLogIn) =>
 const panel = (title, ...children) =>
   html("section", { class: "card panel", "data-key": title }, html("h2", {}, title), ...children);
 
-/** @param {string} label @param {import("../dom.js").Attributes} attributes */
-const textField = (label, attributes) =>
-  html("input", {
-    placeholder: label,
-    "aria-label": label,
-    required: true,
-    autocapitalize: "off",
-    autocorrect: "off",
-    spellcheck: "false",
-    ...attributes,
-  });
-
-/** @param {string} key @param {Child[]} fields */
-const form = (key, ...fields) => html("form", { class: "fields", "data-key": key }, fields);
-
-/** @param {string} command @param {string} text */
-const submit = (command, text) => html("button", { type: "submit", value: command }, text);
-
 /** @param {Tab} tab @param {Site} site @param {boolean} isLoggingOut */
 function identity({ seat, world }, site, isLoggingOut) {
   const { account } = world.stored;
@@ -206,18 +150,7 @@ function identity({ seat, world }, site, isLoggingOut) {
       submit("NAME", "Use it"),
       site.can_register && !world.isSecond && submit("REGISTER", "Make an account"),
     ),
-    html(
-      "details",
-      { "data-key": "login", hidden: !site.can_log_in || world.isSecond },
-      html("summary", {}, "Log in"),
-      !site.can_register && remark("This server's operator makes the accounts, and gives out their keys."),
-      form(
-        "login",
-        textField("Name", { name: "name", autocomplete: "username" }),
-        textField("Key", { name: "key", type: "password", autocomplete: "current-password" }),
-        submit("LOGIN", "Log in"),
-      ),
-    ),
+    !world.isSecond && loginForm(site),
   ];
   return panel(
     "You",
@@ -238,7 +171,8 @@ function entry(summary) {
   const { name, kind, entrants } = summary;
   const details = small(
     `${terms(summary)} · ${counted(entrants, "entrant")}`,
-    kind === "ladder" && " · a ladder, for accounts",
+    ` · ${kind}`,
+    summary.accounts && ", for accounts",
   );
   return html(
     "div",
@@ -261,22 +195,54 @@ function entries(tournaments, seat) {
     ),
     rows,
     form("enter form", textField("Its name", { name: "name" }), submit("ENTER", "Enter")),
+    buttonRow(
+      seat.hosted.map((name) => button("manage", { class: "primary name", "data-name": name }, `Run ${name}`)),
+      button("openForm", {}, "Host a tournament"),
+    ),
   );
 }
 
 /** @param {import("./seat.js").Choice} choice @param {Seat} seat */
 function offerInWords(choice, { isLoggedIn }) {
-  const [what, advice] = choice.tournament
-    ? [`Enter the tournament ${choice.tournament}.`, "Choose your name first; a ladder needs an account."]
-    : isRated(choice)
-      ? ["A rated game against a friend.", "It needs an account."]
-      : ["A game against a friend.", "You may give your name first."];
+  const [what, advice] = isRated(choice)
+    ? ["A rated game against a friend.", "It needs an account."]
+    : ["A game against a friend.", "You may give your name first."];
   return isLoggedIn ? what : `${what} ${advice}`;
+}
+
+/** What a tournament's link leads to: a name, and one button. @param {Tab} tab @param {Site} site @param {string} tournament */
+function joinView(tab, site, tournament) {
+  const { seat, world, listed } = tab;
+  const listing = listed.find(({ words }) => words[0].toLowerCase() === tournament.toLowerCase());
+  const lacksAccount = listing?.fields.accounts === "yes" && !seat.isLoggedIn;
+  const field = textField("Your name", {
+    name: "name",
+    maxlength: 32,
+    value: world.stored.name,
+    autocapitalize: "words",
+  });
+  const attributes = { type: "submit", class: "primary", "data-account": lacksAccount && site.can_register };
+  return html(
+    "section",
+    { class: "card waiting join-card", "data-key": "join" },
+    html("h1", { class: "name" }, `Join ${tournament}`),
+    seat.isLoggedIn && html("p", {}, "You are ", html("strong", { class: "name" }, seat.name)),
+    form("name", !seat.isLoggedIn && field, button("accept", attributes, "Join")),
+    lacksAccount &&
+      remark(
+        "This tournament is for accounts. ",
+        site.can_register && "Join makes an account with this name, and this browser keeps its key.",
+      ),
+    notice(tab),
+    !seat.isLoggedIn && loginForm(site),
+    buttonRow(button("decline", {}, "Other games")),
+  );
 }
 
 /** @param {Tab} tab @param {Site} site @param {boolean} isLoggingOut */
 export function menuView(tab, site, isLoggingOut) {
   const { offer, seat, world } = tab;
+  if (offer?.choice.tournament) return joinView(tab, site, offer.choice.tournament);
   const you = identity(tab, site, isLoggingOut);
   const opponents = [
     panel(

@@ -14,9 +14,10 @@
 /** @typedef {{rival: string, wins: number, draws: number, losses: number}} Score */
 /**
  * `game` is the running one, or a finished one that is still on show. `isWaiting` is the player's wish, which each new
- * link must tell the server again.
+ * link must tell the server again. `event` is the tournament on show between games, and `hosted` are those that the
+ * player hosts.
  * @typedef {{name: string, token: string | null, isLoggedIn: boolean, choice: Choice | null, isWaiting: boolean,
- *   game: Game | null, score: Score | null, savedAt: number}} Seat
+ *   game: Game | null, score: Score | null, event: string | null, hosted: string[], savedAt: number}} Seat
  */
 /** @typedef {{name: string, key: string}} Account */
 
@@ -36,6 +37,8 @@ export const emptySeat = () => ({
   isWaiting: false,
   game: null,
   score: null,
+  event: null,
+  hosted: [],
   savedAt: 0,
 });
 
@@ -46,6 +49,8 @@ export function takeUp(stored, now) {
   if (!seat.savedAt && seat.game?.result) Object.assign(seat, { game: null, score: null });
   const age = now - seat.savedAt;
   if (age > (seat.choice?.invitation || seat.choice?.tournament ? AWAITED_MS : FRESH_MS)) seat.isWaiting = false;
+  if (age > AWAITED_MS) seat.event = null;
+  if (seat.isWaiting && seat.choice?.tournament) seat.event ??= seat.choice.tournament;
   if (age > FRESH_MS && seat.game?.isSeen) Object.assign(seat, { game: null, score: null });
   return seat;
 }

@@ -1,5 +1,6 @@
 // Runs a `Tab` in a browser. It gives the tab the socket's, the storage's and the clock's events, and carries out its commands.
 
+import { callPlayer } from "./attention.js";
 import * as storage from "./storage.js";
 import { Tab } from "./tab.js";
 
@@ -56,6 +57,9 @@ function obey(command) {
       break;
     case "useOwnStorage":
       storage.useOwnStorage();
+      break;
+    case "callPlayer":
+      callPlayer();
       break;
     case "clearAddress":
       history.replaceState(null, "", location.pathname);

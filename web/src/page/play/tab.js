@@ -17,7 +17,8 @@ import {
   runningGame,
   takeUp,
 } from "./seat.js";
-import { accept, again, betweenGames, inGame, learnKind } from "./wishes.js";
+import { isOver, refresh } from "./standing.js";
+import { accept, again, asHost, betweenGames, inGame, learnKind } from "./wishes.js";
 import { NOT_CONNECTED, lastResult } from "./wording.js";
 
 /** @typedef {import("./seat.js").Seat} Seat */
@@ -29,11 +30,12 @@ import { NOT_CONNECTED, lastResult } from "./wording.js";
 /**
  * `shown` is the tab's opening, its return to the screen or the network's return. `tick` is any other cause to look at the world.
  * @typedef {{type: "shown" | "tick" | "closing" | "opened" | "lost" | "playHere" | "beSecond" | "decline" | "logOut"}
+ *   | {type: "form", isOpen: boolean} | {type: "host", wish: import("./wishes.js").HostWish}
  *   | {type: "message", text: string} | {type: "answer", isYes: boolean}
  *   | {type: "menu", wish: MenuWish} | {type: "game", wish: import("./wishes.js").GameWish}} Event
  */
 /**
- * @typedef {import("./link.js").LinkCommand | {type: "clearAddress" | "useOwnStorage"}
+ * @typedef {import("./link.js").LinkCommand | {type: "clearAddress" | "useOwnStorage" | "callPlayer"}
  *   | {type: "store", key: keyof Stored, value: Stored[keyof Stored]}} Command
  */
 
@@ -76,6 +78,14 @@ export class Tab {
   /** The game after which another was refused, and is not asked for again unasked. */
   refusedAfter = "";
 
+  /** The unfinished tournaments, as this link was told at its start. @type {import("./link.js").Line[]} */
+  listed = [];
+  /** The table of the tournament on show. @type {import("./standing.js").Table | null} */
+  standings = null;
+  standingsDueAt = 0;
+  /** When the last game of a tournament that is over gives way to its table. */
+  closingAt = Infinity;
+
   /** A wish that waits for the link. @type {MenuWish | null} */
   deferred = null;
   deferredAt = 0;
@@ -98,6 +108,11 @@ export class Tab {
       this.tell("That invitation is damaged. Ask for the link again.");
     /** What the address asks for, until it is taken up or declined. A name or a login may have to come first. */
     this.offer = choice && { choice, needsTap: Boolean(choice.tournament) || isRated(choice), isAccepted: false };
+    const query = new URLSearchParams(search);
+    /** Whether the form for a new tournament is open. */
+    this.isCreating = query.has("host");
+    /** The tournament whose controls the address asks for, until this tab has the seat. */
+    this.managed = query.get("manage");
   }
 
   /** @param {Event} event @param {World} world @returns {Command[]} */
@@ -114,7 +129,7 @@ export class Tab {
     return this.commands.splice(0);
   }
 
-  /** What is on the screen. @returns {"ownInvitation" | "elsewhere" | "doubt" | "clash" | "game" | "waiting" | "menu"} */
+  /** What is on the screen. @returns {"ownInvitation" | "elsewhere" | "doubt" | "clash" | "hosting" | "game" | "event" | "waiting" | "menu"} */
   get view() {
     const { seat, offer } = this;
     if (!this.holdsSeat) return this.hasOpenedOwnInvitation ? "ownInvitation" : "elsewhere";
@@ -122,7 +137,10 @@ export class Tab {
     if (offer && !isSamePlace(offer.choice, seat.choice))
       return runningGame(seat) && this.isGameConfirmed ? "clash" : "menu";
     if (offer && !runningGame(seat)) return "menu";
-    return seat.game ? "game" : seat.isWaiting && seat.choice ? "waiting" : "menu";
+    if (this.isCreating && !runningGame(seat)) return "hosting";
+    if (seat.game) return "game";
+    if (seat.event) return "event";
+    return seat.isWaiting && seat.choice ? "waiting" : "menu";
   }
 
   /** Whether something may come over the link that the player is waiting for, such as a rematch. */
@@ -161,6 +179,13 @@ export class Tab {
     this.commands.push({ type: "store", key, value });
   }
 
+  /** Makes this the tournament that is shown between games. @param {string | null} name */
+  showEvent(name) {
+    if (name?.toLowerCase() === this.seat.event?.toLowerCase()) return;
+    this.seat.event = name;
+    Object.assign(this, { standings: null, standingsDueAt: 0 });
+  }
+
   dropOffer() {
     this.offer = null;
     this.commands.push({ type: "clearAddress" });
@@ -197,7 +222,13 @@ export class Tab {
   takeSeat() {
     const { now, stored } = this.world;
     this.seat = takeUp(stored.seat, now);
-    Object.assign(this, { holdsSeat: true, saved: "", clocks: null, nextGameAt: Infinity });
+    Object.assign(this, { holdsSeat: true, saved: "", clocks: null, nextGameAt: Infinity, standings: null });
+    if (this.managed && !runningGame(this.seat)) {
+      this.putResultAside();
+      this.showEvent(this.managed);
+    }
+    if (this.managed || this.isCreating) this.commands.push({ type: "clearAddress" });
+    this.managed = null;
     this.store("holder", this.id);
     this.link.trouble = null;
     this.reconnect();
@@ -217,7 +248,7 @@ export class Tab {
   /** @param {Event} event */
   takeAsHolder(event) {
     const { link, world } = this;
-    if (["menu", "game", "answer", "decline", "logOut"].includes(event.type))
+    if (["menu", "game", "host", "form", "answer", "decline", "logOut"].includes(event.type))
       Object.assign(this, { notices: [], aside: "" });
     switch (event.type) {
       case "opened":
@@ -260,6 +291,13 @@ export class Tab {
         if (link.phase === "ready") link.run(inGame(this, event.wish));
         else this.aside = NOT_CONNECTED;
         break;
+      case "host":
+        if (link.phase === "ready") link.run(asHost(this, event.wish));
+        else this.aside = NOT_CONNECTED;
+        break;
+      case "form":
+        this.isCreating = event.isOpen;
+        break;
       case "logOut":
         this.logOut();
     }
@@ -292,11 +330,13 @@ export class Tab {
     const { link, seat, world } = this;
     this.settleOffer();
     if (seat.game?.result && !world.isHidden && this.view === "game") seat.game.isSeen = true;
+    this.moveOnFromResult();
     if (world.now > this.deferredAt + WISH_MS) this.deferred = null;
     // A wish that needs no command leaves the link free for the next.
     if (link.isFree && this.deferred) {
       link.run(this.carryOut(this.deferred));
     }
+    if (link.isFree && this.needsStandings) link.run(refresh(this));
     if (!link.isFree) return;
 
     const { choice, game } = seat;
@@ -317,6 +357,23 @@ export class Tab {
     } else if (this.mayAsk && (seat.isWaiting ? !this.hasAsked : world.now >= this.nextGameAt)) {
       link.run(again(this));
     }
+  }
+
+  /** In a tournament, a result gives way to the table once the next game is asked for, or a moment after the end. */
+  moveOnFromResult() {
+    const { seat, world } = this;
+    const hasResult = seat.game?.result && seat.event && seat.choice?.tournament;
+    const hasEnded = hasResult && seat.game?.isSeen && !seat.choice?.command;
+    this.closingAt = hasEnded ? Math.min(this.closingAt, world.now + BETWEEN_GAMES_MS) : Infinity;
+    if (hasResult && (seat.isWaiting || world.now >= this.closingAt)) this.putResultAside();
+  }
+
+  /** During a game, only a host has a use for the table. */
+  get needsStandings() {
+    const { seat, standings, world } = this;
+    const isOfUse = !runningGame(seat) || !standings || standings.isHosted;
+    const isDue = world.now >= this.standingsDueAt && !isOver(standings);
+    return Boolean(seat.event) && !world.isHidden && isOfUse && isDue;
   }
 
   /** The wish stays deferred until it is done, so that the next link takes it up if this one is lost. @param {MenuWish} wish @returns {import("./link.js").Exchange} */

@@ -1,6 +1,7 @@
 // What the player asks for, as exchanges with the server.
 
 import { entryOf, isAgainstComputer, runningGame } from "./seat.js";
+import { isOver } from "./standing.js";
 import { cellName, plainName, refusal, whyNot } from "./wording.js";
 
 /** @typedef {import("./tab.js").Tab} Tab */
@@ -10,10 +11,12 @@ import { cellName, plainName, refusal, whyNot } from "./wording.js";
 /**
  * `name` is one that has been typed, which is meant whether or not its own button was pressed.
  * @typedef {{type: "choose", choice: Choice, name?: string} | {type: "enter", tournament: string, name?: string}
- *   | {type: "accept", name?: string} | {type: "again" | "leave" | "withdraw"} | {type: "name", name: string}
+ *   | {type: "accept", name?: string, makesAccount?: boolean} | {type: "manage", tournament: string}
+ *   | {type: "host", tournament: string, options: string, account?: string} | {type: "again" | "leave" | "withdraw"} | {type: "name", name: string}
  *   | {type: "register", name: string, isSure?: boolean} | {type: "login", name: string, key: string, isSure?: boolean}} MenuWish
  */
 /** @typedef {{type: "move", cell: Cell} | {type: "hint" | "undo" | "resign" | "resignAndAccept"}} GameWish */
+/** @typedef {{verb: "BEGIN" | "END" | "REMOVE", entrant?: string}} HostWish */
 
 /** Sends a command, and tells the player of any refusal. @param {Tab} tab @param {string} command @returns {Exchange<import("./link.js").Answer>} */
 function* ask(tab, command) {
@@ -33,16 +36,22 @@ export function* betweenGames(tab, wish) {
       if (wish.name && !(yield* rename(tab, wish.name))) return;
       return void (yield* choose(tab, wish.type === "choose" ? wish.choice : entryOf(wish.tournament.trim())));
     case "accept":
-      if (wish.name && !(yield* rename(tab, wish.name))) return;
+      if (wish.name && !(yield* (wish.makesAccount ? register : rename)(tab, wish.name))) return;
       return yield* accept(tab);
+    case "host":
+      return yield* host(tab, wish);
+    case "manage":
+      tab.putResultAside();
+      return tab.showEvent(wish.tournament);
     case "again":
       return yield* again(tab);
     case "leave":
       Object.assign(seat, { isWaiting: false, game: null });
+      tab.showEvent(null);
       return void (yield* ask(tab, "LEAVE"));
     case "withdraw":
-      if ((yield* ask(tab, `WITHDRAW ${seat.choice?.tournament}`)).ok)
-        Object.assign(seat, { choice: null, isWaiting: false });
+      if ((yield* ask(tab, `WITHDRAW ${seat.event}`)).ok) Object.assign(seat, { choice: null, isWaiting: false });
+      tab.standingsDueAt = 0;
       return;
     case "name":
       return void (yield* rename(tab, wish.name));
@@ -74,6 +83,38 @@ export function* inGame(tab, wish) {
   }
 }
 
+/** Carries out a command of the host's, during a game too. @param {Tab} tab @param {HostWish} wish @returns {Exchange} */
+export function* asHost(tab, { verb, entrant = "" }) {
+  yield* ask(tab, `${verb} ${tab.seat.event} ${entrant}`.trim());
+  tab.standingsDueAt = 0;
+}
+
+/** Opens a tournament, with a new account for the host if it needs one. @param {Tab} tab @param {Extract<MenuWish, {type: "host"}>} wish @returns {Exchange} */
+function* host(tab, { tournament, options, account }) {
+  const { seat } = tab;
+  if (account && !(yield* register(tab, account))) return;
+  const answer = yield `HOST ${usable(tab, tournament)} ${options}`;
+  if (!answer.ok) {
+    // The answer to an earlier try may have been lost with its link.
+    const isOwn = (yield "TOURNAMENTS").data.some(({ words, fields }) => fields.host && words[0] === tournament);
+    tab.tell(isOwn ? `You host ${tournament} already. To change it, end it first.` : refusal("HOST", answer));
+    if (!isOwn) return;
+  }
+  tab.putResultAside();
+  // HOST takes a player out of any queue but a tournament's.
+  seat.isWaiting &&= Boolean(seat.choice?.tournament);
+  seat.hosted = [...new Set([tournament, ...seat.hosted])];
+  tab.showEvent(null);
+  tab.showEvent(tournament);
+  tab.isCreating = false;
+}
+
+/** @param {Tab} tab @param {string} name @returns {Exchange<boolean>} whether the player now has an account */
+function* register(tab, name) {
+  if (!tab.seat.isLoggedIn) yield* signIn(tab, { type: "register", name, isSure: !tab.world.stored.account });
+  return tab.seat.isLoggedIn;
+}
+
 /** Asks for a game of a new kind. @param {Tab} tab @param {Choice} choice @returns {Exchange<boolean>} */
 function* choose(tab, choice) {
   const { seat } = tab;
@@ -81,9 +122,11 @@ function* choose(tab, choice) {
   const before = seat.choice;
   tab.putResultAside();
   Object.assign(seat, { choice, isWaiting: false });
-  if (!tab.mayAsk) return (seat.isWaiting = true);
-  const { ok } = yield* ask(tab, choice.command);
+  const ok = tab.mayAsk ? (yield* ask(tab, choice.command)).ok : (seat.isWaiting = true);
   if (!ok && seat.choice === choice) seat.choice = before;
+  // The name may now mean a newer tournament than the one on show.
+  if (ok && isOver(tab.standings)) tab.showEvent(null);
+  if (ok) tab.showEvent(choice.tournament ?? null);
   return ok;
 }
 
@@ -103,10 +146,11 @@ export function* again(tab) {
   // AGAIN swaps sides against the house, but the server forgets it with the player.
   const swaps = choice && isAgainstComputer(seat) && !choice.command.includes("side=");
   tab.hasAsked = true;
-  const { ok, words } = yield* ask(
-    tab,
-    `${choice?.command || "AGAIN"}${swaps ? ` side=${game?.side === "X" ? "O" : "X"}` : ""}`,
-  );
+  const command = `${choice?.command || "AGAIN"}${swaps ? ` side=${game?.side === "X" ? "O" : "X"}` : ""}`;
+  const answer = yield command;
+  const { ok, words } = answer;
+  // The standings will say why a tournament is over.
+  if (!ok && !(seat.event && words[0] === "not-found")) tab.tell(refusal(command, answer));
   // A server that is stopping will be asked again when it is back.
   if (!ok) seat.isWaiting = isWaiting && words[0] === "unavailable";
   if (!ok && game) tab.refusedAfter = game.id;

@@ -1,5 +1,7 @@
 //! A hosted tournament of any format: its entrants, and the starting and forfeiting of its games.
 
+mod outlook;
+
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -20,7 +22,7 @@ use crate::rules::Mark;
 use crate::store::api::RunningGame;
 use crate::tournament::{
     Crosstable, Fate, Fixture, FixtureId, Forfeit, Schedule, Stage, TournamentRecord,
-    TournamentState, format_of,
+    TournamentState,
 };
 
 /// Unless the host says, an entrant may stay away for one move's time, within these bounds.
@@ -327,25 +329,6 @@ impl LiveSchedule {
         }
     }
 
-    /// What an entrant who has no game is waiting for.
-    pub fn outlook_of(&self, record: &TournamentRecord, player: PlayerId) -> Outlook {
-        let (Some(schedule), Some(index), Some(stage)) =
-            (&self.schedule, self.index_of(player), record.results.stages().last())
-        else {
-            return Outlook::Game;
-        };
-        let format = format_of(self.plan);
-        if schedule.entrants_with_games_left().contains(&index) {
-            Outlook::Game
-        } else if format.is_out(&record.results, index) || !format.has_next_stage(&record.results) {
-            Outlook::End
-        } else if stage.bye == Some(index) {
-            Outlook::Bye
-        } else {
-            Outlook::NextRound
-        }
-    }
-
     /// Whether games may start.
     pub fn has_begun(&self) -> bool {
         self.schedule.is_some()
@@ -407,6 +390,7 @@ impl LiveSchedule {
         } else if let Some(index) = self.index_of(player) {
             record.departures.withdrawn.push(index);
             self.forfeit(record, context, vec![(index, reason)]);
+            context.notify(Notice::EntrantChanged(record.id));
         }
     }
 
