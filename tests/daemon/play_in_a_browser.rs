@@ -204,7 +204,8 @@ fn a_browser_enters_a_tournament_from_its_page_and_plays_it_to_the_end() {
     rival.send("RESIGN\nAGAIN");
     rival.until("START");
     rival.send("RESIGN");
-    browser.await_text("cup is over. You are in place 1.");
+    browser.await_text("cup is over.");
+    browser.await_text("You are 1st of 2, with 2 points.");
 }
 
 #[test]

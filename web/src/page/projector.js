@@ -107,10 +107,11 @@ function arrivals({ standings }) {
 }
 
 /** @param {Tournament} table */
-function whyNoGame({ standings, kind, paused }) {
+function whyNoGame({ standings, kind, paused, wait_seconds }) {
   const absent = standings.filter(({ status }) => status === "idle" || status === "away").map(({ name }) => name);
   if (paused) return "The server has restarted. Play goes on when the entrants are back.";
-  return absent.length && kind !== "ladder" ? `Waiting for ${listed(absent)}.` : "No game is being played just now.";
+  if (!absent.length || kind === "ladder") return "No game is being played just now.";
+  return `Waiting for ${listed(absent)}.${wait_seconds ? ` A player who is needed has ${wait_seconds} seconds to come.` : ""}`;
 }
 
 /** The boards share the room that they have. @param {string} heading @param {Game[]} games @param {Child} whenEmpty */
@@ -133,11 +134,15 @@ function winners({ standings, kind, state }) {
     const names = html("strong", { class: "name" }, listed(rows.map(({ name }) => name)));
     return rows.length > 0 && html("li", { class: `place-${place}` }, html("span", {}, ordinal(place)), names, score);
   };
+  const isSplit = (/** @type {import("./standings.js").Standing} */ row) =>
+    row.place <= 3 && standings.some(({ points, place }) => points === row.points && place !== row.place);
+  const goesByPoints = kind !== "ladder" && kind !== "knockout";
   return html(
     "section",
     { id: "winners", class: "card" },
     html("h2", {}, state === "finished" ? "Winners" : "Leaders at the end"),
     html("ol", {}, [1, 2, 3].map(level)),
+    goesByPoints && standings.some(isSplit) && remark("A tie-break decides among equal points."),
   );
 }
 

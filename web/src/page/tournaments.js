@@ -11,7 +11,7 @@ import { counted, describe } from "./words.js";
  *   setup: import("./board.js").Setup, turn_seconds: number | null, clock_seconds: number[] | null, entrants: number, played: number, games: number,
  *   round: number[] | null, cause: string | null, accounts: boolean}} Summary
  */
-/** @typedef {Summary & import("./standings.js").Results & {is_run: boolean}} Tournament */
+/** @typedef {Summary & import("./standings.js").Results & {is_run: boolean, wait_seconds: number | null}} Tournament */
 /** @typedef {import("./games.js").GameList & {unplayed: {name: string, games: number}[]}} TournamentGames */
 
 /** @param {Summary} summary */
@@ -60,7 +60,7 @@ export function title({ name, kind, state, paused, played, round }) {
   else if (state === "abandoned") badge = played ? "ended early" : "called off";
   return [
     html("span", { class: "name" }, name),
-    kind !== "round-robin" && html("span", { class: "badge" }, kind),
+    html("span", { class: "badge" }, kind.replace("-", " ")),
     html("span", { class: `badge ${paused ? "open" : state}` }, badge),
     state === "running" && round && html("span", { class: "badge round" }, `Round ${round[0]} of ${round[1]}`),
   ];

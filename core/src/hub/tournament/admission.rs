@@ -48,9 +48,9 @@ pub fn ensure_admits_late(
     let player = &context.players[player];
     let is_name_taken = record.results.entrants().contains(player.name());
     let text = if !plan.format.takes_latecomers() {
-        "It has begun. An entrant who has not withdrawn comes back with LOGIN or RESUME."
+        "It has begun, and takes no more entrants. An entrant comes back with LOGIN or RESUME."
     } else if has_withdrawn || (is_name_taken && player.account().is_some()) {
-        "You have withdrawn from it, and cannot enter again. STANDINGS shows how it goes."
+        "You have withdrawn or been removed, and cannot enter again. STANDINGS shows how it goes."
     } else if !format_of(plan).has_next_stage(&record.results) {
         "Its last round has begun. STANDINGS shows how it goes."
     } else if is_name_taken {

@@ -132,7 +132,7 @@ fn ranked_candidates(results: &Crosstable, absent: &[usize]) -> Vec<Candidate> {
 fn with_sides(upper: &Candidate, lower: &Candidate, board: usize) -> [usize; 2] {
     let claim = |it: &Candidate| (it.lean, it.was_last_x);
     let is_upper_x =
-        claim(upper) < claim(lower) || (claim(upper) == claim(lower) && board % 2 == 0);
+        claim(upper) < claim(lower) || (claim(upper) == claim(lower) && board.is_multiple_of(2));
     if is_upper_x { [upper.entrant, lower.entrant] } else { [lower.entrant, upper.entrant] }
 }
 

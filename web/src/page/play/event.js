@@ -14,13 +14,14 @@ import { isOver, ownRow, placeInWords, prospects, takesEntries } from "./standin
 /** @param {Tab} tab @param {Table} standings */
 function shortTable(tab, standings) {
   const own = ownRow(standings, tab.seat);
+  // A knockout's places do not follow from points.
+  const label = { ladder: "Rating", knockout: "" }[standings.fields.kind ?? ""] ?? "Points";
   const row = (/** @type {import("./link.js").Line} */ line) => {
     const [place, name] = line.words;
     const score = line.fields.rating ?? halves(Number(line.fields.points));
-    return html("tr", { class: line === own && "own" }, who(Number(place), name, score));
+    return html("tr", { class: line === own && "own" }, who(Number(place), name, label && score));
   };
-  const heading = whoHeading(standings.fields.kind === "ladder" ? "Rating" : "Points");
-  return table("Standings", [heading], standings.rows.map(row));
+  return table("Standings", [whoHeading(label)], standings.rows.map(row));
 }
 
 /** The way in for somebody who is not asking for a game. @param {Tab} tab @param {Table} standings */
@@ -94,7 +95,7 @@ function ways({ seat }, standings, doubted) {
   const { you, state, kind, waiting } = standings.fields;
   if (!you || waiting === "end") return button("leave", {}, "Other games");
   if (state === "open" || kind === "ladder")
-    return button("leave", {}, seat.isWaiting ? "Stop waiting" : "Other games");
+    return button("leave", {}, seat.isWaiting ? `Leave ${seat.event}` : "Other games");
   return riskyButton("withdraw", "Withdraw", "Forfeit the games left?", doubted === "withdraw");
 }
 

@@ -29,9 +29,9 @@ export function follow(tab, line) {
       break;
     case "FINISHED":
       tab.standingsDueAt = 0;
-      if (fields.removed) tab.tell(`The host has removed you from ${words[0]}.`);
-      else if (fields.place === "0") tab.tell(`${words[0]} is called off.`);
-      else tab.tell(`${words[0]} is over. You are in place ${fields.place}.`);
+      // The server records a removal as a resignation, which the player did not choose.
+      if (fields.removed && seat.game?.result?.you === "loss") seat.game.result.reason = "removed";
+      tab.tell(farewell(words[0], fields, Boolean(seat.event)));
       if (isSamePlace(entryOf(words[0]), seat.choice)) {
         Object.assign(seat, { choice: { ...seat.choice, command: "" }, isWaiting: false });
       }
@@ -39,6 +39,13 @@ export function follow(tab, line) {
     default:
       if (running) followGame(tab, running, line);
   }
+}
+
+/** @param {string} name @param {Line["fields"]} fields @param {boolean} showsPlace whether the table is on show, with the place */
+function farewell(name, { removed, place }, showsPlace) {
+  if (removed) return `The host has removed you from ${name}.`;
+  if (place === "0") return `${name} is called off.`;
+  return showsPlace ? `${name} is over.` : `${name} is over. You are in place ${place}.`;
 }
 
 /** @param {Tab} tab @param {Line} line */

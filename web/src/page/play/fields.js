@@ -80,6 +80,7 @@ export const textField = (label, attributes) =>
     placeholder: label,
     "aria-label": label,
     required: true,
+    pattern: ".*\\S.*",
     autocapitalize: "off",
     autocorrect: "off",
     spellcheck: "false",

@@ -5,7 +5,7 @@ import { button, buttonRow, code, html, remark, small } from "../dom.js";
 import { riskyButton } from "./fields.js";
 import { pad, playableBoard } from "./grid.js";
 import { isAgainstComputer, optionWords, roomOf } from "./seat.js";
-import { placeInWords } from "./standing.js";
+import { isDone, placeInWords, prospects } from "./standing.js";
 import { ULTIMATE_RULE, intentInWords, verdict } from "./wording.js";
 
 /** @typedef {import("./seat.js").Game} Game */
@@ -27,7 +27,7 @@ export const seats = ({ clocks }, game, now) =>
   });
 
 /** @param {Tab} tab @param {Game} game @param {boolean} isResigning */
-function buttons({ seat, intent }, game, isResigning) {
+function buttons({ seat, intent, standings }, game, isResigning) {
   const tournament = seat.choice?.tournament;
   if (!game.result) {
     const helps = isAgainstComputer(seat) ? [button("hint", {}, "Hint"), button("undo", {}, "Take back")] : [];
@@ -39,7 +39,7 @@ function buttons({ seat, intent }, game, isResigning) {
   const room = roomOf(seat.choice);
   const href = `/game/${game.id}?review${room ? `&room=${room}` : ""}`;
   return [
-    Boolean(seat.choice?.command) && button("again", { class: "primary" }, again),
+    Boolean(seat.choice?.command) && !(tournament && isDone(standings)) && button("again", { class: "primary" }, again),
     game.moves.length > 0 && html("a", { class: "button", "data-action": "review", href, target: "_blank" }, "Review"),
     tournament ? button("manage", { "data-name": tournament }, "Standings") : button("leave", {}, "Other games"),
   ];
@@ -56,8 +56,11 @@ function heading({ legal, isGameConfirmed }, game) {
 function whatNext({ seat, intent, nextGameAt, standings }, { result, opponent }) {
   if (!result || !seat.choice?.command) return "";
   if (seat.choice.tournament) {
-    const next = nextGameAt < Infinity ? "Your next game is asked for in a moment." : "Tap Next game to play on.";
-    return `${standings ? placeInWords(standings, seat) : ""} ${next}`;
+    const place = standings ? placeInWords(standings, seat) : "";
+    if (standings && isDone(standings)) return `${prospects(standings, seat)[0]}. ${place}`;
+    if (nextGameAt < Infinity) return `${place} You go on in a moment.`;
+    const wait = standings?.fields.wait;
+    return `${place} Tap Next game to play on.${wait ? ` The others wait ${wait} seconds for you, and then you forfeit.` : ""}`;
   }
   if (!seat.isWaiting) return intentInWords(opponent, intent);
   return intent === "left" ? `${opponent} has left. Waiting for an opponent…` : `Waiting for ${opponent}…`;

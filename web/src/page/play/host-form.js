@@ -112,7 +112,7 @@ export function hostFormView(tab, site) {
       html("label", {}, "People you expect", html("input", people)),
       html("p", { id: "estimate", class: "strong", role: "status" }, length()),
       remark(
-        `A move may take ${TURN_SECONDS} seconds, and a player has ${WAIT_SECONDS} more to come back for a game. `,
+        `A move may take up to ${TURN_SECONDS} seconds, and a player has ${WAIT_SECONDS} more to come back for a game. `,
         `So somebody who has wandered off holds the others up for ${(TURN_SECONDS + WAIT_SECONDS) / 60} minutes at most.`,
       ),
       accounts(tab, site),

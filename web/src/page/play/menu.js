@@ -195,10 +195,7 @@ function entries(tournaments, seat) {
     ),
     rows,
     form("enter form", textField("Its name", { name: "name" }), submit("ENTER", "Enter")),
-    buttonRow(
-      seat.hosted.map((name) => button("manage", { class: "primary name", "data-name": name }, `Run ${name}`)),
-      button("openForm", {}, "Host a tournament"),
-    ),
+    buttonRow(button("openForm", {}, "Host a tournament")),
   );
 }
 
@@ -208,6 +205,15 @@ function offerInWords(choice, { isLoggedIn }) {
     ? ["A rated game against a friend.", "It needs an account."]
     : ["A game against a friend.", "You may give your name first."];
   return isLoggedIn ? what : `${what} ${advice}`;
+}
+
+/** Why joining is likely to be refused. @param {Tab} tab @param {import("./link.js").Line | undefined} listing */
+function joinWarning({ link }, listing) {
+  if (link.phase !== "ready") return null;
+  if (!listing) return "No public tournament of this name is open. It may be over.";
+  const { state, kind, entered } = listing.fields;
+  const isClosed = state === "running" && !entered && kind !== "swiss" && kind !== "ladder";
+  return isClosed ? "It has begun, and takes no more entrants." : null;
 }
 
 /** What a tournament's link leads to: a name, and one button. @param {Tab} tab @param {Site} site @param {string} tournament */
@@ -226,6 +232,7 @@ function joinView(tab, site, tournament) {
     "section",
     { class: "card waiting join-card", "data-key": "join" },
     html("h1", { class: "name" }, `Join ${tournament}`),
+    html("p", { class: "strong" }, joinWarning(tab, listing)),
     seat.isLoggedIn && html("p", {}, "You are ", html("strong", { class: "name" }, seat.name)),
     form("name", !seat.isLoggedIn && field, button("accept", attributes, "Join")),
     lacksAccount &&
@@ -235,7 +242,10 @@ function joinView(tab, site, tournament) {
       ),
     notice(tab),
     !seat.isLoggedIn && loginForm(site),
-    buttonRow(button("decline", {}, "Other games")),
+    buttonRow(
+      html("a", { class: "button", href: `/tournament/${encodeURIComponent(tournament)}` }, "Watch"),
+      button("decline", {}, "Other games"),
+    ),
   );
 }
 
@@ -277,6 +287,13 @@ export function menuView(tab, site, isLoggingOut) {
     { class: "menu", "data-key": "menu" },
     html("h1", { class: "unseen" }, "Play"),
     html("div", { class: "floating" }, notice(tab)),
+    html(
+      "div",
+      { hidden: offer !== null || !seat.hosted.length },
+      buttonRow(
+        seat.hosted.map((name) => button("manage", { class: "primary name", "data-name": name }, `Run ${name}`)),
+      ),
+    ),
     html("div", { hidden: offer !== null }, gameForm(seat, site.can_log_in && !world.isSecond)),
     html("div", { class: "panels" }, rest),
   );

@@ -14,6 +14,9 @@ const PAUSE_PER_ROW_MS = 40;
 /** @param {Table | null} table */
 export const isOver = (table) => table?.fields.state === "finished" || table?.fields.state === "abandoned";
 
+/** Whether this player has no game left in it. @param {Table | null} table */
+export const isDone = (table) => isOver(table) || table?.fields.waiting === "end";
+
 /** @param {Table} table */
 export function takesEntries({ fields: { state, kind, round, rounds } }) {
   if (state !== "running") return state === "open";
@@ -46,6 +49,19 @@ export function* refresh(tab) {
 /** @param {Table} table @param {Seat} seat */
 export const ownRow = ({ fields, rows }, seat) => rows.find(({ words }) => words[1] === (fields.you ?? seat.name));
 
+/** Whether a tie-break sets this row apart from another with its points. @param {Table} table @param {Line} row */
+const isSplit = ({ fields: { kind }, rows }, row) =>
+  kind !== "ladder" &&
+  kind !== "knockout" &&
+  rows.some(({ words, fields }) => fields.points === row.fields.points && words[0] !== row.words[0]);
+
+/** The games that were lost by being away. @param {Line} row */
+function absences({ fields: { forfeits = "" } }) {
+  const counts = [...forfeits.matchAll(/(?:timeout|disconnect):(\d+)/g)].map((match) => Number(match[1]));
+  const total = counts.reduce((sum, count) => sum + count, 0);
+  return total ? ` You forfeited ${counted(total, "game")} by being away or too slow.` : "";
+}
+
 /** Empty until there are places. @param {Table} table @param {Seat} seat */
 export function placeInWords(table, seat) {
   const row = ownRow(table, seat);
@@ -54,8 +70,10 @@ export function placeInWords(table, seat) {
   const isShared = table.rows.some((other) => other !== row && other.words[0] === row.words[0]);
   const place = `${isShared ? "joint " : ""}${ordinal(Number(row.words[0]))} of ${table.rows.length}`;
   if (table.fields.kind === "knockout")
-    return row.words[0] === "1" && !isOver(table) ? "You are still in." : `You are ${place}.`;
-  return `You are ${place}, with ${rating ? `a rating of ${rating}` : `${halves(Number(points))} ${points === "1" ? "point" : "points"}`}.`;
+    return row.words[0] === "1" && !isOver(table) ? "You are still in." : `You are ${place}.${absences(row)}`;
+  const unit = points === "1" || points === "0.5" ? "point" : "points";
+  const score = rating ? `a rating of ${rating}` : `${halves(Number(points))} ${unit}`;
+  return `You are ${place}, with ${score}.${isSplit(table, row) ? " A tie-break decides among equal points." : ""}${absences(row)}`;
 }
 
 /** @param {Table} table @param {string[]} opponents */
@@ -71,12 +89,22 @@ function awaitedGame({ fields, rows }, opponents) {
   return [`Next: ${opponents[0]}`, why ?? absence];
 }
 
+/** What holds up the round. @param {Table} table */
+function holdUp({ fields: { wait }, rows }) {
+  const named = (/** @type {string[]} */ statuses) =>
+    rows.filter(({ fields }) => statuses.includes(fields.status ?? "")).map(({ words }) => words[1]);
+  const [games, absent] = [Math.floor(named(["playing"]).length / 2), named(["idle", "away"])];
+  if (games) return `${counted(games, "game")} still being played.`;
+  return absent.length
+    ? `Not ready: ${listed(absent)}. Whoever has a game to play forfeits within ${wait} seconds.`
+    : "";
+}
+
 /** What an entrant waits for. @param {Table} table @returns {string[]} */
 function awaited(table) {
   const { waiting, next, round, rounds, kind } = table.fields;
   const opponents = next?.split(",") ?? [];
-  const playing = table.rows.filter(({ fields }) => fields.status === "playing").length / 2;
-  const others = playing >= 1 ? `${counted(Math.floor(playing), "game")} still being played.` : "";
+  const others = holdUp(table);
   switch (waiting) {
     case "begin":
       return ["You are in. Waiting for the host to begin…", `${counted(table.rows.length, "entrant")} so far.`];
@@ -100,8 +128,10 @@ function awaited(table) {
 export function prospects(table, seat) {
   const { state, cause, played, you, waiting, wait, paused } = table.fields;
   if (state === "finished") {
-    const first = table.rows.filter(({ words }) => words[0] === "1").map(({ words }) => words[1]);
-    return [first.length ? `${listed(first)} ${first.length > 1 ? "win" : "wins"}` : "It is over", ""];
+    const first = table.rows.filter(({ words }) => words[0] === "1");
+    if (!first.length) return ["It is over", ""];
+    const verb = `${first.length > 1 ? "win" : "wins"}${isSplit(table, first[0]) ? " on a tie-break" : ""}`;
+    return [`${listed(first.map(({ words }) => words[1]))} ${verb}`, ""];
   }
   if (state === "abandoned")
     return [Number(played) ? "Ended early" : "Called off", endInWords(cause, Number(played) > 0)];

@@ -252,7 +252,7 @@ export class Tab {
       Object.assign(this, { notices: [], aside: "" });
     switch (event.type) {
       case "opened":
-        Object.assign(this, { isListening: false, hasAsked: false, intent: "undecided" });
+        Object.assign(this, { isListening: false, hasAsked: false, intent: "undecided", aside: "" });
         link.opened(greet(this));
         break;
       case "message":

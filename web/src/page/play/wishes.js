@@ -21,8 +21,14 @@ import { cellName, plainName, refusal, whyNot } from "./wording.js";
 /** Sends a command, and tells the player of any refusal. @param {Tab} tab @param {string} command @returns {Exchange<import("./link.js").Answer>} */
 function* ask(tab, command) {
   const answer = yield command;
-  if (!answer.ok) tab.tell(refusal(command, answer));
+  if (!answer.ok) tellRefusal(tab, command, answer);
   return answer;
+}
+
+/** That the server is unavailable holds only for this link. @param {Tab} tab @param {string} command @param {import("./link.js").Answer} answer */
+function tellRefusal(tab, command, answer) {
+  if (answer.words[0] === "unavailable") tab.aside = refusal(command, answer);
+  else tab.tell(refusal(command, answer));
 }
 
 /** Carries out a wish that is for between games. @param {Tab} tab @param {MenuWish} wish @returns {Exchange} */
@@ -150,9 +156,9 @@ export function* again(tab) {
   const answer = yield command;
   const { ok, words } = answer;
   // The standings will say why a tournament is over.
-  if (!ok && !(seat.event && words[0] === "not-found")) tab.tell(refusal(command, answer));
+  if (!ok && !(seat.event && words[0] === "not-found")) tellRefusal(tab, command, answer);
   // A server that is stopping will be asked again when it is back.
-  if (!ok) seat.isWaiting = isWaiting && words[0] === "unavailable";
+  if (!ok) seat.isWaiting = (isWaiting || Boolean(choice?.tournament)) && words[0] === "unavailable";
   if (!ok && game) tab.refusedAfter = game.id;
 }
 
@@ -177,7 +183,7 @@ function* rename(tab, typed) {
   tab.seat.name = name;
   tab.store("name", name);
   if (name === typed.trim()) tab.news.push(`You are now ${name}.`);
-  else tab.tell(`A name has only plain letters and no spaces, so you are ${name}.`);
+  else tab.tell(`A name cannot have spaces, accents or most signs, so you are ${name}.`);
   return true;
 }
 
