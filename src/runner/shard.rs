@@ -54,7 +54,7 @@ impl FromStr for Shard {
 
 /// The games of one shard. A list of the run's games is cut into equal parts. The list takes the pairings in
 /// the order of play, over and over, so that each entry has about as many games in each shard.
-pub struct Share {
+pub struct ShardShare {
     shard: Shard,
     /// The games of one pairing.
     games: usize,
@@ -62,14 +62,14 @@ pub struct Share {
     turns: HashMap<[usize; 2], usize>,
 }
 
-impl Share {
+impl ShardShare {
     /// `field` has every entry. One machine may set an entry aside, and must still cut as the others do.
-    pub fn new(shard: Shard, plan: ScheduledPlan, field: &Crosstable) -> Share {
+    pub fn new(shard: Shard, plan: ScheduledPlan, field: &Crosstable) -> ShardShare {
         let (mut results, one_round) = (field.clone(), ScheduledPlan { games: 1, ..plan });
         let mut schedule = Schedule::replay(one_round, &mut results, &[], |_| Fate::Unplayed);
         let fixtures = std::iter::from_fn(|| schedule.take_by_round(|_| true));
         let turns: HashMap<_, _> = fixtures.map(|it| in_order(it.entrants())).zip(0..).collect();
-        Share { shard, games: plan.games, turns }
+        ShardShare { shard, games: plan.games, turns }
     }
 
     /// Whether the shard plays this round of these two entries.
@@ -98,7 +98,7 @@ mod tests {
                 let plan = ScheduledPlan::new(format, games);
                 let names = (0..entries).map(|number| format!("b{number}").parse().unwrap());
                 let field = Crosstable::new(names.collect());
-                let share = |number| Share::new(Shard { count, number }, plan, &field);
+                let share = |number| ShardShare::new(Shard { count, number }, plan, &field);
                 let (shares, mut sizes) = (Vec::from_iter((1..=count).map(share)), vec![0; count]);
                 for pair in format_of(plan).next_stage(&field, &[]).pairs() {
                     for round in 0..games {

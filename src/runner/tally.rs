@@ -6,7 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use hdrhistogram::Histogram;
 use serde::Serialize;
 
-use super::shard::{Shard, Share};
+use super::shard::{Shard, ShardShare};
 use super::trial::SetAside;
 use crate::failure::{Failure, FailureKind};
 use crate::model::{Ending, FormatPlan, GameRecord, Name, ScheduledPlan, Verdict};
@@ -74,7 +74,7 @@ pub struct Tally {
     counted: Vec<([usize; 2], KeptGame)>,
     counted_keys: HashSet<GameKey>,
     /// In a shard, which games are its own, and how many of those the players have.
-    share: Option<(Share, usize)>,
+    share: Option<(ShardShare, usize)>,
 }
 
 /// The entries that are X and O, and the round.
@@ -100,7 +100,7 @@ impl Tally {
         let mut results = Crosstable::new(names.collect());
         let entries = results.entrants().iter().cloned().map(entry).collect();
         let schedule = Schedule::replay(plan, &mut results, &[], |_| Fate::Unplayed);
-        let share = shard.map(|shard| (Share::new(shard, plan, &results), 0));
+        let share = shard.map(|shard| (ShardShare::new(shard, plan, &results), 0));
         let (games, counted, counted_keys) = Default::default();
         let mut tally =
             Tally { entries, pairs, plan, schedule, results, games, counted, counted_keys, share };

@@ -64,7 +64,7 @@ fn a_forfeit_of_format_2_still_counts() {
     let daemon = Daemon::on(&db, "");
     let mut wire = daemon.client();
     wire.send("STANDINGS cup");
-    assert!(wire.until("STANDING 3 cy").ends_with("forfeits=resign:4"));
+    assert!(wire.until("STANDING 3 cy").ends_with("forfeits=resign:4 status=left"));
 }
 
 #[test]
@@ -195,7 +195,7 @@ fn a_version_2_database_opens_whole_with_its_accounts_games_under_their_own_quot
     ann.exchange("STANDINGS top", &["STANDING 1 house-easy", "STANDING 2 ann", "OK"]);
     // Cy was removed, and has now forfeited.
     ann.send("STANDINGS cup");
-    assert!(ann.until("STANDING 3 cy").ends_with("forfeits=disconnect:4"));
+    assert!(ann.until("STANDING 3 cy").contains(" forfeits=disconnect:4 "));
 
     daemon.client().pipe("SOLO\nRESIGN\n".repeat(5));
     daemon.process.signal(rustix::process::Signal::INT);

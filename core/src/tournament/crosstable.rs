@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::elo::Encounter;
-use super::stage::{Pairing, Stage};
+use super::stage::{Stage, StagePairing};
 use crate::model::{Ending, Name, Reason, Score, Standing};
 use crate::rules::Mark;
 
@@ -141,7 +141,7 @@ impl Crosstable {
             self.scores[me][other] = [self.scores[me][other], score].into_iter().sum();
         }
         let mut pairings = self.stages.iter_mut().flat_map(|stage| &mut stage.pairings);
-        if let Some(Pairing { entrants, half_points, games }) = pairings.nth(pairing) {
+        if let Some(StagePairing { entrants, half_points, games }) = pairings.nth(pairing) {
             *games += scores[0].games();
             for (entrant, sum) in entrants.iter().zip(half_points) {
                 *sum += scores[usize::from(*entrant == b)].half_points();

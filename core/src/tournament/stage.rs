@@ -6,14 +6,14 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Stage {
     /// Fixtures are numbered in this order.
-    pub pairings: Vec<Pairing>,
+    pub pairings: Vec<StagePairing>,
     /// The entrant who has no opponent, and is given points for that.
     pub bye: Option<usize>,
 }
 
 /// Two entrants who play a series of games, with sides alternating.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Pairing {
+pub struct StagePairing {
     /// X and O of the first game.
     pub entrants: [usize; 2],
     /// What each of the `entrants` has scored so far.
@@ -25,7 +25,7 @@ pub struct Pairing {
 impl Stage {
     /// A stage in which no game is decided. Each pair names first the X of its first game.
     pub fn new(pairs: impl IntoIterator<Item = [usize; 2]>, bye: Option<usize>) -> Stage {
-        let pairing = |entrants| Pairing { entrants, half_points: [0; 2], games: 0 };
+        let pairing = |entrants| StagePairing { entrants, half_points: [0; 2], games: 0 };
         Stage { pairings: pairs.into_iter().map(pairing).collect(), bye }
     }
 

@@ -122,7 +122,8 @@ fn a_room_that_pauses_forfeits_nothing_and_whoever_stays_away_is_told() {
     harness.send(cy, "AGAIN");
     assert!(standings(&mut harness)[4].contains("state=running played=2 "));
     harness.send(cy, "RESIGN");
-    harness.wait(2.0);
+    harness.send_all(&[ann, cy], "AGAIN");
+    harness.wait(31.0);
     assert_has(&harness.screen(dan), &["have forfeited this round of cup. Type AGAIN"]);
 }
 

@@ -98,7 +98,7 @@ fn a_name_means_the_newest_and_an_id_lasts() {
     harness.send(ann, "HOST CUP");
     for _ in 0..2 {
         let newest = "OK STANDINGS CUP state=open played=0 games=0 id=2 date=1970-01-02T00:00:00Z";
-        assert_eq!(progress(&mut harness), newest);
+        assert_eq!(progress(&mut harness), format!("{newest} kind=round-robin wait=30"));
         let [asker] = harness.greeted();
         let old = ["STANDING 1", "STANDING 2", "OK STANDINGS cup state=finished"];
         harness.exchange(asker, "standings Cup ID = 0", &old);

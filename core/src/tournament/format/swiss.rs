@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use super::{Contestant, Format, Meeting, Merit, Round, standings_by};
 use crate::model::{FormatPlan, Standing, SwissScore};
 use crate::tournament::crosstable::Crosstable;
-use crate::tournament::stage::{Pairing, Stage};
+use crate::tournament::stage::{Stage, StagePairing};
 
 /// The most by which an entrant's games as X and as O should ever differ.
 const MAX_LEAN: i64 = 2;
@@ -141,7 +141,8 @@ fn buchholz(results: &Crosstable) -> Vec<u32> {
     let totals: Vec<u32> = results.totals().into_iter().map(|total| total.half_points()).collect();
     let mut sums = vec![0; totals.len()];
     for stage in results.stages() {
-        for Pairing { entrants: [x, o], .. } in stage.pairings.iter().filter(|it| it.games > 0) {
+        for StagePairing { entrants: [x, o], .. } in stage.pairings.iter().filter(|it| it.games > 0)
+        {
             sums[*x] += totals[*o];
             sums[*o] += totals[*x];
         }
@@ -197,7 +198,7 @@ impl Format for Swiss {
     }
 
     fn rounds(&self, results: &Crosstable) -> Vec<Round> {
-        let meeting = |&Pairing { entrants, half_points, games }: &Pairing| {
+        let meeting = |&StagePairing { entrants, half_points, games }: &StagePairing| {
             let side =
                 |side: usize| Some(Contestant::new(results, entrants[side], half_points[side]));
             Meeting { entrants: [side(0), side(1)], games, ..Meeting::default() }
