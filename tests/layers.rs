@@ -196,8 +196,8 @@ fn no_files_import_each_other_but_a_parent_and_its_child() {
 
 #[test]
 fn only_sys_names_what_is_particular_to_a_system() {
-    const CRATES: [&str; 5] =
-        ["libc::", "rustix::", "std::os", "tokio::signal", "tokio::net::unix"];
+    const CRATES: [&str; 6] =
+        ["windows_sys::", "libc::", "rustix::", "std::os", "tokio::signal", "tokio::net::unix"];
     for (module, code) in modules().iter().filter(|(module, _)| module[0] != "sys") {
         for path in paths_in(code) {
             assert!(!CRATES.iter().any(|start| path.starts_with(start)), "{module:?} names {path}");
@@ -211,7 +211,11 @@ fn only_sys_names_what_is_particular_to_a_system() {
 #[test]
 fn a_type_that_other_files_can_name_has_a_name_of_its_own() {
     let mut owners: BTreeMap<String, Vec<ModulePath>> = BTreeMap::new();
-    for (module, code) in modules() {
+    // Each system has the same names, and a build has only one system.
+    for (module, code) in modules()
+        .into_iter()
+        .filter(|(module, _)| !module.starts_with(&["sys".into(), "windows".into()]))
+    {
         for line in code.lines().filter(|line| line.starts_with("pub")) {
             let mut words = line.split([' ', '<', '(', ';', ':']);
             if words.any(|word| ["struct", "enum", "trait", "type"].contains(&word)) {

@@ -7,6 +7,8 @@ use std::process::{Child, Command, Stdio};
 use anyhow::Context;
 use tempfile::TempDir;
 
+use crate::sys::{SYSTEM_VARIABLES, shield_from_ctrl_c};
+
 pub struct ChildDaemon {
     process: Child,
     folder: TempDir,
@@ -18,10 +20,11 @@ impl ChildDaemon {
         let folder = TempDir::new().context("cannot make a temporary folder")?;
         let mut command = Command::new(std::env::current_exe()?);
         // Ctrl-C is for the run, which still needs the daemon in order to end cleanly.
-        let process = crate::sys::shield_from_ctrl_c(&mut command)
+        let process = shield_from_ctrl_c(&mut command)
             .args(["serve", "--listen", "127.0.0.1:0", "--stop-with-stdin"])
             // The user's own settings could name their real listeners and files.
             .env_clear()
+            .envs(SYSTEM_VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
             .current_dir(&folder)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

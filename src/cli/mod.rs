@@ -100,7 +100,7 @@ const USAGE: u8 = 2;
 
 /// Runs the `noughts` command with the process's arguments.
 pub fn main() -> ExitCode {
-    crate::sys::survive_file_size_limit();
+    crate::sys::prepare_process();
     let cli: Cli = match parse::parse(with_grouped_commands(Cli::command())) {
         Ok(cli) => cli,
         Err(message) => return fail(&message, ExitCode::from(USAGE)),

@@ -12,7 +12,9 @@ use super::class::{Class, GradeStage};
 use super::feedback::feedback_for;
 use super::grade::{Grade, key_of};
 use super::marks::{MarkRow, MarkTable};
-use crate::runner::{FEEDBACK, STAGING, Wanted, Warning, open_database, publish_reports};
+use crate::runner::{
+    FEEDBACK, STAGING, Wanted, Warning, feedback_path, open_database, publish_reports,
+};
 use crate::store::{Database, RunFiles};
 use crate::sys;
 
@@ -47,7 +49,7 @@ impl GradeDirectory {
         warn: fn(Warning),
     ) -> anyhow::Result<GradeDirectory> {
         let names = class.records.iter().flat_map(|record| &record.names);
-        let mut paths: Vec<_> = names.map(|name| format!("{FEEDBACK}/{name}.txt")).collect();
+        let mut paths: Vec<_> = names.map(feedback_path).collect();
         paths.extend([MARKS_CSV, FEEDBACK_ZIP, GRADEBOOK_CSV, STAGING].map(String::from));
         let (wanted, db) = (Wanted(paths), path.join(DATABASE_NAME));
         if db.exists() {
@@ -114,7 +116,7 @@ impl GradeDirectory {
                 fs::create_dir(staging.join(FEEDBACK))?;
                 for row in &table.students {
                     fs::write(
-                        staging.join(format!("{FEEDBACK}/{}.txt", row.name)),
+                        staging.join(feedback_path(&row.name)),
                         feedback(database, class, row)?,
                     )?;
                 }
@@ -152,7 +154,7 @@ fn zip_feedback(staging: &Path, class: &Class, table: &MarkTable) -> anyhow::Res
         match path.filter(|&path| paths.insert(path)) {
             Some(path) => {
                 zip.start_file(path, SimpleFileOptions::default())?;
-                zip.write_all(&fs::read(staging.join(format!("{FEEDBACK}/{}.txt", row.name)))?)?;
+                zip.write_all(&fs::read(staging.join(feedback_path(&row.name)))?)?;
             }
             None => left_out.push(row.name.to_string()),
         }

@@ -12,7 +12,7 @@ use crate::project::read_log;
 use crate::report::{EntryRow, TournamentReport, forfeits_in_words, quoted, quoted_end};
 use crate::review::{self, Effort, Subject};
 use crate::rules::Mark;
-use crate::runner::{FEEDBACK, Run, SetAside, StoredGames};
+use crate::runner::{FEEDBACK, Run, SetAside, StoredGames, feedback_path};
 use crate::store::GameDetails;
 
 const REVIEWED_LOSSES: usize = 3;
@@ -50,7 +50,7 @@ pub fn write_feedback(
         }
         let log = entry.project().and(entry.program.workplace.folder()).map(read_log);
         let text = feedback.text(row, report, log.as_deref(), review_time)?;
-        fs::write(folder.join(format!("{FEEDBACK}/{name}.txt")), text)?;
+        fs::write(folder.join(feedback_path(name)), text)?;
     }
     Ok(())
 }

@@ -139,7 +139,10 @@ fn is_for_lack_of_room(error: &BuildError) -> bool {
 fn earlier_build(project: &Project, folder: &Path) -> Option<Built> {
     let stamp = fs::read(folder.with_added_extension(STAMP)).ok()?;
     let (digest, built): (String, Built) = serde_json::from_slice(&stamp).ok()?;
-    (digest == project.digest && folder.is_dir()).then_some(built)
+    // A compiled program is named without an ending, and one from another system cannot be started.
+    let program = built.command.first().filter(|word| word.starts_with("./"));
+    let is_foreign = program.is_some_and(|word| sys::check_executable(&folder.join(word)).is_err());
+    (digest == project.digest && folder.is_dir() && !is_foreign).then_some(built)
 }
 
 fn create_beside(folder: &Path, extension: &str) -> io::Result<File> {

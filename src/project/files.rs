@@ -38,14 +38,14 @@ impl SourceFile {
         Ok(decode(&self.read()?))
     }
 
-    /// The file's name as messages show it.
+    /// The file's name as messages and digests have it, which is the same on every system.
     pub fn shown(&self) -> String {
-        self.name.display().to_string()
+        self.name.display().to_string().replace(std::path::MAIN_SEPARATOR, "/")
     }
 
     /// The file's name in a command, where it must not pass for a flag.
     pub(super) fn argument(&self) -> String {
-        format!("./{}", self.name.display())
+        format!("./{}", self.shown())
     }
 
     pub(super) fn extension(&self) -> String {

@@ -79,7 +79,7 @@ fn is_results(path: &Path) -> bool {
 fn files_beside(path: &Path) -> Result<Vec<SourceFile>, Failure> {
     let unreadable =
         |error| FailureKind::Unusable.with(format!("{} cannot be read: {error}", path.display()));
-    let folder = path.parent().unwrap_or(path).canonicalize().map_err(unreadable)?;
+    let folder = dunce::canonicalize(path.parent().unwrap_or(path)).map_err(unreadable)?;
     let own = BTreeSet::from([folder.join(path.file_name().unwrap_or_default())]);
     let mut paths = &own | &sources::beside(&own, &BTreeSet::new());
     let text: Vec<u8> = paths.iter().flat_map(|path| sources::head_of(path)).collect();
@@ -113,7 +113,7 @@ impl LocalBuild {
         time: Duration,
     ) -> io::Result<LocalBuild> {
         let folder = sys::private_temp_dir()?;
-        let build = folder.path().canonicalize()?.join("bot");
+        let build = dunce::canonicalize(folder.path())?.join("bot");
         program.workplace = Workplace::Submission(build.clone());
         let outcome = Builder { time, is_forced: true }.build(project, program).await;
         if let Ok(built) = &outcome {

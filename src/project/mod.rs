@@ -30,8 +30,6 @@ use crate::failure::{Failure, FailureKind};
 use crate::program::Program;
 use crate::sys;
 
-const CARGO_BUILD: &str = "work=$(mktemp -d) && CARGO_HOME=$work cargo install --offline --path . --root $work --target-dir $work \
-    && cp $work/bin/* built && rm -r $work";
 /// How many files a message names.
 const MAX_NAMED_FILES: usize = 10;
 
@@ -205,11 +203,18 @@ pub fn a_few(names: &[impl AsRef<str>]) -> String {
 fn own_recipe(files: &[SourceFile]) -> Result<EntryPoint, Failure> {
     let named = |name: &str| files.iter().find(|file| file.name == Path::new(name));
     if let Some(run) = named("run.sh") {
+        if !sys::HAS_SH {
+            return Err(FailureKind::Machine.with(
+                "run.sh needs a Unix shell, which Windows lacks. Use WSL, or name the bot's own file or command",
+            ));
+        }
         let build = named("build.sh").map(script_command).transpose()?;
         Ok(EntryPoint::Recipe(Recipe { build, run: script_command(run)? }, Some("run.sh")))
     } else if named("Cargo.toml").is_some() {
-        let recipe =
-            Recipe { build: Some(sys::shell_command(CARGO_BUILD)), run: vec!["./built".into()] };
+        let recipe = Recipe {
+            build: Some(sys::shell_command(sys::CARGO_BUILD)),
+            run: vec!["./built".into()],
+        };
         Ok(EntryPoint::Recipe(recipe, Some("Cargo.toml")))
     } else {
         Ok(EntryPoint::Search)
@@ -231,7 +236,7 @@ fn digest_of<'a>(
         digester.add(word.as_bytes());
     }
     for file in files {
-        digester.add(file.name.as_os_str().as_encoded_bytes());
+        digester.add(file.shown().as_bytes());
         digester.add(&file.read()?);
     }
     Ok(digester.finish())

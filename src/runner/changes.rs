@@ -49,14 +49,14 @@ pub struct ChangedFile {
 impl Snapshot {
     pub fn take(config: &RunConfig) -> io::Result<Snapshot> {
         let entries = &config.entries;
-        let current = env::current_dir()?.canonicalize()?;
+        let current = dunce::canonicalize(env::current_dir()?)?;
         let folder_of =
             |entry: &Entry| entry.program.workplace.folder().unwrap_or(&current).to_path_buf();
         let named: Vec<_> =
             entries.iter().map(|entry| named_by(entry, &folder_of(entry))).collect();
         let mut all_named: BTreeSet<PathBuf> = named.iter().flatten().cloned().collect();
         // The run's own directory is no part of any program.
-        all_named.extend(config.directory.out().and_then(|path| path.canonicalize().ok()));
+        all_named.extend(config.directory.out().and_then(|path| dunce::canonicalize(path).ok()));
 
         let mut snapshot = Snapshot { entries: HashMap::new(), files: BTreeMap::new() };
         for (entry, named) in entries.iter().zip(&named) {
@@ -220,7 +220,7 @@ fn named_by(entry: &Entry, folder: &Path) -> BTreeSet<PathBuf> {
         let (program, path) = (&entry.program.command[0], env::var_os("PATH").unwrap_or_default());
         let on_path =
             env::split_paths(&path).map(|folder| folder.join(program)).find(|path| path.is_file());
-        named.extend(on_path.and_then(|path| path.canonicalize().ok()));
+        named.extend(on_path.and_then(|path| dunce::canonicalize(path).ok()));
         named.extend(entry.program.workplace.folder().map(PathBuf::from));
     }
     named

@@ -147,7 +147,7 @@ impl RunDirectory {
     fn build_of(&self, name: &Name) -> io::Result<PathBuf> {
         let root = self.root().ok_or(io::ErrorKind::NotFound)?;
         sys::create_private_dir(&root.join(BUILDS))?;
-        Ok(root.canonicalize()?.join(build_path(name)))
+        Ok(dunce::canonicalize(root)?.join(build_path(name)))
     }
 
     fn stderr_of(&self, name: &Name) -> io::Result<Stderr> {
@@ -199,11 +199,16 @@ pub fn open_database(path: &Path) -> Result<Database, RunError> {
 
 /// The extension keeps one entry's directory from having the name of another entry's log.
 fn build_path(name: &Name) -> String {
-    format!("{BUILDS}/{name}.build")
+    format!("{BUILDS}/{}.build", name.file_stem())
+}
+
+/// Where an entry's feedback is, within the results.
+pub fn feedback_path(name: &Name) -> String {
+    format!("{FEEDBACK}/{}.txt", name.file_stem())
 }
 
 fn stderr_path(name: &Name) -> String {
-    format!("{STDERR}/{name}.txt")
+    format!("{STDERR}/{}.txt", name.file_stem())
 }
 
 /// The files that may be written for one entry.
@@ -214,7 +219,7 @@ fn paths_of(name: &Name, is_built: bool, has_feedback: bool) -> Vec<String> {
         paths.extend(BESIDE_BUILD.map(|extension| format!("{}.{extension}", build_path(name))));
     }
     if has_feedback {
-        paths.push(format!("{FEEDBACK}/{name}.txt"));
+        paths.push(feedback_path(name));
     }
     paths
 }

@@ -29,6 +29,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::archive::{Archive, Writer};
 use self::changes::Snapshot;
+pub use self::directory::feedback_path;
 pub use self::directory::*;
 pub use self::entry::{Entry, Origin, Student};
 pub use self::estimate::{LongRun, Progress};

@@ -27,7 +27,7 @@ pub struct Roster {
 
 /// The absolute path of a program's own directory.
 pub fn own_folder(path: &Path) -> anyhow::Result<PathBuf> {
-    path.canonicalize()
+    dunce::canonicalize(path)
         .ok()
         .filter(|path| path.is_dir())
         .with_context(|| format!("{} is no folder", path.display()))
@@ -199,7 +199,9 @@ impl Roster {
         let command = if path.is_dir() || is_source(path) {
             vec![command.trim().into()]
         } else {
-            shell_words::split(&command).with_context(|| format!("{source}: the command"))?
+            crate::sys::split_command(&command)
+                .map_err(anyhow::Error::msg)
+                .with_context(|| format!("{source}: the command"))?
         };
         ensure!(
             !command.is_empty(),

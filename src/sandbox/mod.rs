@@ -73,6 +73,8 @@ pub struct SandboxPlan<'a> {
 
 #[derive(Debug, thiserror::Error)]
 pub enum SandboxError {
+    #[error("the sandbox needs Linux. On Windows, run this command in WSL")]
+    NotLinux,
     #[error("the sandbox needs Linux and bubblewrap. Install it, as with apt install bubblewrap")]
     Missing,
     #[error("the sandbox does not work here ({0}). {cure}", cure = trial::cure_for(.0))]
@@ -120,6 +122,9 @@ struct Tenant {
 impl Sandbox {
     /// A sandbox that has been seen to work, with the toolchains that the programs need.
     pub fn new(plan: &SandboxPlan) -> Result<Sandbox, SandboxError> {
+        if !crate::sys::HAS_NAMESPACES {
+            return Err(SandboxError::NotLinux);
+        }
         let current =
             env::current_dir().map_err(|error| SandboxError::Refused(error.to_string()))?;
         let private: Vec<_> = plan.private.iter().map(|it| resolve(&current.join(it))).collect();

@@ -97,7 +97,7 @@ pub fn beside(own: &BTreeSet<PathBuf>, foreign: &BTreeSet<PathBuf>) -> BTreeSet<
         if seen.insert((directory.clone(), language)) {
             for entry in fs::read_dir(&directory).into_iter().flatten().flatten() {
                 let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
-                let target = path.canonicalize().unwrap_or_default();
+                let target = dunce::canonicalize(&path).unwrap_or_default();
                 if name.starts_with('.') || own.contains(&target) {
                     continue;
                 }
@@ -168,7 +168,7 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 /// A device or a pipe is no part of a program, and reading one could wait for ever.
 fn existing(folder: &Path, path: &str) -> Option<PathBuf> {
     let path = Some(path).filter(|path| !path.is_empty())?;
-    folder.join(path).canonicalize().ok().filter(|path| path.is_file() || path.is_dir())
+    dunce::canonicalize(folder.join(path)).ok().filter(|path| path.is_file() || path.is_dir())
 }
 
 /// The start of a file, or nothing if it cannot be read.

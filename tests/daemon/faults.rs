@@ -19,9 +19,8 @@ pub fn innocents_play_on<T>(daemon: &Daemon, misbehave: impl FnOnce() -> T) -> T
     let (mut players, before) = (daemon.pair("room=innocent"), daemon.memory_kib());
     let culprit = misbehave();
     assert!(Wire::play_to_a_win(&mut players).contains("you=win"));
-    if let (Some(before), Some(after)) = (before, daemon.memory_kib()) {
-        assert!(after < before + MAX_GROWTH_KIB, "grew from {before} to {after} KiB");
-    }
+    let after = daemon.memory_kib();
+    assert!(after < before + MAX_GROWTH_KIB, "grew from {before} to {after} KiB");
     culprit
 }
 

@@ -227,8 +227,7 @@ fn an_interrupted_run_shows_its_standings_leaves_no_child_and_is_resumed() {
         || run(noughts("export --db").arg(folder.path().join("tournament.db")), "").stdout;
     eventually("some games are done", || exported().lines().count() >= 3);
     let pid = running.child.id();
-    let children =
-        std::fs::read_to_string(format!("/proc/{pid}/task/{pid}/children")).unwrap_or_default();
+    let children = std::fs::read_to_string(format!("/proc/{pid}/task/{pid}/children")).unwrap();
     running.signal(Signal::INT);
     let (stopped, done) = (running.finish(), exported());
     assert!(

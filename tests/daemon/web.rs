@@ -87,7 +87,8 @@ fn the_metrics_count_what_happened_and_satisfy_promtool() {
     }
     let value = |name| text.lines().find_map(|line| line.strip_prefix(name)?.parse::<f64>().ok());
     assert!(value("process_cpu_seconds_total ") > Some(0.0), "{text}");
-    if let Some(kib) = daemon.memory_kib() {
+    if cfg!(target_os = "linux") {
+        let kib = daemon.memory_kib();
         let share = value("process_resident_memory_bytes ").unwrap() / (1024 * kib) as f64;
         assert!((0.5..2.0).contains(&share), "{text}");
     }

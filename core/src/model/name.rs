@@ -23,6 +23,17 @@ impl Name {
         &self.0
     }
 
+    /// The name as the start of a file's name. It gets a `+` in front if Windows would take it for a device.
+    #[doc(hidden)]
+    pub fn file_stem(&self) -> String {
+        let start = self.0.split('.').next().unwrap_or_default().to_ascii_lowercase();
+        let is_device = match start.as_bytes() {
+            [b'c', b'o', b'm', digit] | [b'l', b'p', b't', digit] => digit.is_ascii_digit(),
+            _ => ["con", "prn", "aux", "nul"].contains(&start.as_str()),
+        };
+        format!("{}{self}", if is_device { "+" } else { "" })
+    }
+
     #[doc(hidden)]
     pub fn guest(number: u64) -> Name {
         Name(format!("guest-{number}").into())

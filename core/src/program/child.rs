@@ -1,8 +1,8 @@
 //! A child process that speaks in lines, and that never outlives us.
 
 use std::collections::VecDeque;
-use std::io::{self, PipeReader, Write};
-use std::path::PathBuf;
+use std::io::{self, Write};
+use std::path::{PathBuf, is_separator};
 use std::process::{ExitStatus, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,7 +21,7 @@ use super::time_limit::{within, within_budget};
 use super::watchdog::Watch;
 use super::workplace::bare_environment;
 use crate::failure::{Failure, FailureKind};
-use crate::sys::{self, InputPipe, ProcessTree};
+use crate::sys::{self, InputPipe, ProcessTree, UnreadInput};
 
 /// The variable that holds the key of the user's account. No program is shown it.
 pub const KEY_VARIABLE: &str = "NOUGHTS_KEY";
@@ -44,8 +44,8 @@ pub struct Child {
     tree: ProcessTree,
     watch: Option<Watch>,
     stdin: Option<InputPipe>,
-    /// The program's end of that pipe, until the program has read from it or is asked for a line.
-    unread_input: Option<PipeReader>,
+    /// Kept until the program has read from that pipe or is asked for a line.
+    unread_input: Option<UnreadInput>,
     stdout: FramedRead<ChildStdout, AnyDelimiterCodec>,
     stderr_reader: Option<JoinHandle<()>>,
     stderr_tap: Option<Tap>,
@@ -56,7 +56,7 @@ pub struct Child {
 }
 
 /// Runs a step of a build, such as a compiler, and takes the time that it needs from `time_left`.
-/// Returns how the step ended, and its standard error.
+/// Returns how the step ended, and all that it printed.
 pub async fn run_to_end(
     program: Program,
     time_left: &mut Duration,
@@ -67,7 +67,11 @@ pub async fn run_to_end(
             let program = Program { stderr, is_traced: false, ..program };
             let mut child = Child::start(&program, &Tail::default(), None)?;
             child.close_input();
-            match within_budget(time_left, child.wait()).await.ok_or(FailureKind::Late)?? {
+            let finishing = async {
+                child.pass_on_stdout(&program.stderr).await;
+                child.wait().await
+            };
+            match within_budget(time_left, finishing).await.ok_or(FailureKind::Late)?? {
                 Some(status) => Err(FailureKind::Build
                     .with(format!("it ended with {}", sys::describe_exit(status)))),
                 None => Ok(()),
@@ -92,8 +96,7 @@ impl Child {
         tail: &Tail,
         restraint: Option<Arc<Restraint>>,
     ) -> io::Result<Child> {
-        let (their_end, stdin) = sys::input_pipe()?;
-        let unread_input = Some(their_end.try_clone()?);
+        let (their_end, stdin, unread_input) = sys::input_pipe()?;
         let (mut command, scratch) = command_for(program)?;
         command.stdin(their_end).stdout(Stdio::piped()).env_remove(KEY_VARIABLE);
         if let Stderr::Bounded(_) = program.stderr {
@@ -116,7 +119,7 @@ impl Child {
             tree,
             watch,
             stdin: Some(stdin),
-            unread_input,
+            unread_input: Some(unread_input),
             stdout: FramedRead::new(stdout, lines),
             stderr_tail: stderr_reader.as_ref().map(|_| tail.clone()),
             stderr_reader,
@@ -137,7 +140,11 @@ impl Child {
             self.record('<', line);
         }
         let Some(stdin) = &mut self.stdin else { return Ok(()) };
-        match within(WRITE_TIME, stdin.write_all(text.as_bytes())).await {
+        let sending = async {
+            stdin.write_all(text.as_bytes()).await?;
+            stdin.flush().await
+        };
+        match within(WRITE_TIME, sending).await {
             Some(_) => Ok(()),
             None => Err(FailureKind::Hung.with("it does not read its input")),
         }
@@ -183,6 +190,18 @@ impl Child {
         }
     }
 
+    /// Treats standard output as standard error. A process that the program leaves behind is not waited for.
+    async fn pass_on_stdout(&mut self, stderr: &Stderr) {
+        let Stderr::Bounded(sink) = stderr else { return };
+        tokio::select! {
+            () = drain(self.stdout.get_mut(), sink.clone(), Tail::default()) => {}
+            () = async {
+                let _ = self.tree.child.wait().await;
+                sleep(EXIT_TIME).await;
+            } => {}
+        }
+    }
+
     /// `None` at the end of the output or after a crash. A launcher that exits cleanly is no crash.
     async fn next_frame(&mut self) -> Option<Result<impl AsRef<[u8]> + use<>, impl Sized + use<>>> {
         tokio::select! {
@@ -201,15 +220,15 @@ impl Child {
 
     /// Waits until the program has read all that it was sent, which shows that it has started up.
     pub async fn wait_until_read(&mut self) {
-        let Some(input) = self.unread_input.take() else { return };
-        while sys::has_unread_bytes(&input) && !self.has_exited() {
+        let Some(mut input) = self.unread_input.take() else { return };
+        while input.has_bytes() && !self.has_exited() {
             sleep(Duration::from_millis(2)).await;
         }
     }
 
     /// Lets the program see the end of its input.
     pub fn close_input(&mut self) {
-        self.stdin = None;
+        (self.stdin, self.unread_input) = (None, None);
     }
 
     /// Gives the program a moment to exit by itself.
@@ -249,10 +268,12 @@ fn command_for(
         return Ok((enclosed.command.into(), enclosed.unlimited));
     }
     // Systems differ in which directory a relative path is taken from.
-    let own =
-        workplace.folder().filter(|_| program.contains('/')).map(|folder| folder.join(program));
-    let mut command = Command::new(own.unwrap_or_else(|| program.into()));
-    command.args(arguments);
+    let own = workplace
+        .folder()
+        .filter(|_| program.contains(is_separator))
+        .map(|folder| folder.join(program));
+    let program = own.unwrap_or_else(|| program.into());
+    let mut command = Command::from(sys::command(program.as_os_str(), arguments));
     if *has_bare_environment {
         command.env_clear().envs(bare_environment());
     }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use tokio::io::AsyncReadExt;
+use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::ChildStderr;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
@@ -157,7 +157,7 @@ pub struct Tap {
 }
 
 impl Tap {
-    /// `None` if no descriptor is free.
+    /// `None` if no descriptor is free, or the system cannot read a pipe without waiting.
     pub fn open(pipe: &ChildStderr, sink: &Arc<Mutex<Sink>>, tail: &Tail) -> Option<Tap> {
         Some(Tap { pipe: sys::duplicate_pipe(pipe).ok()?, sink: sink.clone(), tail: tail.clone() })
     }
@@ -177,7 +177,7 @@ fn pass_on(bytes: &[u8], sink: &Mutex<Sink>, tail: &Tail) {
 }
 
 /// Passes on all that comes through `pipe`.
-pub async fn drain(mut pipe: ChildStderr, sink: Arc<Mutex<Sink>>, tail: Tail) {
+pub async fn drain(mut pipe: impl AsyncRead + Unpin, sink: Arc<Mutex<Sink>>, tail: Tail) {
     let mut buffer = vec![0; 4096];
     while let Ok(length @ 1..) = pipe.read(&mut buffer).await {
         pass_on(&buffer[..length], &sink, &tail);

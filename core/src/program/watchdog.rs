@@ -4,7 +4,7 @@
 //! The system could enforce a limit on address space, but Java and Node reserve far more address
 //! space than they use. So one thread measures the programs, many times a second.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::io;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -14,7 +14,7 @@ use tokio::process::Command;
 
 use super::restraint::{GRACE, Restraint};
 use crate::failure::{Failure, FailureKind};
-use crate::sys::{self, ProcessId, ProcessTree};
+use crate::sys::{self, Families, ProcessId, ProcessTree};
 
 const MAX_PROCESSES: usize = 64;
 const INTERVAL: Duration = Duration::from_millis(40);
@@ -36,13 +36,12 @@ struct Watched {
 struct Watchdog {
     /// The programs, by their first processes.
     programs: BTreeMap<ProcessId, Watched>,
-    /// Every process of the machine, with the first process of the program that it is part of.
-    leaders: BTreeMap<ProcessId, Option<ProcessId>>,
+    families: Families,
 }
 
 fn watchdog() -> MutexGuard<'static, Watchdog> {
     static WATCHDOG: Mutex<Watchdog> =
-        Mutex::new(Watchdog { programs: BTreeMap::new(), leaders: BTreeMap::new() });
+        Mutex::new(Watchdog { programs: BTreeMap::new(), families: Families::new() });
     WATCHDOG.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -69,7 +68,7 @@ impl Watch {
         watchdog
             .programs
             .insert(leader, Watched { max_memory_mb, scratch, restraint, failure: None });
-        watchdog.leaders.insert(leader, Some(leader));
+        watchdog.families.add(leader);
         Ok((tree, Some(Watch { leader })))
     }
 
@@ -106,7 +105,7 @@ fn keep_watch() {
 
 impl Watchdog {
     fn look(&mut self) {
-        for (leader, family) in self.families() {
+        for (leader, family) in self.families.list(&|leader| self.programs.contains_key(&leader)) {
             // Without a program, these are processes that left its group and have outlived it.
             if let Some(program) = self.programs.get_mut(&leader) {
                 if let Some(restraint) = &program.restraint {
@@ -127,31 +126,6 @@ impl Watchdog {
                 sys::kill(process);
             }
         }
-    }
-
-    /// The processes of each program. A process is looked up only when it is new.
-    fn families(&mut self) -> HashMap<ProcessId, Vec<ProcessId>> {
-        let processes = sys::all_processes();
-        self.leaders.retain(|known, _| processes.contains(known));
-
-        let mut families: HashMap<ProcessId, Vec<ProcessId>> = HashMap::new();
-        for process in processes {
-            if let Some(leader) = self.leader_of(process) {
-                families.entry(leader).or_default().push(process);
-            }
-        }
-        families
-    }
-
-    fn leader_of(&mut self, process: ProcessId) -> Option<ProcessId> {
-        if let Some(&known) = self.leaders.get(&process) {
-            return known;
-        }
-        let (parent, group) = sys::parent_and_group(process)?;
-        let leader =
-            if self.programs.contains_key(&group) { Some(group) } else { self.leader_of(parent) };
-        self.leaders.insert(process, leader);
-        leader
     }
 }
 

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, io};
 
+use crate::sys::SYSTEM_VARIABLES;
+
 /// The variables that toolchains need besides `PATH`, by their exact names. Other variables may hold secrets.
 #[rustfmt::skip]
 pub const VARIABLES: &[&str] = &[
@@ -18,7 +20,7 @@ pub const VARIABLES: &[&str] = &[
 /// set `PYTHONUNBUFFERED`, which hides a missing flush.
 pub fn bare_environment() -> impl Iterator<Item = (&'static str, std::ffi::OsString)> {
     let names =
-        VARIABLES.iter().chain(&["PATH", "TMPDIR"]).filter(|&&name| name != "PYTHONUNBUFFERED");
+        VARIABLES.iter().chain(SYSTEM_VARIABLES).filter(|&&name| name != "PYTHONUNBUFFERED");
     names.filter_map(|&name| Some((name, env::var_os(name)?)))
 }
 

@@ -242,7 +242,8 @@ impl Database {
             .map_err(std::io::Error::other)?;
         self.ensure_undisturbed().map_err(std::io::Error::other)?;
         draft.as_file().sync_all()?;
-        draft.persist_noclobber(&destination)?;
+        // It is closed first, since Windows may refuse to rename an open file.
+        draft.into_temp_path().persist_noclobber(&destination)?;
         Ok(())
     }
 

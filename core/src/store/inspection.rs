@@ -22,7 +22,7 @@ pub fn resolve(name: &Path, may_make: bool) -> Result<PathBuf, Cause> {
     if crate::sys::is_read_denied(name) {
         return Err(Cause::Private);
     }
-    Ok(name.canonicalize()?)
+    Ok(dunce::canonicalize(name)?)
 }
 
 /// The format of a file that may be used, which is 0 if it holds nothing yet.

@@ -124,7 +124,7 @@ impl Journal {
         self.end = 0;
         if !self.is_in_place() {
             self.file = Some(sys::private_file().write(true).create(true).open(&self.path)?);
-            File::open(self.path.parent().unwrap_or(Path::new("/")))?.sync_all()?;
+            sys::sync_directory(self.path.parent().unwrap_or(Path::new("/")))?;
         }
         let mut file = self.file.as_ref().ok_or(io::ErrorKind::NotFound)?;
         file.rewind()?;

@@ -3,7 +3,7 @@
 //! It is a file of its own because on NFS and macOS `flock` and SQLite's locks are one kind.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
@@ -23,11 +23,13 @@ impl Lock {
     pub fn take(database: &Path) -> Result<Option<Lock>, Cause> {
         let path = sibling(database, ".lock");
         loop {
-            let file = match sys::private_file().append(true).create(true).open(&path) {
-                Err(error) if path.exists() => return Err(Cause::LockFile(path, error)),
-                file => file?,
-            };
-            match file.try_lock() {
+            // On Windows, a file that is opened to append can be neither locked nor emptied.
+            let file =
+                match sys::private_file().write(true).create(true).truncate(false).open(&path) {
+                    Err(error) if path.exists() => return Err(Cause::LockFile(path, error)),
+                    file => file?,
+                };
+            match sys::try_lock(&file) {
                 Ok(()) => {}
                 Err(TryLockError::WouldBlock) => return Ok(None),
                 Err(TryLockError::Error(error)) => return Err(error.into()),
@@ -42,6 +44,7 @@ impl Lock {
 
     /// Notes which file the log belongs to, by its first free id, for the start after a crash.
     pub fn note(&mut self, free_ids: &RangeInclusive<GameId>) -> io::Result<()> {
+        self.file.seek(SeekFrom::End(0))?;
         self.file.write_all(format!("{} {}\n", free_ids.start(), free_ids.end()).as_bytes())
     }
 

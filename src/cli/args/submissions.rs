@@ -38,9 +38,9 @@ impl SubmissionArgs {
     /// Reads a download, whose results go to `out`, and says what was found.
     pub fn download(&self, path: &Path, out: Option<&Path>) -> anyhow::Result<Download> {
         let download = Download::open(path, self.layout)?;
-        let (path, out) = (path.canonicalize()?, out.map(std::path::absolute).transpose()?);
+        let (path, out) = (dunce::canonicalize(path)?, out.map(std::path::absolute).transpose()?);
         let existing =
-            out.iter().flat_map(|out| out.ancestors()).find_map(|it| it.canonicalize().ok());
+            out.iter().flat_map(|out| out.ancestors()).find_map(|it| dunce::canonicalize(it).ok());
         ensure!(
             !existing.is_some_and(|out| out.starts_with(&path)),
             "--out is within the submissions, which are never written to. Name a directory beside them"

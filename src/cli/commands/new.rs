@@ -53,7 +53,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     text += &tree(&args.directory, &files);
     text += "\nNext:\n";
     if args.directory != Path::new(".") {
-        text += &format!("  cd {}\n", shell_words::quote(&args.directory.to_string_lossy()));
+        text += &format!("  cd {}\n", crate::sys::quote_word(&args.directory.to_string_lossy()));
     }
     text += "  noughts check             # test the bot, and see how strong it is\n";
     text += "  cp -r . ../old            # keep a copy, then change the bot\n";

@@ -87,11 +87,17 @@ impl Daemon {
         count
     }
 
-    /// Resident memory, where the system tells it.
-    pub fn memory_kib(&self) -> Option<u64> {
-        let status =
-            std::fs::read_to_string(format!("/proc/{}/status", self.process.child.id())).ok()?;
-        status.split_once("VmRSS:")?.1.split_whitespace().next()?.parse().ok()
+    /// Resident memory.
+    pub fn memory_kib(&self) -> u64 {
+        let id = self.process.child.id().to_string();
+        let figure = if cfg!(target_os = "linux") {
+            let status = std::fs::read_to_string(format!("/proc/{id}/status")).unwrap();
+            status.split_once("VmRSS:").unwrap().1.into()
+        } else {
+            let ps = std::process::Command::new("ps").args(["-o", "rss=", "-p", &id]).output();
+            String::from_utf8(ps.unwrap().stdout).unwrap()
+        };
+        figure.split_whitespace().next().unwrap().parse().unwrap()
     }
 
     pub fn stop(&mut self) -> Finished {

@@ -64,7 +64,7 @@ fn listen(address: SocketAddr, has_ipv4_twin: bool) -> io::Result<TcpListener> {
     if address.is_ipv6() {
         socket.set_only_v6(has_ipv4_twin)?;
     }
-    socket.set_reuse_address(true)?;
+    sys::prepare_to_listen(&socket)?;
     // Telnet sends one byte of its "synch" as urgent data, which would otherwise go missing.
     // Accepted sockets inherit this, so it holds from their first byte.
     socket.set_out_of_band_inline(true)?;

@@ -75,28 +75,24 @@ pub fn shield_from_ctrl_c(command: &mut std::process::Command) -> &mut std::proc
     command.process_group(0)
 }
 
-/// The child's end and our end of a pipe for its standard input.
-pub fn input_pipe() -> io::Result<(PipeReader, InputPipe)> {
+/// The child's end and our end of a pipe for its standard input, and a watch on what the pipe holds.
+pub fn input_pipe() -> io::Result<(PipeReader, InputPipe, UnreadInput)> {
     let (reader, writer) = io::pipe()?;
-    Ok((reader, InputPipe::from_owned_fd(writer.into())?))
+    let unread = UnreadInput(reader.try_clone()?);
+    Ok((reader, InputPipe::from_owned_fd(writer.into())?, unread))
 }
 
-/// Whether a pipe holds bytes that nobody has read. Only its reading end tells that on every system.
-pub fn has_unread_bytes(pipe: &PipeReader) -> bool {
-    rustix::io::ioctl_fionread(pipe).is_ok_and(|bytes| bytes > 0)
+/// Tells whether a child has read its input. It holds the pipe open.
+pub struct UnreadInput(PipeReader);
+
+impl UnreadInput {
+    /// Whether the pipe holds bytes that nobody has read. Only its reading end tells that on every Unix.
+    pub fn has_bytes(&mut self) -> bool {
+        rustix::io::ioctl_fionread(&self.0).is_ok_and(|bytes| bytes > 0)
+    }
 }
 
 /// A second handle to a child's standard error. Reading it never blocks.
 pub fn duplicate_pipe(pipe: &ChildStderr) -> io::Result<File> {
     Ok(pipe.as_fd().try_clone_to_owned()?.into())
-}
-
-/// The words that run `line` in the system's shell.
-pub fn shell_command(line: &str) -> Vec<String> {
-    vec!["sh".into(), "-c".into(), line.into()]
-}
-
-/// The words that run `command` with its standard output sent to its standard error.
-pub fn with_stdout_on_stderr(command: &[String]) -> Vec<String> {
-    [&shell_command("exec \"$@\" >&2"), &["sh".into()][..], command].concat()
 }

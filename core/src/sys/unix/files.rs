@@ -1,6 +1,6 @@
 //! A file's identity and permissions, and the room on its disk.
 
-use std::fs::{self, DirBuilder, File, Metadata, OpenOptions, Permissions};
+use std::fs::{self, DirBuilder, File, Metadata, OpenOptions, Permissions, TryLockError};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::Path;
@@ -31,6 +31,16 @@ impl FileId {
     pub fn is_at(file: &File, path: &Path) -> bool {
         file.metadata().is_ok_and(|file| FileId::at(path) == Some(FileId::of(&file)))
     }
+}
+
+/// Locks a file until it is closed. Others can still read it.
+pub fn try_lock(file: &File) -> Result<(), TryLockError> {
+    file.try_lock()
+}
+
+/// Puts the names of a directory's new files on the disk.
+pub fn sync_directory(path: &Path) -> io::Result<()> {
+    File::open(path)?.sync_all()
 }
 
 /// Options under which only its owner can open a new file.

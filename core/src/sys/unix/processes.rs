@@ -11,12 +11,14 @@ use rustix::process::{Pid, Signal, getpgid, getpgrp, kill_process, kill_process_
 
 /// Whether this system lets us list and measure other processes.
 pub const CAN_MEASURE_PROCESSES: bool = cfg!(target_os = "linux");
+/// Whether this system has the namespaces that the sandbox is made of.
+pub const HAS_NAMESPACES: bool = cfg!(target_os = "linux");
 
 /// The system's number for a process, a thread or a process group.
 pub type ProcessId = i32;
 
 /// Every process of the machine.
-pub fn all_processes() -> HashSet<ProcessId> {
+pub(super) fn all_processes() -> HashSet<ProcessId> {
     ids_in("/proc").collect()
 }
 
@@ -26,7 +28,7 @@ fn ids_in(directory: &str) -> impl Iterator<Item = ProcessId> + use<> {
 }
 
 /// The parent of a process, and the leader of its group.
-pub fn parent_and_group(id: ProcessId) -> Option<(ProcessId, ProcessId)> {
+pub(super) fn parent_and_group(id: ProcessId) -> Option<(ProcessId, ProcessId)> {
     let stat = fs::read(format!("/proc/{id}/stat")).ok()?;
     // The program's name comes in brackets, and then its state, its parent and its group.
     let stat = String::from_utf8_lossy(&stat);

@@ -55,7 +55,7 @@ pub fn stop_token() -> io::Result<CancellationToken> {
 
 /// Makes a write past `ulimit -f` fail like any other, where SIGXFSZ would end the process.
 #[allow(unsafe_code)]
-pub fn survive_file_size_limit() {
+pub fn prepare_process() {
     // Unlike SIG_IGN, a handler is not passed on to the programs that we start.
     extern "C" fn do_nothing(_: libc::c_int) {}
     // SAFETY: the handler does nothing, so it may run at any moment.

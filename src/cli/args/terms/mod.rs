@@ -99,7 +99,7 @@ impl TermsRequest {
     pub fn with_file(self, ignored: &[&str]) -> anyhow::Result<ChosenTerms> {
         ensure!(
             sys::CAN_MEASURE_PROCESSES || self.terms.memory.is_none(),
-            "--memory works only on Linux"
+            "--memory works only on Linux and Windows"
         );
         let path = match &self.terms.terms {
             Some(path) if path.as_os_str().eq_ignore_ascii_case("none") => None,
