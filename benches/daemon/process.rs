@@ -5,7 +5,6 @@ use std::net::{SocketAddr, TcpStream};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Duration;
 
-use rustix::thread::{CpuSet, sched_setaffinity};
 use tempfile::TempDir;
 
 pub fn noughts(arguments: &str) -> Command {
@@ -15,10 +14,16 @@ pub fn noughts(arguments: &str) -> Command {
 }
 
 /// Keeps this thread, and whatever it starts, to one core.
+#[cfg(target_os = "linux")]
 fn pin_to(core: usize) {
-    let mut cores = CpuSet::new();
+    let mut cores = rustix::thread::CpuSet::new();
     cores.set(core);
-    sched_setaffinity(None, &cores).expect("the benchmarks need two cores");
+    rustix::thread::sched_setaffinity(None, &cores).expect("the benchmarks need two cores");
+}
+
+#[cfg(not(target_os = "linux"))]
+fn pin_to(_: usize) {
+    panic!("this benchmark needs Linux, to keep a server to one core");
 }
 
 pub struct Server {
