@@ -41,7 +41,7 @@ struct Watchdog {
 
 fn watchdog() -> MutexGuard<'static, Watchdog> {
     static WATCHDOG: Mutex<Watchdog> =
-        Mutex::new(Watchdog { programs: BTreeMap::new(), families: Families::new() });
+        Mutex::new(Watchdog { programs: BTreeMap::new(), families: Families::NONE });
     WATCHDOG.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

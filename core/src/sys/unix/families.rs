@@ -12,9 +12,7 @@ pub struct Families {
 
 impl Families {
     /// Knows no program.
-    pub const fn new() -> Families {
-        Families { leaders: BTreeMap::new() }
-    }
+    pub const NONE: Families = Families { leaders: BTreeMap::new() };
 
     /// Takes note of a program that has just been started.
     pub fn add(&mut self, leader: ProcessId) {

@@ -91,9 +91,7 @@ pub struct Families;
 
 impl Families {
     /// Knows no program.
-    pub const fn new() -> Families {
-        Families
-    }
+    pub const NONE: Families = Families;
 
     /// Takes note of a program that has just been started.
     pub fn add(&mut self, _: ProcessId) {}
