@@ -118,6 +118,8 @@ impl Failure {
         }
         let remedy = if error.kind() == io::ErrorKind::NotFound {
             "It is missing: check the name, write ./ before a file here, and do not quote the whole command"
+        } else if !sys::HAS_SH {
+            "Windows starts only .exe, .com, .bat and .cmd files. Name its interpreter first, as in python bot.py"
         } else {
             "Make it executable, or name its interpreter first, as in python3 bot.py"
         };

@@ -139,7 +139,8 @@ fn refuse_unknown_headings(bots: &[Bot]) -> anyhow::Result<()> {
 fn is_installed(command: &str) -> bool {
     let program = command.split(' ').next().unwrap_or_default();
     let path = std::env::var_os("PATH").unwrap_or_default();
-    std::env::split_paths(&path).any(|directory| directory.join(program).is_file())
+    std::env::split_paths(&path)
+        .any(|directory| crate::sys::find_executable(&directory.join(program)).is_some())
 }
 
 /// Reads `name=command`. The command may hold commas, but empty cells around it are a spreadsheet's.
@@ -255,7 +256,9 @@ mod tests {
         {
             assert_eq!(read(roster), "ann=./a 1,2|ben=./b", "{roster}");
         }
-        assert_eq!(read("ann,sh bot\nben,./command"), "ann=sh bot|ben=./command");
+        let shell = &crate::sys::shell_command("")[0];
+        let roster = format!("ann,{shell} bot\nben,./command");
+        assert_eq!(read(&roster), format!("ann={shell} bot|ben=./command"));
         assert_eq!(read("student,./a\nTotal,./b"), "student=./a|Total=./b");
     }
 

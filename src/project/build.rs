@@ -82,8 +82,8 @@ impl Builder {
         };
         let fault = toolchain::fault(project, workshop.language, bot, &output).await;
         Err(match (failure.kind, fault) {
-            (FailureKind::Missing, _) => FailureKind::Machine.with(failure),
             (_, Some(fault)) => fault,
+            (FailureKind::Missing, _) => FailureKind::Machine.with(failure),
             (FailureKind::Late, _) => FailureKind::Build
                 .with(format!("it took more than {:?}, the --build-time", self.time)),
             (FailureKind::Build, _) if NEEDS_OTHER_CRATES.iter().any(|it| output.contains(it)) => {

@@ -213,8 +213,10 @@ impl<'a> Sources<'a> {
             format!("Rename one of them to bot.{}", first.file.extension())
         };
         let names = format!("{} and {last}", names.join(", "));
-        FailureKind::Ambiguous
-            .with(format!("{names} could each start the bot. {advice}, or add a run.sh"))
+        FailureKind::Ambiguous.with(format!(
+            "{names} could each start the bot. {advice}{}",
+            if crate::sys::HAS_SH { ", or add a run.sh" } else { "" }
+        ))
     }
 }
 

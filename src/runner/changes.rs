@@ -204,9 +204,13 @@ fn stamp_of(path: &Path) -> Option<(SystemTime, u64)> {
     Some((found.modified().ok()?, found.len()))
 }
 
-/// A path is kept relative where it can be, so that a project may be moved with its results.
+/// A path is kept relative where it can be, so that a project may be moved with its results, to any system.
 fn shown(path: &Path, folder: &Path) -> String {
-    path.strip_prefix(folder).unwrap_or(path).display().to_string()
+    path.strip_prefix(folder)
+        .unwrap_or(path)
+        .display()
+        .to_string()
+        .replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// What a program's command names. If that is nothing, as in `mybot` or `cargo run`, the command stands
@@ -218,8 +222,8 @@ fn named_by(entry: &Entry, folder: &Path) -> BTreeSet<PathBuf> {
     let mut named = sources::named_by(&entry.program.command, folder);
     if named.is_empty() {
         let (program, path) = (&entry.program.command[0], env::var_os("PATH").unwrap_or_default());
-        let on_path =
-            env::split_paths(&path).map(|folder| folder.join(program)).find(|path| path.is_file());
+        let on_path = env::split_paths(&path)
+            .find_map(|folder| crate::sys::find_executable(&folder.join(program)));
         named.extend(on_path.and_then(|path| dunce::canonicalize(path).ok()));
         named.extend(entry.program.workplace.folder().map(PathBuf::from));
     }

@@ -194,15 +194,16 @@ impl Roster {
         // Spreadsheets curl quotes and slip in no-break spaces.
         let command =
             command.replace(['“', '”'], "\"").replace(['‘', '’'], "'").replace('\u{a0}', " ");
-        // The name of a directory or a source file may have spaces in it.
+        // The name of a directory, a source file or a program may have spaces in it.
         let path = Path::new(command.trim());
-        let command = if path.is_dir() || is_source(path) {
-            vec![command.trim().into()]
-        } else {
-            crate::sys::split_command(&command)
-                .map_err(anyhow::Error::msg)
-                .with_context(|| format!("{source}: the command"))?
-        };
+        let command =
+            if path.is_dir() || is_source(path) || crate::sys::check_executable(path).is_ok() {
+                vec![command.trim().into()]
+            } else {
+                crate::sys::split_command(&command)
+                    .map_err(anyhow::Error::msg)
+                    .with_context(|| format!("{source}: the command"))?
+            };
         ensure!(
             !command.is_empty(),
             "{source}: there is no command; write a name and then a command, as in ann,./ann. \

@@ -4,7 +4,9 @@
 use std::collections::{BTreeSet, HashSet, VecDeque};
 use std::fs::{self, File};
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
+
+use crate::sys::find_executable;
 
 /// The extensions of the files that a program in each language may load.
 #[rustfmt::skip]
@@ -14,9 +16,9 @@ const LANGUAGES: &[&[&str]] = &[
     &["cs", "dll"], &["rb"], &["pl", "pm"], &["lua"], &["php"], &["jl"], &["hs"], &["r"],
 ];
 /// A script with one of these extensions may start a program in any language.
-const SHELL: &[&str] = &["sh", "bash"];
+const SHELL: &[&str] = &["sh", "bash", "bat", "cmd"];
 /// The only files that machine code loads.
-const LIBRARIES: &[&str] = &["so", "dylib"];
+const LIBRARIES: &[&str] = &["so", "dylib", "dll"];
 /// How much of a file is searched for the names of others.
 const MAX_READ_BYTES: u64 = 1 << 20;
 /// How many directories are searched for one program, the nearest first.
@@ -27,18 +29,21 @@ const MAX_DIRECTORIES: usize = 500;
 /// A word names a path as it is, as a flag's value, in a list such as Java's class path, or as a
 /// class or a module, as in `java Bot` and `python3 -m bot`. A program that is found on `PATH` is not among them.
 pub fn named_by(command: &[String], folder: &Path) -> BTreeSet<PathBuf> {
-    paths_in(command).iter().filter_map(|path| existing(folder, path)).collect()
+    let program = command.first().filter(|word| word.contains(is_separator));
+    let program = program.and_then(|word| find_executable(&folder.join(word)));
+    let named = paths_in(command).into_iter().filter_map(|path| existing(folder, &path));
+    named.chain(program.and_then(|path| dunce::canonicalize(path).ok())).collect()
 }
 
 /// Each path that `command` may name, as it is spelled, whether or not it exists.
 pub fn paths_in(command: &[String]) -> Vec<String> {
     let mut paths = Vec::new();
     for (index, word) in command.iter().enumerate() {
-        if index == 0 && !word.contains('/') {
+        if index == 0 && !word.contains(is_separator) {
             continue;
         }
-        paths.extend(word.split(['=', ':']).chain([word.as_str()]).map(String::from));
-        if !word.contains('/') {
+        paths.extend(word.split(['=', ':', ';']).chain([word.as_str()]).map(String::from));
+        if !word.contains(is_separator) {
             let module = word.replace('.', "/");
             paths.extend(["class", "py"].map(|extension| format!("{module}.{extension}")));
         }
@@ -66,8 +71,10 @@ pub fn started_by(
         let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
         let is_gap = |letter: char| letter.is_whitespace() || "\"'();&|<>=}".contains(letter);
         // The slash is that of `"$(dirname "$0")"/bot`, or of a path outside the program.
+        // `%~dp0` is the same in a batch file.
+        let words = lines.flat_map(|line| line.split(is_gap));
         let words =
-            lines.flat_map(|line| line.split(is_gap)).map(|word| word.trim_start_matches('/'));
+            words.map(|word| word.trim_start_matches("%~dp0").trim_start_matches(is_separator));
         started
             .extend(words.filter_map(|word| existing(folder, word)).filter(|path| path.is_file()));
     }
@@ -140,7 +147,9 @@ fn language_of(path: &Path) -> Option<Extensions> {
         Some(None)
     } else {
         // The first bytes of ELF, and of 64-bit Mach-O.
-        let is_machine_code = head.starts_with(b"\x7fELF") || head.starts_with(b"\xcf\xfa\xed\xfe");
+        let is_machine_code = head.starts_with(b"\x7fELF")
+            || head.starts_with(b"\xcf\xfa\xed\xfe")
+            || has_extension(path, &["exe"]);
         is_machine_code.then_some(Some(LIBRARIES))
     }
 }
@@ -191,7 +200,7 @@ mod tests {
     #[test]
     fn a_program_is_what_its_command_names_and_the_source_of_its_language_that_it_can_reach() {
         let folder = tempfile::tempdir().unwrap();
-        let root = folder.path().canonicalize().unwrap();
+        let root = dunce::canonicalize(folder.path()).unwrap();
         for (name, text) in [
             ("ann.py", "import util, rivals"),
             ("util.py", "from search.deep import go"),
@@ -229,7 +238,7 @@ mod tests {
                 .iter()
                 .map(|path| path.strip_prefix(&root).unwrap().to_str().unwrap())
                 .collect();
-            assert_eq!(names.join(" "), wanted);
+            assert_eq!(names.join(" ").replace(is_separator, "/"), wanted);
         }
     }
 }

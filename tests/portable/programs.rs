@@ -35,6 +35,24 @@ pub fn a_match_runs_a_program_that_is_named_without_its_ending_in_a_path_with_sp
     assert!(output.contains("4 games") && output.contains("Forfeits: none"), "{output}");
 }
 
+pub fn a_resumed_run_notices_a_change_to_a_file_in_a_subdirectory() {
+    let folder = TempDir::new().unwrap();
+    let (ending, start) = if cfg!(windows) { (".bat", "@") } else { ("", "exec ") };
+    let script = folder.path().join(format!("bots/ann{ending}"));
+    fs::create_dir(folder.path().join("bots")).unwrap();
+    let shell = if cfg!(windows) { "" } else { "sh " };
+    let play = |habit, flags| {
+        fs::write(&script, format!("{start}{}", bot(habit))).unwrap();
+        let mut command = noughts(&folder, &format!("match --games 2 --out results {flags}"));
+        finish(command.args([&format!("{shell}bots{MAIN_SEPARATOR}ann"), "random"]))
+    };
+    let (status, output) = play("old", "");
+    assert_eq!(status, Some(0), "{output}");
+    let (status, output) = play("new", "--resume");
+    let change = format!("the file \"bots/ann{ending}\" has changed");
+    assert!(status == Some(1) && output.contains(&change), "{output}");
+}
+
 pub fn check_passes_a_program_and_names_a_crash() {
     let folder = TempDir::new().unwrap();
     let check = |habit| {

@@ -275,7 +275,9 @@ fn command_for(
     let program = own.unwrap_or_else(|| program.into());
     let mut command = Command::from(sys::command(program.as_os_str(), arguments));
     if *has_bare_environment {
-        command.env_clear().envs(bare_environment());
+        let own = command.as_std().get_envs().filter_map(|(name, value)| Some((name, value?)));
+        let own = Vec::from_iter(own.map(|(name, value)| (name.to_owned(), value.to_owned())));
+        command.env_clear().envs(bare_environment()).envs(own);
     }
     if let Some(folder) = workplace.folder() {
         command.current_dir(folder);

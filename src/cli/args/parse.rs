@@ -72,13 +72,18 @@ fn reordered(
         return Ok(Some(before.iter().cloned().chain(moved).collect()));
     }
 
-    let start = shell_words::join(before[1..].iter().map(|word| word.to_string_lossy()));
-    let [ours, theirs, bot] = [&ours, &theirs, &bot].map(shell_words::join);
+    let start = joined(before[1..].iter().map(|word| word.to_string_lossy()));
+    let [ours, theirs, bot] = [&ours, &theirs, &bot].map(joined);
     Err(format!(
         "{flag} comes after the bot's command, so it is not clear whose flag it is.\n  \
          To give it to noughts:  noughts {start} {ours} -- {theirs}\n  \
          To give it to the bot:  noughts {start} -- {bot}"
     ))
+}
+
+/// The words as the user would type them.
+fn joined(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    Vec::from_iter(words.into_iter().map(|word| crate::sys::quote_word(word.as_ref()))).join(" ")
 }
 
 /// An empty variable counts as not set, as service files and containers expect.

@@ -56,7 +56,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         text += &format!("  cd {}\n", crate::sys::quote_word(&args.directory.to_string_lossy()));
     }
     text += "  noughts check             # test the bot, and see how strong it is\n";
-    text += "  cp -r . ../old            # keep a copy, then change the bot\n";
+    text += &format!("  {:<26}# keep a copy, then change the bot\n", crate::sys::COPY_TO_OLD);
     text += "  noughts match . ../old    # see whether the change helped\n";
     io::stdout().write_all(text.as_bytes())?;
     Ok(ExitCode::SUCCESS)

@@ -185,6 +185,9 @@ fn welcome(addresses: &[SocketAddr], db: Option<&Path>) -> String {
     let is_local = ip.is_unspecified() || ip == std::net::Ipv4Addr::LOCALHOST;
     let host = if is_local { "localhost".into() } else { ip.to_string() };
     text += &format!("To play, open two terminals and type in each: nc {host} {port}\n");
+    if !crate::sys::HAS_SH {
+        text += "Windows has no nc. Use telnet, or start with --web 8080 and play in a browser.\n";
+    }
     if addresses.iter().all(|address| address.ip().is_loopback()) {
         text += &format!("To let other machines in, start with: --listen 0.0.0.0:{port}\n");
     }

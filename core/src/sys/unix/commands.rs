@@ -5,6 +5,8 @@ use std::process::Command;
 
 /// Whether the system has `sh`.
 pub const HAS_SH: bool = true;
+/// The shell's line that copies the current directory to `old` beside it.
+pub const COPY_TO_OLD: &str = "cp -r . ../old";
 /// The variables without which programs cannot start, or find no temporary directory.
 pub const SYSTEM_VARIABLES: &[&str] = &["PATH", "TMPDIR"];
 /// The shell's line that builds the crate in the current directory into the program `built`.

@@ -3,7 +3,7 @@
 use std::fs::{self, DirBuilder, File, Metadata, OpenOptions, Permissions, TryLockError};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rustix::fs::{Access, access};
 use tempfile::TempDir;
@@ -84,6 +84,11 @@ pub fn is_read_denied(path: &Path) -> bool {
 /// Whether this user may write a file or a directory.
 pub fn is_writable(path: &Path) -> bool {
     access(path, Access::WRITE_OK).is_ok()
+}
+
+/// The file that would be started for `path`, which here is that very file.
+pub fn find_executable(path: &Path) -> Option<PathBuf> {
+    path.is_file().then(|| path.into())
 }
 
 /// Fails as starting the program at `path` would, unless this user may run it.

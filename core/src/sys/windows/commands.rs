@@ -12,6 +12,8 @@ use super::files::find_executable;
 
 /// Whether the system has `sh`.
 pub const HAS_SH: bool = false;
+/// The shell's line that copies the current directory to `old` beside it.
+pub const COPY_TO_OLD: &str = r"xcopy /e /i . ..\old";
 /// The variables without which programs cannot start, or find no temporary directory.
 #[rustfmt::skip]
 pub const SYSTEM_VARIABLES: &[&str] = &[
@@ -71,6 +73,8 @@ pub fn command(program: &OsStr, arguments: &[String]) -> Command {
         None => find(program),
     };
     let mut command = Command::new(found.as_deref().map_or(program, |path| path.as_os_str()));
+    // Python would otherwise write to a pipe in the old code page, and fail on most letters.
+    command.env("PYTHONUTF8", "1");
     match arguments.split_last() {
         // The shell has its own rules for quotes, and takes the line as it is.
         Some((line, flags)) if program == SHELL[0] && flags == &SHELL[1..] => {

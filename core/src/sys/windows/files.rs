@@ -109,7 +109,7 @@ pub fn is_writable(path: &Path) -> bool {
 }
 
 /// The program that `path` names, perhaps without its ending, as `bot` names `bot.exe`.
-pub(super) fn find_executable(path: &Path) -> Option<PathBuf> {
+pub fn find_executable(path: &Path) -> Option<PathBuf> {
     let extension = path.extension().unwrap_or_default();
     let is_complete = EXECUTABLE.iter().any(|known| extension.eq_ignore_ascii_case(known));
     let completed = EXECUTABLE.iter().map(|extension| path.with_added_extension(extension));
