@@ -2,9 +2,7 @@
 
 use rustix::process::Signal;
 
-use crate::support::{
-    Daemon, Finished, Running, eventually, has_ended, is_installed, relay, run, with_program,
-};
+use crate::support::{Daemon, Finished, Running, is_installed, relay, run, with_program};
 
 fn bot(daemon: &Daemon, flags: &str, program: &str) -> Finished {
     run(&mut with_program(&format!("bot --connect {} {flags}", daemon.address), program), "")
@@ -136,16 +134,18 @@ fn no_child_outlives_its_runner() {
     for signal in [Signal::INT, Signal::TERM, Signal::HUP, Signal::KILL] {
         let flags = format!("bot --connect {} --against easy", daemon.address);
         let running = Running::start(&mut with_program(&flags, "native.py parent"));
-        eventually("it has started", || running.stderr().matches('\n').count() == 3);
+        crate::support::eventually("it has started", || {
+            running.stderr().matches('\n').count() == 3
+        });
         let pids: Vec<i32> = running.stderr().split_whitespace().flat_map(str::parse).collect();
         running.signal(signal);
-        eventually("the program has ended", || has_ended(pids[0]));
+        crate::support::eventually("the program has ended", || crate::support::has_ended(pids[0]));
         // A killed runner can take only its own child with it.
         if signal == Signal::KILL {
             rustix::process::kill_process(rustix::process::Pid::from_raw(pids[1]).unwrap(), signal)
                 .unwrap();
         }
-        eventually("its child has ended", || has_ended(pids[1]));
+        crate::support::eventually("its child has ended", || crate::support::has_ended(pids[1]));
     }
 }
 

@@ -7,9 +7,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::support::runs::{has_forfeits, report_of, row, tournament};
-use crate::support::{
-    Daemon, Running, eventually, has_ended, is_installed, noughts, run, with_program,
-};
+use crate::support::{Daemon, Running, eventually, is_installed, noughts, run, with_program};
 
 #[test]
 fn entries_that_fail_are_listed_with_their_reasons_and_hold_nobody_up() {
@@ -97,7 +95,7 @@ fn a_crash_is_seen_behind_a_child_and_no_child_outlives_a_signal() {
         .concat();
     let children: Vec<i32> =
         said.lines().filter_map(|line| line.strip_prefix("child ")?.parse().ok()).collect();
-    assert!(children.len() == 4 && children.into_iter().all(has_ended), "{said}");
+    assert!(children.len() == 4 && children.into_iter().all(crate::support::has_ended), "{said}");
 }
 
 #[test]
@@ -237,7 +235,7 @@ fn an_interrupted_run_shows_its_standings_leaves_no_child_and_is_resumed() {
         "{stopped:?}"
     );
     for child in children.split_whitespace() {
-        eventually("a bot has ended", || has_ended(child.parse().unwrap()));
+        eventually("a bot has ended", || crate::support::has_ended(child.parse().unwrap()));
     }
 
     assert!(run(&mut command(""), "").stderr.contains("add --resume"));

@@ -9,13 +9,14 @@ mod relay;
 pub mod runs;
 mod wire;
 
+#[cfg(target_os = "linux")]
+pub use self::program::has_ended;
+pub use self::program::{
+    Finished, Running, is_installed, noughts, program_words, project_file, run, with_program,
+};
 pub use browser::{Browser, keys};
 pub use daemon::{Daemon, new_database};
 pub use desk::{Desk, SHELL_BOT};
-pub use program::{
-    Finished, Running, has_ended, is_installed, noughts, program_words, project_file, run,
-    with_program,
-};
 pub use relay::relay;
 pub use wire::{Wire, field};
 

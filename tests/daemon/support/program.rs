@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 
-use rustix::io::Errno;
-use rustix::process::{Pid, Signal, kill_process, test_kill_process};
+use rustix::process::{Pid, Signal, kill_process};
 
 use super::{PATIENCE, eventually};
 
@@ -42,10 +41,11 @@ pub fn with_program(arguments: &str, program: &str) -> Command {
 }
 
 /// Whether a process is gone, or dead and not yet reaped.
+#[cfg(target_os = "linux")]
 pub fn has_ended(pid: i32) -> bool {
-    // Only Linux has `/proc`, so elsewhere a process has ended once it has been reaped.
     let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).unwrap_or_default();
-    stat.contains(") Z ") || test_kill_process(Pid::from_raw(pid).unwrap()) == Err(Errno::SRCH)
+    let probe = rustix::process::test_kill_process(Pid::from_raw(pid).unwrap());
+    stat.contains(") Z ") || probe == Err(rustix::io::Errno::SRCH)
 }
 
 /// Whether `program` is on the path. Where it is not, says that the test is skipped, or in CI fails.
