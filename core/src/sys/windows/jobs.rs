@@ -107,12 +107,19 @@ impl Families {
     }
 }
 
-/// Does nothing, since a job leaves no orphans.
+/// Dropping this kills every child. A job leaves no orphans to collect.
 pub struct Subreaper;
 
 impl Subreaper {
-    /// Does nothing.
+    /// From now on, every child must be started as a `ProcessTree`.
     pub fn start() -> Subreaper {
         Subreaper
+    }
+}
+
+impl Drop for Subreaper {
+    fn drop(&mut self) {
+        // Closing a job's handle kills its processes.
+        jobs().clear();
     }
 }
