@@ -9,6 +9,7 @@ pub fn runtime() -> io::Result<tokio::runtime::Runtime> {
     // stays in the cache however many more are ready.
     const SOCKETS_PER_BATCH: u32 = 128;
     tokio::runtime::Builder::new_current_thread()
+        .max_blocking_threads(crate::sys::MAX_BLOCKING_THREADS)
         .max_io_events_per_tick(SOCKETS_PER_BATCH as usize)
         .event_interval(4 * SOCKETS_PER_BATCH)
         .enable_all()

@@ -7,6 +7,9 @@ use rustix::io::Errno;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use rustix::time::{ClockId, clock_gettime};
 
+/// How many threads a runtime may start for calls that block. This is tokio's default.
+pub const MAX_BLOCKING_THREADS: usize = 512;
+
 /// How many descriptors the process may have open.
 pub fn descriptor_limit() -> usize {
     getrlimit(Resource::Nofile).current.map_or(usize::MAX, |limit| limit as usize)

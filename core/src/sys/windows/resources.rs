@@ -12,6 +12,10 @@ use windows_sys::Win32::System::Threading::{
 
 use super::processes::time_by;
 
+/// How many threads a runtime may start for calls that block. Each pipe of each program takes one,
+/// and a program whose pipe found none free would lose on time.
+pub const MAX_BLOCKING_THREADS: usize = 1 << 16;
+
 /// How many handles the process may have open.
 pub fn descriptor_limit() -> usize {
     1 << 24
