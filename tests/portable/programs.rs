@@ -86,7 +86,7 @@ fn match_with_a_grandchild(folder: &TempDir, games: u32) -> (Child, TcpStream) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let parent = bot(&format!("parent caller {}", listener.local_addr().unwrap()));
     let mut command = noughts(folder, &format!("match --games {games} --turn 30 --concurrency 1"));
-    command.args([&parent, "random"]).stdout(Stdio::null()).stderr(Stdio::null());
+    command.args([&parent, "random"]).stdout(Stdio::piped()).stderr(Stdio::null());
     (command.spawn().unwrap(), listener.accept().unwrap().0)
 }
 
@@ -109,6 +109,11 @@ pub fn a_programs_child_ends_when_the_run_is_killed() {
     run.kill().unwrap();
     run.wait().unwrap();
     assert_hangs_up(connection);
+
+    // The other program was being started at the kill. If it lives, it holds the run's output open.
+    let (sender, ended) = std::sync::mpsc::channel();
+    std::thread::spawn(move || sender.send(run.wait_with_output().is_ok()));
+    assert_eq!(ended.recv_timeout(Duration::from_secs(30)), Ok(true));
 }
 
 pub fn a_childs_memory_counts_against_the_limit() {

@@ -28,6 +28,7 @@ pub struct ProcessTree {
 impl ProcessTree {
     /// Starts `command` in a job of its own.
     pub fn spawn(command: &mut Command) -> io::Result<ProcessTree> {
+        jobs::enclose_self();
         // It must not run, and start others, before it is in the job.
         command.creation_flags(CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP).kill_on_drop(true);
         let child = command.spawn()?;

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle, RawHandle};
 use std::ptr::{null, null_mut};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use windows_sys::Win32::System::JobObjects::{
     AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION,
@@ -14,6 +14,7 @@ use windows_sys::Win32::System::JobObjects::{
     JobObjectBasicProcessIdList, JobObjectExtendedLimitInformation, QueryInformationJobObject,
     SetInformationJobObject, TerminateJobObject,
 };
+use windows_sys::Win32::System::Threading::GetCurrentProcess;
 
 use super::checked;
 use super::processes::ProcessId;
@@ -27,24 +28,36 @@ fn jobs() -> MutexGuard<'static, BTreeMap<ProcessId, OwnedHandle>> {
     JOBS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Puts this process in a job, which each child then joins as it is made. Otherwise a child would
+/// be left behind if we were killed before it had a job of its own.
+pub(super) fn enclose_self() {
+    static JOB: OnceLock<Option<OwnedHandle>> = OnceLock::new();
+    // SAFETY: the call only returns a constant.
+    JOB.get_or_init(|| new_job_with(unsafe { GetCurrentProcess() }).ok());
+}
+
 /// Puts a process that has not yet run into a new job.
 pub(super) fn open(leader: ProcessId, process: RawHandle) -> io::Result<()> {
+    let job = new_job_with(process)?;
+    jobs().insert(leader, job);
+    Ok(())
+}
+
+fn new_job_with(process: RawHandle) -> io::Result<OwnedHandle> {
     let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
     // Without the second flag, a crash would wait behind a dialog.
     limits.BasicLimitInformation.LimitFlags =
         JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
     let (class, size) = (JobObjectExtendedLimitInformation, size_of_val(&limits) as u32);
     // SAFETY: the new handle is ours alone, and `limits` has the type that `class` names.
-    let job = unsafe {
+    unsafe {
         let raw = CreateJobObjectW(null(), null());
         checked((!raw.is_null()).into())?;
         let job = OwnedHandle::from_raw_handle(raw);
         checked(SetInformationJobObject(raw, class, (&raw const limits).cast(), size))?;
         checked(AssignProcessToJobObject(raw, process))?;
-        job
-    };
-    jobs().insert(leader, job);
-    Ok(())
+        Ok(job)
+    }
 }
 
 /// Kills a job's processes, and forgets the job.
