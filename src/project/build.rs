@@ -146,7 +146,7 @@ fn earlier_build(project: &Project, folder: &Path) -> Option<Built> {
 }
 
 fn create_beside(folder: &Path, extension: &str) -> io::Result<File> {
-    sys::private_file().write(true).create_new(true).open(folder.with_added_extension(extension))
+    sys::create_private(&folder.with_added_extension(extension))
 }
 
 /// Removes all that an earlier build has left.

@@ -32,18 +32,40 @@ use crate::sys;
 
 /// How many files a message names.
 const MAX_NAMED_FILES: usize = 10;
+/// The line for `sh` that builds the crate in the current directory into the program `built`.
+const CARGO_BUILD: &str = "work=$(mktemp -d) && CARGO_HOME=$work cargo install --offline --path . --root $work --target-dir $work \
+    && cp $work/bin/* built && rm -r $work";
+/// The line for Windows' `cmd` that builds the crate into `built.exe`.
+const CARGO_BUILD_IN_CMD: &str =
+    r"cargo install --offline --path . --root installed && copy /b installed\bin\*.exe built.exe";
 
 /// The commands that build and run a project in its directory.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Recipe {
     pub build: Option<Vec<String>>,
     pub run: Vec<String>,
+    /// The commands' words as Unix would run them. The digest covers these, so it is the same on every system.
+    unix_words: Vec<String>,
 }
 
 impl Recipe {
     /// A recipe of two shell commands.
     pub fn of_shell(build: Option<&str>, run: &str) -> Recipe {
-        Recipe { build: build.map(sys::shell_command), run: sys::shell_command(run) }
+        Recipe {
+            build: build.map(sys::shell_command),
+            run: sys::shell_command(run),
+            unix_words: build.into_iter().chain([run]).flat_map(in_sh).collect(),
+        }
+    }
+
+    fn of_scripts(build: Option<Vec<String>>, run: Vec<String>) -> Recipe {
+        Recipe { unix_words: build.iter().flatten().chain(&run).cloned().collect(), build, run }
+    }
+
+    fn of_cargo() -> Recipe {
+        let line = if sys::HAS_SH { CARGO_BUILD } else { CARGO_BUILD_IN_CMD };
+        let portable = Recipe::of_scripts(Some(in_sh(CARGO_BUILD)), vec!["./built".into()]);
+        Recipe { build: Some(sys::shell_command(line)), ..portable }
     }
 
     fn words(&self) -> impl Iterator<Item = &String> {
@@ -100,7 +122,7 @@ impl Project {
                 start => start,
             };
             let digest = match &start {
-                EntryPoint::Recipe(recipe, _) => digest_of(&files, recipe.words())?,
+                EntryPoint::Recipe(recipe, _) => digest_of(&files, &recipe.unix_words)?,
                 EntryPoint::File(_) | EntryPoint::Search => digest_of(&files, [])?,
             };
             Ok(Project { files, start: Ok(start), digest, named: None })
@@ -209,16 +231,16 @@ fn own_recipe(files: &[SourceFile]) -> Result<EntryPoint, Failure> {
             ));
         }
         let build = named("build.sh").map(script_command).transpose()?;
-        Ok(EntryPoint::Recipe(Recipe { build, run: script_command(run)? }, Some("run.sh")))
+        Ok(EntryPoint::Recipe(Recipe::of_scripts(build, script_command(run)?), Some("run.sh")))
     } else if named("Cargo.toml").is_some() {
-        let recipe = Recipe {
-            build: Some(sys::shell_command(sys::CARGO_BUILD)),
-            run: vec!["./built".into()],
-        };
-        Ok(EntryPoint::Recipe(recipe, Some("Cargo.toml")))
+        Ok(EntryPoint::Recipe(Recipe::of_cargo(), Some("Cargo.toml")))
     } else {
         Ok(EntryPoint::Search)
     }
+}
+
+fn in_sh(line: &str) -> Vec<String> {
+    vec!["sh".into(), "-c".into(), line.into()]
 }
 
 /// A script with no `#!` line is run by the system's shell.
@@ -256,5 +278,21 @@ impl Digester {
     /// The first half of the SHA-256, in hexadecimal.
     pub fn finish(self) -> String {
         self.0.finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// These tests also run on Windows, where the digests must be those that Linux has stored.
+    #[test]
+    fn the_digest_of_a_recipe_is_the_same_on_every_system() {
+        let digest = |recipe: Recipe| digest_of(&[], &recipe.unix_words).unwrap();
+        assert_eq!(
+            digest(Recipe::of_shell(Some("make"), "./bot")),
+            "8c7ea50c279394f65b66940c3d580e91"
+        );
+        assert_eq!(digest(Recipe::of_cargo()), "b056d7efcdb7d32ccacc7c4f55bce24b");
     }
 }

@@ -237,7 +237,7 @@ pub(super) fn why_none(files: &[SourceFile]) -> Option<Failure> {
     let why = match files.iter().find(|file| files::is_archive(&file.name)) {
         Some(archive) => format!("there is none until {} is unpacked", archive.shown()),
         None => {
-            "there is no run.sh, and no code in Python, JavaScript, Java, C, C++ or Rust".into()
+            "there is no code in Python, JavaScript, Java, C, C++ or Rust, and no run.sh".into()
         }
     };
     foreign_code(files).or(Some(FailureKind::Empty.with(why)))

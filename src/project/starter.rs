@@ -229,7 +229,8 @@ fn readme(template: &Template, setup: Setup) -> String {
         .replace("{function}", template.function)
         .replace("{bot}", template.bot_name)
         .replace("{position}", template.position_name)
-        .replace("{run}", template.run)
+        .replace("{run}", &template.run.replace("python3", crate::sys::PYTHON))
+        .replace("{copy}", crate::sys::COPY_TO_OLD)
         .replace("{game}", &setup.to_string())
         .replace("{rules}", &rules_in_words(setup))
 }

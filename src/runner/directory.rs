@@ -154,7 +154,7 @@ impl RunDirectory {
         let Some(root) = &self.path else { return Ok(Stderr::bounded(None, 0)) };
         sys::create_private_dir(&root.join(STDERR))?;
         let file =
-            sys::private_file().create(true).append(true).open(root.join(stderr_path(name)))?;
+            sys::open_private(fs::File::options().append(true), &root.join(stderr_path(name)))?;
         let room = MAX_STDERR_BYTES.saturating_sub(file.metadata()?.len() as usize);
         Ok(Stderr::bounded(Some(file), room))
     }

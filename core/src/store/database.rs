@@ -108,6 +108,9 @@ impl Database {
         sql.execute_batch("PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON")?;
         if access != OpenMode::Read {
             sql.execute_batch("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216")?;
+            // The first read makes the files beside the database.
+            migrations::version_of(&sql)?;
+            files::share_permissions(&path);
         }
         let mut database = Database::of(sql, name, &path);
         database.lock = lock;
@@ -235,8 +238,8 @@ impl Database {
     pub fn back_up(&self, destination: &Path) -> std::io::Result<()> {
         let destination = std::path::absolute(destination)?;
         // Made under another name, so that a copy that is cut short is never taken for a backup.
-        let draft =
-            tempfile::NamedTempFile::new_in(destination.parent().unwrap_or(Path::new("/")))?;
+        let draft = tempfile::Builder::new()
+            .make_in(destination.parent().unwrap_or(Path::new("/")), crate::sys::create_private)?;
         self.sql
             .execute("VACUUM INTO ?", [draft.path().to_string_lossy()])
             .map_err(std::io::Error::other)?;

@@ -24,6 +24,14 @@ pub fn log_of(database: &Path) -> PathBuf {
     sibling(database, "-wal")
 }
 
+/// Keeps the files beside a database as private as the database is.
+pub fn share_permissions(database: &Path) {
+    for suffix in ["-wal", "-shm"] {
+        // This fails for a file of another user's daemon, which has set the permissions itself.
+        let _ = sys::share_permissions(database, &sibling(database, suffix));
+    }
+}
+
 /// Whether there is a log that may hold changes.
 pub fn has_log(database: &Path) -> bool {
     log_of(database).metadata().is_ok_and(|log| log.len() > 0)

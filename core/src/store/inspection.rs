@@ -16,8 +16,7 @@ pub fn resolve(name: &Path, may_make: bool) -> Result<PathBuf, Cause> {
         if !may_make {
             return Err(Cause::Missing);
         }
-        // SQLite gives its own files the database's permissions.
-        crate::sys::private_file().append(true).create(true).open(name)?;
+        crate::sys::open_private(std::fs::File::options().append(true), name)?;
     }
     if crate::sys::is_read_denied(name) {
         return Err(Cause::Private);

@@ -123,7 +123,7 @@ impl Journal {
     fn reserve(&mut self) -> io::Result<()> {
         self.end = 0;
         if !self.is_in_place() {
-            self.file = Some(sys::private_file().write(true).create(true).open(&self.path)?);
+            self.file = Some(sys::open_private(File::options().write(true), &self.path)?);
             sys::sync_directory(self.path.parent().unwrap_or(Path::new("/")))?;
         }
         let mut file = self.file.as_ref().ok_or(io::ErrorKind::NotFound)?;

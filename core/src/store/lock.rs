@@ -24,11 +24,10 @@ impl Lock {
         let path = sibling(database, ".lock");
         loop {
             // On Windows, a file that is opened to append can be neither locked nor emptied.
-            let file =
-                match sys::private_file().write(true).create(true).truncate(false).open(&path) {
-                    Err(error) if path.exists() => return Err(Cause::LockFile(path, error)),
-                    file => file?,
-                };
+            let file = match sys::open_private(File::options().write(true), &path) {
+                Err(error) if path.exists() => return Err(Cause::LockFile(path, error)),
+                file => file?,
+            };
             match sys::try_lock(&file) {
                 Ok(()) => {}
                 Err(TryLockError::WouldBlock) => return Ok(None),

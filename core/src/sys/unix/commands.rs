@@ -7,11 +7,10 @@ use std::process::Command;
 pub const HAS_SH: bool = true;
 /// The shell's line that copies the current directory to `old` beside it.
 pub const COPY_TO_OLD: &str = "cp -r . ../old";
+/// What a user types to run Python.
+pub const PYTHON: &str = "python3";
 /// The variables without which programs cannot start, or find no temporary directory.
 pub const SYSTEM_VARIABLES: &[&str] = &["PATH", "TMPDIR"];
-/// The shell's line that builds the crate in the current directory into the program `built`.
-pub const CARGO_BUILD: &str = "work=$(mktemp -d) && CARGO_HOME=$work cargo install --offline --path . --root $work --target-dir $work \
-    && cp $work/bin/* built && rm -r $work";
 
 /// The words of a command, as the shell would take them.
 pub fn split_command(line: &str) -> Result<Vec<String>, String> {

@@ -43,11 +43,19 @@ pub fn sync_directory(path: &Path) -> io::Result<()> {
     File::open(path)?.sync_all()
 }
 
-/// Options under which only its owner can open a new file.
-pub fn private_file() -> OpenOptions {
-    let mut options = File::options();
-    options.mode(0o600);
-    options
+/// Opens a file with these options. If the file is missing, it is made so that only its owner can open it.
+pub fn open_private(options: &mut OpenOptions, path: &Path) -> io::Result<File> {
+    options.create(true).mode(0o600).open(path)
+}
+
+/// Makes a new file that only its owner can open. It fails if the name is taken.
+pub fn create_private(path: &Path) -> io::Result<File> {
+    open_private(File::options().write(true).create_new(true), path)
+}
+
+/// Does nothing, because SQLite gives the files beside a database that database's permissions.
+pub fn share_permissions(_database: &Path, _beside: &Path) -> io::Result<()> {
+    Ok(())
 }
 
 /// Makes a directory that only its owner can look into, unless the directory exists.

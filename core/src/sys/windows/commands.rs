@@ -14,15 +14,14 @@ use super::files::find_executable;
 pub const HAS_SH: bool = false;
 /// The shell's line that copies the current directory to `old` beside it.
 pub const COPY_TO_OLD: &str = r"xcopy /e /i . ..\old";
+/// What a user types to run Python.
+pub const PYTHON: &str = "python";
 /// The variables without which programs cannot start, or find no temporary directory.
 #[rustfmt::skip]
 pub const SYSTEM_VARIABLES: &[&str] = &[
     "PATH", "PATHEXT", "SystemRoot", "SystemDrive", "windir", "ComSpec", "TEMP", "TMP", "USERPROFILE",
     "APPDATA", "LOCALAPPDATA", "ProgramData", "ProgramFiles", "ProgramFiles(x86)", "INCLUDE", "LIB",
 ];
-/// The shell's line that builds the crate in the current directory into the program `built`.
-pub const CARGO_BUILD: &str =
-    r"cargo install --offline --path . --root installed && copy /b installed\bin\*.exe built.exe";
 
 const SHELL: [&str; 4] = ["cmd", "/d", "/s", "/c"];
 /// The names to try for a tool. Windows has a `python3` that only opens its store.
@@ -43,11 +42,8 @@ pub fn split_command(line: &str) -> Result<Vec<String>, String> {
         if list.is_null() {
             return Err(std::io::Error::last_os_error().to_string());
         }
-        let words = std::slice::from_raw_parts(list, count as usize).iter().skip(1).map(|&word| {
-            let length = (0..).take_while(|&at| *word.add(at) != 0).count();
-            String::from_utf16_lossy(std::slice::from_raw_parts(word, length))
-        });
-        let words = words.collect();
+        let words = std::slice::from_raw_parts(list, count as usize).iter().skip(1);
+        let words = words.map(|&word| super::text_at(word)).collect();
         LocalFree(list.cast());
         Ok(words)
     }

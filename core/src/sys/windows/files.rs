@@ -1,23 +1,19 @@
-//! A file's identity, lock and permissions, and the room on its disk.
-//!
-//! A new file takes the permissions of its directory. Those of a user's own directories are private.
+//! A file's identity and lock, what this user may do with it, and the room on its disk.
 
-use std::fs::{self, File, OpenOptions, TryLockError};
+use std::fs::{File, TryLockError};
 use std::io;
-use std::os::windows::ffi::OsStrExt;
 use std::os::windows::fs::OpenOptionsExt;
 use std::os::windows::io::AsRawHandle;
 use std::path::{Path, PathBuf};
 use std::ptr::null_mut;
 
-use tempfile::TempDir;
 use windows_sys::Win32::Foundation::ERROR_LOCK_VIOLATION;
 use windows_sys::Win32::Storage::FileSystem::{
     BY_HANDLE_FILE_INFORMATION, FILE_FLAG_BACKUP_SEMANTICS, FILE_READ_DATA, FILE_WRITE_DATA,
     GetDiskFreeSpaceExW, GetFileInformationByHandle, LockFile,
 };
 
-use super::checked;
+use super::{checked, wide};
 
 /// The endings of the files that can be started, in the order in which they are tried.
 const EXECUTABLE: [&str; 4] = ["exe", "com", "bat", "cmd"];
@@ -67,26 +63,6 @@ pub fn sync_directory(_: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Options for a new file that is as private as its directory.
-pub fn private_file() -> OpenOptions {
-    File::options()
-}
-
-/// Makes a directory that is as private as its parent, unless the directory exists.
-pub fn create_private_dir(path: &Path) -> io::Result<()> {
-    fs::create_dir_all(path)
-}
-
-/// A temporary directory among the user's own.
-pub fn private_temp_dir() -> io::Result<TempDir> {
-    TempDir::new()
-}
-
-/// Does nothing.
-pub fn make_private(_: &Path) -> io::Result<()> {
-    Ok(())
-}
-
 /// Does nothing.
 pub fn unlock_dir(_: &Path) -> io::Result<()> {
     Ok(())
@@ -123,7 +99,7 @@ pub fn check_executable(path: &Path) -> io::Result<()> {
 
 /// How much this user can still write on the disk that holds `path`.
 pub fn free_bytes(path: &Path) -> u64 {
-    let path: Vec<u16> = path.as_os_str().encode_wide().chain([0]).collect();
+    let path = wide(path);
     let mut free = 0;
     // SAFETY: `path` ends in a zero, and the call only fills in `free`.
     let outcome = unsafe { GetDiskFreeSpaceExW(path.as_ptr(), &mut free, null_mut(), null_mut()) };
