@@ -10,7 +10,7 @@
 //! | `client` | A typed async connection to a daemon. | `client` |
 //! | `server` | The daemon, to run inside a program of your own. | `server` |
 //!
-//! Every feature is on by default. `docs/library.md` shows how to choose among them.
+//! Every feature is on by default. `docs/reference/library.md` shows how to choose among them.
 
 #[cfg(feature = "ai")]
 #[doc(inline)]
@@ -61,5 +61,5 @@ pub use cli::main as run_command_line;
 
 /// `cargo test` runs the examples in the manual's page on the library.
 #[cfg(doctest)]
-#[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/reference/library.md")]
 struct LibraryManual;

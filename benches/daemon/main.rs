@@ -1,4 +1,4 @@
-//! The figures of `docs/performance.md`. `cargo bench` gives all, and `cargo bench -- cpu` one.
+//! The figures of `docs/reference/performance.md`. `cargo bench` gives all, and `cargo bench -- cpu` one.
 //!
 //! Linux, two cores: a server is pinned to the first and its clients to the second.
 

@@ -1,4 +1,4 @@
-//! A scenario as a text file. `docs/load-scripts.md` gives the format.
+//! A scenario as a text file. `docs/reference/load-scripts.md` gives the format.
 
 use std::collections::BTreeSet;
 use std::time::Duration;

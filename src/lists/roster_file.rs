@@ -1,4 +1,4 @@
-//! A roster: the names and commands of a tournament's bots. `docs/tournaments.md` gives the format.
+//! A roster: the names and commands of a tournament's bots. `docs/reference/tournaments.md` gives the format.
 
 use anyhow::{bail, ensure};
 

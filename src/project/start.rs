@@ -1,4 +1,4 @@
-//! Which source file starts a bot. `docs/directories.md` states the rule.
+//! Which source file starts a bot. `docs/reference/directories.md` states the rule.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! Which of the user's files each entry sees. `docs/sandbox.md` states the rule.
+//! Which of the user's files each entry sees. `docs/reference/sandbox.md` states the rule.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};

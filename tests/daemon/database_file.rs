@@ -249,7 +249,7 @@ fn one_that_is_closed_can_be_read_in_a_directory_that_cannot_be_written() {
 
 #[test]
 fn the_manuals_way_to_restore_gives_the_service_its_file_and_starts_it() {
-    let manual = include_str!("../../docs/operating.md");
+    let manual = include_str!("../../docs/reference/operating.md");
     let recipe = manual.split("```").find(|block| block.contains("~/monday.db")).unwrap();
     let (home, state) = (TempDir::new().unwrap(), TempDir::new().unwrap());
     let db = state.path().join("noughts.db");

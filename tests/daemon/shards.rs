@@ -218,7 +218,7 @@ fn the_manuals_lines_for_gnu_parallel_work() {
     let roster = ["ann", "ben", "cy"].map(|name| format!("{name},sh class/{name}/run.sh\n"));
     fs::write(folder.path().join("class.csv"), roster.concat()).unwrap();
 
-    let manual = include_str!("../../docs/shards.md");
+    let manual = include_str!("../../docs/reference/shards.md");
     let lines = manual.split("```sh\n").find(|block| block.starts_with("parallel ")).unwrap();
     let binaries = Path::new(env!("CARGO_BIN_EXE_noughts")).parent().unwrap();
     let mut shell = Command::new("sh");

@@ -1,4 +1,4 @@
-//! Gathers what the JSON routes show, from the hub and from the store. `docs/web.md` describes it.
+//! Gathers what the JSON routes show, from the hub and from the store. `docs/reference/web.md` describes it.
 
 use std::net::SocketAddr;
 use std::sync::Arc;

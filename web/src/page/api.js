@@ -24,7 +24,7 @@ export const explain = (error) => (error instanceof Refusal ? error.message : UN
 export const wait = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /**
- * The answer at `/api/` and `path`. The caller declares its type, as `docs/web.md` gives it.
+ * The answer at `/api/` and `path`. The caller declares its type, as `docs/reference/web.md` gives it.
  * @template T @param {string} path @returns {Promise<T>}
  */
 export async function get(path) {

@@ -7,7 +7,7 @@ const SLOWEST_GAME = 1.5;
 /** The share of a knockout's rounds that wait for a level pairing to be played again. */
 const REPLAYS = 0.5;
 
-/** The daemon's default, as `docs/formats.md` gives it. @param {number} people */
+/** The daemon's default, as `docs/reference/formats.md` gives it. @param {number} people */
 export function swissRounds(people) {
   if (people <= 6) return people <= 2 ? 1 : 3;
   return Math.min(Math.ceil(Math.log2(people)) + 2, Math.ceil(people / 2));
