@@ -170,9 +170,11 @@ const showMissing = (text) => show(placeholder(text, " ", html("a", { href: "/" 
 function showFailure(error, run) {
   let text = explain(error);
   if (run && text === UNREACHABLE) {
-    if (run.state === "finished") text = "The run has ended. With --out, its report has the games.";
-    else if (run.state === "abandoned") text = "The run was stopped early. Its terminal has the standings.";
-    else text = "The run has stopped, or cannot be reached. Its terminal has the latest standings.";
+    if (run.state === "finished")
+      text = "The run has ended. If it was started with --out, the games are in its report.";
+    else if (run.state === "abandoned")
+      text = "The run was stopped early. The standings are in the terminal that started it.";
+    else text = "The run has stopped, or cannot be reached. The latest standings are in the terminal that started it.";
   }
   offline.textContent = text;
   offline.classList.toggle("final", run !== undefined && isOver(run));

@@ -66,11 +66,11 @@ export function playerView({ player, list }) {
   ];
   const unrated = player.is_account
     ? "No rated game yet."
-    : "Not an account, so this name has no rating, and others may have used it.";
+    : "This name is not an account. It has no rating, and several people may have used it.";
   return [
     html("h1", {}, player.name),
     cards.length ? html("div", { class: "cards wide" }, cards) : subtitle(unrated),
     html("h2", {}, "Games"),
-    ...gameList(list, "No public game of theirs is kept."),
+    ...gameList(list, "No public games of this player are stored."),
   ];
 }

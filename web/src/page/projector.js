@@ -88,7 +88,7 @@ function invitation({ name, accounts, state }, { url, host, port }, canPlay) {
     canPlay &&
       url &&
       html("img", { class: "qr", src: `/qr.svg?${query}`, alt: `A QR code for ${link}`, "data-key": link }),
-    html("div", {}, text, accounts && remark("It needs an account.")),
+    html("div", {}, text, accounts && remark("You need an account.")),
   );
 }
 
@@ -111,7 +111,7 @@ function whyNoGame({ standings, kind, paused, wait_seconds }) {
   const absent = standings.filter(({ status }) => status === "idle" || status === "away").map(({ name }) => name);
   if (paused) return "The server has restarted. Play goes on when the entrants are back.";
   if (!absent.length || kind === "ladder") return "No game is being played just now.";
-  return `Waiting for ${listed(absent)}.${wait_seconds ? ` A player who is needed has ${wait_seconds} seconds to come.` : ""}`;
+  return `Waiting for ${listed(absent)}.${wait_seconds ? ` Anyone due to play has ${wait_seconds} seconds to return.` : ""}`;
 }
 
 /** The boards share the room that they have. @param {string} heading @param {Game[]} games @param {Child} whenEmpty */
@@ -142,7 +142,7 @@ function winners({ standings, kind, state }) {
     { id: "winners", class: "card" },
     html("h2", {}, state === "finished" ? "Winners" : "Leaders at the end"),
     html("ol", {}, [1, 2, 3].map(level)),
-    goesByPoints && standings.some(isSplit) && remark("A tie-break decides among equal points."),
+    goesByPoints && standings.some(isSplit) && remark("A tie-break separates equal scores."),
   );
 }
 

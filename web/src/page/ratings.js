@@ -41,7 +41,7 @@ export function ratings(data) {
           subtitle(data.rated_players > rows.length ? `The best ${rows.length} of ${players}.` : `${players}.`),
           table("Ratings", [whoHeading("Rating"), heading("Margin"), heading("Games")], rows),
           footnote(
-            "Everyone starts at 1500. A player's true strength is within the margin of their rating 19 times in 20, and the margin shrinks as they play.",
+            "Everyone starts at 1500. There is a 95% chance that a player's true strength is within the margin of their rating. The margin shrinks as they play more games.",
           ),
         )
       : placeholder(advice),

@@ -16,7 +16,7 @@ import { CAUSES, counted, describe, halves } from "./words.js";
  */
 
 const PAGE_LENGTH = 24;
-const NO_FILE = "No game is here. The folder games must be beside this file.";
+const NO_FILE = "No games were found. Keep the directory named games beside this file.";
 
 /**
  * @type {Omit<import("./standings.js").Results, "standings">
@@ -67,7 +67,7 @@ function failuresInWords({ forfeits }, kind, count) {
   const lost = forfeits[kind] ?? 0;
   const what = `It ${causeOf(kind)} in ${counted(count, "game")}`;
   if (lost >= count) return `${what}.`;
-  return `${what}, and lost ${lost} of them for that. In the rest, the game was over or its opponent had failed first.`;
+  return `${what}, and forfeited ${lost} of them. In the others, the game was already over or the opponent had failed first.`;
 }
 
 /** @param {Entry} entry @param {Game[]} losses */

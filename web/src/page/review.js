@@ -54,7 +54,9 @@ export class Review {
           this.report = answer;
           this.isAsking = false;
         } else {
-          this.status = answer.ahead ? `Waiting for ${answer.ahead} more to be reviewed…` : "Thinking about each move…";
+          this.status = answer.ahead
+            ? `Waiting for other reviews to finish (${answer.ahead} ahead)…`
+            : "Thinking about each move…";
         }
       } catch (error) {
         this.status = explain(error);

@@ -63,8 +63,8 @@ export function bracket(rounds) {
     html("h2", {}, winner ? `${winner} wins` : "Bracket"),
     scroller("Bracket", ties > 8 ? "bracket dense" : "bracket", `--ties: ${ties};`, rounds.map(column)),
     footnote(
-      "A level pairing is played again. If it is still level, the better seed goes through",
-      hasSeedWin ? ", marked *." : ".",
+      "A tied pairing is played again. If it is still tied, the better seed advances",
+      hasSeedWin ? " and is marked *." : ".",
     ),
   );
 }

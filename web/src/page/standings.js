@@ -21,13 +21,14 @@ const ROWS_IN_SIGHT = 30;
 /** How each format ranks its entrants. @type {Record<string, string>} */
 const ORDER = {
   "round-robin":
-    "Places go by points, then by the tie-break, then by wins. A win is 1 point and a draw ½. The tie-break (Sonneborn-Berger) adds up the points taken from each opponent, times that opponent's total.",
+    "Entrants are ranked by points, then by the tie-break, then by wins. A win scores 1 and a draw ½. The tie-break (Sonneborn-Berger) multiplies the points scored against each opponent by that opponent's total, and adds up the results.",
   swiss:
-    "Places go by points, then by Buchholz, which adds up the opponents' points, then by Sonneborn-Berger. A win is 1 point and a draw ½. The games of a bye count as drawn.",
-  knockout: "Places go by the round reached.",
-  gauntlet: "Places go by the share of the points taken from the challenger. The challenger's own share counts as 50%.",
+    "Entrants are ranked by points, then by Buchholz, then by Sonneborn-Berger. A win scores 1 and a draw ½. Buchholz is the sum of the opponents' points. A bye (a round with no opponent) counts as drawn games.",
+  knockout: "Entrants are ranked by the round that they reached.",
+  gauntlet:
+    "Entrants are ranked by their percentage score against the challenger. The challenger is ranked as if it had scored 50%.",
   ladder:
-    "Everyone starts at 1500. The margin is how far a rating may be out, beside those of its opponents. One with a ? is provisional: it needs more games against near opponents.",
+    "Everyone starts at 1500. The margin shows how uncertain a rating is, relative to the opponents' ratings. A rating marked ? is provisional: the player needs more games against opponents of similar strength.",
 };
 
 /** @param {Standing} row */
@@ -153,7 +154,7 @@ export const standingsSection = ({ kind, standings, challenger }) =>
     footnote(ORDER[kind], challenger && ` The challenger is ${challenger}.`),
     standings[0]?.elo !== undefined &&
       footnote(
-        "Elo decides no place. It is strength against the average, and is within its margin 19 times in 20. Entrants in the same tier are too close to rank with confidence.",
+        "Elo estimates strength relative to the average entrant, with a 95% margin of error. It does not affect the places. Entrants in the same tier are too close to rank with confidence.",
       ),
   );
 
@@ -164,7 +165,9 @@ const crosstableSection = (standings) =>
     { id: "crosstable" },
     html("h2", {}, "Crosstable"),
     crosstable(standings),
-    footnote("Each row's points against the entrant of each column's letter. A score leads to its games."),
+    footnote(
+      "Each cell shows the points that the row's entrant scored against the column's entrant. The letters identify the entrants. Select a score to see its games.",
+    ),
   );
 
 /** What a format shows besides its standings or its bracket. @param {Results} results */

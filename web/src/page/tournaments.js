@@ -46,7 +46,7 @@ export function progress(summary) {
       : state !== "open" && `${played.toLocaleString()} of ${counted(games, "game")}`;
   return [
     subtitle([day, terms(summary), counted(entrants, "entrant"), count].filter(Boolean).join(" · ")),
-    paused && subtitle("The server has restarted, and this waits until an entrant logs in."),
+    paused && subtitle("The server has restarted. The tournament is paused until an entrant logs in."),
     kind !== "ladder" &&
       state !== "open" &&
       html("progress", { max: games || 1, value: played, "aria-label": "Games played" }),
@@ -135,6 +135,6 @@ export function tournamentGames(list, name) {
         `${row.name} forfeited ${counted(row.games, "game")} of this tournament unplayed. An unplayed game has no replay.`,
       ),
     ),
-    ...gameList(list, "None has been played, or they are no longer kept."),
+    ...gameList(list, "No games have been played, or the games are no longer stored."),
   ];
 }

@@ -26,7 +26,7 @@ export const CAUSES = {
   late: "was too slow",
   unflushed: "did not flush its output",
   flooded: "printed too much",
-  garbage: "printed something that is no command",
+  garbage: "printed something that is not a command",
   "out-of-turn": "moved out of turn",
   declined: "declined the game",
   resigned: "resigned",

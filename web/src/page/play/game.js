@@ -58,9 +58,9 @@ function whatNext({ seat, intent, nextGameAt, standings }, { result, opponent })
   if (seat.choice.tournament) {
     const place = standings ? placeInWords(standings, seat) : "";
     if (standings && isDone(standings)) return `${prospects(standings, seat)[0]}. ${place}`;
-    if (nextGameAt < Infinity) return `${place} You go on in a moment.`;
+    if (nextGameAt < Infinity) return `${place} Play continues in a moment.`;
     const wait = standings?.fields.wait;
-    return `${place} Tap Next game to play on.${wait ? ` The others wait ${wait} seconds for you, and then you forfeit.` : ""}`;
+    return `${place} Tap Next game to play on.${wait ? ` You forfeit if you keep the others waiting for ${wait} seconds.` : ""}`;
   }
   if (!seat.isWaiting) return intentInWords(opponent, intent);
   return intent === "left" ? `${opponent} has left. Waiting for an opponent…` : `Waiting for ${opponent}…`;
@@ -126,7 +126,7 @@ export function waitingView(tab, { invitation: query, isInvited }, site) {
   const whom = query ? "your friend" : "whoever comes";
   const advice = query
     ? "Whoever sent the link is away from the page, or is playing somebody else. The game starts when they are back."
-    : "The next to ask for the same game plays you, from a browser or a terminal.";
+    : "You will play the next person who asks for the same game, from a browser or a terminal.";
   return html(
     "section",
     { class: "card waiting", "data-key": "waiting" },

@@ -66,7 +66,7 @@ function* identify(tab) {
   if (seat.token && !isBusyGuest && (yield* resume(tab))) return true;
 
   seat.token = (yield "TOKEN").words[1];
-  if (name && !(yield `NAME ${name}`).ok) tab.tell(`Somebody else is ${name} just now.`);
+  if (name && !(yield `NAME ${name}`).ok) tab.tell(`Somebody else is using the name ${name}.`);
   // RESUME of one's own token tells one's name, whatever became of that.
   return yield* resume(tab);
 }

@@ -14,10 +14,13 @@ const TURN_SECONDS = 90;
 const WAIT_SECONDS = 90;
 /** @type {Record<string, [string, string]>} */
 const FORMATS = {
-  swiss: ["Swiss", "Equal scores meet in each round. People may join late."],
+  swiss: ["Swiss", "In each round, players with similar scores meet. People may join late."],
   "round-robin": ["Round robin", "Everyone plays everyone."],
-  knockout: ["Knockout", "Losers drop out. A level pairing is played again, and then goes to whoever joined first."],
-  ladder: ["Ladder", "People come and go, and are rated, until you end it."],
+  knockout: [
+    "Knockout",
+    "Losers drop out. A tied pairing is played again. If it is still tied, whoever joined first advances.",
+  ],
+  ladder: ["Ladder", "Players come and go, and each gets a rating. The ladder runs until you end it."],
 };
 
 /** The fields of the form. @type {Record<string, string>} */
@@ -112,7 +115,7 @@ export function hostFormView(tab, site) {
       html("label", {}, "People you expect", html("input", people)),
       html("p", { id: "estimate", class: "strong", role: "status" }, length()),
       remark(
-        `A move may take up to ${TURN_SECONDS} seconds, and a player has ${WAIT_SECONDS} more to come back for a game. `,
+        `A move may take up to ${TURN_SECONDS} seconds, and an absent player has ${WAIT_SECONDS} seconds to come back for a game. `,
         `So somebody who has wandered off holds the others up for ${(TURN_SECONDS + WAIT_SECONDS) / 60} minutes at most.`,
       ),
       accounts(tab, site),

@@ -138,7 +138,7 @@ function identity({ seat, world }, site, isLoggingOut) {
     html(
       "p",
       {},
-      `The key of ${account.name} is kept in this browser alone. Write it down, to log in elsewhere or after logging out.`,
+      `The key of ${account.name} is stored only in this browser. Write it down: you need it to log in again, here or elsewhere.`,
     ),
     html("details", { id: "key" }, html("summary", {}, "Show the key"), html("code", { class: "name" }, account.key)),
     buttonRow(riskyButton("logOut", "Log out", "I have the key. Forget it here", isLoggingOut)),
@@ -191,7 +191,7 @@ function entries(tournaments, seat) {
     html(
       "p",
       { class: "quiet", hidden: rows.length > 0 && seat.isLoggedIn },
-      rows.length ? "Choose your name first." : "None is open. A private one is entered by its name.",
+      rows.length ? "Choose your name first." : "No tournament is open. To enter a private tournament, type its name.",
     ),
     rows,
     form("enter form", textField("Its name", { name: "name" }), submit("ENTER", "Enter")),
@@ -237,8 +237,8 @@ function joinView(tab, site, tournament) {
     form("name", !seat.isLoggedIn && field, button("accept", attributes, "Join")),
     lacksAccount &&
       remark(
-        "This tournament is for accounts. ",
-        site.can_register && "Join makes an account with this name, and this browser keeps its key.",
+        "This tournament needs an account. ",
+        site.can_register && "Joining makes an account with this name, and stores its key in this browser.",
       ),
     notice(tab),
     !seat.isLoggedIn && loginForm(site),

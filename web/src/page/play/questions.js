@@ -43,7 +43,7 @@ export function clashView({ seat, offer }) {
   const place = tournament ? `the tournament ${tournament}` : "the invitation";
   return question(
     "You have a game running",
-    [`It is against ${seat.game?.opponent}, and its clock runs. To join ${place}, you must resign it.`],
+    [`You are playing ${seat.game?.opponent}, and the clock is running. To join ${place}, you must resign that game.`],
     [
       button("decline", { class: "primary" }, "Back to my game"),
       button("resignAndAccept", { class: "danger" }, "Resign and join"),
@@ -55,8 +55,11 @@ export function clashView({ seat, offer }) {
 export function doubtView({ wish, lostAccount }) {
   const title = wish.type === "login" ? `Log in as ${wish.name}?` : `Make the account ${wish.name}?`;
   const text = lostAccount
-    ? [`This browser will then forget its key of ${lostAccount.name}. Write it down first: `, code(lostAccount.key)]
-    : ["A name has only plain letters and no spaces, and an account keeps its name."];
+    ? [
+        `This browser will then forget the key for ${lostAccount.name}. Write the key down first: `,
+        code(lostAccount.key),
+      ]
+    : ["A name cannot have accents or spaces. An account cannot be renamed later."];
   return question(title, text, [
     button("yes", { class: lostAccount ? "danger" : "primary" }, lostAccount ? "I have the key. Go on" : "Yes"),
     button("no", {}, "No"),

@@ -73,7 +73,7 @@ export function placeInWords(table, seat) {
     return row.words[0] === "1" && !isOver(table) ? "You are still in." : `You are ${place}.${absences(row)}`;
   const unit = points === "1" || points === "0.5" ? "point" : "points";
   const score = rating ? `a rating of ${rating}` : `${halves(Number(points))} ${unit}`;
-  return `You are ${place}, with ${score}.${isSplit(table, row) ? " A tie-break decides among equal points." : ""}${absences(row)}`;
+  return `You are ${place}, with ${score}.${isSplit(table, row) ? " A tie-break separates equal scores." : ""}${absences(row)}`;
 }
 
 /** @param {Table} table @param {string[]} opponents */
@@ -85,7 +85,7 @@ function awaitedGame({ fields, rows }, opponents) {
     playing: `${opponents[0]} is still playing.`,
     ready: "",
   }[status ?? ""];
-  const absence = `${opponents[0]} is not here yet. Once the other games are done, they forfeit within ${fields.wait} seconds.`;
+  const absence = `${opponents[0]} is not here yet. Once the other games are done, they have at most ${fields.wait} seconds to return, or they forfeit.`;
   return [`Next: ${opponents[0]}`, why ?? absence];
 }
 
@@ -96,7 +96,7 @@ function holdUp({ fields: { wait }, rows }) {
   const [games, absent] = [Math.floor(named(["playing"]).length / 2), named(["idle", "away"])];
   if (games) return `${counted(games, "game")} still being played.`;
   return absent.length
-    ? `Not ready: ${listed(absent)}. Whoever has a game to play forfeits within ${wait} seconds.`
+    ? `Not ready: ${listed(absent)}. Anyone whose game is due forfeits unless they are ready within ${wait} seconds.`
     : "";
 }
 
@@ -109,7 +109,10 @@ function awaited(table) {
     case "begin":
       return ["You are in. Waiting for the host to begin…", `${counted(table.rows.length, "entrant")} so far.`];
     case "bye":
-      return [`You have a bye in round ${round} of ${rounds}`, "Its games count as drawn. You play in the next round."];
+      return [
+        `You have a bye in round ${round} of ${rounds}`,
+        "A bye counts as drawn games. You play in the next round.",
+      ];
     case "round":
       if (opponents.length === 1) return [`Next: ${opponents[0]}`, `Waiting for round ${round} to end. ${others}`];
       if (opponents.length) return [`Next: the winner of ${listed(opponents)}`, others];
@@ -145,9 +148,12 @@ export function prospects(table, seat) {
   if (paused) return ["The server has restarted", "Play goes on when the others are back."];
   if (waiting === "end") return awaited(table);
   if (!seat.isWaiting && ownRow(table, seat)?.fields.status !== "ready")
-    return ["Are you ready?", "You get no game until you say so, and you forfeit if the others have to wait."];
+    return [
+      "Are you ready?",
+      "Your game cannot start until you are ready. You forfeit if you keep the others waiting.",
+    ];
 
   const [headline, details] = awaited(table);
   const limit = wait ? ` If you are away then, you have ${wait} seconds to come back.` : "";
-  return [headline, `${details} Keep this page open: it sounds when your game is ready.${limit}`.trim()];
+  return [headline, `${details} Keep this page open: it beeps when your game is ready.${limit}`.trim()];
 }

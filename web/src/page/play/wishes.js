@@ -171,7 +171,7 @@ export function* learnKind(choice) {
 /** The name that a typed one comes to. @param {Tab} tab @param {string} typed */
 function usable(tab, typed) {
   const name = plainName(typed);
-  if (!name) tab.tell("A name needs some of the letters A to Z, or digits.");
+  if (!name) tab.tell("A name needs at least one letter from A to Z, or a digit.");
   return name;
 }
 
@@ -183,7 +183,7 @@ function* rename(tab, typed) {
   tab.seat.name = name;
   tab.store("name", name);
   if (name === typed.trim()) tab.news.push(`You are now ${name}.`);
-  else tab.tell(`A name cannot have spaces, accents or most signs, so you are ${name}.`);
+  else tab.tell(`A name cannot have spaces, accents or most punctuation, so you are ${name}.`);
   return true;
 }
 

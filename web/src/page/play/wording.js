@@ -24,19 +24,20 @@ const PLAIN_LETTERS = {
 
 /** By a command and its error's code, or else by the code alone. @type {Record<string, string | undefined>} */
 const REFUSALS = {
-  "LOGIN denied": "That is not the key of that name.",
-  "LOGIN limit": "That is not the key of that name.",
+  "LOGIN denied": "That key does not match that name.",
+  "LOGIN limit": "That key does not match that name.",
   "LOGIN bad-argument": "A key is 32 letters and digits. Check the name too.",
   "REGISTER denied": "This server's operator makes the accounts. Ask them for a key.",
   "REGISTER limit": "Too many accounts have been made from your network. Try again later.",
   "NAME name-taken": "That name is not free. Pick another, or log in if it is your account.",
   "REGISTER name-taken": "That name is not free. Pick another, or log in if it is your account.",
   "HOST name-taken": "A tournament of that name is under way. Pick another name.",
-  "HOST bad-argument": "A name needs some of the letters A to Z, or digits.",
+  "HOST bad-argument": "A name needs at least one letter from A to Z, or a digit.",
   "ENTER name-taken": "Somebody in that tournament has your name. Pick another.",
   "ENTER not-found": "No tournament of that name is open.",
   "ENTER bad-argument": "No tournament of that name is open.",
-  "bad-argument": "There is no such game. A side is 3 to 26 cells, and a line from 3 up to the longer side.",
+  "bad-argument":
+    "There is no such game. Each side of the board must be 3 to 26 cells. A winning line must be at least 3 cells, and fit on the board.",
   mismatch: "Your friend is waiting for another kind of game. Ask them for a new link.",
   "in-game": "Finish your game first.",
   "no-game": "That game is over.",
@@ -101,5 +102,5 @@ export const intentInWords = (opponent, intent) =>
   ({ again: `${opponent} wants another game.`, left: `${opponent} has left.` })[intent] ?? "";
 
 export const ULTIMATE_RULE =
-  "Win three small boards in a row. The place of your cell in its small board is the small board in which your " +
-  "opponent must play next. If that one is won or full, they may play in any open one.";
+  "Win three small boards in a row. Your cell picks your opponent's next board: a top-left cell sends them to " +
+  "the top-left board. If that board is won or full, they may play in any open board.";
