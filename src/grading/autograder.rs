@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 use serde_json::json;
 
 use crate::check::CheckReport;
@@ -12,7 +12,7 @@ use crate::check::CheckReport;
 pub fn write_gradescope(path: &Path, report: &CheckReport) -> anyhow::Result<()> {
     let score = report.mark.with_context(|| {
         format!(
-            "{} is not written, so that the student gets no mark for this machine's fault",
+            "{} was not written, because a fault of this machine prevented grading. Fix the fault, then run the check again",
             path.display()
         )
     })?;
@@ -38,5 +38,10 @@ pub fn write_gradescope(path: &Path, report: &CheckReport) -> anyhow::Result<()>
         fs::create_dir_all(path.parent().unwrap_or(path))?;
         fs::write(path, format!("{results:#}\n"))
     };
-    write().with_context(|| format!("cannot write {}", path.display()))
+    write().map_err(|error| {
+        anyhow!(
+            "cannot write {}: {error}. Give --gradescope the path of a file that you can write",
+            path.display()
+        )
+    })
 }

@@ -31,13 +31,13 @@ pub struct ClassRecord {
     pub stage: GradeStage,
 }
 
-/// How a grade stands to the files that are in the download now.
+/// How a grade relates to the files that are in the download now.
 #[derive(Clone, Copy, PartialEq)]
 pub enum GradeStage {
     /// Only the files have been read.
     Listed,
     Graded,
-    /// The grade is of files that have changed since.
+    /// The files have changed since they were graded.
     Outdated,
     /// The download no longer has the submission.
     Withdrawn,
@@ -63,7 +63,7 @@ impl Class {
         Ok(class)
     }
 
-    /// The submissions as a sandbox needs to know them.
+    /// Describes the submissions to the sandbox, so that it shows the toolchains that they need.
     pub fn launch(&self) -> Launch {
         let build = Some(self.tools.iter().cloned().collect());
         Launch { name: "a submission".into(), command: Vec::new(), folder: None, build }
@@ -75,7 +75,7 @@ impl Class {
         for (key, earlier) in stored.iter().flat_map(|(_, grade)| &grade.terms) {
             if let Some(now) = terms.get(key).filter(|now| *now != earlier) {
                 bail!(
-                    "those marks were given with {key} = {earlier}, and this run has {now}. \
+                    "the marks in the results directory were given with {key} = {earlier}, but this run has {key} = {now}. \
                      Use the same terms, or name another directory with --out"
                 );
             }
@@ -109,7 +109,7 @@ impl Class {
         }
     }
 
-    /// The number of the submission of the student whom `text` names, in any way that `marks.csv` does.
+    /// Finds a student's submission by the `name`, `source_name` or `source_id` in `marks.csv`.
     pub fn find(&self, text: &str) -> anyhow::Result<usize> {
         let (text, spelled) = (text.trim().to_lowercase(), NameMapper::nearest(text));
         let (mut named, mut alike) = (BTreeSet::new(), BTreeSet::new());
@@ -127,13 +127,13 @@ impl Class {
         match found[..] {
             [only] => Ok(only),
             [] => bail!(
-                "--only: the download has no student named {}. --list shows the names",
+                "--only: the download has no student named {}. To see the names, use --list instead of --only",
                 shown(&text)
             ),
             _ => {
                 let names = found.iter().map(|&number| self.records[number].names[0].as_str());
                 bail!(
-                    "--only: {} could be any of {}. Use one of those names",
+                    "--only: {} matches several students: {}. Use one of these names",
                     shown(&text),
                     a_few(&Vec::from_iter(names))
                 )

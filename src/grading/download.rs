@@ -1,8 +1,9 @@
-//! A course system's download, with every entry at its top given to a student or listed as ignored.
+//! A course system's download. Each top-level entry is assigned to a student or listed as ignored.
 
 use std::collections::{BTreeMap, HashSet};
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::{fmt, fs, io};
+use std::{fmt, io};
 
 use anyhow::{Context, anyhow, ensure};
 use serde::Serialize;
@@ -29,7 +30,7 @@ pub struct Download {
     _unpacked: Option<TempDir>,
 }
 
-/// An entry of a download that is no student's.
+/// An entry of a download that does not belong to any student.
 #[derive(Clone, Serialize)]
 pub struct Ignored {
     pub name: String,
@@ -39,10 +40,15 @@ pub struct Ignored {
 impl Download {
     /// Reads a directory or an archive, in the `named` layout or else in the layout that its names show.
     pub fn open(path: &Path, named: Option<DownloadLayout>) -> anyhow::Result<Download> {
+        let advice = "Name the zip file from your course system, or a directory with one directory or file for each student";
+        let found = path.metadata().and_then(|found| {
+            if found.is_dir() { fs::read_dir(path).map(drop) } else { File::open(path).map(drop) }
+        });
+        found.map_err(|error| anyhow!("cannot read {}: {error}. {advice}", path.display()))?;
         let download = Download::read(path, named).with_context(|| path.display().to_string())?;
         ensure!(
             !download.hand_ins.is_empty(),
-            "{} holds no submission. Name your course system's zip file, or a directory that has a directory or a file for each student",
+            "{} contains no submissions. {advice}",
             path.display()
         );
         Ok(download)
@@ -54,7 +60,7 @@ impl Download {
         if !path.metadata()?.is_dir() {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             let (packing, stem) = Packing::of(&name).unwrap_or((Packing::Zip, &name));
-            let target = sys::private_temp_dir().context(NO_ROOM)?;
+            let target = sys::private_temp_dir().map_err(no_room)?;
             let allowance = &mut Allowance { files: MAX_FILES, bytes: MAX_GIB << 30 };
             let left_out = unpack(path, packing, target.path(), allowance).map_err(in_words)?;
             ignored.extend(left_out.into_iter().map(|(name, why)| Ignored { name, why }));
@@ -67,7 +73,7 @@ impl Download {
         let claims = layout.claims(&entries, named.is_some())?;
         ensure!(
             layout == DownloadLayout::Plain || claims.of_entries.iter().any(Option::is_some),
-            "none of its names is in {layout}'s layout. Leave out --layout, or name another"
+            "no file name in the download fits the {layout} layout. Leave out --layout, or choose another layout"
         );
 
         let mut parts: BTreeMap<Vec<Student>, Vec<(Claim, PathBuf)>> = BTreeMap::new();
@@ -76,14 +82,19 @@ impl Download {
         for (entry, claim) in entries.into_iter().zip(claims.of_entries) {
             match claim {
                 Some(claim) if claim.students.is_empty() => {
-                    ignored.push(Ignored { name: entry.name, why: "it only names the students" });
+                    ignored.push(Ignored {
+                        name: entry.name,
+                        why: "it is the list of students, not a submission",
+                    });
                 }
                 Some(claim) => {
                     parts.entry(claim.students.clone()).or_default().push((claim, entry.path))
                 }
                 None if is_plain_submission(&entry) => unclaimed.push(entry),
-                None => ignored
-                    .push(Ignored { name: entry.name, why: "it is no program, and no student's" }),
+                None => ignored.push(Ignored {
+                    name: entry.name,
+                    why: "it is not a program, and its name matches no student",
+                }),
             }
         }
         let mut taken: HashSet<_> =
@@ -108,21 +119,25 @@ impl fmt::Display for Download {
     }
 }
 
-const NO_ROOM: &str = "cannot unpack it in the temporary directory. Make room there, or set TMPDIR to another directory";
+fn no_room(error: io::Error) -> anyhow::Error {
+    anyhow!(
+        "cannot unpack the download in the temporary directory: {error}. Free some space there, or set TMPDIR to another directory"
+    )
+}
 
 fn in_words(error: UnpackError) -> anyhow::Error {
     match error {
         UnpackError::Unreadable(why) => {
             anyhow!(
-                "it is no zip file, or is damaged ({why}). Download it again, or unpack it yourself and name the directory"
+                "the file is not a zip or tar archive, or is damaged ({why}). Download the submissions again, or put them in a directory and name that directory"
             )
         }
         UnpackError::TooLarge => {
             anyhow!(
-                "it holds more than {MAX_FILES} files or {MAX_GIB} GiB. Unpack it yourself, and name the directory"
+                "the archive contains more than {MAX_FILES} files or {MAX_GIB} GiB. Unpack the archive yourself, and name the unpacked directory"
             )
         }
-        UnpackError::Disk(error) => anyhow!(error).context(NO_ROOM),
+        UnpackError::Disk(error) => no_room(error),
     }
 }
 
@@ -157,19 +172,23 @@ fn entries_of_class(
     for (outer, passed_over) in levels {
         ignored.extend(passed_over);
         let beside = outer.into_iter().filter(|entry| !entry.is_directory);
-        ignored.extend(
-            beside.map(|entry| Ignored {
-                name: entry.name,
-                why: "it is beside the class's directory",
-            }),
-        );
+        ignored.extend(beside.map(|entry| Ignored {
+            name: entry.name,
+            why: "it is outside the directory that contains the submissions",
+        }));
     }
     ignored.extend(passed_over);
     Ok(entries)
 }
 
 /// The entries of a directory that may be students', and the other entries.
-fn listing(directory: &Path) -> io::Result<(Vec<TopEntry>, Vec<Ignored>)> {
+fn listing(directory: &Path) -> anyhow::Result<(Vec<TopEntry>, Vec<Ignored>)> {
+    read_listing(directory).map_err(|error| {
+        anyhow!("cannot read {}: {error}. Check the directory's permissions", directory.display())
+    })
+}
+
+fn read_listing(directory: &Path) -> io::Result<(Vec<TopEntry>, Vec<Ignored>)> {
     let entry =
         |(name, path): (String, PathBuf)| TopEntry { name, is_directory: path.is_dir(), path };
     let entries: Vec<_> = files::entries(directory)?.into_iter().map(entry).collect();
@@ -180,9 +199,9 @@ fn listing(directory: &Path) -> io::Result<(Vec<TopEntry>, Vec<Ignored>)> {
         if !paths.contains(&other.path()) {
             let name = files::escaped(&other.file_name().to_string_lossy());
             let why = if files::is_clutter(&name) {
-                "a system or a tool made it"
+                "it was made by an operating system or a tool"
             } else {
-                "it is a link"
+                "it is a symbolic link"
             };
             others.push(Ignored { name, why });
         }

@@ -14,7 +14,8 @@ use crate::runner::Student;
 /// The settings that a mark depends on, by their keys in the terms file.
 pub type GradingTerms = BTreeMap<String, String>;
 
-/// One submission's grade, or before its games, what its files show. A results directory stores this.
+/// One submission's grade, as a results directory stores it. Until the bot has been run, the grade
+/// holds only what the files show.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Grade {
     pub students: Vec<Student>,
@@ -82,7 +83,8 @@ impl Grade {
         }
     }
 
-    /// Whether the file that ran played no marked game, while an archive beside it stayed packed.
+    /// Whether the real bot may be in an archive that was not unpacked, since the file that ran
+    /// failed before any game that counts for the mark.
     pub(super) fn may_have_missed_the_bot(&self) -> bool {
         let has_archive = self.layout.unused.iter().any(|name| is_archive(name.as_ref()));
         has_archive && self.marking.is_some() && self.failure.is_some() && self.scores.is_empty()
@@ -94,7 +96,7 @@ impl Grade {
     }
 }
 
-/// What a results directory knows a submission by.
+/// The key under which a results directory stores a submission.
 pub fn key_of(students: &[Student]) -> String {
     let key =
         |Student { name, id }: &Student| format!("{name}/{}", id.as_deref().unwrap_or_default());

@@ -5,6 +5,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
+use anyhow::anyhow;
 use tokio_util::sync::CancellationToken;
 
 use super::grade::{Grade, GradingTerms};
@@ -26,7 +27,7 @@ pub struct Grader {
     pub program: Program,
     pub recipe: Option<Recipe>,
     pub build_time: Duration,
-    /// The most submissions at once.
+    /// How many submissions are graded at once.
     pub concurrency: usize,
 }
 
@@ -48,13 +49,20 @@ impl Grader {
             for core in 0..self.concurrency.min(hand_ins.len()) {
                 let sender = sender.clone();
                 // Each bot has a thread, so that no other bot's review or build holds up its clock.
-                thread::Builder::new().name("grader".into()).spawn_scoped(scope, move || {
-                    while let Some(&(number, hand_in)) =
-                        hand_ins.get(next.fetch_add(1, Ordering::Relaxed))
-                        && let Some(outcome) = self.grade(hand_in, core, stop)
-                        && sender.send((number, outcome)).is_ok()
-                    {}
-                })?;
+                thread::Builder::new()
+                    .name("grader".into())
+                    .spawn_scoped(scope, move || {
+                        while let Some(&(number, hand_in)) =
+                            hand_ins.get(next.fetch_add(1, Ordering::Relaxed))
+                            && let Some(outcome) = self.grade(hand_in, core, stop)
+                            && sender.send((number, outcome)).is_ok()
+                        {}
+                    })
+                    .map_err(|error| {
+                        anyhow!(
+                            "cannot start a thread for grading: {error}. Try a lower --concurrency"
+                        )
+                    })?;
             }
             drop(sender);
             graded

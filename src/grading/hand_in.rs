@@ -1,4 +1,4 @@
-//! What one student has handed in, and the project that it comes to.
+//! What one student has handed in, and the project that is built from those files.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -24,12 +24,12 @@ pub struct HandIn {
     pub is_late: Option<bool>,
     /// The path that the course system wants for the feedback, in a zip file.
     pub feedback_path: Option<String>,
-    /// The earliest first.
+    /// The entries, with the earliest first.
     parts: Vec<(Claim, PathBuf)>,
     merges_uploads: bool,
 }
 
-/// The files that count of a hand-in.
+/// The files of a hand-in that are graded.
 pub struct Submission {
     pub project: Project,
     /// What has been decided or left out, for the teacher and the student.
@@ -65,7 +65,7 @@ impl HandIn {
         };
         let files = match (files, self.parts.iter().find_map(remark_of)) {
             (Ok(files), Some(remark)) if files.is_empty() => {
-                Err(FailureKind::Empty.with(format!("the submission is {remark}, and has no file")))
+                Err(FailureKind::Empty.with(format!("the submission is {remark}, not a file")))
             }
             (files, _) => files.and_then(files::checked),
         };
@@ -95,11 +95,11 @@ impl Gatherer {
     fn latest_attempt(&mut self, parts: &[(Claim, PathBuf)]) -> Result<Vec<SourceFile>, Failure> {
         let attempts: Vec<_> = parts.chunk_by(|(a, _), (b, _)| a.order == b.order).collect();
         if parts.len() > 1 && parts[0].0.order.is_none() {
-            let why = "the latest attempt is unknown, because the dates are not in English. Unzip the download, and delete this student's earlier attempts";
+            let why = "the latest attempt is unknown, because the dates in the download are not in English. Unzip the download, and delete this student's earlier attempts";
             return Err(unusable(why.into()));
         }
         if attempts.len() > 1 {
-            self.notes.push(format!("only the latest of {} attempts counts", attempts.len()));
+            self.notes.push(format!("only the latest of {} attempts is used", attempts.len()));
         }
         let mut files = BTreeMap::new();
         for part in attempts.last().copied().unwrap_or_default() {
@@ -116,12 +116,12 @@ impl Gatherer {
                 Ok(upload) => {
                     files.extend(upload.into_iter().map(|file| (file.name.clone(), file)))
                 }
-                // Older work must not pass for a later upload that cannot be read.
+                // If the latest upload cannot be read, older work must not be graded in its place.
                 Err(failure) if number == parts.len() || failure.is_machines_fault() => {
                     return Err(failure);
                 }
                 Err(failure) => {
-                    self.notes.push(format!("an earlier upload is left out ({failure})"))
+                    self.notes.push(format!("an earlier upload was ignored ({failure})"))
                 }
             }
         }
@@ -165,30 +165,30 @@ impl Gatherer {
     ) -> Result<Vec<SourceFile>, Failure> {
         let name = archive.shown();
         let refusal =
-            |why: &str| unusable(format!("{name} {why}. Hand in a new zip file of the code"));
+            |why: &str| unusable(format!("{name} {why}. Submit a new zip file of the code"));
         let no_room =
             |error| FailureKind::Machine.with(format!("{name} cannot be unpacked ({error})"));
         let (packing, _) = Packing::of(&name)
-            .ok_or_else(|| refusal("is no zip or tar.gz file, so it cannot be unpacked"))?;
+            .ok_or_else(|| refusal("is not a zip, tar or tar.gz file, so it cannot be unpacked"))?;
         if depth == MAX_DEPTH {
             return Err(refusal(&format!(
-                "is within {MAX_DEPTH} other archives, which is too deep"
+                "is nested inside {MAX_DEPTH} other archives, which is too deep"
             )));
         }
 
         let target = sys::private_temp_dir().map_err(no_room)?;
         let left_out = unpack(&archive.path, packing, target.path(), &mut self.allowance);
         let left_out = left_out.map_err(|error| match error {
-            UnpackError::Unreadable(why) => {
-                refusal(&format!("cannot be unpacked, and may be damaged or locked ({why})"))
-            }
+            UnpackError::Unreadable(why) => refusal(&format!(
+                "cannot be unpacked, and may be damaged or password-protected ({why})"
+            )),
             UnpackError::TooLarge => files::too_large(),
             UnpackError::Disk(error) => no_room(error),
         })?;
         if !left_out.is_empty() {
             let names: Vec<_> =
                 left_out.iter().map(|(name, why)| format!("{name} ({why})")).collect();
-            self.notes.push(format!("left out of {name}: {}", a_few(&names)));
+            self.notes.push(format!("not unpacked from {name}: {}", a_few(&names)));
         }
         let files = files::under(target.path(), |_| false)?;
         self.unpacked.push(target);
@@ -210,7 +210,8 @@ fn has_code(files: &[SourceFile]) -> bool {
     files.iter().any(|file| is_code(&file.name) || file.name.ends_with("run.sh"))
 }
 
-/// Leaves out a file that has the name of a directory. In this order, such a directory's files come next.
+/// Leaves out a file that has the same name as a directory. The paths are sorted, so the directory's
+/// files come directly after that file.
 fn without_conflicts(files: BTreeMap<PathBuf, SourceFile>) -> Vec<SourceFile> {
     let mut kept: Vec<SourceFile> = Vec::new();
     for file in files.into_values() {

@@ -77,17 +77,18 @@ impl MarkTable {
             let twins = twins.filter(|_| record.stage != GradeStage::Withdrawn);
             let has_unused = !grade.layout.unused.is_empty();
             let likeness = if digest.is_some_and(|it| starters.contains(&it.bare)) {
-                Some("the program is the untouched starter".into())
+                Some("the program is the unchanged starter bot".into())
             } else {
-                let guess = if has_unused { ", and is probably the untouched starter" } else { "" };
+                let guess =
+                    if has_unused { " and is probably the unchanged starter bot" } else { "" };
                 twins.filter(|it| it.len() > 1).map(|it| identical_to(it, number, class) + guess)
             };
             let doubt = likeness.or(grade
                 .may_have_missed_the_bot()
-                .then(|| "the bot may be in the archive".into()));
+                .then(|| "the real bot may be in the unused archive".into()));
             let is_withheld = doubt.is_some() && has_unused;
             let doubt =
-                doubt.map(|it| it + if has_unused { ", so you decide the mark" } else { "" });
+                doubt.map(|it| it + if has_unused { ", so you must decide the mark" } else { "" });
             let note = notes_on(record, doubt, is_withheld, is_listing).join("; ");
             let score =
                 |level: &Level| (column_of(*level), grade.scores.get(&level.to_string()).copied());
@@ -155,7 +156,7 @@ fn identical_to(twins: &[usize], own: usize, class: &Class) -> String {
         0 => String::new(),
         count => format!(" and {count} more"),
     };
-    format!("the program is identical to that of {}{more}", names.join(", "))
+    format!("the program is identical to the program of {}{more}", names.join(", "))
 }
 
 /// What the teacher should know of a submission, the most important first.
@@ -171,30 +172,30 @@ fn notes_on(
             notes.push("not graded yet".into())
         }
         GradeStage::Listed if grade.failure.is_none() && grade.code_digest.is_none() => {
-            notes.push("the build will choose among several files".into())
+            notes.push("several files could start the bot, and the build will choose one".into())
         }
         GradeStage::Outdated => notes.push(
-            "this mark is of an earlier submission, and --resume grades the new files".into(),
+            "this mark is for an earlier submission (use --resume to grade the new files)".into(),
         ),
-        GradeStage::Withdrawn => notes.push("the download no longer has this submission".into()),
+        GradeStage::Withdrawn => notes.push("this submission is no longer in the download".into()),
         GradeStage::Listed | GradeStage::Graded => {}
     }
     if let Some(failure) = &grade.failure {
         let cause = failure.cause.replace(char::is_control, " ");
         notes.push(match grade.forfeits {
             0 => cause,
-            1 => format!("it forfeited 1 game: {cause}"),
-            count => format!("it forfeited {count} games, the first because {cause}"),
+            1 => format!("the bot forfeited 1 game: {cause}"),
+            count => format!("the bot forfeited {count} games, the first because {cause}"),
         });
     }
     if !grade.layout.unused.is_empty() {
-        notes.push(format!("unused source: {}", a_few(&grade.layout.unused)));
+        notes.push(format!("unused source files: {}", a_few(&grade.layout.unused)));
     }
     notes.extend(doubt);
     let marks = grade.marking.iter().flat_map(|marking| &marking.0).filter(|_| !is_withheld);
     let close: Vec<_> = marks.filter(|it| it.borderline).map(|it| &*it.requirement).collect();
     if !close.is_empty() {
-        notes.push(format!("borderline for {}", close.join(" and ")));
+        notes.push(format!("borderline score for {}", close.join(" and ")));
     }
     notes.extend(grade.notes.iter().cloned());
     notes

@@ -1,10 +1,11 @@
 //! The directory in which `noughts grade` keeps its grades, and writes the marks and the feedback.
 
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{anyhow, bail, ensure};
 use tempfile::TempDir;
 use zip::write::SimpleFileOptions;
 
@@ -28,17 +29,21 @@ pub const GRADEBOOK_CSV: &str = "gradebook.csv";
 pub struct GradeDirectory {
     path: PathBuf,
     database: Database,
-    _temporary: Option<TempDir>,
+    temporary: Option<TempDir>,
 }
 
 impl GradeDirectory {
     /// A directory that is removed when the run ends.
     pub fn temporary() -> anyhow::Result<GradeDirectory> {
         let directory =
-            sys::private_temp_dir().context("cannot write in the temporary directory")?;
+            sys::private_temp_dir().map_err(|error| {
+                anyhow!(
+                    "cannot write in the temporary directory: {error}. Set TMPDIR to a directory that you can write in"
+                )
+            })?;
         let (path, database) =
             (directory.path().into(), open_database(&directory.path().join(DATABASE_NAME))?);
-        Ok(GradeDirectory { path, database, _temporary: Some(directory) })
+        Ok(GradeDirectory { path, database, temporary: Some(directory) })
     }
 
     /// Takes a directory for the grades of `class`, unless that would replace somebody's file.
@@ -48,6 +53,9 @@ impl GradeDirectory {
         class: &Class,
         warn: fn(Warning),
     ) -> anyhow::Result<GradeDirectory> {
+        if let Some(file) = path.ancestors().find(|it| it.is_file()) {
+            bail!("{} is a file, not a directory. Name a directory with --out", file.display());
+        }
         let names = class.records.iter().flat_map(|record| &record.names);
         let mut paths: Vec<_> = names.map(feedback_path).collect();
         paths.extend([MARKS_CSV, FEEDBACK_ZIP, GRADEBOOK_CSV, STAGING].map(String::from));
@@ -55,7 +63,7 @@ impl GradeDirectory {
         if db.exists() {
             ensure!(
                 is_resumed,
-                "{} holds earlier marks. Add --resume, or name another directory",
+                "{} already contains marks. Add --resume to keep them and grade the rest, or name another directory with --out",
                 path.display()
             );
         } else {
@@ -63,19 +71,29 @@ impl GradeDirectory {
             if is_resumed {
                 warn(Warning::NothingToResume(db.clone()));
             }
-            fs::create_dir_all(path).with_context(|| format!("cannot make {}", path.display()))?;
+            fs::create_dir_all(path).map_err(|error| {
+                anyhow!(
+                    "cannot create the directory {}: {error}. Name another directory with --out",
+                    path.display()
+                )
+            })?;
         }
 
         let mut database = open_database(&db)?;
-        let own = database.run_files()?;
+        let own = database.run_files().map_err(|error| unreadable(path, error))?;
         wanted.ensure_free(path, &own)?;
-        wanted.claim(own, &mut database)?;
-        Ok(GradeDirectory { path: path.into(), database, _temporary: None })
+        wanted.claim(own, &mut database).map_err(|error| {
+            anyhow!(
+                "cannot write {}: {error}. Check the free disk space, or name another directory with --out",
+                db.display()
+            )
+        })?;
+        Ok(GradeDirectory { path: path.into(), database, temporary: None })
     }
 
     /// The grades that earlier runs have saved, each with its key.
     pub fn grades(&self) -> anyhow::Result<Vec<(String, Grade)>> {
-        self.database.run_grades().map_err(|error| anyhow!("cannot read {DATABASE_NAME}: {error}"))
+        self.database.run_grades().map_err(|error| unreadable(&self.path, error))
     }
 
     /// Keeps a grade, and what its check has found, for later runs. A fault of this machine is not
@@ -84,12 +102,13 @@ impl GradeDirectory {
         if grade.is_machines_fault() {
             return Ok(());
         }
-        self.database.set_run_grade(&key_of(&grade.students), grade, findings).map_err(|error| {
-            anyhow!(
-                "cannot write in {}: {error}. Make room on that disk, and add --resume",
-                self.path.display()
-            )
-        })
+        let advice = match self.temporary {
+            Some(_) => "Free some space on that disk, or set TMPDIR to another directory",
+            None => "Free some space on that disk, then run the command again with --resume",
+        };
+        self.database
+            .set_run_grade(&key_of(&grade.students), grade, findings)
+            .map_err(|error| anyhow!("cannot write in {}: {error}. {advice}", self.path.display()))
     }
 
     /// The feedback for the student of `row`.
@@ -98,7 +117,7 @@ impl GradeDirectory {
     }
 
     /// Writes the marks, the feedback and any `gradebook`, in place of the earlier files. Returns
-    /// the students whose feedback the course system cannot take in a zip file, if it takes any.
+    /// the students who are left out of `feedback.zip`, or `None` if no zip file is written.
     pub fn publish(
         &mut self,
         class: &Class,
@@ -125,14 +144,21 @@ impl GradeDirectory {
                 }
                 Ok(())
             });
-        let cannot = || {
-            format!(
-                "cannot write in {}. The grades are kept: fix that, and add --resume",
+        let cannot = |error| {
+            anyhow!(
+                "cannot write the results in {}: {error:#}. The marks so far are saved. Fix the error, then run the command again with --resume",
                 self.path.display()
             )
         };
-        published.with_context(cannot).map(|()| unzipped)
+        published.map_err(cannot).map(|()| unzipped)
     }
+}
+
+fn unreadable(directory: &Path, error: impl Display) -> anyhow::Error {
+    anyhow!(
+        "cannot read the earlier marks in {}: {error}. To grade the class again, name another directory with --out",
+        directory.join(DATABASE_NAME).display()
+    )
 }
 
 fn feedback(database: &Database, class: &Class, row: &MarkRow) -> anyhow::Result<String> {

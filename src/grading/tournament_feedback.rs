@@ -1,4 +1,4 @@
-//! What each student is told of their own entry in a tournament. Of other entries they learn only the names.
+//! Each student's feedback on a tournament. The feedback reveals only the names of other entries.
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
@@ -102,11 +102,15 @@ impl Feedback {
     ) -> Result<String, fmt::Error> {
         let mut text = format!("{}, on {}\n", row.standing.name, report.game);
         if !report.finished {
-            text += "The tournament is not over, and this is how it stands.\n";
+            text += "The tournament is not finished. These are the results so far.\n";
         }
         match &row.set_aside {
             Some(why) => {
-                writeln!(text, "\nYour entry was set aside, and played no game: {}", why.failure)?;
+                writeln!(
+                    text,
+                    "\nYour entry was set aside and played no games.\nReason: {}",
+                    why.failure
+                )?;
                 let stderr = if why.was_tried { &why.stderr } else { "" };
                 write_evidence(&mut text, why.failure.line.as_deref(), stderr)?;
             }
@@ -117,7 +121,7 @@ impl Feedback {
             }
         }
         if let Some(log) = build_log.filter(|log| !log.is_empty()) {
-            writeln!(text, "\nBuild\n{}", quoted(log.lines()))?;
+            writeln!(text, "\nBuild log\n{}", quoted(log.lines()))?;
         }
         Ok(text)
     }
@@ -136,7 +140,7 @@ impl Feedback {
                 continue;
             };
             if *kind == FailureKind::Printed {
-                writeln!(text, "\nA note, which cost you no game: {failure}")?;
+                writeln!(text, "\nNote (this did not cost you a game): {failure}")?;
                 continue;
             }
             let count = row.failures.get(kind).map_or(1, |failures| failures.count);
@@ -174,11 +178,14 @@ impl Feedback {
             writeln!(text, "\nGame {}, which you lost as {side} to {opponent}", game.heading.id)?;
             write_address(text, &game.heading)?;
             let Ok(subject) = Subject::of_record(game, *given) else { continue };
-            writeln!(text, "For a longer look: {}", review::command_for(&subject.game))?;
+            writeln!(text, "For a full review, run: {}", review::command_for(&subject.game))?;
             let Some(time) = review_time else { continue };
             match review::review(&subject, &Effort::lasting(time)).turning_point() {
                 Some(point) => write!(text, "{point}")?,
-                None => writeln!(text, "It has no turning point: no move of yours cost much.")?,
+                None => writeln!(
+                    text,
+                    "This game has no turning point: none of your moves was a big mistake."
+                )?,
             }
         }
         Ok(())
@@ -199,11 +206,11 @@ fn write_results(text: &mut String, row: &EntryRow, report: &TournamentReport) -
         writeln!(text, "You had no opponent in {byes} of the rounds. Those games count as drawn.")?;
     }
     if let (Some(elo), Some(margin)) = (row.elo, row.elo_margin) {
-        writeln!(text, "Your Elo is {elo:+} ± {margin}, against an average of 0.")?;
+        writeln!(text, "Your Elo rating is {elo:+} ± {margin}. The average rating is 0.")?;
     }
     for (level, name) in &report.house {
         if let Some(score) = report.score_against(row, name) {
-            writeln!(text, "Against the house's {level}, you scored {:.0}%.", 100.0 * score)?;
+            writeln!(text, "Against the {level} house bot, you scored {:.0}%.", 100.0 * score)?;
         }
     }
     Ok(())
@@ -213,15 +220,15 @@ fn write_address(
     text: &mut String,
     GameHeading { id, names: [x, o], .. }: &GameHeading,
 ) -> fmt::Result {
-    writeln!(text, "In the report: index.html?player={x}&opponent={o}&game={id}")
+    writeln!(text, "Replay in the report: index.html?player={x}&opponent={o}&game={id}")
 }
 
 fn write_evidence(text: &mut String, line: Option<&str>, stderr: &str) -> fmt::Result {
     if let Some(line) = line {
-        writeln!(text, "The last line that it printed in that turn:\n{}", quoted([line]))?;
+        writeln!(text, "The last line that your bot printed in that turn:\n{}", quoted([line]))?;
     }
     if let Some(lines) = quoted_end(stderr, SHOWN_STDERR_LINES) {
-        writeln!(text, "The end of its standard error:\n{lines}")?;
+        writeln!(text, "The end of your bot's standard error:\n{lines}")?;
     }
     Ok(())
 }

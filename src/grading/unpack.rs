@@ -136,7 +136,7 @@ impl Unpacker<'_> {
         let mut parts: Vec<_> =
             name.split(['/', '\\']).filter(|it| !["", "."].contains(it)).collect();
         if parts.contains(&"..") {
-            return self.leave_out(name, "it leads out of its archive");
+            return self.leave_out(name, "its path leads outside the archive");
         }
         // An empty directory stands for clutter, so that it can be listed as ignored.
         if let Some(clutter) = parts.iter().position(|part| is_clutter(part)) {
@@ -152,7 +152,7 @@ impl Unpacker<'_> {
         let missing = path.ancestors().take_while(|it| !it.exists()).count();
         self.count_files(missing)?;
         let made = match member {
-            Member::Link => return self.leave_out(name, "it is a link"),
+            Member::Link => return self.leave_out(name, "it is a link or a special file"),
             Member::Directory => fs::create_dir_all(&path).map(|()| None),
             Member::File(contents) => fs::create_dir_all(path.parent().unwrap_or(self.target))
                 .and_then(|()| Ok(Some((contents, File::create(&path)?)))),
@@ -162,10 +162,10 @@ impl Unpacker<'_> {
             Ok(None) => Ok(()),
             Err(error) => match error.kind() {
                 ErrorKind::AlreadyExists | ErrorKind::NotADirectory | ErrorKind::IsADirectory => {
-                    self.leave_out(name, "a file and a directory have that name")
+                    self.leave_out(name, "a file and a directory have the same name")
                 }
                 ErrorKind::InvalidInput | ErrorKind::InvalidFilename => {
-                    self.leave_out(name, "no file can have that name")
+                    self.leave_out(name, "its name is not a valid file name")
                 }
                 _ => Err(UnpackError::Disk(error)),
             },

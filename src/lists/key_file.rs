@@ -17,8 +17,8 @@ pub struct KeyFile {
     pub skipped: Vec<usize>,
 }
 
-/// Reads every account, in order. The name is the one before the key in its cell, or else the row's
-/// only other cell, or else in the column `name`.
+/// Reads every account, in order. The name comes from the text before the key in the same cell, or
+/// else from the row's only other cell, or else from the column `name`.
 pub fn accounts_in(text: &str) -> anyhow::Result<KeyFile> {
     let (mut accounts, mut skipped, mut name_column) = (Vec::new(), Vec::new(), None);
     let mut lines_of_names = HashMap::new();
@@ -35,15 +35,17 @@ pub fn accounts_in(text: &str) -> anyhow::Result<KeyFile> {
             _ if !owner.is_empty() => owner,
             (&[column], _) | (_, Some(column)) => row.cell(column),
             _ => {
-                bail!("line {line}: write one name beside the key, or head the names' column name")
+                bail!(
+                    "line {line}: cannot tell which account the key belongs to. Write one name beside the key, or give the column of names the heading \"name\""
+                )
             }
         };
-        // An account that was registered by hand may have signs that a class list's would lose.
+        // An account that was registered by hand may have characters that `NameMapper` would remove.
         let name =
             written.parse().or_else(|_| NameMapper::default().map(written, "its name".into()));
         let name: Name = name.with_context(|| format!("line {line}"))?;
         if let Some(earlier) = lines_of_names.insert(name.clone(), line) {
-            bail!("lines {earlier} and {line} are both of {name}; keep only the right one");
+            bail!("lines {earlier} and {line} both have a key for {name}. Remove one of the lines");
         }
         accounts.push((name, key.parse()?));
     }
@@ -71,12 +73,12 @@ pub fn key_of(name: &Name, text: &str) -> anyhow::Result<Secret> {
     let found = if named.is_empty() { alone } else { named };
     let Some(&(first_line, key)) = found.first() else {
         bail!(
-            "there is no key for {name}. Write its {KEY_DIGITS} hexadecimal digits alone on a line, or beside the name"
+            "there is no key for {name}. Write the key ({KEY_DIGITS} hexadecimal digits) on a line of its own, or beside the name"
         );
     };
     if let Some((line, _)) = found.iter().find(|(_, other)| !other.eq_ignore_ascii_case(key)) {
         bail!(
-            "lines {first_line} and {line} have different keys for {name}; keep only the right one"
+            "lines {first_line} and {line} have different keys for {name}. Remove the line with the wrong key"
         );
     }
     Ok(key.parse()?)
@@ -144,7 +146,7 @@ mod tests {
             );
         }
         for (text, cause) in
-            [("KEY", "line 1: write one name"), ("ann KEY\nAnn OTHER", "lines 1 and 2")]
+            [("KEY", "line 1: cannot tell which account"), ("ann KEY\nAnn OTHER", "lines 1 and 2")]
         {
             assert!(read(text).unwrap_err().to_string().contains(cause));
         }

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use super::table_file::{fold, shown, starts_with_error_value};
 use crate::model::{Name, TextError};
 
-/// Gives out names. It refuses two lines that come to the same name, unless the spelling is our doing.
+/// Gives out unique names. Two lines that map to the same name are an error, unless the clash comes
+/// from shortening or transliterating a name.
 #[derive(Default)]
 pub struct NameMapper {
     /// For each name, how it was written and where.
@@ -20,25 +21,29 @@ impl NameMapper {
         let refuse =
             |why: &str| Err(TextError::new(format!("{source}: \"{}\" {why}", shown(written))));
         if written.trim().contains(char::is_control) {
-            return refuse("has a control character; remove it");
+            return refuse("contains a control character. Remove that character");
         }
         if written.contains(char::REPLACEMENT_CHARACTER) {
-            return refuse("has lost a letter to a wrong encoding; type the name again");
+            return refuse(
+                "has a letter that was damaged by a wrong encoding. Type the name again",
+            );
         }
         if written.split_whitespace().any(starts_with_error_value) {
-            return refuse("is a spreadsheet's error value; fill in the name");
+            return refuse("is a spreadsheet's error value. Replace it with the name");
         }
         let text = in_allowed_letters(written);
         if text.is_empty() && !is_respelled(written) {
-            return refuse("has no letter or digit");
+            return refuse("has no letter or digit. Choose another name");
         }
         if text.parse().is_ok_and(|name: Name| name.is_reserved()) {
-            return refuse("is kept for guests and house bots; choose another");
+            return refuse("is reserved for guests and house bots. Choose another name");
         }
         let mut name = text.parse().unwrap_or_else(|_| NameMapper::nearest(written));
         if let Some((other, earlier)) = self.sources.get(&name) {
             if fold(other) == fold(written) || !(is_respelled(other) || is_respelled(written)) {
-                return refuse(&format!("becomes {name}, as does {earlier}; change one of them"));
+                return refuse(&format!(
+                    "becomes {name}, as does {earlier}. Change one of the two names"
+                ));
             }
             name = self.numbered(written);
         }
@@ -49,7 +54,7 @@ impl NameMapper {
         Ok(name)
     }
 
-    /// As [`NameMapper::map`], where nobody could mend a refusal: a name that is taken gets a number.
+    /// Like [`NameMapper::map`], for names that the user cannot edit. A name that is taken gets a number.
     pub fn map_somehow(&mut self, written: &str, source: String) -> Name {
         let name = self.numbered(written);
         self.sources.insert(name.clone(), (written.into(), source));

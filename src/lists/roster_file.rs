@@ -66,7 +66,11 @@ impl RosterFile {
 
         skipped.sort_by_key(|row| row.line);
         let note = |row: &Row| {
-            format!("line {} is skipped, as it names no bot: {}", row.line, shown(&row.text))
+            format!(
+                "line {} is ignored, because it does not look like a bot: {}",
+                row.line,
+                shown(&row.text)
+            )
         };
         notes.extend(skipped.iter().map(note));
         Ok(RosterFile { bots, notes })
@@ -151,7 +155,10 @@ fn read_pair(row: &Row) -> anyhow::Result<Bot> {
         [_, last]
             if ["noughts", "gomocup", "codingame"].contains(&last.to_lowercase().as_str()) =>
         {
-            bail!("line {}: a dialect needs three columns, as in ann,./ann,{last}", row.line)
+            bail!(
+                "line {}: a dialect needs three columns. Write the name, the command and the dialect, as in ann,./ann,{last}",
+                row.line
+            )
         }
         _ if row.text.starts_with('"') => {
             bail!("line {}: write name=command in one cell, with nothing beside it", row.line)
@@ -162,7 +169,7 @@ fn read_pair(row: &Row) -> anyhow::Result<Bot> {
     let program = command.split_whitespace().next().unwrap_or_default();
     ensure!(
         filled.len() == 1 || !program.contains([',', ';']),
-        "line {}: name=command has another column after it; remove that column, or use the headings name,command",
+        "line {}: name=command has another column after it. Remove that column, or use the headings name,command",
         row.line
     );
     let (name, command) = (name.trim().into(), command.trim().into());
@@ -190,7 +197,7 @@ impl Columns {
             own_name.map(|column| vec![column]).or_else(|| class_list::name_columns(headings));
         let Some(name) = name else {
             bail!(
-                "line {}: no column is headed name; give that heading to one of {}",
+                "line {}: no column has the heading \"name\". Give that heading to one of these columns: {}",
                 headings.line,
                 shown(&headings.text)
             );
@@ -207,7 +214,7 @@ impl Columns {
     fn read(&self, row: &Row) -> anyhow::Result<Bot> {
         ensure!(
             row.filled().all(|column| column < self.width),
-            "line {}: too many columns; put a name or a command with a comma in quotes",
+            "line {}: too many columns. If a name or a command contains a comma, put it in double quotes",
             row.line
         );
         let cell = |column: Option<usize>| column.map_or("", |column| row.cell(column)).into();
@@ -269,7 +276,7 @@ mod tests {
             ("name,sh\nann,./a", "line 1: \"sh\" looks like a heading"),
             ("# bots\nNimi;Komento\nann;./a", "line 2: \"Komento\" looks like a heading"),
             ("name=command\nann=./a", "line 1: \"command\" looks like a heading"),
-            ("Who,Run command\nann,./a", "line 1: no column is headed name"),
+            ("Who,Run command\nann,./a", "line 1: no column has the heading \"name\""),
             ("ann,./a\nname,command\nben,./b", "line 1 above it looks like a bot"),
             ("ann=./a,late", "line 1: name=command has another column"),
             ("ann=./a,gomocup", "line 1: a dialect needs three columns"),

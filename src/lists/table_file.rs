@@ -50,7 +50,7 @@ impl Row {
     pub fn hash_note(&self) -> Option<String> {
         self.text.starts_with('#').then(|| {
             format!(
-                "line {} is as wide as the table, so it is a row. For a comment, put a space after the #",
+                "line {} starts with #, but is read as a row because it has as many columns as the table. To make it a comment, put a space after the #",
                 self.line
             )
         })
@@ -113,7 +113,7 @@ pub fn parse(text: &str) -> anyhow::Result<TableFile> {
     let best = readings.into_iter().max_by_key(|(rows, _)| merit(rows));
     let (rows, unclosed) = best.unwrap_or_default();
     if let Some(line) = unclosed {
-        bail!("line {line}: a quote is not closed");
+        bail!("line {line}: a quote is not closed. Add the closing \", or remove the opening one");
     }
 
     let widths: HashSet<usize> = widths_of_sure_rows(&rows).into_iter().collect();
@@ -198,7 +198,10 @@ mod tests {
             "4:a \"b\"|c, d 6:e|f"
         );
         assert_eq!(read("sep=;\n#\na;b"), "3:a|b");
-        assert_eq!(read("a,b\nc,\"d\ne,f\n"), "line 2: a quote is not closed");
+        assert_eq!(
+            read("a,b\nc,\"d\ne,f\n"),
+            "line 2: a quote is not closed. Add the closing \", or remove the opening one"
+        );
         assert_eq!(read(""), "");
     }
 

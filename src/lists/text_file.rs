@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 
 const MIB: u64 = 1024 * 1024;
 /// How a zip file (`.xlsx`, `.ods`, `.numbers`) and an `.xls` file begin.
@@ -24,16 +24,28 @@ pub fn read_up_to(path: &Path, max_mib: u64) -> anyhow::Result<String> {
     };
     open()
         .and_then(|file| file.take(max_mib * MIB + 1).read_to_end(&mut bytes))
-        .with_context(|| format!("cannot read {name}"))?;
+        .map_err(|error| cannot_read(path, &error))?;
     refuse_workbook(&bytes, path)?;
     ensure!(
         bytes.len() as u64 <= max_mib * MIB,
-        "{name} is larger than the limit of {max_mib} MiB"
+        "{name} is larger than the limit of {max_mib} MiB. Check that this is the right file"
     );
     decode(&bytes).with_context(|| name.to_string())
 }
 
-/// Fails if the file at `path`, which has these bytes, is a spreadsheet's own kind of file.
+/// Explains why the file at `path` could not be read, and what to do about it.
+pub fn cannot_read(path: &Path, error: &io::Error) -> anyhow::Error {
+    let name = path.display();
+    if path.is_dir() {
+        anyhow!("cannot read {name}: it is a directory. Name a file instead")
+    } else if error.kind() == io::ErrorKind::NotFound {
+        anyhow!("cannot read {name}: the file does not exist. Check the path")
+    } else {
+        anyhow!("cannot read {name}: {error}. Check the path and the file's permissions")
+    }
+}
+
+/// Fails if the file at `path`, which has these bytes, is a workbook such as an `.xlsx` file.
 pub fn refuse_workbook(bytes: &[u8], path: &Path) -> anyhow::Result<()> {
     ensure!(
         !WORKBOOK_SIGNATURES.iter().any(|signature| bytes.starts_with(signature)),
@@ -53,7 +65,7 @@ fn decode(bytes: &[u8]) -> anyhow::Result<String> {
     if let Some(index) = text.find(is_bad) {
         let line = 1 + text[..index].matches('\n').count();
         bail!(
-            "line {line}: not {} text; save the file as UTF-8 (a table in Excel, as \"CSV UTF-8\")",
+            "line {line}: not {} text. Save the file as UTF-8. In Excel, choose the format \"CSV UTF-8\"",
             encoding.name()
         );
     }

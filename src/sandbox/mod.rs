@@ -22,7 +22,7 @@ use self::view::{Mount, View};
 use crate::program::{Enclosed, Enclosure, Program, VARIABLES, Workplace};
 
 const BUBBLEWRAP: &str = "bwrap";
-/// Where a submission finds itself, whoever's it is and wherever the results are.
+/// The path of every submission's directory inside the sandbox.
 const SUBMISSION: &str = "/bot";
 const ORIGINAL: &str = "/.original";
 /// A program's folder is a copy in memory, so that it may write there and can fill no disk.
@@ -39,6 +39,7 @@ const BUILD_TMP_BYTES: usize = 1 << 30;
 /// name that limit with different letters.
 const LIMITS: &str =
     "{ ulimit -u 512 || ulimit -p 512; ulimit -c 0; ulimit -f 1048576; } 2>/dev/null";
+
 /// A program that is going to run in a sandbox.
 pub struct Launch {
     /// What messages call the program.
@@ -75,19 +76,23 @@ pub struct SandboxPlan<'a> {
 pub enum SandboxError {
     #[error("the sandbox needs Linux. On Windows, run this command in WSL")]
     NotLinux,
-    #[error("the sandbox needs Linux and bubblewrap. Install it, as with apt install bubblewrap")]
+    #[error(
+        "the sandbox needs bubblewrap, but bwrap is not on PATH. Install it, for example with sudo apt install bubblewrap"
+    )]
     Missing,
     #[error("the sandbox does not work here ({0}). {cure}", cure = trial::cure_for(.0))]
     Refused(String),
     #[error(
-        "{} does not work in the sandbox: {problem}. Show the files that it needs with --sandbox-show, or take it off PATH",
+        "{} does not work in the sandbox: {problem}. Use --sandbox-show to show the files that this toolchain needs, or remove the toolchain from PATH",
         program.display()
     )]
     Toolchain { program: PathBuf, problem: String },
     #[error(
-        "{0} has over {MAX_FILES} source files, too many for the sandbox to show one by one. Give it a directory of its own with --dir"
+        "{0} has more than {MAX_FILES} source files, which is too many for the sandbox. Put the program in a directory of its own, and name that directory with --dir"
     )]
     TooManyFiles(String),
+    #[error("cannot find the current directory: {0}. Change to a directory that exists")]
+    NoCurrentDirectory(String),
 }
 
 /// A sandbox for the programs of one run.
@@ -125,8 +130,8 @@ impl Sandbox {
         if !crate::sys::HAS_NAMESPACES {
             return Err(SandboxError::NotLinux);
         }
-        let current =
-            env::current_dir().map_err(|error| SandboxError::Refused(error.to_string()))?;
+        let current = env::current_dir()
+            .map_err(|error| SandboxError::NoCurrentDirectory(error.to_string()))?;
         let private: Vec<_> = plan.private.iter().map(|it| resolve(&current.join(it))).collect();
         let mut personal = vec![resolve(&env::temp_dir())];
         personal.extend(env::home_dir().as_deref().map(resolve));

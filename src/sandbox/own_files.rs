@@ -37,7 +37,8 @@ pub struct OwnFiles {
     sources: Paths,
 }
 
-/// The files of each of `launches`. What is kept from an entry that asks for it is said in `notes`.
+/// Decides which files each of `launches` sees. Adds to `notes` when an entry names a file that
+/// stays hidden.
 pub fn divide(
     launches: &[&Launch],
     around: &Surroundings,
@@ -81,9 +82,10 @@ fn others(sets: &[Paths], own: usize) -> impl Iterator<Item = &PathBuf> {
 
 fn withheld(launch: &Launch, path: &Path, reason: &str) -> String {
     format!(
-        "the sandbox hides {} from {}, because {reason}. To show it to every program, add --sandbox-show",
+        "the sandbox hides {} from {}, because {reason}. To let every program read it, add --sandbox-show {}",
         path.display(),
-        launch.name
+        launch.name,
+        path.display()
     )
 }
 
@@ -121,9 +123,13 @@ impl OwnFiles {
             if is_interpreter || !(end.is_file() || end.is_dir()) || around.is_systems(end) {
                 own.routes.push(route);
             } else if around.private.contains(end) {
-                notes.insert(withheld(launch, end, "it belongs to the tournament"));
+                notes.insert(withheld(launch, end, "it is one of the tournament's own files"));
             } else if around.is_stray(&route) {
-                notes.insert(withheld(launch, end, "only a link leads to it, and it is not code"));
+                notes.insert(withheld(
+                    launch,
+                    end,
+                    "it is not code, and the command reaches it only through a symbolic link",
+                ));
             } else {
                 own.claims.insert(route.end.clone());
                 own.routes.push(route);
@@ -144,8 +150,8 @@ impl OwnFiles {
                 self.starts.insert(path.clone());
             } else if self.is_shared(path, around) {
                 notes.insert(format!(
-                    "{} holds more than one program's files, so the sandbox shows a program only the files there \
-                     that its command names, and the source files beside them",
+                    "{} holds more than one program's files, so the sandbox does not show the whole directory. \
+                     Each program sees only the files that its command names, and the source files beside them",
                     path.display()
                 ));
             } else {
@@ -195,9 +201,9 @@ impl OwnFiles {
         if !path.starts_with(home) {
             Some("it is outside the directory of the script that names it")
         } else if around.is_private(path) || below_home.any(|inner| self.is_shared(inner, around)) {
-            Some("it is among files that are not that program's")
+            Some("it is among files that do not belong to that program")
         } else if self.is_shared(home, around) && !sources::is_code(path) {
-            Some("only a script names it, and it is not code")
+            Some("it is not code, and is named only in a script")
         } else {
             None
         }

@@ -32,16 +32,17 @@ pub fn can_limit_scratch() -> bool {
 pub fn cure_for(complaint: &str) -> &'static str {
     let has_any = |signs: &[&str]| signs.iter().any(|sign| complaint.contains(sign));
     if has_any(&["RTM_NEWADDR", "setting up uid map"]) {
-        "AppArmor denies bubblewrap its user namespace, as on Ubuntu 24.04. Load its profile: \
+        "AppArmor does not let bubblewrap create a user namespace, which is the default on Ubuntu 24.04. \
+         To allow that, load bubblewrap's AppArmor profile: run \
          sudo apt install apparmor-profiles, then \
          sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/, then \
          sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict"
     } else if has_any(&["new namespace", "mount proc", "make / slave", "pivot_root"]) {
-        "This system refuses new namespaces or a new /proc, as a Docker container does by default. \
+        "This system does not allow new namespaces or a new /proc, which is the default in a Docker container. \
          Start the container with --security-opt seccomp=unconfined --security-opt apparmor=unconfined \
          --security-opt systempaths=unconfined. Outside a container, allow user namespaces with sysctl"
     } else {
-        "Install bubblewrap 0.6 or later, and allow it user namespaces"
+        "Install bubblewrap 0.6 or later, and allow it to create user namespaces"
     }
 }
 
@@ -73,7 +74,7 @@ pub fn check_toolchain(
         format!("it fails with {:?}", first_line(&found.stderr))
     } else if found.stdout != expected.stdout {
         let [found, expected] = [found, expected].map(|output| first_line(&output.stdout));
-        format!("it is {found:?} instead of {expected:?}")
+        format!("its version is {found:?} in the sandbox, but {expected:?} outside")
     } else {
         return Ok(());
     };

@@ -125,7 +125,7 @@ fn an_entry_that_hoards_forks_or_pries_hurts_only_itself_and_the_report_gives_no
     }
     assert!(
         desk.read("results/feedback/print.txt")
-            .contains("\"PRIVATE thoughts\", and they were passed over")
+            .contains("\"PRIVATE thoughts\", and they were ignored")
     );
     assert!(!desk.read("results/feedback/pry.txt").contains("PRIVATE"));
     assert!(files_under(desk.0.path()).iter().all(|path| !path.ends_with("planted")));

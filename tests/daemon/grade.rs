@@ -179,8 +179,11 @@ fn a_rare_crash_loses_one_game_and_a_close_score_is_noted() {
     );
     let report = desk.grade(0, "in --no-sandbox");
     assert!(student(&report, "ann")["mark"].as_f64() >= Some(60.0), "{report}");
-    assert!(note(&report, "ann").contains("it forfeited 1 game: the program crashed"), "{report}");
-    assert!(note(&report, "ann").contains("borderline for random>=50%"), "{report}");
+    assert!(
+        note(&report, "ann").contains("the bot forfeited 1 game: the program crashed"),
+        "{report}"
+    );
+    assert!(note(&report, "ann").contains("borderline score for random>=50%"), "{report}");
     assert!(desk.expect(1, "check in/ann").stdout.contains("and forfeited 1 of them"));
 }
 
@@ -202,9 +205,12 @@ fn an_untouched_starter_beside_unused_work_is_left_to_the_teacher() {
     desk.write_zip("in/eve/code.zip", &[("run.sh", SHELL_BOT)]);
     for flags in ["--list", "--no-sandbox --out results"] {
         let report = desk.grade(0, &format!("in {flags}"));
-        assert!(note(&report, "ann").contains("unused source: src/Engine.cpp"), "{report}");
-        assert!(note(&report, "ben").contains("identical to that of ann"), "{report}");
-        assert!(note(&report, "di").contains("the program is the untouched starter"), "{report}");
+        assert!(note(&report, "ann").contains("unused source files: src/Engine.cpp"), "{report}");
+        assert!(note(&report, "ben").contains("identical to the program of ann"), "{report}");
+        assert!(
+            note(&report, "di").contains("the program is the unchanged starter bot"),
+            "{report}"
+        );
         assert!(
             student(&report, "eve")["mark"].is_null() && note(&report, "eve").contains("code.zip")
         );
@@ -214,7 +220,8 @@ fn an_untouched_starter_beside_unused_work_is_left_to_the_teacher() {
     }
     let feedback = desk.read("results/feedback/ann.txt");
     assert!(
-        feedback.contains("Not used: src/Engine.cpp") && !feedback.contains("Mark:"),
+        feedback.contains("Files that were not used: src/Engine.cpp")
+            && !feedback.contains("Mark:"),
         "{feedback}"
     );
     assert!(!desk.read("results/feedback/ben.txt").contains("of ann"));
@@ -255,7 +262,7 @@ fn resume_and_only_grade_what_they_must_and_lose_nobody() {
     assert_eq!(built(), ["ann"]);
     assert!(
         desk.read("results/marks.csv")
-            .contains("ben,ben,,60,,run.sh,\"this mark is of an earlier submission")
+            .contains("ben,ben,,60,,run.sh,this mark is for an earlier submission")
     );
 
     hand_in("di", "1");
@@ -264,7 +271,8 @@ fn resume_and_only_grade_what_they_must_and_lose_nobody() {
     let report = desk.grade(0, &format!("{start} --resume"));
     assert_eq!(built(), ["ben", "di"]);
     assert!(
-        student(&report, "cy")["mark"] == 60.0 && note(&report, "cy").contains("no longer has")
+        student(&report, "cy")["mark"] == 60.0
+            && note(&report, "cy").contains("no longer in the download")
     );
     assert_eq!(desk.read("results/marks.edited.csv"), "the teacher's own notes");
 }
@@ -316,7 +324,7 @@ fn a_broken_toolchain_leaves_the_mark_empty_until_it_is_fixed() {
         "{finished:?}"
     );
     assert!(student(&report, "ann")["mark"] == 60.0 && student(&report, "ben")["mark"].is_null());
-    assert!(desk.read("results/feedback/ben.txt").contains("no fault of yours"));
+    assert!(desk.read("results/feedback/ben.txt").contains("not your fault"));
     assert_eq!(
         student(&desk.grade(0, "in --no-sandbox --out results --resume"), "ben")["mark"],
         60.0
@@ -386,6 +394,46 @@ fn a_sandbox_that_is_refused_is_explained_before_no_sandbox_is_offered() {
         );
         assert!(!desk.path("results").exists());
     }
+}
+
+#[test]
+fn a_class_that_was_given_the_sandbox_flag_is_told_to_replace_it() {
+    let desk = class();
+    desk.write("in/ann/run.sh", SHELL_BOT);
+    let refusal = run(desk.command("grade in --sandbox").env("PATH", ""), "").stderr;
+    assert!(refusal.contains("replace --sandbox with --no-sandbox"), "{refusal}");
+}
+
+#[test]
+fn a_wrong_path_is_named_with_advice() {
+    let desk = class();
+    desk.write("in/ann/run.sh", SHELL_BOT);
+    desk.write("notes.txt", "notes");
+    desk.write("broken.zip", "PK");
+    desk.write("export/submission_metadata.yml", "[");
+    std::os::unix::fs::symlink("nowhere", desk.path("dangling")).unwrap();
+    for (arguments, cause, advice) in [
+        ("missing.zip", "cannot read missing.zip", "Name the zip file"),
+        ("broken.zip", "broken.zip: the file is not a zip", "Download the submissions again"),
+        ("notes.txt", "notes.txt: the file is not a zip", "name that directory"),
+        ("export", "submission_metadata.yml is not valid YAML", "Export the submissions"),
+        ("in --out notes.txt", "notes.txt is a file", "Name a directory with --out"),
+        ("in --out notes.txt/results", "notes.txt is a file", "Name a directory with --out"),
+        ("in --out dangling", "cannot create the directory dangling", "Name another directory"),
+        ("in --list --gradebook in", "cannot read in: it is a directory", "Name a file"),
+        ("in --list --gradebook a.csv", "a.csv: the file does not exist", "Check the path"),
+    ] {
+        let refusal = desk.expect(1, &format!("grade --no-sandbox {arguments}")).stderr;
+        assert!(refusal.contains(cause) && refusal.contains(advice), "{refusal}");
+    }
+    for download in ["in", "broken.zip"] {
+        let mut command = desk.command(&format!("grade --no-sandbox {download}"));
+        let refusal = run(command.env("TMPDIR", desk.path("missing")), "").stderr;
+        assert!(refusal.contains("TMPDIR to"), "{refusal}");
+    }
+    let autograder = "check --terms noughts.toml --time 0.2 --gradescope export in/ann";
+    let refusal = desk.expect(1, autograder).stderr;
+    assert!(refusal.contains("cannot write export") && refusal.contains("Give --gradescope"));
 }
 
 #[test]

@@ -243,7 +243,7 @@ fn a_toolchain_that_would_be_another_in_the_sandbox_is_refused() {
     assert!(
         refused
             .stderr
-            .contains(r#"bin/node does not work in the sandbox: it is "v1" instead of "v2""#),
+            .contains(r#"bin/node does not work in the sandbox: its version is "v1" in the sandbox, but "v2" outside"#),
         "{refused:?}"
     );
     let shown = report_of(&mut home.command("--submissions in --sandbox-show ../.chosen"));

@@ -79,18 +79,30 @@ fn a_workbook_or_another_encoding_is_refused_with_the_cause() {
 }
 
 #[test]
+fn a_directory_or_a_missing_file_is_refused_with_advice() {
+    for command in ["accounts create --dry-run", "tournament --roster"] {
+        assert_refused(&with_file(&format!("{command} ."), ""), "it is a directory. Name a file");
+        assert_refused(&with_file(&format!("{command} lost"), ""), "lost: the file does not exist");
+    }
+}
+
+#[test]
 fn a_row_that_starts_with_a_hash_is_kept_and_a_comment_is_not() {
     let made = accounts("# my class\nid,name\n1,Ann\n#N/A,Ben\n# 3,Cy\n");
     assert_eq!(made.stdout, "Ann\nBen\n");
-    assert!(made.stderr.contains("line 4 is as wide as the table"), "{made:?}");
+    assert!(made.stderr.contains("line 4 starts with #, but is read as a row"), "{made:?}");
     assert!(
-        made.stderr.contains("line 5 is taken for no person") && !made.stderr.contains("line 1")
+        made.stderr.contains("line 5 is ignored, because it does not look like a person")
+            && !made.stderr.contains("line 1")
     );
 
     let house = house_command();
     let played = roster(format!("#1 Bot,{house}\nann,{house}\n# ben,{house}\n"));
     assert_eq!(players(&played), ["1_Bot", "ann"]);
-    assert!(played.stderr.contains("line 3 is skipped, as it names no bot"), "{played:?}");
+    assert!(
+        played.stderr.contains("line 3 is ignored, because it does not look like a bot"),
+        "{played:?}"
+    );
 }
 
 #[test]
@@ -98,7 +110,12 @@ fn titles_and_sums_are_skipped_and_named() {
     let made = accounts("Hill School\nComputing\nMs Oak\nAutumn term\nName\nAnn\nTotal\n");
     assert_eq!(made.stdout, "Ann\n");
     for line in [1, 2, 3, 4, 7] {
-        assert!(made.stderr.contains(&format!("line {line} is taken for no person")), "{made:?}");
+        assert!(
+            made.stderr.contains(&format!(
+                "line {line} is ignored, because it does not look like a person"
+            )),
+            "{made:?}"
+        );
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 
 use crate::cli::output;
 use crate::grading::{Download, DownloadLayout};
@@ -12,19 +12,27 @@ use crate::project::Recipe;
 
 #[derive(clap::Args)]
 pub struct SubmissionArgs {
-    /// How the download names its students [default: by the names in it]
+    /// The course system that the download comes from
+    ///
+    /// [default: detected from the file names in the download]
     #[arg(long, value_enum, ignore_case = true, requires = "submissions")]
     layout: Option<DownloadLayout>,
-    /// The shell command that builds each submission [default: by its language]
+    /// The shell command that builds each submission
+    ///
+    /// Requires --run. Without --run, each submission is built according to its language.
     #[arg(long, value_name = "COMMAND", requires = "run_command")]
     build: Option<String>,
-    /// The shell command that runs each submission [default: its run.sh, or by its language]
+    /// The shell command that runs each submission
+    ///
+    /// [default: the submission's run.sh, or else the usual command for its language]
     #[arg(long = "run", value_name = "COMMAND", requires = "submissions")]
     run_command: Option<String>,
-    /// How long each build may take
+    /// The time limit for each build
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = parse_time_limit)]
     pub build_time: Duration,
-    /// Build and run students' programs with your own rights
+    /// Build and run the programs without the sandbox
+    ///
+    /// The programs then have full access to your files and the network. Use this only for code that you trust.
     #[arg(long, conflicts_with = "sandbox")]
     pub no_sandbox: bool,
 }
@@ -38,12 +46,16 @@ impl SubmissionArgs {
     /// Reads a download, whose results go to `out`, and says what was found.
     pub fn download(&self, path: &Path, out: Option<&Path>) -> anyhow::Result<Download> {
         let download = Download::open(path, self.layout)?;
-        let (path, out) = (dunce::canonicalize(path)?, out.map(std::path::absolute).transpose()?);
+        let cannot_find = |path: &Path| format!("cannot find the full path of {}", path.display());
+        let path = dunce::canonicalize(path).with_context(|| cannot_find(path))?;
+        let absolute = |out| std::path::absolute(out).with_context(|| cannot_find(out));
+        let out = out.map(absolute).transpose()?;
         let existing =
             out.iter().flat_map(|out| out.ancestors()).find_map(|it| dunce::canonicalize(it).ok());
         ensure!(
             !existing.is_some_and(|out| out.starts_with(&path)),
-            "--out is within the submissions, which are never written to. Name a directory beside them"
+            "--out is inside the directory of submissions, which is never written to. Name a directory outside {}",
+            path.display()
         );
         output::warn(&download.to_string());
         Ok(download)

@@ -20,42 +20,58 @@ use crate::runner::Warning;
 use crate::sys;
 use crate::terms::{Purpose, Terms};
 
-#[derive(clap::Args)]
-#[command(
-    after_help = "The terms and the marks come from noughts.toml. Every submission is built and run in a sandbox.
-
-Examples:
+const EXAMPLES: &str = "Examples:
   noughts grade submissions.zip --list
   noughts grade submissions.zip --out results
   noughts grade submissions.zip --out results --resume --gradebook worksheet.csv
-  noughts grade submissions.zip --out results --only Ann_Vale"
+  noughts grade submissions.zip --out results --only Ann_Vale";
+
+#[derive(clap::Args)]
+#[command(
+    after_help = EXAMPLES,
+    after_long_help = format!(
+        "The game, the limits and the marks come from noughts.toml in the current directory. \
+         Every submission is built and run in a sandbox.\n\n{EXAMPLES}"
+    )
 )]
 pub struct Args {
-    /// The zip file or the directory from Canvas, Moodle, Blackboard, Brightspace, Gradescope or your own hands
+    /// The zip file or directory that contains the submissions
+    ///
+    /// This can be a download from Canvas, Moodle, Blackboard, Brightspace or Gradescope. It can also be a directory with one directory, archive or source file for each student.
     #[arg(value_name = "DOWNLOAD")]
     submissions: PathBuf,
-    /// Show what was found, and build and run nothing
+    /// List the submissions without building or running them
     #[arg(long, conflicts_with = "only")]
     list: bool,
-    /// Keep the marks and the feedback here
+    /// Write the marks and the feedback to this directory
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Grade only the submissions that are new or have changed, or that could not be run
+    /// Keep the marks in --out, and grade only new or changed submissions
+    ///
+    /// Submissions that could not be built or run last time are also tried again.
     #[arg(long, requires = "out")]
     resume: bool,
-    /// Grade this student again, and nobody else; may be repeated
+    /// Grade only this student, and print their feedback
+    ///
+    /// NAME is the student's name or id, as in marks.csv. With --out, the new mark replaces the earlier mark. May be repeated.
     #[arg(long, value_name = "NAME")]
     only: Vec<String>,
-    /// Write a copy of this file from Canvas, Moodle or Blackboard in --out, with the marks filled in
+    /// Fill the marks into a copy of this gradebook
+    ///
+    /// FILE is a CSV file from Canvas, Moodle or Blackboard. The copy is written to gradebook.csv in the --out directory.
     #[arg(long, value_name = "FILE")]
     gradebook: Option<PathBuf>,
-    /// The gradebook's column for the marks, by its heading or its number from 1
+    /// The gradebook column for the marks, by heading or number
+    ///
+    /// Columns are numbered from 1. This flag is needed only if several columns could take the marks.
     #[arg(long, value_name = "COLUMN", requires = "gradebook")]
     column: Option<String>,
     /// Print the marks as one JSON object
     #[arg(long)]
     json: bool,
-    /// The most submissions at once [default: the number of cores]
+    /// How many submissions to grade at once
+    ///
+    /// [default: the number of cores]
     #[arg(long, value_name = "N", value_parser = values::count)]
     concurrency: Option<usize>,
     #[command(flatten)]
@@ -63,13 +79,15 @@ pub struct Args {
     #[command(flatten)]
     sandbox: SandboxArgs,
 
-    /// Games against each level that the marks name [default: until each requirement is decided]
+    /// How many games to play against each house level in the marks
+    ///
+    /// [default: the value of games in noughts.toml, or else as many as it takes to decide each requirement]
     #[arg(long, value_name = "N", value_parser = values::count)]
     games: Option<usize>,
-    /// What the bots speak on their standard input and output [default: noughts]
+    /// The protocol that the bots speak [default: noughts]
     #[arg(long, value_enum, ignore_case = true)]
     dialect: Option<Dialect>,
-    /// Seeds the opponents and the openings [default: 1]
+    /// The random seed for the opponents and the openings [default: 1]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     #[command(flatten)]
@@ -84,7 +102,7 @@ struct GradeReport {
     #[serde(flatten)]
     table: MarkTable,
     gradebook: Option<FilledGradebook>,
-    /// The points of all the marks.
+    /// The highest possible mark.
     out_of: Option<f64>,
 }
 
@@ -96,7 +114,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 impl Args {
     fn run(&self, stop: &CancellationToken) -> anyhow::Result<ExitCode> {
         if self.gradebook.is_some() && self.out.is_none() && !self.list {
-            bail!("--gradebook needs --out, where the copy with the marks is written");
+            bail!(
+                "--gradebook needs --out DIR, the directory for the filled-in copy of the gradebook"
+            );
         }
         let (dialect, openings, terms) = (self.dialect, self.openings.clone(), self.terms.clone());
         let chosen = TermsRequest { dialect, seed: self.seed, openings, terms }.with_file(&[])?;
@@ -189,14 +209,16 @@ impl Args {
         let numbers = if named.is_empty() { class.ungraded() } else { named };
         let kept = class.download.hand_ins.len() - numbers.len();
         if self.only.is_empty() && kept > 0 {
-            output::warn(&format!("unchanged submissions, which keep their marks: {kept}"));
+            output::warn(&format!(
+                "submissions that are not graded again, because they have not changed: {kept}"
+            ));
         }
 
         for record in numbers.iter().map(|&it| &class.records[it]).filter(|_| !self.only.is_empty())
         {
             if let Some(marking) = &record.grade.marking {
                 output::warn(&format!(
-                    "the earlier games of {} gave a mark of {}",
+                    "the earlier mark of {} was {}",
                     record.names[0],
                     marking.earned()
                 ));
@@ -222,10 +244,10 @@ impl Args {
         let again = if self.out.is_some() && self.only.is_empty() {
             "add --resume to the same command"
         } else {
-            "run it again"
+            "run the same command again"
         };
         if stop.is_cancelled() {
-            output::warn(&format!("stopped early; {again} to finish"));
+            output::warn(&format!("grading was interrupted. To finish, {again}"));
             return Ok(ExitCode::from(running::INTERRUPTED));
         }
         let wronged =
@@ -233,7 +255,7 @@ impl Args {
         let names: Vec<_> = wronged.map(|row| row.name.as_str()).collect();
         if !names.is_empty() {
             bail!(
-                "this machine could not build or run {}; the notes say why. Fix that, and {again}",
+                "this machine could not build or run {}. The note in the table gives the cause. Fix the cause, then {again}",
                 a_few(&names)
             );
         }
@@ -253,7 +275,9 @@ fn publish(
 ) -> anyhow::Result<()> {
     let (copy, gradebook) =
         (out.join(GRADEBOOK_CSV), report.gradebook.as_ref().map(|it| &*it.bytes));
-    let had_copy = copy.try_exists().with_context(|| copy.display().to_string())?;
+    let had_copy = copy.try_exists().with_context(|| {
+        format!("cannot read {}. Check the permissions of {}", copy.display(), out.display())
+    })?;
     let unzipped = directory.publish(class, &report.table, gradebook, warn)?;
 
     let mut files = vec!["marks.csv", "feedback/"];
@@ -263,13 +287,13 @@ fn publish(
     if let Some(names) = unzipped.filter(|names| !names.is_empty()) {
         let system = report.table.layout;
         output::warn(&format!(
-            "feedback.zip leaves out {}, because {system} needs the id of an upload. Send them their files in feedback/",
+            "feedback.zip leaves out {}, because the download has no upload id for {system} to attach the feedback to. Send their feedback yourself, from feedback/",
             a_few(&names)
         ));
     }
     if had_copy && gradebook.is_none() {
         output::warn(&format!(
-            "{} is removed, as its marks may be out of date. Add --gradebook to write it again",
+            "removed {}, because its marks may be out of date. Add --gradebook to write it again",
             copy.display()
         ));
     }
@@ -281,7 +305,7 @@ impl fmt::Display for GradeReport {
         write!(f, "{}", self.table)?;
         let Some(gradebook) = &self.gradebook else { return Ok(()) };
         let FilledGradebook { column, matched, filled, .. } = gradebook;
-        write!(f, "\nGradebook, column \"{column}\". Rows that match: {matched}.")?;
+        write!(f, "\nGradebook column: \"{column}\". Rows that match a submission: {matched}.")?;
         if !self.table.is_listing {
             write!(f, " Marks filled in: {filled}.")?;
         }
@@ -291,15 +315,15 @@ impl fmt::Display for GradeReport {
         {
             writeln!(
                 f,
-                "  The column is out of {theirs}, and your marks are out of {ours}. They are not scaled: change one of the two."
+                "  The column is out of {theirs} points, but your marks are out of {ours}. Marks are not scaled, so change the points in the gradebook or under [grading]."
             )?;
         }
         for (heading, names) in [
-            ("Only in the download", &gradebook.only_in_download),
-            ("Only in the gradebook", &gradebook.only_in_gradebook),
-            ("Not filled in, because several submissions match one row", &gradebook.ambiguous),
-            ("Excused, and left as they are", &gradebook.excused),
-            ("An earlier mark is replaced", &gradebook.replaced),
+            ("In the download, but not in the gradebook", &gradebook.only_in_download),
+            ("In the gradebook, but not in the download", &gradebook.only_in_gradebook),
+            ("Not filled in, because several submissions match the same row", &gradebook.ambiguous),
+            ("Not filled in, because the student is excused", &gradebook.excused),
+            ("Earlier marks that were replaced", &gradebook.replaced),
         ] {
             if !names.is_empty() {
                 writeln!(f, "  {heading}: {}", names.join("; "))?;

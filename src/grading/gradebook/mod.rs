@@ -16,7 +16,7 @@ use self::sheet::Sheet;
 use super::layout::DownloadLayout;
 use super::marks::{MarkRow, MarkTable};
 use crate::lists::table_file::{MAX_TITLE_ROWS, fold, shown};
-use crate::lists::text_file::refuse_workbook;
+use crate::lists::text_file::{cannot_read, refuse_workbook};
 
 const MAX_MIB: u64 = 32;
 /// The columns that say who a student is, and so never take marks.
@@ -53,7 +53,7 @@ pub struct FilledGradebook {
     #[serde(skip)]
     pub bytes: Vec<u8>,
     pub column: String,
-    /// The most points that the column takes, if the gradebook tells.
+    /// The column's maximum points, if the gradebook gives them.
     pub out_of: Option<f64>,
     /// The rows that belong to one submission.
     pub matched: usize,
@@ -78,10 +78,10 @@ impl Gradebook {
         let mut file = Vec::new();
         File::open(path)
             .and_then(|it| it.take((MAX_MIB << 20) + 1).read_to_end(&mut file))
-            .with_context(|| format!("cannot read {}", path.display()))?;
+            .map_err(|error| cannot_read(path, &error))?;
         ensure!(
             file.len() as u64 <= MAX_MIB << 20,
-            "{} is larger than the limit of {MAX_MIB} MiB",
+            "{} is larger than the limit of {MAX_MIB} MiB. Export a gradebook with fewer columns",
             path.display()
         );
         refuse_workbook(&file, path)?;
@@ -96,7 +96,7 @@ impl Gradebook {
         let (systems, wanted): (&[System], _) = match layout {
             DownloadLayout::Canvas => (
                 &[System::Canvas],
-                "the columns Student and ID. Use the file from Export in Canvas's gradebook",
+                "the columns Student and ID. In Canvas, open the gradebook and download it with Export",
             ),
             DownloadLayout::Moodle => (
                 &[System::Moodle],
@@ -104,15 +104,15 @@ impl Gradebook {
             ),
             DownloadLayout::Blackboard => (
                 &[System::Blackboard],
-                "the column Username. Use the file from Blackboard's Work Offline",
+                "the column Username. In Blackboard, download the gradebook with Work Offline",
             ),
             DownloadLayout::Plain => (
                 &[System::Canvas, System::Blackboard, System::Moodle],
-                "Canvas's column ID, Moodle's Identifier or Blackboard's Username",
+                "a column that identifies the students. Use a CSV file from Canvas (with the column ID), Moodle (Identifier) or Blackboard (Username)",
             ),
             DownloadLayout::Brightspace | DownloadLayout::Gradescope => {
                 bail!(
-                    "--gradebook does not work with a download from {layout}. Join your gradebook with marks.csv instead"
+                    "--gradebook does not work with a download from {layout}. Leave out --gradebook, and copy the marks from marks.csv instead"
                 )
             }
         };
@@ -129,7 +129,7 @@ impl Gradebook {
                 }
             }
         }
-        bail!("it lacks {wanted}")
+        bail!("the gradebook does not have {wanted}")
     }
 
     fn headings(&self) -> Vec<&str> {
@@ -187,11 +187,11 @@ impl Gradebook {
             choices.iter().map(|&it| format!("\n  {} {}", it + 1, shown(headings[it]))).collect();
         match named {
             Some(named) => bail!(
-                "\"{}\" names no single column for marks. Give --column one of these headings or numbers:{choices}",
+                "\"{}\" does not match exactly one column that can take marks. Give --column one of these headings or numbers:{choices}",
                 shown(named)
             ),
             None => bail!(
-                "it is not clear which column takes the marks. Give --column one of these headings or numbers:{choices}"
+                "cannot tell which column is for the marks. Give --column one of these headings or numbers:{choices}"
             ),
         }
     }
@@ -262,7 +262,7 @@ impl Gradebook {
         }
     }
 
-    /// The most points that the column of the marks takes.
+    /// The maximum points of the column for the marks.
     fn out_of(&self) -> Option<f64> {
         let (below, column) = (self.header + 1..self.sheet.rows.len(), self.mark_column);
         match self.system {

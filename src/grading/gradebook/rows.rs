@@ -10,7 +10,7 @@ use crate::lists::table_file::fold;
 #[derive(Default)]
 pub struct RowIndex {
     by_key: HashMap<String, Vec<usize>>,
-    /// Moodle numbers groups apart from participants, so a group's id may be some stranger's too.
+    /// Moodle numbers groups apart from participants, so a group's id may also be an unrelated student's id.
     by_group: HashMap<String, Vec<usize>>,
     by_any_cell: HashMap<String, Vec<usize>>,
 }

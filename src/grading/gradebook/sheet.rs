@@ -18,7 +18,7 @@ pub struct Sheet {
 
 /// One cell of a sheet.
 pub struct SheetCell {
-    /// Without quotes or outer spaces. It serves only for comparing, so a byte that is no UTF-8 is replaced.
+    /// Without quotes or outer spaces. It serves only for comparing, so a byte that is not UTF-8 is replaced.
     pub text: String,
     /// Where it is written, with its quotes.
     place: Range<usize>,
@@ -34,12 +34,20 @@ impl Sheet {
             Some((encoding, length)) => {
                 let text =
                     encoding.decode_without_bom_handling_and_without_replacement(&file[length..]);
-                let Some(text) = text else { bail!("it is damaged {} text", encoding.name()) };
+                let Some(text) = text else {
+                    bail!(
+                        "the file is not valid {} text. Download the gradebook again, as CSV",
+                        encoding.name()
+                    )
+                };
                 (Some(encoding), text.into_owned().into())
             }
             None => (None, file.to_vec()),
         };
-        ensure!(!bytes.contains(&0), "it is no CSV file. Download it again, as CSV");
+        ensure!(
+            !bytes.contains(&0),
+            "the file is not a CSV file. Download the gradebook again, as CSV"
+        );
         Ok(Sheet { rows: split(&bytes, separator), bytes, marked, separator })
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Context;
+use anyhow::anyhow;
 use yaml_rust2::{Yaml, YamlLoader};
 
 use super::{Claim, Claims, Content, TopEntry};
@@ -18,7 +18,9 @@ pub fn claims(entries: &[TopEntry]) -> anyhow::Result<Claims> {
     let mut submitters = BTreeMap::new();
     if let Some(entry) = entries.iter().find(|entry| entry.name == METADATA) {
         let text = text_file::read_up_to(&entry.path, MAX_METADATA_MIB)?;
-        let documents = YamlLoader::load_from_str(&text).context(METADATA)?;
+        let documents = YamlLoader::load_from_str(&text).map_err(|error| {
+            anyhow!("{METADATA} is not valid YAML: {error}. Export the submissions from Gradescope again")
+        })?;
         for (directory, submission) in documents.iter().filter_map(Yaml::as_hash).flatten() {
             let listed = submission[":submitters"].as_vec().into_iter().flatten();
             let students: Vec<_> = listed.filter_map(student).collect();
@@ -46,7 +48,7 @@ pub fn claims(entries: &[TopEntry]) -> anyhow::Result<Claims> {
     Ok(Claims { of_entries, absent: submitters.into_values().collect() })
 }
 
-/// A student who has no number goes by their address.
+/// A student who has no student id is identified by their email address.
 fn student(submitter: &Yaml) -> Option<Student> {
     let [name, number, address] = [":name", ":sid", ":email"].map(|key| text_of(&submitter[key]));
     let id = number.or(address);

@@ -22,7 +22,7 @@ pub enum DownloadLayout {
     Blackboard,
     Brightspace,
     Gradescope,
-    /// A directory, an archive or a source file for each student
+    /// One directory, archive or source file for each student
     #[value(aliases = ["repositories", "directories", "github"])]
     #[strum(to_string = "plain")]
     Plain,
@@ -101,7 +101,7 @@ impl DownloadLayout {
         match counts[..] {
             [(0, _), ..] | [] => Ok(DownloadLayout::Plain),
             [(most, first), (next, second), ..] if most == next => bail!(
-                "as many of its names are {first}'s as are {second}'s. Choose with {} or {}",
+                "the file names fit the {first} layout and the {second} layout equally well. Choose with {} or {}",
                 first.flag(),
                 second.flag()
             ),

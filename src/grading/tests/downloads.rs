@@ -101,7 +101,7 @@ fn moodle() {
         "Ben O_Hara #12: bot.py",
         "Cy #13: my_bot.py",
         "Default group: bot.c",
-        "Di #14: no program was found: the submission is typed text, and has no file",
+        "Di #14: no program was found: the submission is typed text, not a file",
         "eve_by_mail: bot.py",
     ];
     assert_eq!(read_names(&names), wanted);
@@ -128,7 +128,7 @@ fn canvas() {
         "anon_x7Yz2 #x7Yz2 late: bot.py",
         "lab_3_1400_eve: bot.py",
         "lab_3_1400_fay: bot.py",
-        "müllerzoë #14 late: no program was found: the submission is a link, and has no file",
+        "müllerzoë #14 late: no program was found: the submission is a link, not a file",
         "ngcy #15: bot.py",
         "o_haraben #12: 2_bot.test.js",
         "team_7 #22: bot.py",
@@ -225,7 +225,7 @@ fn plain_entries_are_never_merged_and_all_are_accounted_for() {
         "ann.zip: bot.c",
         "ben: bot.c",
         "cy: bot.c",
-        "di: di.rar is no zip or tar.gz file, so it cannot be unpacked. Hand in a new zip file of the code",
+        "di: di.rar is not a zip, tar or tar.gz file, so it cannot be unpacked. Submit a new zip file of the code",
         "eve: eve.go",
         "ignored .DS_Store",
         "ignored scores.csv",
@@ -322,7 +322,9 @@ fn nothing_lands_outside_and_only_its_student_suffers_from_a_huge_archive() {
     let found = summary(&download);
     assert!(found[1].contains("bot.c") && found[2].contains("bot.c"), "{found:?}");
     assert!(found[3].contains("more than 10000 files"), "{found:?}");
-    assert!(download.hand_ins[0].open(None).notes[0].contains("it leads out of its archive"));
+    assert!(
+        download.hand_ins[0].open(None).notes[0].contains("its path leads outside the archive")
+    );
     assert_eq!(fs::read_dir(outside.path()).unwrap().count(), 0);
 
     let bomb = directory_of(&[("bomb.zip", &zipped(&[("zeros", &[0; 1 << 17])]))]);

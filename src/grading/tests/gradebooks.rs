@@ -94,7 +94,9 @@ fn the_column_for_the_marks_is_found_in_any_language_or_asked_for() {
     for column in ["bot", "Bot [Total Pts: 100] |2"] {
         assert!(filled(blackboard, &two, Some(column)).ends_with("AVale,,60\n"), "{column}");
     }
-    assert!(filled(blackboard, &two, Some("Username")).contains("names no single column"));
+    assert!(
+        filled(blackboard, &two, Some("Username")).contains("does not match exactly one column")
+    );
 }
 
 #[test]

@@ -8,7 +8,7 @@ const SUMS: &[&str] =
     &["total", "totals", "subtotal", "grand total", "average", "overall average", "group average"];
 const TITLE_WORDS: &[&str] = &["class", "list", "roster", "course", "export", "report", "year"];
 
-/// Whether a row among the people sums them up, or is otherwise no person.
+/// Whether a row among the people sums them up, or is not a person for another reason.
 pub fn is_extra(row: &Row, headings: Option<&Row>, name_columns: &[usize]) -> bool {
     let name = row.joined(name_columns);
     // A sum may have its label in the first column, and a count where the name would be.
@@ -28,7 +28,7 @@ fn is_sum(label: &str) -> bool {
 }
 
 /// Whether a row under `headings` is about the assignments, repeats the headings, or is the student
-/// that Canvas has for teachers to try things as.
+/// that Canvas adds for testing.
 fn is_export_row(row: &Row, headings: &Row, name_columns: &[usize]) -> bool {
     let under = |heading| headings.column(&[heading]).map(|column| row.cell(column));
     let [student, first, last] =
@@ -50,7 +50,7 @@ fn is_export_row(row: &Row, headings: &Row, name_columns: &[usize]) -> bool {
             .all(|cell| is_one_of(cell, &["", "manual posting", "muted", "read only"]))
 }
 
-/// Whether a row above a table of this `width` is plainly no person.
+/// Whether a row above a table of this `width` is clearly not a person.
 pub fn is_title(row: &Row, width: usize) -> bool {
     let words: Vec<String> =
         row.cells.iter().flat_map(|cell| cell.split_whitespace()).map(fold).collect();

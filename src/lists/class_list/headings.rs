@@ -1,4 +1,4 @@
-//! Telling a row of headings from one of people, and which headings are over names.
+//! Recognises a row of headings, and finds the columns that hold names.
 
 use crate::lists::table_file::{Row, fold};
 
@@ -23,7 +23,7 @@ const LOGIN: &[&str] = &[
     "username", "usernames", "login", "logins", "login id", "user", "users", "account", "accounts",
     "github username", "github handle", "github", "handle", "nickname", "netid",
 ];
-/// Headings that show a row to be one of headings, though they are over no names.
+/// Headings that identify a row of headings, although their columns do not hold names.
 #[rustfmt::skip]
 const OTHER: &[&str] = &[
     "id", "id number", "student id", "user id", "identifier", "email", "emails", "email address",

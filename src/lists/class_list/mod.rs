@@ -33,7 +33,7 @@ impl ClassList {
     pub fn from_table(file: TableFile, chosen: &[String]) -> anyhow::Result<ClassList> {
         let TableFile { mut rows, doubtful_comments: mut passed_over } = file;
         let headings = take_headings(&mut rows, chosen, &mut passed_over)?;
-        ensure!(!rows.is_empty(), "there are no names in it; write one a line");
+        ensure!(!rows.is_empty(), "the list contains no names. Write one name on each line");
         let mut table = ClassTable { headings, rows };
 
         let columns = if chosen.is_empty() {
@@ -61,12 +61,17 @@ impl ClassList {
             }
             people.push(Person { line: row.line, written });
         }
-        ensure!(!people.is_empty(), "there are no names in it; write one a line");
+        ensure!(!people.is_empty(), "the list contains no names. Write one name on each line");
         refuse_ornaments(&people)?;
 
         passed_over.sort_by_key(|row| row.line);
-        let skipped =
-            |row: &Row| format!("line {} is taken for no person: {}", row.line, shown(&row.text));
+        let skipped = |row: &Row| {
+            format!(
+                "line {} is ignored, because it does not look like a person: {}",
+                row.line,
+                shown(&row.text)
+            )
+        };
         let notes = table.rows.iter().filter_map(Row::hash_note);
         Ok(ClassList { people, notes: notes.chain(passed_over.iter().map(skipped)).collect() })
     }
@@ -99,16 +104,16 @@ fn take_headings(
     ensure!(
         index <= MAX_TITLE_ROWS,
         "line {line} (\"{text}\") is a heading with more than {MAX_TITLE_ROWS} lines above it. \
-         Move it to the top, or put \"# \" before each line that is no person"
+         Move it to the top, or put \"# \" before each line that is not a person"
     );
-    // In one column nothing tells a title from a person, so a sure heading decides.
+    // In a list with one column, a title looks like a person, so the rows above a sure heading are titles.
     let width = rows[index].filled().count();
     if (width > 1 || found != sure)
         && let Some(above) = rows[..index].iter().find(|row| !is_title(row, width))
     {
         bail!(
             "line {line} (\"{text}\") looks like a heading, but line {} above it looks like a person. \
-             Put \"# \" before each line that is no person, or make the first line the heading Name",
+             Put \"# \" before each line that is not a person, or make the first line the heading Name",
             above.line
         );
     }
@@ -116,7 +121,7 @@ fn take_headings(
     Ok(Some(rows.remove(0)))
 }
 
-/// How many rows are no people, at the top of a list that has no known headings.
+/// The number of title rows at the top of a list that has no known headings.
 fn title_length(rows: &[Row], has_chosen_columns: bool) -> usize {
     let [first, below @ ..] = rows else { return 0 };
     let count = rows.iter().take_while(|row| is_title(row, 1)).count();
@@ -141,7 +146,7 @@ fn refuse_ornaments(people: &[Person]) -> anyhow::Result<()> {
     let all_bulleted = people.first().filter(|_| people.iter().all(has_bullet));
     if let Some(Person { line, written }) = all_bulleted.or(people.iter().find(has_address)) {
         bail!(
-            "line {line}: \"{}\" is more than a name; remove bullets, numbers and email addresses",
+            "line {line}: \"{}\" contains more than a name. Remove bullets, numbers and email addresses",
             shown(written)
         );
     }
@@ -160,7 +165,7 @@ impl ClassTable {
         {
             let heading = headings.cell(columns[0]);
             if headings.columns(heading).count() > 1 {
-                bail!(self.ask(format!("several columns are headed \"{}\"", shown(heading))));
+                bail!(self.ask(format!("several columns have the heading \"{}\"", shown(heading))));
             }
             // A comma that is not in quotes splits a name, and shifts every cell after it.
             let width =
@@ -168,14 +173,19 @@ impl ClassTable {
             if let Some(row) =
                 self.rows.iter().find(|row| row.filled().any(|column| column >= width))
             {
-                bail!(self.ask(several_columns(row, "a name with a comma needs quotes")));
+                bail!(self.ask(several_columns(
+                    row,
+                    "a name that contains a comma must be in double quotes"
+                )));
             }
             return Ok(columns);
         }
 
         let only: Vec<usize> = self.rows[0].filled().take(1).collect();
         match self.rows.iter().find(|row| !row.filled().eq(only.iter().copied())) {
-            Some(row) => Err(self.ask(several_columns(row, "no heading says which has the names"))),
+            Some(row) => {
+                Err(self.ask(several_columns(row, "no heading says which column has the names")))
+            }
             None => Ok(only),
         }
     }
@@ -194,7 +204,8 @@ impl ClassTable {
 
     /// A refusal that shows each column with its number, its heading and its first values.
     fn ask(&self, problem: String) -> anyhow::Error {
-        let mut text = problem + ". Choose with --column, by number or heading:";
+        let mut text =
+            problem + ". Choose the column of names with --column, by number or heading:";
         for column in 0..self.width().min(MAX_COLUMNS_SHOWN) {
             let heading = shown(self.headings.as_ref().map_or("", |row| row.cell(column)));
             let colon = if heading.is_empty() { "" } else { ": " };

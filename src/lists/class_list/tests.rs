@@ -81,8 +81,8 @@ fn a_person_is_not_taken_for_a_sum_or_a_heading() {
 fn what_would_give_wrong_names_is_refused_with_its_line() {
     let far_down = "Di Oak\n".repeat(MAX_TITLE_ROWS + 1) + "Name\nCy Elm";
     for (list, cause) in [
-        ("1. Di Oak\n2. Cy Elm", "line 1: \"1. Di Oak\" is more than a name"),
-        ("- Di Oak\n- Cy Elm", "line 1: \"- Di Oak\" is more than a name"),
+        ("1. Di Oak\n2. Cy Elm", "line 1: \"1. Di Oak\" contains more than a name"),
+        ("- Di Oak\n- Cy Elm", "line 1: \"- Di Oak\" contains more than a name"),
         ("Di Oak\nCy Elm <cy@example.org>", "line 2: "),
         ("Di Oak,1\nName,id\nCy Elm,2", "line 1 above it looks like a person"),
         (&far_down, "line 12 (\"Name\") is a heading"),
