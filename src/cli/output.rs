@@ -11,15 +11,22 @@ pub fn report(report: &(impl Display + serde::Serialize), as_json: bool) -> anyh
     print(&text)
 }
 
-/// Prints a text. That nobody reads it is no error.
+/// Prints a text. A closed pipe is not an error.
 pub fn print(text: &str) -> anyhow::Result<()> {
     match io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(cannot_print(error).into()),
         _ => Ok(()),
     }
 }
 
-/// Says something on standard error, in the program's name.
+/// Adds advice to a failed write to standard output. The error keeps its kind, so that a closed pipe
+/// is still recognised.
+pub fn cannot_print(error: io::Error) -> io::Error {
+    let advice = "Check the free space where the output goes, or redirect it to another file";
+    io::Error::new(error.kind(), format!("cannot write to standard output: {error}. {advice}"))
+}
+
+/// Prints a line on standard error, after `noughts: `.
 pub fn warn(text: &str) {
     let _ = writeln!(io::stderr(), "noughts: {text}");
 }

@@ -267,3 +267,42 @@ fn the_manuals_way_to_restore_gives_the_service_its_file_and_starts_it() {
     assert_eq!(db.metadata().unwrap().uid(), state.path().metadata().unwrap().uid());
     Daemon::on(&db, "").client().exchange(&login, &["OK LOGIN"]);
 }
+
+#[test]
+fn a_path_that_cannot_hold_a_database_or_a_backup_is_explained() {
+    let (folder, db) = new_database();
+    Daemon::on(&db, "").stop();
+    fs::create_dir(folder.path().join("dir")).unwrap();
+    for (arguments, cause, advice) in [
+        ("serve --listen 0 --db dir", "is a directory, not a file", "--db"),
+        ("export --db dir", "is a directory, not a file", "--db"),
+        ("serve --listen 0 --db test.db/x", "test.db is not a directory", "--db"),
+        ("export --db test.db/x", "test.db is not a directory", "--db"),
+        ("serve --listen 0 --db absent/x", "the directory absent does not exist", "--db"),
+        ("backup absent/x --db test.db", "the directory absent does not exist", "Name a new file"),
+        ("backup test.db/x --db test.db", "test.db is not a directory", "Name a new file"),
+        ("backup dir --db test.db", "dir is a directory", "such as dir/backup.db"),
+    ] {
+        let finished = run(noughts(arguments).current_dir(&folder), "");
+        let is_explained = finished.stderr.contains(cause) && finished.stderr.contains(advice);
+        assert!(finished.code == Some(1) && is_explained, "{arguments}: {finished:?}");
+    }
+    assert!(!folder.path().join("absent").exists());
+    assert_eq!(folder.path().join("dir").read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn an_export_that_cannot_be_written_says_what_to_do() {
+    let (folder, db) = new_database();
+    Daemon::on(&db, "").stop();
+    // The limit would also stop writes to the file that collects standard error.
+    let script = "ulimit -f 0 && exec \"$0\" export --format csv --db test.db 2>&1 > games.csv";
+    let mut command = Command::new("sh");
+    let finished =
+        run(command.args(["-c", script, env!("CARGO_BIN_EXE_noughts")]).current_dir(&folder), "");
+    let parts = ["cannot write to standard output", "Check the free space"];
+    assert!(
+        finished.code == Some(1) && parts.iter().all(|part| finished.stdout.contains(part)),
+        "{finished:?}"
+    );
+}

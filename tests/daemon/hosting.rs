@@ -77,7 +77,9 @@ fn a_ladder_outlives_a_kill_and_the_pruning_of_its_games_and_stays_out_of_the_po
     eventually("the end is saved", || {
         run(noughts("hosted list --db").arg(&db), "").stdout.contains("finished   ladder")
     });
-    assert!(run(noughts("hosted end top --db").arg(&db), "").stderr.contains("finished already"));
+    assert!(run(noughts("hosted end top --db").arg(&db), "").stderr.contains("already finished"));
+    let unknown = run(noughts("hosted end other --db").arg(&db), "");
+    assert!(unknown.stderr.contains("no tournament named other. No tournament was ended"));
 }
 
 #[test]

@@ -100,7 +100,7 @@ fn a_row_that_cannot_be_read_is_set_aside_and_the_rest_opens() {
     );
     wire.exchange("HISTORY ann", &["RECORD", "OK HISTORY"]);
     drop(wire);
-    assert_eq!(daemon.stop().stderr.matches("cannot be read, and is set aside").count(), 4);
+    assert_eq!(daemon.stop().stderr.matches("was moved to the table set_aside").count(), 4);
 
     let kept =
         "SELECT group_concat(coalesce(row_json ->> 'name', row_json ->> 'moves')) FROM set_aside";
@@ -210,7 +210,7 @@ fn a_database_that_accounts_create_makes_is_named() {
     let folder = TempDir::new().unwrap();
     let create = |name| run(noughts("accounts create -").current_dir(&folder), name).stderr;
     let path = folder.path().canonicalize().unwrap().join("noughts.db");
-    assert!(create("ann").contains(&format!("made a new database, {}", path.display())));
+    assert!(create("ann").contains(&format!("created a new database, {}", path.display())));
     assert_eq!(create("ben"), "");
 }
 
@@ -254,7 +254,7 @@ fn a_file_that_cannot_be_used_is_refused_untouched() {
     assert!(
         on(&folder.path().join("nowhere/a.db"), "serve --listen 127.0.0.1:0")
             .stderr
-            .contains("Check its folder")
+            .contains("nowhere does not exist). Check the path")
     );
     assert!(
         on(&folder.path().join("absent"), "export").stderr.contains("no database")

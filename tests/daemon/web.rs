@@ -223,3 +223,27 @@ fn an_answer_that_a_browser_has_is_not_sent_again_however_its_address_is_spelt()
     assert_eq!(get(site, &with_tag(&format!("W/{tag}"))).status, 304);
     assert_eq!(get(site, &with_tag("\"other\"")).json()["name"], "cup");
 }
+
+#[test]
+fn a_busy_port_is_refused_with_the_flag_that_chooses_another() {
+    let busy = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = busy.local_addr().unwrap();
+    for flag in ["--http", "--web"] {
+        let finished = run(&mut Daemon::command(&format!("--db none {flag} {address}")), "");
+        let parts = [format!("{address} is already in use"), format!("try {flag} 127.0.0.1:")];
+        assert!(
+            finished.code == Some(1) && parts.iter().all(|part| finished.stderr.contains(part)),
+            "{finished:?}"
+        );
+    }
+}
+
+#[test]
+fn a_public_url_without_a_site_gets_one_warning() {
+    for (flags, warnings) in [("", 1), ("--http 0", 0), ("--web 0", 0)] {
+        let mut daemon = Daemon::start(&format!("--public-url https://games.example.org {flags}"));
+        let finished = daemon.stop();
+        assert_eq!(finished.code, Some(0));
+        assert_eq!(finished.stderr.matches("WARN --public-url is unused").count(), warnings);
+    }
+}

@@ -54,12 +54,19 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 #[derive(Debug, thiserror::Error)]
 pub enum WebError {
-    #[error("cannot listen on {0} for {1}: {2}")]
-    Listen(SocketAddr, Role, io::Error),
-    #[error("cannot keep metrics: {0}")]
+    #[error("{}", server::explain_listen_failure(*address, &role.to_string(), cause))]
+    Listen { address: SocketAddr, role: Role, cause: io::Error },
+    #[error("cannot set up the metrics")]
     Metrics(#[from] prometheus::Error),
-    #[error("cannot serve HTTP: {0}")]
-    Io(#[from] io::Error),
+    #[error("cannot start the web server: {0}. Check the limits on open files and processes")]
+    Io(io::Error),
+}
+
+// With `#[from]`, the cause would be printed a second time, after the advice.
+impl From<io::Error> for WebError {
+    fn from(cause: io::Error) -> WebError {
+        WebError::Io(cause)
+    }
 }
 
 /// What visitors to one address may do. It prints as the flag that asks for it.
@@ -99,8 +106,11 @@ impl Site {
         }
         let mut listeners = Vec::new();
         for &(address, role) in &config.listen {
-            let listener =
-                listener::bind(address).map_err(|error| WebError::Listen(address, role, error))?;
+            let listener = listener::bind(address).map_err(|cause| WebError::Listen {
+                address,
+                role,
+                cause,
+            })?;
             listeners.push((listener, role));
         }
 
@@ -114,7 +124,7 @@ impl Site {
         Ok(Some(Site { listeners, config, metrics, places, allows_registration }))
     }
 
-    /// Shows `server` until the process ends, and tells where.
+    /// Serves the site for `server` until the process ends. Returns the site's addresses.
     pub fn start(self, server: &Server) -> Result<Vec<(SocketAddr, Role)>, WebError> {
         let SiteConfig { public_url, archive, audience, .. } = self.config;
         let widest =

@@ -29,7 +29,7 @@ const BACKLOG: i32 = 4096;
 /// Left alone, the system would hold megabytes each way for a client that asks and does not read.
 const SOCKET_BUFFER_BYTES: usize = 64 * 1024;
 const MAX_HEAD_BYTES: usize = 16 * 1024;
-/// For a request's head, and so for the quiet between requests too.
+/// The timeout for a request's headers. It also limits the idle time between requests.
 const HEAD_TIME: Duration = Duration::from_secs(10);
 /// After this a connection is closed, so one that reads nothing cannot keep its place.
 const LIFETIME: Duration = Duration::from_secs(60);

@@ -19,7 +19,7 @@ impl Metrics {
     pub fn new() -> prometheus::Result<Metrics> {
         let options = HistogramOpts::new(
             "noughts_move_duration_seconds",
-            "From reading a MOVE to writing its answer.",
+            "The time from reading a MOVE to writing its answer.",
         );
         let buckets = prometheus::exponential_buckets(16e-6, 2.0, 17)?;
         let move_seconds = Histogram::with_opts(options.buckets(buckets))?;
@@ -53,7 +53,7 @@ impl Metrics {
 
         gauge("noughts_connections", "Open game connections.", *connections as f64)?;
         gauge("noughts_waiting_players", "Players waiting for an opponent.", *waiting as f64)?;
-        gauge("noughts_running_games", "Games under way.", *playing as f64)?;
+        gauge("noughts_running_games", "Games in progress.", *playing as f64)?;
         counter("noughts_moves_total", "Moves made.", totals.moves as f64)?;
 
         let backlog = gauges.store_backlog.get() as f64;
@@ -71,13 +71,13 @@ impl Metrics {
         let lines = gauges.dropped_log_lines.get() as f64;
         counter("noughts_dropped_log_lines_total", "Log lines that could not be written.", lines)?;
         let games = gauges.dropped_records.get() as f64;
-        counter("noughts_dropped_records_total", "Unrated games that could not be saved.", games)?;
+        counter("noughts_dropped_records_total", "Games and tournaments that could not be saved.", games)?;
 
         // The library's own collector rounds this to whole seconds, which is too coarse for a load test.
         let cpu = sys::own_cpu_time().as_secs_f64();
         counter("process_cpu_seconds_total", "User and system CPU time spent.", cpu)?;
         let started = self.started.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64();
-        gauge("process_start_time_seconds", "When it started, in Unix time.", started)?;
+        gauge("process_start_time_seconds", "When the process started, in Unix time.", started)?;
         if let Some((space, resident)) = sys::memory_bytes(std::process::id() as sys::ProcessId) {
             gauge("process_virtual_memory_bytes", "Address space in use.", space as f64)?;
             gauge("process_resident_memory_bytes", "Memory in use.", resident as f64)?;

@@ -62,7 +62,9 @@ impl FromStr for WebOrigin {
     type Err = TextError;
 
     fn from_str(text: &str) -> Result<WebOrigin, TextError> {
-        let advice = || TextError::new("write it as https://games.example.org or http://host:8080");
+        let advice = || {
+            TextError::new("expected a URL such as https://games.example.org or http://host:8080")
+        };
         let uri: Uri = text.trim().to_ascii_lowercase().parse().map_err(|_| advice())?;
         let is_secure = match uri.scheme_str() {
             Some("https") => true,
@@ -70,7 +72,9 @@ impl FromStr for WebOrigin {
             _ => return Err(advice()),
         };
         if uri.path() != "/" || uri.query().is_some() {
-            return Err(TextError::new("the site needs a host or a port of its own, with no path"));
+            return Err(TextError::new(
+                "the URL cannot have a path; give the site its own host name or port",
+            ));
         }
         uri.authority()
             .and_then(|authority| WebOrigin::new(is_secure, authority))

@@ -9,15 +9,15 @@ use crate::store::{Database, OpenMode};
 pub enum ApiError {
     #[error("There is no such {0}.")]
     NotFound(&'static str),
-    #[error("A game is reviewed only once it is over.")]
+    #[error("This game is still running. It can be reviewed after it ends.")]
     Running,
     #[error("Too many games are waiting for a review. Try again in a minute.")]
     TooBusy,
-    #[error("The store cannot be read just now.")]
+    #[error("The server cannot read its database. Try again later.")]
     Store,
     #[error("Too many requests from your address are waiting. Try again in a second.")]
     TooManyRequests,
-    #[error("The server failed to make this answer.")]
+    #[error("The server had an internal error. Try again.")]
     Failed,
 }
 

@@ -20,7 +20,7 @@ use super::websocket::{OpenedWebSocket, WebSocketTransport};
 const FULL: &[u8] = b"BYE full\n";
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(50);
 
-/// Gives each new connection its place and its task.
+/// Admits each new connection if there is room, and starts its task.
 #[derive(Clone)]
 pub struct Acceptor {
     pub(super) driver: Arc<Driver>,
@@ -83,7 +83,9 @@ impl Acceptor {
     }
 
     fn turn_away(&self, transport: impl Transport) {
-        self.warn_rarely(&"the limit of connections is reached");
+        self.warn_rarely(
+            &"the connection limit is reached; see --max-connections and --max-per-address",
+        );
         let (stream, goodbye) = transport.into_goodbye(FULL.into());
         let Some(permit) = self.admission.permit_to_part() else {
             return socket::close_at_once(stream, &goodbye);

@@ -14,7 +14,7 @@ use crate::sys::descriptor_limit;
 /// Connections that may be saying goodbye without taking a player's permit.
 const MAX_PARTING: usize = 16;
 
-/// Descriptors kept for those, and for listeners, files and the runtime.
+/// Descriptors kept for connections that are saying goodbye, and for listeners, files and the runtime.
 const RESERVED_DESCRIPTORS: usize = MAX_PARTING + 24;
 
 pub struct Admission {
@@ -44,7 +44,7 @@ impl Admission {
         if config.max_connections.is_some_and(|wanted| wanted > possible) {
             tracing::warn!(target: "noughts::server",
                 possible,
-                "descriptors allow fewer connections than asked for; raise ulimit -Hn"
+                "the limit on open files allows fewer connections than were asked for; raise it with ulimit -Hn"
             );
         }
         Admission {

@@ -11,7 +11,7 @@ use crate::model::notation::MAX_TIME;
 
 /// While anything has a deadline, the clock is read at least this often.
 const HEARTBEAT: Duration = Duration::from_millis(50);
-/// So a longer gap between two readings is a pause.
+/// A longer gap between two readings means that the process was paused.
 const LONGEST_GAP: Duration = Duration::from_millis(150);
 
 pub struct HubClock {

@@ -1,4 +1,4 @@
-//! What an operator may decide.
+//! The server's settings.
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
@@ -10,37 +10,51 @@ use crate::hub::Settings;
 use crate::model::notation::MAX_TIME;
 use crate::store::unix_millis;
 
-/// The port that is used when none is named.
+/// The TCP port that a server listens on when [`Config::listen`] is empty.
 pub const DEFAULT_PORT: u16 = 3333;
 
-/// A server's settings. Start from the default and change fields. Times count up to 30 days.
+/// The settings of a [`Server`](super::Server).
+///
+/// Start from [`Config::default`] or [`Config::on_free_port`], and change the fields that you need.
+/// A duration of more than 30 days is treated as 30 days.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Config {
-    /// Where to listen. If empty, [`DEFAULT_PORT`] on each loopback address that the machine has.
+    /// The addresses to listen on. If the list is empty, as it is by default, the server listens on
+    /// [`DEFAULT_PORT`] at each loopback address of the machine.
     pub listen: Vec<SocketAddr>,
-    /// How long a connection may take to choose a game before it is queued. `None` never does.
+    /// How long a new client has to choose a game before the server queues it for the default game.
+    /// With `None`, a client is queued only when it asks. The default is half a second.
     pub pair_delay: Option<Duration>,
-    /// The limit for one move.
+    /// The time limit for one move, unless a game sets its own. The default is 120 seconds.
     pub turn_time: Duration,
-    /// How long a connection may neither play, wait nor speak.
+    /// How long a client may stay idle before it is disconnected. A client is idle while it is not
+    /// playing, waiting for a game or sending commands. The default is 900 seconds.
     pub idle_time: Duration,
-    /// How long a connection may leave its output unread, once the system's buffers are full.
+    /// How long a client may leave its output unread before it is disconnected. The time starts when
+    /// the operating system's buffers are full. The default is 10 seconds.
     pub stall_time: Duration,
-    /// How long running games have to finish at shutdown.
+    /// How long running games have to finish after [`Handle::shut_down`](super::Handle::shut_down).
+    /// The default is 10 seconds.
     pub grace: Duration,
-    /// The most connections at once. There are never more than descriptors allow.
+    /// The maximum number of open connections. The process's limit on file descriptors always applies
+    /// too. With `None`, the default, that is the only limit.
     pub max_connections: Option<usize>,
-    /// The most connections at once from one address.
+    /// The maximum number of open connections from one IPv4 address or one IPv6 /64 network.
+    /// The default is `None`, for no limit.
     pub max_per_address: Option<usize>,
-    /// The SQLite file of accounts and games, made if need be. With `None`, nothing is kept.
+    /// The SQLite database that stores accounts, games and ratings. The file is created if it does
+    /// not exist. With `None`, the default, nothing is stored and there are no accounts.
     pub db: Option<PathBuf>,
-    /// How many of the newest games are kept besides those that are kept for good: this many of
-    /// guests, and as many with an account among their players.
+    /// How many unrated and ladder games the database keeps before it deletes the oldest. The limit
+    /// applies separately to games between guests and to games in which an account played. Rated
+    /// games, and other tournaments' games among accounts, are never deleted. The default is 1,000,000.
     pub keep_games: u64,
-    /// How long the players of a rated game have to come back after a restart.
+    /// How long the players of a rated game or a tournament have to reconnect after the server
+    /// restarts. The default is 120 seconds.
     pub return_time: Duration,
-    /// Whether `REGISTER` makes accounts. If not, only the operator does.
+    /// Whether clients may create accounts with `REGISTER`. If this is `false`, only
+    /// `noughts accounts create` creates accounts. The default is `true`.
     pub allows_registration: bool,
     #[doc(hidden)]
     pub gauges: Arc<Gauges>,
@@ -54,7 +68,7 @@ pub struct Config {
     pub store_readers: usize,
 }
 
-/// Is told how long each move took to serve.
+/// A callback that receives the time that each move took to serve.
 #[derive(Clone)]
 pub struct MoveTimer(pub Arc<dyn Fn(Duration) + Send + Sync>);
 
@@ -88,7 +102,9 @@ impl Default for Config {
 }
 
 impl Config {
-    /// The default, but on a loopback port that the system picks.
+    /// The default settings, but listening on a free port of 127.0.0.1.
+    ///
+    /// [`Server::addresses`](super::Server::addresses) tells which port the operating system chose.
     pub fn on_free_port() -> Config {
         Config { listen: vec![(Ipv4Addr::LOCALHOST, 0).into()], ..Config::default() }
     }

@@ -21,7 +21,7 @@ use crate::protocol::Farewell;
 
 /// With this much unsent, no more is read: a client cannot ask for more than it takes.
 const LOW_MARK_BYTES: usize = 16 * 1024;
-/// With this much unsent, which only others' doings can cause, the client is dropped.
+/// With this much unsent, the client is dropped. Only events caused by other clients can add so much.
 const HIGH_MARK_BYTES: usize = 1024 * 1024;
 /// A larger write buffer is freed once it is empty.
 const KEPT_BUFFER_BYTES: usize = 512;

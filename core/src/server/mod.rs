@@ -1,4 +1,7 @@
-//! The daemon: listeners, a task per connection, timers and shutdown, around the hub.
+//! Runs the noughts daemon inside your own program.
+//!
+//! Fill in a [`Config`], open the ports with [`Server::bind`], and serve clients with [`Server::run`].
+//! A [`Handle`] stops the server from another task or thread.
 //!
 //! ```
 //! use noughts::client::Client;
@@ -70,7 +73,7 @@ pub use self::tcp::socket::close_at_once;
 pub use self::websocket::OpenedWebSocket;
 pub use crate::store::Unsaved;
 
-/// How long a stopped server waits for its last goodbyes to be read.
+/// How long a stopped server waits for clients to read their `BYE` lines.
 const GOODBYE_TIME: Duration = Duration::from_millis(1500);
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -81,30 +84,53 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum StartError {
-    /// An address could not be listened on.
+    /// The server could not listen on an address, for example because the port is in use.
     #[error("cannot listen on {address}: {cause}")]
     Listen {
-        /// The address.
+        /// The address that the server tried to listen on.
         address: SocketAddr,
-        /// What the system said.
+        /// The error from the operating system.
         cause: io::Error,
     },
-    /// The database was refused. The text says why, and what to do.
+    /// The database in [`Config::db`] cannot be used. The text says why, and what to do.
     #[error("{0}")]
     Store(String),
-    /// The system refused a thread.
-    #[error("cannot start a thread: {0}")]
+    /// The operating system could not start one of the server's threads.
+    #[error("cannot start a thread: {0}. Free some memory, or raise the limit on processes")]
     Thread(io::Error),
 }
 
-/// A daemon that is listening, and serves once it is [run](Server::run).
+/// The message, with advice, for a failure to listen on the `address` that `flag` asked for.
+#[doc(hidden)]
+pub fn explain_listen_failure(address: SocketAddr, flag: &str, cause: &io::Error) -> String {
+    let (ip, port) = (address.ip(), address.port());
+    match cause.kind() {
+        io::ErrorKind::AddrInUse => {
+            let other = SocketAddr::new(ip, port.wrapping_add(1));
+            format!(
+                "{address} is already in use. Stop the program that listens there, or try {flag} {other}"
+            )
+        }
+        io::ErrorKind::AddrNotAvailable => format!(
+            "cannot listen on {address}: {ip} is not an address of this machine. \
+             To listen on every IPv4 address, use {flag} 0.0.0.0:{port}"
+        ),
+        io::ErrorKind::PermissionDenied if port < 1024 => format!(
+            "cannot listen on {address}: this user may not use ports below 1024. \
+             Choose a higher port with {flag}"
+        ),
+        _ => format!("cannot listen on {address}: {cause}. Choose another address with {flag}"),
+    }
+}
+
+/// A daemon whose ports are open. Clients are served once you await [`Server::run`].
 pub struct Server {
     listeners: Vec<TcpListener>,
     acceptor: Acceptor,
     inbox: Inbox,
 }
 
-/// Reaches a server from outside while it runs.
+/// Stops a running [`Server`] from another task or thread. Get a handle from [`Server::handle`].
 #[derive(Clone)]
 pub struct Handle(Arc<Driver>);
 
@@ -121,11 +147,12 @@ impl fmt::Debug for Handle {
 }
 
 impl Server {
-    /// Opens the listeners that `config` names. Call it inside a tokio runtime.
+    /// Opens the ports and the database that `config` names. Call this inside a tokio runtime.
     ///
     /// # Errors
-    /// [`StartError::Listen`] if an address is in use or is not this machine's, and
-    /// [`StartError::Store`] if the database cannot be used.
+    /// - [`StartError::Listen`] if a port is in use, or an address does not belong to this machine.
+    /// - [`StartError::Store`] if the database cannot be used.
+    /// - [`StartError::Thread`] if the operating system cannot start a thread.
     pub fn bind(config: Config) -> Result<Server, StartError> {
         let listeners = socket::listen_on(&config.listen)?;
         let (driver, inbox) = Driver::new(&config)?;
@@ -133,12 +160,15 @@ impl Server {
         Ok(Server { listeners, acceptor, inbox })
     }
 
-    /// Where it listens, with the real port where 0 was asked for.
+    /// The addresses that the server listens on.
+    ///
+    /// If [`Config::listen`] asked for port 0, the address has the port that the operating system chose.
     pub fn addresses(&self) -> Vec<SocketAddr> {
         self.listeners.iter().filter_map(|listener| listener.local_addr().ok()).collect()
     }
 
-    /// A handle with which to stop it.
+    /// Returns a [`Handle`] that can stop the server. Call this before [`Server::run`], which
+    /// consumes the server.
     pub fn handle(&self) -> Handle {
         Handle(self.acceptor.driver.clone())
     }
@@ -148,11 +178,13 @@ impl Server {
         self.acceptor.clone()
     }
 
-    /// Serves until a [shutdown](Handle::shut_down) is complete. A current-thread runtime serves
-    /// connections the most evenly.
+    /// Serves clients until [`Handle::shut_down`] has been called and the shutdown is complete.
+    ///
+    /// Any tokio runtime works, but a current-thread runtime serves connections the most evenly.
     ///
     /// # Errors
-    /// If the store was failing at the end, and so games or tournaments are not in the database.
+    /// [`Unsaved`] if the database could not be written when the server stopped, so that some games
+    /// or tournaments are missing from the database.
     #[inline(never)]
     pub fn run(self) -> impl Future<Output = Result<(), Unsaved>> + Send {
         // Behind a `dyn`, the daemon is compiled with this crate's settings and not the caller's.
@@ -178,8 +210,10 @@ impl Server {
 }
 
 impl Handle {
-    /// Starts no more games, and stops the server once the running ones have finished or had their
-    /// grace time. A second call ends them at once.
+    /// Begins to shut the server down, and returns without waiting.
+    ///
+    /// No new game starts. The server stops when the running games have finished, or when
+    /// [`Config::grace`] has passed. A second call ends the running games at once.
     pub fn shut_down(&self) {
         self.0.with_hub(None, |hub, now| hub.shut_down(now));
     }
@@ -221,13 +255,13 @@ impl Handle {
         self.0.store.is_some()
     }
 
-    /// This takes no lock.
+    /// Whether writes to the database are failing. This takes no lock.
     #[doc(hidden)]
     pub fn is_store_failing(&self) -> bool {
         self.0.store.as_ref().is_some_and(StoreHandle::is_failing)
     }
 
-    /// With no store, there is nothing to find.
+    /// Runs `query` on the database. A server without a database returns `T::default()`.
     #[doc(hidden)]
     pub fn read_store<T: Default>(
         &self,
@@ -239,7 +273,7 @@ impl Handle {
         }
     }
 
-    /// No move is served meanwhile, so `look` should only copy.
+    /// Calls `look` with the hub's state. No move is served during the call, so `look` should only copy.
     #[doc(hidden)]
     pub fn look<T>(&self, look: impl FnOnce(HubView) -> T) -> T {
         self.0.with_hub(None, |hub, now| look(hub.view(now)))

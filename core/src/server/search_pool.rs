@@ -18,19 +18,19 @@ const MAX_THREADS_PER_POOL: usize = 8;
 /// How long a thread with nothing to do keeps its last search, for the next move of that game.
 const MEMORY_TIME: Duration = Duration::from_secs(30);
 
-/// The looks at its budget, each after some thousand positions, that each pool allows a proof. The
-/// second is enough for any board of 16 cells.
+/// How much work each pool allows a proof, counted in checks of its budget. A proof checks about
+/// every thousand positions. The second allowance is enough for any board of 16 cells.
 const PROOF_ALLOWANCES: [f64; 3] = [16.0, 512.0, f64::INFINITY];
 
 pub struct SearchPool {
-    /// The first to try, which leads to the others.
+    /// The first pool that tries a proof. It links to the pools with larger allowances.
     proofs: Arc<SearchCrew>,
     timed: Arc<SearchCrew>,
 }
 
 struct SearchCrew {
     allowance: f64,
-    /// Where a proof goes that needs more than that.
+    /// The pool that takes over a proof that needs more than the allowance.
     next: Option<Arc<SearchCrew>>,
     threads: usize,
     queue: Mutex<JobQueue>,

@@ -14,7 +14,7 @@ const SLICE: Duration = Duration::from_millis(1);
 
 #[derive(Default)]
 pub struct TimeShare {
-    /// The line is that for this lock, which is fair.
+    /// Tasks wait for their next turn by queuing for this lock, which is fair.
     spent_of_slice: Mutex<Duration>,
 }
 

@@ -15,9 +15,9 @@ use crate::model::GameId;
 
 /// The log is emptied at 4 MiB, unless readers overlap without a gap. Past this, it waits for them.
 const MAX_LOG_BYTES: u64 = 32 * 1024 * 1024;
-/// How long it waits. The page's queries take far less.
+/// How long the daemon waits for readers before it empties the log. The page's queries take far less.
 const READERS_WAIT: Duration = Duration::from_millis(100);
-/// A daemon answers in good time that it cannot write; a command can wait its turn.
+/// How long to wait for the write lock. A daemon must report a failure soon, but a command can wait.
 const DAEMON_WAIT: Duration = Duration::from_secs(1);
 const COMMAND_WAIT: Duration = Duration::from_secs(20);
 
@@ -51,7 +51,7 @@ pub struct Database {
     watch: Option<FileIds>,
     /// Whether the files were out of place at the watch's last look.
     has_moved: bool,
-    /// If it is read with no lock, when it had last been written at its opening.
+    /// The file's modification time when it was opened, if it is being read without a lock.
     unlocked_since: Option<SystemTime>,
     /// Dropped after the connection.
     lock: Option<Lock>,
@@ -84,7 +84,7 @@ impl Database {
         let inspected =
             open_read_only(&path).map_err(Cause::from).and_then(|sql| inspect(&sql, &path));
         let version = match inspected {
-            // As on a full disk.
+            // SQLite could not create its files beside the database, as happens on a full disk.
             Err(Cause::Unusable(_)) if is_closed => return Database::open_unlocked(name, &path),
             inspected => inspected?,
         };
@@ -213,8 +213,8 @@ impl Database {
         if !std::mem::replace(&mut self.has_moved, true) {
             self.checkpoint("FULL");
         }
-        let text = "the database, its -wal or its -shm file has been deleted, moved or replaced; \
-                    put it back, or restart the daemon";
+        let text = "the database, its -wal file or its -shm file has been deleted, moved or replaced; \
+                    put the file back, or restart the daemon";
         let code = ffi::Error::new(ffi::SQLITE_READONLY_DBMOVED);
         Err(rusqlite::Error::SqliteFailure(code, Some(text.into())))
     }
@@ -236,6 +236,7 @@ impl Database {
 
     /// Writes a consistent copy to a file that does not exist yet.
     pub fn back_up(&self, destination: &Path) -> std::io::Result<()> {
+        files::check_directory_of(destination)?;
         let destination = std::path::absolute(destination)?;
         // Made under another name, so that a copy that is cut short is never taken for a backup.
         let draft = tempfile::Builder::new()
@@ -271,10 +272,10 @@ impl Database {
         match self.try_checkpoint(mode) {
             Ok(false) => {}
             Ok(true) => tracing::warn!(target: "noughts::store",
-                "another program is using the database, so the latest changes stay in the -wal file; keep that file with it"
+                "another program is using the database, so the latest changes stay in the -wal file; keep that file beside the database"
             ),
             Err(error) => {
-                tracing::warn!(target: "noughts::store", %error, "the latest changes stay in the -wal file")
+                tracing::warn!(target: "noughts::store", %error, "the latest changes stay in the -wal file; keep that file beside the database")
             }
         }
     }

@@ -1,7 +1,7 @@
 //! A database on disk: its file, and the write-ahead log beside it.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, OpenFlags};
@@ -11,6 +11,21 @@ use crate::sys;
 /// Whether this user may write a database, and make the files beside it.
 pub fn is_writable(database: &Path) -> bool {
     sys::is_writable(database) && database.parent().is_some_and(sys::is_writable)
+}
+
+/// Fails, in plainer words than the operating system's, if the directory of `file` is not there.
+pub fn check_directory_of(file: &Path) -> io::Result<()> {
+    let Some(directory) = file.parent().filter(|path| !path.as_os_str().is_empty()) else {
+        return Ok(());
+    };
+    let problem = match directory.metadata() {
+        Ok(found) if !found.is_dir() => format!("{} is not a directory", directory.display()),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            format!("the directory {} does not exist", directory.display())
+        }
+        _ => return Ok(()),
+    };
+    Err(io::Error::other(problem))
 }
 
 /// `path` with `suffix` added to its name.
@@ -58,6 +73,6 @@ pub fn set_log_aside(database: &Path) -> io::Result<()> {
     let aside = sibling(database, "-wal.stale");
     fs::rename(log_of(database), &aside)?;
     let _ = fs::remove_file(sibling(database, "-shm"));
-    tracing::warn!(target: "noughts::store", log = ?aside, "a log that belongs to another database is set aside");
+    tracing::warn!(target: "noughts::store", log = ?aside, "the -wal file belongs to another database, so it was renamed and not used");
     Ok(())
 }

@@ -4,18 +4,23 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::Connection;
 
-use super::migrations;
 use super::open_error::Cause;
+use super::{files, migrations};
 
 /// A larger file is only probed at the start, so that starting takes no longer as it grows.
 const MAX_FULLY_CHECKED_BYTES: u64 = 16 * 1024 * 1024;
 
 /// The one absolute name of the file, which is never taken for a URI or for `:memory:`.
 pub fn resolve(name: &Path, may_make: bool) -> Result<PathBuf, Cause> {
-    if !name.try_exists()? {
-        if !may_make {
-            return Err(Cause::Missing);
-        }
+    if name.is_dir() {
+        return Err(std::io::Error::other("it is a directory, not a file").into());
+    }
+    let exists = name.try_exists();
+    if !may_make && matches!(exists, Ok(false)) {
+        return Err(Cause::Missing);
+    }
+    files::check_directory_of(name)?;
+    if !exists? {
         crate::sys::open_private(std::fs::File::options().append(true), name)?;
     }
     if crate::sys::is_read_denied(name) {

@@ -68,7 +68,7 @@ impl Journal {
         let (path, last_number) = (path_of(database), last_taken_in(sql)?);
         let mut journal = Journal { path, file: None, end: 0, last_number, is_in_use: false };
         if let Err(error) = journal.reserve() {
-            tracing::warn!(target: "noughts::store", %error, path = ?journal.path, "no room is reserved for results on a full disk");
+            tracing::warn!(target: "noughts::store", %error, path = ?journal.path, "cannot reserve space for the journal, so rated results will have to wait if the disk fills up");
         }
         Ok(journal)
     }

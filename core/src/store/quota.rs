@@ -20,7 +20,7 @@ pub enum Owner {
 
 pub struct Quotas {
     limit: i64,
-    /// By owner. The log is told once in each run.
+    /// Whether the start of pruning has been logged in this run, for each owner.
     has_pruned: [Cell<bool>; 2],
 }
 
@@ -36,8 +36,8 @@ impl Quotas {
             return Ok(());
         }
         let (counter, kind) = match owner {
-            Owner::Guests => ("guest_games", "game among guests"),
-            Owner::Accounts => ("account_games", "unrated or ladder game of an account"),
+            Owner::Guests => ("guest_games", "games between guests"),
+            Owner::Accounts => ("account_games", "unrated and ladder games of accounts"),
         };
         let mut count = sql.prepare_cached(
             "UPDATE counters SET value = value + ? WHERE name = ? RETURNING value",
@@ -57,7 +57,7 @@ impl Quotas {
         if !self.has_pruned[owner as usize].replace(true) {
             tracing::warn!(target: "noughts::store",
                 keep_games = self.limit,
-                "pruning begins: each new {kind} now deletes the oldest"
+                "pruning begins: the {kind} have reached --keep-games, so the oldest are now deleted"
             );
         }
         Ok(())

@@ -35,7 +35,7 @@ impl Database {
         if games > 0 {
             tracing::warn!(target: "noughts::store",
                 games,
-                "games that ended while the store was failing are now saved, unrated"
+                "recovered games that ended while the store could not write; they are saved as unrated"
             );
         }
         let free_id = first_free_id(&self.sql).map_err(|error| self.refuse(error))?;
@@ -79,7 +79,7 @@ fn running_games(sql: &Connection) -> Result<Vec<RunningGame>> {
         let game = read_running_game(row)?;
         let [x, o] = &game.names;
         if x == o || seated.contains(x) || seated.contains(o) {
-            return Err(invalid("one of its players has another seat"));
+            return Err(invalid("a player of this game is already in another game"));
         }
         seated.extend(game.names.iter().filter(|name| !name.is_house()).cloned());
         Ok(game)
@@ -103,7 +103,7 @@ fn read_running_game(row: &Row) -> Result<RunningGame> {
         banks: time_left("x_left_ms")?.zip(time_left("o_left_ms")?).map(Into::into),
     };
     if Game::replay(game.options.setup, &game.moves).map_err(invalid)?.is_over() {
-        return Err(invalid("its moves end the game"));
+        return Err(invalid("the game is stored as running, but its moves finish it"));
     }
     Ok(game)
 }

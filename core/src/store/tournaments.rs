@@ -138,7 +138,7 @@ pub fn read(sql: &Connection, row: &Row) -> Result<TournamentRecord> {
     };
     let mut losers = record.departures.forfeits.iter().flat_map(|forfeit| &forfeit.losers);
     if !record.results.is_well_formed() || !has_room || losers.any(|&(it, _)| it >= entrants) {
-        return Err(invalid("its scores do not fit its entrants"));
+        return Err(invalid("the scores of the tournament do not match its entrants"));
     }
     Ok(record)
 }

@@ -21,7 +21,7 @@ pub fn is_about_row(error: &Error) -> bool {
 pub fn skipped_in<T>(rows: impl Iterator<Item = Result<T>>) -> impl Iterator<Item = Result<T>> {
     rows.filter(|row| match row {
         Err(error) if is_about_row(error) => {
-            tracing::warn!(target: "noughts::store", error = ?error.to_string(), "a row cannot be read, and is left out");
+            tracing::warn!(target: "noughts::store", error = ?error.to_string(), "a database row cannot be read, and is left out");
             false
         }
         _ => true,
@@ -93,7 +93,7 @@ impl UnreadableRow {
             params![table, json, cause, unix_millis()],
         )?;
         sql.execute(&format!("DELETE FROM {table} WHERE {} = ?", key_of(table)), [&key])?;
-        tracing::warn!(target: "noughts::store", table, row = ?key, ?cause, "a row cannot be read, and is set aside");
+        tracing::warn!(target: "noughts::store", table, row = ?key, ?cause, "a database row cannot be read, and was moved to the table set_aside");
         Ok(())
     }
 }

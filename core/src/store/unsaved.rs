@@ -3,7 +3,8 @@
 use std::fmt;
 use std::path::PathBuf;
 
-/// The store was still failing when the server stopped. The text says what is lost.
+/// The error from `Server::run` when the database could not be written
+/// at shutdown. Its text says how many games and tournaments were lost.
 #[derive(Debug, thiserror::Error)]
 pub struct Unsaved {
     pub(super) lost_games: usize,
@@ -17,20 +18,20 @@ pub struct Unsaved {
 impl fmt::Display for Unsaved {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Unsaved { lost_games, journaled_games, running_games, tournaments, .. } = self;
-        write!(f, "the store could not write before the stop. Finished games lost: {lost_games}.")?;
+        write!(f, "the database could not be written before shutdown. Finished games lost: {lost_games}.")?;
         if journaled_games + self.journaled_tournaments > 0 {
             write!(
                 f,
-                " The next start takes the rest from {} (games: {journaled_games}, tournaments: {}).",
+                " The next start will recover more from {} (games: {journaled_games}, tournaments: {}).",
                 self.journal.display(),
                 self.journaled_tournaments
             )?;
         }
         if *running_games > 0 {
-            write!(f, " Running games that lose their latest moves: {running_games}.")?;
+            write!(f, " Running games that lost their latest moves: {running_games}.")?;
         }
         if *tournaments > 0 {
-            write!(f, " Tournaments that lose their latest changes: {tournaments}.")?;
+            write!(f, " Tournaments that lost their latest changes: {tournaments}.")?;
         }
         Ok(())
     }

@@ -290,7 +290,7 @@ impl Worker {
     fn note_failure(&mut self, error: &rusqlite::Error) -> StoreError {
         if self.failure.replace((Instant::now(), failure(error))).is_none() {
             self.gauges.is_store_failing.set(true);
-            tracing::error!(target: "noughts::store", %error, "the store cannot write; play goes on unrated");
+            tracing::error!(target: "noughts::store", %error, "the store cannot write to the database; games continue unrated, and the write is retried every second");
         }
         self.database.reuse_log();
         failure(error)

@@ -8,10 +8,12 @@ use crate::server::log::subscriber::LogFormat;
 
 #[derive(clap::Args)]
 pub struct LogArgs {
-    /// What to log: off, error, warn, info, debug or trace, or by target, as in info,noughts::game=off
+    /// The log level: off, error, warn, info, debug or trace
+    ///
+    /// Add TARGET=LEVEL to set the level for one part of the daemon, as in info,noughts::game=off.
     #[arg(long, env = "NOUGHTS_LOG", value_name = "FILTER", default_value = "info", value_parser = filter)]
     pub log: Targets,
-    /// The form of log lines, which go to standard error
+    /// The format of the log, which goes to standard error
     #[arg(
         long,
         env = "NOUGHTS_LOG_FORMAT",
@@ -30,8 +32,9 @@ fn filter(text: &str) -> Result<Targets, TextError> {
     let is_known = |part: &&str| {
         part.contains('=') || part.starts_with("noughts") || part.parse::<LevelFilter>().is_ok()
     };
+    let advice = || TextError::new("use off, error, warn, info, debug, trace or TARGET=LEVEL");
     if !directives.iter().all(is_known) {
-        return Err(TextError::new("use off, error, warn, info, debug, trace or TARGET=LEVEL"));
+        return Err(advice());
     }
-    directives.join(",").parse().map_err(TextError::new)
+    directives.join(",").parse().map_err(|_| advice())
 }

@@ -7,20 +7,23 @@ use std::process::ExitCode;
 use anyhow::{Context, anyhow, bail};
 
 use crate::cli::args::DbArg;
+use crate::cli::output;
 use crate::lists::class_list::ClassList;
 use crate::lists::{NameMapper, table_file};
 use crate::model::{Name, Secret};
 use crate::store::{Database, IfRegistered, OpenError, OpenMode};
 
 #[derive(clap::Args)]
-#[command(after_help = "All work while the daemon runs. A key is shown only once.
+#[command(
+    after_help = "Every subcommand works while the daemon is running. Save the keys: each is printed only once.
 
 Examples:
   noughts accounts create class.csv --dry-run
   noughts accounts create class.csv > keys.txt
   noughts accounts create class.csv --skip-existing >> keys.txt
   noughts accounts rekey Jose_Ruiz
-  noughts accounts remove Jose_Ruiz")]
+  noughts accounts remove Jose_Ruiz"
+)]
 #[command(mut_arg("db", |db| db.global(true)))]
 pub struct Args {
     #[command(subcommand)]
@@ -31,31 +34,43 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Make an account for each person in a list, or none if any line is wrong
+    /// Create an account for each person in a list, and print the keys
+    ///
+    /// If any line of the list has an error, no account is created.
     Create(CreateArgs),
-    /// Replace an account's lost key, and end any login with the old one
+    /// Give an account a new key, and print the key
+    ///
+    /// A client that logged in with the old key is disconnected.
     Rekey {
-        /// The account, as it is named or as it was written in the list
+        /// The account's name, or the person's name as written in the list
         name: String,
     },
-    /// Remove an account and its ratings. Its games stay, and only `create` gives the name out again
+    /// Remove an account and its ratings
+    ///
+    /// The account's games are kept. Players cannot register the name again, but
+    /// `noughts accounts create` can reuse it.
     Remove {
-        /// The account, as it is named or as it was written in the list
+        /// The account's name, or the person's name as written in the list
         name: String,
     },
 }
 
 #[derive(clap::Args)]
 struct CreateArgs {
-    /// One name a line, or a CSV export of Canvas, Moodle or GitHub Classroom; - reads standard input
+    /// The list of people, or - for standard input
+    ///
+    /// The file has one name on each line, or is a CSV file such as an export from Canvas, Moodle or
+    /// GitHub Classroom.
     file: PathBuf,
-    /// The column with the names, by its heading or its number from 1. Repeat it to join several
+    /// The column that holds the names, by heading or number
+    ///
+    /// Columns are numbered from 1. Repeat the flag to join several columns into one name.
     #[arg(long, value_name = "HEADING|N")]
     column: Vec<String>,
-    /// Leave out those who have an account already, and make the rest
+    /// Skip people who already have an account
     #[arg(long)]
     skip_existing: bool,
-    /// Print the names that would be made, and change nothing
+    /// Print the account names without creating any account
     #[arg(long)]
     dry_run: bool,
 }
@@ -72,7 +87,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             let (name, mut database) = open_account(name, &args.db)?;
             let removed = database.remove_account(&name).map_err(|error| database.refuse(error))?;
             let name = removed.with_context(|| no_account(&name))?;
-            writeln!(io::stdout(), "removed {name}")?;
+            output::print(&format!("removed {name}\n"))?;
         }
     }
     Ok(ExitCode::SUCCESS)
@@ -84,7 +99,9 @@ fn open_account(written: &str, db: &DbArg) -> anyhow::Result<(Name, Database)> {
 }
 
 fn no_account(name: &Name) -> String {
-    format!("no account is named {name}")
+    format!(
+        "there is no account named {name}. Check the spelling, and that --db names the right database"
+    )
 }
 
 fn create(args: &CreateArgs, db: &DbArg) -> anyhow::Result<()> {
@@ -92,16 +109,18 @@ fn create(args: &CreateArgs, db: &DbArg) -> anyhow::Result<()> {
     let list = ClassList::from_table(table_file::read(&args.file)?, &args.column);
     let ClassList { people, notes } = list.with_context(|| file.clone())?;
     for note in notes {
-        crate::cli::output::warn(&format!("{file}: {note}"));
+        output::warn(&format!("{file}: {note}"));
     }
     let mut mapper = NameMapper::default();
     let mut names = Vec::new();
     for person in &people {
         let name = mapper.map(&person.written, format!("line {}", person.line));
-        names.push(name.map_err(|error| anyhow!("{file}: {error}, or choose another --column"))?);
+        names.push(name.map_err(|error| {
+            anyhow!("{file}: {error}. If the names are in another column, choose it with --column")
+        })?);
     }
     for note in &mapper.notes {
-        crate::cli::output::warn(&format!("{file}: {note}"));
+        output::warn(&format!("{file}: {note}"));
     }
 
     let on_registered =
@@ -120,14 +139,17 @@ fn create(args: &CreateArgs, db: &DbArg) -> anyhow::Result<()> {
     {
         let finding = format!("{file}: line {}: {name} is already registered", person.line);
         if !args.skip_existing {
-            bail!("{finding}; no account was made. --skip-existing makes only the new ones");
+            bail!(
+                "{finding}, so no account was created. \
+                 Add --skip-existing to create only the new accounts"
+            );
         }
         let _ = writeln!(io::stderr(), "noughts: {finding}, and is skipped");
     }
 
     if args.dry_run {
         for (name, _) in names.iter().zip(&exists).filter(|&(_, &exists)| !exists) {
-            writeln!(io::stdout(), "{name}")?;
+            output::print(&format!("{name}\n"))?;
         }
         return Ok(());
     }
@@ -136,13 +158,14 @@ fn create(args: &CreateArgs, db: &DbArg) -> anyhow::Result<()> {
     print_keys(&made)
 }
 
-/// A new database is named, since keys that are made in the wrong one open nothing.
+/// Prints the path of a new database, since its keys are useless if the daemon uses another file.
 fn open_or_make(db: &DbArg) -> anyhow::Result<Database> {
     let is_new = db.path().is_some_and(|path| !path.exists());
     let database = db.open(OpenMode::Edit)?;
     if is_new {
-        crate::cli::output::warn(&format!(
-            "made a new database, {}. The keys work only with a daemon on that file; --db names another",
+        output::warn(&format!(
+            "created a new database, {}. The keys work only with a daemon that uses this file. \
+             To add accounts to another database, use --db",
             database.path().display()
         ));
     }
@@ -151,7 +174,10 @@ fn open_or_make(db: &DbArg) -> anyhow::Result<Database> {
 
 fn which_exist(names: &[Name], db: &DbArg) -> anyhow::Result<Vec<bool>> {
     match db.open(OpenMode::Read) {
-        Ok(database) => names.iter().map(|name| Ok(database.has_account(name)?)).collect(),
+        Ok(database) => names
+            .iter()
+            .map(|name| Ok(database.has_account(name).map_err(|error| database.refuse(error))?))
+            .collect(),
         Err(error) if error.downcast_ref().is_some_and(OpenError::is_missing) => {
             Ok(vec![false; names.len()])
         }
@@ -163,6 +189,9 @@ fn print_keys(accounts: &[(Name, Secret)]) -> anyhow::Result<()> {
     let lines: String =
         accounts.iter().map(|(name, key)| format!("{name} {}\n", key.reveal())).collect();
     io::stdout().write_all(lines.as_bytes()).map_err(|error| {
-        anyhow!("the keys were made but cannot be printed ({error}); replace each with rekey")
+        anyhow!(
+            "the new keys were saved but cannot be printed: {error}. \
+             Run `noughts accounts rekey NAME` for each account to get another key"
+        )
     })
 }

@@ -1,23 +1,20 @@
 //! `noughts backup`
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, ensure};
+use anyhow::{anyhow, ensure};
 
 use crate::cli::args::DbArg;
+use crate::cli::output;
 use crate::store::OpenMode;
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "It is safe while the daemon runs. To restore, start the daemon with --db on the copy.
-
-Examples:
-  noughts backup monday.db"
-)]
+#[command(after_help = "Examples:
+  noughts backup monday.db    copy the database, even while the daemon runs
+  noughts --db monday.db      start a daemon on the copy")]
 pub struct Args {
-    /// A file that does not exist yet
+    /// The file to write the copy to, which must not exist yet
     destination: PathBuf,
     #[command(flatten)]
     db: DbArg,
@@ -25,9 +22,19 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (database, name) = (args.db.open(OpenMode::Read)?, args.destination.display());
-    ensure!(!args.destination.exists(), "{name} exists already; name a new file");
-    database.back_up(&args.destination).with_context(|| format!("cannot write {name}"))?;
+    ensure!(
+        !args.destination.is_dir(),
+        "{name} is a directory. Give the name of a new file, such as {}",
+        args.destination.join("backup.db").display()
+    );
+    ensure!(!args.destination.exists(), "{name} already exists. Give the name of a new file");
+    database.back_up(&args.destination).map_err(|error| {
+        anyhow!(
+            "cannot write the backup {name}: {error}. \
+             Name a new file in an existing directory that is writable and has free space"
+        )
+    })?;
     DbArg::warn_of_unsaved(&database);
-    writeln!(io::stdout(), "backed up to {name}")?;
+    output::print(&format!("backed up to {name}\n"))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -12,60 +12,87 @@ use crate::cli::args::DbArg;
 use crate::cli::args::log::LogArgs;
 use crate::cli::args::values::{self, Delay};
 use crate::model::notation::{parse_seconds, parse_time_limit};
-use crate::server::{Config, Server, StartError, Unsaved, block_on, log};
+use crate::server::{Config, Server, StartError, Unsaved, block_on, explain_listen_failure, log};
 use crate::sys::{on_stop, raise_descriptor_limit};
 use crate::web::{Role, Site, SiteConfig, WebOrigin};
 
 #[derive(clap::Args)]
 #[group(id = "serve")]
 #[command(after_help = "Examples:
-  noughts                                  then: nc localhost 3333
-  noughts --listen 0.0.0.0:3333            let other machines in
-  noughts --web 8080                       then play at http://localhost:8080/play
-  noughts --turn-time 5 --log-format json")]
+  noughts serve                          then play with: nc localhost 3333
+  noughts serve --web 8080               then play at http://localhost:8080/play
+  noughts serve --listen 0.0.0.0:3333    accept players from other machines
+  noughts serve --turn-time 5            allow 5 seconds for each move")]
 pub struct Args {
-    /// Where to listen; may be repeated [default: port 3333 on loopback]
+    /// The address for players and bots [default: port 3333 on loopback]
+    ///
+    /// A port alone means loopback, and port 0 picks a free port. To listen on several addresses,
+    /// repeat the flag or separate the addresses with commas.
     #[arg(long, env = "NOUGHTS_LISTEN", value_name = "ADDR", value_delimiter = ',', value_parser = values::address)]
     listen: Vec<SocketAddr>,
-    /// Let people play and watch in a browser, here, with all that --http serves [default: off]
+    /// Let people play and watch in a browser at this address
+    ///
+    /// This also serves everything that --http serves. [default: off]
     #[arg(long, env = "NOUGHTS_WEB", value_name = "ADDR", value_parser = values::address)]
     web: Option<SocketAddr>,
-    /// The address by which others reach the page, as behind a proxy
+    /// The site's public URL, if the daemon is behind a proxy
+    ///
+    /// This has an effect only with --web or --http.
     #[arg(long, env = "NOUGHTS_PUBLIC_URL", value_name = "URL")]
     public_url: Option<WebOrigin>,
-    /// Serve the live page, its JSON, /healthz and /metrics here, read-only [default: off]
+    /// Serve a read-only site at this address
+    ///
+    /// The site has the live page, the JSON API, /healthz and /metrics. [default: off]
     #[arg(long, env = "NOUGHTS_HTTP", value_name = "ADDR", value_parser = values::address)]
     http: Option<SocketAddr>,
-    /// How long a connection may take to choose a game before it is queued [default: 0.5]
+    /// How long a new client has to choose a game [default: 0.5]
+    ///
+    /// After this time, the client is queued for the default game. With off, a client is queued only
+    /// when it asks.
     #[arg(long, env = "NOUGHTS_PAIR_DELAY", value_name = "SECONDS|off", value_parser = values::delay)]
     pair_delay: Option<Delay>,
-    /// The limit for one move [default: 120]
+    /// The time limit for one move [default: 120]
     #[arg(long, env = "NOUGHTS_TURN_TIME", value_name = "SECONDS", value_parser = parse_time_limit)]
     turn_time: Option<Duration>,
-    /// How long a connection may neither play, wait nor speak [default: 900]
+    /// Disconnect a client that is idle for this long [default: 900]
+    ///
+    /// A client is idle while it is not playing, waiting for a game or sending commands.
     #[arg(long, env = "NOUGHTS_IDLE_TIME", value_name = "SECONDS", value_parser = parse_time_limit)]
     idle_time: Option<Duration>,
-    /// How long a connection may leave a full buffer unread [default: 10]
+    /// Disconnect a client that stops reading for this long [default: 10]
+    ///
+    /// The time starts when the connection's buffers are full.
     #[arg(long, env = "NOUGHTS_STALL_TIME", value_name = "SECONDS", value_parser = parse_time_limit)]
     stall_time: Option<Duration>,
     /// How long running games have to finish at shutdown [default: 10]
     #[arg(long, env = "NOUGHTS_GRACE", value_name = "SECONDS", value_parser = parse_seconds)]
     grace: Option<Duration>,
-    /// The most connections at once [default: as many as descriptors allow]
+    /// The maximum number of open connections
+    ///
+    /// Further clients get BYE full. [default: as many as the limit on open files allows]
     #[arg(long, env = "NOUGHTS_MAX_CONNECTIONS", value_name = "N", value_parser = values::count)]
     max_connections: Option<usize>,
-    /// The most connections at once from one address [default: no limit]
+    /// The maximum number of open connections from one IP address
+    ///
+    /// An IPv6 /64 network counts as one address. [default: no limit]
     #[arg(long, env = "NOUGHTS_MAX_PER_ADDRESS", value_name = "N", value_parser = values::count)]
     max_per_address: Option<usize>,
     #[command(flatten)]
     db: DbArg,
-    /// How many of the newest unrated and ladder games are kept for guests, and as many for accounts [default: 1000000]
+    /// How many unrated and ladder games to keep [default: 1000000]
+    ///
+    /// The oldest games are deleted first. The limit applies separately to games between guests and
+    /// to games in which an account played.
     #[arg(long, env = "NOUGHTS_KEEP_GAMES", value_name = "N", value_parser = values::count)]
     keep_games: Option<usize>,
-    /// How long the players of a rated game have to come back after a restart [default: 120]
+    /// How long players have to reconnect after a restart [default: 120]
+    ///
+    /// This applies to rated games and to tournaments among accounts, which continue after a restart.
     #[arg(long, env = "NOUGHTS_RETURN_TIME", value_name = "SECONDS", value_parser = parse_time_limit)]
     return_time: Option<Duration>,
-    /// Whether REGISTER works, or only `noughts accounts create` makes accounts
+    /// Whether players may create their own accounts
+    ///
+    /// With closed, REGISTER is refused and only `noughts accounts create` creates accounts.
     #[arg(
         long,
         env = "NOUGHTS_REGISTRATION",
@@ -75,7 +102,7 @@ pub struct Args {
         hide_possible_values = true
     )]
     registration: Registration,
-    /// Shut down at the end of standard input, so as never to outlive a parent
+    /// Shut down when standard input ends, so that the daemon never outlives its parent
     #[arg(long, hide = true)]
     stop_with_stdin: bool,
     #[command(flatten)]
@@ -118,6 +145,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let config = args.config();
     let _log =
         log::subscriber::start(args.log.log.clone(), args.log.log_format, config.gauges.clone())?;
+    if args.public_url.is_some() && args.web.is_none() && args.http.is_none() {
+        tracing::warn!(target: "noughts::server", "--public-url is unused without --web or --http");
+    }
     match block_on(serve(config, &args))? {
         // The daemon has been running, so its log is where the operator looks.
         Err(error) if error.is::<Unsaved>() && tracing::enabled!(tracing::Level::ERROR) => {
@@ -146,7 +176,7 @@ async fn serve(mut config: Config, args: &Args) -> anyhow::Result<()> {
             handle.shut_down();
         })?;
     }
-    // Nobody need be reading.
+    // The daemon runs even if nobody reads its standard output.
     let _ = io::stdout().write_all(greeting.as_bytes());
     // As a task it takes its turn among the connections, which the main future does not.
     Ok(tokio::spawn(server.run()).await??)
@@ -154,11 +184,11 @@ async fn serve(mut config: Config, args: &Args) -> anyhow::Result<()> {
 
 fn with_remedy(error: StartError) -> anyhow::Error {
     match &error {
-        StartError::Listen { address, cause } if cause.kind() == io::ErrorKind::AddrInUse => {
-            let other = SocketAddr::new(address.ip(), address.port().wrapping_add(1));
-            anyhow!(
-                "{address} is already in use. Stop what is listening there, or try --listen {other}"
-            )
+        StartError::Listen { address, cause } => {
+            anyhow!(explain_listen_failure(*address, "--listen", cause))
+        }
+        StartError::Store(text) => {
+            anyhow!("{text}. {}. To run without a database, use --db none", DbArg::ADVICE)
         }
         _ => error.into(),
     }
@@ -170,7 +200,7 @@ fn site_welcome(address: SocketAddr, role: Role, public_url: Option<&WebOrigin>)
         (Role::ReadOnly, _) => String::new(),
         (Role::Play, Some(url)) => format!("To play in a browser, open {url}/play\n"),
         (Role::Play, None) if address.ip().is_unspecified() => {
-            format!("Open http://localhost:{port}/ for the address and QR code to give others\n")
+            format!("Open http://localhost:{port}/ to see the address and QR code for players\n")
         }
         (Role::Play, None) => format!("To play in a browser, open http://{address}/play\n"),
     };

@@ -9,7 +9,7 @@ use crate::tournament::TournamentSummary;
 
 const TARGET: &str = "noughts::game";
 
-/// Whether the filter lets any through.
+/// Whether the log filter lets any of these events through.
 pub fn are_wanted() -> bool {
     tracing::level_filters::LevelFilter::current() >= tracing::Level::INFO
 }
@@ -31,12 +31,12 @@ pub fn log(event: &LogEvent) {
         LogEvent::Tournament(summary) => {
             let TournamentSummary { id, name, state, entrants, is_paused, .. } = &**summary;
             let name = unless_secret(name);
-            let pause = if *is_paused { " waits until an entrant is back" } else { "" };
+            let pause = if *is_paused { " is paused until an entrant logs in" } else { "" };
             info!(target: "noughts::tournament", %name, %state, entrants, %id, "tournament{pause}");
         }
         LogEvent::ShuttingDown { running, grace } => {
             let grace_seconds = grace.as_secs_f64();
-            info!(target: "noughts::server", running, grace_seconds, "shutting down; signal again to end games now");
+            info!(target: "noughts::server", running, grace_seconds, "shutting down; send the signal again to end running games now");
         }
     }
 }

@@ -20,7 +20,7 @@ pub enum LogFormat {
     Json,
 }
 
-/// The usual form, at a fraction of the usual cost.
+/// Writes the same timestamp as tracing's default timer, at a fraction of the cost.
 struct Timestamp;
 
 impl FormatTime for Timestamp {

@@ -48,7 +48,7 @@ pub fn listen_on(addresses: &[SocketAddr]) -> Result<Vec<TcpListener>, StartErro
     }
 }
 
-/// Passes over an address that the machine lacks, unless it lacks all. One in use is still fatal.
+/// Ignores an address that the machine lacks, unless it lacks them all. A port in use is still fatal.
 fn those_that_exist<T>(mut attempts: Vec<Result<T, StartError>>) -> Result<Vec<T>, StartError> {
     if attempts.iter().any(Result::is_ok) {
         attempts.retain(|attempt| match attempt {

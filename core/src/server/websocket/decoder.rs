@@ -88,7 +88,7 @@ impl Decoder {
             }
             OpCode::Data(kind) => {
                 if self.add_to_message(kind, length).map_err(invalid)? > MAX_MESSAGE_BYTES {
-                    let best = "A message holds up to 1 MiB. Send it in parts.";
+                    let best = "A message may be at most 1 MiB. Split it into smaller messages.";
                     return Ok(Some(Piece::Fatal(Refusal::new(ErrorCode::TooLong, best))));
                 }
                 source.advance(header_bytes);
