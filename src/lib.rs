@@ -1,12 +1,22 @@
 //! A tic-tac-toe daemon for people with netcat, for bots and for load tests.
 //!
+//! As a library, this crate provides the rules, the house bots, a client and the daemon itself.
+//!
+//! ```
+//! use noughts::rules::{Cell, Game, Mark};
+//!
+//! let mut game: Game = "XX-/OO-/---".parse().unwrap();
+//! game.play(Cell::new(0, 2)).unwrap();
+//! assert_eq!(game.winner(), Some(Mark::X));
+//! ```
+//!
 //! | Module | What it is for | Cargo feature |
 //! |---|---|---|
-//! | [`rules`] | What is legal and who won, on any board. | |
-//! | [`picture`] | A game drawn for people. | |
-//! | [`model`] | Names, ids, options and endings. | |
-//! | [`protocol`] | Commands and events, to and from lines. | |
-//! | `ai` | The house bots. | `ai` |
+//! | [`rules`] | Legal moves and outcomes, on a board of any size. | |
+//! | [`picture`] | Draws a game as text. | |
+//! | [`model`] | Player names, game ids, game options and how games end. | |
+//! | [`protocol`] | Parses and formats the commands and events of the protocol. | |
+//! | `ai` | The house bots, which are the built-in opponents. | `ai` |
 //! | `client` | A typed async connection to a daemon. | `client` |
 //! | `server` | The daemon, to run inside a program of your own. | `server` |
 //!

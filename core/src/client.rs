@@ -1,5 +1,7 @@
 //! A typed async connection to a daemon.
 //!
+//! This example plays one game against a house bot, and always takes the first free cell:
+//!
 //! ```no_run
 //! use noughts::client::Client;
 //! use noughts::protocol::{Command, Event};
@@ -37,7 +39,7 @@ const READ_BYTES: usize = 512;
 /// How many events [`Client::request`] keeps while it waits for its answer.
 const MAX_KEPT_EVENTS: usize = 100_000;
 
-/// Why a client cannot go on, or a request failed.
+/// Why a connection or a request failed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ClientError {
@@ -47,19 +49,21 @@ pub enum ClientError {
     /// The server closed the connection.
     #[error("the server closed the connection")]
     Closed,
-    /// The server said `BYE` in place of a greeting or an answer.
+    /// The server sent `BYE` instead of a greeting or an answer.
     #[error("the server said BYE {0}")]
     Dismissed(Farewell),
-    /// The server answered `ERR`. The connection is still good.
+    /// The server answered `ERR`. The connection can still be used.
     #[error("the server refused: {0}")]
     Refused(Refusal),
-    /// The server broke the protocol.
-    #[error("not the noughts protocol: {0}")]
+    /// The server sent a line that does not follow the protocol.
+    #[error("the server does not follow the noughts protocol: {0}")]
     Protocol(#[from] TextError),
 }
 
-/// One connection. It sends nothing unasked, so send [`Mode::Bot`] and
-/// a choice of game first.
+/// One TCP connection to a daemon.
+///
+/// The client sends no commands by itself. After connecting, send [`Command::Mode`] with
+/// [`Mode::Bot`], and then a command that asks for a game.
 #[derive(Debug)]
 pub struct Client {
     lines: FramedRead<TcpStream, LinesCodec>,
@@ -74,7 +78,9 @@ pub fn greeted_name(event: Event) -> Result<Name, ClientError> {
     match event {
         Event::Hello(name) => Ok(name),
         Event::Bye(farewell) => Err(ClientError::Dismissed(farewell)),
-        other => Err(TextError::new(format!("greeted with {:?}", other.to_string())).into()),
+        other => {
+            Err(TextError::new(format!("expected a greeting, got {:?}", other.to_string())).into())
+        }
     }
 }
 
@@ -82,7 +88,8 @@ impl Client {
     /// Connects to `address` and reads the greeting.
     ///
     /// # Errors
-    /// [`ClientError::Dismissed`] if the server is full, besides the errors of any read.
+    /// Returns [`ClientError::Io`] if the connection cannot be made, and [`ClientError::Dismissed`] if
+    /// the server is full. Reading the greeting can also fail as [`Client::next_event`] does.
     pub async fn connect(address: impl ToSocketAddrs) -> Result<Client, ClientError> {
         let stream = TcpStream::connect(address).await?;
         stream.set_nodelay(true)?;
@@ -102,33 +109,35 @@ impl Client {
         Ok(client)
     }
 
-    /// The name in the greeting.
+    /// The name that the server gave this connection in its greeting. Later commands do not update it.
     pub fn name(&self) -> &Name {
         &self.name
     }
 
-    /// Sends a command. Its answer comes as an event.
+    /// Sends a command without waiting for the answer. Read the answer with [`Client::next_event`].
     ///
     /// # Errors
-    /// [`ClientError::Io`] if the connection has failed.
+    /// Returns [`ClientError::Io`] if the connection has failed.
     pub async fn send(&mut self, command: &Command) -> Result<(), ClientError> {
         self.send_line(&command.to_string()).await
     }
 
-    /// Sends any text, and a line end in the same write.
+    /// Sends `line` followed by a newline, in one write. The text need not be a valid command.
     ///
     /// # Errors
-    /// [`ClientError::Io`] if the connection has failed.
+    /// Returns [`ClientError::Io`] if the connection has failed.
     pub async fn send_line(&mut self, line: &str) -> Result<(), ClientError> {
         Ok(self.lines.get_mut().write_all([line, "\n"].concat().as_bytes()).await?)
     }
 
-    /// Sends a command and waits for the next answer, returning what follows `OK` and the verb.
-    /// Events that come first are kept for [`Client::next_event`]. Read the answer to any
-    /// earlier [`Client::send`] before this.
+    /// Sends a command and waits for the answer. Returns the text that follows `OK` and the verb.
+    ///
+    /// Events that arrive before the answer are kept for [`Client::next_event`]. If you have used
+    /// [`Client::send`], read that command's answer first, or this method will return it instead.
     ///
     /// # Errors
-    /// [`ClientError::Refused`] for an `ERR`, besides the errors of any read.
+    /// Returns [`ClientError::Refused`] if the server answers `ERR`, and [`ClientError::Dismissed`] if
+    /// it sends `BYE`. Reading the answer can also fail as [`Client::next_event`] does.
     pub async fn request(&mut self, command: &Command) -> Result<String, ClientError> {
         self.send(command).await?;
         while self.kept.len() < MAX_KEPT_EVENTS {
@@ -140,21 +149,28 @@ impl Client {
                 _ => self.kept.push_back(line),
             }
         }
-        Err(TextError::new("too many unread events came before an answer").into())
+        Err(TextError::new("too many unread events arrived before an answer").into())
     }
 
-    /// The next event. Nothing is lost if this is cancelled, as in `select!`.
+    /// Waits for the next event from the server.
+    ///
+    /// This method is cancel safe: no event is lost if another branch of `select!` finishes first.
     ///
     /// # Errors
-    /// [`ClientError::Closed`] at the end, and [`ClientError::Protocol`] for a garbled line.
+    /// Returns [`ClientError::Closed`] if the server has closed the connection, [`ClientError::Io`] if
+    /// the connection has failed, and [`ClientError::Protocol`] if a line cannot be parsed.
     pub async fn next_event(&mut self) -> Result<Event, ClientError> {
         Ok(self.next_line().await?.parse()?)
     }
 
-    /// As [`Client::next_event`], but as text, with any fields that [`Event`] does not know.
+    /// Waits for the next event, and returns its line as text.
+    ///
+    /// Use this instead of [`Client::next_event`] to see fields that [`Event`] does not know. Empty
+    /// lines and lines that start with `#` are skipped. This method is cancel safe.
     ///
     /// # Errors
-    /// [`ClientError::Closed`] at the end, and [`ClientError::Protocol`] for an endless line.
+    /// Returns [`ClientError::Closed`] if the server has closed the connection, [`ClientError::Io`] if
+    /// the connection has failed, and [`ClientError::Protocol`] if a line is longer than 64 KiB.
     pub async fn next_line(&mut self) -> Result<String, ClientError> {
         match self.kept.pop_front() {
             Some(line) => Ok(line),

@@ -1,8 +1,8 @@
 //! The core of `noughts`: the rules, the protocol, the house bots, the daemon, and the relay to
 //! an outside program.
 //!
-//! Depend on the `noughts` crate, which re-exports the public modules. What is hidden here is for the
-//! `noughts` command alone, and may change in any release.
+//! Depend on the `noughts` crate, which re-exports the public modules. The hidden modules are only
+//! for the `noughts` command, and may change in any release.
 
 // Each module has private items that only a later feature uses. The full build finds dead code.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]

@@ -1,4 +1,4 @@
-//! A game drawn for people.
+//! Draws a game as text for people to read.
 //!
 //! ```
 //! use noughts::picture::{Style, draw};
@@ -20,23 +20,25 @@ const PLACEHOLDER: &str = "@";
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[non_exhaustive]
 pub enum Style {
-    /// Rows and columns numbered from 0 along the edges.
+    /// A grid with row and column numbers, counted from 0, along its edges.
     Grid,
-    /// Each cell that may be taken shows its number, from 1.
+    /// Each cell that may be taken shows its number, counted from 1.
     Numbers,
-    /// The two side by side.
+    /// [`Style::Grid`] and [`Style::Numbers`] side by side.
     Both,
 }
 
 impl Style {
-    /// Both styles on 3x3, and the grid alone where a board needs the room.
+    /// The usual style for a board: [`Style::Both`] for 3x3, and [`Style::Grid`] for any other size.
     pub fn for_size(size: Size) -> Style {
         if size == Size::CLASSIC { Style::Both } else { Style::Grid }
     }
 }
 
-/// Draws `game` in `style`, as lines that each end in `\n`. Under ultimate, a free cell that may
-/// not be taken now is a dot, and the state of the small boards stands beside the picture.
+/// Draws `game` in `style`, as lines that each end in `\n`.
+///
+/// In ultimate tic-tac-toe, a free cell that is not a legal move is drawn as a dot. A summary of the
+/// nine small boards is drawn to the right of the board.
 pub fn draw(game: &Game, style: Style) -> String {
     text(lines(game, style, None))
 }

@@ -1,4 +1,4 @@
-//! The five promises and the rules, judged from what one connection sends and is sent.
+//! Checks the lines of one connection against the rules and the five promises in `protocol.md`.
 //!
 //! `noughts load` uses the referee to check a daemon, and the simulation uses it to check the hub.
 
@@ -119,9 +119,10 @@ impl Referee {
             Event::Board(board) => {
                 self.owes_board = false;
                 match self.game() {
-                    Some((_, real)) if real.board() != board => {
-                        fault(FaultKind::WrongBoard, format!("the moves give {}", real.board()))
-                    }
+                    Some((_, real)) if real.board() != board => fault(
+                        FaultKind::WrongBoard,
+                        format!("the moves so far give the board {}", real.board()),
+                    ),
                     _ => Ok(()),
                 }
             }
@@ -165,7 +166,7 @@ impl Referee {
         position.next_player().is_some_and(|mark| start.side.mark().is_none_or(|own| own == mark))
     }
 
-    /// Takes an event that changes the position.
+    /// Applies an event that changes the position.
     fn follow(&mut self, event: &Event, kind: FaultKind) -> Judgement {
         if let Err(error) = self.tracker.follow(event) {
             return fault(kind, error);
@@ -177,7 +178,7 @@ impl Referee {
 
     fn accepted(&mut self, verb: Verb) -> Judgement {
         let Some(asked) = self.unanswered.pop_front() else {
-            return fault(FaultKind::WrongAnswer, "no command was waiting");
+            return fault(FaultKind::WrongAnswer, "no command was waiting for an answer");
         };
         match verb {
             Verb::Play | Verb::Bot | Verb::Solo | Verb::Again | Verb::Enter | Verb::Undo => {
@@ -197,14 +198,16 @@ impl Referee {
         }
         match asked {
             Some(asked) if asked == verb => Ok(()),
-            Some(asked) => fault(FaultKind::WrongAnswer, format!("{asked} has had no answer")),
-            None => fault(FaultKind::WrongAnswer, "a line that is no command has had no ERR"),
+            Some(asked) => {
+                fault(FaultKind::WrongAnswer, format!("the answer to {asked} was due first"))
+            }
+            None => fault(FaultKind::WrongAnswer, "an ERR for an invalid command was due first"),
         }
     }
 
     fn refused(&mut self) -> Judgement {
         let Some(asked) = self.unanswered.pop_front() else {
-            return fault(FaultKind::WrongAnswer, "no command was waiting");
+            return fault(FaultKind::WrongAnswer, "no command was waiting for an answer");
         };
         self.owes_turn = asked == Some(Verb::Move) && self.is_to_move();
         Ok(())
@@ -213,7 +216,7 @@ impl Referee {
     fn started(&mut self, start: &Event) -> Judgement {
         ensure(self.game().is_none(), FaultKind::WrongStart, "the last game had no RESULT")?;
         let is_wanted = self.consent != Consent::Withheld || self.has_come_back;
-        ensure(is_wanted, FaultKind::WrongStart, "no game was asked for")?;
+        ensure(is_wanted, FaultKind::WrongStart, "the client had not asked for a game")?;
         self.consent = Consent::Withheld;
         self.has_turn = false;
         self.follow(start, FaultKind::WrongStart)
@@ -226,22 +229,25 @@ impl Referee {
             Some((_, position)) if is_owed && position.next_player() == Some(turn.mark) => {
                 let is_true = |legal: &Vec<_>| position.legal_moves().eq(legal.iter().copied());
                 let lists_truly = turn.legal.as_ref().is_none_or(is_true);
-                ensure(lists_truly, FaultKind::WrongTurn, "the legal moves are others")
+                ensure(lists_truly, FaultKind::WrongTurn, "the list of legal moves is wrong")
             }
-            _ => fault(FaultKind::WrongTurn, "no such move is owed"),
+            _ => fault(FaultKind::WrongTurn, "no TURN was due for that mark"),
         }
     }
 
     fn ended(&self, result: &GameResult) -> Judgement {
         let kind = FaultKind::WrongResult;
         let Some((start, position)) = self.game() else { return fault(kind, "no game is running") };
-        ensure(result.game == start.game, kind, "another game is running")?;
+        ensure(result.game == start.game, kind, "the running game has a different id")?;
         let is_true = match position.outcome() {
             Some(outcome) => result.ending == outcome.into(),
             None => !result.ending.reason.is_on_the_board(),
         };
         if !is_true {
-            return fault(kind, format!("that is not the outcome of {}", position.board()));
+            return fault(
+                kind,
+                format!("that is not the outcome of the board {}", position.board()),
+            );
         }
         let is_true_line = match position.outcome() {
             Some(Outcome::Line { .. }) => position.ends_on(&result.line),
@@ -249,9 +255,9 @@ impl Referee {
             None => true,
         };
         if !is_true_line {
-            return fault(kind, format!("line= is not the line of {}", position.board()));
+            return fault(kind, format!("line= does not match the board {}", position.board()));
         }
         let you = Standpoint::of(start.side.mark(), result.ending.verdict);
-        ensure(result.you == you, kind, "you= is not this side's")
+        ensure(result.you == you, kind, "you= is wrong for this player")
     }
 }

@@ -11,7 +11,7 @@ use crate::model::{Name, Secret};
 pub struct Logins(Mutex<HashMap<usize, (Name, Secret)>>);
 
 impl Logins {
-    /// Accounts that exist.
+    /// Uses accounts that already exist on the daemon.
     pub fn given(accounts: Vec<(Name, Secret)>) -> Logins {
         Logins(Mutex::new(accounts.into_iter().enumerate().collect()))
     }
@@ -25,7 +25,7 @@ impl Logins {
         self.known().get(&index).cloned()
     }
 
-    /// Takes the account that connection `index` has registered.
+    /// Records the account that connection `index` has registered.
     pub(super) fn add(&self, index: usize, name: Name, key: Secret) {
         self.known().insert(index, (name, key));
     }

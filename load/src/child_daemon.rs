@@ -4,10 +4,14 @@ use std::io::{BufRead, BufReader};
 use std::net::SocketAddr;
 use std::process::{Child, Command, Stdio};
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 use tempfile::TempDir;
 
 use crate::sys::{SYSTEM_VARIABLES, shield_from_ctrl_c};
+
+const ADVICE: &str = "Start one with `noughts serve`, and test it with --connect";
+/// The environment variable that chooses where temporary directories go.
+const TEMP_VARIABLE: &str = if cfg!(windows) { "TMP" } else { "TMPDIR" };
 
 pub struct ChildDaemon {
     process: Child,
@@ -15,10 +19,16 @@ pub struct ChildDaemon {
 }
 
 impl ChildDaemon {
-    /// Starts one with every default, in a folder that goes with it, and tells where it listens.
+    /// Starts a daemon with default settings in a temporary directory, and returns its address.
     pub fn start() -> anyhow::Result<(ChildDaemon, SocketAddr)> {
-        let folder = TempDir::new().context("cannot make a temporary folder")?;
-        let mut command = Command::new(std::env::current_exe()?);
+        let folder = TempDir::new().map_err(|error| {
+            anyhow!(
+                "cannot create a temporary directory for the daemon: {error}. \
+                 Set {TEMP_VARIABLE} to a writable directory, or test a running daemon with --connect"
+            )
+        })?;
+        let cannot_start = |error| anyhow!("cannot start a daemon for the test: {error}. {ADVICE}");
+        let mut command = Command::new(std::env::current_exe().map_err(cannot_start)?);
         // Ctrl-C is for the run, which still needs the daemon in order to end cleanly.
         let process = shield_from_ctrl_c(&mut command)
             .args(["serve", "--listen", "127.0.0.1:0", "--stop-with-stdin"])
@@ -30,13 +40,14 @@ impl ChildDaemon {
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
             .spawn()
-            .context("cannot start a daemon")?;
+            .map_err(cannot_start)?;
         let mut daemon = ChildDaemon { process, folder };
         let first_line =
             daemon.process.stdout.take().and_then(|out| BufReader::new(out).lines().next()?.ok());
         let address = first_line.and_then(|line| line.strip_prefix("listening on ")?.parse().ok());
         let address = address.with_context(|| {
-            format!("the daemon in {} did not start", daemon.folder.path().display())
+            let directory = daemon.folder.path().display();
+            format!("the daemon for the test did not start in {directory}. {ADVICE}")
         })?;
         Ok((daemon, address))
     }

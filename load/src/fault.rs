@@ -1,4 +1,4 @@
-//! What can go wrong in a run, and whose doing it is.
+//! What can go wrong in a run, in the generator or in the server.
 
 use std::io::{self, ErrorKind};
 use std::net::SocketAddr;
@@ -22,17 +22,28 @@ pub enum LoadError {
          net.ipv4.ip_local_port_range, or set net.ipv4.tcp_tw_reuse=1"
     )]
     Ports,
-    #[error("cannot connect to {0}: {1}. Is a daemon listening there?")]
+    #[error("cannot connect to {0}: {1}{advice}", advice = advice_on_connecting(.1))]
     Unreachable(SocketAddr, io::Error),
-    #[error("cannot start a thread: {0}")]
+    #[error("cannot start a thread: {0}. Use fewer --threads, or raise the limit on processes")]
     Thread(io::Error),
     #[error(
-        "the daemon registers no more accounts for this test: {0:?}. Make them with noughts \
-         accounts create, and test that daemon with --connect and --accounts"
+        "the daemon refused to register an account for this test: {0:?}. Create the accounts with \
+         `noughts accounts create`, then run the test with --connect and --accounts"
     )]
     Registration(String),
-    #[error("the daemon does not let {0} log in: {1:?}. Is --accounts of this daemon's database?")]
+    #[error(
+        "the daemon did not let {0} log in: {1:?}. Check that the keys in --accounts were created \
+         in this daemon's database"
+    )]
     Login(Name, String),
+}
+
+/// An error of the operating system needs advice. Other errors come from a server that did answer.
+fn advice_on_connecting(error: &io::Error) -> &'static str {
+    match error.raw_os_error() {
+        Some(_) => ". Is a daemon listening there? Leave out --connect to start one for the test",
+        None => "",
+    }
 }
 
 /// Why a connection gave up.
@@ -49,7 +60,7 @@ pub struct ServerFault {
     pub detail: String,
     /// The operation that failed.
     pub operation: Option<Operation>,
-    /// Of its connection.
+    /// The last lines that the connection sent and received.
     pub last_lines: Vec<String>,
 }
 
@@ -66,7 +77,7 @@ impl Fault {
         Fault::Theirs(ServerFault::new(kind, detail))
     }
 
-    /// Says what it interrupted, unless that is known already.
+    /// Records which operation the fault interrupted, unless that is already known.
     pub fn during(mut self, operation: Operation, last_lines: Vec<String>) -> Fault {
         if let Fault::Theirs(fault @ ServerFault { operation: None, .. }) = &mut self {
             (fault.operation, fault.last_lines) = (Some(operation), last_lines);

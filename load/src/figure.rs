@@ -12,9 +12,9 @@ use crate::model::TextError;
 pub enum Figure {
     /// Moves a second.
     Rate,
-    /// Of every move, and every command of a script.
+    /// A percentile over every move and every command of a script.
     Latency(Percentile),
-    /// Of one operation.
+    /// A percentile of one operation.
     Row(Operation, Percentile),
 }
 
@@ -37,12 +37,12 @@ impl Figure {
         [Percentile::P50, Percentile::P99].map(|percentile| Figure::Row(operation, percentile))
     }
 
-    /// Whether it is a time to connect.
+    /// Whether the figure measures the time to connect.
     pub fn is_of_connecting(self) -> bool {
         matches!(self, Figure::Row(Operation::Connect, _))
     }
 
-    /// The places where a report's JSON has it.
+    /// The JSON pointers at which a report holds this figure.
     pub fn pointers(self) -> Vec<String> {
         match self {
             Figure::Rate => vec!["/moves_per_second".into()],
@@ -57,10 +57,10 @@ impl Figure {
         }
     }
 
-    /// A value of it, with its unit.
+    /// Formats a value of this figure, with its unit.
     pub fn show(self, value: f64) -> String {
         match self {
-            Figure::Rate => format!("{value:.0} a second"),
+            Figure::Rate => format!("{value:.0} per second"),
             _ => format!("{} ms", show_millis(value)),
         }
     }
@@ -81,7 +81,7 @@ impl FromStr for Figure {
             Some((row, percentile)) => Ok(Figure::Row(row.parse()?, percentile.parse()?)),
             None if text == "rate" => Ok(Figure::Rate),
             None if text.parse::<Operation>().is_ok() => {
-                Err(TextError::new(format!("add a percentile to the row, as in {text}:p95")))
+                Err(TextError::new(format!("add a percentile to the operation, as in {text}:p95")))
             }
             None => Ok(Figure::Latency(text.parse()?)),
         }

@@ -57,7 +57,7 @@ pub use self::script::Script;
 pub use self::text::OPERATION_HEADINGS;
 pub use self::times::Percentile;
 
-/// How many connections are being opened at one time, which any listener's backlog can hold.
+/// The most connections that are opened at the same time. Any listener's backlog can hold this many.
 const MAX_CONNECTING: usize = 64;
 
 /// The descriptors that the process needs besides its connections, and each further thread.
@@ -98,7 +98,7 @@ impl LoadRun {
     }
 }
 
-/// Holds back the beginning of a run until it is dropped, be that by success or by a fault.
+/// Delays the start of a run until this guard is dropped, when its connection is ready or has failed.
 struct Preparation<'a>(&'a LoadRun);
 
 impl Drop for Preparation<'_> {
@@ -205,7 +205,7 @@ async fn conduct(
     let busy_share = work.max().unwrap_or_default().div_duration_f64(began.elapsed());
     players.join_all().await;
     idlers.join_all().await;
-    // Last, as counting millions would delay the answers that were still under way.
+    // This comes last, because counting millions of unsent moves would delay the final answers.
     run.tally().close(&run.plan, overdue, end);
     (started_at, busy_share)
 }

@@ -14,7 +14,7 @@ use tungstenite::{Error, Message};
 use crate::client::{Client, ClientError, greeted_name};
 use crate::model::{Name, TextError};
 
-/// The library clears its whole buffer for each read.
+/// The read buffer is small, because tungstenite clears all of it before each read.
 const READ_BYTES: usize = 512;
 const MAX_MESSAGE_BYTES: usize = 1024 * 1024;
 
@@ -37,7 +37,7 @@ impl fmt::Display for Venue {
 
 pub enum LoadLink {
     Tcp(Client),
-    /// With the lines that are left of the last message.
+    /// A WebSocket, and the lines of its last message that have not been read yet.
     WebSocket(Box<WebSocketStream<TcpStream>>, VecDeque<String>),
 }
 
@@ -71,7 +71,7 @@ impl LoadLink {
         }
     }
 
-    /// The next line that is for programs. This may be cancelled.
+    /// The next line that is not empty or a `#` comment. This may be cancelled.
     pub async fn next_line(&mut self) -> Result<String, ClientError> {
         let (socket, lines) = match self {
             LoadLink::Tcp(client) => return client.next_line().await,
@@ -98,12 +98,12 @@ fn client_error(error: Error) -> ClientError {
     match error {
         Error::Io(error) => error.into(),
         Error::Http(response) => io::Error::other(format!(
-            "it answers {}; the path is /ws, and a daemon needs --web for that",
+            "the server answered HTTP {}. Check that the path is /ws. The daemon needs --web to serve a WebSocket",
             response.status()
         ))
         .into(),
         Error::Protocol(ProtocolError::HttparseError(_)) => {
-            io::Error::other("it does not speak HTTP; for the port of --listen, leave out ws://")
+            io::Error::other("the server does not speak HTTP. If this is the daemon's --listen port, leave out ws://")
                 .into()
         }
         Error::ConnectionClosed | Error::Protocol(ProtocolError::ResetWithoutClosingHandshake) => {

@@ -22,7 +22,7 @@ pub enum Operation {
     Result,
     /// From any other command to its answer.
     Command(Verb),
-    /// From a line that is no command, or a move that is refused, to its `ERR`.
+    /// From a line that is not a command, or a move that is refused, to its `ERR`.
     Other,
 }
 
@@ -69,8 +69,8 @@ impl FromStr for Operation {
         let mut all = others.into_iter().chain(of_commands);
         all.find(|operation| operation.to_string() == text).ok_or_else(|| {
             TextError::new(format!(
-                "no row is called \"{}\". The rows are connect, pairing, move, opponent, result, \
-                 and a script's other commands, such as login",
+                "\"{}\" is not an operation. Use connect, pairing, move, opponent, result, \
+                 or the name of another command that the test sends, such as login",
                 excerpt(text)
             ))
         })

@@ -13,7 +13,7 @@ use super::plan::{LoadPlan, Pace};
 
 /// The shortest sleep of the thread that keeps the timetable.
 const TICK: Duration = Duration::from_micros(50);
-/// The longest, after which it looks whether the run is over.
+/// The longest sleep of that thread, after which it checks whether the run is over.
 const LONGEST_SLEEP: Duration = Duration::from_millis(100);
 
 /// The times of the moves at a fixed rate, which rises evenly from 0 during the ramp.

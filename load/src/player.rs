@@ -73,7 +73,7 @@ async fn ask(
     loop {
         match client.hear().await?.1 {
             Event::Ok(answered, text) if answered == verb => return Ok(text),
-            // The server is within its rights, so the test cannot say anything about it.
+            // The server may refuse this, so the test stops with an error instead of counting a fault.
             Event::Err(refusal)
                 if [ErrorCode::Denied, ErrorCode::Limit].contains(&refusal.code) =>
             {
@@ -169,7 +169,7 @@ async fn listen_until<T>(
     }
 }
 
-/// Passes any event but a refusal or a goodbye.
+/// Turns an `ERR` or a `BYE` into an error, and returns any other event.
 pub fn expected(event: Event) -> Result<Event, ClientError> {
     match event {
         Event::Err(refusal) => Err(ClientError::Refused(refusal)),

@@ -29,7 +29,7 @@ impl RecentLines {
         self.newer_count += 1;
     }
 
-    /// The oldest first, each [`masked`].
+    /// The last lines, oldest first, each [`masked`].
     pub fn shown(&self) -> Vec<String> {
         let older = self.older.split_terminator('\n').skip(self.newer_count);
         let lines = older.chain(self.newer.split_terminator('\n'));
@@ -37,7 +37,7 @@ impl RecentLines {
     }
 }
 
-/// Fit for a CI's log: with no control character, and no more of a key or a token than its start.
+/// Makes `text` safe for a CI log: replaces control characters, and shortens keys and tokens.
 pub fn masked(text: &str) -> String {
     let is_gap = |letter: char| !letter.is_ascii_alphanumeric();
     let mask = |piece: &str| {

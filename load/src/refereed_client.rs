@@ -19,7 +19,7 @@ use crate::rules::Cell;
 pub struct RefereedClient<'a> {
     pub run: &'a LoadRun,
     link: LoadLink,
-    /// As in the greeting.
+    /// The name that the server gave in its greeting.
     pub name: Name,
     pub referee: Referee,
     pub stopwatch: Stopwatch,
@@ -42,11 +42,17 @@ impl<'a> RefereedClient<'a> {
         let attempt = timeout(run.plan.patience, LoadLink::open(target)).await;
         let (now, mut tally) = (Instant::now(), run.tally());
         let may_be_a_site = target.url.is_none() && !tally.has_connected;
-        let hint = if may_be_a_site { "; the port of --web needs ws://" } else { "" };
+        let hint = if may_be_a_site {
+            ". If this is the daemon's --web port, the address needs ws://"
+        } else {
+            ""
+        };
         let (link, name) = match attempt {
             Ok(opened) => opened
                 .map_err(|error| Fault::of_connecting(error, target.address, !tally.has_connected)),
-            Err(_) => Err(Fault::new("connect", format!("no greeting came in time{hint}"))),
+            Err(_) => {
+                Err(Fault::new("connect", format!("no greeting arrived within --timeout{hint}")))
+            }
         }
         .map_err(|fault| fault.during(Operation::Connect, Vec::new()))?;
 
@@ -66,7 +72,7 @@ impl<'a> RefereedClient<'a> {
         }))
     }
 
-    /// Sends a command of the generator's own, which is no part of the latency.
+    /// Sends one of the generator's own commands, which does not count in the latency.
     pub async fn send(&mut self, command: Command) -> Result<(), Fault> {
         let operation = match command.verb() {
             Verb::Mode | Verb::Leave | Verb::Ping | Verb::Quit => Operation::Connect,
@@ -97,7 +103,7 @@ impl<'a> RefereedClient<'a> {
         Ok(self.link.send_line(&line).await?)
     }
 
-    /// Sends any line of a script, be it a command or not.
+    /// Sends any line of a script, whether or not the line is a valid command.
     pub async fn send_line(&mut self, line: &str) -> Result<(), Fault> {
         if let Some(request) = Request::read(line) {
             let (operation, sent) = (Operation::begun_by(request.verb()), Instant::now());
@@ -128,7 +134,7 @@ impl<'a> RefereedClient<'a> {
         let line = match self.stopwatch.owed(&self.referee) {
             Some((since, what)) => {
                 timeout_at(since + patience, self.link.next_line()).await.map_err(|_| {
-                    Fault::new("no-answer", format!("no {what} came in {patience:?}"))
+                    Fault::new("no-answer", format!("no {what} arrived within {patience:?}"))
                 })??
             }
             None => self.link.next_line().await?,
@@ -137,7 +143,7 @@ impl<'a> RefereedClient<'a> {
         self.recent_lines.add("< ", &line);
         let event: Event = line.parse().map_err(ClientError::from)?;
         if let Err((kind, what)) = self.referee.received(&event) {
-            return Err(Fault::new(kind.into(), format!("{line:?}, but {what}")));
+            return Err(Fault::new(kind.into(), format!("got {line:?}, but {what}")));
         }
         self.stopwatch.heard(&event, seat, (waiting_since, now), || run.tally());
         match &event {
@@ -168,7 +174,7 @@ impl<'a> RefereedClient<'a> {
     /// Hangs up in good order, unless its `ending` was a fault. Any fault gets its last lines.
     pub async fn finish(mut self, mut ending: Result<(), Fault>) -> Result<(), Fault> {
         if ending.is_ok() {
-            // What keeps the server from saying goodbye is what it was last busy with.
+            // If no BYE comes, the fault belongs to the operation that was under way before QUIT.
             let operation = self.stopwatch.operation;
             ending = self.quit().await;
             if self.stopwatch.operation == Operation::Connect {
@@ -185,13 +191,16 @@ impl<'a> RefereedClient<'a> {
         }
         let patience = self.run.plan.patience;
         while !self.has_been_dismissed {
-            timeout(patience, self.hear())
-                .await
-                .map_err(|_| Fault::new("no-answer", "no BYE came"))??;
+            timeout(patience, self.hear()).await.map_err(|_| {
+                Fault::new("no-answer", "the server did not answer QUIT with BYE")
+            })??;
         }
         // A script's own QUIT may have been on its way when ours was sent.
         if self.referee.unanswered() > usize::from(self.run.plan.script.is_some()) {
-            return Err(Fault::new("no-answer", "BYE came before a command's answer"));
+            return Err(Fault::new(
+                "no-answer",
+                "the server sent BYE before it had answered every command",
+            ));
         }
         // Whoever closes first holds the port for a minute, and only the client can run out.
         let _ = timeout(patience, self.link.next_line()).await;

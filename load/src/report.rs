@@ -158,7 +158,7 @@ impl LoadReport {
         report.warnings = report.doubts(tally.stopped_players);
         if let Some(longest) = tally.longest_stall.filter(|_| tally.held_back > 0) {
             report.warnings.push(format!(
-                "Stalls of up to {:.2} s held back about {} {}. The percentiles count each as waiting until its stall ended.",
+                "The server stalled for up to {:.2} s, which held back about {} {}. The percentiles include them, as if each had waited until the stall ended.",
                 longest.as_secs_f64(),
                 tally.held_back,
                 if plan.script.is_some() { "commands" } else { "moves" },
@@ -167,7 +167,7 @@ impl LoadReport {
         report
     }
 
-    /// Its value, unless there is no sample of it.
+    /// The value of `figure`, or `None` if the run has no sample of it.
     pub fn figure(&self, figure: Figure) -> Option<f64> {
         match figure {
             Figure::Rate => Some(self.moves_per_second),
@@ -178,18 +178,18 @@ impl LoadReport {
         }
     }
 
-    /// The earliest kind first, since that is the likeliest cause of the rest.
+    /// The faults by kind. The earliest kind comes first, because it probably caused the others.
     pub fn faults(&self) -> Vec<(&'static str, &Faults)> {
         let mut faults: Vec<_> = self.faults.iter().map(|(&kind, faults)| (kind, faults)).collect();
         faults.sort_by_key(|(_, faults)| faults.order);
         faults
     }
 
-    /// What it says of a fixed rate that was not kept.
+    /// The message for a `--rate` that was not kept.
     pub fn shortfall(&self) -> Option<String> {
         let Rate { wanted, .. } = self.rate.as_ref().filter(|rate| !rate.kept)?;
         let achieved = self.moves_per_second;
-        Some(format!("the rate was not kept: {achieved:.0} of {wanted} moves a second"))
+        Some(format!("the rate was not kept: {achieved:.0} of {wanted} moves per second"))
     }
 
     /// What a reader must know before trusting the figures.
@@ -199,7 +199,7 @@ impl LoadReport {
         if let Some(Rate { wanted, kept, unsent, send_lag_ms }) = &self.rate {
             let is_lagging = send_lag_ms.p99 > MAX_SEND_LAG_MS;
             if !kept {
-                // A player who is slow to send shows as lag. With none, nobody had the turn.
+                // A slow generator shows as send lag. Without lag, no player had the turn.
                 let is_held_up_by_us = is_busy || send_lag_ms.p50 > MAX_SEND_LAG_MS;
                 let cause = if stopped_players > 0 {
                     &format!(
@@ -209,16 +209,16 @@ impl LoadReport {
                 } else if self.fault_count > 0 {
                     "the server's faults held up the games"
                 } else if is_held_up_by_us {
-                    "the generator could not keep up; more --threads may help"
+                    "the load generator could not keep up; more --threads may help"
                 } else {
                     "every player was waiting for the server; more --connections may help"
                 };
                 doubts.push(format!(
-                    "The rate of {wanted} was not kept: {unsent} moves went unsent, as {cause}."
+                    "The rate of {wanted} moves per second was not kept. {unsent} moves were not sent, because {cause}."
                 ));
             } else if is_lagging {
                 doubts.push(format!(
-                    "The generator itself sent late (p99 {:.1} ms), which adds to latency.",
+                    "The load generator sent moves late (p99 {:.1} ms). The latency includes that delay.",
                     send_lag_ms.p99
                 ));
             }
@@ -226,7 +226,7 @@ impl LoadReport {
         if is_busy {
             let percent = self.generator_cpu_share * 100.0;
             doubts.push(format!(
-                "The generator used {percent:.0}% of a core, so the server may be faster than this. Try more --threads."
+                "The load generator used {percent:.0}% of a core, so the server may be faster than these figures show. Try more --threads."
             ));
         }
         doubts

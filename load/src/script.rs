@@ -57,12 +57,14 @@ impl Step {
         if rest.len() > MAX_LINE_BYTES
             || rest.contains(|letter: char| letter.is_control() && letter != '\t')
         {
-            bail!("a line is up to {MAX_LINE_BYTES} bytes of plain UTF-8 text");
+            bail!("a line must have at most {MAX_LINE_BYTES} bytes, and no control characters");
         }
         match (word.to_ascii_lowercase().as_str(), rest) {
-            ("send" | ">" | "expect" | "<", "") => bail!("{word} needs a line after it"),
+            ("send" | ">" | "expect" | "<", "") => bail!(
+                "{word} needs a line of the protocol after it, as in \"send PING\" or \"expect OK\""
+            ),
             ("send" | ">", _) if rest.parse() == Ok(Command::Mode(Mode::Human)) => {
-                bail!("MODE human sends no lines that can be checked; use MODE bot")
+                bail!("a load test cannot check the output of MODE human. Use MODE bot")
             }
             ("send" | ">", _) => Ok(Step::Send(rest.into())),
             ("expect" | "<", _) => Step::read_expect(rest),
@@ -72,15 +74,15 @@ impl Step {
             ("play", _) => match rest.parse() {
                 Ok(moves @ 1..) => Ok(Step::Play(Some(moves))),
                 _ => bail!(
-                    "{word} takes only a number of moves; to send a command, start the line with send"
+                    "{word} takes only a number of moves, 1 or more. To send a command, start the line with send"
                 ),
             },
             ("disconnect", "") => Ok(Step::Disconnect),
             ("connect", "") => Ok(Step::Connect),
             ("repeat", "") => Ok(Step::Repeat),
-            ("disconnect" | "connect" | "repeat", _) => bail!("{word} stands alone"),
+            ("disconnect" | "connect" | "repeat", _) => bail!("{word} takes no arguments"),
             _ => bail!(
-                "\"{}\" is no step; start a line with send, expect, keep, sleep, play, disconnect, \
+                "\"{}\" is not a step. Start the line with send, expect, keep, sleep, play, disconnect, \
                  connect or repeat",
                 excerpt(word)
             ),
@@ -91,7 +93,9 @@ impl Step {
         let first = pattern.split_whitespace().next().unwrap_or_default();
         if !Event::KEYWORDS.iter().any(|keyword| matches(first, keyword)) {
             let first = excerpt(first);
-            bail!("no line starts with \"{first}\"; try OK, START or RESULT");
+            bail!(
+                "the server never sends a line that starts with \"{first}\". Try OK, START or RESULT"
+            );
         }
         Ok(Step::Expect(pattern.into()))
     }
@@ -104,7 +108,7 @@ impl Step {
             _ => bail!("write keep NAME, or keep NAME FIELD"),
         };
         if VARIABLES.contains(&variable) {
-            bail!("{{{variable}}} has a value already; keep under another name");
+            bail!("{{{variable}}} is a built-in variable. Give keep another name");
         }
         Ok(Step::Keep { variable: variable.into(), field: field.into() })
     }
@@ -117,7 +121,7 @@ impl Step {
         }
     }
 
-    /// The same however it was typed.
+    /// The step in a canonical form, which does not depend on letter case or spacing.
     fn plain(&self) -> String {
         let line = match self {
             Step::Send(line) => format!("send {line}"),
@@ -142,7 +146,10 @@ impl Script {
             .filter(|(_, text)| !text.is_empty() && !text.starts_with('#'))
             .map(|(line, text)| Ok((line, Step::read(text).map_err(at(line))?)));
         let script = Script(steps.collect::<anyhow::Result<_>>()?);
-        ensure!(!script.0.is_empty(), "line 1: the script has no steps; start with: send PING");
+        ensure!(
+            !script.0.is_empty(),
+            "line 1: the script has no steps. Add a step such as \"send PING\""
+        );
         script.check_repeat()?;
 
         let mut state = ScriptState::new(has_accounts);
@@ -153,7 +160,7 @@ impl Script {
         Ok(script)
     }
 
-    /// The `repeat` and the steps after it, or else none.
+    /// The `repeat` and the steps after it. Empty if the script has no `repeat`.
     pub(super) fn repeated(&self) -> &[(usize, Step)] {
         let start = self.0.iter().position(|(_, step)| *step == Step::Repeat);
         &self.0[start.unwrap_or(self.0.len())..]
@@ -162,11 +169,13 @@ impl Script {
     fn check_repeat(&self) -> anyhow::Result<()> {
         let Some(((start, _), repeated)) = self.repeated().split_first() else { return Ok(()) };
         if let Some((line, _)) = repeated.iter().find(|(_, step)| *step == Step::Repeat) {
-            bail!("line {line}: a script has only one repeat");
+            bail!("line {line}: a script can have only one repeat");
         }
         let waits = |step: &Step| matches!(step, Step::Expect(_) | Step::Play(_) | Step::Connect);
         if !repeated.iter().any(|(_, step)| waits(step)) {
-            bail!("line {start}: what follows repeat is repeated, and needs an expect or a play");
+            bail!(
+                "line {start}: repeat needs an expect, play or connect step after it, so that the loop waits for the server"
+            );
         }
         Ok(())
     }
@@ -177,17 +186,17 @@ impl Script {
         texts.any(|text| fill(text, |other| (other != variable).then_some("")).is_err())
     }
 
-    /// Whether it has a `play`.
+    /// Whether the script has a `play`.
     pub fn plays(&self) -> bool {
         self.0.iter().any(|(_, step)| matches!(step, Step::Play(_)))
     }
 
-    /// Whether it has a `connect`.
+    /// Whether the script has a `connect`.
     pub fn reconnects(&self) -> bool {
         self.0.iter().any(|(_, step)| *step == Step::Connect)
     }
 
-    /// A word that tells it from other scripts, whatever their comments, case and spaces.
+    /// A short hash that identifies the script. Comments, letter case and spacing do not affect it.
     pub(super) fn digest(&self) -> String {
         let steps: Vec<_> = self.0.iter().map(|(_, step)| step.plain()).collect();
         Sha256::digest(steps.join("\n"))[..6].iter().map(|byte| format!("{byte:02x}")).collect()
@@ -215,12 +224,16 @@ impl ScriptState {
         }
         match step {
             Step::Sleep(_) | Step::Repeat => {}
-            Step::Connect if self.is_connected => bail!("connect needs a disconnect first"),
+            Step::Connect if self.is_connected => bail!(
+                "the connection is already open, so connect needs a disconnect step before it"
+            ),
             Step::Connect => self.is_connected = true,
-            _ if !self.is_connected => bail!("this needs a connect first"),
+            _ if !self.is_connected => {
+                bail!("the connection is closed here, so this step needs a connect step before it")
+            }
             Step::Disconnect => self.is_connected = false,
             Step::Keep { .. } if !self.has_just_expected => {
-                bail!("keep takes from the line of an expect, which must come just before");
+                bail!("keep must come directly after an expect step, whose line it reads");
             }
             Step::Keep { variable, .. } => drop(self.variables.insert(variable.clone())),
             Step::Send(_) | Step::Expect(_) | Step::Play(_) => {}
@@ -233,7 +246,7 @@ impl ScriptState {
         let known: Vec<_> = self.variables.iter().map(|known| format!("{{{known}}}")).collect();
         let is_of_accounts = ACCOUNT_VARIABLES.contains(&variable.to_lowercase().as_str());
         anyhow!(
-            "{{{}}} has no value here. There are {}; keep{} gives others",
+            "{{{}}} has no value here. The variables so far are {}. Use keep{} to set others",
             excerpt(variable),
             known.join(", "),
             if is_of_accounts { " or --accounts" } else { "" }
@@ -264,13 +277,13 @@ mod tests {
     #[test]
     fn a_mistake_is_named_with_its_line() {
         for (before, line, cause) in [
-            ("", "sned PING", "no step"),
+            ("", "sned PING", "not a step"),
             ("", "PLAY room=a", "start the line with send"),
             ("", "play 0", "a number of moves"),
             ("", "send", "needs a line"),
-            ("", "expect RESLUT", "no line starts"),
+            ("", "expect RESLUT", "never sends a line"),
             ("", "sleep soon", "seconds"),
-            ("", "send NAME {name}", "{n}, {pair}, {run}; keep or --accounts"),
+            ("", "send NAME {name}", "{n}, {pair}, {run}. Use keep or --accounts"),
             ("", "send NAME {n", "no value"),
             ("", "send mode HUMAN", "MODE bot"),
             ("", "repeat", "needs an expect"),

@@ -80,7 +80,7 @@ impl<'run> Scenario<'run> {
         let is_endless = run.plan.reconnects || !script.repeated().is_empty();
         for (line, step) in script.0.iter().chain(script.repeated().iter().cycle()) {
             let ending = match step {
-                // It ends by itself, and the wait for a greeting counts even if the run ends first.
+                // Connecting has its own timeout, and the wait for a greeting counts even if the run ends first.
                 Step::Connect => Some(self.connect().await),
                 _ => run.is_over.run_until_cancelled(self.take(step, rng)).await,
             };
@@ -107,9 +107,12 @@ impl<'run> Scenario<'run> {
             (Step::Expect(pattern), Some(line)) => mismatch(&self.fill(pattern), line),
             (Step::Expect(pattern), None) => Fault::new(
                 "unfinished-script",
-                format!("the run ended before {:?} came; raise --duration", self.fill(pattern)),
+                format!("the run ended before {:?} arrived. Raise --duration", self.fill(pattern)),
             ),
-            _ => Fault::new("unfinished-script", "the run ended first; raise --duration"),
+            _ => Fault::new(
+                "unfinished-script",
+                "the run ended before the script finished. Raise --duration",
+            ),
         }
     }
 
@@ -173,15 +176,15 @@ impl<'run> Follower<'run> {
         }
     }
 
-    /// Passes over other lines, but not over an `ERR` or a `BYE`, nor over one that no other of its
-    /// kind can follow.
+    /// Waits for a line that matches, and skips other lines. Fails at once on an `ERR`, on a `BYE`, or
+    /// on a line of the wanted kind that does not match and is the last of its kind.
     async fn expect(&mut self, pattern: &str) -> Result<(), Fault> {
         let patience = self.client.run.plan.patience;
         let (deadline, mut last) = (Instant::now() + patience, None);
         loop {
             let Ok(next) = timeout_at(deadline, self.next_line()).await else {
                 let Some(line) = self.near_miss.as_ref().or(last.as_ref()) else {
-                    let detail = format!("wanted {pattern:?}, got nothing in {patience:?}");
+                    let detail = format!("wanted {pattern:?}, got nothing within {patience:?}");
                     return Err(Fault::new("unexpected", detail));
                 };
                 return Err(mismatch(pattern, line));
@@ -231,10 +234,12 @@ impl<'run> Follower<'run> {
         Ok(())
     }
 
-    /// Passes over the lines that no step will look at, but not over an `ERR`.
+    /// Discards the lines that no step will look at. Fails if one of them is an `ERR`.
     fn ensure_no_refusal(&mut self) -> Result<(), Fault> {
         match self.unseen.drain(..).find(|(_, event)| matches!(event, Event::Err(_))) {
-            Some((line, _)) => Err(Fault::new("refused", format!("no expect takes {line:?}"))),
+            Some((line, _)) => {
+                Err(Fault::new("refused", format!("got {line:?}, which no expect step matched")))
+            }
             None => Ok(()),
         }
     }

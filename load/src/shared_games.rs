@@ -19,7 +19,7 @@ pub struct SharedGames {
 struct SharedGame {
     /// When its last move was sent, or else when its first `START` came.
     changed: Instant,
-    /// How many moves it has with that one, or 0.
+    /// The number of moves in the game, including the last move that was sent.
     moves: usize,
     has_ended: bool,
 }
@@ -30,23 +30,23 @@ impl SharedGames {
         SharedGames { games: FxHashMap::default(), limit: 4 * connections + SPARE_GAMES }
     }
 
-    /// Takes a `START`, and tells since when the game has waited for this player.
+    /// Records a `START`, and tells since when the game has waited for this player.
     pub fn started(&mut self, game: GameId, now: Instant) -> Instant {
         self.entry(game, now).changed
     }
 
-    /// Takes the sending of the move with which the game has `moves`.
+    /// Records the sending of the move with which the game has `moves`.
     pub fn moved(&mut self, game: GameId, moves: usize, sent: Instant) {
         let entry = self.entry(game, sent);
         (entry.changed, entry.moves) = (sent, moves);
     }
 
-    /// When that move was sent, if it was by one of ours.
+    /// When move number `moves` was sent, if one of our connections sent it.
     pub fn time_of_move(&self, game: GameId, moves: usize) -> Option<Instant> {
         self.games.get(&game).filter(|entry| entry.moves == moves).map(|entry| entry.changed)
     }
 
-    /// Takes a `RESULT`, and tells whether it is the game's first.
+    /// Records a `RESULT`, and tells whether it is the game's first.
     pub fn ended(&mut self, game: GameId, now: Instant) -> bool {
         let had_ended = std::mem::replace(&mut self.entry(game, now).has_ended, true);
         if had_ended {

@@ -35,7 +35,7 @@ pub struct TimedSeat {
 }
 
 impl TimedSeat {
-    /// Of the game that `referee` follows.
+    /// The seat in the game that `referee` follows.
     pub fn of(referee: &Referee) -> Option<TimedSeat> {
         let (start, position) = referee.game()?;
         let is_opponents = |mark| start.side.mark().is_some_and(|own| own != mark);
@@ -60,7 +60,7 @@ impl TimedSeat {
 
 /// What one connection has under way.
 pub struct Stopwatch {
-    /// Whether it is a player's. An idle connection's waits hold back no moves.
+    /// Whether the connection plays. An idle connection's waits hold back no moves.
     is_playing: bool,
     pending: VecDeque<Awaited>,
     last_heard: Instant,
@@ -70,7 +70,7 @@ pub struct Stopwatch {
     is_queued: bool,
     last_move: Option<Instant>,
     resigned: Option<Instant>,
-    /// The one that a fault at this moment is a failure of.
+    /// The operation under way. A fault at this moment counts as a failure of this operation.
     pub operation: Operation,
 }
 
@@ -89,7 +89,7 @@ impl Stopwatch {
         }
     }
 
-    /// Takes a command that is being sent.
+    /// Records a command that is being sent.
     pub fn sent(&mut self, command: Awaited) {
         self.operation = command.operation;
         self.pending.push_back(command);
@@ -123,7 +123,7 @@ impl Stopwatch {
         Some(since)
     }
 
-    /// Takes a line that came at `now`, after a wait `since` and with the `seat` as it was before.
+    /// Records a line that came at `now`, after a wait `since` and with the `seat` as it was before.
     pub fn heard<T: DerefMut<Target = LoadTally>>(
         &mut self,
         event: &Event,
@@ -132,7 +132,8 @@ impl Stopwatch {
         tally: impl Fn() -> T,
     ) {
         let mut wait = since.map(|since| (since, self.operation));
-        // Between two players nothing is owed, but the other's line shows when ours was due.
+        // The server owes no line while the opponent thinks, but the time of the opponent's move shows
+        // when our line was due.
         let last_heard = std::mem::replace(&mut self.last_heard, now);
         let mut was_due = |due: Instant, operation| {
             let due = (due.max(last_heard), operation);
@@ -175,7 +176,7 @@ impl Stopwatch {
         }
     }
 
-    /// Takes an `OK` with its verb, or else an `ERR`.
+    /// Records an `OK` with its verb, or else an `ERR`.
     fn answered(&mut self, accepted: Option<Verb>, tally: &mut LoadTally) {
         let Some(Awaited { operation, is_in_latency, sent, intended }) = self.pending.pop_front()
         else {

@@ -18,8 +18,8 @@ use super::times::{Percentile, Times};
 
 /// With this many samples for each connection, a row shows what is usual for its operation.
 const SAMPLES_TO_RECUR: u64 = 3;
-/// What a wait must pass to be a stall where nothing shows what is usual. It holds for the house
-/// too, which answers at once or thinks, as the position requires.
+/// A wait must be longer than this to be a stall if its row has too few samples to show what is usual.
+/// The same limit applies to house bots, whose thinking time depends on the position.
 const UNUSUAL_WAIT: Duration = Duration::from_secs(1);
 
 /// The faults of one kind.
@@ -27,7 +27,7 @@ const UNUSUAL_WAIT: Duration = Duration::from_secs(1);
 pub struct Faults {
     pub count: u64,
     pub first: String,
-    /// Of the first one's connection.
+    /// The last lines of the connection that had the first fault.
     pub last_lines: Vec<String>,
     /// How many other kinds came before.
     #[serde(skip)]
@@ -70,7 +70,7 @@ pub struct LoadTally {
     pub longest_stall: Option<Duration>,
     /// How many samples of `latency` stand for what stalls held back.
     pub held_back: u64,
-    /// How long after it could have the generator sent each move.
+    /// For each move, the delay between when the generator could have sent it and when it did.
     pub send_lag: Times,
     /// Moves of the timetable that were never sent.
     pub unsent: u64,
@@ -120,12 +120,12 @@ impl LoadTally {
         }
     }
 
-    /// Takes a player who has taken part `since` then, and now stops.
+    /// Records a player who has taken part `since` then, and now stops.
     pub fn stopped_playing(&mut self, since: Instant) {
         self.playing_time += self.measured_at(Instant::now()) - self.measured_at(since);
     }
 
-    /// Takes one sample of an operation.
+    /// Records one sample of an operation.
     pub fn timed(&mut self, operation: Operation, since: Instant, now: Instant) {
         let is_early = self.is_early(since);
         if !(is_early && operation.is_part_of_a_game()) {
@@ -134,7 +134,7 @@ impl LoadTally {
         }
     }
 
-    /// Takes a long time in which a player could only wait for the server.
+    /// Records a long time in which a player could only wait for the server.
     pub fn waited(&mut self, operation: Operation, since: Instant, now: Instant) {
         let measured = self.measured_at(now) - self.measured_at(since);
         if let Some(began) = self.began.filter(|_| !measured.is_zero()) {
@@ -145,7 +145,7 @@ impl LoadTally {
         }
     }
 
-    /// Takes a move that is being sent at `now`, and could have been when it was `ready`.
+    /// Records a move that is being sent at `now`, and could have been when it was `ready`.
     pub fn sent_late(&mut self, ready: Instant, now: Instant) {
         if !self.is_early(ready) {
             self.send_lag.add(now - ready, 1);
@@ -160,14 +160,15 @@ impl LoadTally {
         let moves = u64::from(is_move && self.length.is_none());
         self.moves += moves;
         self.slice_at(now).moves += moves;
-        // The backlog of a slow start is part of that start; one that is never cleared shows as unsent.
+        // Moves that were due before the measured time are left out. A backlog that is never cleared
+        // shows as unsent moves.
         if !self.is_early(intended) {
             self.slice_at(now).latency.add(now - intended, 1);
             self.latency.add(now - intended, 1);
         }
     }
 
-    /// Takes the end of a game, once for both its players.
+    /// Records the end of a game, once for both its players.
     pub fn finished_game(&mut self, now: Instant) {
         self.games += u64::from(self.length.is_none() && !self.is_early(now));
     }

@@ -16,8 +16,8 @@ pub const OPERATION_HEADINGS: [&str; 8] =
 impl fmt::Display for LoadReport {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}\n", self.shape())?;
-        writeln!(f, "moves    {:.0} a second ({})", self.moves_per_second, self.moves)?;
-        writeln!(f, "games    {:.0} a second ({})", self.games_per_second, self.games)?;
+        writeln!(f, "moves    {:.0} per second ({} in total)", self.moves_per_second, self.moves)?;
+        writeln!(f, "games    {:.0} per second ({} in total)", self.games_per_second, self.games)?;
         let Spread { p50, p99, p999, max, .. } = self.latency_ms;
         writeln!(
             f,
@@ -46,9 +46,10 @@ impl fmt::Display for LoadReport {
 }
 
 impl LoadReport {
-    /// How many played and for how long, in one line.
+    /// How many connections played and for how long, in one line.
     pub fn shape(&self) -> String {
-        let mut words = format!("{} connections", self.connections);
+        let plural = if self.connections == 1 { "" } else { "s" };
+        let mut words = format!("{} connection{plural}", self.connections);
         if self.idle_connections > 0 {
             words += &format!(" and {} idle", self.idle_connections);
         }
@@ -82,14 +83,14 @@ impl LoadReport {
     }
 
     fn write_timeline(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        writeln!(f, "\n  second  connections  moves a second  worst p99 ms")?;
+        writeln!(f, "\n  second  connections  moves per second  worst p99 ms")?;
         for points in self.timeline.chunks(self.points_per_line) {
             let second = points.last().map_or(0.0, |point| point.until_second);
             let connections = points.iter().map(|point| point.connections).max().unwrap_or(0);
             let rate =
                 points.iter().map(|it| it.moves_per_second).sum::<f64>() / points.len() as f64;
             let p99 = points.iter().map(|point| point.p99_ms).fold(0.0, f64::max);
-            writeln!(f, "{second:>8.1}{connections:>13}{rate:>16.0}{p99:>14.2}")?;
+            writeln!(f, "{second:>8.1}{connections:>13}{rate:>18.0}{p99:>14.2}")?;
         }
         Ok(())
     }

@@ -14,7 +14,7 @@ pub struct Threads {
 }
 
 impl Threads {
-    /// The first is the caller's.
+    /// Provides `count` threads, of which the first is the calling thread.
     pub fn start(count: usize) -> io::Result<Threads> {
         let stop = CancellationToken::new();
         let mut threads =
@@ -34,12 +34,12 @@ impl Threads {
         Ok(threads)
     }
 
-    /// Where the connection of this number lives.
+    /// The runtime on which the connection with this number runs.
     pub fn of(&self, number: usize) -> &Handle {
         &self.runtimes[number % self.runtimes.len()]
     }
 
-    /// How long each has worked so far.
+    /// The CPU time that each thread has used so far.
     pub async fn cpu_times(&self) -> Vec<Duration> {
         let mut times = Vec::new();
         for runtime in &self.runtimes {

@@ -39,12 +39,12 @@ pub struct Point {
     pub connections: usize,
     pub moves_per_second: f64,
     pub faults: u64,
-    /// How many answers the times are of.
+    /// How many answers were timed in this slice.
     pub count: u64,
     pub p50_ms: f64,
     pub p99_ms: f64,
     pub max_ms: f64,
-    /// The longest wait for any line that ended in it, if that was long enough to be a stall, or else 0.
+    /// The longest wait for any line that ended in this slice, or 0 if no wait was long enough to be a stall.
     pub longest_wait_ms: f64,
 }
 

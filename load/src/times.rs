@@ -17,7 +17,7 @@ const WHOLE: u32 = 100 * PER_PERCENT;
 #[derive(Clone)]
 pub struct Times(Histogram<u64>);
 
-/// A percentile, of which the hundredth is `max`.
+/// A percentile. The 100th is called `max`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Percentile(u32);
 
@@ -50,9 +50,9 @@ impl Default for Times {
 }
 
 impl Times {
-    /// Takes `count` samples of one duration.
+    /// Records `count` samples of one duration.
     pub fn add(&mut self, time: Duration, count: u64) {
-        // It grows to fit, so nothing short of centuries is refused.
+        // The histogram grows to fit, so it refuses only durations of centuries.
         let _ = self.0.record_n(time.as_micros() as u64, count);
     }
 
@@ -61,7 +61,7 @@ impl Times {
         self.0.len()
     }
 
-    /// In milliseconds, if there is a sample.
+    /// The time at `percentile` in milliseconds, or `None` if there is no sample.
     pub fn at(&self, percentile: Percentile) -> Option<f64> {
         let quantile = f64::from(percentile.0) / f64::from(WHOLE);
         (!self.0.is_empty()).then(|| millis(self.0.value_at_quantile(quantile)))
@@ -112,7 +112,9 @@ impl FromStr for Percentile {
         percent
             .filter(|percent| (0.001..=100.0).contains(percent))
             .map(|percent: f64| Percentile((percent * f64::from(PER_PERCENT)).round() as u32))
-            .ok_or_else(|| TextError::new("name a percentile, as in p50, p95 or p99.9, or max"))
+            .ok_or_else(|| {
+                TextError::new("name a percentile such as p50, p95 or p99.9, or write max")
+            })
     }
 }
 

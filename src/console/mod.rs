@@ -9,13 +9,13 @@ use std::io::{self, ErrorKind};
 use crate::ai::HouseBot;
 use crate::rules::{Cell, Game, Mark};
 
-/// Which dialogue is held.
+/// The style in which the game shows the board and asks for moves.
 #[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
 pub enum Dialogue {
-    /// Asks for a row and a column, game after game.
+    /// Ask for a row and a column, and offer another game after each one.
     #[default]
     Grid,
-    /// Asks for a cell's number, for one game.
+    /// Ask for a cell number, and play one game.
     Numbers,
 }
 
@@ -27,7 +27,7 @@ pub struct LocalGame {
 }
 
 impl LocalGame {
-    /// Makes the house bot's move, if it is its turn.
+    /// Makes the house bot's move, if it is the bot's turn.
     fn play_bot_move(&mut self, game: &mut Game) -> Option<Cell> {
         let bot = self.bot.as_mut().filter(|_| game.next_player() == Some(Mark::O))?;
         let cell = bot.choose_move(game)?;
@@ -36,7 +36,7 @@ impl LocalGame {
     }
 }
 
-/// Holds the dialogue until it ends, or its input does.
+/// Runs the dialogue until the players finish or standard input ends.
 pub fn play(dialogue: Dialogue, mut local_game: LocalGame) -> io::Result<()> {
     let ending = match dialogue {
         Dialogue::Grid => grid::play(&mut local_game),

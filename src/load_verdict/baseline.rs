@@ -1,20 +1,20 @@
 //! An earlier report, and whether a figure differs from it by more than noise.
 
-use anyhow::{Context, ensure};
+use anyhow::{anyhow, ensure};
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::load::{Figure, Operation, Percentile};
 
-/// What must be alike for two runs to be compared.
+/// The settings that must be equal for two tests to be compared: a JSON pointer, and a name to show.
 const SETTINGS: [(&str, &str); 7] = [
     ("/connections", "--connections"),
     ("/idle_connections", "--idle"),
     ("/rate/wanted", "--rate"),
     ("/ramp_seconds", "--ramp"),
     ("/threads", "--threads"),
-    ("/load", "kind of load"),
-    ("/script", "the script"),
+    ("/load", "the kind of load"),
+    ("/script", "the script's digest"),
 ];
 /// With fewer samples, a row's figures vary as much as the next rarer percentile does.
 const MANY_SAMPLES: u64 = 1000;
@@ -38,10 +38,10 @@ pub enum Trend {
     Slower,
     #[strum(to_string = "within the noise")]
     WithinNoise,
-    /// Only the baseline has samples of it.
+    /// Only the baseline has samples of the figure.
     #[strum(to_string = "not measured")]
     NotMeasured,
-    /// Only this test has.
+    /// Only this test has samples of the figure.
     #[strum(to_string = "not in the baseline")]
     NotInBaseline,
 }
@@ -55,7 +55,7 @@ pub struct Comparison {
 }
 
 impl Range {
-    /// There must be a value.
+    /// The median and the extremes of `values`, which must not be empty.
     pub fn of(mut values: Vec<f64>) -> Range {
         values.sort_by(f64::total_cmp);
         let last = values.len() - 1;
@@ -68,25 +68,33 @@ impl Range {
 }
 
 impl Baseline {
-    /// Refuses a report that a later test could not fairly be held to.
+    /// Reads a JSON report. Refuses a test that had faults, was interrupted or measured nothing.
     pub fn read(text: &str) -> anyhow::Result<Baseline> {
-        const ADVICE: &str = "it is no report of noughts load --json";
+        const ADVICE: &str = "Save a new baseline with `noughts load --json > FILE`";
         ensure!(
             !text.trim().is_empty(),
-            "it is empty, as a shell makes a file that it is to write to"
+            "the file is empty. If you redirected this command's output to the same file, the shell \
+             has emptied it. {ADVICE}"
         );
-        let report: Value = serde_json::from_str(text).context(ADVICE)?;
-        ensure!(Figure::ALWAYS.iter().all(|&figure| number(&report, figure).is_some()), ADVICE);
+        let report: Value = serde_json::from_str(text)
+            .map_err(|error| anyhow!("the file is not a JSON report ({error}). {ADVICE}"))?;
+        ensure!(
+            Figure::ALWAYS.iter().all(|&figure| number(&report, figure).is_some()),
+            "the file is not a report of a load test. {ADVICE}"
+        );
         ensure!(
             report["moves"] != 0 || report["latency_ms"]["count"] != 0 || report["passed"] == true,
-            "that run measured nothing"
+            "the test in this file measured nothing. {ADVICE}"
         );
-        ensure!(report["fault_count"].as_u64().unwrap_or(0) == 0, "that run had faults");
-        ensure!(report["interrupted"] != true, "that run was interrupted");
+        ensure!(
+            report["fault_count"].as_u64().unwrap_or(0) == 0,
+            "the test in this file had faults. {ADVICE}"
+        );
+        ensure!(report["interrupted"] != true, "the test in this file was interrupted. {ADVICE}");
         Ok(Baseline(report))
     }
 
-    /// The rows that it has.
+    /// The operations for which the baseline has a row.
     pub(super) fn operations(&self) -> impl Iterator<Item = Operation> {
         let rows = self.0["operations"].as_object().into_iter().flatten();
         rows.filter_map(|(name, _)| name.parse().ok())
@@ -106,12 +114,12 @@ impl Baseline {
                 None if value.is_null() => "none".into(),
                 None => value.to_string(),
             };
-            (!is_same).then(|| format!("{name} was {}, and is {}", show(then), show(now)))
+            (!is_same).then(|| format!("{name} was {} and is now {}", show(then), show(now)))
         };
         SETTINGS.into_iter().filter_map(difference).collect()
     }
 
-    /// `tolerance` is the share by which the rate and each p50 may differ, in place of the usual.
+    /// `tolerance` is the share by which the rate and each p50 may differ, instead of the default.
     pub(super) fn compare(
         &self,
         figure: Figure,
@@ -142,8 +150,8 @@ impl Baseline {
         Comparison { baseline, now, verdict }
     }
 
-    /// The rate and p50 have a margin between what a busy machine does and a factor of two. The
-    /// tails are set by a few stalls, so theirs are wide.
+    /// The margins of the rate and p50 are wider than the noise of a busy machine, but still catch a
+    /// factor of two. A few stalls decide the tail percentiles, so their margins are much wider.
     fn margin(&self, figure: Figure, tolerance: Option<f64>) -> Margin {
         let central = |usual, millis| Margin {
             factor: 1.0 + tolerance.unwrap_or(usual),
@@ -179,7 +187,7 @@ fn number(report: &Value, figure: Figure) -> Option<f64> {
 struct Margin {
     factor: f64,
     millis: f64,
-    /// Whether, besides, no run of one may be as good as any of the other.
+    /// Whether a difference counts only if the ranges of the two tests do not overlap.
     is_tail: bool,
 }
 
@@ -222,7 +230,7 @@ mod tests {
             assert_eq!(comparison.verdict, change, "{figure} {values:?}");
         }
         for (text, cause) in [
-            ("{}".into(), "no report"),
+            ("{}".into(), "not a report"),
             ("\r\n".into(), "empty"),
             (report.replacen('{', r#"{"fault_count": 9,"#, 1), "faults"),
             (report.replacen('{', r#"{"interrupted": true,"#, 1), "interrupted"),

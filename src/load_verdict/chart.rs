@@ -38,7 +38,7 @@ pub enum Scale {
 
 struct Axis {
     scale: Scale,
-    /// The first and the last are its ends.
+    /// The first and the last tick are the ends of the axis.
     ticks: Vec<f64>,
 }
 
@@ -61,7 +61,7 @@ impl Axis {
         Axis { scale, ticks: (0..=count).map(|tick| f64::from(tick) * step).collect() }
     }
 
-    /// From 0 at its start to 1 at its end.
+    /// The position of `value`, from 0 at the start of the axis to 1 at the end.
     fn share(&self, value: f64) -> f64 {
         let (first, last) = (self.ticks[0], self.ticks[self.ticks.len() - 1]);
         match self.scale {

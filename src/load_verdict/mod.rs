@@ -16,14 +16,14 @@ use self::baseline::{Comparison, Range, Trend};
 pub use self::requirement::{Threshold, parse_latency};
 use crate::load::{Figure, LoadReport};
 
-const INTERRUPTED: &str = "it was interrupted";
+const INTERRUPTED: &str = "the test was interrupted";
 
-/// What runs are held to.
+/// The conditions that a test must meet in order to pass.
 pub struct Gate {
     pub requirements: Vec<Threshold>,
     pub baseline: Option<Baseline>,
     pub tolerance: Option<f64>,
-    /// Whether it fails a test that was interrupted.
+    /// Whether an interrupted test fails.
     pub needs_whole_test: bool,
 }
 
@@ -34,7 +34,7 @@ pub struct LoadVerdict<'a> {
     pub(super) figures: BTreeMap<Figure, Range>,
     pub(super) requirements: Vec<Judged>,
     pub(super) comparisons: BTreeMap<Figure, Comparison>,
-    /// How the baseline's run was set up otherwise.
+    /// The settings that differ between the baseline and this test.
     pub(super) differences: Vec<String>,
     is_interrupted: bool,
 }
@@ -66,7 +66,7 @@ fn range(runs: &[LoadReport], figure: Figure) -> Option<Range> {
 }
 
 impl Gate {
-    /// There must be a run.
+    /// Judges the runs of one test. `runs` must not be empty.
     pub fn judge(&self, runs: Vec<LoadReport>, is_interrupted: bool) -> LoadVerdict<'_> {
         let judge = |requirement: &Threshold| {
             let value = range(&runs, requirement.figure).map(|range| range.median);
@@ -121,24 +121,24 @@ impl LoadVerdict<'_> {
         }
     }
 
-    /// What it says of a fixed rate that was not kept, and whether that is so of the median run.
+    /// The message for a `--rate` that was not kept, and whether at least half of the runs missed it.
     fn shortfall(&self) -> Option<(String, bool)> {
         let shortfalls: Vec<_> = self.runs.iter().filter_map(LoadReport::shortfall).collect();
         let words = match (shortfalls.first()?, self.runs.len()) {
             (first, 1) => first.clone(),
-            (first, runs) => format!("in {} of {runs} runs {first}", shortfalls.len()),
+            (first, runs) => format!("in {} of {runs} runs, {first}", shortfalls.len()),
         };
         Some((words, 2 * shortfalls.len() >= self.runs.len()))
     }
 
-    /// What fails nothing, and must not be overlooked.
+    /// The problems that the verdict mentions although they do not fail the test.
     pub(super) fn caveats(&self) -> Vec<String> {
         let shortfall = self.shortfall().filter(|(_, fails)| !fails).map(|(words, _)| words);
         let is_cut_short = self.is_interrupted && !self.gate.needs_whole_test;
         shortfall.into_iter().chain(is_cut_short.then(|| INTERRUPTED.into())).collect()
     }
 
-    /// Each reason why it fails.
+    /// Each reason why the test fails.
     pub(super) fn failures(&self) -> Vec<String> {
         let mut failures = Vec::new();
         if self.is_interrupted && self.gate.needs_whole_test {
@@ -158,12 +158,12 @@ impl LoadVerdict<'_> {
             let changed = self.comparisons.iter().filter(|(_, it)| it.verdict == change);
             for (figure, comparison) in changed {
                 let [_, then, now, _] = comparison.cells(*figure);
-                let values = comparison.now.map(|_| format!(" ({now}, from {then})"));
+                let values = comparison.now.map(|_| format!(" (now {now}, was {then})"));
                 failures.push(format!("{figure} is {words}{}", values.unwrap_or_default()));
             }
         }
         if !self.differences.is_empty() {
-            failures.push("the baseline is of another test".into());
+            failures.push("the baseline was run with different settings".into());
         }
         failures
     }

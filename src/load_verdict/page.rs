@@ -70,25 +70,25 @@ fn settings(verdict: &LoadVerdict, baseline: Option<&Value>) -> Markup {
     html! {
         dl.settings {
             dt { "Started" } dd { time { (run.started_at) } }
-            dt { "Target" } dd { (run.target) @if run.own_daemon { ", a daemon of its own" } }
+            dt { "Target" } dd { (run.target) @if run.own_daemon { ", a daemon started for this test" } }
             dt { "Version" } dd { "noughts " (run.version) }
             dt { "Load" }
             dd {
                 (run.load)
-                @if let Some(rate) = &run.rate { ", at " (rate.wanted) " moves a second" }
+                @if let Some(rate) = &run.rate { ", at " (rate.wanted) " moves per second" }
                 @if run.ramp_seconds > 0.0 { ", with a ramp of " (run.ramp_seconds) " s" }
                 br; (run.shape())
             }
             @if verdict.runs.len() > 1 {
                 dt { "Runs" }
-                dd { "The verdict is on the medians of " (verdict.runs.len()) " runs. The table and the charts are of one." }
+                dd { "The verdict uses the medians of " (verdict.runs.len()) " runs. The table of operations and the charts show one run." }
             }
             @if let Some(baseline) = baseline {
                 dt { "Baseline" }
                 dd {
                     @match ["started_at", "target", "version"].map(|field| baseline[field].as_str()) {
                         [Some(start), Some(target), Some(version)] => { (start) ", " (target) ", noughts " (version) }
-                        _ => "It does not record its start, target or version.",
+                        _ => "The baseline does not record its start time, target or version.",
                     }
                 }
             }
@@ -99,8 +99,8 @@ fn settings(verdict: &LoadVerdict, baseline: Option<&Value>) -> Markup {
 fn headline(run: &LoadReport) -> Markup {
     let latency = |millis| format!("{} ms", show_millis(millis));
     let figures = [
-        ("moves a second", format!("{:.0}", run.moves_per_second)),
-        ("games a second", format!("{:.0}", run.games_per_second)),
+        ("moves per second", format!("{:.0}", run.moves_per_second)),
+        ("games per second", format!("{:.0}", run.games_per_second)),
         ("p50 latency", latency(run.latency_ms.p50)),
         ("p99 latency", latency(run.latency_ms.p99)),
         ("faults", run.fault_count.to_string()),
@@ -150,7 +150,7 @@ fn charts(run: &LoadReport, baseline: Option<&Value>) -> Markup {
             let spans = spans(&report, field);
             all_series.push(Curve { name: name.into(), class: colour.into(), spans });
         }
-        // More than two of the baseline's would crowd the chart.
+        // More than two lines from the baseline would crowd the chart.
         for &(field, name, colour) in lines.iter().take(2) {
             let spans = baseline.map(|baseline| spans(baseline, field)).unwrap_or_default();
             let (name, class) = (format!("baseline {name}"), format!("{colour} baseline"));
@@ -166,7 +166,7 @@ fn charts(run: &LoadReport, baseline: Option<&Value>) -> Markup {
         ("longest_wait_ms", "long wait for any line", "purple"),
     ];
     html! {
-        (draw("Throughput, in moves a second", Scale::Linear, &[("moves_per_second", "moves", "blue")]))
+        (draw("Throughput, in moves per second", Scale::Linear, &[("moves_per_second", "moves", "blue")]))
         (draw("Latency, in ms", Scale::Logarithmic, &latencies))
         (draw("Faults", Scale::Counts, &[("faults", "faults", "red")]))
         (draw("Connections", Scale::Counts, &[("connections", "open", "blue")]))
@@ -191,9 +191,9 @@ fn comparisons(verdict: &LoadVerdict) -> Markup {
     });
     html! {
         @if !verdict.comparisons.is_empty() {
-            h2 { "Beside the baseline" }
+            h2 { "Compared with the baseline" }
             @for difference in &verdict.differences {
-                p.warning { "The baseline is of another test: " (difference) "." }
+                p.warning { "The baseline was run with different settings: " (difference) "." }
             }
             (table(&["figure", "baseline", "now", "change"], rows))
         }

@@ -28,7 +28,7 @@ fn parse_rate(text: &str) -> Result<f64, TextError> {
     }
 }
 
-/// A least rate, or a longest time.
+/// A minimum for the rate, or a maximum for a time.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Threshold {
     pub figure: Figure,
@@ -38,7 +38,7 @@ pub struct Threshold {
 }
 
 impl Threshold {
-    /// That a time be no longer than this.
+    /// Requires that `figure` is no longer than `time`.
     pub fn at_most(figure: Figure, time: Duration) -> Threshold {
         Threshold { figure, limit: time.as_nanos() as f64 / 1e6, allows_limit: true }
     }
@@ -60,12 +60,16 @@ impl FromStr for Threshold {
             .replace(char::is_whitespace, "")
             .replace('≥', ">=")
             .replace('≤', "<=");
-        let advice =
-            || TextError::new("write, in quotes, 'rate>=5000', 'p99<2ms' or 'result:p95<50ms'");
+        let advice = || {
+            TextError::new(
+                "write a limit in quotes, such as 'rate>=5000', 'p99<2ms' or 'result:p95<50ms'",
+            )
+        };
         let [sign, other] = if text.starts_with("rate") { ['>', '<'] } else { ['<', '>'] };
         if text.contains(other) {
             return Err(TextError::new(
-                "say what must hold: the rate above a limit, or a time below one",
+                "the comparison is the wrong way round. Use > for the rate and < for a time, \
+                 as in 'rate>=5000' or 'p99<2ms'",
             ));
         }
         let (figure, limit) = text.split_once(sign).ok_or_else(advice)?;

@@ -180,14 +180,17 @@ fn repeated_runs_give_medians_that_a_later_run_is_compared_with() {
         let later = report_of(&finished);
         assert_eq!(later["baseline"]["figures"]["rate"]["verdict"], verdict);
         assert_eq!(later["failures"].to_string().contains("rate is slower"), verdict == "slower");
-        assert_eq!(later["baseline"]["differences"][0], "--connections was 6, and is 2");
+        assert_eq!(later["baseline"]["differences"][0], "--connections was 6 and is now 2");
         assert_eq!(later["passed"], false);
-        assert!(finished.stderr.contains("the baseline is of another test"), "{finished:?}");
+        assert!(
+            finished.stderr.contains("the baseline was run with different settings"),
+            "{finished:?}"
+        );
     }
     assert!(
         run(&mut noughts("load --baseline -"), "PASSED")
             .stderr
-            .contains("no report of noughts load --json")
+            .contains("the file is not a JSON report")
     );
 }
 
@@ -265,7 +268,7 @@ fn an_interrupted_test_says_so_and_fails_a_gate() {
         let finished = running.finish();
         assert_eq!(finished.code, Some(code));
         assert!(
-            finished.stdout.ends_with(&format!("{verdict} it was interrupted\n")),
+            finished.stdout.ends_with(&format!("{verdict} the test was interrupted\n")),
             "{finished:?}"
         );
     }
@@ -282,6 +285,7 @@ fn a_wrong_way_in_is_named() {
     ] {
         let finished = run(&mut noughts(&format!("load -c 2 --timeout 1 --connect {target}")), "");
         assert!(format!("{finished:?}").contains(advice), "{finished:?}");
+        assert!(!finished.stderr.contains("Is a daemon listening"), "{finished:?}");
     }
 }
 
@@ -317,6 +321,25 @@ fn what_stops_the_generator_itself_names_its_remedy() {
         "",
     );
     assert!(finished.code == Some(1) && finished.stderr.contains("Is a daemon listening"));
+}
+
+#[test]
+fn a_path_that_cannot_be_used_is_named_with_advice() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("reports")).unwrap();
+    let error_of = |command: &mut Command| {
+        let finished = run(command.current_dir(&folder), "");
+        assert_eq!(finished.code, Some(1), "{finished:?}");
+        finished.stderr
+    };
+    let error = error_of(&mut noughts("load --html reports"));
+    assert!(error.contains("cannot write reports") && error.contains("Give --html"), "{error}");
+    for flag in ["--script", "--baseline"] {
+        let error = error_of(&mut noughts(&format!("load {flag} missing.txt")));
+        assert!(error.contains(&format!("{flag}: ")) && error.contains("missing.txt"), "{error}");
+    }
+    let error = error_of(noughts("load").env("TMPDIR", folder.path().join("missing")));
+    assert!(error.contains("missing") && error.contains("Set TMPDIR"), "{error}");
 }
 
 #[test]

@@ -34,7 +34,9 @@ fn a_script_is_followed_and_its_mistakes_are_named_by_line() {
     );
 
     let finished = load_script("send PING\nexcept OK\n");
-    assert!(finished.code == Some(1) && finished.stderr.contains("line 2: \"except\" is no step"));
+    assert!(
+        finished.code == Some(1) && finished.stderr.contains("line 2: \"except\" is not a step")
+    );
 }
 
 #[test]
@@ -137,5 +139,5 @@ fn a_refusal_that_nothing_expects_and_a_play_that_never_moves_are_faults() {
     assert!(first_fault(&load_script("> LOGIN bob wrong"), "refused").contains("ERR "));
     let lonely = with_flags("--duration 0.3", "> PLAY room=x{n}\nrepeat\nplay\n> AGAIN");
     assert!(first_fault(&lonely, "nothing-measured").starts_with("no move"));
-    assert!(with_flags("--rate 100", "> PING").stderr.contains("paces only the moves of play"));
+    assert!(with_flags("--rate 100", "> PING").stderr.contains("applies only to play steps"));
 }

@@ -75,6 +75,15 @@ fn input_as_windows_saves_it_plays_the_same_game() {
 }
 
 #[test]
+fn input_that_cannot_be_read_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let directory = std::fs::File::open(folder.path()).unwrap();
+    let output = noughts("local").stdin(directory).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("cannot read standard input"));
+}
+
+#[test]
 fn a_bot_plays_o_on_the_board_that_was_asked_for() {
     assert!(
         dialogue("--style numbers --bot perfect", lines("1 2 3 4 5 6 7 8 9"))

@@ -16,7 +16,10 @@ pub struct HouseBot {
 }
 
 impl HouseBot {
-    /// A bot of this `level`. The same `seed` gives the same moves, except where time stops a search.
+    /// Creates a bot that plays at `level`.
+    ///
+    /// The same `seed` gives the same moves. The exception is [`Level::Hard`], whose moves also depend
+    /// on how far it can search in its think time.
     pub fn new(level: Level, seed: u64) -> HouseBot {
         HouseBot { level, seed, think_time: Level::USUAL_THINK, searcher: Searcher::default() }
     }
@@ -26,9 +29,10 @@ impl HouseBot {
         HouseBot { think_time, ..self }
     }
 
-    /// The bot's move for the next player. The search blocks the calling thread.
+    /// Chooses a move for the next player, without playing it. The search blocks the calling thread.
     ///
-    /// Returns `None` if the game is over, or if [`Level::check`] refuses this kind of game.
+    /// Returns `None` if the game is over, or if the level cannot play this kind of game.
+    /// [`Level::check`] tells you whether it can.
     pub fn choose_move(&mut self, game: &Game) -> Option<Cell> {
         self.seed = self.seed.wrapping_add(1);
         let allowed = if self.level == Level::Hard { self.think_time } else { Duration::MAX };

@@ -1,4 +1,4 @@
-//! The house bots: a position in, a move out.
+//! The house bots: the built-in opponents, which choose a move for any position.
 //!
 //! ```
 //! use noughts::{ai::HouseBot, model::Level, rules::Game};
@@ -51,7 +51,7 @@ pub fn share_of(allowed: Duration, spent: Duration) -> f64 {
     if spent >= allowed { 1.0 } else { spent.div_duration_f64(allowed) }
 }
 
-/// A [`Budget`] that is spent after so many looks at it, and so is the same on any machine.
+/// A [`Budget`] that runs out after `allowed` calls, so that a search is the same on any machine.
 pub(crate) fn looks(allowed: f64) -> impl Fn() -> f64 {
     let taken = std::cell::Cell::new(0.0);
     move || taken.replace(taken.get() + 1.0) / allowed
@@ -63,7 +63,7 @@ pub fn rng(seed: u64) -> Pcg64Mcg {
     Pcg64Mcg::seed_from_u64(seed)
 }
 
-/// Whether [`advise`] takes only microseconds here.
+/// Whether [`advise`] takes only microseconds for this level and position.
 pub(crate) fn is_instant(level: Level, game: &Game) -> bool {
     let is_tiny = || Level::Perfect.check(game.setup()).is_ok() && game.legal_moves().count() <= 9;
     !matches!(level, Level::Hard | Level::Perfect) || is_tiny()
@@ -96,7 +96,8 @@ pub(crate) fn advise_with(
     Some(BestMove { cell: cell?, worth: Worth::Estimated(0.5) })
 }
 
-/// Takes a win. `medium` also stops the opponent's, and makes no move that loses at once.
+/// Plays a winning move if there is one. `medium` also blocks the opponent's winning move, and avoids
+/// moves that lose at once.
 fn one_move_ahead(game: &Game, level: Level, rng: &mut impl Rng) -> Option<Cell> {
     let blocks = level == Level::Medium;
     let me = game.next_player()?;

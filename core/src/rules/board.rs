@@ -43,7 +43,7 @@ impl Streak {
     }
 }
 
-/// A derived one would copy cell by cell.
+// A derived `Clone` would copy cell by cell, which is slower.
 impl Clone for Board {
     fn clone(&self) -> Board {
         Board { size: self.size, cells: SmallVec::from_slice(&self.cells) }
@@ -61,7 +61,7 @@ impl Board {
         self.cells.fill(None);
     }
 
-    /// Its rows and columns.
+    /// The number of rows and columns.
     pub fn size(&self) -> Size {
         self.size
     }
@@ -86,17 +86,23 @@ impl Board {
         self.cells.iter().filter(|&&cell| cell == Some(mark)).count()
     }
 
-    /// The first mark, in reading order, with `k` or more side by side in a row, if there is one.
+    /// The player who has `k` or more adjacent marks in a row, if any.
+    ///
+    /// If both players do, returns the player whose line starts first in reading order.
     pub fn winner_by_rows(&self, k: u8) -> Option<Mark> {
         self.winner_along(&[Direction::ROW], k)
     }
 
-    /// The first mark, in reading order, with `k` or more down a column, if there is one.
+    /// The player who has `k` or more adjacent marks in a column, if any.
+    ///
+    /// If both players do, returns the player whose line starts first in reading order.
     pub fn winner_by_columns(&self, k: u8) -> Option<Mark> {
         self.winner_along(&[Direction::COLUMN], k)
     }
 
-    /// The first mark, in reading order, with `k` or more along any diagonal, if there is one.
+    /// The player who has `k` or more adjacent marks on any diagonal, if any.
+    ///
+    /// If both players do, returns the player whose line starts first in reading order.
     pub fn winner_by_diagonals(&self, k: u8) -> Option<Mark> {
         self.winner_along(&Direction::DIAGONALS, k)
     }
@@ -154,8 +160,8 @@ impl Board {
 impl FromStr for Board {
     type Err = BoardError;
 
-    /// Reads the text form. Letter case and spaces do not matter, line ends may stand for `/`,
-    /// and `.` or `_` for `-`.
+    /// Parses a board such as `XO-/-X-/--O`. Letter case, spaces and commas are ignored. A newline may
+    /// replace `/`, and `.` or `_` may replace `-`.
     fn from_str(text: &str) -> Result<Board, BoardError> {
         let read_cell = |letter| match letter {
             '-' | '.' | '_' => Ok(None),

@@ -31,7 +31,7 @@ pub struct Game {
 }
 
 impl Game {
-    /// A game of this `setup` on an empty board.
+    /// Starts a game with the given `setup` on an empty board.
     pub fn new(setup: Setup) -> Game {
         Game {
             setup,
@@ -43,10 +43,10 @@ impl Game {
         }
     }
 
-    /// A game of this `setup` after `moves`, X's first.
+    /// Starts a game with the given `setup`, and plays `moves` in order. X makes the first move.
     ///
     /// # Errors
-    /// The [`MoveError`] of the first move that is not legal.
+    /// Returns the [`MoveError`] of the first move that is not legal.
     pub fn replay(setup: Setup, moves: &[Cell]) -> Result<Game, MoveError> {
         let mut game = Game::new(setup);
         for &cell in moves {
@@ -55,11 +55,14 @@ impl Game {
         Ok(game)
     }
 
-    /// A game of this `setup` that goes on from `board`. A board does not tell the last move, so
-    /// under ultimate the next player may use any open small board.
+    /// Creates a game that continues from the position on `board`.
+    ///
+    /// A board does not record the last move. In ultimate tic-tac-toe, the next player may therefore
+    /// move in any small board that is neither won nor full.
     ///
     /// # Errors
-    /// A [`PositionError`] if the size or the counts of marks are wrong, or play went on past a line.
+    /// Returns a [`PositionError`] if the board has the wrong size, if the numbers of marks are
+    /// impossible, or if a mark was placed after a line had ended the game.
     pub fn from_board(setup: Setup, board: Board) -> Result<Game, PositionError> {
         if board.size() != setup.size() {
             return Err(PositionError::Size);
@@ -81,22 +84,22 @@ impl Game {
         Ok(game)
     }
 
-    /// Erases the board in place, so that the same kind of game starts again.
+    /// Clears the board and the list of moves, and starts again with the same [`Setup`].
     pub fn reset(&mut self) {
         *self = Game::new(self.setup);
     }
 
-    /// Which game this is.
+    /// The kind of game: its size, line length and ruleset.
     pub fn setup(&self) -> Setup {
         self.setup
     }
 
-    /// The marks as they stand.
+    /// The current board.
     pub fn board(&self) -> &Board {
         &self.board
     }
 
-    /// The moves in the order played, since the empty board or [`Game::from_board`].
+    /// The moves in the order played. Marks that were given to [`Game::from_board`] are not included.
     pub fn moves(&self) -> &[Cell] {
         &self.moves
     }
@@ -106,11 +109,12 @@ impl Game {
         self.outcome.is_none().then(|| self.mover())
     }
 
-    /// Tells whether the next player may take `cell`.
+    /// Checks whether the next player may take `cell`, without making the move.
     ///
     /// # Errors
-    /// The first that holds of [`MoveError::GameOver`], [`OffBoard`](MoveError::OffBoard),
-    /// [`Occupied`](MoveError::Occupied) and [`WrongBoard`](MoveError::WrongBoard).
+    /// Returns the first of these errors that applies: [`GameOver`](MoveError::GameOver),
+    /// [`OffBoard`](MoveError::OffBoard), [`Occupied`](MoveError::Occupied),
+    /// [`WrongBoard`](MoveError::WrongBoard).
     #[inline]
     pub fn check(&self, cell: Cell) -> Result<(), MoveError> {
         if self.is_over() {
@@ -126,7 +130,7 @@ impl Game {
         }
     }
 
-    /// Whether `cell`, by row and column from 0, is a legal move.
+    /// Whether the next player may take `cell`. [`Game::check`] also gives the reason if not.
     #[inline]
     pub fn is_legal(&self, cell: Cell) -> bool {
         self.check(cell).is_ok()
@@ -137,7 +141,7 @@ impl Game {
         self.setup.size().cell_numbered(number).is_some_and(|cell| self.is_legal(cell))
     }
 
-    /// Every legal move, in reading order. There is none once the game is over.
+    /// Every legal move, in reading order. The iterator is empty once the game is over.
     pub fn legal_moves(&self) -> impl Iterator<Item = Cell> + '_ {
         self.setup.size().cells().filter(|&cell| self.is_legal(cell))
     }
@@ -145,7 +149,7 @@ impl Game {
     /// Places the next player's mark on `cell`.
     ///
     /// # Errors
-    /// The errors of [`Game::check`].
+    /// Returns the error from [`Game::check`] if the move is not legal. The game is then unchanged.
     pub fn play(&mut self, cell: Cell) -> Result<(), MoveError> {
         self.check(cell)?;
         let mark = self.mover();
@@ -175,10 +179,11 @@ impl Game {
         Some(cell)
     }
 
-    /// Places `mark` on `cell`.
+    /// Places `mark` on `cell`. Unlike [`Game::play`], this also checks that it is `mark`'s turn.
     ///
     /// # Errors
-    /// [`MoveError::NotYourTurn`] if the other player must move, or else those of [`Game::check`].
+    /// Returns [`MoveError::NotYourTurn`] if the other player must move. Otherwise returns the error
+    /// from [`Game::check`] if the move is not legal.
     pub fn place(&mut self, mark: Mark, cell: Cell) -> Result<(), MoveError> {
         if self.next_player() == Some(mark.opponent()) {
             return Err(MoveError::NotYourTurn);
@@ -186,12 +191,12 @@ impl Game {
         self.play(cell)
     }
 
-    /// How the game came out, with the line, or `None` while it goes on.
+    /// The result of the game, or `None` while the game is in progress.
     pub fn outcome(&self) -> Option<&Outcome> {
         self.outcome.as_ref()
     }
 
-    /// Who has won, or `None` for a draw or a game that goes on.
+    /// Who has won, or `None` for a draw or a game in progress.
     pub fn winner(&self) -> Option<Mark> {
         self.outcome()?.winner()
     }
@@ -282,7 +287,7 @@ impl Default for Game {
 impl FromStr for Game {
     type Err = PositionError;
 
-    /// Reads a [`Board`] as a position of the standard game with the usual k for its size.
+    /// Parses a [`Board`] such as `XX-/OO-/---` as a position. The rules are those of [`Setup::for_size`].
     fn from_str(text: &str) -> Result<Game, PositionError> {
         let board: Board = text.parse()?;
         Game::from_board(Setup::for_size(board.size()), board)

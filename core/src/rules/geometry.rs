@@ -5,23 +5,23 @@ use std::str::FromStr;
 
 use super::errors::SetupError;
 
-/// A place on a board, by row and column from 0. Cells sort in reading order.
+/// A position on a board, given by its row and column. Cells sort by row, and then by column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Cell {
-    /// From the top.
+    /// The row, counted from 0 at the top.
     pub row: u8,
-    /// From the left.
+    /// The column, counted from 0 at the left.
     pub col: u8,
 }
 
 impl Cell {
-    /// The cell at `row` and `col`, which need not be on any board.
+    /// The cell at `row` and `col`. This does not check that the cell is on a board.
     pub const fn new(row: u8, col: u8) -> Cell {
         Cell { row, col }
     }
 }
 
-/// The row, a space and the column, as a player types them.
+/// Formats the cell as a player types it: the row, a space and the column.
 impl fmt::Display for Cell {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.row, self.col)
@@ -53,14 +53,14 @@ pub struct Size {
 }
 
 impl Size {
-    /// Three by three.
+    /// The classic 3x3 board.
     pub const CLASSIC: Size = Size { rows: 3, cols: 3 };
     pub(crate) const ULTIMATE: Size = Size { rows: 9, cols: 9 };
 
     /// A size of `rows` by `cols`.
     ///
     /// # Errors
-    /// [`SetupError::Size`] if either is 0.
+    /// Returns [`SetupError::Size`] if `rows` or `cols` is 0.
     pub fn new(rows: u8, cols: u8) -> Result<Size, SetupError> {
         if rows == 0 || cols == 0 { Err(SetupError::Size) } else { Ok(Size { rows, cols }) }
     }
@@ -90,12 +90,12 @@ impl Size {
         (0..self.rows).flat_map(move |row| (0..self.cols).map(move |col| Cell::new(row, col)))
     }
 
-    /// The cell with this `number`, counted from 1 in reading order, or `None` off the board.
+    /// The cell with this `number`, counted from 1 in reading order, or `None` if it is off the board.
     pub fn cell_numbered(self, number: usize) -> Option<Cell> {
         (1..=self.area()).contains(&number).then(|| self.cell_at(number - 1))
     }
 
-    /// The number of `cell`, counted from 1 in reading order, or `None` off the board.
+    /// The number of `cell`, counted from 1 in reading order, or `None` if it is off the board.
     pub fn number_of(self, cell: Cell) -> Option<usize> {
         self.contains(cell).then(|| self.index_of(cell) + 1)
     }

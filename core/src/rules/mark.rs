@@ -11,7 +11,7 @@ pub enum Mark {
     O,
 }
 
-/// The text was neither X nor O.
+/// The error from parsing a [`Mark`] when the text is neither X nor O.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("a mark is X or O")]
 #[non_exhaustive]
@@ -37,7 +37,7 @@ impl Mark {
         }
     }
 
-    /// 0 for X and 1 for O, for arrays with an entry a player.
+    /// 0 for X and 1 for O, for arrays with one entry per player.
     #[doc(hidden)]
     pub fn index(self) -> usize {
         self as usize

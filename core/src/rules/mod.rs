@@ -1,4 +1,4 @@
-//! What is legal and who won, on any board, with no I/O.
+//! The rules: legal moves and outcomes, on a board of any size. This module does no I/O.
 //!
 //! ```
 //! use noughts::rules::{Cell, Game, Mark, MoveError};
@@ -18,7 +18,9 @@
 //!
 //! A [`Board`] is only a grid of marks. A [`Setup`] says which game is played on it, and a
 //! [`Game`] is one such game from its first move to its [`Outcome`].
-//! [`picture::draw`](crate::picture::draw) draws a game for people.
+//! [`picture::draw`](crate::picture::draw) draws a game as text.
+//!
+//! *Reading order* means row by row from the top, and from left to right within a row.
 
 mod board;
 mod errors;

@@ -3,20 +3,22 @@
 use super::geometry::Cell;
 use super::mark::Mark;
 
-/// How a finished game came out.
+/// The result of a finished game.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Outcome {
-    /// Somebody made a line.
+    /// A player completed a line.
     Line {
-        /// Whoever made it or, under misere, their opponent.
+        /// The player who completed the line. Under misere rules, the winner is the other player.
         winner: Mark,
-        /// One whole run, in reading order. Under ultimate these are small boards, 0 to 2 each way.
+        /// All the cells of the line, in reading order. If the move completed several lines, this is
+        /// one of them. In ultimate tic-tac-toe, each cell is a small board, with a row and a column
+        /// from 0 to 2.
         line: Vec<Cell>,
     },
-    /// Ultimate with the boards tie-break ended with no line.
+    /// An ultimate game ended with no line, and the tiebreak by small boards decided it.
     Boards {
-        /// Whoever won more small boards.
+        /// The player who won more small boards.
         winner: Mark,
     },
     /// No move is left and nobody won.
@@ -32,7 +34,7 @@ impl Outcome {
         }
     }
 
-    /// The line that ended the game, which is empty if there was none.
+    /// The cells of the line that ended the game. The slice is empty if the game ended with no line.
     pub fn line(&self) -> &[Cell] {
         match self {
             Outcome::Line { line, .. } => line,

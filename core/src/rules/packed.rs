@@ -8,7 +8,7 @@ use super::setup::Setup;
 /// A set of cells, one bit each in reading order. The board has at most 32.
 pub(crate) type Cells = u32;
 
-/// A place where a line could lie. A player has a line who holds all its `cells` and no `spoilers`.
+/// A place where a line could lie. A player has a line if they hold all `cells` and no `spoilers`.
 #[derive(Clone, Copy)]
 pub(crate) struct Window {
     pub cells: Cells,

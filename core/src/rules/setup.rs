@@ -6,7 +6,7 @@ use super::errors::SetupError;
 use super::geometry::{Cell, Size};
 use super::mark::Mark;
 
-/// What a line means.
+/// The rules that decide who wins. `k` is the line length, [`Setup::k`].
 #[derive(
     Clone,
     Copy,
@@ -29,8 +29,10 @@ pub enum Ruleset {
     Exact,
     /// A line of k or more loses.
     Misere,
-    /// Nine small boards, of which three in a line win. The cell that you take sends your
-    /// opponent to the small board in that place, unless it is won or full.
+    /// Ultimate tic-tac-toe, on nine small boards. Winning three small boards in a line wins the game.
+    ///
+    /// The position of a move within its small board selects the small board for the next move. If
+    /// that small board is won or full, the next player may move in any open small board.
     Ultimate,
 }
 
@@ -45,7 +47,9 @@ impl Ruleset {
     }
 }
 
-/// A kind of game. The default is 3x3 with three in a row.
+/// A kind of game: a board size, a line length `k` and a [`Ruleset`].
+///
+/// The default is 3x3 with three in a row.
 ///
 /// ```
 /// use noughts::rules::{Ruleset, Setup, Size};
@@ -70,7 +74,7 @@ impl Setup {
     /// The standard game on a board of this `size`, won by `k` in a row.
     ///
     /// # Errors
-    /// [`SetupError::LineLength`] if `k` is 0 or more than the longer side.
+    /// Returns [`SetupError::LineLength`] if `k` is 0 or more than the longer side.
     pub fn new(size: Size, k: u8) -> Result<Setup, SetupError> {
         if k == 0 || k > size.rows().max(size.cols()) {
             return Err(SetupError::LineLength);
@@ -78,16 +82,16 @@ impl Setup {
         Ok(Setup { k, ..Setup::for_size(size) })
     }
 
-    /// The standard game on this `size` with the usual k: the shorter side or 5, whichever is less.
+    /// The standard game on a board of this `size`. `k` is the shorter side, but at most 5.
     pub fn for_size(size: Size) -> Setup {
         let k = size.rows().min(size.cols()).min(5);
         Setup { size, k, ruleset: Ruleset::Standard, counts_boards: false }
     }
 
-    /// The same size and k under another `ruleset`.
+    /// Returns a setup with the same size and `k`, the given `ruleset`, and no tiebreak.
     ///
     /// # Errors
-    /// [`SetupError::UltimateShape`] for ultimate on anything but 9x9 with k=3.
+    /// Returns [`SetupError::UltimateShape`] for ultimate on anything but 9x9 with k=3.
     pub fn with_ruleset(self, ruleset: Ruleset) -> Result<Setup, SetupError> {
         if ruleset.only_setup().is_some_and(|only| (only.size, only.k) != (self.size, self.k)) {
             return Err(SetupError::UltimateShape);
@@ -95,10 +99,10 @@ impl Setup {
         Ok(Setup { ruleset, counts_boards: false, ..self })
     }
 
-    /// The same game, but with no line it goes to whoever won more small boards.
+    /// Adds a tiebreak to ultimate: if the game ends with no line, the player with more small boards wins.
     ///
     /// # Errors
-    /// [`SetupError::Tiebreak`] unless the ruleset is ultimate.
+    /// Returns [`SetupError::Tiebreak`] unless the ruleset is ultimate.
     pub fn with_boards_tiebreak(self) -> Result<Setup, SetupError> {
         if !self.has_small_boards() {
             return Err(SetupError::Tiebreak);
@@ -111,12 +115,12 @@ impl Setup {
         self.size
     }
 
-    /// How many in a row make a line.
+    /// The line length: how many marks in a row make a line.
     pub fn k(self) -> u8 {
         self.k
     }
 
-    /// What a line means.
+    /// The rules that decide who wins.
     pub fn ruleset(self) -> Ruleset {
         self.ruleset
     }
@@ -142,7 +146,7 @@ impl Setup {
         }
     }
 
-    /// Whether it is the maker of a line who wins by it.
+    /// Whether completing a line wins the game, rather than losing it.
     pub(crate) fn line_wins(self) -> bool {
         match self.ruleset {
             Ruleset::Standard | Ruleset::Exact | Ruleset::Ultimate => true,
@@ -178,7 +182,7 @@ impl Setup {
             Ruleset::Exact => format!("Exactly {} in a row wins.", self.k),
             Ruleset::Misere => format!("{} in a row loses.", self.k),
             Ruleset::Ultimate => "Win 3 small boards in a row.\n\
-                The cell that you take picks the small board for the next move."
+                Your cell's place in its small board picks the board for the next move."
                 .into(),
         }
     }

@@ -16,10 +16,10 @@ pub struct Args {
     /// How cells are shown and asked for
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     style: Dialogue,
-    /// A house bot plays O: random, easy, medium, hard or perfect
+    /// Let a house bot play O: random, easy, medium, hard or perfect
     #[arg(long, value_name = "LEVEL", value_parser = values::level)]
     bot: Option<Level>,
-    /// Makes the bot's choices repeatable
+    /// A seed that makes the bot's moves repeatable
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     #[command(flatten)]

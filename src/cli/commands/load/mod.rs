@@ -4,11 +4,11 @@ mod args;
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow, ensure};
 use tokio_util::sync::CancellationToken;
 
 pub use self::args::Args;
@@ -23,31 +23,41 @@ use crate::sys::{raise_descriptor_limit, stop_token};
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     ensure!(
         args.ramp <= args.settle + args.duration,
-        "the ramp is part of the run, so --duration must be at least as long"
+        "--ramp is longer than the whole run. Shorten --ramp, or raise --duration or --settle"
     );
     raise_descriptor_limit();
     let test =
         Test { gate: args.gate()?, script: args.script()?, accounts: args.accounts()?, args };
     let args = &test.args;
-    // Opened first, so that a wrong path costs no run and no older verdict outlives this one.
-    let cannot_write = |path: &PathBuf| format!("cannot write {}", path.display());
-    let create =
-        |path| File::create(path).with_context(|| cannot_write(path)).map(|file| (file, path));
-    let html = args.html.as_ref().map(create).transpose()?;
+    // The page is created before the test runs. A wrong path then fails at once, and the page of an
+    // earlier test cannot be mistaken for the result of this test.
+    let html = args.html.as_deref().map(create_page).transpose()?;
 
-    let verdict = block_on(test.run())?;
+    let verdict = block_on(test.run()).context("cannot start the load generator")?;
     let written = html.map_or(Ok(()), |(mut file, path)| {
         let page = verdict.as_ref().map_or_else(page::of_error, page::of_verdict);
-        file.write_all(page.as_bytes()).with_context(|| cannot_write(path))
+        file.write_all(page.as_bytes()).map_err(|error| {
+            anyhow!("cannot write {}: {error}. Check that the disk has free space", path.display())
+        })
     });
     let verdict = verdict?;
     output::report(&verdict, args.json)?;
     if args.json && !verdict.has_passed() {
-        // The JSON often goes to a file, and the log should still say why.
+        // The JSON often goes to a file, so standard error also says why the test failed.
         let _ = writeln!(io::stderr(), "{}", verdict.summary());
     }
     written?;
     Ok(if verdict.has_passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn create_page(path: &Path) -> anyhow::Result<(File, &Path)> {
+    let file = File::create(path).map_err(|error| {
+        anyhow!(
+            "cannot write {}: {error}. Give --html a file name in a directory that exists and is writable",
+            path.display()
+        )
+    })?;
+    Ok((file, path))
 }
 
 /// The flags, and the files that they name.
@@ -60,7 +70,7 @@ struct Test {
 
 impl Test {
     async fn run(&self) -> anyhow::Result<LoadVerdict<'_>> {
-        let (stop, mut runs) = (stop_token()?, Vec::new());
+        let (stop, mut runs) = (stop_token().context("cannot handle Ctrl-C")?, Vec::new());
         while runs.is_empty() || (runs.len() < self.args.repeat.into() && !stop.is_cancelled()) {
             let report = self.run_once(runs.len() + 1, &stop).await?;
             // A run that Ctrl-C cut short would skew the medians.
@@ -71,7 +81,7 @@ impl Test {
         Ok(self.gate.judge(runs, stop.is_cancelled()))
     }
 
-    /// Each run has a new daemon, if it starts one, since no two processes are quite as fast.
+    /// Without `--connect`, each run starts a new daemon, because speed varies between processes.
     async fn run_once(
         &self,
         number: usize,
