@@ -52,7 +52,7 @@ pub enum FailureKind {
     Memory,
     Missing,
     OutOfTurn,
-    /// Lines were passed over under `--lenient`. This loses no game.
+    /// Lines were ignored under `--lenient`. This loses no game.
     Printed,
     Processes,
     Resigned,
@@ -75,21 +75,21 @@ impl FailureKind {
             Self::Build => "the program does not build: {}",
             Self::Client | Self::Unsuited => "{}",
             Self::Crashed => "the program crashed with {}",
-            Self::Declined => "the program declined: {}. Check that it plays this game and size; many engines play only --size 20",
+            Self::Declined => "the program declined the game: {}. Check that it supports these rules and this board size. Many engines play only --size 20",
             Self::Empty => "no program was found: {}",
-            Self::Exited => "the program exited, or closed its output, too soon. It should read until its input ends",
-            Self::Flooded => "the program floods its output: {}. Print one line a move, and send the rest to standard error",
+            Self::Exited => "the program exited or closed its output too soon. It should keep reading until its standard input ends",
+            Self::Flooded => "the program floods its output: {}. Print one line for each move, and send other output to standard error",
             Self::Garbage => "the program printed garbage: {}. Send debugging to standard error, and check --dialect",
             Self::Hung => "the program hangs: {}. It may be stuck, too slow, or waiting for a line that never comes",
-            Self::HungUp => "the program hung up after its game. For another, it should read until its input ends",
+            Self::HungUp => "the program hung up after one game. To play more games, it should keep reading until its standard input ends",
             Self::IgnoresLegalMoves => "the program ignores the list of legal moves, and so cannot be given an opening or a position",
             Self::Illegal => "the program's move was refused: ERR {}",
-            Self::Late => "the program is too slow: its move came after the time was up. Think less, or allow more with --turn if the terms are yours to set",
+            Self::Late => "the program is too slow: its move came after the time was up. Make it faster, or raise --turn if you set the time limit yourself",
             Self::Machine => "this machine is at fault, not the program: {}",
-            Self::Memory => "the program used more than {} MB of memory, the limit that --memory or the terms set, and was stopped",
+            Self::Memory => "the program used more than {} MB of memory, and was stopped. Use less memory, or raise --memory if you set the limit yourself",
             Self::Missing => "cannot run {}",
             Self::OutOfTurn => "the program moved with no TURN. Move once for each TURN, and never for a BOARD",
-            Self::Printed => "the program printed lines that are no command, such as {}, and they were passed over. Send debugging to standard error",
+            Self::Printed => "the program printed lines that are not commands, such as {}, and they were ignored. Send debugging to standard error",
             Self::Processes => "the program had more than {} processes at once, and was stopped",
             Self::Resigned => "the program gave up without a move",
             Self::Unflushed => "the program forgets to flush: its answer came only once its input was closed. Flush after each line, as with print(..., flush=True) or fflush(stdout)",
@@ -110,18 +110,18 @@ impl Failure {
         self.kind == FailureKind::Machine
     }
 
-    /// The system would not start `program`.
+    /// The operating system would not start `program`.
     pub fn not_started(program: &str, error: &io::Error) -> Failure {
         if sys::is_out_of_descriptors(error) || sys::is_out_of_processes(error) {
             let remedy = "Raise ulimit -n or ulimit -u, or run fewer programs at once";
             return FailureKind::Machine.with(format!("cannot run {program:?}: {error}. {remedy}"));
         }
         let remedy = if error.kind() == io::ErrorKind::NotFound {
-            "It is missing: check the name, write ./ before a file here, and do not quote the whole command"
+            "The program is missing. Check its name, write ./ before a file in the current directory, and do not put quotes around the whole command"
         } else if !sys::HAS_SH {
-            "Windows starts only .exe, .com, .bat and .cmd files. Name its interpreter first, as in python bot.py"
+            "Windows starts only .exe, .com, .bat and .cmd files. For a script, name its interpreter first, as in python bot.py"
         } else {
-            "Make it executable, or name its interpreter first, as in python3 bot.py"
+            "Make the file executable, or name its interpreter first, as in python3 bot.py"
         };
         FailureKind::Missing.with(format!("{program:?}: {error}. {remedy}"))
     }
@@ -139,7 +139,7 @@ impl Failure {
         FailureKind::Garbage.with(format!("{:?} is not {wanted}", quotable(line)))
     }
 
-    /// The program printed `line`, which was passed over.
+    /// The program printed `line`, which was ignored.
     pub fn printed(line: &str) -> Failure {
         let line = quotable(line);
         Failure { line: Some(line.clone()), ..FailureKind::Printed.with(format!("{line:?}")) }

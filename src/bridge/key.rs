@@ -15,6 +15,8 @@ pub fn find_key(file: Option<&Path>, name: Option<&Name>) -> anyhow::Result<Opti
         (None, Ok(key)) if !key.trim().is_empty() => (key, KEY_VARIABLE.into()),
         _ => return Ok(None),
     };
-    let name = name.context("a key needs --name")?;
+    let name = name.with_context(|| {
+        format!("the key in {source} needs --name. Add --name with the name of the key's account")
+    })?;
     key_file::key_of(name, &text).context(source).map(Some)
 }

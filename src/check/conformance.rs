@@ -28,6 +28,13 @@ const TIME_FOR_WHOLE_GAMES: Duration = Duration::from_secs(3);
 const SHOWN_LOG_LINES: usize = 20;
 /// How Java and Node say that their heap is full.
 const FULL_HEAP: [&str; 2] = ["OutOfMemoryError: Java heap", "heap out of memory"];
+/// What runtimes print, in lower case, when a program cannot connect to a server.
+const NO_SERVER: [&str; 4] =
+    ["connection refused", "connectionrefused", "econnrefused", "network is unreachable"];
+const NOT_A_SOCKET: &str = "
+noughts check talks to a bot on standard input and output, not over a socket.
+If the bot connects to a server, make it read standard input and print its moves instead.
+noughts new writes a bot that does so.";
 /// How many random games are tried in the search for a draw.
 const TRIES_FOR_A_DRAW: usize = 200;
 
@@ -132,7 +139,7 @@ impl Conformance {
         conformance
     }
 
-    /// Each test has a new process, so that one failure does not pass for several.
+    /// Each test has a new process, so that one failure is not reported as several.
     pub async fn examine(
         &mut self,
         hub: &Handle,
@@ -267,11 +274,16 @@ impl Conformance {
             explanation += &about_opening(examinee, failure.kind == FailureKind::Illegal);
         }
         let notes = examinee.relay.process.take_notes();
+        if self.first_game.is_empty()
+            && may_use_a_socket(failure.kind, &notes.exchange, &notes.stderr)
+        {
+            explanation += NOT_A_SOCKET;
+        }
         if let Some(megabytes) = examinee.config.program.max_memory_mb
             && FULL_HEAP.iter().any(|sign| notes.stderr.contains(sign))
         {
             explanation += &format!(
-                "\nIts heap was full. The heap is sized to fit the terms' memory={megabytes}."
+                "\nThe bot's heap was full. The heap is sized to fit the limit memory={megabytes}."
             );
         }
         let status = RuleStatus::Failed {
@@ -365,6 +377,21 @@ impl Conformance {
     }
 }
 
+/// Whether a program has failed in the way that a bot which connects to a server fails. Such a bot
+/// finds no server, or prints the results of its own games, or ends or waits in silence.
+fn may_use_a_socket(kind: FailureKind, exchange: &[String], stderr: &str) -> bool {
+    let stderr = stderr.to_lowercase();
+    let first_printed = exchange.iter().find_map(|line| line.strip_prefix("> "));
+    match (kind, first_printed) {
+        (FailureKind::Garbage, Some(line)) => line.starts_with("RESULT "),
+        (FailureKind::Crashed, None) => NO_SERVER.iter().any(|sign| stderr.contains(sign)),
+        (FailureKind::Exited, None) => true,
+        // A program that has not read the greeting is sent nothing else.
+        (FailureKind::Hung, None) => exchange.len() == 1 && exchange[0].starts_with("< HELLO"),
+        _ => false,
+    }
+}
+
 /// The moves of a drawn game, if random moves come to a draw on this board.
 fn drawn_game(config: &CheckConfig) -> Option<Vec<Cell>> {
     let rng = &mut ai::rng(config.terms.seed);
@@ -385,18 +412,20 @@ fn about_opening(examinee: &Examinee, is_refused: bool) -> String {
         _ if examinee.options.opening.is_empty() => return String::new(),
         Dialect::Noughts if !is_refused => {
             format!(
-                "Its START line ended with moves={moves}. The cause may be that, or the position itself."
+                "The START line ended with moves={moves}. The bot may mishandle that field, or fail on this position."
             )
         }
         Dialect::Noughts => format!(
-            "Its START line ended with moves={moves}. Those moves are already made, X first, and no MOVED line tells them.\n\
+            "The START line ended with moves={moves}. Those moves are already made, X first, and no MOVED lines are sent for them.\n\
              Play them on your board when you read START, or take the position from each BOARD line."
         ),
         Dialect::Gomocup => {
-            format!("The engine was told its moves, {moves}, with the command BOARD.")
+            format!("The engine was sent the opening's moves, {moves}, with the command BOARD.")
         }
         Dialect::Codingame => {
-            format!("The bot was led through its moves, {moves}, in turns that had one legal move.")
+            format!(
+                "The bot was led through the opening's moves, {moves}, in turns that had one legal move."
+            )
         }
     };
     format!("\nThis game began from an opening, as a tournament's games do.\n{how}")

@@ -24,7 +24,7 @@ pub const HOUSE_THINK: Duration = Duration::from_millis(10);
 /// The games against each level, unless the user says otherwise.
 const USUAL_GAMES: usize = 10;
 const MAX_REVIEW_TIME: Duration = Duration::from_secs(2);
-/// A class has a review for each student.
+/// Grading reviews a game for each student, so those reviews are shorter.
 const MAX_REVIEW_TIME_FOR_MARKS: Duration = Duration::from_millis(250);
 
 /// The program's games against one level.

@@ -52,7 +52,7 @@ pub struct CheckConfig {
     pub requirements: Vec<Requirement>,
     /// What earns the program points. These do not decide whether it passes.
     pub marks: Vec<(Requirement, f64)>,
-    /// Is told the score so far while a required score is still undecided.
+    /// Called with the score so far while a required score is still undecided.
     pub show_progress: Box<dyn Fn(String)>,
 }
 
@@ -62,7 +62,7 @@ impl CheckConfig {
         self.required_scores().try_for_each(|(level, _)| level.check(self.terms.game.setup))
     }
 
-    /// Every requirement that is measured, for passing or for a mark. None comes twice.
+    /// Every requirement that is measured, for passing or for a mark. No requirement is listed twice.
     fn measured(&self) -> Vec<Requirement> {
         let mut measured = Vec::new();
         for &requirement in self.requirements.iter().chain(self.marks.iter().map(|(it, _)| it)) {

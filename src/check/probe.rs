@@ -63,10 +63,10 @@ impl fmt::Display for Probe {
             _ => writeln!(f, "At move {}, the program makes no move.", self.at)?,
         }
         if let Some(remark) = &self.remark {
-            writeln!(f, "It remarks: {remark}")?;
+            writeln!(f, "Its remark: {remark}")?;
         }
         if let Some(trouble) = &self.trouble {
-            writeln!(f, "Its trouble: {trouble}")?;
+            writeln!(f, "Error: {trouble}")?;
         }
         match self.stderr.trim_end() {
             "" => writeln!(f, "It wrote nothing to standard error."),

@@ -10,7 +10,7 @@ use super::levels::{HOUSE_THINK, LevelGames, LevelScore, ReviewedLoss};
 use super::marking::{MarkedRequirement, Marking};
 use super::requirement::{RequiredScore, Requirement};
 use super::walk::{Coverage, LostGame, Mistake, SAMPLED_GAMES, Walk};
-use crate::failure::Failure;
+use crate::failure::{Failure, FailureKind};
 use crate::model::{Level, Score};
 use crate::program::telling_lines;
 use crate::project::Layout;
@@ -18,7 +18,7 @@ use crate::rules::{Ruleset, Setup};
 
 /// How much of a program's standard error is shown beside a failure.
 const SHOWN_STDERR_LINES: usize = 8;
-const UNTRIED: &str = "not tried, because the bot failed a test of conformance";
+const UNTRIED: &str = "not tried, because the bot failed a conformance test";
 
 /// How well the program plays.
 #[derive(Serialize)]
@@ -212,19 +212,26 @@ impl CheckReport {
         let miss = |score: &RequiredScore| {
             let RequiredScore { level, required_percent, .. } = score;
             let percent = score.shown_percent().unwrap_or_default();
-            format!("it scored {percent} against {level}, and {required_percent}% is required")
+            format!("the bot scored {percent} against {level}, but {required_percent}% is required")
         };
         let game = name_of(self.setup);
         let why = match (missed, self.deciding_never_loses()) {
             _ if self.failure().is_some_and(Failure::is_machines_fault) => {
-                "this machine cannot build or run it".into()
+                return "FAILED: this machine cannot build or run the bot".into();
             }
-            _ if self.conformance.has_failed(Rule::Builds) => "it cannot be built".into(),
-            _ if !self.conforms => "it does not keep to the protocol".into(),
+            _ if self.failure().is_some_and(|failure| failure.kind == FailureKind::Missing) => {
+                return "FAILED: the program was not found, or could not be started".into();
+            }
+            _ if self.conformance.has_failed(Rule::Builds) => {
+                return "FAILED: the bot cannot be built".into();
+            }
+            _ if !self.conforms => "the bot failed a conformance test".into(),
             (Some(score), _) if !score.borderline => miss(score),
-            (_, Some(NeverLoses::Lost)) => "it was required never to lose".into(),
+            (_, Some(NeverLoses::Lost)) => {
+                "the bot lost a game, but never-loses is required".into()
+            }
             (_, Some(NeverLoses::Undecided)) => {
-                "the time ran out before it was shown never to lose".into()
+                "--time ran out before never-loses was decided".into()
             }
             (Some(score), _) => format!("{} (borderline)", miss(score)),
             _ if self.deciding_scores().any(|score| score.borderline) => {
@@ -302,7 +309,7 @@ impl fmt::Display for Finding {
         }
         let stderr = telling_lines(stderr.as_deref().unwrap_or_default(), SHOWN_STDERR_LINES);
         if !stderr.is_empty() {
-            writeln!(f, "        From its standard error:")?;
+            writeln!(f, "        From the bot's standard error:")?;
         }
         for line in stderr {
             writeln!(f, "          {}", line.replace(char::is_control, " "))?;
@@ -310,7 +317,7 @@ impl fmt::Display for Finding {
         if let Some(command) = input {
             writeln!(
                 f,
-                "        To debug it at that position, save its input, and run it with < position.txt:"
+                "        To debug this position, save the bot's input, then run the bot with < position.txt:"
             )?;
             writeln!(f, "          {command} > position.txt")?;
         }
@@ -329,29 +336,31 @@ impl fmt::Display for Walk {
             Coverage::Exhaustive => writeln!(f, "  Every line of play, in {games} games: {score}."),
             Coverage::Sampled if self.is_cut_short => writeln!(
                 f,
-                "  It varies its answers, and --time ran out after {games} of {} games: {score}.",
+                "  The bot varies its moves, and --time ran out after {games} of {} games: {score}.",
                 2 * SAMPLED_GAMES
             ),
             Coverage::Sampled => {
-                writeln!(f, "  It varies its answers, so {games} games were sampled: {score}.")
+                writeln!(f, "  The bot varies its moves, so {games} games were sampled: {score}.")
             }
             Coverage::OutOfTime => {
-                writeln!(f, "  Only {games} games were sampled, for lack of --time: {score}.")
+                writeln!(f, "  Only {games} games were sampled before --time ran out: {score}.")
             }
         }?;
         match (&self.shortest_loss, self.coverage) {
             (Some(loss), _) => loss.fmt(f),
             (None, Coverage::Exhaustive) => writeln!(
                 f,
-                "  It never loses: a proof, if it always answers a position the same way."
+                "  The bot never loses. This is a proof if the bot always makes the same move in the same position."
             ),
-            (None, _) => writeln!(f, "  It lost none of them, which is not a proof."),
+            (None, _) => {
+                writeln!(f, "  The bot lost none of these games, but a sample is not a proof.")
+            }
         }?;
         match self.missed_win_count {
-            0 => writeln!(f, "  It missed no forced win."),
+            0 => writeln!(f, "  The bot missed no forced win."),
             count => writeln!(
                 f,
-                "  It missed a forced win in {count} position{}, such as:",
+                "  The bot missed a forced win in {count} position{}, such as:",
                 if count == 1 { "" } else { "s" }
             ),
         }?;
@@ -364,14 +373,14 @@ impl fmt::Display for Walk {
 
 impl fmt::Display for LostGame {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "  The shortest game that it loses, as {}: {}", self.side, self.moves)?;
+        writeln!(f, "  The shortest game that the bot loses, as {}: {}", self.side, self.moves)?;
         for row in self.board.split('/') {
             writeln!(f, "     {}", row.replace("", " ").trim_end())?;
         }
         if let Some(Mistake { board, move_number, played, better }) = &self.thrown_away_by {
             writeln!(
                 f,
-                "  Move {move_number} threw it away: on {board} it played {played}, where {better} does not lose."
+                "  Move {move_number} lost the game: on {board} the bot played {played}, where {better} does not lose."
             )?;
         }
         Ok(())
@@ -385,14 +394,18 @@ impl fmt::Display for LevelGames {
             writeln!(f, "  against {level:8}{percent:>4}%  {}", in_words(*score))?;
         }
         if self.is_cut_short {
-            writeln!(f, "  Some levels had fewer games than planned, for lack of --time.")?;
+            writeln!(f, "  Some levels had fewer games than planned, because --time ran out.")?;
         }
-        writeln!(f, "  Sides alternate, and hard thinks {} ms a move.", HOUSE_THINK.as_millis())?;
+        writeln!(
+            f,
+            "  The bot played X and O in turn. hard had {} ms for each move.",
+            HOUSE_THINK.as_millis()
+        )?;
 
         let Some(ReviewedLoss { level, side, command, turning_point, .. }) = &self.lost_game else {
             return Ok(());
         };
-        writeln!(f, "\n  A game that it lost to {level}, as {side}:\n  {command}")?;
+        writeln!(f, "\n  A game that the bot lost to {level}, as {side}:\n  {command}")?;
         for line in turning_point.as_ref().map(ToString::to_string).unwrap_or_default().lines() {
             writeln!(f, "{}", format!("  {line}").trim_end())?;
         }

@@ -126,7 +126,10 @@ impl fmt::Display for RequiredScore {
             writeln!(f, "with --games {games}")?;
         } else if self.borderline {
             writeln!(f, "in {games} games, borderline")?;
-            writeln!(f, "        It was too close to call at the limit, so the score decided.")?;
+            writeln!(
+                f,
+                "        The result was still too close to call after the last game, so the score alone decided."
+            )?;
         } else {
             writeln!(f, "in {games} games, decided with 95% confidence")?;
         }

@@ -18,7 +18,7 @@ const MAX_LOG_BYTES: usize = 64 * 1024;
 const MAX_BUILT_BYTES: u64 = 2 * files::MAX_BYTES;
 /// With less than this free, a disk is full whatever a compiler says.
 const MIN_FREE_BYTES: u64 = 1 << 20;
-/// The extensions of the files beside the folder of a build.
+/// The extensions of the files beside the directory of a build.
 pub const BESIDE_BUILD: [&str; 2] = [LOG, STAMP];
 /// What Cargo says of a package that does not stand alone.
 const NEEDS_OTHER_CRATES: [&str; 4] =
@@ -33,7 +33,7 @@ pub struct Builder {
     pub is_forced: bool,
 }
 
-/// What was printed while the project in this folder was built.
+/// What was printed while the project in this directory was built.
 pub fn read_log(folder: &Path) -> String {
     String::from_utf8_lossy(&fs::read(folder.with_added_extension(LOG)).unwrap_or_default()).into()
 }
@@ -72,7 +72,7 @@ impl Builder {
             BuildError::Project(failure) => return Err(failure),
             BuildError::Files(error) => {
                 return Err(
-                    FailureKind::Machine.with(format!("its build cannot be written ({error})"))
+                    FailureKind::Machine.with(format!("the build cannot be written to {} ({error}). Check the permissions and the free space there", folder.display()))
                 );
             }
             _ if sys::free_bytes(folder) < needed => {
@@ -85,7 +85,7 @@ impl Builder {
             (_, Some(fault)) => fault,
             (FailureKind::Missing, _) => FailureKind::Machine.with(failure),
             (FailureKind::Late, _) => FailureKind::Build
-                .with(format!("it took more than {:?}, the --build-time", self.time)),
+                .with(format!("the build took more than {:?}. In grade and tournament, --build-time sets this limit", self.time)),
             (FailureKind::Build, _) if NEEDS_OTHER_CRATES.iter().any(|it| output.contains(it)) => {
                 FailureKind::Build.with(
                     "its Cargo.toml needs other crates or a workspace, and a build has no network. \
@@ -116,7 +116,9 @@ async fn try_build(project: &Project, workshop: &mut Workshop<'_>) -> Result<Bui
     let logged = log.write_all(&text.as_bytes()[..text.len().min(MAX_LOG_BYTES)]);
     if unlock(folder) > MAX_BUILT_BYTES {
         fs::remove_dir_all(folder)?;
-        return Err(FailureKind::Build.with("it wrote too much").into());
+        return Err(FailureKind::Build
+            .with(format!("the build wrote more than {} MiB", MAX_BUILT_BYTES >> 20))
+            .into());
     }
     let built = made?;
     logged?;
@@ -163,7 +165,7 @@ fn clear(folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Gives us back every right to the folders that a build has made, and adds up the size of its files.
+/// Gives us back every permission on the directories that a build has made, and adds up the size of its files.
 fn unlock(folder: &Path) -> u64 {
     let (mut bytes, mut folders) = (0, vec![PathBuf::from(folder)]);
     while let Some(next) = folders.pop() {

@@ -29,7 +29,10 @@ pub struct SourceFile {
 impl SourceFile {
     pub(super) fn read(&self) -> Result<Vec<u8>, Failure> {
         fs::read(&self.path).map_err(|error| {
-            FailureKind::Unusable.with(format!("{} cannot be read: {error}", self.name.display()))
+            FailureKind::Unusable.with(format!(
+                "{} cannot be read: {error}. Check its permissions",
+                self.name.display()
+            ))
         })
     }
 
@@ -91,7 +94,7 @@ pub fn is_archive(name: &Path) -> bool {
     name.extension().is_some_and(|own| ARCHIVES.iter().any(|known| own.eq_ignore_ascii_case(known)))
 }
 
-/// The entries of a folder, in order, without clutter. Links are left out, as they could lead to anybody's files.
+/// The entries of a directory, in order, without clutter. Links are left out, as they could lead to anybody's files.
 ///
 /// Every name from a project enters here, so its control characters are escaped here.
 pub fn entries(folder: &Path) -> io::Result<Vec<(String, PathBuf)>> {
@@ -134,12 +137,16 @@ pub fn escaped(name: &str) -> String {
     text
 }
 
-/// Every file under `folder`, without any folders that only wrap them. Paths that are to be `skipped` are left out.
+/// Every file under `folder`, without any directories that only wrap them. Paths that are to be `skipped` are left out.
 pub fn under(folder: &Path, skipped: fn(&Path) -> bool) -> Result<Vec<SourceFile>, Failure> {
     let (mut files, mut folders) = (Vec::new(), vec![(PathBuf::new(), folder.to_path_buf())]);
     while let Some((parent, next)) = folders.pop().filter(|_| files.len() <= MAX_FILES) {
-        let unreadable =
-            |error| FailureKind::Unusable.with(format!("a folder cannot be read: {error}"));
+        let unreadable = |error| {
+            FailureKind::Unusable.with(format!(
+                "{} cannot be read: {error}. Check its permissions",
+                Path::new(".").join(&parent).display()
+            ))
+        };
         for (name, path) in entries(&next).map_err(unreadable)? {
             // A name that needed no escape keeps its bytes, which may not be UTF-8.
             let original = path.file_name().filter(|original| original.to_string_lossy() == name);
@@ -156,7 +163,7 @@ pub fn under(folder: &Path, skipped: fn(&Path) -> bool) -> Result<Vec<SourceFile
     Ok(unwrapped(files))
 }
 
-/// The same files, without any folders that only wrap them.
+/// The same files, without any directories that only wrap them.
 fn unwrapped(mut files: Vec<SourceFile>) -> Vec<SourceFile> {
     while let Some(wrapper) = wrapper_of(&files) {
         files.retain(|file| file.name.starts_with(&wrapper));
@@ -167,7 +174,7 @@ fn unwrapped(mut files: Vec<SourceFile>) -> Vec<SourceFile> {
     files
 }
 
-/// The one folder that holds all but documents. `src` is part of a project, and no wrapper.
+/// The one directory that holds every file apart from documents. `src` is part of a project, and not a wrapper.
 fn wrapper_of(files: &[SourceFile]) -> Option<PathBuf> {
     let mut names = files.iter().filter(|file| !file.is_document()).map(|file| &file.name);
     let first = names.next().filter(|name| name.components().count() > 1)?;
@@ -188,6 +195,8 @@ pub fn checked(mut files: Vec<SourceFile>) -> Result<Vec<SourceFile>, Failure> {
 
 /// The failure of a project that is over the limits.
 pub fn too_large() -> Failure {
-    FailureKind::Unusable
-        .with(format!("it has more than {MAX_FILES} files or {} MiB", MAX_BYTES >> 20))
+    FailureKind::Unusable.with(format!(
+        "it has more than {MAX_FILES} files or {} MiB. Remove the files that the bot does not need",
+        MAX_BYTES >> 20
+    ))
 }

@@ -14,7 +14,7 @@ use super::{Digester, EntryPoint, Layout, Project, start};
 use crate::model::GameOptions;
 use crate::sandbox::sources::head_of;
 
-/// Files that are handed in with a bot, and are no part of what it does.
+/// Files that are handed in with a bot, and are not part of what it does.
 const PAPERWORK: [&str; 3] = ["noughts.toml", "Cargo.toml", "Cargo.lock"];
 /// A larger file is data, and is not searched for names.
 const MAX_SEARCHED_BYTES: u64 = 1 << 20;

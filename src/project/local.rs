@@ -1,9 +1,9 @@
 //! A directory or a source file that the user names in place of a command.
 
 use std::collections::BTreeSet;
+use std::env;
 use std::path::Path;
 use std::time::Duration;
-use std::{env, io};
 
 use tempfile::TempDir;
 
@@ -37,7 +37,8 @@ pub fn project_named_by(program: &mut Program) -> Option<Project> {
         let start = EntryPoint::File(path.file_name().unwrap_or_default().into());
         Project::new(files_beside(&path), start)
     } else if is_source && !path.exists() {
-        let failure = FailureKind::Missing.with(format!("{word:?}: there is no such file"));
+        let failure = FailureKind::Missing
+            .with(format!("{word:?}: there is no such file. Check its name and its directory"));
         Project::new(Err(failure), EntryPoint::Search)
     } else {
         if is_bare && is_executable {
@@ -70,15 +71,17 @@ impl Project {
     }
 }
 
-/// A match's results may be kept within a bot's own directory, and are no part of the bot.
+/// A match's results may be kept within a bot's own directory, and are not part of the bot.
 fn is_results(path: &Path) -> bool {
     path.join("tournament.db").exists() || path.to_string_lossy().contains("noughts.db")
 }
 
 /// A source file, the source files of its language that it can reach, and the files that those name.
 fn files_beside(path: &Path) -> Result<Vec<SourceFile>, Failure> {
-    let unreadable =
-        |error| FailureKind::Unusable.with(format!("{} cannot be read: {error}", path.display()));
+    let unreadable = |error| {
+        FailureKind::Unusable
+            .with(format!("{} cannot be read: {error}. Check its permissions", path.display()))
+    };
     let folder = dunce::canonicalize(path.parent().unwrap_or(path)).map_err(unreadable)?;
     let own = BTreeSet::from([folder.join(path.file_name().unwrap_or_default())]);
     let mut paths = &own | &sources::beside(&own, &BTreeSet::new());
@@ -111,8 +114,13 @@ impl LocalBuild {
         project: &Project,
         program: &mut Program,
         time: Duration,
-    ) -> io::Result<LocalBuild> {
-        let folder = sys::private_temp_dir()?;
+    ) -> anyhow::Result<LocalBuild> {
+        let folder = sys::private_temp_dir().map_err(|error| {
+            anyhow::anyhow!(
+                "cannot create a temporary directory for the build: {error}. Set {} to a writable directory",
+                if sys::HAS_SH { "TMPDIR" } else { "TMP" }
+            )
+        })?;
         let build = dunce::canonicalize(folder.path())?.join("bot");
         program.workplace = Workplace::Submission(build.clone());
         let outcome = Builder { time, is_forced: true }.build(project, program).await;

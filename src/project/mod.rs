@@ -108,7 +108,7 @@ pub struct Built {
 pub struct Layout {
     /// The file that starts the bot. `None` if the user has given the commands.
     pub file: Option<String>,
-    /// The source files that are no part of the bot.
+    /// The source files that are not part of the bot.
     pub unused: Vec<String>,
 }
 

@@ -235,10 +235,11 @@ pub(super) fn why_none(files: &[SourceFile]) -> Option<Failure> {
         return None;
     }
     let why = match files.iter().find(|file| files::is_archive(&file.name)) {
-        Some(archive) => format!("there is none until {} is unpacked", archive.shown()),
-        None => {
-            "there is no code in Python, JavaScript, Java, C, C++ or Rust, and no run.sh".into()
-        }
+        Some(archive) => format!("{} is an archive, and must be unpacked first", archive.shown()),
+        None => format!(
+            "there is no code in Python, JavaScript, Java, C, C++ or Rust{}",
+            if crate::sys::HAS_SH { ", and no run.sh" } else { "" }
+        ),
     };
     foreign_code(files).or(Some(FailureKind::Empty.with(why)))
 }
@@ -246,8 +247,11 @@ pub(super) fn why_none(files: &[SourceFile]) -> Option<Failure> {
 /// The failure of a project whose bot is in a language that we do not build, if it has such code.
 fn foreign_code(files: &[SourceFile]) -> Option<Failure> {
     let language = files.iter().find_map(|file| language::foreign_language(&file.name))?;
-    Some(FailureKind::Empty.with(format!(
-        "the code is in {language}, which noughts does not build. \
-         Add a run.sh that starts the bot, and a build.sh if it must be compiled"
-    )))
+    let advice = if crate::sys::HAS_SH {
+        "Add a run.sh that starts the bot, and a build.sh if it must be compiled"
+    } else {
+        "Build the bot yourself and name the command that starts it, or run noughts in WSL"
+    };
+    let why = format!("the code is in {language}, which noughts does not build. {advice}");
+    Some(FailureKind::Empty.with(why))
 }

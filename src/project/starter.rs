@@ -12,7 +12,7 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
-use anyhow::{Context, bail};
+use anyhow::{anyhow, bail};
 
 use crate::model::GameOptions;
 use crate::model::notation::CellList;
@@ -149,8 +149,6 @@ impl Starter {
 
 /// Writes `files` into `directory`, which may exist. If any of their names is taken, it writes nothing.
 pub fn write(files: &[StarterFile], directory: &Path) -> anyhow::Result<()> {
-    let cannot_write = |path: &Path| format!("cannot write {}", path.display());
-
     let mut taken = Vec::new();
     for file in files {
         let path = directory.join(file.name);
@@ -158,7 +156,7 @@ pub fn write(files: &[StarterFile], directory: &Path) -> anyhow::Result<()> {
         match path.symlink_metadata() {
             Ok(_) => taken.push(path.display().to_string()),
             Err(error) if error.kind() == ErrorKind::NotFound => {}
-            Err(error) => return Err(error).context(cannot_write(&path)),
+            Err(error) => return Err(cannot_write(&path, &error)),
         }
     }
     match &taken[..] {
@@ -177,9 +175,21 @@ pub fn write(files: &[StarterFile], directory: &Path) -> anyhow::Result<()> {
         fs::create_dir_all(path.parent().unwrap_or(directory))
             .and_then(|()| File::create_new(&path))
             .and_then(|mut created| created.write_all(file.text.as_bytes()))
-            .with_context(|| cannot_write(&path))?;
+            .map_err(|error| cannot_write(&path, &error))?;
     }
     Ok(())
+}
+
+/// The error for a file of a new bot that cannot be written, with the remedy for its cause.
+fn cannot_write(path: &Path, error: &std::io::Error) -> anyhow::Error {
+    let why = match path.ancestors().skip(1).find(|parent| parent.is_file()) {
+        Some(file) => format!(
+            "{} is a file, not a directory. Rename that file, or choose another directory",
+            file.display()
+        ),
+        None => format!("{error}. Choose a directory that you can create and write to"),
+    };
+    anyhow!("cannot write {}: {why}", path.display())
 }
 
 /// The lines of `source` that belong to this game. The module's documentation lists the comments that choose them.
@@ -269,7 +279,7 @@ fn ultimate_in_words(setup: Setup) -> String {
 fn terms_file(game: &GameOptions) -> String {
     let (setup, size) = (game.setup, game.setup.size());
     let mut lines = vec![
-        "# noughts reads this file when it runs a bot here. A flag overrides the key of its name."
+        "# noughts reads this file when it runs a bot here. A flag overrides the key with the same name."
             .into(),
         String::new(),
         "# The bot's code is written for this game. For another game, run noughts new again."
@@ -285,7 +295,10 @@ fn terms_file(game: &GameOptions) -> String {
         lines.push(format!("k = {}  # marks in a row that make a line", setup.k()));
     }
     if setup.has_boards_tiebreak() {
-        lines.push("tiebreak = \"boards\"  # with no line, more small boards win".into());
+        lines.push(
+            "tiebreak = \"boards\"  # if nobody gets a line, whoever won more small boards wins"
+                .into(),
+        );
     }
     if !game.opening.is_empty() {
         let moves = CellList(&game.opening);

@@ -74,7 +74,7 @@ pub(super) async fn fault(
             Err(BuildError::Project(failure)) => (failure, String::new()),
             Err(BuildError::Files(error)) => {
                 return Some(
-                    FailureKind::Machine.with(format!("a build cannot be written ({error})")),
+                    FailureKind::Machine.with(format!("a test build cannot be written ({error}). Check the permissions and the free space of the disk")),
                 );
             }
         };

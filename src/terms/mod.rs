@@ -30,7 +30,7 @@ pub struct Terms {
     /// How long a program has to start, which is charged to no move.
     pub start_time: Duration,
     pub max_memory_mb: Option<u64>,
-    /// Whether a printed line that is no command is passed over.
+    /// Whether a printed line that is not a command is ignored.
     pub is_lenient: bool,
     pub openings: OpeningSource,
     /// Whether a program whose dialect has no openings is led through them move by move.

@@ -47,7 +47,7 @@ impl OpeningSource {
         }
         ensure!(
             !openings.is_empty(),
-            "{} has no opening; write one on each line, as in 1,1;0,2",
+            "{} has no openings. Write one opening on each line, as in 1,1;0,2",
             path.display()
         );
         Ok(OpeningSource::Listed(openings))
@@ -59,11 +59,11 @@ fn read_line(line: &str, game: &GameOptions) -> anyhow::Result<Vec<Cell>> {
     let (moves, comment) = line.split_at(line.find('#').unwrap_or(line.len()));
     ensure!(
         !table_file::starts_with_error_value(comment),
-        "a spreadsheet's error value stands in place of a move; fill in the move"
+        "this line has a spreadsheet's error value in place of a move. Fill in the move"
     );
     ensure!(
         !moves.contains(char::is_alphabetic),
-        "write an opening as 1,1;0,2, or put # before a line that is none"
+        "this line is not an opening. Write an opening as 1,1;0,2, or put # before a comment"
     );
     let opening = parse_moves(moves, game.setup.size())?;
     ensure!(

@@ -67,7 +67,7 @@ fn a_weak_bot_passes_and_is_shown_its_shortest_loss() {
     let in_words = run(&mut with_program("check --require never-loses", "native.py first"), "");
     assert!(
         in_words.code == Some(1)
-            && in_words.stdout.contains("threw it away")
+            && in_words.stdout.contains("lost the game: on")
             && in_words.stdout.contains("missed a forced win")
     );
 }

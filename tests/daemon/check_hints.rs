@@ -62,3 +62,40 @@ fn new_takes_its_game_from_the_teachers_file_and_keeps_that_file() {
     }
     assert!(desk.expect(0, "new python other --size 4").stdout.contains("size=4x4"));
 }
+
+#[test]
+fn a_missing_program_is_not_blamed_for_the_protocol() {
+    let desk = Desk::new();
+    for name in ["./nosuch", "nosuch.py"] {
+        let report = desk.expect(1, &format!("check {name}")).stdout;
+        let verdict = "FAILED: the program was not found, or could not be started\n";
+        assert!(report.ends_with(verdict), "{report}");
+    }
+}
+
+#[test]
+fn a_bot_that_fails_as_a_socket_bot_does_is_told_to_use_standard_input() {
+    let desk = Desk::new();
+    for (script, is_told) in [
+        ("echo 'ConnectionRefusedError: [Errno 111] Connection refused' >&2; exit 1", true),
+        ("echo 'RESULT X line you=win'; sleep 1", true),
+        ("exit 0", true),
+        ("echo 'SyntaxError: invalid syntax' >&2; exit 1", false),
+        ("echo thinking; cat >/dev/null", false),
+    ] {
+        desk.write("mine/run.sh", script);
+        let report = desk.expect(1, "check --turn 30 mine").stdout;
+        let hint = "on standard input and output, not over a socket";
+        assert_eq!(report.contains(hint), is_told, "{report}");
+    }
+}
+
+#[test]
+fn a_build_with_no_temporary_directory_says_what_to_set() {
+    let desk = Desk::new();
+    desk.write("mine/run.sh", SHELL_BOT);
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_noughts"));
+    command.arg("check").arg(desk.path("mine")).env("TMPDIR", desk.path("mine/run.sh"));
+    let finished = crate::support::run(&mut command, "");
+    assert!(finished.stderr.contains("Set TMPDIR to a writable directory"), "{finished:?}");
+}

@@ -120,7 +120,7 @@ fn a_script_is_found_by_its_name_among_those_that_do_something() {
         ),
         (&[("Program.cs", "class P {}")], "the code is in C#, which noughts does not build"),
         (&[("main.go", "package main")], "the code is in Go"),
-        (&[("bot.zip", "PK")], "is unpacked"),
+        (&[("bot.zip", "PK")], "must be unpacked first"),
     ]);
 }
 

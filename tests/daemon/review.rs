@@ -46,11 +46,11 @@ fn a_slip_in_what_names_the_game_is_explained() {
         ("--moves 1,1;1,1", "holds X"),
         ("--moves 1,1;0,x", "move 2 is \"0,x\"; write cells as"),
         ("--moves 1,1,0", "move 1 is"),
-        ("--moves ;", "names none"),
+        ("--moves ;", "has no moves"),
         ("abc --db no-such.db", "no-such.db"),
         ("abc --size 4", "cannot be used with"),
-        ("--moves 1,1 --at 3 -- true", "--at is from 1 to 2"),
-        ("--moves 1,1 -- true", "name a move with --at"),
+        ("--moves 1,1 --at 3 -- true", "--at must be from 1 to 2"),
+        ("--moves 1,1 -- true", "Choose a move with --at"),
         ("--moves 1,1 --dialect gomocup -- true", "only five in a row"),
     ] {
         let finished = run(&mut noughts(&format!("review {arguments}")), "");
@@ -144,7 +144,8 @@ fn check_shows_where_a_game_on_a_large_board_was_lost() {
             with_program("check --size 7 --k 4 --games 2 --turn 30 --time 5", "native.py first");
         let shown = run(&mut check, "").stdout;
         assert!(
-            shown.contains("A game that it lost to") && shown.contains("The turning point is move"),
+            shown.contains("A game that the bot lost to")
+                && shown.contains("The turning point is move"),
             "{shown}"
         );
     }

@@ -325,6 +325,8 @@ fn a_mistake_writes_nothing() {
         (2, "new cobol mybot", "python, java, cpp, javascript, rust"),
         (1, "new python mybot --size 2", "3 to 26"),
         (1, "new python src", "cannot write src/bot.py"),
+        (1, "new python src/x", "src is a file, not a directory. Rename that file"),
+        (1, &format!("new python {}", "x".repeat(300)), "Choose a directory that you can create"),
         (1, "new rust .", "cannot write ./src/main.rs"),
     ] {
         let refused = desk.expect(status, arguments).stderr;

@@ -46,24 +46,24 @@ fn flags_override_the_file_and_each_command_says_where_its_terms_came_from() {
         (
             "",
             "rules=ultimate turn=20.5 strict start-time=9 dialect=noughts openings=seeded seed=7",
-            "From noughts.toml: rules, turn, start-time, seed. The rest",
+            "from noughts.toml (rules, turn, start-time, seed) and the defaults",
         ),
         (
             "--turn 30 --no-openings",
             "turn=30 strict start-time=9 dialect=noughts openings=none",
-            "rules, start-time, seed. From flags: turn, no-openings.",
+            "(rules, start-time, seed), flags (turn, no-openings)",
         ),
         (
             "--size 5",
             "size=5x5 k=5 rules=standard turn=20.5",
-            "toml: turn, start-time, seed. From flags: size.",
+            "toml (turn, start-time, seed), flags (size)",
         ),
         (
             "--terms other/t.toml",
             "size=4x4 k=4 rules=standard turn=1 strict memory=1024",
-            "From other/t.toml: size, memory, openings.",
+            "from other/t.toml (size, memory, openings) and",
         ),
-        ("--terms none", "size=3x3 k=3 rules=standard turn=1", "All are defaults."),
+        ("--terms none", "size=3x3 k=3 rules=standard turn=1", "are the defaults."),
     ] {
         let said = terms_of(&desk, &format!("{play} {flags}"));
         assert!(said.contains(terms) && said.contains(origins), "{flags}: {said}");
@@ -99,12 +99,12 @@ fn a_stored_game_keeps_its_rules_and_a_bot_on_a_daemon_asks_for_the_files_game()
 #[test]
 fn a_mistake_in_the_file_is_named_with_its_remedy() {
     for (terms, wanted) in [
-        ("trun = 1", "\"trun\" is no key. Did you mean turn?"),
-        ("colour = 1", "is no key"),
+        ("trun = 1", "\"trun\" is not a key. Did you mean turn?"),
+        ("colour = 1", "is not a key"),
         ("rules = ultimate", "line 1, \"rules = ultimate\""),
-        ("rules = 'ultimat'", "the game of noughts.toml"),
+        ("rules = 'ultimat'", "do not describe a valid game"),
         ("memory = 'lots'", "whole number of megabytes"),
-        ("lenient = 'yes'", "lenient is true or false"),
+        ("lenient = 'yes'", "lenient must be true or false"),
         ("games = 5", "games belongs under [grading]"),
         (
             "[grading]\nmarks = { 'easy>=70%' = 1 }\nturn = 1",
@@ -131,7 +131,10 @@ fn the_mark_is_the_sum_of_the_requirements_that_are_met_and_fails_nobody() {
     );
 
     let text = desk.expect(1, "check -- false").stdout;
-    assert!(text.contains("Mark: 0 of 92.5") && text.ends_with("the protocol, on 3x3\n"), "{text}");
+    assert!(
+        text.contains("Mark: 0 of 92.5") && text.ends_with("a conformance test, on 3x3\n"),
+        "{text}"
+    );
 }
 
 #[test]

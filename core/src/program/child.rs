@@ -62,21 +62,20 @@ pub async fn run_to_end(
     time_left: &mut Duration,
 ) -> (Result<(), Failure>, String) {
     let (stderr, output) = Stderr::captured(MAX_BUILD_OUTPUT_BYTES, false);
-    let running =
-        async move {
-            let program = Program { stderr, is_traced: false, ..program };
-            let mut child = Child::start(&program, &Tail::default(), None)?;
-            child.close_input();
-            let finishing = async {
-                child.pass_on_stdout(&program.stderr).await;
-                child.wait().await
-            };
-            match within_budget(time_left, finishing).await.ok_or(FailureKind::Late)?? {
-                Some(status) => Err(FailureKind::Build
-                    .with(format!("it ended with {}", sys::describe_exit(status)))),
-                None => Ok(()),
-            }
+    let running = async move {
+        let program = Program { stderr, is_traced: false, ..program };
+        let mut child = Child::start(&program, &Tail::default(), None)?;
+        child.close_input();
+        let finishing = async {
+            child.pass_on_stdout(&program.stderr).await;
+            child.wait().await
         };
+        match within_budget(time_left, finishing).await.ok_or(FailureKind::Late)?? {
+            Some(status) => Err(FailureKind::Build
+                .with(format!("a build command ended with {}", sys::describe_exit(status)))),
+            None => Ok(()),
+        }
+    };
     (running.await, output.await)
 }
 
@@ -155,7 +154,8 @@ impl Child {
         self.unread_input = None;
         let mut empty_lines = 0;
         while let Some(bytes) = self.next_frame().await {
-            let bytes = bytes.map_err(|_| FailureKind::Flooded.with("a line has no end"))?;
+            let bytes =
+                bytes.map_err(|_| FailureKind::Flooded.with("a line is longer than 64 KiB"))?;
             let text = String::from_utf8_lossy(bytes.as_ref());
             let line = text.trim_start_matches('\u{feff}').trim();
             if !line.is_empty() {
@@ -164,7 +164,7 @@ impl Child {
             }
             empty_lines += 1;
             if empty_lines > MAX_LINE_BYTES {
-                return Err(FailureKind::Flooded.with("empty lines without end"));
+                return Err(FailureKind::Flooded.with("it prints endless empty lines"));
             }
         }
         match timeout(EXIT_TIME, self.wait()).await.unwrap_or(Ok(None))? {

@@ -11,6 +11,7 @@ use crate::model::Level;
 use crate::protocol::{Command, Event, Tracker, Turn};
 
 const ROUND: &str = "ROUND ";
+const NO_MOVE: &str = "this level has no move in that position. Send TURN only in a running game, and use perfect only up to 20 cells";
 
 /// The line that tells a house bot which of a pair's games is next. The bot then chooses alike in
 /// that game, whichever of its processes plays it and whatever that process has played before.
@@ -18,7 +19,7 @@ pub fn round_line(round: usize) -> String {
     format!("{ROUND}{round}")
 }
 
-/// Reads the wire's lines from `input` until it ends, and writes a move for each `TURN`.
+/// Reads protocol lines from `input` until it ends, and writes a move for each `TURN`.
 pub fn play_as_house(
     level: Level,
     seed: u64,
@@ -53,7 +54,7 @@ pub fn play_as_house(
             let (time, began) = (time_to_think(level, turn, think), Instant::now());
             let budget = || ai::share_of(time, began.elapsed());
             let advice = ai::advise_with(&mut searcher, level, position, seeds.next_u64(), &budget);
-            let advice = advice.ok_or_else(|| io::Error::other("it has no move here"))?;
+            let advice = advice.ok_or_else(|| io::Error::other(NO_MOVE))?;
             writeln!(output, "{}", Command::move_to(advice.cell))?;
         }
     }

@@ -47,7 +47,7 @@ pub struct Program {
     pub start_time: Duration,
     /// A limit on memory also limits the number of processes.
     pub max_memory_mb: Option<u64>,
-    /// Whether a printed line that is no command is passed over.
+    /// Whether a printed line that is not a command is ignored.
     pub is_lenient: bool,
     /// The most that a Gomocup engine is told it may think, however much time it has.
     pub think: Duration,

@@ -9,7 +9,7 @@ pub struct Notes {
     pub remarks: Vec<(usize, String)>,
     /// The program's last line since it was last asked for a move.
     pub last_line: Option<String>,
-    /// The first line that was passed over under `--lenient`.
+    /// The first line that was ignored under `--lenient`.
     pub passed_over: Option<String>,
     /// The end of the program's standard error.
     pub stderr: String,

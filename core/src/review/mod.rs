@@ -1,4 +1,4 @@
-//! Reviews a game within a time, on threads, and reports on it. What a move is worth is `ai`'s to say.
+//! Reviews a game within a time, on threads, and reports on it. The module `ai` scores the moves.
 
 mod report;
 mod text;
@@ -13,20 +13,20 @@ use crate::rules::{Cell, Game, MoveError};
 
 /// A game to be reviewed.
 pub struct Subject {
-    /// It has begun on the empty board.
+    /// The whole game, from the empty board.
     pub game: Game,
     /// How many of the first moves were an opening that the players were given.
     pub given: usize,
-    /// X, then O.
+    /// The players' names, with X first.
     pub names: Option<[Name; 2]>,
     pub ending: Option<Ending>,
 }
 
 pub struct Effort {
-    /// For the whole review, summed over its threads.
+    /// The time for the whole review, summed over its threads.
     pub time: Duration,
     pub threads: usize,
-    /// Starts a stopwatch, by which that time is told.
+    /// Starts a stopwatch, which measures that time.
     pub stopwatch: fn() -> Box<dyn Fn() -> Duration>,
 }
 

@@ -10,9 +10,9 @@ use crate::rules::{Cell, Game, Mark};
 
 #[derive(Serialize)]
 pub struct ReviewReport {
-    /// The options of its kind of game.
+    /// The game's size, k and rules.
     pub game: String,
-    /// A move's number.
+    /// The number of the move that decided the game.
     pub turning_point: Option<usize>,
     pub missed_wins: Vec<usize>,
     pub moves: Vec<MoveRow>,
@@ -35,10 +35,10 @@ pub fn command_for(game: &Game) -> String {
     format!("noughts review {} --moves '{}'", flags.join(" "), CellList(game.moves()))
 }
 
-/// Scores are the mover's.
+/// One move of a review. The scores are for the player who made the move.
 #[derive(Clone, Serialize)]
 pub struct MoveRow {
-    /// From 1.
+    /// The move's number, counted from 1.
     pub number: usize,
     #[serde(serialize_with = "as_text")]
     pub mark: Mark,
@@ -48,13 +48,13 @@ pub struct MoveRow {
     pub best: Cell,
     pub score: f64,
     pub best_score: f64,
-    /// Whether both scores are.
+    /// Whether both scores are proven.
     pub proven: bool,
     pub score_proven: bool,
     pub best_proven: bool,
     /// `mistake` or `blunder`.
     pub slip: Option<&'static str>,
-    /// It was part of an opening, and not the player's choice.
+    /// Whether the move was part of an opening, and not the player's choice.
     pub given: bool,
 }
 

@@ -28,7 +28,7 @@ impl fmt::Display for ReviewReport {
         }
         writeln!(
             f,
-            "A score is what the mover can expect: 1 for a win, 0.5 for a draw. = is proven."
+            "A score is the expected result for the player who moved: 1 is a win, 0.5 a draw and 0 a loss.\nA score with = is proven."
         )?;
         self.write_graph(f)?;
 
@@ -47,8 +47,8 @@ impl fmt::Display for ReviewReport {
             Some(loser) if self.was_always_lost_for(loser) => {
                 format!("with best play, {loser} had lost before choosing any move")
             }
-            Some(loser) => format!("no move of {loser}'s cost much"),
-            None => "no move cost much".into(),
+            Some(loser) => format!("no move by {loser} was a clear mistake"),
+            None => "no move was a clear mistake".into(),
         };
         writeln!(f, "There is no turning point: {why}.")
     }
@@ -131,7 +131,7 @@ impl fmt::Display for TurningPoint {
         if !self.row.proven && self.row.slip != Some(Slip::Blunder.into()) {
             writeln!(
                 f,
-                "That is a small loss by an estimate, so a longer look may name another move."
+                "The difference is small and only estimated, so a longer search may pick another move."
             )?;
         }
         writeln!(f)?;

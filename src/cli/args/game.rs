@@ -1,4 +1,4 @@
-//! The flags that choose a game. Each is the wire's option of the same name.
+//! The flags that choose a game. Each flag is the protocol's option of the same name.
 
 use super::origins::Origins;
 use crate::model::{GameOptions, TextError};
@@ -8,19 +8,27 @@ use crate::rules::Size;
 #[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Game")]
 pub struct BoardArgs {
-    /// The board: N or RxC, from 3 to 26 a side [default: 3]
+    /// The board size, as N or ROWSxCOLUMNS [default: 3]
+    ///
+    /// Each side has from 3 to 26 cells.
     #[arg(long)]
     size: Option<String>,
-    /// How many in a row make a line [default: the shorter side, 5 at most]
+    /// How many marks in a row make a line
+    ///
+    /// [default: the board's shorter side, or 5 if that is less]
     #[arg(long)]
     k: Option<String>,
-    /// standard, exact, misere or ultimate [default: standard]
+    /// The rules: standard, exact, misere or ultimate [default: standard]
     #[arg(long)]
     rules: Option<String>,
-    /// With `boards`, an ultimate game with no line goes to whoever won more small boards
+    /// Break a tie in ultimate by counting small boards
+    ///
+    /// If nobody gets three small boards in a row, the player who won more small boards wins.
     #[arg(long, value_name = "boards")]
     tiebreak: Option<String>,
-    /// Moves that are made first, as in '1,1;0,2' or by cell numbers as in '5;3'
+    /// Start the game after these moves, such as '1,1;0,2'
+    ///
+    /// Each move is a row and a column, counted from 0. Cell numbers, counted from 1, also work: '5;3'.
     #[arg(long, value_name = "MOVES")]
     opening: Option<String>,
 }
@@ -59,26 +67,30 @@ impl BoardArgs {
     }
 }
 
-/// A game over the wire, which also has limits of time.
+/// A board, and the time limits of a game on it.
 #[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Game")]
 #[group(id = "limits", args = ["turn", "clock", "warmup", "strict", "preset"])]
 pub struct GameArgs {
     #[command(flatten)]
     board: BoardArgs,
-    /// The limit for one move
+    /// The time limit for each move
     #[arg(long, value_name = "SECONDS")]
     turn: Option<String>,
-    /// The limit for the whole game, and what each move adds to it, as in 60+1
+    /// Each player's time for the whole game, such as 60+1
+    ///
+    /// The increment is the number of seconds that each move adds to the clock.
     #[arg(long, value_name = "SECONDS+INCREMENT")]
     clock: Option<String>,
-    /// Time on top for each player's first move
+    /// Extra time for each player's first move
     #[arg(long, value_name = "SECONDS")]
     warmup: Option<String>,
-    /// The first refused move loses
+    /// Make an illegal move lose the game
     #[arg(long)]
     strict: bool,
-    /// A site's terms, for whatever the other flags leave open
+    /// Use the rules and time limits of a contest site
+    ///
+    /// Other flags override the preset.
     #[arg(long, value_enum, ignore_case = true)]
     preset: Option<Preset>,
 }
@@ -138,7 +150,7 @@ impl GameArgs {
         {
             board.tiebreak.get_or_insert("boards".into());
         }
-        // The site gives 0.1 and 1, all of which its bots use.
+        // The site allows 0.1 s a move and 1 s for the first. Its bots use all of that, so we double it.
         if self.clock.is_none() {
             self.turn.get_or_insert("0.2".into());
         }
@@ -146,7 +158,7 @@ impl GameArgs {
         GameArgs { strict: true, ..self }
     }
 
-    /// `None` if no flag names any.
+    /// The options that the flags name. `None` if none of these flags is given.
     pub fn named_options(&self) -> Result<Option<GameOptions>, TextError> {
         let GameArgs { board, turn, clock, warmup, strict, .. } = self.clone().with_preset();
         let limits = [("turn", &turn), ("clock", &clock), ("warmup", &warmup)];

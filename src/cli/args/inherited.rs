@@ -55,7 +55,7 @@ pub fn lasting(flags: Vec<String>) -> Vec<String> {
     flags.into_iter().filter(|flag| !OWN.contains(&name_of(flag))).collect()
 }
 
-/// The `earlier` flags that none of the `given` flags replaces. To repeat a flag replaces no other.
+/// The `earlier` flags that none of the `given` flags replaces. A flag that repeats an earlier flag replaces no other flag.
 pub fn not_replaced(earlier: &[String], given: &[String]) -> Vec<String> {
     let replaces = |new: &str, old: &str| {
         new == old

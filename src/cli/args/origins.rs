@@ -27,18 +27,21 @@ impl Origins {
         self.pick(key, flag.then_some(()), file.then_some(())).is_some()
     }
 
-    /// As in `From noughts.toml: rules, turn. From flags: seed. The rest are defaults.`
+    /// The sentence that follows the terms, and says what they are and where they came from.
     pub fn in_words(&self, file: Option<&Path>) -> String {
-        let mut text = String::new();
+        let mut sources = Vec::new();
         if self.has_stored_game {
-            text += "The stored game keeps its own rules. ";
+            sources.push("the stored game".to_owned());
         }
         if let Some(file) = file.filter(|_| !self.file.is_empty()) {
-            text += &format!("From {}: {}. ", file.display(), self.file.join(", "));
+            sources.push(format!("{} ({})", file.display(), self.file.join(", ")));
         }
         if !self.flags.is_empty() {
-            text += &format!("From flags: {}. ", self.flags.join(", "));
+            sources.push(format!("flags ({})", self.flags.join(", ")));
         }
-        if text.is_empty() { "All are defaults.".into() } else { text + "The rest are defaults." }
+        if sources.is_empty() {
+            return "These rules and limits are the defaults. Flags or a noughts.toml file can change them.".into();
+        }
+        format!("These rules and limits come from {} and the defaults.", sources.join(", "))
     }
 }

@@ -20,18 +20,23 @@ const USUAL_ENGINE_TIME: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub struct ProgramArgs {
-    /// What the program speaks on its standard input and output [default: noughts]
+    /// The protocol that the bot speaks [default: noughts]
     #[arg(long, value_enum, ignore_case = true)]
     dialect: Option<Dialect>,
-    /// The most that a gomocup engine is told it may think [default: 1; for check 0.1, or on a tournament's terms the whole turn]
+    /// The most thinking time that a Gomocup engine is offered
+    ///
+    /// An engine is never offered more than four fifths of the time for a move. The default is 1 second.
+    /// In check, the default is 0.1 seconds for a command with no noughts.toml, and otherwise there is no extra limit.
     #[arg(long, value_name = "SECONDS", value_parser = parse_time_limit)]
     pub engine_time: Option<Duration>,
-    /// The folder in which the program runs, and all that it sees of your files in a sandbox
+    /// Run the bot in this directory
+    ///
+    /// In a sandbox, the bot sees none of your files outside this directory.
     #[arg(long, value_name = "DIR")]
     dir: Option<PathBuf>,
     #[command(flatten)]
     sandbox: SandboxArgs,
-    /// Show each line that the program reads (<) and writes (>)
+    /// Show each line that the bot reads (<) and writes (>)
     #[arg(long)]
     trace: bool,
     #[command(flatten)]

@@ -21,13 +21,15 @@ const CONNECT_TIME: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 pub struct StoredGameArgs {
-    /// A finished game's id, as in its START or RESULT, in games.jsonl or on the page
+    /// The id of a finished game
+    ///
+    /// The id is in the game's START and RESULT lines, in games.jsonl and on the web page.
     #[arg(value_name = "GAME", required_unless_present = "moves", conflicts_with = "BoardArgs")]
     id: Option<GameId>,
-    /// The moves of a game instead, as in '1,1;0,0;0,2'
+    /// Use these moves instead of a stored game, such as '1,1;0,0;0,2'
     #[arg(long, value_name = "MOVES", conflicts_with_all = ["id", "connect"])]
     moves: Option<String>,
-    /// The daemon's database, or the folder of a tournament or match
+    /// The daemon's database, or a results directory
     #[arg(
         long,
         visible_alias = "out",
@@ -36,10 +38,10 @@ pub struct StoredGameArgs {
         default_value = "noughts.db"
     )]
     db: PathBuf,
-    /// Ask a daemon for the game instead
+    /// Fetch the game from the daemon at this address
     #[arg(long, value_name = "ADDR", value_parser = values::address)]
     connect: Option<SocketAddr>,
-    /// The room that it was played in, for --connect
+    /// The room that the game was played in, for --connect
     #[arg(long, value_name = "NAME", requires = "connect", conflicts_with = "moves")]
     room: Option<Name>,
 }
@@ -67,7 +69,8 @@ impl StoredGameArgs {
             Some(address) => (ask_daemon(address, id, self.room.clone())?, 0, None),
             None => read(&self.db, id)?,
         };
-        let subject = Subject::of_record(&record, given).context("its moves cannot be replayed")?;
+        let subject = Subject::of_record(&record, given)
+            .with_context(|| format!("game {id} is damaged, and its moves cannot be replayed"))?;
         Ok(Some((subject, terms)))
     }
 }
@@ -79,7 +82,7 @@ fn read(path: &Path, id: GameId) -> anyhow::Result<(GameRecord, usize, Option<Ga
     let database = Database::open(&path, OpenMode::Read)?.upgraded()?;
     let stored = database.game(id)?.with_context(|| {
         format!(
-            "{} has no finished game {id}. Name where it is kept with --db or --connect",
+            "{} has no finished game {id}. Check the id, or name the game's database with --db or its daemon with --connect",
             path.display()
         )
     })?;
@@ -94,14 +97,17 @@ fn ask_daemon(address: SocketAddr, id: GameId, room: Option<Name>) -> anyhow::Re
         client.next_event().await
     };
     let answer = block_on(async { tokio::time::timeout(CONNECT_TIME, asking).await })?;
-    match answer.with_context(|| format!("{address} does not answer"))? {
+    let advice = "Check the address in --connect, and that the daemon is running";
+    match answer
+        .map_err(|_| anyhow!("{address} did not answer within {CONNECT_TIME:?}. {advice}"))?
+    {
         Ok(Event::Record(record)) => Ok(*record),
-        Ok(_) => bail!("that game has rules that this noughts does not know; upgrade it"),
+        Ok(_) => bail!("that game has rules that this version does not know. Upgrade noughts"),
         Err(ClientError::Refused(refusal)) if refusal.code == ErrorCode::NotFound => {
             bail!(
-                "{address} has no finished game {id}. One that is running must end first. For a game in a room, add --room NAME"
+                "{address} has no finished game {id}. If the game is still running, wait until it ends. For a game in a room, add --room NAME"
             )
         }
-        Err(error) => Err(error).with_context(|| format!("cannot get the game from {address}")),
+        Err(error) => bail!("cannot get the game from {address}: {error}. {advice}"),
     }
 }

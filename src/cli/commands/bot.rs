@@ -25,45 +25,51 @@ use crate::terms::Purpose;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   noughts bot --against easy --games 10 .                the bot in this directory
-  noughts bot -- python3 mybot.py                        play whoever comes, until Ctrl-C
+  noughts bot -- python3 mybot.py                        play anyone, until Ctrl-C
   noughts bot --against perfect --games 10 -- ./mybot
   noughts bot --name ann --key-file ann.key --rated -- ./mybot
   noughts bot --dialect gomocup --room den -- ./pbrain-mine")]
 pub struct Args {
-    /// The daemon
+    /// The address of the daemon
     #[arg(long, value_name = "ADDR", default_value = "localhost:3333", value_parser = values::address)]
     connect: SocketAddr,
     /// The name to play under
     #[arg(long, env = "NOUGHTS_NAME")]
     name: Option<Name>,
-    /// Log in as --name with the key in this file [default: the variable NOUGHTS_KEY, if it is set]
+    /// Log in as --name with the key in this file
+    ///
+    /// [default: the environment variable NOUGHTS_KEY, if it is set]
     #[arg(long, value_name = "FILE", requires = "name")]
     key_file: Option<PathBuf>,
-    /// Play rated games, which needs a login
+    /// Play rated games (needs --name and the account's key)
     #[arg(long, conflicts_with = "against")]
     rated: bool,
-    /// Play through this tournament
+    /// Enter this tournament, and play until it ends
     #[arg(long, value_name = "NAME", conflicts_with_all = ["against", "seed", "room", "side", "rated", "BoardArgs", "limits"])]
     enter: Option<Name>,
-    /// Stop after this many games [default: go on until Ctrl-C]
+    /// Stop after this many games [default: play until Ctrl-C]
     #[arg(long, value_name = "N", value_parser = values::count)]
     games: Option<usize>,
-    /// Play a house bot, in place of whoever comes
+    /// Play a house bot: random, easy, medium, hard or perfect
+    ///
+    /// Without this flag, the bot plays any other player who asks for the same game.
     #[arg(long, visible_alias = "bot", value_name = "LEVEL", value_parser = values::level)]
     against: Option<Level>,
-    /// How long the house bot `hard` thinks
+    /// How long the house bot `hard` thinks about each move
     #[arg(long, value_name = "SECONDS", value_parser = parse_time_limit, requires = "against")]
     think: Option<Duration>,
-    /// Makes a house bot's choices repeatable
+    /// A random seed, which makes the house bot's moves repeatable
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Meet only those who name this room
+    /// Play only against players in this room
     #[arg(long, value_name = "NAME")]
     room: Option<Name>,
     /// Always play this side
     #[arg(long, value_name = "X|O")]
     side: Option<Mark>,
-    /// The bot: a directory, a source file, or a command that is run with no shell
+    /// The bot: a directory, a source file or a command
+    ///
+    /// A command is run without a shell.
     #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
     command: Vec<String>,
     #[command(flatten)]
@@ -95,7 +101,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if let Some(game) = &game {
         dialect.check(game)?;
     }
-    let shown = game.as_ref().map_or("the daemon's game,".into(), ToString::to_string);
+    let shown = game.as_ref().map_or("(the daemon chooses the game)".into(), ToString::to_string);
     chosen.announce(&shown, &terms, false);
     let setup = game.as_ref().map(|game| game.setup);
     let mut options = Box::<PlayOptions>::default();
@@ -125,9 +131,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         let _build = build?;
         config.program = bot.program;
         match bridge::run(config, stop, show, output::warn).await {
-            Err(RelayError::Link(ClientError::Io(error))) => {
-                Err(anyhow!("cannot reach {}: {error}. Is the daemon running?", args.connect))
-            }
+            Err(RelayError::Link(ClientError::Io(error))) => Err(anyhow!(
+                "cannot reach {}: {error}. Is the daemon running? Start it with noughts, or name its address with --connect",
+                args.connect
+            )),
             Err(error) => Err(anyhow!("{error}")),
             Ok(()) => Ok(ExitCode::SUCCESS),
         }

@@ -16,35 +16,41 @@ use crate::program::Stderr;
 use crate::project::a_few;
 use crate::terms::Purpose;
 
-/// A line of debugging a move would bury the report.
+/// Only this much of a bot's standard error is shown, so that its debugging does not bury the report.
 const SHOWN_STDERR_BYTES: usize = 4096;
-/// Engines keep up to 30 ms of what they are told in hand, and search with the rest.
+/// The time that a Gomocup engine is offered. Engines hold back up to 30 ms of it, and search with the rest.
 const ENGINE_TIME: Duration = Duration::from_millis(100);
 
-#[derive(clap::Args)]
-#[command(after_help = "With no bot named, the current directory is built and checked.
-A directory, a source file, or any bot under a noughts.toml is checked on a tournament's terms: strict,
-1 second a move and 512 MB, unless the terms say otherwise. For any other command a move has 2 seconds.
-
-Examples:
+const EXAMPLES: &str = "Examples:
   noughts check
   noughts check -- python3 mybot.py
   noughts check --require never-loses --json -- ./mybot
-  noughts check --rules ultimate --require 'easy>=70%' mybot.py
-  noughts check --dialect codingame --rules ultimate bot.js")]
+  noughts check --rules ultimate --require 'easy>=70%' mybot.py";
+const DETAILS: &str = "The bot must read standard input and print to standard output. It must not use a socket.
+
+A directory, a source file, or any bot with a noughts.toml in the current directory is checked as a tournament would play it. \
+By default it then has 1 second for each move and 512 MB of memory. Any other command has 2 seconds for each move.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, after_long_help = format!("{DETAILS}\n\n{EXAMPLES}"))]
 pub struct Args {
-    /// Make strength count towards the exit status: never-loses, or a score as in 'easy>=70%'; may be repeated
+    /// Fail unless the bot is this strong: never-loses or 'easy>=70%'
+    ///
+    /// A requirement is never-loses, or a house level and a percentage. May be repeated, and every requirement must be met.
     #[arg(long, value_name = "REQUIREMENT", value_delimiter = ',')]
     require: Vec<Requirement>,
-    /// Games against each house level, on boards larger than 3x3 or for --require [default: 10; a
-    /// required score is played until it is decided with 95% confidence, up to 1000 games]
+    /// The number of games against each house level [default: 10]
+    ///
+    /// These games are played on boards larger than 3x3, and for a required score.
+    /// Without --games, a required score is played until it is decided with 95% confidence, up to 1000 games.
     #[arg(long, value_name = "N", value_parser = values::count)]
     games: Option<usize>,
-    /// About how long strength is measured for, at most. If it runs out, never-loses fails as
-    /// undecided. It does not limit the games of a required score or a mark [default: 30]
+    /// The approximate time limit for measuring strength [default: 30]
+    ///
+    /// If the time runs out, never-loses fails as undecided. The limit does not apply to the games of a required score or a mark.
     #[arg(long, value_name = "SECONDS", value_parser = parse_time_limit)]
     time: Option<Duration>,
-    /// Seeds the opponents and the openings [default: 1]
+    /// The random seed for the opponents and the openings [default: 1]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     #[command(flatten)]
@@ -52,10 +58,12 @@ pub struct Args {
     /// Print the report as one JSON object
     #[arg(long)]
     json: bool,
-    /// Write the mark and the report here, as the results.json of Gradescope's autograder
+    /// Write the mark and the report as Gradescope's results.json
     #[arg(long, value_name = "FILE", requires = "terms")]
     gradescope: Option<PathBuf>,
-    /// The bot: a directory, a source file, or a command that is run with no shell [default: .]
+    /// The bot: a directory, a source file or a command [default: .]
+    ///
+    /// A command is run without a shell.
     #[arg(trailing_var_arg = true, value_name = "COMMAND")]
     command: Vec<String>,
     #[command(flatten)]
@@ -113,7 +121,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         && let others @ [_, ..] = &others.collect::<Vec<_>>()[..]
     {
         output::warn(&format!(
-            "the bot may be in {}. To try such a file, name it in place of the directory",
+            "the bot may be in {}. To check another file, name that file instead of the directory",
             a_few(others)
         ));
     }

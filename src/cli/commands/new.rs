@@ -10,22 +10,23 @@ use crate::lists::text_file;
 use crate::model::GameOptions;
 use crate::project::starter::{self, Starter, StarterFile};
 
-/// The arguments of `noughts new`.
-#[derive(clap::Args)]
-#[command(
-    after_help = "With no flags, the game is that of a noughts.toml in DIR or here, if there is one.
-A move has 1 second unless --turn or --clock says otherwise.
-
-Examples:
+const EXAMPLES: &str = "Examples:
   noughts new python mybot
   noughts new java mybot --rules ultimate
-  noughts new cpp . --size 15 --rules exact --turn 0.5"
-)]
+  noughts new cpp . --size 15 --rules exact --turn 0.5";
+const DETAILS: &str = "Without flags, the game comes from a noughts.toml in DIR or in the current directory, if there is one. \
+Each move has 1 second, unless you set --turn or --clock.";
+
+/// The arguments of `noughts new`.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, after_long_help = format!("{DETAILS}\n\n{EXAMPLES}"))]
 pub struct Args {
     /// The bot's language
     #[arg(value_enum, ignore_case = true)]
     language: Starter,
-    /// The directory to write it in, which may exist. No file is ever overwritten
+    /// The directory for the new bot
+    ///
+    /// The directory may already exist. No file is ever overwritten.
     #[arg(value_name = "DIR")]
     directory: PathBuf,
     #[command(flatten)]

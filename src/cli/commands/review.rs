@@ -20,14 +20,14 @@ use crate::rules::Game;
 use crate::terms::Purpose;
 
 const NO_TURNING_POINT: &str =
-    "there is no turning point to set the program at; name a move with --at";
+    "this game has no turning point to run the bot on. Choose a move with --at";
 /// The longest that a bot's move is looked at, unless `--think` says otherwise.
 const MAX_TIME_FOR_ONE_MOVE: Duration = Duration::from_secs(2);
 const USUAL_TIME: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  noughts review 8k2f0q7xa                         a game of the daemon in this folder
+  noughts review 8k2f0q7xa                         a game in ./noughts.db
   noughts review 8k2f0q7xa --connect host:3333
   noughts review --moves '1,1;0,1;0,0;2,2;2,0' --json
   noughts review 8k2f0q7xa --db results -- python3 mybot.py
@@ -37,22 +37,26 @@ const USUAL_TIME: Duration = Duration::from_secs(10);
 pub struct Args {
     #[command(flatten)]
     source: StoredGameArgs,
-    /// How long one core looks at each move, on average [default: what makes 10 seconds in all]
+    /// The average search time for each move, on one core
+    ///
+    /// By default, the whole review takes about 10 seconds.
     #[arg(long, value_name = "SECONDS", value_parser = parse_time_limit)]
     think: Option<Duration>,
     /// Print the review as one JSON object
     #[arg(long)]
     json: bool,
-    /// The number of the move that the program is asked for [default: the turning point]
+    /// Ask the bot for this move number [default: the turning point]
     #[arg(long, value_name = "N", value_parser = values::count, requires = "question")]
     at: Option<usize>,
-    /// Print only the lines that a bot reads before that move, to feed to it under a debugger
+    /// Print only the bot's input for that move, for use in a debugger
     #[arg(long, group = "question", conflicts_with_all = ["json", "require"])]
     input: bool,
-    /// With `best`, exit with 1 if the bot's move is worse than the best move
+    /// Fail if the bot's move is worse than the best move
     #[arg(long, group = "question", value_name = "best", value_parser = ["best"], ignore_case = true, hide_possible_values = true)]
     require: Option<String>,
-    /// A bot to run on that position: a directory, a source file or a command [default with --require: .]
+    /// A bot to run on that position
+    ///
+    /// The bot is a directory, a source file or a command. With --require, the default is the current directory.
     #[arg(last = true, group = "question", value_name = "COMMAND")]
     command: Vec<String>,
     #[command(flatten)]
@@ -85,10 +89,10 @@ struct Trial {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (subject, chosen, game) = args.find_game()?;
     let last = subject.game.moves().len() + usize::from(!subject.game.is_over());
-    ensure!(args.at.is_none_or(|at| at <= last), "--at is from 1 to {last} in this game");
+    ensure!(args.at.is_none_or(|at| at <= last), "--at must be from 1 to {last} in this game");
     ensure!(
         !subject.game.moves().is_empty() || args.at.is_some(),
-        "--moves names none; write them as in '1,1;0,0;0,2'"
+        "--moves has no moves. Write them as in '1,1;0,0;0,2'"
     );
     // A mistake in the flags is reported before the long review.
     let mut bot = None;
@@ -139,10 +143,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 fn look_at(subject: &Subject, effort: &Effort) -> ReviewReport {
     if io::stderr().is_terminal() {
-        eprintln!(
-            "Looking at every move, for up to {:.0?}...",
-            effort.time / effort.threads as u32
-        );
+        eprintln!("Analysing every move, for up to {:.0?}...", effort.time / effort.threads as u32);
     }
     review::review(subject, effort)
 }
@@ -199,7 +200,7 @@ impl fmt::Display for ReviewOutput {
         };
         write!(f, "\n{probe}")?;
         match score {
-            Some(score) => writeln!(f, "Its move scores {score:.2}.")?,
+            Some(score) => writeln!(f, "The program's move scores {score:.2}.")?,
             None if *dialect == Dialect::Noughts => {
                 writeln!(f, "If it is a Gomocup or CodinGame bot, add --dialect.")?
             }
@@ -208,7 +209,7 @@ impl fmt::Display for ReviewOutput {
         if let Some(row) = self.review.moves.get(probe.at - 1) {
             writeln!(
                 f,
-                "In the game {} was played, for {:.2}; the best is {}, for {:.2}.",
+                "The move in the game was {}, which scores {:.2}. The best move is {}, which scores {:.2}.",
                 row.cell, row.score, row.best, row.best_score
             )?;
         }

@@ -18,7 +18,9 @@ use crate::rules::{Board, Game};
   noughts solve --size 4 --k 3 --rules misere
   noughts solve --rules ultimate --opening '4,4;3,3'")]
 pub struct Args {
-    /// Rows joined by /, with - for a free cell [default: the empty board]
+    /// The position, such as X--/-O-/--X [default: the empty board]
+    ///
+    /// Join the rows with /, and write - for a free cell.
     #[arg(allow_hyphen_values = true)]
     position: Option<Board>,
     /// How long to search a board that is too large to solve
@@ -64,7 +66,7 @@ fn in_words(game: &Game, Analysis { best, worths }: Analysis) -> String {
     };
     let BestMove { cell, worth } = best;
     let verdict = match worth.proven() {
-        Some(value) => format!("a {value} with best play, as by {cell}."),
+        Some(value) => format!("a {value} with best play. A best move is {cell}."),
         None => format!(
             "unknown, as the board is too large to solve.\nA search prefers {cell}, and expects a score of {:.2}.",
             worth.score()
@@ -74,7 +76,7 @@ fn in_words(game: &Game, Analysis { best, worths }: Analysis) -> String {
     let estimates = if is_proven {
         ""
     } else {
-        " A number is the expected score in per cent, from a brief look."
+        " A number is the expected score in per cent, from a short search."
     };
     format!(
         "{verdict}\n\n{}\nW wins, D draws, L loses.{estimates}\n",

@@ -25,7 +25,7 @@ pub fn objection(GameOptions { setup, opening, .. }: &GameOptions) -> Option<&'s
     if *setup != Setup::default() && !setup.restricts_moves() {
         Some("codingame bots play only 3x3 and --rules ultimate")
     } else if !opening.is_empty() {
-        Some("codingame bots cannot be told an opening")
+        Some("codingame bots cannot be told an opening. Leave out --opening")
     } else {
         None
     }

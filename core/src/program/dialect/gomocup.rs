@@ -82,7 +82,8 @@ enum EngineLine<'a> {
 /// Why such an engine cannot play this game, if it cannot.
 pub fn objection(GameOptions { setup, .. }: &GameOptions) -> Option<&'static str> {
     let is_gomoku = setup.k() == 5 && setup.line_wins() && !setup.restricts_moves();
-    let why = "gomocup engines play only five in a row, standard or exact; try --size 15";
+    let why =
+        "gomocup engines play only five in a row, with standard or exact rules. Try --size 15";
     if is_gomoku { None } else { Some(why) }
 }
 
@@ -98,7 +99,7 @@ impl Translator for Gomocup {
                 return started;
             }
             if let Some(line) = &self.setting.banner {
-                return Err(Failure::garbage(line, "the OK that START wants"));
+                return Err(Failure::garbage(line, "OK, the answer to START"));
             }
             let failure = explain_silence(self, process, "").await;
             Err(match failure.kind {

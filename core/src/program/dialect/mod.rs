@@ -64,7 +64,7 @@ impl Dialect {
         self.starts_for_each_game().then_some(Duration::from_secs(2))
     }
 
-    /// Whether the dialect has words for a game that starts from an opening.
+    /// Whether the dialect can describe a game that starts from an opening.
     pub fn takes_openings(self) -> bool {
         match self {
             Dialect::Noughts | Dialect::Gomocup => true,
@@ -72,7 +72,7 @@ impl Dialect {
         }
     }
 
-    /// Fails unless the dialect has words for such a game.
+    /// Fails unless the dialect can describe such a game.
     pub fn check(self, options: &GameOptions) -> Result<(), Failure> {
         let objection = match self {
             Dialect::Noughts => None,

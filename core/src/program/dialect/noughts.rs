@@ -75,13 +75,13 @@ impl Translator for Noughts {
     }
 }
 
-/// `None` if the line is no command.
+/// `None` if the line is not a command.
 pub(super) fn meaning_of(line: &str) -> Option<Said> {
     let verb = match Request::read(line) {
         None => return Some(Said::Nothing),
         Some(Request::Command(command)) => command.verb(),
         Some(Request::Yes) => Verb::Again,
-        // The server has the right words for a move that is badly formed.
+        // A malformed move is passed on, because the server gives the best error for it.
         Some(Request::Malformed(Some(Verb::Move), _)) if line.starts_with(['M', 'm']) => Verb::Move,
         Some(_) => return None,
     };

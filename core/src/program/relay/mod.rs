@@ -203,7 +203,7 @@ impl<L: Link> Relay<L> {
                 said = self.translator.hear(&mut self.process) => self.relay_from_program(said?).await?,
                 () = sleep_until(alarm.unwrap_or_else(Instant::now)), if alarm.is_some() => {
                     self.patience = None;
-                    (self.warn)("no move yet. If the program is not thinking, it hangs or forgets to flush its output");
+                    (self.warn)("no move yet. If the program is not still thinking, it is stuck or forgets to flush its output");
                 }
             }
         }

@@ -16,7 +16,7 @@ pub const TERMS_FILE: &str = "noughts.toml";
 const GRADING: &str = "grading";
 const GRADING_KEYS: [&str; 2] = ["games", "marks"];
 
-/// Reads a terms file, and passes over the keys that the command has no use for.
+/// Reads a terms file, and ignores the keys that the command has no use for.
 pub fn read(path: &Path, ignored: &[&str]) -> anyhow::Result<(TermsRequest, Option<Grading>)> {
     let text = text_file::read(path)?;
     let (mut request, grading) =
@@ -33,7 +33,7 @@ fn parse(text: &str, ignored: &[&str]) -> anyhow::Result<(TermsRequest, Option<G
         let number = 1 + text.bytes().take(start).filter(|&byte| byte == b'\n').count();
         let line = text.lines().nth(number - 1).unwrap_or_default().trim();
         let advice = if line.contains(['“', '”', '‘', '’']) {
-            "Its quotes are curly. Type them again in a plain text editor"
+            "This line has curly quotes. Type them again in a plain text editor"
         } else if line.contains('\\') {
             "Write a path with / in place of \\"
         } else {
@@ -61,18 +61,18 @@ fn parse(text: &str, ignored: &[&str]) -> anyhow::Result<(TermsRequest, Option<G
             _ if ignored.contains(&key) => {}
             (Value::Boolean(true), true) => words.push(format!("--{key}")),
             (Value::Boolean(false), true) => {}
-            (_, true) => bail!("{key} is true or false"),
+            (_, true) => bail!("{key} must be true or false"),
             (Value::String(text), _) => words.push(format!("--{key}={}", text.trim())),
             (Value::Integer(number), _) => words.push(format!("--{key}={number}")),
             (Value::Float(number), _) => words.push(format!("--{key}={number}")),
-            _ => bail!("{key} is a number, or text in quotes"),
+            _ => bail!("{key} must be a number, or text in quotes"),
         }
     }
     let request = TermsRequest::try_parse_from(words);
     Ok((request.map_err(|error| anyhow!("{}", in_one_line(&error).replace("'--", "'")))?, grading))
 }
 
-/// The one of `keys` that `written` means. The `misplaced` keys belong `elsewhere`.
+/// The key among `keys` that `written` means. The `misplaced` keys belong `elsewhere`.
 fn known_key<'a>(
     written: &str,
     keys: &[&'a str],
@@ -87,8 +87,8 @@ fn known_key<'a>(
     let likeness = |known: &str| strsim::jaro_winkler(&key, known);
     let nearest = keys.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
     match nearest.filter(|known| likeness(known) > 0.75) {
-        Some(known) => bail!("{written:?} is no key. Did you mean {known}?"),
-        None => bail!("{written:?} is no key. The keys are {}", keys.join(", ")),
+        Some(known) => bail!("{written:?} is not a key. Did you mean {known}?"),
+        None => bail!("{written:?} is not a key. The keys are {}", keys.join(", ")),
     }
 }
 
@@ -97,7 +97,7 @@ fn read_grading(table: &Table, top_keys: &[&str]) -> anyhow::Result<Grading> {
     for (key, value) in table {
         match (known_key(key, &GRADING_KEYS, top_keys, "above the line [grading]")?, value) {
             ("games", Value::Integer(games @ 1..)) => grading.games = Some(*games as usize),
-            ("games", _) => bail!("games is a whole number, 1 or more"),
+            ("games", _) => bail!("games must be a whole number, 1 or more"),
             (_, Value::Table(marks)) => {
                 for (requirement, points) in marks {
                     let context = || format!("marks: {requirement:?}");
@@ -105,14 +105,16 @@ fn read_grading(table: &Table, top_keys: &[&str]) -> anyhow::Result<Grading> {
                         points.as_float().or(points.as_integer().map(|whole| whole as f64));
                     let points = points.filter(|points| points.is_finite() && *points >= 0.0);
                     let points = points
-                        .context("its points are a number, 0 or more")
+                        .context("the points must be a number, 0 or more")
                         .with_context(context)?;
                     grading
                         .marks
                         .push((requirement.parse::<Requirement>().with_context(context)?, points));
                 }
             }
-            _ => bail!("write marks = {{ \"easy>=70%\" = 60, \"medium>=50%\" = 40 }}"),
+            _ => bail!(
+                "marks must be a table, such as marks = {{ \"easy>=70%\" = 60, \"medium>=50%\" = 40 }}"
+            ),
         }
     }
     ensure!(

@@ -31,16 +31,24 @@ pub const SERIES_KEYS: &[&str] =
 
 #[derive(Clone, Default, clap::Args)]
 pub struct TermsArgs {
-    /// The file of terms, which flags override; `none` reads no file [default: noughts.toml, if it is here]
+    /// Read the rules and limits from this file [default: noughts.toml]
+    ///
+    /// Flags override the file. The default file is read only if it is in the current directory.
+    /// `--terms none` reads no file.
     #[arg(long, value_name = "FILE")]
     terms: Option<PathBuf>,
-    /// How long a program has to start, which is charged to no move [default: 10]
+    /// How long a bot may take to start [default: 10]
+    ///
+    /// This time does not count towards any move.
     #[arg(long, value_name = "SECONDS", value_parser = parse_time_limit)]
     start_time: Option<Duration>,
-    /// The most resident memory of a program with all its children [default: 512 in a sandbox and for a bot that noughts builds]
+    /// The memory limit for a bot, in megabytes
+    ///
+    /// The limit covers the resident memory of the bot and all of its child processes. The default is 512 in grade, in a sandbox,
+    /// for a bot that noughts builds, and in a check with a terms file. Otherwise there is no limit.
     #[arg(long, value_name = "MB", value_parser = values::megabytes)]
     memory: Option<u64>,
-    /// Pass over printed lines that are no command
+    /// Ignore lines of a bot's output that are not commands
     #[arg(long)]
     lenient: bool,
     #[command(flatten)]
@@ -49,13 +57,19 @@ pub struct TermsArgs {
 
 #[derive(Clone, Default, clap::Args)]
 pub struct OpeningArgs {
-    /// Take the openings from here: one on each line, as in 1,1;0,2 or by cell numbers as in 5;3
+    /// Read the openings from this file
+    ///
+    /// Write one opening on each line, as rows and columns (1,1;0,2) or as cell numbers (5;3).
     #[arg(long, value_name = "FILE")]
     pub(super) openings: Option<PathBuf>,
-    /// Give CodinGame bots the seeded openings too, as turns with one legal move
+    /// Give the generated openings to CodinGame bots too
+    ///
+    /// CodinGame's protocol has no openings, so each move of an opening is sent as a turn with one legal move.
     #[arg(long)]
     force_openings: bool,
-    /// Keep to seeded openings in which hard sees no favourite, which strong bots need
+    /// Use only openings that favour neither side
+    ///
+    /// The house bot hard judges the generated openings. Use this for strong bots, whose games an uneven opening would decide.
     #[arg(long, conflicts_with_all = ["openings", "opening"])]
     even_openings: bool,
     /// Start every game from the empty board
@@ -99,7 +113,7 @@ impl TermsRequest {
     pub fn with_file(self, ignored: &[&str]) -> anyhow::Result<ChosenTerms> {
         ensure!(
             sys::CAN_MEASURE_PROCESSES || self.terms.memory.is_none(),
-            "--memory works only on Linux and Windows"
+            "--memory works only on Linux and Windows. Leave it out"
         );
         let path = match &self.terms.terms {
             Some(path) if path.as_os_str().eq_ignore_ascii_case("none") => None,
@@ -177,7 +191,7 @@ impl ChosenTerms {
         let example = "\n  [grading]\n  marks = { \"easy>=70%\" = 60, \"medium>=50%\" = 40 }";
         self.grading.clone().with_context(|| match &self.file {
             Some(file) => format!("{} has no marks. Add a section such as:{example}", file.display()),
-            None => format!("there are no marks. Put a {TERMS_FILE} here, or name one with --terms, that has a section such as:{example}"),
+            None => format!("there are no marks. Put a {TERMS_FILE} in this directory, or name a file with --terms. The file needs a section such as:{example}"),
         })
     }
 
@@ -191,7 +205,7 @@ impl ChosenTerms {
         let usual_size = dialects.iter().find_map(|dialect| dialect.usual_size());
         let game = self.request.terms.game.clone().with_default_size(usual_size).named_options();
         match self.file.as_deref().map(Path::display) {
-            Some(file) => game.with_context(|| format!("the game of {file} and the flags")),
+            Some(file) => game.with_context(|| format!("{file} and the flags do not describe a valid game")),
             None => Ok(game?),
         }
     }
@@ -207,7 +221,7 @@ impl ChosenTerms {
         let TermsRequest { terms: limits, openings: choice, .. } = &self.request;
         let openings = match &choice.openings {
             Some(path) => {
-                ensure!(game.opening.is_empty(), "--openings does not go with --opening");
+                ensure!(game.opening.is_empty(), "--openings cannot be used with --opening. Leave out one of them");
                 OpeningSource::read(path, &game)?
             }
             None if choice.no_openings || !game.opening.is_empty() => {
