@@ -40,7 +40,7 @@ pub fn run(
         let server = Server::bind(settings)?;
         if let Some(site) = site {
             for (address, _) in site.start(&server)? {
-                output::warn(&format!("watch it at http://{address}/"));
+                output::warn(&format!("watch the games at http://{address}/"));
             }
         }
 
@@ -62,7 +62,7 @@ pub fn run(
             bar.finish_and_clear();
             let status = print(run);
             if args.pace.is_some() && args.http.is_some() && run.tally.is_complete() {
-                output::warn("the run is over, and its page stays up until you press Ctrl-C");
+                output::warn("the run is over. Its page stays up until you press Ctrl-C");
                 stop.cancelled().await;
             }
             stop.run_until_cancelled(audience.catch_up()).await;
@@ -102,11 +102,11 @@ pub fn on_a_thread<T: Send + 'static>(
 /// Tells how to go on with a run that was stopped.
 pub fn stopped_early(args: &RunArgs, run: &Run) -> ExitCode {
     let advice = match (&args.out, !run.has_discarded) {
-        (None, _) => "a run with --out can be resumed",
+        (None, _) => "only a run with --out can be resumed",
         (Some(_), true) if run.tally.is_shard() => "run the same command again to finish",
         (Some(_), true) => "add --resume to the same command to finish",
         (Some(_), false) => {
-            "finish it with --resume, and without --redo, which would start those games over"
+            "to finish, run the command with --resume. Leave out --redo, which would discard the new games too"
         }
     };
     output::warn(&format!("stopped early; {advice}"));

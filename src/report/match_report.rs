@@ -93,14 +93,14 @@ impl<'a> MatchReport<'a> {
             }
             (MatchVerdict::Undecided, _) if is_repetitive => {
                 format!(
-                    "Undecided: {new} and {old} repeat themselves, so they need more openings or some randomness."
+                    "Undecided: {new} and {old} keep repeating the same games. Give them more openings or some randomness."
                 )
             }
             (MatchVerdict::Undecided, _) if *games == 0 => {
-                "Undecided: games count in order, and the first pair of them is not over.".into()
+                "Undecided: the first pair of games did not finish, and later games count only after it.".into()
             }
             (MatchVerdict::Undecided, _) => {
-                format!("Undecided: {games} games cannot tell {new} from {old}.")
+                format!("Undecided: {games} games are not enough to show whether {new} or {old} is stronger.")
             }
         }
     }
@@ -114,12 +114,12 @@ impl fmt::Display for MatchReport<'_> {
         writeln!(f, "{so_far}{new} against {old}, {games} games on {game}\n")?;
         writeln!(f, "{new} scores {}", RunningScore(pairs))?;
         let counts = self.pairs.map(|count| count.to_string()).join(", ");
-        writeln!(f, "Pairs of games in which it took 0, ½, 1, 1½ and 2 points: {counts}")?;
+        writeln!(f, "Pairs of games in which {new} won 0, ½, 1, 1½ and 2 points: {counts}")?;
         if *distinct_pairs < pairs.count() {
             let repeats = pairs.count() - distinct_pairs;
             writeln!(
                 f,
-                "Repeats of an earlier pair, which are no evidence: {repeats} of {}",
+                "Pairs that repeat an earlier pair, and so add no evidence: {repeats} of {}",
                 pairs.count()
             )?;
         }

@@ -54,7 +54,7 @@ impl fmt::Display for LongRun {
             let (name, time) = (format.name(), HumanDuration(*time));
             let aim = match format {
                 FormatPlan::Knockout => "finds a winner",
-                FormatPlan::Gauntlet => "places only the first --bot",
+                FormatPlan::Gauntlet => "rates only the first --bot",
                 _ => "ranks the entries",
             };
             write!(f, "\n  --format {name}, which {aim} with {games} games, in about {time}")?;

@@ -66,10 +66,7 @@ pub fn write_bracket(f: &mut fmt::Formatter<'_>, rounds: &[Round]) -> fmt::Resul
         writeln!(f, "{}", line.trim_end())?;
     }
     if rounds.iter().flat_map(|round| &round.pairings).any(|meeting| meeting.is_won_by_seed) {
-        writeln!(
-            f,
-            "* The pairing was still level after its replay, so the better seed went through."
-        )?;
+        writeln!(f, "* The pairing was still tied after its replay, so the better seed advanced.")?;
     }
     Ok(())
 }

@@ -11,6 +11,28 @@ use crate::tournament::HeadToHead;
 
 const SHOWN_STDERR_LINES: usize = 8;
 
+fn how_places_are_decided(format: FormatPlan) -> &'static str {
+    match format {
+        FormatPlan::Swiss { .. } => {
+            "Entries are ranked by points, then by the tie-break, then by Sonneborn-Berger score.\n\
+             The tie-break (Buchholz) is the sum of the opponents' points."
+        }
+        FormatPlan::Knockout => {
+            "Entries are ranked by the round that they reached.\n\
+             A tied pairing is played again. If it is still tied, the better seed advances."
+        }
+        FormatPlan::Gauntlet => {
+            "Entries are ranked by their share of the points in their games against the challenger.\n\
+             The challenger is ranked as if its own share were 50%."
+        }
+        // A round robin.
+        _ => {
+            "Entries are ranked by points, then by the tie-break, then by wins.\n\
+             The tie-break (Sonneborn-Berger) is higher for points won against opponents who scored well."
+        }
+    }
+}
+
 impl TournamentReport {
     fn name_width(&self) -> usize {
         self.standings.iter().map(|row| row.standing.name.as_str().len()).fold(4, usize::max)
@@ -41,17 +63,17 @@ impl TournamentReport {
                 _ => writeln!(f, "    set aside")?,
             }
         }
-        writeln!(f, "\nPlaces go by {}.", self.tie_break)?;
+        writeln!(f, "\n{}", how_places_are_decided(self.format))?;
         if let Some(name) = &self.challenger {
             writeln!(f, "The challenger is {name}.")?;
         }
         if self.standings.iter().any(|row| row.standing.swiss.is_some_and(|it| it.byes > 0)) {
             writeln!(f, "The games of a bye count as drawn.")?;
         }
-        writeln!(
-            f,
-            "Elo is against the average, with 95% margins, which repeated games do not narrow."
-        )?;
+        writeln!(f, "An Elo of 0 is the average entry, and ± gives the 95% margin of error.")?;
+        if self.distinct_games < self.games_decided {
+            writeln!(f, "A game that repeats an earlier game does not make the margin smaller.")?;
+        }
         writeln!(f, "Entries in the same tier are too close to rank.")
     }
 
@@ -64,7 +86,7 @@ impl TournamentReport {
             (1..=self.players().count()).map(|number| format!("{number:>column$}")).collect();
         writeln!(
             f,
-            "\nCrosstable: the points of each row against each column\n    {:width$}{numbers}",
+            "\nCrosstable: the points that each row's entry won against each column's entry\n    {:width$}{numbers}",
             ""
         )?;
         for (number, row) in (1..).zip(self.players()) {
@@ -80,7 +102,7 @@ impl TournamentReport {
     }
 
     pub(super) fn write_move_times(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (width, mut heading) = (self.name_width(), "\nTime for a move\n");
+        let (width, mut heading) = (self.name_width(), "\nTime per move\n");
         for row in &self.standings {
             if let (Some(median), Some(slowest)) = (row.median_move_ms, row.slowest_move_ms) {
                 let (heading, name) = (std::mem::take(&mut heading), &row.standing.name);
@@ -99,7 +121,7 @@ impl TournamentReport {
         for row in self.players().filter(|row| !row.forfeits.is_empty() || !row.failures.is_empty())
         {
             if row.forfeits.is_empty() {
-                writeln!(f, "  A note on {}, which cost it no game:", row.standing.name)?;
+                writeln!(f, "  {} forfeited no game, but had this problem:", row.standing.name)?;
             } else {
                 writeln!(f, "  {}: {}", row.standing.name, forfeits_in_words(row))?;
             }
@@ -123,9 +145,11 @@ impl fmt::Display for SetAside {
             write!(f, "\n{lines}")?;
         }
         f.write_str(match self.hint {
-            Some(Hint::NoOpenings) => "\n    If it does not know BOARD, add --no-openings.",
+            Some(Hint::NoOpenings) => {
+                "\n    If the bot does not support the BOARD command, add --no-openings."
+            }
             Some(Hint::Dialect) => {
-                "\n    If it was written for CodinGame or Gomocup, name its --dialect."
+                "\n    If the bot was written for CodinGame or Gomocup, set its --dialect."
             }
             None => "",
         })

@@ -5,7 +5,10 @@ use std::sync::mpsc::{self, Receiver};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
+use anyhow::anyhow;
+
 use super::changes::{ChangedFile, Snapshot};
+use super::directory::cannot_write;
 use super::{RunConfig, Warning, own_files};
 use crate::model::Name;
 use crate::store::{Database, RunGame};
@@ -19,7 +22,7 @@ enum Change {
     Discard(Vec<Name>),
 }
 
-/// The way to the thread that writes a run's database.
+/// A handle on the thread that writes a run's database.
 pub struct Archive {
     changes: mpsc::Sender<Change>,
     writer: JoinHandle<anyhow::Result<Database>>,
@@ -41,10 +44,11 @@ impl Archive {
     pub fn start(mut writer: Writer) -> anyhow::Result<Archive> {
         let (changes, queue) = mpsc::channel();
         let write = move || writer.apply_all(&queue).map(|()| writer.database);
-        Ok(Archive {
-            changes,
-            writer: std::thread::Builder::new().name("store".into()).spawn(write)?,
-        })
+        let writer =
+            std::thread::Builder::new().name("store".into()).spawn(write).map_err(|error| {
+                anyhow!("cannot start a thread: {error}. Stop other programs, or raise ulimit -u")
+            })?;
+        Ok(Archive { changes, writer })
     }
 
     /// Tells whether the archive still takes games. If not, [`Archive::close`] tells why.
@@ -83,7 +87,7 @@ impl Writer {
 
     /// Stores these games in one transaction.
     pub fn add(&mut self, games: Vec<RunGame>) -> anyhow::Result<()> {
-        Ok(self.database.add_run_games(self.run, games).map_err(super::RunError::Store)?)
+        Ok(self.database.add_run_games(self.run, games)?)
     }
 
     /// The games that end during one synced write all go into the next.
@@ -113,7 +117,8 @@ impl Writer {
             has_games |= self.database.has_run_games(self.run, name)?;
         }
         if let Some(folder) = self.folder.as_ref().filter(|_| has_games) {
-            own_files::withdraw_reports(folder, &mut self.database, self.warn)?;
+            own_files::withdraw_reports(folder, &mut self.database, self.warn)
+                .map_err(|error| cannot_write(folder, error))?;
         }
         for name in entries {
             self.database.discard_run_games(self.run, name)?;

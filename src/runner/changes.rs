@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
-use std::{env, fs, io};
+use std::{env, fs};
+
+use anyhow::anyhow;
 
 use super::RunConfig;
 use super::entry::{Entry, Origin};
@@ -47,15 +49,19 @@ pub struct ChangedFile {
 }
 
 impl Snapshot {
-    pub fn take(config: &RunConfig) -> io::Result<Snapshot> {
+    pub fn take(config: &RunConfig) -> anyhow::Result<Snapshot> {
         let entries = &config.entries;
-        let current = dunce::canonicalize(env::current_dir()?)?;
+        let current = env::current_dir().and_then(dunce::canonicalize).map_err(|error| {
+            anyhow!(
+                "cannot read the current directory: {error}. Run the command from another directory"
+            )
+        })?;
         let folder_of =
             |entry: &Entry| entry.program.workplace.folder().unwrap_or(&current).to_path_buf();
         let named: Vec<_> =
             entries.iter().map(|entry| named_by(entry, &folder_of(entry))).collect();
         let mut all_named: BTreeSet<PathBuf> = named.iter().flatten().cloned().collect();
-        // The run's own directory is no part of any program.
+        // The run's own directory is not part of any program.
         all_named.extend(config.directory.out().and_then(|path| dunce::canonicalize(path).ok()));
 
         let mut snapshot = Snapshot { entries: HashMap::new(), files: BTreeMap::new() };
@@ -100,8 +106,10 @@ impl Snapshot {
             }) {
                 return vec!["its files or its arguments have changed".into()];
             }
-            differences
-                .push(format!("it was {:?}, and is now {:?}", earlier.command, record.command));
+            differences.push(format!(
+                "its command was {:?}, and is now {:?}",
+                earlier.command, record.command
+            ));
         }
         let (Some(then), Some(now)) = (&earlier.fingerprint, &record.fingerprint) else {
             return differences;
@@ -129,12 +137,12 @@ impl Snapshot {
                 _ if foreign.contains(&path) => {}
                 Some(found) if found == *digest => {}
                 Some(_) => differences.push(format!("the file {name:?} has changed")),
-                None => differences.push(format!("the file {name:?} is gone")),
+                None => differences.push(format!("the file {name:?} no longer exists")),
             }
         }
         if differences.len() > MAX_NAMED_FILES {
             let more = differences.split_off(MAX_NAMED_FILES).len();
-            differences.push(format!("so have {more} more files"));
+            differences.push(format!("{more} more files differ"));
         }
         differences
     }

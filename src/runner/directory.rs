@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
-use std::{fs, io};
+use std::{env, fmt, fs, io};
 
-use anyhow::{Context, ensure};
+use anyhow::{anyhow, ensure};
 use tempfile::TempDir;
 
 use super::own_files::{self, BUILDS, FEEDBACK, PUBLIC, STAGING, STDERR, Wanted};
@@ -29,6 +29,8 @@ pub const GAMES_JSONL: &str = "games.jsonl";
 /// The directory that holds a directory for each shard.
 const SHARDS: &str = "shards";
 const MAX_STDERR_BYTES: usize = 1024 * 1024;
+const CHECK_DISK: &str = "Check the permissions and the free space on the disk";
+const RESUME: &str = "run the same command with --resume";
 
 /// Where a run keeps its files. By default it keeps none.
 #[derive(Default)]
@@ -46,7 +48,13 @@ pub struct RunDirectory {
 impl RunDirectory {
     /// A directory that is removed when the run ends.
     pub fn temporary() -> anyhow::Result<RunDirectory> {
-        let folder = sys::private_temp_dir()?;
+        let folder = sys::private_temp_dir().map_err(|error| {
+            anyhow!(
+                "cannot write in the temporary directory {}: {}. Name a results directory with --out",
+                env::temp_dir().display(),
+                error.kind()
+            )
+        })?;
         let database = Some(open_database(&folder.path().join(DATABASE_NAME))?);
         Ok(RunDirectory { out: None, path: None, database, temporary: Some(folder) })
     }
@@ -59,12 +67,23 @@ impl RunDirectory {
         contest: Contest,
         warn: fn(Warning),
     ) -> anyhow::Result<RunDirectory> {
-        let (db, wanted) = (path.join(DATABASE_NAME), wanted_by(roster, contest));
+        let db = path.join(DATABASE_NAME);
+        RunDirectory::claim(path, is_resumed, &wanted_by(roster, contest), warn)
+            .map_err(|error| explain_store_error(error, &db, true))
+    }
+
+    fn claim(
+        path: PathBuf,
+        is_resumed: bool,
+        wanted: &Wanted,
+        warn: fn(Warning),
+    ) -> anyhow::Result<RunDirectory> {
+        let db = path.join(DATABASE_NAME);
         if db.exists() {
             ensure!(
                 is_resumed,
-                "{} holds an earlier run; add --resume, with --redo NAME for a bot that has changed, or name another folder",
-                db.display()
+                "{} holds an earlier run. To continue that run, add --resume. To start a new run, name another directory with --out",
+                path.display()
             );
         } else {
             wanted.ensure_free(&path, &RunFiles::new())?;
@@ -72,26 +91,26 @@ impl RunDirectory {
                 shard_directories(&path)?.iter().any(|it| it.join(DATABASE_NAME).exists());
             ensure!(
                 is_resumed || !has_shards,
-                "{} holds the shards of a run; add --resume to gather them, or name another folder",
+                "{} holds the shards of a run. Either add --resume to gather them, or name another directory with --out",
                 path.display()
             );
             // A run may have been stopped before it had made anything.
             if is_resumed && !has_shards {
                 warn(Warning::NothingToResume(db.clone()));
             }
-            fs::create_dir_all(&path).with_context(|| format!("cannot make {}", path.display()))?;
+            fs::create_dir_all(&path).map_err(|error| cannot_write(&path, error))?;
         }
 
         let last_written = modified(&db);
         let mut database = open_database(&db)?;
         ensure!(
             database.run_shard()?.is_none(),
-            "{} is one shard's directory; give --out the directory that the shards were given",
+            "{} is the directory of a single shard. To gather the shards, use the same --out that the shards used",
             path.display()
         );
         let mut own = database.run_files()?;
         if own.is_empty() && !database.tournaments(None, Visibility::All, 1)?.is_empty() {
-            own = adopt(&path, &wanted, &database, last_written)?;
+            own = adopt(&path, wanted, &database, last_written)?;
         }
         wanted.ensure_free(&path, &own)?;
         wanted.claim(own, &mut database)?;
@@ -102,11 +121,15 @@ impl RunDirectory {
     /// Takes the directory of one shard within `out`, with any games that the shard has played before.
     pub fn open_shard(out: PathBuf, shard: Shard) -> anyhow::Result<RunDirectory> {
         let path = out.join(SHARDS).join(shard.directory_name());
+        own_files::ensure_can_be_directory(&path)?;
         fs::create_dir_all(&out)
             .and_then(|()| sys::create_private_dir(&path))
-            .with_context(|| format!("cannot make {}", path.display()))?;
-        let mut database = open_database(&path.join(DATABASE_NAME))?;
-        database.set_run_shard([shard.number, shard.count])?;
+            .map_err(|error| cannot_write(&path, error))?;
+        let db = path.join(DATABASE_NAME);
+        let mut database = open_database(&db)?;
+        database
+            .set_run_shard([shard.number, shard.count])
+            .map_err(|error| explain_store_error(error.into(), &db, true))?;
         Ok(RunDirectory {
             out: Some(out),
             path: Some(path),
@@ -134,11 +157,16 @@ impl RunDirectory {
     }
 
     /// Gives each entry its place for standard error, and each project the place of its build.
-    pub fn assign_paths(&self, entries: &mut [Entry]) -> io::Result<()> {
+    pub fn assign_paths(&self, entries: &mut [Entry]) -> anyhow::Result<()> {
+        let failed = |directory: &str, error: io::Error| {
+            cannot_write(&self.root().unwrap_or(Path::new("")).join(directory), error)
+        };
         for entry in entries {
-            entry.program.stderr = self.stderr_of(&entry.name)?;
+            entry.program.stderr =
+                self.stderr_of(&entry.name).map_err(|error| failed(STDERR, error))?;
             if entry.project().is_some() {
-                entry.program.workplace = Workplace::Submission(self.build_of(&entry.name)?);
+                let build = self.build_of(&entry.name).map_err(|error| failed(BUILDS, error))?;
+                entry.program.workplace = Workplace::Submission(build);
             }
         }
         Ok(())
@@ -167,9 +195,39 @@ impl RunDirectory {
         write: impl FnOnce(&Path, &Database) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
         let Some(root) = &self.path else { return Ok(()) };
-        own_files::publish_reports(root, database, warn, write)
-            .with_context(|| format!("cannot write in {}", root.display()))
+        own_files::publish_reports(root, database, warn, write).map_err(|error| {
+            anyhow!(
+                "cannot write the reports in {}: {error}. The games are saved. {CHECK_DISK}, and then {RESUME}",
+                root.display()
+            )
+        })
     }
+}
+
+/// The error for a directory of the run that cannot be made or written.
+pub(super) fn cannot_write(directory: &Path, cause: impl fmt::Display) -> anyhow::Error {
+    anyhow!(
+        "cannot write in {}: {cause}. {CHECK_DISK}, or name another directory with --out",
+        directory.display()
+    )
+}
+
+/// Gives a bare error of SQLite the path of the `database`, and advice. Other errors stay as they are.
+pub(super) fn explain_store_error(
+    error: anyhow::Error,
+    database: &Path,
+    can_resume: bool,
+) -> anyhow::Error {
+    if !error.is::<rusqlite::Error>() && !matches!(error.downcast_ref(), Some(RunError::Store(_))) {
+        return error;
+    }
+    let next = if can_resume {
+        format!("and then {RESUME}")
+    } else {
+        "or name a directory on another disk with --out".into()
+    };
+    // The error's sources are left out, because each of SQLite's layers repeats the cause.
+    anyhow!("cannot use {}: {error}. {CHECK_DISK}, {next}", database.display())
 }
 
 /// What is in the directory of the shards under `out`. Shorter paths come first, so that shards are in
@@ -178,11 +236,13 @@ pub(super) fn shard_directories(out: &Path) -> anyhow::Result<Vec<PathBuf>> {
     let (mut paths, mut shards) = (Vec::new(), out.join(SHARDS));
     // A slip with `cp` or `rsync` puts one directory of shards inside another.
     while shards.is_dir() {
-        let list =
-            fs::read_dir(&shards).with_context(|| format!("cannot read {}", shards.display()))?;
+        let list = fs::read_dir(&shards).and_then(Iterator::collect::<io::Result<Vec<_>>>);
+        let list = list.map_err(|error| {
+            anyhow!("cannot read {}: {error}. Check its permissions", shards.display())
+        })?;
         shards.push(SHARDS);
         for entry in list {
-            paths.extend(Some(entry?.path()).filter(|path| *path != shards));
+            paths.extend(Some(entry.path()).filter(|path| *path != shards));
         }
     }
     paths.sort_by_key(|path| (path.as_os_str().len(), path.clone()));

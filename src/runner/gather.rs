@@ -91,18 +91,19 @@ pub async fn gather(
 fn open(path: &Path) -> anyhow::Result<Database> {
     match open_database(&path.join(DATABASE_NAME)) {
         Err(RunError::InUse(_)) => {
-            bail!("the shard in {} is still running. Wait for it, or stop it", path.display())
+            bail!(
+                "the shard in {} is still running. Wait for it to finish, or stop it",
+                path.display()
+            )
         }
+        Err(RunError::Open(error)) => Err(unreadable(path, &error.without_remedy())),
         opened => opened.map_err(|error| unreadable(path, &error)),
     }
 }
 
-/// The store's own advice, which follows its first sentence, is for a daemon's database.
 fn unreadable(path: &Path, error: &dyn std::fmt::Display) -> anyhow::Error {
-    let error = error.to_string();
     anyhow!(
-        "{}. Copy {} again, or remove it to have its games played here",
-        error.split(". ").next().unwrap_or_default(),
+        "cannot gather a shard: {error}. Copy {} again, or remove that directory so that this command plays its games",
         path.display()
     )
 }
@@ -175,7 +176,7 @@ async fn ensure_all_fit(
         let mut difference = difference_in_terms(&found.record.plan, &own.plan);
         for (&index, opening) in &found.openings {
             if difference.is_none() && openings.get(index).await != *opening {
-                difference = Some("other openings, or another --seed".into());
+                difference = Some("other openings or another --seed".into());
             }
         }
         let mut name = |cause| causes.entry(cause).or_default().push(found.shard.to_string());
@@ -184,7 +185,7 @@ async fn ensure_all_fit(
             continue;
         }
         for (entry, change) in found.changes.iter().filter(|(it, _)| !is_replayed(it, config)) {
-            name(format!("had another program as {entry}: {change}"));
+            name(format!("had a different program for {entry}: {change}"));
             changed.insert(entry);
         }
     }
@@ -193,7 +194,7 @@ async fn ensure_all_fit(
     }
 
     let mut lines =
-        vec!["nothing is gathered, because some shards do not fit this command.".into()];
+        vec!["nothing is gathered, because some shards do not match this command.".into()];
     for (cause, mut names) in causes {
         let noun = if names.len() == 1 { "Shard" } else { "Shards" };
         if names.len() > MAX_NAMED_SHARDS {
@@ -204,7 +205,7 @@ async fn ensure_all_fit(
     }
     let directory = shards[0].path.parent().unwrap_or(Path::new("")).display();
     lines.push(format!(
-        "If this command is right, remove those shards from {directory}. Their games are then played here"
+        "If this command is right, remove those shards from {directory}. This command then plays their games"
     ));
     if !changed.is_empty() {
         lines.extend(advice_for_changes(&Vec::from_iter(changed)));
@@ -219,8 +220,8 @@ fn is_replayed(name: &Name, config: &RunConfig) -> bool {
         || entries.any(|it| it.name == *name && matches!(it.origin, Origin::Submission(_)))
 }
 
-/// An entry that is to be redone needs no games here if the shards have played its new version. Those
-/// games then replace the games of its earlier version.
+/// If the shards have played the new version of an entry that `--redo` names, this command need not
+/// play the entry again. The shards' games replace the games of the earlier version.
 fn replace_older_games(
     shards: &[FoundShard],
     writer: &mut Writer,

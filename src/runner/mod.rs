@@ -29,6 +29,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::archive::{Archive, Writer};
 use self::changes::Snapshot;
+use self::directory::explain_store_error;
 pub use self::directory::feedback_path;
 pub use self::directory::*;
 pub use self::entry::{Entry, Origin, Student};
@@ -100,38 +101,35 @@ impl RunConfig {
 /// Why a run cannot go on.
 #[derive(Debug, thiserror::Error)]
 pub enum RunError {
-    // The store's advice names the daemon's flag.
-    #[error("{}", .0.to_string().replace("file with --db", "directory with --out"))]
+    #[error(transparent)]
     Open(OpenError),
-    // As a `#[source]`, the error would have its cause repeated for each of SQLite's layers.
-    #[error("the run's tournament.db failed: {0}. Once that is mended, --resume goes on")]
-    Store(rusqlite::Error),
-    #[error("the run's own daemon failed: {0}")]
+    /// [`run`] adds the database's path and the advice, which depends on the run's directory.
+    #[error(transparent)]
+    Store(#[from] rusqlite::Error),
+    #[error("the internal daemon that referees the games failed")]
     Client(#[from] ClientError),
     #[error(transparent)]
     Text(#[from] TextError),
     #[error(transparent)]
     Io(#[from] io::Error),
-    /// This machine can start no more programs, which must cost no program a game.
+    /// This machine cannot start any more programs. The run stops, so that no program loses a game for that.
     #[error(transparent)]
     Exhausted(Failure),
-    #[error("that run had {0}; resume it with the same command, or name another folder")]
+    #[error(
+        "cannot resume: the earlier run had {0}. Resume it with the same command that started it, or name another directory with --out"
+    )]
     Different(String),
     #[error("{0}")]
     Changed(String),
-    #[error("another run is using {0}; wait for it, or name another folder")]
+    #[error(
+        "another run is using {0}. Wait for that run to end, or name another directory with --out"
+    )]
     InUse(String),
 }
 
 impl From<OpenError> for RunError {
     fn from(error: OpenError) -> RunError {
-        RunError::Open(error)
-    }
-}
-
-impl From<rusqlite::Error> for RunError {
-    fn from(error: rusqlite::Error) -> RunError {
-        RunError::Store(error)
+        RunError::Open(error.with_advice("To use another results directory, name it with --out"))
     }
 }
 
@@ -174,6 +172,20 @@ impl StoredGames<'_> {
 /// `write_reports` then makes the reports in an empty directory, and they replace the earlier reports.
 /// The server goes on serving pages until `conclude` is done.
 pub async fn run<T>(
+    config: RunConfig,
+    server: Server,
+    stop: CancellationToken,
+    show: impl Fn(&Progress),
+    write_reports: impl FnOnce(&Path, &Run, &StoredGames) -> anyhow::Result<()>,
+    conclude: impl AsyncFnOnce(&Run) -> anyhow::Result<T>,
+) -> anyhow::Result<T> {
+    let (database, can_resume) =
+        (config.directory.database_path().unwrap_or_default(), config.directory.out().is_some());
+    let ending = play_and_report(config, server, stop, show, write_reports, conclude).await;
+    ending.map_err(|error| explain_store_error(error, &database, can_resume))
+}
+
+async fn play_and_report<T>(
     mut config: RunConfig,
     server: Server,
     stop: CancellationToken,

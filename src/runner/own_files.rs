@@ -26,8 +26,9 @@ pub const PUBLIC: &str = "report";
 pub struct Wanted(pub Vec<String>);
 
 impl Wanted {
-    /// Refuses a directory in which any of these paths is somebody else's. An empty file is no loss.
+    /// Refuses a directory in which any of these paths is somebody else's. An empty file may be replaced.
     pub fn ensure_free(&self, root: &Path, own: &RunFiles) -> anyhow::Result<()> {
+        ensure_can_be_directory(root)?;
         let is_taken = |path: &&Path| {
             let whole = root.join(path);
             let is_blocked = whole.ancestors().skip(1).any(Path::is_file);
@@ -44,7 +45,7 @@ impl Wanted {
                 count => format!(" (and {count} more)"),
             };
             bail!(
-                "{}{more} would be replaced, and was not made by this run. Move it, or name another folder with --out",
+                "{}{more} would be replaced, and was not made by this run. Move the file, or name another directory with --out",
                 first.display()
             );
         }
@@ -58,6 +59,17 @@ impl Wanted {
         }
         database.set_run_files(&own)
     }
+}
+
+/// Refuses a results directory if a file is in its place, or in the place of a directory above it.
+pub fn ensure_can_be_directory(path: &Path) -> anyhow::Result<()> {
+    if let Some(file) = path.ancestors().find(|path| path.exists() && !path.is_dir()) {
+        bail!(
+            "{} is a file, so it cannot hold the results. Name a directory with --out",
+            file.display()
+        );
+    }
+    Ok(())
 }
 
 /// Removes the reports, because their games are about to be discarded.

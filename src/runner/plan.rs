@@ -25,9 +25,12 @@ pub fn plan(
     let (players, most) = (entries.len(), TournamentPlan::MAX_ENTRANTS);
     ensure!(
         players >= 2,
-        "a tournament needs two entrants; name them with --bot, --roster, --submissions or --house"
+        "a tournament needs at least two entries. Add entries with --bot, --roster, --submissions or --house"
     );
-    ensure!(players <= most, "a tournament has up to {most} entrants");
+    ensure!(
+        players <= most,
+        "a tournament can have at most {most} entries, and this one has {players}. Split them into smaller tournaments"
+    );
     for level in entries.iter().filter_map(Entry::house) {
         level.check(game.setup)?;
     }
@@ -60,8 +63,8 @@ fn check_descriptors(players: usize, processes: usize) -> anyhow::Result<()> {
     let limit = sys::descriptor_limit();
     ensure!(
         needed <= limit,
-        "{processes} programs need {needed} file descriptors, and the limit on open files is {limit}; \
-         raise it, as with ulimit -n {needed}, or run fewer at once"
+        "{processes} programs need {needed} file descriptors, but the limit on open files is {limit}. \
+         Raise the limit with ulimit -n {needed}, or run fewer programs at once"
     );
     Ok(())
 }

@@ -44,7 +44,7 @@ pub async fn take_up(
     if let Some(earlier) = &earlier {
         (record.id, record.opened_millis) = (earlier.id, earlier.opened_millis);
     }
-    // Without games, a mistyped command binds no later command.
+    // An earlier run with no games may have been a mistyped command, so its terms are not compared.
     if !database.has_any_run_game()? {
         earlier = None;
     }
@@ -73,19 +73,21 @@ pub async fn take_up(
         OpeningSource::Listed(openings) => openings.as_slice(),
         OpeningSource::Seeded(_) | OpeningSource::Even(_) => &[],
     };
-    // Openings that have started over say nothing more about the seed.
+    // Once the series of openings repeats, comparing more of them tells nothing about the seed.
     let repeat = (2..COMPARED_OPENINGS).find(|&index| openings.repeats_first(index));
     let compared = if listed.is_empty() { repeat.unwrap_or(COMPARED_OPENINGS) } else { usize::MAX };
     let earlier_list = if with_games.is_empty() { Vec::new() } else { database.run_openings()? };
     if let Some(index) = (0..earlier_list.len()).find(|&it| listed.get(it) != earlier_list.get(it))
     {
-        return Err(RunError::Different(format!("other openings: number {} differs", index + 1)));
+        return Err(RunError::Different(format!("other openings (opening {} differs)", index + 1)));
     }
     if !openings.agrees_up_to(compared).await {
         return Err(RunError::Different(match earlier_list.len() {
-            0 => "other openings, or another --seed".into(),
+            0 => "other openings or another --seed".into(),
             count => {
-                format!("played all its {count} openings and started over, so none can be added")
+                format!(
+                    "already used all {count} of its openings and started to repeat them, so no opening can be added"
+                )
             }
         }));
     }
@@ -171,7 +173,10 @@ pub fn changes_of(
             && entry.program.is_lenient
             && tally.failures.contains_key(&FailureKind::Garbage)
         {
-            differences.push("it lost games by what it printed, and --lenient is now set".into());
+            differences.push(
+                "it lost games by printing lines that are not commands, and --lenient is now set"
+                    .into(),
+            );
         }
         if !differences.is_empty() {
             changes.push((name.clone(), differences.join("; ")));
@@ -199,7 +204,7 @@ pub fn advice_for_changes(names: &[&Name]) -> [String; 2] {
     };
     [
         format!("To discard those games and play them again, add {}", flags("--redo")),
-        format!("To count them all the same, add {}", flags("--keep")),
+        format!("To keep those games and count them, add {}", flags("--keep")),
     ]
 }
 

@@ -11,7 +11,7 @@ use crate::lists::roster_file::RosterFile;
 use crate::lists::{NameMapper, table_file};
 use crate::model::{Level, Name};
 use crate::program::{Dialect, Program, Workplace};
-use crate::project::{Project, is_source, project_named_by};
+use crate::project::{Project, a_few, is_source, project_named_by};
 use crate::sandbox::Launch;
 
 /// The entries of a run, while they are being gathered.
@@ -27,10 +27,12 @@ pub struct Roster {
 
 /// The absolute path of a program's own directory.
 pub fn own_folder(path: &Path) -> anyhow::Result<PathBuf> {
-    dunce::canonicalize(path)
-        .ok()
-        .filter(|path| path.is_dir())
-        .with_context(|| format!("{} is no folder", path.display()))
+    dunce::canonicalize(path).ok().filter(|path| path.is_dir()).with_context(|| {
+        format!(
+            "{} is not a directory. Name the directory in which the bot should run",
+            path.display()
+        )
+    })
 }
 
 /// A name for each student. An awkward name must not stop a run, and namesakes get their ids added.
@@ -51,7 +53,7 @@ pub fn name_students(students: &[&Student], names: &mut NameMapper) -> Vec<Name>
 pub fn read_dialect(text: &str) -> anyhow::Result<Dialect> {
     text.trim()
         .parse()
-        .map_err(|_| anyhow!("{text:?} is no dialect; use noughts, gomocup or codingame"))
+        .map_err(|_| anyhow!("{text:?} is not a dialect. Use noughts, gomocup or codingame"))
 }
 
 /// A roster's path starts from the current directory, as its commands do, or else from the roster's directory.
@@ -81,7 +83,7 @@ impl Roster {
         Ok(())
     }
 
-    /// Finds the entries whose command is a directory or a source file. Their folders must be set first.
+    /// Finds the entries whose command is a directory or a source file. Their directories must be set first.
     pub fn find_projects(&mut self) {
         for entry in self.entries.iter_mut().filter(|entry| matches!(entry.origin, Origin::Command))
         {
@@ -125,8 +127,11 @@ impl Roster {
             |entry: &&Entry| entry.house().is_some_and(|level| text.parse() == Ok(level));
         let found =
             self.entries.iter().find(is_named).or_else(|| self.entries.iter().find(is_level));
-        let found = found
-            .with_context(|| format!("{flag}: no bot is named {}", table_file::shown(text)))?;
+        let found = found.with_context(|| {
+            let names: Vec<_> = self.entries.iter().map(|it| it.name.to_string()).collect();
+            let (text, names) = (table_file::shown(text), a_few(&names));
+            format!("{flag}: no bot is named {text}. The entries are {names}")
+        })?;
         Ok(found.name.clone())
     }
 
@@ -142,12 +147,15 @@ impl Roster {
             name.map_or(Ok(Name::house(level)), |name| self.names.map(name, level.to_string()))?;
         ensure!(
             self.entries.iter().all(|entry| entry.name != name),
-            "--house {level} is named twice"
+            "the house bot {level} is named twice. Name each level only once"
         );
         // Two bots of one level must not choose alike.
         let twins = self.entries.iter().filter(|entry| entry.house() == Some(level)).count();
         let seed = seed.wrapping_add(twins as u64);
-        let program = std::env::current_exe()?.to_string_lossy().into_owned();
+        let program = std::env::current_exe().map_err(|error| {
+            anyhow!("cannot find the noughts executable, which runs the house bots: {error}. Start noughts by its full path")
+        })?;
+        let program = program.to_string_lossy().into_owned();
         let mut command =
             vec![program, "house".into(), level.to_string(), format!("--seed={seed}")];
         if let (Level::Hard, Some(think)) = (level, think) {
@@ -178,6 +186,11 @@ impl Roster {
                 .map(|text| folder_in_roster(text, path))
                 .transpose()
                 .with_context(|| source.clone())?;
+            ensure!(
+                !bot.command.trim().is_empty(),
+                "{source}: there is no command. Write a name and then a command, as in ann,./ann. \
+                 To leave the row out, start it with # and a space"
+            );
             self.add(&bot.name, &bot.command, &bot.dialect, folder, source)?;
         }
         Ok([file.notes, std::mem::take(&mut self.names.notes)].concat())
@@ -202,12 +215,11 @@ impl Roster {
             } else {
                 crate::sys::split_command(&command)
                     .map_err(anyhow::Error::msg)
-                    .with_context(|| format!("{source}: the command"))?
+                    .with_context(|| format!("{source}: cannot split the command into arguments"))?
             };
         ensure!(
             !command.is_empty(),
-            "{source}: there is no command; write a name and then a command, as in ann,./ann. \
-             To leave the row out, start it with # and a space"
+            "{source}: there is no command. Name a directory, a source file or a command, as in ann=./ann"
         );
         let mut program = Program::new(command);
         program.workplace = folder.map_or(Workplace::Current, Workplace::Folder);

@@ -11,7 +11,7 @@ use super::resume::{RUN_NAME, changes_of};
 use super::{Entry, RunConfig, Tally, Warning};
 use crate::model::{FormatPlan, Name, ScheduledPlan, Standing};
 use crate::rules::Setup;
-use crate::store::{Database, EntryRecord, OpenMode, Visibility};
+use crate::store::{Database, EntryRecord, OpenError, OpenMode, Visibility};
 use crate::tournament::TournamentState;
 
 /// What a finished run has left for a final.
@@ -34,27 +34,34 @@ impl EarlierRun {
         let (file, shown) = (path.join(DATABASE_NAME), path.display());
         let no_run = || {
             format!(
-                "--from: {shown} holds no results. Name the --out of a finished run, after gathering any shards"
+                "--from: {shown} holds no results. Name the results directory of a finished run. If that run has shards, gather them first"
             )
         };
         ensure!(file.is_file(), no_run());
-        let database = Database::open(&file, OpenMode::Read)?.upgraded()?;
-        let record = database.tournament(&RUN_NAME.parse()?, None, Visibility::All)?;
+        let advised = |error: OpenError| {
+            error.with_advice("To use another run, name its directory with --from")
+        };
+        let database =
+            Database::open(&file, OpenMode::Read).and_then(Database::upgraded).map_err(advised)?;
+        let unreadable = |error: rusqlite::Error| advised(database.refuse(error));
+        let record =
+            database.tournament(&RUN_NAME.parse()?, None, Visibility::All).map_err(unreadable)?;
         let record = record.with_context(no_run)?;
         ensure!(
-            record.state == TournamentState::Finished && database.run_shard()?.is_none(),
+            record.state == TournamentState::Finished
+                && database.run_shard().map_err(unreadable)?.is_none(),
             "--from: the run in {shown} is not finished. Finish it with --resume first"
         );
 
         let mut standings = record.standings();
         standings.retain(|standing| standing.score.games() > 0);
-        let (flags, setup) = (database.run_flags()?, record.plan.game.setup);
+        let (flags, setup) = (database.run_flags().map_err(unreadable)?, record.plan.game.setup);
         Ok(EarlierRun {
             path: path.into(),
             flags,
             setup,
             standings,
-            programs: database.run_entries()?,
+            programs: database.run_entries().map_err(unreadable)?,
         })
     }
 
@@ -100,7 +107,7 @@ impl EarlierRun {
         }
         ensure!(
             unnamed.is_empty(),
-            "--from: this command lacks some of the best entries of {}: {}. Name every entry as that run did, from the same directory",
+            "--from: this command lacks some of the best entries of {}: {}. Use the same names as that run, and run the command from the same directory",
             self.path.display(),
             unnamed.join(", ")
         );

@@ -43,7 +43,7 @@ impl FromStr for Shard {
             ));
         };
         if !(1..=MAX_SHARDS).contains(&count) {
-            return Err(TextError::new(format!("a run has 1 to {MAX_SHARDS} shards")));
+            return Err(TextError::new(format!("a run can have 1 to {MAX_SHARDS} shards")));
         }
         if !(1..=count).contains(&number) {
             return Err(TextError::new(format!("the shards are numbered from 1 to {count}")));

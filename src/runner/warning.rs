@@ -49,7 +49,7 @@ pub enum Warning {
     Shard(Shard, ShardNews),
     /// These shards have not been found.
     ShardsMissing(Vec<Shard>),
-    /// This is among the shards, and holds none.
+    /// This path is in the directory of the shards, but does not hold a shard.
     NoShard(PathBuf),
 }
 

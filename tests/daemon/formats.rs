@@ -63,7 +63,10 @@ fn a_swiss_with_a_new_entry_counts_only_the_games_that_it_pairs() {
     report_of(&mut swiss("--out out"));
     let new = format!("--bot=new={} house medium", env!("CARGO_BIN_EXE_noughts"));
     let resumed = run(swiss("--out out --resume --json").arg(&new), "");
-    assert!(resumed.stderr.contains("are of pairings that this run does not have"), "{resumed:?}");
+    assert!(
+        resumed.stderr.contains("belong to pairings that this run does not have"),
+        "{resumed:?}"
+    );
     let fresh = report_of(swiss("").arg(&new));
     assert_eq!(table_of(&serde_json::from_str(&resumed.stdout).unwrap()), table_of(&fresh));
 }

@@ -28,7 +28,7 @@ fn the_status_is_the_verdict_of_the_test() {
             "perfect perfect --sprt 0,5 --games 9",
             4,
             "undecided",
-            "10 games cannot tell new from old.",
+            "10 games are not enough to show whether new or old is stronger.",
         ),
         (
             "v2=random perfect --games 40",
@@ -61,7 +61,7 @@ fn two_that_only_repeat_themselves_are_undecided() {
         "",
     );
     assert!(
-        finished.code == Some(4) && finished.stdout.contains("repeat themselves"),
+        finished.code == Some(4) && finished.stdout.contains("keep repeating the same games"),
         "{finished:?}"
     );
 }
@@ -150,4 +150,15 @@ fn the_page_shows_as_many_games_at_once_as_are_asked_for() {
     });
     running.signal(rustix::process::Signal::INT);
     assert_eq!(running.finish().code, Some(130));
+}
+
+#[test]
+fn a_busy_port_for_the_page_is_named_with_advice() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    for command in ["match easy random", "tournament --house easy --house random"] {
+        let refused = run(&mut noughts(&format!("{command} --http {address}")), "");
+        assert!(refused.code == Some(1) && refused.stderr.contains(&address), "{refused:?}");
+        assert!(refused.stderr.contains("--http"), "{refused:?}");
+    }
 }

@@ -1,4 +1,4 @@
-//! A run's folder: what it keeps, and going on from it.
+//! A run's results directory: what it keeps, how a run resumes from it, and the errors about it.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -11,7 +11,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::support::runs::{games_in, has_forfeits, report_of, row, tournament};
-use crate::support::{Running, is_installed, run};
+use crate::support::{Desk, Running, is_installed, run};
 
 fn kept_in(folder: &Path, flags: &str, bots: &[(&str, &str)]) -> Command {
     let mut command = tournament(&format!("--turn 30 {flags}"), bots);
@@ -179,4 +179,57 @@ fn a_game_keeps_its_times_remarks_standard_error_and_the_line_that_lost_it() {
     let times = ["median_move_ms", "slowest_move_ms"]
         .map(|field| row(&report, "chatty")[field].as_f64().unwrap());
     assert!(0.0 < times[0] && times[0] <= times[1]);
+}
+
+#[test]
+fn a_file_in_place_of_the_results_directory_is_named() {
+    let desk = Desk::new();
+    desk.write("notes", "mine");
+    for command in ["match easy random", "tournament --house easy --house random --shard 1/2"] {
+        for out in ["notes", "notes/x"] {
+            let refusal = desk.expect(1, &format!("{command} --out {out}")).stderr;
+            assert!(refusal.contains("notes is a file") && refusal.contains("--out"), "{refusal}");
+        }
+    }
+    let mut watched = desk.command("match easy random --http 127.0.0.1:0");
+    let refusal = run(watched.env("TMPDIR", desk.path("notes")), "").stderr;
+    assert!(refusal.contains("temporary directory") && refusal.contains("--out"), "{refusal}");
+}
+
+#[test]
+fn a_refused_database_comes_with_a_flag_that_the_command_has() {
+    let desk = Desk::new();
+    desk.write("bad/tournament.db", "my notes");
+    desk.write("split/shards/1-of-2/tournament.db", "my notes");
+    for (command, advice) in [
+        ("match easy random --out bad --resume", "with --out"),
+        ("tournament --from bad", "with --from"),
+        ("tournament --house easy --house random --out split --resume", "1-of-2 again"),
+        ("export --db bad/tournament.db", "with --db"),
+    ] {
+        let refusal = desk.expect(1, command).stderr;
+        assert!(
+            refusal.contains("not a noughts database") && refusal.contains(advice),
+            "{refusal}"
+        );
+        assert_eq!(refusal.contains("--db"), command.contains("--db"), "{refusal}");
+    }
+}
+
+#[test]
+fn a_full_disk_is_reported_with_advice_that_works() {
+    // The limits make a write fail as the database is opened, and then during the games.
+    for (blocks, advice) in [("1", "with --out"), ("800", "with --resume")] {
+        let desk = Desk::new();
+        let arguments = "match easy random --turn 30 --games 1000 --out m";
+        let script = format!("ulimit -f {blocks} && exec \"$0\" {arguments}");
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_noughts")]).current_dir(&desk.0);
+        let failed = run(&mut shell, "");
+        assert!(failed.code == Some(1) && !failed.stderr.contains("--db"), "{failed:?}");
+        for part in ["m/tournament.db", "free space", advice] {
+            assert!(failed.stderr.contains(part), "{part}: {failed:?}");
+        }
+        desk.expect(0, &format!("{arguments} --resume"));
+    }
 }

@@ -67,7 +67,7 @@ fn gathered_shards_give_the_table_of_one_run_whatever_became_of_them() {
         let gathered = run(&mut command("--out out --resume --json"), "");
         let parts = [
             "2/5 is duplicated",
-            "played here: 4/5, 5/5",
+            "plays their games: 4/5, 5/5",
             "are duplicates",
             "did not finish",
             "notes.txt",
@@ -91,7 +91,7 @@ fn a_shard_with_other_terms_is_named_and_binds_no_later_command() {
         ("--turn 2", "Shard 2/2 had other game options"),
         ("--no-openings", "Shard 2/2 had other openings"),
         ("--format gauntlet", "Shard 2/2 had --format gauntlet"),
-        ("--memory 900", "Shard 2/2 had another program as ann: --memory was 900"),
+        ("--memory 900", "Shard 2/2 had a different program for ann: --memory was 900"),
     ] {
         assert_ends(&command(&format!("--games 4 --shard 2/2 {flags}")), 0, &[]);
         assert_ends(&command("--games 4 --resume"), 1, &["nothing is gathered", cause]);
@@ -155,7 +155,11 @@ fn a_changed_program_is_never_counted_unasked_and_shards_can_replay_it() {
     };
     assert_ends(&command("--shard 1/1"), 0, &[]);
     write_bots(folder.path(), &["ann"], 2);
-    assert_ends(&command("--resume"), 1, &["Shard 1/1 had another program as ann", "--redo ann"]);
+    assert_ends(
+        &command("--resume"),
+        1,
+        &["Shard 1/1 had a different program for ann", "--redo ann"],
+    );
     assert_ends(
         &command("--resume --redo ann"),
         0,

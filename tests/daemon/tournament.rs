@@ -197,8 +197,8 @@ fn a_roster_is_read_as_people_save_it() {
         ("a,x\nA,y", "line 2: \"A\" becomes A, as does"),
         ("a,x\nb", "line 2: there is no command"),
         ("a,'x", "line 1"),
-        ("a,x,klingon", "no dialect"),
-        ("a,x", "two entrants"),
+        ("a,x,klingon", "not a dialect"),
+        ("a,x", "two entries"),
     ] {
         let finished = with_roster(text.into());
         assert!(finished.code == Some(1) && finished.stderr.contains(cause), "{finished:?}");

@@ -1,12 +1,15 @@
-//! Why a database was refused, and what to do about it.
+//! Why a database was refused.
+//!
+//! The store does not know which command has opened the database, so its messages name no flag. A
+//! command adds advice about its own flags with [`OpenError::with_advice`].
 
-use std::io;
 use std::path::PathBuf;
+use std::{fmt, io};
 
 use rusqlite::ErrorCode;
 
+/// Prints what happened to which file, and then a remedy that is possible in every command.
 #[derive(Debug, thiserror::Error)]
-#[error("{}: {cause}", path.display())]
 pub struct OpenError {
     pub(super) path: PathBuf,
     pub(super) cause: Cause,
@@ -14,49 +17,91 @@ pub struct OpenError {
 
 #[derive(Debug, thiserror::Error)]
 pub enum Cause {
-    #[error("not a noughts database. Name another file with --db")]
+    #[error("not a noughts database")]
     Foreign,
-    #[error("written by a newer noughts (format {0}). Upgrade, or name another file with --db")]
+    #[error("written by a newer version of noughts (format {0})")]
     Newer(usize),
-    #[error("damaged ({0}). Restore a backup, or move it aside to start afresh")]
+    #[error("the database is damaged ({0})")]
     Damaged(String),
-    #[error(
-        "in use by another daemon. Stop that one, or name another file with --db, or use --db none"
-    )]
+    #[error("in use by another daemon")]
     InUse,
-    #[error("in use by a daemon of an older noughts. Stop that one, and start this version's")]
+    #[error("in use by a daemon of an older version of noughts")]
     InUseByOlder,
-    #[error("no database is there. Name one with --db")]
+    #[error("there is no database at this path")]
     Missing,
-    #[error(
-        "the -wal file beside it was left by another database. Stop any daemon that runs on it, \
-         and delete the -wal and -shm files"
-    )]
+    #[error("the -wal file beside this database was left by another database")]
     StaleLog,
-    #[error("locked by another program. Close that program or end its transaction, and try again")]
+    #[error("locked by another program")]
     Locked,
-    #[error(
-        "this user may not read it. Run the command as its owner, or let your group read it with chmod g+r"
-    )]
+    #[error("you do not have permission to read this database")]
     Private,
-    #[error("cannot open the file {0} beside it ({1}). If no daemon runs on it, delete that file")]
+    #[error("cannot open the lock file {0} ({1})")]
     LockFile(PathBuf, io::Error),
-    #[error("changed while it was being read. Run the command again")]
+    #[error("the database changed while it was being read")]
     Disturbed,
-    #[error(
-        "cannot be used ({0}). Check its folder, rights and free space, or name another file with --db"
-    )]
+    #[error("the database cannot be used ({0})")]
     Unusable(String),
+    /// Another cause, with the advice that a command has added.
+    #[error("{0}")]
+    Advised(Box<Cause>, &'static str),
+}
+
+impl Cause {
+    fn without_advice(&self) -> &Cause {
+        if let Cause::Advised(cause, _) = self { cause.without_advice() } else { self }
+    }
+
+    fn write_remedy(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Cause::Foreign | Cause::Missing => "Check the path",
+            Cause::Newer(_) => "Upgrade noughts",
+            Cause::Damaged(_) => {
+                "Restore a backup, or move the file away to start with an empty database"
+            }
+            Cause::InUse => "Stop that daemon first",
+            Cause::InUseByOlder => "Stop that daemon, and start it again with this version",
+            Cause::StaleLog => {
+                "Stop any daemon that uses the database, and delete the -wal and -shm files"
+            }
+            Cause::Locked => "Close that program or end its transaction, and try again",
+            Cause::Private => {
+                "Run the command as the file's owner, or let your group read the file with chmod g+r"
+            }
+            Cause::LockFile(..) => "If nothing is using the database, delete the lock file",
+            Cause::Disturbed => "Run the command again",
+            Cause::Unusable(_) => "Check the path, its permissions and the free space on the disk",
+            Cause::Advised(cause, advice) => {
+                return cause.write_remedy(f).and_then(|()| write!(f, ". {advice}"));
+            }
+        })
+    }
 }
 
 impl OpenError {
+    /// Adds a sentence of the caller's own, such as which flag names another database.
+    pub fn with_advice(self, advice: &'static str) -> OpenError {
+        OpenError { path: self.path, cause: Cause::Advised(Box::new(self.cause), advice) }
+    }
+
+    /// What happened to which file, for a caller that has a better remedy.
+    pub fn without_remedy(&self) -> String {
+        format!("{}: {}", self.path.display(), self.cause)
+    }
+
     pub fn is_in_use(&self) -> bool {
-        matches!(self.cause, Cause::InUse | Cause::InUseByOlder)
+        matches!(self.cause.without_advice(), Cause::InUse | Cause::InUseByOlder)
     }
 
     /// Whether there is no database yet.
     pub fn is_missing(&self) -> bool {
-        matches!(self.cause, Cause::Missing)
+        matches!(self.cause.without_advice(), Cause::Missing)
+    }
+}
+
+impl fmt::Display for OpenError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}. ", self.without_remedy())?;
+        self.cause.write_remedy(f)
     }
 }
 

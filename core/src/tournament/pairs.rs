@@ -9,7 +9,8 @@ use super::sprt::{PAIR_SCORES, Sprt};
 
 /// A test is given up after this many repeats in a row, or as many as there are distinct pairs.
 const MAX_REPEATS_IN_A_ROW: usize = 100;
-/// With this, six wins out of six are a lead outside its margin, and four are not.
+/// Extra variance for short matches. With this value, six wins out of six are a significant lead, and
+/// four wins out of four are not.
 const DOUBT: f64 = 0.375;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -29,7 +30,7 @@ pub struct Lead {
     pub chance_stronger: f64,
 }
 
-/// Counts pairs in the order in which they began, as quick games are no fair sample.
+/// Counts pairs in the order in which they began, because the games that end first are not a fair sample.
 #[derive(Default)]
 pub struct Pairs {
     test: Option<Sprt>,

@@ -11,7 +11,7 @@ use crate::model::TextError;
 /// The share of the points that each kind of pair stands for.
 pub(super) const PAIR_SCORES: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
 const ERROR_RATE: f64 = 0.05;
-/// The count that stands for a score which has not come up, so that none is impossible.
+/// The count used for a score that has not occurred, so that no score has a probability of zero.
 const UNSEEN: f64 = 1e-3;
 const MAX_ELO: f64 = 1000.0;
 
@@ -64,7 +64,7 @@ impl FromStr for Sprt {
                 Ok(Sprt { elo0, elo1 })
             }
             _ => Err(TextError::new(
-                "give two Elo differences within ±1000, the lower first, as in 0,20",
+                "write two Elo differences between -1000 and 1000, the lower first, as in 0,20",
             )),
         }
     }

@@ -13,19 +13,25 @@ pub struct FormatArgs {
     /// Who plays whom
     #[arg(long, value_enum, ignore_case = true, default_value = "round-robin")]
     format: FormatName,
-    /// The rounds of a Swiss [default: by the field, such as 8 for 40 entries]
+    /// The number of rounds in a Swiss
+    ///
+    /// The default depends on the number of entries. For example, 40 entries play 8 rounds.
     #[arg(long, value_name = "N", value_parser = values::count)]
     rounds: Option<usize>,
-    /// The games of one pairing
+    /// The number of games in each pairing
     #[arg(long, value_name = "N", default_value = "10", value_parser = values::count)]
     games: usize,
-    /// Seed the entries by their places in this results directory. Its entries and terms are the default
+    /// Seed the entries by their places in an earlier run
+    ///
+    /// DIR is the results directory of that run. Its entries and terms are used, unless your flags replace them.
     #[arg(long, value_name = "DIR")]
     pub from: Option<PathBuf>,
-    /// Take only this many of the best entries of --from
+    /// Take only the best N entries of the --from run
     #[arg(long, value_name = "N", requires = "from", value_parser = values::count)]
     pub top: Option<usize>,
-    /// Play only this part of the games, as in 3/16. Afterwards, --resume gathers the parts
+    /// Play only part K of N of the games, as in 3/16
+    ///
+    /// When all the parts are done, run the command with --resume and without --shard to gather them.
     #[arg(long, value_name = "K/N", requires = "out", group = "resuming")]
     pub shard: Option<Shard>,
 }
@@ -48,7 +54,9 @@ impl FormatArgs {
     pub fn plan(&self) -> anyhow::Result<ScheduledPlan> {
         let format = match (self.format, self.rounds) {
             (FormatName::Swiss, rounds) => FormatPlan::Swiss { rounds },
-            (_, Some(_)) => bail!("--rounds is for --format swiss. For more games, use --games"),
+            (_, Some(_)) => {
+                bail!("--rounds works only with --format swiss. For more games, use --games")
+            }
             (FormatName::RoundRobin, None) => FormatPlan::RoundRobin,
             (FormatName::Knockout, None) => FormatPlan::Knockout,
             (FormatName::Gauntlet, None) => FormatPlan::Gauntlet,
@@ -61,7 +69,7 @@ impl FormatArgs {
         );
         ensure!(
             self.top != Some(1) || format == FormatPlan::Gauntlet,
-            "--top 1 leaves nobody to play against. Take 2 or more"
+            "--top 1 leaves nobody to play against. Use --top 2 or more"
         );
         Ok(ScheduledPlan::new(format, self.games))
     }

@@ -1,10 +1,10 @@
-//! The flags that a tournament and a match share, and the run that they come to.
+//! The flags that a tournament and a match share, and the run that those flags describe.
 
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, bail};
+use anyhow::bail;
 
 use super::sandbox::SandboxArgs;
 use super::terms::{ChosenTerms, OpeningArgs, TermsArgs, TermsRequest};
@@ -20,47 +20,61 @@ use crate::terms::Purpose;
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("resuming").multiple(true)))]
 pub struct RunArgs {
-    /// What one bot speaks, or with no name all: noughts, gomocup or codingame; may be repeated
+    /// The protocol that bots speak: noughts, gomocup or codingame
+    ///
+    /// With NAME=, the dialect applies to that bot only. May be repeated.
     #[arg(long, value_name = "[NAME=]DIALECT")]
     dialect: Vec<String>,
-    /// The folder in which one bot runs; may be repeated
+    /// The directory in which one bot runs; may be repeated
     #[arg(long, value_name = "NAME=DIR")]
     dir: Vec<String>,
     #[command(flatten)]
     sandbox: SandboxArgs,
-    /// The most games at once [default: the number of cores]
+    /// How many games to play at once [default: the number of cores]
     #[arg(long, value_name = "N", value_parser = values::count)]
     concurrency: Option<usize>,
-    /// Let programs compute out of turn, which takes time from the others
+    /// Let bots compute during their opponent's turn
+    ///
+    /// A bot that does so takes processor time from the other bots.
     #[arg(long)]
     ponder: bool,
-    /// The most processes of one entry [default: 1, or one for each game at once if the entry is in every game]
+    /// How many processes of one entry may play at once
+    ///
+    /// The default is 1. For both sides of a match, and for the challenger of a gauntlet, the default is the value of --concurrency. Use 1 for a bot that writes files.
     #[arg(long, value_name = "N", value_parser = values::count)]
     copies: Option<usize>,
-    /// How long house level hard thinks, within the limit for a move [default: a tenth of that]
+    /// How long the house bot `hard` thinks about each move
+    ///
+    /// The default is a tenth of the time limit for a move. The bot never uses more than four fifths of that limit.
     #[arg(long, value_name = "SECONDS", value_parser = parse_time_limit)]
     think: Option<Duration>,
-    /// Seeds the openings and the house bots [default: 1]
+    /// The random seed for openings and house bots [default: 1]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     #[command(flatten)]
     openings: OpeningArgs,
-    /// Keep the standings, every game and each bot's standard error here
+    /// Save the results in this directory
+    ///
+    /// The directory gets the standings, every game and each bot's standard error.
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
-    /// Play only what --out is missing: the rest of a run, more games or a new entry
+    /// Play only the games that are missing from the results directory
+    ///
+    /// Use this to finish a run that was stopped, to play more games, or to add an entry.
     #[arg(long, requires = "out", group = "resuming")]
     resume: bool,
     /// Discard this entry's games and play them again; may be repeated
     #[arg(long, value_name = "NAME", requires = "resuming")]
     redo: Vec<String>,
-    /// Count this entry's games though it has changed since; may be repeated
+    /// Keep this entry's games although it has changed; may be repeated
     #[arg(long, value_name = "NAME", requires = "resuming")]
     keep: Vec<String>,
     /// Show the games and the standings live in a browser
     #[arg(long, value_name = "ADDR", value_parser = values::address)]
     pub http: Option<SocketAddr>,
-    /// Pause after each move for an audience, off the clocks, and keep the page of --http up at the end
+    /// Pause after each move, so that an audience can follow
+    ///
+    /// The pause does not count against either clock. The page of --http stays up after the last game, until you press Ctrl-C.
     #[arg(long, value_name = "SECONDS", value_parser = parse_time_limit)]
     pub pace: Option<Duration>,
     /// Print the report as one JSON object
@@ -70,7 +84,7 @@ pub struct RunArgs {
     terms: TermsArgs,
 }
 
-/// What a command adds for programs that are strangers'.
+/// The settings that a command adds when it runs other people's programs.
 pub struct ClassOptions<'a> {
     pub needs_sandbox: bool,
     /// What no program in a sandbox may see, besides the results.
@@ -156,7 +170,7 @@ impl RunArgs {
         let keep: Vec<_> =
             self.keep.iter().map(|name| roster.find(name, "--keep")).collect::<Result<_, _>>()?;
         if let Some(name) = keep.iter().find(|name| redo.contains(name)) {
-            bail!("{name} is named by both --redo and --keep; leave one out");
+            bail!("{name} is named by both --redo and --keep. Remove one of the two flags");
         }
 
         let dialects: Vec<_> = roster.entries.iter().map(|entry| entry.program.dialect).collect();
@@ -194,9 +208,7 @@ impl RunArgs {
             (None, _) if is_watched || has_builds => RunDirectory::temporary()?,
             (None, _) => RunDirectory::default(),
         };
-        directory
-            .assign_paths(&mut roster.entries)
-            .context("cannot write in the folder of --out")?;
+        directory.assign_paths(&mut roster.entries)?;
         chosen.announce(&terms.game.to_string(), &terms, true);
         if self.pace.is_some() && !is_watched {
             output::warn(

@@ -3,12 +3,13 @@
 use std::process::ExitCode;
 
 use anyhow::bail;
+use strum::VariantArray;
 
 use crate::cli::args::terms::ChosenTerms;
 use crate::cli::args::{ClassOptions, Lineup, RunArgs, values};
 use crate::cli::{output, running};
 use crate::failure::FailureKind;
-use crate::model::{FormatPlan, ScheduledPlan};
+use crate::model::{FormatPlan, Level, ScheduledPlan};
 use crate::project::USUAL_BUILD_TIME;
 use crate::report::{MatchReport, TournamentReport};
 use crate::runner::{Contest, Roster, Run};
@@ -20,25 +21,32 @@ const MOST_GAMES_OF_A_TEST: usize = 20_000;
 const NOT_STRONGER: u8 = 3;
 const UNDECIDED: u8 = 4;
 
-#[derive(clap::Args)]
-#[command(
-    after_help = "Games are strict, and a move has 1 second unless --turn or --clock says otherwise.
-With --sprt the exit status is 0 for stronger, 3 for not stronger and 4 for undecided.
-
-Examples:
+const EXAMPLES: &str = "Examples:
   noughts match . ../old
   noughts match \"python3 mybot.py\" medium --size 9
-  noughts match ./v2 ./v1 --rules ultimate --turn 0.1 --sprt 0,20"
-)]
+  noughts match ./v2 ./v1 --rules ultimate --turn 0.1 --sprt 0,20";
+const DETAILS: &str = "\
+Games are strict: an illegal move loses the game. Each move has 1 second, unless you set --turn or --clock.
+
+With --sprt, the exit status is 0 for stronger, 3 for not stronger and 4 for undecided.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, after_long_help = format!("{DETAILS}\n\n{EXAMPLES}"))]
 pub struct Args {
-    /// The bot in question: a directory, a source file, a command or a house level, perhaps after NAME=
+    /// The bot to test: a directory, source file, command or house level
+    ///
+    /// To name the bot in the report, put NAME= before it, as in v2=./bot.
     new: String,
-    /// The one to beat, in the same form
+    /// The bot to compare it with, in the same form
     old: String,
-    /// Its length, made even; with --sprt, the most [default: 200, or 20000]
+    /// The number of games [default: 200]
+    ///
+    /// An odd number is rounded up. With --sprt, this is the most games to play, and the default is 20000.
     #[arg(long, value_name = "N", value_parser = values::count)]
     games: Option<usize>,
-    /// Stop once a sequential test decides whether NEW leads by ELO1 rather than ELO0
+    /// Stop as soon as a sequential test reaches a verdict
+    ///
+    /// The test decides whether NEW is stronger than OLD by ELO1 rather than by ELO0. For example, 0,20 asks whether NEW is stronger.
     #[arg(long, value_name = "ELO0,ELO1", allow_hyphen_values = true)]
     sprt: Option<Sprt>,
     #[command(flatten)]
@@ -65,8 +73,8 @@ fn print(args: &Args, run: &Run) -> anyhow::Result<ExitCode> {
         let set_aside = table.standings.iter().filter_map(|row| row.set_aside.as_ref());
         let mut lines: Vec<_> = set_aside.clone().map(ToString::to_string).collect();
         if set_aside.into_iter().any(|why| why.failure.kind == FailureKind::Missing) {
-            lines
-                .extend(values::level("").err().map(|levels| format!("for a house bot, {levels}")));
+            let levels: Vec<_> = Level::VARIANTS.iter().map(Level::to_string).collect();
+            lines.push(format!("if you meant a house bot, the levels are {}", levels.join(", ")));
         }
         bail!("{}", lines.join("\nnoughts: "));
     };
@@ -102,7 +110,7 @@ impl Args {
     }
 }
 
-/// The `=` of a flag, as in `./bot --depth=3`, follows no name.
+/// Splits off a leading `NAME=`. The `=` of a flag, as in `./bot --depth=3`, does not end a name.
 fn split_name(text: &str) -> (Option<&str>, &str) {
     let is_name = |name: &str| !name.trim().contains([' ', '/']);
     match text.split_once('=') {

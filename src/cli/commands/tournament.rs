@@ -1,6 +1,6 @@
 //! `noughts tournament`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{anyhow, bail, ensure};
@@ -18,33 +18,44 @@ use crate::report::{ShardReport, TournamentReport};
 use crate::runner::{Contest, EarlierRun, Roster, Run, RunConfig, Student, Tally};
 use crate::sys;
 
-#[derive(clap::Args)]
-#[command(
-    after_help = "Games are strict, and a move has 1 second unless --turn or --clock says otherwise.
-With --submissions or --roster, every program runs in a sandbox, unless you add --no-sandbox.
-With --bot alone, programs have your rights, unless you add --sandbox.
-
-Examples:
+const EXAMPLES: &str = "Examples:
   noughts tournament --bot \"ann=python3 ann.py\" --bot ben=./ben --house perfect
   noughts tournament --submissions hand-ins --rules ultimate --house easy --out results
-  noughts tournament --roster class.csv --rules ultimate --out results --resume
-  noughts tournament --roster class.csv --format swiss --games 4 --out results
+  noughts tournament --roster class.csv --rules ultimate --out results --resume";
+const MORE_EXAMPLES: &str =
+    "  noughts tournament --roster class.csv --format swiss --games 4 --out results
   noughts tournament --top 8 --from results --format knockout --pace 1 --http 8080
-  noughts tournament --roster class.csv --out results --shard 3/16"
+  noughts tournament --roster class.csv --out results --shard 3/16";
+const DETAILS: &str = "\
+Games are strict: an illegal move loses the game. Each move has 1 second, unless you set --turn or --clock.
+
+With --submissions or --roster, every program runs in a sandbox, unless you add --no-sandbox. \
+With only --bot, programs run with your permissions, unless you add --sandbox.";
+
+#[derive(clap::Args)]
+#[command(
+    after_help = EXAMPLES,
+    after_long_help = format!("{DETAILS}\n\n{EXAMPLES}\n{MORE_EXAMPLES}")
 )]
 pub struct Args {
-    /// A directory, a source file or a command; may be repeated. A command is split as a shell would, and run without one
+    /// Enter a bot: a directory, source file or command; may be repeated
+    ///
+    /// A command is split into arguments by shell rules, but no shell runs it.
     #[arg(long, value_name = "NAME=COMMAND")]
     bot: Vec<String>,
-    /// A file with a name, a command and perhaps a dialect on each line
+    /// Enter the bots that this file lists
+    ///
+    /// Each line has a name, a command and an optional dialect.
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
-    /// A class's submissions: the zip file or the directory from your course system
+    /// Enter a class's submissions, from a zip file or a directory
+    ///
+    /// Use the download from your course system as it is.
     #[arg(long, value_name = "DOWNLOAD")]
     submissions: Option<PathBuf>,
     #[command(flatten)]
     class: SubmissionArgs,
-    /// A house bot; may be repeated
+    /// Enter a house bot; may be repeated
     #[arg(long, value_name = "LEVEL", value_parser = values::level)]
     house: Vec<Level>,
 
@@ -62,8 +73,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
     let earlier = EarlierRun::read(path)?;
     ensure!(
-        args.run.out.as_ref().and_then(|out| out.canonicalize().ok()) != Some(path.canonicalize()?),
-        "--out is the directory of --from. Give this run a directory of its own"
+        args.run.out.as_ref().is_none_or(|out| !is_same_directory(out, path)),
+        "--out and --from name the same directory. Give this run a directory of its own"
     );
     let mut taken = inherited::not_replaced(&earlier.flags, &flags);
     // Entries that are named in a new way still speak the dialect in which they earned their places.
@@ -72,7 +83,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         taken.extend(dialects.map(|(name, dialect)| format!("--dialect={name}={dialect}")));
     }
     if !taken.is_empty() {
-        output::warn(&format!("as in {}: {}", path.display(), shell_words::join(&taken)));
+        output::warn(&format!(
+            "flags taken from the run in {}: {}",
+            path.display(),
+            shell_words::join(&taken)
+        ));
     }
     flags.extend(taken);
     let matches = command().no_binary_name(true).try_get_matches_from(&flags);
@@ -80,12 +95,16 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let args = Args::from_arg_matches(&matches)?;
     if let Some(gone) = args.submissions.iter().chain(&args.roster).find(|it| !it.exists()) {
         bail!(
-            "{} is not here. Run this in the directory where {} was made",
+            "cannot find {}. Run this command from the same directory as the run in {}",
             gone.display(),
             path.display()
         );
     }
     play(&args, flags, Some(&earlier))
+}
+
+fn is_same_directory(one: &Path, other: &Path) -> bool {
+    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }
 
 fn play(args: &Args, flags: Vec<String>, earlier: Option<&EarlierRun>) -> anyhow::Result<ExitCode> {
@@ -122,7 +141,7 @@ fn play(args: &Args, flags: Vec<String>, earlier: Option<&EarlierRun>) -> anyhow
         let (entries, rounds) =
             (config.entries.len(), FormatPlan::usual_rounds(config.entries.len()));
         output::warn(&format!(
-            "a Swiss of {entries} entries has {rounds} rounds, unless --rounds says otherwise"
+            "a Swiss of {entries} entries has {rounds} rounds by default. To change that, use --rounds"
         ));
     }
     if let Some(earlier) = earlier {
@@ -141,7 +160,7 @@ fn print(args: &Args, run: &Run) -> anyhow::Result<ExitCode> {
         let again = if args.run.out.is_some() && run.config.shard.is_none() {
             "add --resume to the same command"
         } else {
-            "run it again"
+            "run the command again"
         };
         bail!("{why}. Fix that, and {again}");
     }
@@ -159,7 +178,9 @@ fn why_incomplete(tally: &Tally) -> Option<String> {
         None
     } else if !untried.is_empty() {
         let names = untried.join(", ");
-        Some(format!("this machine could not build or run {names}; \"Set aside\" says why"))
+        Some(format!(
+            "this machine could not build or run {names}. The report gives the reason under \"Set aside\""
+        ))
     } else if tally.lacks_challenger() {
         Some(format!("the challenger, {}, cannot play", tally.entries[0].name))
     } else {
@@ -193,7 +214,7 @@ impl Args {
             }
             if !packed.is_empty() {
                 output::warn(&format!(
-                    "{}: not unpacked, as there is code beside it: {}",
+                    "{}: these archives were not unpacked, because the submission also has source files: {}",
                     student.name,
                     a_few(packed)
                 ));

@@ -67,7 +67,7 @@ pub trait Format {
     /// The merit of each entrant.
     fn merits(&self, results: &Crosstable) -> Vec<Merit>;
 
-    /// The words that complete "Places go by".
+    /// How places are decided, as the JSON report's `tie_break` gives it.
     fn order_in_words(&self) -> &'static str;
 
     /// The JSON key of the tie-break that a table shows, and its value for each entrant.
