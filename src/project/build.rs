@@ -1,5 +1,6 @@
 //! Builds a project in a copy, and remembers a build that has succeeded.
 
+use std::env::consts::OS;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -123,7 +124,7 @@ async fn try_build(project: &Project, workshop: &mut Workshop<'_>) -> Result<Bui
     let built = made?;
     logged?;
     let stamp = create_beside(folder, STAMP)?;
-    serde_json::to_writer(stamp, &(&project.digest, &built)).map_err(io::Error::from)?;
+    serde_json::to_writer(stamp, &(&project.digest, OS, &built)).map_err(io::Error::from)?;
     Ok(built)
 }
 
@@ -137,14 +138,11 @@ fn is_for_lack_of_room(error: &BuildError) -> bool {
     }
 }
 
-/// The build in `folder`, if it succeeded and the project has not changed since.
+/// The build in `folder`, if it succeeded on this operating system and the project has not changed since.
 fn earlier_build(project: &Project, folder: &Path) -> Option<Built> {
     let stamp = fs::read(folder.with_added_extension(STAMP)).ok()?;
-    let (digest, built): (String, Built) = serde_json::from_slice(&stamp).ok()?;
-    // A compiled program is named without an ending, and one from another system cannot be started.
-    let program = built.command.first().filter(|word| word.starts_with("./"));
-    let is_foreign = program.is_some_and(|word| sys::check_executable(&folder.join(word)).is_err());
-    (digest == project.digest && folder.is_dir() && !is_foreign).then_some(built)
+    let (digest, system, built): (String, String, Built) = serde_json::from_slice(&stamp).ok()?;
+    (digest == project.digest && system == OS && folder.is_dir()).then_some(built)
 }
 
 fn create_beside(folder: &Path, extension: &str) -> io::Result<File> {

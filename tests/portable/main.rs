@@ -44,6 +44,7 @@ fn main() -> ExitCode {
         daemon::a_load_test_runs_against_a_daemon_of_its_own,
         programs::a_match_runs_a_program_that_is_named_without_its_ending_in_a_path_with_spaces,
         programs::a_resumed_run_notices_a_change_to_a_file_in_a_subdirectory,
+        programs::a_build_from_another_system_is_made_again,
         programs::check_passes_a_program_and_names_a_crash,
         programs::entrants_may_have_the_names_of_devices,
         programs::a_programs_child_ends_with_the_run,

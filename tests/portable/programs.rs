@@ -1,6 +1,6 @@
 //! Programs as players: how they are named, limited and ended.
 
-use std::env::consts::EXE_SUFFIX;
+use std::env::consts::{EXE_SUFFIX, OS};
 use std::fs;
 use std::io::{ErrorKind, Read};
 use std::net::{TcpListener, TcpStream};
@@ -51,6 +51,29 @@ pub fn a_resumed_run_notices_a_change_to_a_file_in_a_subdirectory() {
     let (status, output) = play("new", "--resume");
     let change = format!("the file \"bots/ann{ending}\" has changed");
     assert!(status == Some(1) && output.contains(&change), "{output}");
+}
+
+pub fn a_build_from_another_system_is_made_again() {
+    let folder = TempDir::new().unwrap();
+    for name in ["ann", "ben"] {
+        fs::create_dir_all(folder.path().join("class").join(name)).unwrap();
+        fs::write(folder.path().join("class").join(name).join("notes.txt"), name).unwrap();
+    }
+    let play = |flags| {
+        let line =
+            format!("tournament --submissions class --no-sandbox --out results {flags} --run");
+        finish(noughts(&folder, &line).arg(bot("")))
+    };
+    let (status, output) = play("--games 2");
+    assert_eq!(status, Some(0), "{output}");
+
+    let path = folder.path().join("results/builds/ann.build.json");
+    let stamp = fs::read_to_string(&path).unwrap().replace(&format!("\"{OS}\""), "\"plan9\"");
+    let moved = stamp.replace("[\"sh\"", "[\"rc-shell\"").replace("[\"cmd\"", "[\"rc-shell\"");
+    assert_ne!(moved, stamp);
+    fs::write(path, moved).unwrap();
+    let (status, output) = play("--games 4 --resume");
+    assert!(status == Some(0) && output.contains("4 of 4 games"), "{output}");
 }
 
 pub fn check_passes_a_program_and_names_a_crash() {
