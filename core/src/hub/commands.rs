@@ -23,9 +23,12 @@ impl Hub {
         let is_after_game = sender.last_game.is_some() && sender.running_game().is_none();
         match request {
             Request::Yes | Request::No if !is_after_game => {
-                let text =
-                    "There is nothing to say yes or no to. Type a move, such as 1 1, or HELP.";
-                return refuse(ErrorCode::UnknownCommand, text);
+                let text = "There is no question to answer with yes or no.";
+                return Err(self.advised(
+                    player,
+                    None,
+                    Refusal::new(ErrorCode::UnknownCommand, text),
+                ));
             }
             Request::Yes => return Ok(Some(Request::Command(Command::Again))),
             Request::No => return Ok(Some(Request::Command(Command::Quit))),
@@ -40,11 +43,31 @@ impl Hub {
             Request::Malformed(Some(Verb::Move), refusal) => {
                 self.games.refuse_move(&mut self.context, player, refusal);
             }
-            Request::Malformed(_, refusal) => return Err(refusal),
+            Request::Malformed(verb, refusal) => return Err(self.advised(player, verb, refusal)),
             Request::Http => self.disconnect(player, Farewell::WrongProtocol),
             Request::EndOfInput => self.disconnect(player, Farewell::Quit),
         }
         Ok(None)
+    }
+
+    /// Adds what to type instead to the refusal of a line that was not understood.
+    /// During a game, such a line was most likely meant as a move.
+    fn advised(&self, player: PlayerId, verb: Option<Verb>, mut refusal: Refusal) -> Refusal {
+        let game = self.games.game_of(&self.context, player);
+        match game.and_then(|game| game.position().legal_moves().next()) {
+            Some(cell) => {
+                // "top left" is not a question about ratings.
+                if verb == Some(Verb::Top) {
+                    refusal.text = "That is not a move.".into();
+                }
+                refusal.text += &format!(" To move, type a row and a column, such as {cell}.");
+            }
+            None if refusal.code == ErrorCode::UnknownCommand => {
+                refusal.text += " HELP lists the commands.";
+            }
+            None => {}
+        }
+        refusal
     }
 
     fn obey(&mut self, player: PlayerId, command: Command) -> Handled {
@@ -166,7 +189,7 @@ impl Hub {
     fn show_result(&mut self, player: PlayerId) -> Handled {
         let asker = &self.context.players[player];
         if asker.running_game().is_some() {
-            return refuse(ErrorCode::InGame, "This game is not over. BOARD shows how it stands.");
+            return refuse(ErrorCode::InGame, "This game is not over. BOARD shows the position.");
         }
         let result = announce::result_fields(asker.last_game.as_ref().ok_or_else(no_game)?);
         self.context.accept(player, Reply::Result(Box::new(result)));

@@ -125,7 +125,7 @@ impl Context {
         if self.players[player].account().is_none() {
             return refuse(
                 ErrorCode::Denied,
-                "Rated games and ladders are for accounts. Type LOGIN, or REGISTER and a name.",
+                "Rated games and ladders need an account. Type LOGIN name key, or REGISTER name.",
             );
         }
         Ok(())
@@ -136,7 +136,7 @@ impl Context {
         if self.players[player].tournament().is_some() {
             return refuse(
                 ErrorCode::Denied,
-                "You are in a tournament. Wait for its end, or WITHDRAW from it.",
+                "You are in a tournament. Wait until it ends, or type WITHDRAW and its name.",
             );
         }
         Ok(())

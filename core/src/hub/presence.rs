@@ -90,7 +90,7 @@ impl Hub {
         let Some(owner) = self.context.players.with_token(token) else {
             return refuse(
                 ErrorCode::NotFound,
-                "No seat has that token. Type PLAY or BOT for a new game.",
+                "That token is wrong or has expired. Type PLAY or BOT for a new game.",
             );
         };
         let reply = Reply::Named(Verb::Resume, self.context.players[owner].name().clone());

@@ -11,7 +11,7 @@ use crate::rules::{Mark, Outcome};
 pub enum Verdict {
     /// This player won.
     Won(Mark),
-    /// Neither did.
+    /// Neither player won.
     Draw,
     /// The game was called off and counts for nobody.
     Void,
@@ -50,7 +50,7 @@ pub enum Reason {
     Disconnect,
     /// The loser had too many moves refused.
     Illegal,
-    /// It was called off before it was under way.
+    /// The game was called off, as by `UNDO` or the end of its tournament.
     Aborted,
     /// The server stopped.
     Shutdown,
@@ -72,7 +72,7 @@ impl strum::VariantArray for Reason {
 pub struct Ending {
     /// Who won.
     pub verdict: Verdict,
-    /// Why.
+    /// Why the game ended.
     pub reason: Reason,
 }
 
@@ -95,7 +95,7 @@ impl Ending {
         matches!(self.reason, Reason::Aborted | Reason::Shutdown)
     }
 
-    /// Why `mark` failed to score, if that did not come on the board.
+    /// The reason for which `mark` forfeited the game, if it did.
     pub(crate) fn forfeit_of(self, mark: Mark) -> Option<Reason> {
         let has_scored = self.verdict == Verdict::Won(mark) || self.verdict == Verdict::Draw;
         if has_scored || self.reason.is_on_the_board() { None } else { Some(self.reason) }

@@ -37,9 +37,11 @@ impl FromStr for GameId {
     type Err = TextError;
 
     fn from_str(text: &str) -> Result<GameId, TextError> {
-        u64::from_str_radix(text, RADIX)
-            .map(GameId)
-            .map_err(|_| TextError::new("a game is named by the word after START"))
+        u64::from_str_radix(text, RADIX).map(GameId).map_err(|_| {
+            TextError::new(
+                "that is not a game's id. The id is the word after START, such as 8k2f0q7xa",
+            )
+        })
     }
 }
 

@@ -21,11 +21,11 @@ use crate::rules::Setup;
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[non_exhaustive]
 pub enum Level {
-    /// Any legal move.
+    /// Plays any legal move.
     Random,
-    /// Takes a win.
+    /// Plays a winning move if there is one, and otherwise any legal move.
     Easy,
-    /// Takes a win, or else blocks one.
+    /// Plays a winning move if there is one, and otherwise blocks the opponent's winning move.
     #[default]
     Medium,
     /// Searches for as long as it is allowed, on any board.
@@ -43,14 +43,14 @@ impl Level {
     pub(crate) const USUAL_THINK: Duration = Duration::from_millis(500);
     pub(crate) const MAX_THINK: Duration = Duration::from_secs(10);
 
-    /// Tells whether this level can keep its promise in this kind of game.
+    /// Checks that this level can play this kind of game.
     ///
     /// # Errors
     /// For [`Level::Perfect`] on a board of more than 20 cells, naming the levels that do work.
     pub fn check(self, setup: Setup) -> Result<(), TextError> {
         if self == Level::Perfect && setup.size().area() > Level::MAX_PERFECT_CELLS {
             return Err(TextError::new(
-                "perfect plays up to 20 cells. Use random, easy, medium or hard",
+                "perfect plays only boards of up to 20 cells. Use random, easy, medium or hard",
             ));
         }
         Ok(())

@@ -26,7 +26,7 @@ pub use secret::Secret;
 pub use tournament_listing::{EntrantStatus, TournamentListing};
 pub use tournament_plan::{FormatPlan, LadderPlan, ScheduledPlan, TournamentKind, TournamentPlan};
 
-/// A text that does not say what it should. Its message says what to type instead.
+/// An error in parsing a text. Its message says what to type instead.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct TextError(String);

@@ -8,7 +8,9 @@ use std::sync::Arc;
 use super::TextError;
 use super::level::Level;
 
-/// 1 to 32 ASCII letters, digits, `_`, `-` and `.`. Names compare without case and print as typed.
+/// The name of a player, a room or a tournament: 1 to 32 ASCII letters, digits, `_`, `-` and `.`.
+///
+/// Comparison ignores letter case. A name prints as it was typed.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(try_from = "String", into = "String"))]
@@ -82,7 +84,9 @@ impl FromStr for Name {
         if (1..=Name::MAX_LENGTH).contains(&text.len()) && text.chars().all(Name::allows) {
             Ok(Name(text.into()))
         } else {
-            Err(TextError::new("a name is 1 to 32 of A-Z, a-z, 0-9, _, - and ., such as ann_2"))
+            Err(TextError::new(
+                "a name has 1 to 32 characters (A-Z, a-z, 0-9, _, - and .), such as ann_2",
+            ))
         }
     }
 }

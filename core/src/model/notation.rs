@@ -76,7 +76,7 @@ pub const MIN_TIME_LIMIT: Duration = Duration::from_millis(1);
 /// Refuses a limit that [`parse_time_limit`] would not have given.
 pub fn check_time_limit(limit: Option<Duration>) -> Result<(), TextError> {
     if limit.is_some_and(|time| !(MIN_TIME_LIMIT..=MAX_TIME).contains(&time)) {
-        return Err(TextError::new("a limit of time is from 0.001 seconds to 30 days"));
+        return Err(TextError::new("a time limit must be from 0.001 seconds to 30 days"));
     }
     Ok(())
 }
@@ -85,9 +85,9 @@ pub fn check_time_limit(limit: Option<Duration>) -> Result<(), TextError> {
 pub fn parse_seconds(text: &str) -> Result<Duration, TextError> {
     let seconds =
         text.trim().parse().ok().and_then(|number| Duration::try_from_secs_f64(number).ok());
-    seconds
-        .filter(|&time| time <= MAX_TIME)
-        .ok_or_else(|| TextError::new("give seconds, such as 30 or 0.5, up to 30 days' worth"))
+    seconds.filter(|&time| time <= MAX_TIME).ok_or_else(|| {
+        TextError::new("give a number of seconds, such as 30 or 0.5. The most is 30 days")
+    })
 }
 
 /// Reads seconds that amount to at least a millisecond.
@@ -122,7 +122,7 @@ pub fn option_words(text: &str) -> Result<Vec<(String, String)>, TextError> {
             .iter()
             .any(|(other, earlier)| *other == key && !earlier.eq_ignore_ascii_case(value))
         {
-            return Err(TextError::new(format!("name {} only once", excerpt(&key))));
+            return Err(TextError::new(format!("give {} only once", excerpt(&key))));
         }
         options.push((key, value.into()));
     }

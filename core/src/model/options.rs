@@ -8,9 +8,9 @@ use crate::rules::{Cell, Mark, Setup};
 /// A chess clock: time for the whole game, and more for each move made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TimeControl {
-    /// What each player starts with.
+    /// The time that each player starts with.
     pub initial: Duration,
-    /// What a player gains by moving.
+    /// The time that is added to a player's clock after each move.
     pub increment: Duration,
 }
 
@@ -24,9 +24,9 @@ pub struct GameOptions {
     pub turn: Option<Duration>,
     /// The limit for the whole game.
     pub clock: Option<TimeControl>,
-    /// Time on top of both limits for each player's first move, for programs that start slowly.
+    /// Extra time for each player's first move, for programs that start slowly.
     pub warmup: Option<Duration>,
-    /// Moves made before the players take over.
+    /// The moves that are already on the board when the game starts.
     pub opening: Vec<Cell>,
     /// Whether the first refused move loses.
     pub strict: bool,
@@ -46,11 +46,11 @@ pub struct GameOptions {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PlayOptions {
-    /// The game, if any of its options was named. Otherwise it is the room's, or the default.
+    /// The game's options. With `None`, the player takes the room's game, or else the default game.
     pub game: Option<GameOptions>,
     /// The side that the player insists on.
     pub side: Option<Mark>,
-    /// A private queue.
+    /// A private queue. The player meets only others who name the same room.
     pub room: Option<Name>,
     /// Makes a house bot's choices repeatable.
     pub seed: Option<u64>,

@@ -28,7 +28,8 @@ struct Draft {
     opening: Option<String>,
 }
 
-const K_ADVICE: &str = "k is from 3 to the longer side, as in size=5 k=4";
+const K_ADVICE: &str =
+    "k must be from 3 to the length of the board's longer side, as in size=5 k=4";
 
 impl Draft {
     fn set(&mut self, key: &str, value: &str) -> Result<(), TextError> {
@@ -59,9 +60,9 @@ impl Draft {
                 let fits =
                     |size: &Size| SIDES.contains(&size.rows()) && SIDES.contains(&size.cols());
                 let size = value.parse().ok().filter(fits);
-                self.size = Some(
-                    size.ok_or_else(|| advise("sides are 3 to 26, as in size=4 or size=4x5"))?,
-                );
+                self.size = Some(size.ok_or_else(|| {
+                    advise("a board has 3 to 26 rows and columns, as in size=4 or size=4x5")
+                })?);
             }
             "k" => {
                 self.k =
@@ -80,7 +81,9 @@ impl Draft {
             "rated" => game.rated = parse_switch(value)?,
             "strict" => game.strict = parse_switch(value)?,
             _ => {
-                return Err(advise("no such option. Try size=4, rules=ultimate or HELP PLAY"));
+                return Err(advise(
+                    "no such option. HELP PLAY lists the options of a game, and HELP HOST those of a tournament",
+                ));
             }
         }
         Ok(())
@@ -129,7 +132,7 @@ fn with_bare_words_named(words: Vec<(String, String)>) -> Result<Vec<(String, St
             // The equals sign was left out, as in `size 4`.
             Some((_, earlier)) if earlier.is_empty() => *earlier = value,
             Some((_, earlier)) if earlier.eq_ignore_ascii_case(&value) => {}
-            Some(_) => return Err(TextError::new(format!("name {key} only once"))),
+            Some(_) => return Err(TextError::new(format!("give {key} only once"))),
         }
     }
     Ok(named)
@@ -139,7 +142,7 @@ fn parse_switch(value: &str) -> Result<bool, TextError> {
     match value.to_ascii_lowercase().as_str() {
         "" | "yes" | "true" => Ok(true),
         "no" | "false" => Ok(false),
-        _ => Err(TextError::new("write the word alone")),
+        _ => Err(TextError::new("this option takes no value")),
     }
 }
 
@@ -148,7 +151,7 @@ impl GameOptions {
     #[doc(hidden)]
     pub fn set_opening(&mut self, moves: &str) -> Result<(), TextError> {
         if moves.is_empty() {
-            return Err(TextError::new("opening: name moves, as in opening=1,1;0,2"));
+            return Err(TextError::new("opening: give its moves, as in opening=1,1;0,2"));
         }
         self.opening = parse_moves(moves, self.setup.size())
             .map_err(|error| TextError::new(format!("opening: {error}")))?;
@@ -159,7 +162,9 @@ impl GameOptions {
     pub(crate) fn check(&self) -> Result<(), TextError> {
         let size = self.setup.size();
         if !SIDES.contains(&size.rows()) || !SIDES.contains(&size.cols()) || self.setup.k() < 3 {
-            return Err(TextError::new("sides are 3 to 26, and k is at least 3"));
+            return Err(TextError::new(
+                "a board has 3 to 26 rows and columns, and k is at least 3",
+            ));
         }
         for limit in [self.turn, self.warmup, self.clock.map(|clock| clock.initial)] {
             check_time_limit(limit)?;
@@ -167,7 +172,9 @@ impl GameOptions {
         check_time_limit(self.clock.map(|clock| clock.increment.max(MIN_TIME_LIMIT)))?;
         self.start()?;
         if self.rated && !self.opening.is_empty() {
-            return Err(TextError::new("a rated game has no opening. Leave out one of them"));
+            return Err(TextError::new(
+                "a rated game cannot have an opening. Leave out rated or opening",
+            ));
         }
         Ok(())
     }
@@ -180,11 +187,11 @@ impl GameOptions {
         let mut game = Game::new(self.setup);
         for &cell in &self.opening {
             game.play(cell).map_err(|error| {
-                TextError::new(format!("the opening cannot take {cell}: {error}. Name legal moves"))
+                TextError::new(format!("the opening cannot take {cell}: {error}. Give legal moves"))
             })?;
         }
         if game.is_over() {
-            return Err(TextError::new("the opening decides the game. Name fewer moves"));
+            return Err(TextError::new("the opening ends the game. Give fewer moves"));
         }
         Ok(game)
     }

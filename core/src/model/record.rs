@@ -10,27 +10,27 @@ use super::name::Name;
 use super::options::GameOptions;
 use crate::rules::{Cell, Setup};
 
-/// Who plays which game.
+/// A game's id, its players and its rules.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GameHeading {
     /// The game's id.
     pub id: GameId,
-    /// X, then O.
+    /// The players' names, X first.
     pub names: [Name; 2],
-    /// Which game it is.
+    /// The board's size and the rules.
     pub setup: Setup,
 }
 
 /// A finished game, which [`Game::replay`](crate::rules::Game::replay) can replay.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GameRecord {
-    /// Who played what.
+    /// The game's id, its players and its rules.
     pub heading: GameHeading,
     /// Who won and why.
     pub ending: Ending,
     /// Every move, those of an opening included.
     pub moves: Vec<Cell>,
-    /// Whether it changed the players' ratings.
+    /// Whether the game changed the players' ratings.
     pub rated: bool,
 }
 
@@ -42,13 +42,13 @@ pub struct Pool(pub Setup);
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Rating {
-    /// Whose it is.
+    /// The account's name.
     pub name: Name,
-    /// Everyone starts at 1500.
+    /// The rating. Everyone starts at 1500.
     pub points: i64,
-    /// How unsure it is. The true strength is likely within twice this.
+    /// The rating's uncertainty. The true strength is probably within twice this many points.
     pub deviation: i64,
-    /// How many rated games it rests on.
+    /// How many rated games the account has played in this pool.
     pub games: i64,
     /// The kind of game.
     pub pool: Pool,

@@ -11,11 +11,11 @@ use crate::rules::Mark;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Score {
-    /// Worth a point each.
+    /// The games won, worth a point each.
     pub wins: u32,
-    /// Worth half a point each.
+    /// The games drawn, worth half a point each.
     pub draws: u32,
-    /// Forfeits included.
+    /// The games lost, forfeits included.
     pub losses: u32,
 }
 
@@ -23,16 +23,16 @@ pub struct Score {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Standing {
-    /// From 1. Entrants whom the tie-breaks leave level share one.
+    /// The place, counted from 1. Entrants who are level after the tie-breaks share a place.
     pub place: usize,
     /// The entrant.
     pub name: Name,
-    /// Over all their games so far.
+    /// The entrant's wins, draws and losses so far.
     #[cfg_attr(feature = "serde", serde(flatten))]
     pub score: Score,
-    /// The losses that did not come on the board, by their reason.
+    /// How many games the entrant has forfeited, by reason.
     pub forfeits: BTreeMap<Reason, u32>,
-    /// On a ladder, what its places go by.
+    /// On a ladder, the entrant's rating, which decides the place.
     #[cfg_attr(feature = "serde", serde(flatten))]
     pub rating: Option<LadderRating>,
     /// In a Swiss, the entrant's byes and tie-break.
@@ -69,7 +69,7 @@ pub struct LadderRating {
     /// Everyone starts at 1500.
     #[cfg_attr(feature = "serde", serde(rename = "rating"))]
     pub points: i64,
-    /// How unsure it is. The true strength is likely within twice this.
+    /// The rating's uncertainty. The true strength is probably within twice this many points.
     #[cfg_attr(feature = "serde", serde(rename = "rd"))]
     pub deviation: i64,
     /// Whether the deviation is still large.
@@ -78,7 +78,7 @@ pub struct LadderRating {
 }
 
 impl Score {
-    /// Adds a game as `mark`. One that nobody won or drew is a loss.
+    /// Adds a game that was played as `mark`. A game that was neither won nor drawn counts as a loss.
     pub(crate) fn count(&mut self, mark: Mark, verdict: Verdict) {
         match verdict {
             Verdict::Won(winner) if winner == mark => self.wins += 1,
@@ -87,12 +87,12 @@ impl Score {
         }
     }
 
-    /// How many games it counts.
+    /// The number of games.
     pub fn games(self) -> u32 {
         self.wins + self.draws + self.losses
     }
 
-    /// One for a win and a half for a draw.
+    /// The points: one for each win, and a half for each draw.
     pub fn points(self) -> f64 {
         f64::from(self.half_points()) / 2.0
     }

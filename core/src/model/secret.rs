@@ -34,7 +34,7 @@ impl FromStr for Secret {
         if text.is_empty()
             || text.contains(|letter: char| letter.is_whitespace() || letter.is_control())
         {
-            return Err(TextError::new("a key or token is one word"));
+            return Err(TextError::new("a key or a token must be one word"));
         }
         Ok(Secret(text.to_ascii_lowercase()))
     }

@@ -8,23 +8,23 @@ use crate::rules::Setup;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TournamentListing {
-    /// What `ENTER` and `STANDINGS` take.
+    /// The tournament's name, as `ENTER` and `STANDINGS` take it.
     pub name: Name,
-    /// Tells it from earlier tournaments of that name.
+    /// The id, which distinguishes the tournament from earlier tournaments of that name.
     pub id: GameId,
-    /// Such as `swiss` or `ladder`.
+    /// The format, such as `swiss` or `ladder`.
     pub kind: String,
-    /// `open` or `running`.
+    /// The state: `open` or `running`.
     pub state: String,
-    /// How many rows its table has.
+    /// The number of entrants.
     pub entrants: usize,
-    /// What is played.
+    /// The board's size and the rules.
     pub setup: Setup,
     /// Whether only accounts may enter.
     pub needs_accounts: bool,
-    /// Whether you host it.
+    /// Whether you host the tournament.
     pub is_host: bool,
-    /// Whether you are in it.
+    /// Whether you have entered the tournament.
     pub is_entered: bool,
 }
 
@@ -34,16 +34,16 @@ pub struct TournamentListing {
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum EntrantStatus {
-    /// Is in one of its games.
+    /// The entrant is playing a game of the tournament.
     Playing,
-    /// Has asked for a game.
+    /// The entrant has asked for a game.
     Ready,
-    /// Is connected, and has not asked for a game.
+    /// The entrant is connected, and has not asked for a game.
     Idle,
-    /// Is not connected.
+    /// The entrant is not connected.
     Away,
-    /// Has no more games.
+    /// The entrant has no more games.
     Done,
-    /// Has withdrawn, or has been removed.
+    /// The entrant has withdrawn, or has been removed.
     Left,
 }

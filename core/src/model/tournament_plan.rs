@@ -13,18 +13,18 @@ use super::notation::{CellList, check_time_limit, option_words, parse_moves, par
 use super::options::{GameOptions, PlayOptions};
 use crate::rules::Cell;
 
-/// What a tournament is to be. The text form is what follows the name in `HOST`.
+/// A tournament's options. The text form is what follows the name in `HOST`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TournamentPlan {
-    /// What every game is.
+    /// The options of every game.
     pub game: GameOptions,
     /// Who plays whom, and until when.
     pub kind: TournamentKind,
-    /// Each opening is played in turn, from both sides.
+    /// The openings. Each is played in turn, from both sides.
     pub openings: Vec<Vec<Cell>>,
     /// The most games at once.
     pub concurrency: Option<usize>,
-    /// Keeps the tournament and its games off every list.
+    /// A private room, which keeps the tournament and its games off the public lists.
     pub room: Option<Name>,
 }
 
@@ -64,7 +64,7 @@ pub enum FormatPlan {
     RoundRobin,
     /// In each round, entrants with equal scores meet.
     Swiss {
-        /// With none given, the number follows from the field.
+        /// The number of rounds. With `None`, it depends on the number of entrants.
         rounds: Option<usize>,
     },
     /// A seeded bracket.
@@ -92,7 +92,7 @@ impl FormatPlan {
         }
     }
 
-    /// Whether entrants may join after the beginning.
+    /// Whether entrants may join after the tournament has begun.
     pub(crate) fn takes_latecomers(self) -> bool {
         match self {
             FormatPlan::Swiss { .. } => true,
@@ -136,7 +136,7 @@ impl TournamentKind {
 }
 
 impl ScheduledPlan {
-    /// A plan that its host begins, with the usual wait.
+    /// Options for a tournament that its host begins, with the default `wait`.
     #[doc(hidden)]
     pub fn new(format: FormatPlan, games: usize) -> ScheduledPlan {
         ScheduledPlan { format, games, players: None, wait: None, needs_accounts: false }
@@ -174,7 +174,7 @@ impl ScheduledPlan {
         }
         if !self.has_room_for(players) {
             return Err(TextError::new(
-                "a tournament has up to 100000 games. Name fewer games or players",
+                "a tournament has up to 100000 games. Lower games= or players=",
             ));
         }
         Ok(())
@@ -185,8 +185,8 @@ impl ScheduledPlan {
         if self.games.div_ceil(2) < count {
             let games = 2 * count;
             return Err(TextError::new(format!(
-                "{count} openings take games={games}, as each is played from both sides. \
-                 Leave out games, or name fewer openings"
+                "{count} openings need games={games}, because each is played from both sides. \
+                 Leave out games=, or give fewer openings"
             )));
         }
         Ok(())
@@ -199,15 +199,17 @@ impl LadderPlan {
             level.check(game.setup)?;
         }
         if self.think.is_some_and(|time| time > Level::MAX_THINK) {
-            return Err(TextError::new("think is up to 10 seconds"));
+            return Err(TextError::new("think= can be 10 seconds at most"));
         }
         if self.think.is_some() && !self.house.contains(&Level::Hard) {
             return Err(TextError::new(
-                "think is for a ladder with house=hard. For the time of a move, use turn",
+                "think= works only on a ladder with house=hard. To limit the time for a move, use turn=",
             ));
         }
         if self.seed.is_some() && self.house.is_empty() {
-            return Err(TextError::new("seed is for a ladder's house bots. Leave it out"));
+            return Err(TextError::new(
+                "seed= works only on a ladder with house bots. Leave it out",
+            ));
         }
         Ok(())
     }
@@ -240,7 +242,7 @@ impl TournamentPlan {
     pub fn check(&self) -> Result<(), TextError> {
         self.game.check()?;
         if !self.openings.is_empty() && (self.game.rated || !self.game.opening.is_empty()) {
-            return Err(TextError::new("openings goes with neither opening nor rated"));
+            return Err(TextError::new("openings= cannot be combined with opening= or rated"));
         }
         for opening in &self.openings {
             self.game_from(opening).start()?;
@@ -275,7 +277,7 @@ const NOT_FOR_LADDERS: &str =
     "a ladder has no end and waits for nobody. Leave out games, players and wait";
 
 fn parse_house(list: &str) -> Result<Vec<Level>, TextError> {
-    let advice = |_| TextError::new("house names levels, as in house=easy,hard");
+    let advice = |_| TextError::new("house= takes a list of levels, as in house=easy,hard");
     let named: Vec<Level> =
         list.split(',').map(str::parse).collect::<Result<_, _>>().map_err(advice)?;
     Ok(Level::VARIANTS.iter().copied().filter(|level| named.contains(level)).collect())
@@ -285,10 +287,10 @@ fn parse_house(list: &str) -> Result<Vec<Level>, TextError> {
 fn read_format(words: &[String], rounds: Option<usize>) -> Result<Option<FormatPlan>, TextError> {
     let word = words.first().map_or("round-robin", String::as_str);
     let format = match word {
-        _ if words.iter().any(|other| other != word) => Err("name only one format"),
+        _ if words.iter().any(|other| other != word) => Err("give only one format"),
         "swiss" => Ok(Some(FormatPlan::Swiss { rounds })),
         "round-robin" | "knockout" | "ladder" if rounds.is_some() => {
-            Err("rounds is for a Swiss, as in swiss rounds=5")
+            Err("rounds= works only in a Swiss, as in swiss rounds=5")
         }
         "round-robin" => Ok(Some(FormatPlan::RoundRobin)),
         "knockout" => Ok(Some(FormatPlan::Knockout)),
@@ -310,7 +312,7 @@ impl FromStr for TournamentPlan {
             let count = |least: usize, most: usize| {
                 let count = value.parse().ok().filter(|count| (least..=most).contains(count));
                 count.map(Some).ok_or_else(|| {
-                    TextError::new(format!("{key} is a whole number from {least} to {most}"))
+                    TextError::new(format!("{key} must be a whole number from {least} to {most}"))
                 })
             };
             match key.as_str() {
@@ -323,7 +325,7 @@ impl FromStr for TournamentPlan {
                     needs_accounts = match value.to_ascii_lowercase().as_str() {
                         "" | "yes" => true,
                         "no" => false,
-                        _ => return Err(TextError::new("write accounts alone, or leave it out")),
+                        _ => return Err(TextError::new("the option accounts takes no value")),
                     }
                 }
                 "rounds" => rounds = count(1, FormatPlan::MAX_ROUNDS)?,
@@ -339,7 +341,9 @@ impl FromStr for TournamentPlan {
                     house = parse_house(&format!("{},{key}", level_list(&house)))?;
                 }
                 "side" => {
-                    return Err(TextError::new("sides take turns in a tournament. Leave out side"));
+                    return Err(TextError::new(
+                        "players alternate sides in a tournament. Leave out side=",
+                    ));
                 }
                 _ => others.push(format!("{key}={value},")),
             }
@@ -348,7 +352,7 @@ impl FromStr for TournamentPlan {
         let format = read_format(&kinds, rounds)?;
         let is_ladder = format.is_none();
         if !is_ladder && !house.is_empty() {
-            return Err(TextError::new("house bots play on a ladder. Add the word ladder"));
+            return Err(TextError::new("house bots play only on a ladder. Add the word ladder"));
         }
         if is_ladder && (games.is_some() || players.is_some() || wait.is_some()) {
             return Err(TextError::new(NOT_FOR_LADDERS));

@@ -22,7 +22,7 @@ Options, as in size=4x5 k=4 room=den. A size or a ruleset may stand alone:
   side=X or side=O     X moves first
   room=NAME            meet only those who name the same room
   turn=SECONDS         the limit for one move
-  clock=60+1           seconds for the whole game, plus seconds a move
+  clock=60+1           seconds for the whole game, plus seconds for each move
   opening=1,1;0,0      moves that are made before you start
   strict               the first refused move loses
   think=SECONDS        how long BOT hard thinks
@@ -32,24 +32,24 @@ Options, as in size=4x5 k=4 room=den. A size or a ruleset may stand alone:
 
 const MODES: &str = "\
 The modes:
-  human    prose and pictures alone
-  colour   the same, in colour
+  human    only the lines for people
+  colour   the lines for people, in colour
   mixed    lines for programs, and lines for people after a #; the default
-  bot      lines for programs alone
-  display  the same, with more for a program that draws the game
+  bot      only the lines for programs
+  display  the lines for programs, and more for a program that draws the game
 ";
 
 const HOSTING: &str = "\
 Options, besides those that HELP PLAY lists:
-  swiss rounds=N       equal scores meet for N rounds; people may join late
+  swiss rounds=N       N rounds that pair equal scores; players may join late
   knockout             a bracket, seeded in the order of entry
   games=N              how many games each pairing has
-  players=N            it begins by itself with this many entrants
+  players=N            begin as soon as this many players have entered
   wait=SECONDS         how long an entrant may stay away
-  accounts             only accounts enter, so that it outlasts a restart
+  accounts             only accounts may enter, so a restart does not end it
   ladder               no end: accounts come and go, and are rated
-  house=easy,hard      on a ladder, these play whoever would wait
-  openings=1,1/0,0     games start from each of these in turn
+  house=easy,hard      on a ladder, these bots play anyone who has no opponent
+  openings=1,1/0,0     games start from each of these openings in turn
   concurrency=N        the most games at once
 ";
 
@@ -76,7 +76,7 @@ fn overview() -> String {
         }
         line.extend([" ", word]);
     }
-    lines.extend([line, "HELP PLAY, for one, explains PLAY and its options.".into()]);
+    lines.extend([line, "HELP and a command, as in HELP PLAY, explains that command.".into()]);
     lines.join("\n")
 }
 

@@ -20,6 +20,7 @@ pub struct Narrator {
     after_picture: Option<Box<str>>,
     /// To a person, a move taken back is not the end of one game and the start of another.
     is_undoing: bool,
+    has_given_tip: bool,
 }
 
 impl Narrator {
@@ -35,7 +36,14 @@ impl Narrator {
 
         let words = match mode {
             Mode::Bot | Mode::Display => return None,
-            Mode::Mixed => prose::beside(output, self.style)?,
+            Mode::Mixed => {
+                let mut words = prose::beside(output, self.style)?;
+                if let Some(tip) = prose::tip_for(output).filter(|_| !self.has_given_tip) {
+                    words.insert_str(0, tip);
+                    self.has_given_tip = true;
+                }
+                words
+            }
             Mode::Human => prose::instead_of(output, self.style)?,
             Mode::Colour => coloured(output, prose::instead_of(output, self.style)?),
         };

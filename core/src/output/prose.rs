@@ -39,11 +39,11 @@ pub fn instead_of(output: &Output, style: Option<Style>) -> Option<String> {
 fn of_note(note: &Note, style: Option<Style>) -> Option<String> {
     Some(match note {
         Note::Welcome { pairs_by_itself } => format!(
-            "{} Try also BOT, HELP, and MODE human for plain words.",
+            "{} You can also type BOT, HELP or MODE human.",
             if *pairs_by_itself { "Finding you an opponent." } else { "PLAY finds an opponent." }
         ),
         Note::Waiting { room: None } => {
-            "Nobody else is waiting. BOT plays the computer; or open a second terminal.".into()
+            "Nobody else is here. Type BOT to play the computer, or wait for a player.".into()
         }
         Note::Waiting { room: Some(room) } => format!(
             "Waiting for a friend, or a second terminal, to type PLAY room={room}\n\
@@ -81,18 +81,17 @@ fn of_note(note: &Note, style: Option<Style>) -> Option<String> {
         Note::Entered { tournament, outlook } => {
             let news = match outlook {
                 Outlook::Begin | Outlook::Game => "Waiting for your next game in",
-                Outlook::Bye => "You have a bye, whose games count as drawn, in this round of",
+                Outlook::Bye => "You have a bye, which counts as drawn games, in this round of",
                 Outlook::NextRound => "Waiting for the next round of",
                 Outlook::End => "You have no more games. Waiting for the end of",
             };
             format!("{news} {tournament}. STANDINGS {tournament} shows the table.")
         }
         Note::NextTournamentGame => {
-            "Type AGAIN, or y, for your next game. If you keep the others waiting, you forfeit."
-                .into()
+            "Type y for your next game. If you keep the others waiting, you forfeit.".into()
         }
         Note::Forfeited { tournament, may_return: true } => format!(
-            "You were away, and have forfeited this round of {tournament}. Type AGAIN to be paired in the next."
+            "You were away, and have forfeited this round of {tournament}. Type AGAIN to play in the next round."
         ),
         Note::Forfeited { tournament, may_return: false } => {
             format!("You were away, and have forfeited your remaining games in {tournament}.")
@@ -114,9 +113,9 @@ fn beside_event(event: &Event) -> Option<String> {
     match event {
         Event::Start(start) => Some(opening_words(start)),
         Event::Result(result) => Some(closing_words(result)),
-        Event::Away(mark) => {
-            Some(format!("{mark} has lost the connection, and loses if not back in time to move."))
-        }
+        Event::Away(mark) => Some(format!(
+            "{mark} is disconnected, and loses if they do not return before their time runs out."
+        )),
         Event::Back(mark) => Some(format!("{mark} is back.")),
         Event::Finished { name, removed: true, .. } => {
             Some(format!("The host has removed you from {name}."))
@@ -132,20 +131,21 @@ fn beside_event(event: &Event) -> Option<String> {
 fn beside_reply(reply: &Reply) -> Option<String> {
     match reply {
         Reply::Registered(account) => Some(format!(
-            "Keep this, as it is shown only once. Next time, type:\nLOGIN {} {}",
+            "Keep this key, because it is shown only once. To log in next time, type:\nLOGIN {} {}",
             account.0,
             account.1.reveal()
         )),
-        Reply::Standings(table) if table.0.is_paused => {
-            Some("The server has restarted, and this waits until an entrant logs in.".into())
-        }
+        Reply::Standings(table) if table.0.is_paused => Some(
+            "The server has restarted. The tournament continues when an entrant logs in.".into(),
+        ),
         Reply::Standings(table) if table.0.end_cause == Some(EndCause::Restart) => {
             Some("The server restarted, which ended this tournament because it had guests.".into())
         }
         Reply::Done(Verb::Undo) => Some("Your last move is taken back.".into()),
-        Reply::Token(token) => {
-            Some(format!("If your link drops, connect again and type:\nRESUME {}", token.reveal()))
-        }
+        Reply::Token(token) => Some(format!(
+            "If you lose the connection, connect again and type:\nRESUME {}",
+            token.reveal()
+        )),
         _ => None,
     }
 }
@@ -202,9 +202,9 @@ fn instead_of_event(event: &Event) -> Option<String> {
 fn instead_of_reply(reply: &Reply) -> Option<String> {
     Some(match reply {
         Reply::Done(Verb::Leave) => "You have left. PLAY or BOT starts a game.".into(),
-        Reply::Done(Verb::Begin) => "It has begun.".into(),
+        Reply::Done(Verb::Begin) => "The tournament has begun.".into(),
         Reply::Done(Verb::Remove) => "That entrant is removed.".into(),
-        Reply::Done(Verb::End) => "It is ended.".into(),
+        Reply::Done(Verb::End) => "The tournament has ended.".into(),
         Reply::Done(Verb::Withdraw) => "You have withdrawn. PLAY or BOT starts a game.".into(),
         Reply::Done(Verb::Rating | Verb::Top | Verb::History | Verb::Tournaments) => {
             "That is all.".into()
@@ -212,9 +212,9 @@ fn instead_of_reply(reply: &Reply) -> Option<String> {
         Reply::Done(_) | Reply::Registered(_) | Reply::Token(_) => return beside_reply(reply),
         Reply::Named(_, name) => format!("You are now {name}."),
         Reply::Mode(Mode::Human) => {
-            "Prose and pictures only. MODE colour adds colour; MODE mixed goes back.".into()
+            "The lines for programs are now hidden. MODE colour adds colour.".into()
         }
-        Reply::Mode(_) => "Prose and pictures, in colour. MODE human takes it away.".into(),
+        Reply::Mode(_) => "Colour is on. MODE human turns it off.".into(),
         Reply::Style(style) => format!("The board is drawn in the {style} style."),
         Reply::Pong(word) => format!("Pong {word}"),
         Reply::Hint(BestMove { cell, worth: Worth::Estimated(_) }) => format!("Try {cell}."),
@@ -266,6 +266,12 @@ fn goodbye(farewell: Farewell) -> &'static str {
     }
 }
 
+/// The tip for a person who is about to be prompted under a long line of legal moves.
+pub fn tip_for(output: &Output) -> Option<&'static str> {
+    matches!(output, Output::Note(Note::YourMove { game, .. }) if game.setup().restricts_moves())
+        .then_some("Type MODE human to hide the long line of legal moves.\n")
+}
+
 fn style_of(game: &Game, chosen: Option<Style>) -> Style {
     chosen.unwrap_or(Style::for_size(game.setup().size()))
 }
@@ -298,7 +304,7 @@ fn opening_words(start: &Start) -> String {
 fn closing_words(result: &GameResult) -> String {
     let rating = match (result.rating, &result.unsaved) {
         (Some(points), _) => format!(" Your rating is {points}."),
-        (_, Some(cause)) => format!(" It could not be saved ({cause}), so it is not rated."),
+        (_, Some(cause)) => format!(" The game could not be saved ({cause}), so it is not rated."),
         _ => String::new(),
     };
     let when = if result.missed { "Your last game ended before this connection. " } else { "" };

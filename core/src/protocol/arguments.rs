@@ -26,7 +26,7 @@ type Reading = Result<Command, ArgumentError>;
 pub fn read(verb: Verb, text: &str) -> Result<Command, Refusal> {
     read_command(verb, text).map_err(|error| {
         let text = match error {
-            ArgumentError::Shape => format!("Type {}.", verb.usage()),
+            ArgumentError::Shape => format!("The usage is: {}.", verb.usage()),
             ArgumentError::Value(error) => format!("{error}."),
         };
         Refusal::new(ErrorCode::BadArgument, text)
@@ -118,7 +118,7 @@ fn read_bot(text: &str) -> Reading {
             let levels: Vec<_> = Level::VARIANTS.iter().map(Level::to_string).collect();
             let (word, levels) = (excerpt(first), levels.join(", "));
             let advice = format!(
-                "\"{word}\" is no level. Use one of {levels}, or an option such as rules=ultimate"
+                "\"{word}\" is not a level. Use one of {levels}, or an option such as rules=ultimate"
             );
             Err(TextError::new(advice).into())
         }
@@ -144,10 +144,11 @@ fn read_ping(text: &str) -> Reading {
 
 fn read_help(text: &str) -> Reading {
     match Verb::named(text) {
-        None if !text.is_empty() => {
-            Err(TextError::new(format!("\"{}\" is no command. Type HELP alone", excerpt(text)))
-                .into())
-        }
+        None if !text.is_empty() => Err(TextError::new(format!(
+            "\"{}\" is not a command. HELP alone lists the commands",
+            excerpt(text)
+        ))
+        .into()),
         topic => Ok(Command::Help(topic)),
     }
 }

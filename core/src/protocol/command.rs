@@ -11,17 +11,17 @@ use crate::rules::{Cell, Size};
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[non_exhaustive]
 pub enum Mode {
-    /// Machine lines, and lines for people after a `#`.
+    /// The lines for programs, and the lines for people after a `#`.
     #[default]
     Mixed,
-    /// Machine lines alone.
+    /// Only the lines for programs.
     Bot,
-    /// Prose and pictures alone.
+    /// Only the lines for people: sentences and pictures of the board.
     Human,
     /// As [`Mode::Human`], with a terminal's colours.
     #[strum(to_string = "colour", serialize = "color")]
     Colour,
-    /// Machine lines, with more of them for a program that draws the game.
+    /// The lines for programs, with extra lines for a program that draws the game.
     Display,
 }
 
@@ -29,14 +29,14 @@ pub enum Mode {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Target {
-    /// A row and a column, from 0.
+    /// A row and a column, counted from 0.
     RowCol(i64, i64),
-    /// A number, from 1 in reading order.
+    /// A cell's number, counted from 1 in reading order.
     Number(i64),
 }
 
 impl Target {
-    /// The cell on a board of this `size`, or `None` if it is off it.
+    /// The cell on a board of this `size`, or `None` if the target is off that board.
     pub fn on(self, size: Size) -> Option<Cell> {
         match self {
             Target::RowCol(row, col) => Some(Cell::new(row.try_into().ok()?, col.try_into().ok()?))
@@ -74,13 +74,13 @@ pub enum Command {
     Solo(Box<PlayOptions>),
     /// Repeats the last choice of game.
     Again,
-    /// Gives up the game. A bridge may name the fault for which its program cannot go on.
+    /// Gives up the game. A client that relays for a failed program may give the reason.
     Resign(Option<Reason>),
     /// Takes a name.
     Name(Name),
     /// Picks which lines are sent.
     Mode(Mode),
-    /// Hangs up.
+    /// Closes the connection.
     Quit,
     /// Asks for a good move.
     Hint,
@@ -90,7 +90,7 @@ pub enum Command {
     Board,
     /// Asks for the last result.
     Result,
-    /// Picks the picture.
+    /// Picks how the board is drawn.
     Style(Style),
     /// Asks for the server's counts.
     Stats,
@@ -100,15 +100,15 @@ pub enum Command {
     Help(Option<Verb>),
     /// Makes an account and logs in to it.
     Register(Name),
-    /// Logs in, taking back any seat of that account.
+    /// Logs in, and returns to the account's running game if it has one.
     Login(Name, Secret),
     /// Asks for a token with which a guest can come back.
     Token,
-    /// Takes a guest's seat back.
+    /// Returns to a guest's name and running game, by the guest's token.
     Resume(Secret),
     /// Asks for an account's ratings.
     Rating(Option<Name>),
-    /// Asks for the best in a pool.
+    /// Asks for the highest ratings in a pool.
     Top(Pool),
     /// Asks for a player's latest games.
     History(Option<Name>),
@@ -134,7 +134,7 @@ pub enum Command {
     Withdraw(Name),
     /// Asks for the unfinished tournaments.
     Tournaments,
-    /// Takes an entrant, who is named second, out of a tournament that you host.
+    /// Takes an entrant out of a tournament that you host. The tournament's name comes first.
     Remove(Name, Name),
 }
 

@@ -9,7 +9,7 @@ use crate::model::{
 };
 use crate::rules::{Board, Cell, Mark, Setup};
 
-/// One machine line from the server. `protocol.md` describes each.
+/// One line from the server to a program. `protocol.md` describes each line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Event {
@@ -33,7 +33,7 @@ pub enum Event {
     Result(Box<GameResult>),
     /// The player of this mark has lost their connection, and may come back.
     Away(Mark),
-    /// They have come back.
+    /// The player of this mark has reconnected.
     Back(Mark),
     /// A running game.
     Game(Box<GameHeading>),
@@ -48,13 +48,13 @@ pub enum Event {
     /// Your tournament is over.
     #[non_exhaustive]
     Finished {
-        /// Its name.
+        /// The tournament's name.
         name: Name,
-        /// Your place in it, which is 0 if no game has counted.
+        /// Your final place, which is 0 if no game has counted.
         place: usize,
-        /// Whether it ended before this connection logged in.
+        /// Whether the tournament ended before this connection logged in.
         missed: bool,
-        /// Whether it is over only for you, because its host has removed you.
+        /// Whether the tournament is over only for you, because its host has removed you.
         removed: bool,
     },
     /// The server is about to close the connection.
@@ -79,15 +79,15 @@ pub enum Side {
 pub struct Start {
     /// The game's id.
     pub game: GameId,
-    /// What you play.
+    /// The side that you play.
     pub side: Side,
-    /// Whom you play.
+    /// Your opponent's name.
     pub opponent: Name,
-    /// Which game it is.
+    /// The board's size and the rules.
     pub setup: Setup,
     /// The moves already made.
     pub moves: Vec<Cell>,
-    /// Whether you are taking a seat back.
+    /// Whether you are returning to a game that had already started.
     pub resumed: bool,
 }
 
@@ -101,7 +101,7 @@ pub struct Turn {
     pub time: Duration,
     /// The time left for the whole game, if it has a clock.
     pub left: Option<Duration>,
-    /// The legal moves, where not every free cell is one.
+    /// The legal moves. They are listed only under rules that forbid some free cells, such as ultimate.
     pub legal: Option<Vec<Cell>>,
 }
 
@@ -137,17 +137,17 @@ impl Standpoint {
 pub struct GameResult {
     /// Who won and why.
     pub ending: Ending,
-    /// What that means for you.
+    /// Whether you won, lost or drew.
     pub you: Standpoint,
     /// The game's id.
     pub game: GameId,
-    /// The line that ended it, which is empty if none did.
+    /// The cells of the line that ended the game. The list is empty if no line did.
     pub line: Vec<Cell>,
     /// Your new rating, if the game was rated.
     pub rating: Option<i64>,
     /// Why the game could not be saved, and so is not rated, if that is the case.
     pub unsaved: Option<String>,
-    /// Whether the game ended before this connection took its seat.
+    /// Whether the game ended before this connection logged in or resumed.
     pub missed: bool,
 }
 
@@ -168,7 +168,7 @@ pub enum Farewell {
     Replaced,
     /// The server is stopping.
     Shutdown,
-    /// You spoke HTTP.
+    /// Your first line was an HTTP request.
     WrongProtocol,
     /// A later server gave a goodbye that this version does not know.
     Unknown,

@@ -1,6 +1,6 @@
-//! The wire's vocabulary, with no I/O: [`Command`]s go in and [`Event`]s come out.
+//! The protocol's lines as types, with no I/O. A client sends [`Command`]s and receives [`Event`]s.
 //!
-//! Both read from a line with `parse` and print as one with `to_string`.
+//! Read either type from a line with `parse`, and print it as a line with `to_string`.
 //!
 //! ```
 //! use noughts::protocol::{Command, Event};
@@ -28,8 +28,8 @@ pub use refusal::{ErrorCode, Refusal};
 pub use request::Request;
 pub(crate) use tracker::Tracker;
 
-/// The number in the greeting.
+/// The protocol's version, which the greeting gives.
 pub const VERSION: u32 = 1;
 
-/// The most bytes that a command may have, the line end aside.
+/// The most bytes that a command may have, not counting the line end.
 pub const MAX_LINE_BYTES: usize = 512;

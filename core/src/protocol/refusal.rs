@@ -19,7 +19,7 @@ use std::fmt;
 #[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum ErrorCode {
-    /// What follows the command's word is wrong.
+    /// The command's arguments are wrong.
     BadArgument,
     /// The command needs a game, and there is none.
     NoGame,
@@ -31,9 +31,9 @@ pub enum ErrorCode {
     Occupied,
     /// The cell's small board is not in play.
     WrongBoard,
-    /// The first word is no command.
+    /// The first word is not a command.
     UnknownCommand,
-    /// The line is past the limit.
+    /// The line is longer than the limit.
     TooLong,
     /// The line is not plain UTF-8 text.
     Encoding,
@@ -45,7 +45,7 @@ pub enum ErrorCode {
     NameTaken,
     /// You may not do that.
     Denied,
-    /// Nothing goes by that name.
+    /// Nothing has that name or id.
     NotFound,
     /// A stated limit has been reached.
     Limit,
@@ -65,7 +65,7 @@ impl strum::VariantArray for ErrorCode {
     ];
 }
 
-/// Why a command was refused. It changed nothing.
+/// Why a command was refused. A refused command changes nothing.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub struct Refusal {

@@ -19,16 +19,16 @@ impl FromStr for Command {
     }
 }
 
-/// Whatever a connection puts to the hub.
+/// One input from a connection.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Request {
     /// A command that was understood.
     Command(Command),
-    /// A bare yes, which means something only after a result.
+    /// `y` or `yes`, which after a result means `AGAIN`.
     Yes,
-    /// A bare no, likewise.
+    /// `n` or `no`, which after a result means `QUIT`.
     No,
-    /// A line that is no command, with its verb if that much was right.
+    /// A line that is not a valid command. It has a verb if its first word was valid.
     Malformed(Option<Verb>, Refusal),
     /// The first line of an HTTP request, from a browser at the wrong port.
     Http,
@@ -37,7 +37,7 @@ pub enum Request {
 }
 
 impl Request {
-    /// The command that it is or was meant to be, if that is known.
+    /// The verb of the command that the client sent or tried to send, if that is known.
     pub fn verb(&self) -> Option<Verb> {
         match self {
             Request::Command(command) => Some(command.verb()),
@@ -48,31 +48,32 @@ impl Request {
         }
     }
 
-    /// Whether it gets an `OK` or an `ERR`.
+    /// Whether the request is answered with `OK` or `ERR`.
     pub fn is_answered(&self) -> bool {
         !matches!(self, Request::Http | Request::EndOfInput)
     }
 
-    /// Reads a line as a transport has framed it, without its end.
+    /// Reads the bytes of one line, without the line end.
     pub fn from_bytes(line: &[u8]) -> Option<Request> {
         let refuse = |code, text: &str| Some(Request::Malformed(None, Refusal::new(code, text)));
         if line.len() > MAX_LINE_BYTES {
             return refuse(
                 ErrorCode::TooLong,
-                "A line holds up to 512 bytes. Send one command a line.",
+                "The line is longer than 512 bytes. Send one command on each line.",
             );
         }
         match str::from_utf8(line) {
             Ok(text) if !text.contains(|letter: char| letter.is_control() && letter != '\t') => {
                 Request::read(text)
             }
-            _ => {
-                refuse(ErrorCode::Encoding, "Send plain text as UTF-8, with no control characters.")
-            }
+            _ => refuse(
+                ErrorCode::Encoding,
+                "The line is not plain text. Send UTF-8, with no control characters.",
+            ),
         }
     }
 
-    /// Reads a line of text. An empty line and a comment are no request.
+    /// Reads a line of text. Returns `None` for an empty line or a comment.
     pub fn read(line: &str) -> Option<Request> {
         let line = line.trim();
         let first = line.chars().next().filter(|&first| first != '#')?;
@@ -96,10 +97,10 @@ fn unknown_command(word: &str) -> Refusal {
     let shown = excerpt(word);
     let text = match Verb::nearest_to(word) {
         _ if word.parse::<Mode>().is_ok() => {
-            format!("\"{shown}\" is no command. Try MODE {shown}.")
+            format!("\"{shown}\" is not a command. Try MODE {shown}.")
         }
-        Some(verb) => format!("\"{shown}\" is no command. Did you mean {verb}? HELP lists them."),
-        None => format!("\"{shown}\" is no command. Type a move, such as 1 1, or HELP."),
+        Some(verb) => format!("\"{shown}\" is not a command. Did you mean {verb}?"),
+        None => format!("\"{shown}\" is not a command."),
     };
     Refusal::new(ErrorCode::UnknownCommand, text)
 }

@@ -9,15 +9,15 @@ impl Verb {
     #[rustfmt::skip]
     fn usage_and_summary(self) -> (&'static str, &'static str) {
         match self {
-            Verb::Move => ("MOVE row col", "Take a cell. Just 1 1 will do, or its number: 5."),
-            Verb::Bot => ("BOT [level] [options]", "Play the house: random, easy, medium, hard or perfect."),
+            Verb::Move => ("MOVE row col", "Take a cell. You can type just 1 1, or just 5."),
+            Verb::Bot => ("BOT [level] [options]", "Play the computer: random, easy, medium, hard, perfect"),
             Verb::Play => ("PLAY [options]", "Play somebody else. PLAY room=den meets a friend."),
             Verb::Solo => ("SOLO [options]", "Play both sides at this keyboard."),
-            Verb::Again => ("AGAIN", "Play the same game again."),
+            Verb::Again => ("AGAIN", "Play another game of the same kind."),
             Verb::Resign => ("RESIGN", "Give up this game."),
             Verb::Name => ("NAME name", "Choose what others call you."),
             Verb::Mode => ("MODE name", "MODE human hides the lines meant for programs."),
-            Verb::Quit => ("QUIT", "Hang up."),
+            Verb::Quit => ("QUIT", "Disconnect."),
             Verb::Hint => ("HINT", "Ask for a good move, in a BOT or SOLO game."),
             Verb::Leave => ("LEAVE", "Stop waiting or watching. In a game, resign."),
             Verb::Board => ("BOARD", "Show the board of this game, or of your last."),
@@ -27,11 +27,11 @@ impl Verb {
             Verb::Ping => ("PING [word]", "Check that the server answers."),
             Verb::Help => ("HELP [command]", "List the commands, or explain one."),
             Verb::Register => ("REGISTER name", "Make an account, for rated games. Keep the key that you are sent."),
-            Verb::Login => ("LOGIN name key", "Log in, and take back your game if one is running."),
-            Verb::Token => ("TOKEN", "Get a token with which to come back if your link drops."),
-            Verb::Resume => ("RESUME token", "Take your seat back."),
+            Verb::Login => ("LOGIN name key", "Log in, and return to your game if you have one running."),
+            Verb::Token => ("TOKEN", "Get a token that lets you return to your game after a lost connection."),
+            Verb::Resume => ("RESUME token", "Return to your game with the token that TOKEN gave you."),
             Verb::Rating => ("RATING [name]", "Show your ratings, or another account's."),
-            Verb::Top => ("TOP [pool]", "Show the best at a kind of game, as in TOP size=4."),
+            Verb::Top => ("TOP [pool]", "Show the best-rated players of a kind of game, as in TOP size=4."),
             Verb::History => ("HISTORY [name]", "List your latest games, or another player's."),
             Verb::Record => ("RECORD game [room=NAME]", "Show a finished game, with its moves."),
             Verb::Games => ("GAMES", "List the newest running games."),
@@ -39,7 +39,7 @@ impl Verb {
             Verb::Host => ("HOST name [options]", "Open a round robin, or add swiss, knockout or ladder."),
             Verb::Enter => ("ENTER name", "Join a tournament. After each game, AGAIN asks for the next."),
             Verb::Begin => ("BEGIN name", "Start the tournament that you host."),
-            Verb::Standings => ("STANDINGS name [id=ID]", "Show a tournament's table: the newest of that name, or that id's."),
+            Verb::Standings => ("STANDINGS name [id=ID]", "Show a tournament's table. id= picks an older tournament of that name."),
             Verb::End => ("END name", "Stop the tournament that you host. Its running games are called off."),
             Verb::Withdraw => ("WITHDRAW name", "Leave a tournament, and forfeit the games that you have left."),
             Verb::Tournaments => ("TOURNAMENTS", "List the tournaments that are open or running."),
@@ -72,7 +72,7 @@ impl Verb {
         word.parse().ok()
     }
 
-    /// The verb that `word` is one slip of the fingers from.
+    /// The verb that differs from `word` by one typing error.
     pub(super) fn nearest_to(word: &str) -> Option<Verb> {
         let word = word.to_ascii_uppercase();
         let is_near = |name: &str| {

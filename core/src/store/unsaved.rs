@@ -18,7 +18,10 @@ pub struct Unsaved {
 impl fmt::Display for Unsaved {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Unsaved { lost_games, journaled_games, running_games, tournaments, .. } = self;
-        write!(f, "the database could not be written before shutdown. Finished games lost: {lost_games}.")?;
+        write!(
+            f,
+            "the database could not be written before shutdown. Finished games lost: {lost_games}."
+        )?;
         if journaled_games + self.journaled_tournaments > 0 {
             write!(
                 f,

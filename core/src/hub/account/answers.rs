@@ -37,7 +37,7 @@ impl Accounts {
             Ok(answer) => pass_on(context, player, answer),
             Err(cause) => refuse(
                 ErrorCode::Unavailable,
-                format!("The store is failing ({cause}). Try again later."),
+                format!("The server's database is failing ({cause}). Try again later."),
             ),
         };
         handled.unwrap_or_else(|refusal| {
@@ -60,7 +60,7 @@ fn pass_on(
             return refuse(
                 ErrorCode::NameTaken,
                 format!(
-                    "{name} is registered, or was until the operator removed it. LOGIN, or pick another name."
+                    "The name {name} is taken, or belonged to a removed account. LOGIN, or pick another name."
                 ),
             );
         }
@@ -119,7 +119,7 @@ fn count_failed_login(context: &mut Context, player: PlayerId) -> Refusal {
     if let Some(connection) = context.players[player].connection_mut() {
         connection.failed_logins = connection.failed_logins.saturating_add(1);
         if connection.failed_logins > FREE_FAILED_LOGINS {
-            let text = "Too many wrong names or keys, so each try is slowed. Check both.";
+            let text = "Too many logins have failed, so each one is now delayed. Check the name and the key.";
             return Refusal::new(ErrorCode::Limit, text);
         }
     }

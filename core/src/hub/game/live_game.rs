@@ -401,7 +401,7 @@ impl LiveGame {
             MoveError::OffBoard => {
                 let (last_row, last_col, last) = (size.rows() - 1, size.cols() - 1, size.area());
                 let text = format!(
-                    "Type a row 0-{last_row} and a column 0-{last_col}, or a number 1-{last}."
+                    "That is off the board. Type a row 0-{last_row} and a column 0-{last_col}, or a number 1-{last}."
                 );
                 (ErrorCode::OutOfRange, text)
             }
@@ -411,7 +411,10 @@ impl LiveGame {
             ),
             MoveError::WrongBoard => (
                 ErrorCode::WrongBoard,
-                format!("Not in play. Choose from legal=, such as {}.", example()),
+                format!(
+                    "That small board is not in play. Take a legal cell, such as {}.",
+                    example()
+                ),
             ),
         };
         Refusal::new(code, text)

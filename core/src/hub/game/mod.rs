@@ -207,7 +207,7 @@ impl Games {
         // A room's game is as good as not there, and choosing to watch one's own would call it off.
         let is_open = self.get(id).is_some_and(|game| game.room().is_none() || game.room() == room);
         if !is_open || context.players[player].running_game() == Some(id) {
-            let text = "No such game is running. GAMES lists them; in a room, add room=NAME.";
+            let text = "No running game has that id. GAMES lists the games. For a game in a room, add room=NAME.";
             return refuse(ErrorCode::NotFound, text);
         }
         Ok(())

@@ -62,10 +62,7 @@ impl Games {
     pub fn ask_for_hint(&self, context: &mut Context, player: PlayerId) -> Handled {
         let game = self.game_of(context, player).ok_or_else(no_game)?;
         if !game.is_practice() {
-            return refuse(
-                ErrorCode::Denied,
-                "Hints are for BOT and SOLO games. Type your own move.",
-            );
+            return refuse(ErrorCode::Denied, "HINT works only in BOT and SOLO games.");
         }
         let is_solvable = Level::Perfect.check(game.position().setup()).is_ok();
         let level = if is_solvable { Level::Perfect } else { Level::Hard };
@@ -79,7 +76,7 @@ impl Games {
     pub fn undo(&mut self, context: &mut Context, player: PlayerId) -> Handled {
         let game = self.game_of(context, player).ok_or_else(no_game)?;
         if !game.is_practice() {
-            return refuse(ErrorCode::Denied, "UNDO is for BOT and SOLO games. This move stands.");
+            return refuse(ErrorCode::Denied, "UNDO works only in BOT and SOLO games.");
         }
         context.ensure_open()?;
         let Some(position) = game.before_last_move_of(player) else {

@@ -56,7 +56,7 @@ impl Matchmaker {
         }
 
         if choice.options.think.is_some() && !matches!(choice.opponent, Against::House(_)) {
-            let text = "think is how long BOT hard thinks. For the time of a move, use turn.";
+            let text = "think= works only with BOT. To limit the time for a move, use turn=.";
             return refuse(ErrorCode::BadArgument, text);
         }
 

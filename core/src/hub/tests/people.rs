@@ -131,3 +131,35 @@ fn a_display_sees_a_clock_stand_still_until_its_player_is_back() {
     hub.log_in("ann");
     assert_eq!(hub.screen(ben), "BACK X\nSTATUS X ms=60000 left=60000,60000 rated=yes\n");
 }
+
+#[test]
+fn a_line_that_is_not_understood_during_a_game_is_answered_with_how_to_move() {
+    let (mut hub, [id]) = guests();
+    hub.send(id, "a1");
+    assert!(hub.last(id, "ERR unknown-command").ends_with("HELP lists the commands."));
+
+    hub.send(id, "SOLO strict opening=0,0");
+    for line in ["a1", "b 2", "top left", "Bottom right", "centre", "o", "no", "play 1 1", "x 1 1"]
+    {
+        hub.read(id);
+        hub.send(id, line);
+        let lines = hub.read(id);
+        let [answer] = &lines[..] else { panic!("{line} got {lines:?}") };
+        assert!(answer.starts_with("ERR ") && !answer.contains("pool"), "{answer}");
+        assert!(answer.ends_with("To move, type a row and a column, such as 0 1."), "{answer}");
+    }
+}
+
+#[test]
+fn the_first_prompt_of_ultimate_says_how_to_hide_the_legal_moves() {
+    let (mut hub, [mixed, human]) = guests();
+    hub.send(mixed, "SOLO");
+    assert!(!hub.screen(mixed).contains("legal moves"));
+    hub.send(mixed, "RESIGN\nSOLO ultimate");
+    assert_has(&hub.screen(mixed), &["Type MODE human to hide the long line of legal moves."]);
+    hub.send(mixed, "4 4");
+    assert!(!hub.screen(mixed).contains("MODE human"));
+
+    hub.send(human, "MODE human\nSOLO ultimate");
+    assert!(!hub.screen(human).contains("legal"));
+}

@@ -16,7 +16,7 @@ pub fn ensure_admits(
     if !plan.has_room_for(record.results.entrants().len() + 1) {
         return refuse(
             ErrorCode::Limit,
-            "It is full: up to 200 entrants and 100000 games. HOST another.",
+            "The tournament is full. The limits are 200 entrants and 100000 games. HOST another.",
         );
     }
     if record.plan.game.rated {
@@ -31,7 +31,7 @@ pub fn ensure_account(context: &Context, player: PlayerId) -> Handled {
     if context.players[player].account().is_none() {
         return refuse(
             ErrorCode::Denied,
-            "This tournament is for accounts. Type LOGIN, or REGISTER and a name.",
+            "This tournament needs an account. Type LOGIN name key, or REGISTER name.",
         );
     }
     Ok(())
@@ -48,17 +48,17 @@ pub fn ensure_admits_late(
     let player = &context.players[player];
     let is_name_taken = record.results.entrants().contains(player.name());
     let text = if !plan.format.takes_latecomers() {
-        "It has begun, and takes no more entrants. An entrant comes back with LOGIN or RESUME."
+        "The tournament has begun, and takes no more entrants. If you entered earlier, use LOGIN or RESUME."
     } else if has_withdrawn || (is_name_taken && player.account().is_some()) {
-        "You have withdrawn or been removed, and cannot enter again. STANDINGS shows how it goes."
+        "You have withdrawn or been removed, and cannot enter again. STANDINGS shows the table."
     } else if !format_of(plan).has_next_stage(&record.results) {
-        "Its last round has begun. STANDINGS shows how it goes."
+        "The tournament's last round has begun. STANDINGS shows the table."
     } else if is_name_taken {
-        let text = "An entrant has that name. Come back with RESUME, or take another NAME.";
+        let text = "An entrant already has your name. If that is you, use RESUME. If not, take another NAME.";
         return refuse(ErrorCode::NameTaken, text);
     } else if context.settings.has_store && record.is_durable() && player.account().is_none() {
         // With a guest in it, a restart would abandon the tournament.
-        "All its entrants have accounts, so that it outlasts a restart. LOGIN or REGISTER first."
+        "All the entrants have accounts, so you need one too. LOGIN or REGISTER first."
     } else {
         return Ok(());
     };

@@ -139,7 +139,7 @@ impl LiveLadder {
         let rows = &record.ladder.rows;
         let has_row = rows.len() < MAX_ROWS || rows.contains_key(context.players[player].name());
         if !has_row || self.present.len() >= TournamentPlan::MAX_ENTRANTS {
-            let text = "It is full: up to 200 entrants at once, and 1000 in all. Try later, or HOST another.";
+            let text = "The ladder is full. The limits are 200 entrants at once, and 1000 in all. Try later, or HOST another.";
             return refuse(ErrorCode::Limit, text);
         }
         Ok(())

@@ -36,7 +36,7 @@ pub struct Tournaments {
 }
 
 fn no_such_tournament() -> Refusal {
-    let text = "No such tournament is under way. HOST opens one, and PLAY finds a game.";
+    let text = "No open or running tournament has that name. TOURNAMENTS lists them, and PLAY finds a game.";
     Refusal::new(ErrorCode::NotFound, text)
 }
 
@@ -125,7 +125,9 @@ impl Tournaments {
         if self.named(&name).is_ok_and(|namesake| !namesake.is_ending()) {
             return refuse(
                 ErrorCode::NameTaken,
-                format!("{name} is open or under way. ENTER it, or pick another name."),
+                format!(
+                    "The tournament {name} is already open or running. ENTER it, or pick another name."
+                ),
             );
         }
         let host_address =
@@ -238,7 +240,7 @@ impl Tournaments {
         if context.players[player].tournament() != Some(tournament.record().id) {
             return refuse(
                 ErrorCode::Denied,
-                "You are not in it. If you entered on another connection, LOGIN or RESUME first.",
+                "You are not in that tournament. If you entered on another connection, LOGIN or RESUME first.",
             );
         }
         tournament.let_go(context, player, Reason::Resign);
@@ -255,17 +257,23 @@ impl Tournaments {
         if !tournament.is_hosted_by(&Host::of(context, player)) {
             return refuse(
                 ErrorCode::Denied,
-                "Only its host begins a tournament. ENTER it, and wait.",
+                "Only the host can begin a tournament. ENTER it, and wait.",
             );
         }
         if tournament.is_ending() {
             return Err(no_such_tournament());
         }
         if !tournament.is_open() {
-            return refuse(ErrorCode::Denied, "It has begun already. STANDINGS shows how it goes.");
+            return refuse(
+                ErrorCode::Denied,
+                "The tournament has already begun. STANDINGS shows the table.",
+            );
         }
         if tournament.record().results.entrants().len() < 2 {
-            return refuse(ErrorCode::Denied, "It needs two entrants. Wait for them to ENTER.");
+            return refuse(
+                ErrorCode::Denied,
+                "A tournament needs two entrants. Wait for them to ENTER.",
+            );
         }
         tournament.begin(context);
         tournament.accept(context, player, Reply::Done(Verb::Begin));
@@ -277,7 +285,7 @@ impl Tournaments {
         if !tournament.is_hosted_by(&Host::of(context, player)) {
             return refuse(
                 ErrorCode::Denied,
-                "Only its host, or the operator, ends a tournament. An entrant may WITHDRAW.",
+                "Only the host or the server's operator can end a tournament. An entrant may WITHDRAW.",
             );
         }
         tournament.end(context, EndCause::Ended);
@@ -297,7 +305,7 @@ impl Tournaments {
         if !tournament.is_hosted_by(&Host::of(context, player)) {
             return refuse(
                 ErrorCode::Denied,
-                "Only its host removes an entrant. An entrant may WITHDRAW.",
+                "Only the host can remove an entrant. An entrant may WITHDRAW.",
             );
         }
         if tournament.is_ending() {
@@ -306,7 +314,9 @@ impl Tournaments {
         let Some(removed) = tournament.entrant_named(&entrant) else {
             return refuse(
                 ErrorCode::NotFound,
-                format!("{entrant} is not in it. STANDINGS {name} lists the entrants."),
+                format!(
+                    "{entrant} is not in that tournament. STANDINGS {name} lists the entrants."
+                ),
             );
         };
 
