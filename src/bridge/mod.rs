@@ -117,7 +117,9 @@ impl Bridge {
                         if self.config.has_asked_for(&played.start) {
                             games_left -= 1;
                         } else {
-                            warn("that game was left from an earlier run, and is not counted towards --games");
+                            warn(
+                                "that game was left from an earlier run, and is not counted towards --games",
+                            );
                         }
                         self.relay.judge(played).await?;
                     }

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{anyhow, bail, ensure};
+use anyhow::{anyhow, ensure};
 use tempfile::TempDir;
 use zip::write::SimpleFileOptions;
 
@@ -53,9 +53,6 @@ impl GradeDirectory {
         class: &Class,
         warn: fn(Warning),
     ) -> anyhow::Result<GradeDirectory> {
-        if let Some(file) = path.ancestors().find(|it| it.is_file()) {
-            bail!("{} is a file, not a directory. Name a directory with --out", file.display());
-        }
         let names = class.records.iter().flat_map(|record| &record.names);
         let mut paths: Vec<_> = names.map(feedback_path).collect();
         paths.extend([MARKS_CSV, FEEDBACK_ZIP, GRADEBOOK_CSV, STAGING].map(String::from));

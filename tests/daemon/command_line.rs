@@ -56,6 +56,8 @@ fn a_port_in_use_or_a_bad_flag_gets_one_clear_line() {
         ("local --size 2", "3 to 26"),
         ("local --size 5 --bot perfect", "medium"),
         ("sevre", "serve"),
+        ("--turn-time 0", "see noughts serve --help"),
+        ("check --lisen", "see noughts check --help"),
     ] {
         let finished = run(&mut noughts(arguments), "");
         assert!(finished.code.is_some_and(|code| code != 0), "{arguments}");
@@ -110,13 +112,19 @@ fn a_game_finishes_after_a_signal_and_ids_do_not_come_again() {
 }
 
 #[test]
-fn help_names_the_subcommands() {
+fn the_main_help_names_the_subcommands_and_leaves_the_daemons_flags_to_serve() {
     let help = Running::start(&mut noughts("--help")).finish();
-    assert!(
-        help.code == Some(0)
-            && help.stdout.contains("local")
-            && help.stdout.contains("NOUGHTS_LISTEN")
-    );
+    assert!(help.code == Some(0) && help.stdout.contains("local"), "{help:?}");
+    assert!(!help.stdout.contains("--listen"), "{help:?}");
+    assert!(run(&mut noughts("serve --help"), "").stdout.contains("NOUGHTS_LISTEN"));
+}
+
+#[test]
+fn the_short_help_leaves_rare_flags_to_the_long_help() {
+    let [short, long] =
+        ["-h", "--help"].map(|flag| run(noughts("tournament").arg(flag), "").stdout);
+    assert!(short.contains("Entries:\n      --bot") && !short.contains("--ponder"), "{short}");
+    assert!(long.contains("--ponder"), "{long}");
 }
 
 #[test]

@@ -6,7 +6,6 @@ use crate::rules::Size;
 
 /// What is played on the board.
 #[derive(Clone, Default, clap::Args)]
-#[command(next_help_heading = "Game")]
 pub struct BoardArgs {
     /// The board size, as N or ROWSxCOLUMNS [default: 3]
     ///
@@ -69,7 +68,6 @@ impl BoardArgs {
 
 /// A board, and the time limits of a game on it.
 #[derive(Clone, Default, clap::Args)]
-#[command(next_help_heading = "Game")]
 #[group(id = "limits", args = ["turn", "clock", "warmup", "strict", "preset"])]
 pub struct GameArgs {
     #[command(flatten)]

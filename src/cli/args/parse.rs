@@ -30,9 +30,17 @@ fn explain(error: &clap::Error, command: &Command) -> String {
     if matches!(error.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) {
         error.exit();
     }
-    match variable_behind(error, command) {
-        Some(variable) => format!("{variable}: {} (see --help)", in_one_line(error)),
-        None => format!("{} (see --help)", in_one_line(error)),
+    let variable = variable_behind(error, command).map(|name| name + ": ").unwrap_or_default();
+    format!("{variable}{} (see {})", in_one_line(error), help_command(command))
+}
+
+/// The command that prints the help for what the user has typed.
+fn help_command(command: &Command) -> String {
+    let first = std::env::args_os().nth(1).unwrap_or("serve".into());
+    match command.find_subcommand(&first) {
+        Some(subcommand) => format!("noughts {} --help", subcommand.get_name()),
+        None if first.as_encoded_bytes().starts_with(b"-") => "noughts serve --help".into(),
+        None => "noughts --help".into(),
     }
 }
 

@@ -79,7 +79,9 @@ impl StoredGameArgs {
 fn read(path: &Path, id: GameId) -> anyhow::Result<(GameRecord, usize, Option<GameOptions>)> {
     let mut within = [DATABASE_NAME, "noughts.db"].into_iter().map(|name| path.join(name));
     let path = within.find(|file| file.exists()).unwrap_or(path.into());
-    let database = Database::open(&path, OpenMode::Read)?.upgraded()?;
+    let database = Database::open(&path, OpenMode::Read)
+        .and_then(Database::upgraded)
+        .map_err(|error| error.with_advice(super::DbArg::ADVICE))?;
     let stored = database.game(id)?.with_context(|| {
         format!(
             "{} has no finished game {id}. Check the id, or name the game's database with --db or its daemon with --connect",

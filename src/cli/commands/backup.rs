@@ -21,13 +21,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (database, name) = (args.db.open(OpenMode::Read)?, args.destination.display());
+    let name = args.destination.display();
     ensure!(
         !args.destination.is_dir(),
         "{name} is a directory. Give the name of a new file, such as {}",
         args.destination.join("backup.db").display()
     );
     ensure!(!args.destination.exists(), "{name} already exists. Give the name of a new file");
+    let database = args.db.open(OpenMode::Read)?;
     database.back_up(&args.destination).map_err(|error| {
         anyhow!(
             "cannot write the backup {name}: {error}. \

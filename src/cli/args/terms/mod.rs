@@ -205,7 +205,9 @@ impl ChosenTerms {
         let usual_size = dialects.iter().find_map(|dialect| dialect.usual_size());
         let game = self.request.terms.game.clone().with_default_size(usual_size).named_options();
         match self.file.as_deref().map(Path::display) {
-            Some(file) => game.with_context(|| format!("{file} and the flags do not describe a valid game")),
+            Some(file) => {
+                game.with_context(|| format!("{file} and the flags do not describe a valid game"))
+            }
             None => Ok(game?),
         }
     }
@@ -221,7 +223,10 @@ impl ChosenTerms {
         let TermsRequest { terms: limits, openings: choice, .. } = &self.request;
         let openings = match &choice.openings {
             Some(path) => {
-                ensure!(game.opening.is_empty(), "--openings cannot be used with --opening. Leave out one of them");
+                ensure!(
+                    game.opening.is_empty(),
+                    "--openings cannot be used with --opening. Leave out one of them"
+                );
                 OpeningSource::read(path, &game)?
             }
             None if choice.no_openings || !game.opening.is_empty() => {

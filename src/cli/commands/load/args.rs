@@ -109,26 +109,26 @@ pub struct Args {
     /// Fail unless this limit is met, such as 'p99<10ms'
     ///
     /// You can limit the moves per second ('rate>=5000'), any percentile of the latency ('p99<2ms'), or any percentile of one operation ('result:p95<50ms'). Quote the limit for the shell. May be repeated.
-    #[arg(long, value_name = "LIMIT", help_heading = "Verdict")]
+    #[arg(long, value_name = "LIMIT")]
     require: Vec<Threshold>,
     /// The same as --require 'p99<=TIME'
-    #[arg(long, value_name = "TIME", value_parser = parse_latency, help_heading = "Verdict")]
+    #[arg(long, value_name = "TIME", value_parser = parse_latency)]
     pub(super) max_p99: Option<Duration>,
     /// With --rate, fail if more than this percentage of moves is not sent
-    #[arg(long, value_name = "PERCENT", default_value = "2", value_parser = |text: &str| share(text, 0.0..=100.0), requires = "rate", help_heading = "Verdict")]
+    #[arg(long, value_name = "PERCENT", default_value = "2", value_parser = |text: &str| share(text, 0.0..=100.0), requires = "rate")]
     pub(super) max_shortfall: f64,
     /// Run the test this many times, and judge the medians
-    #[arg(long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u16).range(1..=MAX_RUNS), help_heading = "Verdict")]
+    #[arg(long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u16).range(1..=MAX_RUNS))]
     pub(super) repeat: u16,
     /// Compare with the --json report of an earlier test
     ///
     /// The test fails if any figure is slower than the baseline by more than the noise margin. It also fails if the baseline was run with different settings.
-    #[arg(long, value_name = "FILE", help_heading = "Verdict")]
+    #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
     /// How much difference from the baseline counts as noise
     ///
     /// This margin applies to the rate and to each p50 [default: 40 for the rate, 50 for a p50]
-    #[arg(long, value_name = "PERCENT", value_parser = |text: &str| share(text, 1.0..=1000.0), requires = "baseline", help_heading = "Verdict")]
+    #[arg(long, value_name = "PERCENT", value_parser = |text: &str| share(text, 1.0..=1000.0), requires = "baseline")]
     tolerance: Option<f64>,
     /// Print the report as one JSON object
     #[arg(long)]
