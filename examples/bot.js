@@ -1,5 +1,9 @@
-// Plays ten games at random. Usage: node bot.js [HOST [PORT [CHOICE]]]
-// CHOICE is any command that gets a game, such as "PLAY room=den". The default is "BOT".
+// A bot that connects to a daemon over a socket, and plays random moves.
+// To write a bot for `noughts check`, a match or a class, run `noughts new javascript mybot` instead.
+//
+// Usage: node bot.js [HOST [PORT [CHOICE]]]
+// CHOICE is a command that gets a game, such as "PLAY room=den" or "ENTER cup". The default is "BOT".
+// The bot plays ten games, or with ENTER a whole tournament.
 const net = require("node:net");
 const readline = require("node:readline");
 
@@ -21,6 +25,7 @@ server.write(`MODE bot\n${choice}\n`);
 /** @type {string[]} */
 let board = [];
 let games = 0;
+const inTournament = /^enter/i.test(choice);
 readline.createInterface({ input: server }).on("line", (line) => {
   const [word, first] = line.split(" ");
   if (word === "BOARD") {
@@ -29,8 +34,12 @@ readline.createInterface({ input: server }).on("line", (line) => {
     server.write(`MOVE ${choose(board, line)}\n`);
   } else if (word === "RESULT") {
     console.log(line);
-    server.write(++games < 10 ? "AGAIN\n" : "QUIT\n");
-  } else if (word === "ERR") {
+    server.write(inTournament || ++games < 10 ? "AGAIN\n" : "QUIT\n");
+  } else if (word === "FINISHED") {
+    console.log(line);
+    process.exit(0);
+  } else if (word === "ERR" && first !== "no-game") {
+    // "no-game" only means that the game ended while our move was on its way.
     console.error(line);
     process.exit(1);
   }

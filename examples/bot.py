@@ -1,6 +1,10 @@
-"""Plays ten games at random. Usage: python3 bot.py [HOST [PORT [CHOICE]]]
+"""A bot that connects to a daemon over a socket, and plays random moves.
 
-CHOICE is any command that gets a game, such as "PLAY room=den". The default is "BOT".
+To write a bot for `noughts check`, a match or a class, start from stdio_bot.py instead.
+
+Usage: python3 bot.py [HOST [PORT [CHOICE]]]
+CHOICE is a command that gets a game, such as "PLAY room=den" or "ENTER cup". The default is "BOT".
+The bot plays ten games, or with ENTER a whole tournament.
 """
 
 import random
@@ -21,6 +25,7 @@ server = socket.create_connection((host, int(port)))
 server.sendall(f"MODE bot\n{choice}\n".encode())
 board: list[str] = []
 games = 0
+in_tournament = choice.upper().startswith("ENTER")
 for line in server.makefile("r"):
     if line.startswith("BOARD "):
         board = line.split()[1].split("/")
@@ -29,6 +34,11 @@ for line in server.makefile("r"):
     elif line.startswith("RESULT "):
         print(line, end="")
         games += 1
-        server.sendall(b"AGAIN\n" if games < 10 else b"QUIT\n")
+        server.sendall(b"AGAIN\n" if in_tournament or games < 10 else b"QUIT\n")
+    elif line.startswith("FINISHED "):
+        print(line, end="")
+        break
+    elif line.startswith("ERR no-game"):
+        pass  # The game ended while our move was on its way.
     elif line.startswith("ERR "):
         sys.exit(line.strip())

@@ -1,6 +1,10 @@
 #!/usr/bin/env bash
-# Plays ten games at random. Usage: bash bot.sh [HOST [PORT [CHOICE]]]
-# CHOICE is any command that gets a game, such as "PLAY room=den". The default is "BOT".
+# A bot that connects to a daemon over a socket, and plays random moves.
+# To write a bot for `noughts check`, a match or a class, start from stdio_bot.py instead.
+#
+# Usage: bash bot.sh [HOST [PORT [CHOICE]]]
+# CHOICE is a command that gets a game, such as "PLAY room=den" or "ENTER cup". The default is "BOT".
+# The bot plays ten games, or with ENTER a whole tournament.
 set -eu
 
 # Your bot goes here. Sets `move` from the board ($1) and the rest of the TURN line ($2).
@@ -17,7 +21,8 @@ choose() {
 }
 
 exec 3<>"/dev/tcp/${1:-localhost}/${2:-3333}"
-printf 'MODE bot\n%s\n' "${3:-BOT}" >&3
+choice=${3:-BOT}
+printf 'MODE bot\n%s\n' "$choice" >&3
 games=0
 while read -r word rest <&3; do
   case $word in
@@ -25,8 +30,10 @@ while read -r word rest <&3; do
     TURN) choose "$board" "$rest" && echo "MOVE $move" >&3 ;;
     RESULT)
       echo "$word $rest"
-      if ((++games < 10)); then echo AGAIN; else echo QUIT; fi >&3
+      if [[ $choice == [Ee][Nn][Tt][Ee][Rr]* ]] || ((++games < 10)); then echo AGAIN; else echo QUIT; fi >&3
       ;;
-    ERR) echo "$word $rest" >&2 && exit 1 ;;
+    FINISHED) echo "$word $rest" && exit 0 ;;
+    # "no-game" only means that the game ended while our move was on its way.
+    ERR) if [[ $rest != no-game* ]]; then echo "$word $rest" >&2 && exit 1; fi ;;
   esac
 done

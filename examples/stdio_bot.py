@@ -1,4 +1,7 @@
-"""A bot with no socket code. Try: noughts check -- python3 stdio_bot.py"""
+"""A bot that reads standard input and prints its moves. It takes the first legal cell.
+
+This is the kind of bot that can be checked, matched and graded. Try: noughts check stdio_bot.py
+"""
 
 import sys
 

@@ -29,7 +29,6 @@ mod load_stalls;
 mod local;
 mod log;
 mod machine_faults;
-mod manual;
 mod matches;
 mod other_browsers;
 mod own_files;
@@ -37,6 +36,7 @@ mod page;
 mod play_in_a_browser;
 #[cfg(target_os = "linux")]
 mod processor_time;
+mod protocol_page;
 mod real_clients;
 mod results_folder;
 mod review;

@@ -71,7 +71,11 @@ impl Metrics {
         let lines = gauges.dropped_log_lines.get() as f64;
         counter("noughts_dropped_log_lines_total", "Log lines that could not be written.", lines)?;
         let games = gauges.dropped_records.get() as f64;
-        counter("noughts_dropped_records_total", "Games and tournaments that could not be saved.", games)?;
+        counter(
+            "noughts_dropped_records_total",
+            "Games and tournaments that could not be saved.",
+            games,
+        )?;
 
         // The library's own collector rounds this to whole seconds, which is too coarse for a load test.
         let cpu = sys::own_cpu_time().as_secs_f64();

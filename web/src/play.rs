@@ -15,8 +15,7 @@ use super::origin;
 use super::peer::Peer;
 use crate::server::{Acceptor, OpenedWebSocket};
 
-const FOREIGN: &str =
-    "Only this site's own pages may open a WebSocket. If noughts is behind a proxy, start it with --public-url.\n";
+const FOREIGN: &str = "Only this site's own pages may open a WebSocket. If noughts is behind a proxy, start it with --public-url.\n";
 
 pub async fn open(
     State((acceptor, addresses)): State<(Acceptor, Addresses)>,

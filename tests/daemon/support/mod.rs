@@ -4,6 +4,7 @@ mod browser;
 mod daemon;
 mod desk;
 pub mod http;
+mod installed;
 mod program;
 mod relay;
 pub mod runs;
@@ -12,11 +13,12 @@ mod wire;
 #[cfg(target_os = "linux")]
 pub use self::program::has_ended;
 pub use self::program::{
-    Finished, Running, is_installed, noughts, program_words, project_file, run, with_program,
+    Finished, Running, noughts, program_words, project_file, run, with_program,
 };
 pub use browser::{Browser, keys};
 pub use daemon::{Daemon, new_database};
 pub use desk::{Desk, SHELL_BOT};
+pub use installed::is_installed;
 pub use relay::relay;
 pub use wire::{Wire, field};
 
