@@ -79,20 +79,20 @@ impl FailureKind {
             Self::Empty => "no program was found: {}",
             Self::Exited => "the program exited or closed its output too soon. It should keep reading until its standard input ends",
             Self::Flooded => "the program floods its output: {}. Print one line for each move, and send other output to standard error",
-            Self::Garbage => "the program printed garbage: {}. Send debugging to standard error, and check --dialect",
+            Self::Garbage => "the program printed garbage: {}. Send debugging to standard error. For a Gomocup or CodinGame bot, add --dialect",
             Self::Hung => "the program hangs: {}. It may be stuck, too slow, or waiting for a line that never comes",
             Self::HungUp => "the program hung up after one game. To play more games, it should keep reading until its standard input ends",
             Self::IgnoresLegalMoves => "the program ignores the list of legal moves, and so cannot be given an opening or a position",
             Self::Illegal => "the program's move was refused: ERR {}",
-            Self::Late => "the program is too slow: its move came after the time was up. Make it faster, or raise --turn if you set the time limit yourself",
+            Self::Late => "the program is too slow: its move came after the time was up. Make it faster, or raise the limit (--turn, or turn in noughts.toml) if it is yours to set",
             Self::Machine => "this machine is at fault, not the program: {}",
-            Self::Memory => "the program used more than {} MB of memory, and was stopped. Use less memory, or raise --memory if you set the limit yourself",
+            Self::Memory => "the program used more than {} MB of memory, and was stopped. Use less memory, or raise the limit (--memory, or memory in noughts.toml) if it is yours to set",
             Self::Missing => "cannot run {}",
             Self::OutOfTurn => "the program moved with no TURN. Move once for each TURN, and never for a BOARD",
             Self::Printed => "the program printed lines that are not commands, such as {}, and they were ignored. Send debugging to standard error",
             Self::Processes => "the program had more than {} processes at once, and was stopped",
             Self::Resigned => "the program gave up without a move",
-            Self::Unflushed => "the program forgets to flush: its answer came only once its input was closed. Flush after each line, as with print(..., flush=True) or fflush(stdout)",
+            Self::Unflushed => "the program forgets to flush, or to end its line: its answer came only after its input was closed. End each line with a newline and flush it, as with print(..., flush=True), console.log(...) or std::endl",
             Self::Unusable => "the program's directory cannot be used: {}",
         }
     }
@@ -117,7 +117,7 @@ impl Failure {
             return FailureKind::Machine.with(format!("cannot run {program:?}: {error}. {remedy}"));
         }
         let remedy = if error.kind() == io::ErrorKind::NotFound {
-            "The program is missing. Check its name, write ./ before a file in the current directory, and do not put quotes around the whole command"
+            "No program or directory has that name. Check the spelling and the path, and write ./ before a program in the current directory. After --, do not quote the whole command"
         } else if !sys::HAS_SH {
             "Windows starts only .exe, .com, .bat and .cmd files. For a script, name its interpreter first, as in python bot.py"
         } else {

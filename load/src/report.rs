@@ -211,14 +211,14 @@ impl LoadReport {
                 } else if is_held_up_by_us {
                     "the load generator could not keep up; more --threads may help"
                 } else {
-                    "every player was waiting for the server; more --connections may help"
+                    "every client was waiting for the server; lower --rate or add --connections, unless the server stalled"
                 };
                 doubts.push(format!(
                     "The rate of {wanted} moves per second was not kept. {unsent} moves were not sent, because {cause}."
                 ));
             } else if is_lagging {
                 doubts.push(format!(
-                    "The load generator sent moves late (p99 {:.1} ms). The latency includes that delay.",
+                    "The load generator sent moves late (p99 {:.1} ms). The latency includes that delay, so repeat the test on a quieter machine for an exact figure.",
                     send_lag_ms.p99
                 ));
             }

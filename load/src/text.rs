@@ -37,6 +37,9 @@ impl fmt::Display for LoadReport {
         writeln!(f, "\nfaults   {}", self.fault_count)?;
         for (kind, Faults { count, first, last_lines, .. }) in self.faults() {
             writeln!(f, "  {count} {kind}, first: {first}")?;
+            if !last_lines.is_empty() {
+                writeln!(f, "    That connection's last lines (> sent, < received):")?;
+            }
             for line in last_lines {
                 writeln!(f, "      {line}")?;
             }

@@ -417,7 +417,7 @@ fn about_opening(examinee: &Examinee, is_refused: bool) -> String {
         }
         Dialect::Noughts => format!(
             "The START line ended with moves={moves}. Those moves are already made, X first, and no MOVED lines are sent for them.\n\
-             Play them on your board when you read START, or take the position from each BOARD line."
+             Play them on your board when you read START, or take the position from each BOARD line. If you do, check how you read that line."
         ),
         Dialect::Gomocup => {
             format!("The engine was sent the opening's moves, {moves}, with the command BOARD.")

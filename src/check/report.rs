@@ -317,7 +317,7 @@ impl fmt::Display for Finding {
         if let Some(command) = input {
             writeln!(
                 f,
-                "        To debug this position, save the bot's input, then run the bot with < position.txt:"
+                "        This command saves what the bot read. To debug, give that file to the bot as its standard input:"
             )?;
             writeln!(f, "          {command} > position.txt")?;
         }
@@ -398,7 +398,7 @@ impl fmt::Display for LevelGames {
         }
         writeln!(
             f,
-            "  The bot played X and O in turn. hard had {} ms for each move.",
+            "  The bot played X and O in turn. The level hard had {} ms for each move.",
             HOUSE_THINK.as_millis()
         )?;
 

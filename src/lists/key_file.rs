@@ -73,7 +73,7 @@ pub fn key_of(name: &Name, text: &str) -> anyhow::Result<Secret> {
     let found = if named.is_empty() { alone } else { named };
     let Some(&(first_line, key)) = found.first() else {
         bail!(
-            "there is no key for {name}. Write the key ({KEY_DIGITS} hexadecimal digits) on a line of its own, or beside the name"
+            "there is no key for {name}. Check the name, and write the key ({KEY_DIGITS} hexadecimal digits) on a line of its own, or beside the name"
         );
     };
     if let Some((line, _)) = found.iter().find(|(_, other)| !other.eq_ignore_ascii_case(key)) {

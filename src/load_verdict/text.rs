@@ -32,7 +32,11 @@ impl fmt::Display for LoadVerdict<'_> {
 
 impl LoadVerdict<'_> {
     fn write_ranges(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        writeln!(f, "\nThe report above shows one run. Over all {} runs:", self.runs.len())?;
+        writeln!(
+            f,
+            "\nThe report above shows one of the runs. The verdict uses the medians of all {} runs:",
+            self.runs.len()
+        )?;
         writeln!(f, "  {:14}{:>19}{:>19}{:>19}  spread", "", "median", "lowest", "highest")?;
         for (figure, &Range { median, min, max }) in &self.figures {
             let spread = 100.0 * (max - min) / median.max(f64::MIN_POSITIVE);

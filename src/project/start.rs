@@ -206,7 +206,7 @@ impl<'a> Sources<'a> {
         names.truncate(MAX_NAMED_FILES);
         let first = &self.all[found[0]];
         let advice = if first.stem().eq_ignore_ascii_case(USUAL_NAMES[0]) {
-            "Remove or rename all but one of them".into()
+            "If they are separate bots, name the directory of one bot. Otherwise rename all but one of them".into()
         } else if first.language == Language::Java {
             "Rename one of them to Bot.java".into()
         } else {

@@ -18,7 +18,7 @@ impl fmt::Display for RunningScore<'_> {
         let (elo, chance) = (lead.elo.round() as i64, 100.0 * lead.chance_stronger);
         write!(f, "{score:.1}%, Elo {elo:+} ± {:.0}, {chance:.0}% likely stronger", lead.margin)?;
         match self.0.llr() {
-            Some(llr) => write!(f, ", LLR {llr:+.2} of ±{:.2}", Sprt::bound()),
+            Some(llr) => write!(f, ", LLR {llr:+.2} (the test ends at ±{:.2})", Sprt::bound()),
             None => Ok(()),
         }
     }
@@ -97,10 +97,13 @@ impl<'a> MatchReport<'a> {
                 )
             }
             (MatchVerdict::Undecided, _) if *games == 0 => {
-                "Undecided: the first pair of games did not finish, and later games count only after it.".into()
+                "Undecided: the first pair of games did not finish, so there is no result yet."
+                    .into()
             }
             (MatchVerdict::Undecided, _) => {
-                format!("Undecided: {games} games are not enough to show whether {new} or {old} is stronger.")
+                format!(
+                    "Undecided: {games} games are not enough to show whether {new} or {old} is stronger."
+                )
             }
         }
     }
@@ -113,8 +116,14 @@ impl fmt::Display for MatchReport<'_> {
         let so_far = if self.finished { "" } else { "So far: " };
         writeln!(f, "{so_far}{new} against {old}, {games} games on {game}\n")?;
         writeln!(f, "{new} scores {}", RunningScore(pairs))?;
-        let counts = self.pairs.map(|count| count.to_string()).join(", ");
-        writeln!(f, "Pairs of games in which {new} won 0, ½, 1, 1½ and 2 points: {counts}")?;
+        let [none, half, one, most, both] = self.pairs;
+        writeln!(
+            f,
+            "Pairs of games: {new} won {}, drew {one} and lost {}",
+            most + both,
+            none + half
+        )?;
+        writeln!(f, "  2-0: {both}, 1½-½: {most}, 1-1: {one}, ½-1½: {half}, 0-2: {none}")?;
         if *distinct_pairs < pairs.count() {
             let repeats = pairs.count() - distinct_pairs;
             writeln!(

@@ -11,28 +11,6 @@ use crate::tournament::HeadToHead;
 
 const SHOWN_STDERR_LINES: usize = 8;
 
-fn how_places_are_decided(format: FormatPlan) -> &'static str {
-    match format {
-        FormatPlan::Swiss { .. } => {
-            "Entries are ranked by points, then by the tie-break, then by Sonneborn-Berger score.\n\
-             The tie-break (Buchholz) is the sum of the opponents' points."
-        }
-        FormatPlan::Knockout => {
-            "Entries are ranked by the round that they reached.\n\
-             A tied pairing is played again. If it is still tied, the better seed advances."
-        }
-        FormatPlan::Gauntlet => {
-            "Entries are ranked by their share of the points in their games against the challenger.\n\
-             The challenger is ranked as if its own share were 50%."
-        }
-        // A round robin.
-        _ => {
-            "Entries are ranked by points, then by the tie-break, then by wins.\n\
-             The tie-break (Sonneborn-Berger) is higher for points won against opponents who scored well."
-        }
-    }
-}
-
 impl TournamentReport {
     fn name_width(&self) -> usize {
         self.standings.iter().map(|row| row.standing.name.as_str().len()).fold(4, usize::max)
@@ -63,7 +41,7 @@ impl TournamentReport {
                 _ => writeln!(f, "    set aside")?,
             }
         }
-        writeln!(f, "\n{}", how_places_are_decided(self.format))?;
+        writeln!(f, "\n{}", self.format.ranking_in_words())?;
         if let Some(name) = &self.challenger {
             writeln!(f, "The challenger is {name}.")?;
         }

@@ -42,7 +42,7 @@ fn mixed_mode_draws_each_move_on_half_a_screen() {
     let text = x.pipe("");
     let turn = "MOVED O 0 0\nBOARD O--/-X-/---\n#\r\n#   0 1 2\r\n# 0[O]- -     O | 2 | 3\r\n\
                 # 1 - X -     4 | X | 6\r\n# 2 - - -     7 | 8 | 9\r\n#\r\nTURN X ms=120000\n\
-                # Your move, X. Type a row and a column (0 1) or a number (2).\r\n";
+                # Your move, X. Type a row and a column (e.g. 0 1) or a number (e.g. 2).\r\n";
     let (waiting, _) = text.split_once(turn).expect(&text);
     assert!(waiting.contains("4 | X | 6") && waiting.lines().count() <= 10, "{waiting}");
     assert!(text.lines().all(|line| line.len() < 80));

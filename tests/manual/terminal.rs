@@ -100,7 +100,7 @@ impl Terminal {
                 numbers_vary: block.has("varies"),
                 may_print_more: last_has("daemon") || last_has("background"),
             };
-            let mut job = self.start(command, last_has("daemon"))?;
+            let mut job = self.start(command, last_has("daemon"), expected.may_print_more)?;
             if !expected.may_print_more {
                 job.close_input_after(expected.typed.len());
             }
@@ -130,7 +130,12 @@ impl Terminal {
         Ok(())
     }
 
-    fn start(&mut self, command: &str, is_daemon: bool) -> Result<Job, String> {
+    fn start(
+        &mut self,
+        command: &str,
+        is_daemon: bool,
+        is_background: bool,
+    ) -> Result<Job, String> {
         if is_daemon {
             self.background.clear();
             self.stand_ins.0.extend(PORTS.map(|port| (port.into(), "0".into())));
@@ -149,7 +154,8 @@ impl Terminal {
         }
 
         let binaries = Path::new(env!("CARGO_BIN_EXE_noughts")).parent().unwrap();
-        let script = match is_daemon {
+        // A command in the foreground reports its directory, so that a `cd` lasts.
+        let script = match is_background {
             true => format!("exec {line}"),
             false => format!("{line}\nstatus=$?; pwd >\"$0\"; exit $status"),
         };

@@ -60,7 +60,8 @@ impl Hub {
                 if verb == Some(Verb::Top) {
                     refusal.text = "That is not a move.".into();
                 }
-                refusal.text += &format!(" To move, type a row and a column, such as {cell}.");
+                refusal.text +=
+                    &format!(" To move, type two numbers, a row and a column, such as {cell}.");
             }
             None if refusal.code == ErrorCode::UnknownCommand => {
                 refusal.text += " HELP lists the commands.";

@@ -125,7 +125,7 @@ impl Context {
         if self.players[player].account().is_none() {
             return refuse(
                 ErrorCode::Denied,
-                "Rated games and ladders need an account. Type LOGIN name key, or REGISTER name.",
+                "Rated games and ladders need an account. LOGIN, or REGISTER if this server allows it.",
             );
         }
         Ok(())

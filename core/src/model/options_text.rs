@@ -82,7 +82,7 @@ impl Draft {
             "strict" => game.strict = parse_switch(value)?,
             _ => {
                 return Err(advise(
-                    "no such option. HELP PLAY lists the options of a game, and HELP HOST those of a tournament",
+                    "no such option. Options look like size=4, rules=ultimate or room=den. HELP PLAY and HELP HOST list them, except in MODE bot",
                 ));
             }
         }
@@ -187,7 +187,9 @@ impl GameOptions {
         let mut game = Game::new(self.setup);
         for &cell in &self.opening {
             game.play(cell).map_err(|error| {
-                TextError::new(format!("the opening cannot take {cell}: {error}. Give legal moves"))
+                TextError::new(format!(
+                    "the opening's move {cell} is not legal, because {error}. Give legal moves"
+                ))
             })?;
         }
         if game.is_over() {
@@ -326,24 +328,24 @@ mod tests {
     #[test]
     fn a_bad_option_is_named() {
         for (text, cause) in [
-            ("size=2", "size=2: sides are 3 to 26"),
-            ("size=27x3", "sides are"),
+            ("size=2", "size=2: a board has 3 to 26"),
+            ("size=27x3", "3 to 26 rows"),
             ("k=4", "longer side"),
             ("k=2", "longer side"),
             ("size=3 size=4", "only once"),
             ("misere rules=exact", "rules only once"),
             ("4x4 5x5", "size only once"),
-            ("99x99", "sides are 3 to 26"),
+            ("99x99", "3 to 26 rows"),
             ("ultimat", "rules=ultimate"),
             ("colour=red", "no such option"),
-            ("room=", "a name is"),
+            ("room=", "a name has"),
             ("rules=ultimate size=3", "9x9"),
             ("tiebreak=boards", "only with rules=ultimate"),
             ("turn=0", "at least"),
-            ("turn=inf", "give seconds"),
+            ("turn=inf", "number of seconds"),
             ("clock=1+x", "increment"),
             ("opening=1,1;1,1", "holds X"),
-            ("opening=0,0;1,0;0,1;1,1;0,2", "decides the game"),
+            ("opening=0,0;1,0;0,1;1,1;0,2", "ends the game"),
         ] {
             assert!(read(text).unwrap_err().contains(cause), "{text}: {:?}", read(text));
         }

@@ -83,6 +83,29 @@ impl FormatPlan {
         self.into()
     }
 
+    /// How the places are decided, as the footnote of a table.
+    #[doc(hidden)]
+    pub fn ranking_in_words(self) -> &'static str {
+        match self {
+            FormatPlan::RoundRobin => {
+                "Entries are ranked by points, then by the tie-break, then by wins.\n\
+                 The tie-break (Sonneborn-Berger) is higher for points won against opponents who scored well."
+            }
+            FormatPlan::Swiss { .. } => {
+                "Entries are ranked by points, then by the tie-break, then by Sonneborn-Berger score.\n\
+                 The tie-break (Buchholz) is the sum of the opponents' points."
+            }
+            FormatPlan::Knockout => {
+                "Entries are ranked by the round that they reached.\n\
+                 A tied pairing is played again. If it is still tied, the better seed advances."
+            }
+            FormatPlan::Gauntlet => {
+                "Entries are ranked by their share of the points in their games against the challenger.\n\
+                 The challenger is ranked as if its own share were 50%."
+            }
+        }
+    }
+
     /// Whether who plays whom depends on earlier games.
     #[doc(hidden)]
     pub fn follows_results(self) -> bool {

@@ -48,7 +48,7 @@ Options, besides those that HELP PLAY lists:
   wait=SECONDS         how long an entrant may stay away
   accounts             only accounts may enter, so a restart does not end it
   ladder               no end: accounts come and go, and are rated
-  house=easy,hard      on a ladder, these bots play anyone who has no opponent
+  house=easy,hard      on a ladder, these bots play anyone with no opponent
   openings=1,1/0,0     games start from each of these openings in turn
   concurrency=N        the most games at once
 ";

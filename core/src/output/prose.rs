@@ -43,7 +43,7 @@ fn of_note(note: &Note, style: Option<Style>) -> Option<String> {
             if *pairs_by_itself { "Finding you an opponent." } else { "PLAY finds an opponent." }
         ),
         Note::Waiting { room: None } => {
-            "Nobody else is here. Type BOT to play the computer, or wait for a player.".into()
+            "Nobody else is here. Type BOT to play the computer, or use a second terminal.".into()
         }
         Note::Waiting { room: Some(room) } => format!(
             "Waiting for a friend, or a second terminal, to type PLAY room={room}\n\
@@ -61,7 +61,7 @@ fn of_note(note: &Note, style: Option<Style>) -> Option<String> {
             return None;
         }
         Note::NumberedMove { number, cell, can_undo } => format!(
-            "{number} counts cells from 1, so you took {cell}.{}",
+            "{number} alone is a cell's number, so you took {cell}.{}",
             if *can_undo { " UNDO takes it back." } else { " Put a space between row and column." }
         ),
         Note::Status(_) => return None,
@@ -282,9 +282,9 @@ fn prompt(game: &Game, time: Duration, style: Style) -> String {
     };
     let number = game.setup().size().number_of(cell).unwrap_or_default();
     let how = match style {
-        Style::Grid => format!("a row and a column ({cell})"),
-        Style::Numbers => format!("a number ({number})"),
-        Style::Both => format!("a row and a column ({cell}) or a number ({number})"),
+        Style::Grid => format!("a row and a column (e.g. {cell})"),
+        Style::Numbers => format!("a number (e.g. {number})"),
+        Style::Both => format!("a row and a column (e.g. {cell}) or a number (e.g. {number})"),
     };
     let hurry = if time < HURRY { format!(" {} s left.", time.as_secs()) } else { String::new() };
     // A large picture pushes the line about the last move off the screen.

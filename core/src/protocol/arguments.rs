@@ -98,7 +98,11 @@ fn read_move(text: &str) -> Reading {
         Some((row, col)) => number(row).zip(number(col)).map(|(row, col)| Target::RowCol(row, col)),
         None => number(text).map(Target::Number),
     };
-    let advice = || TextError::new("Type a row and a column (1 1) or a cell's number (5)");
+    let advice = || {
+        TextError::new(
+            "A move is a row and a column, as in MOVE 1 1, or a cell's number, as in MOVE 5",
+        )
+    };
     Ok(Command::Move(target.ok_or_else(advice)?))
 }
 

@@ -76,7 +76,10 @@ impl Verb {
     pub(super) fn nearest_to(word: &str) -> Option<Verb> {
         let word = word.to_ascii_uppercase();
         let is_near = |name: &str| {
-            name.len().abs_diff(word.len()) <= 1 && strsim::osa_distance(name, &word) == 1
+            // The first letter is seldom the slip, and "center" does not mean ENTER.
+            word.starts_with(&name[..1])
+                && name.len().abs_diff(word.len()) <= 1
+                && strsim::osa_distance(name, &word) == 1
         };
         Verb::all().find(|verb| is_near(verb.into()))
     }

@@ -127,7 +127,7 @@ impl fmt::Display for TurningPoint {
             in_words(self.row.best_score, self.row.best_proven),
         );
         writeln!(f, "The turning point is move {number}. {mark} played {cell} (?), {played}.")?;
-        writeln!(f, "Better was {best} (!), {better}.")?;
+        writeln!(f, "A better move was {best} (!), {better}.")?;
         if !self.row.proven && self.row.slip != Some(Slip::Blunder.into()) {
             writeln!(
                 f,

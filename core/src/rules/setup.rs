@@ -182,7 +182,8 @@ impl Setup {
             Ruleset::Exact => format!("Exactly {} in a row wins.", self.k),
             Ruleset::Misere => format!("{} in a row loses.", self.k),
             Ruleset::Ultimate => "Win 3 small boards in a row.\n\
-                Your cell's place in its small board picks the board for the next move."
+                If you take the top left cell of any small board, your opponent must\n\
+                play in the top left board. The other cells work in the same way."
                 .into(),
         }
     }

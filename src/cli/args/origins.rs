@@ -40,8 +40,8 @@ impl Origins {
             sources.push(format!("flags ({})", self.flags.join(", ")));
         }
         if sources.is_empty() {
-            return "These rules and limits are the defaults. Flags or a noughts.toml file can change them.".into();
+            return "These settings are the defaults. Flags or a noughts.toml file can change them.".into();
         }
-        format!("These rules and limits come from {} and the defaults.", sources.join(", "))
+        format!("These settings come from {} and the defaults.", sources.join(", "))
     }
 }

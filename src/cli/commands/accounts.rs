@@ -141,7 +141,7 @@ fn create(args: &CreateArgs, db: &DbArg) -> anyhow::Result<()> {
         if !args.skip_existing {
             bail!(
                 "{finding}, so no account was created. \
-                 Add --skip-existing to create only the new accounts"
+                 Add --skip-existing to create only the new accounts. To replace a lost key, run noughts accounts rekey NAME"
             );
         }
         let _ = writeln!(io::stderr(), "noughts: {finding}, and is skipped");

@@ -16,7 +16,7 @@ use crate::client::ClientError;
 use crate::model::notation::{excerpt, parse_time_limit};
 use crate::model::{Level, Name, PlayOptions};
 use crate::program::{KEY_VARIABLE, Played, RelayError};
-use crate::protocol::Command;
+use crate::protocol::{Command, ErrorCode};
 use crate::rules::Mark;
 use crate::server::block_on;
 use crate::sys;
@@ -107,6 +107,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut options = Box::<PlayOptions>::default();
     (options.game, options.side, options.room) = (game, args.side, args.room);
     (options.seed, options.think) = (args.seed, args.think);
+    let tournament = args.enter.clone();
     let mut config = BridgeConfig {
         address: args.connect,
         program: bot.program.clone(),
@@ -135,6 +136,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
                 "cannot reach {}: {error}. Is the daemon running? Start it with noughts, or name its address with --connect",
                 args.connect
             )),
+            Err(RelayError::Link(ClientError::Refused(refusal)))
+                if refusal.code == ErrorCode::NotFound
+                    && let Some(name) = tournament =>
+            {
+                Err(anyhow!(
+                    "the daemon has no open tournament named {name} (not-found). Check the name, or wait until its host has opened it"
+                ))
+            }
             Err(error) => Err(anyhow!("{error}")),
             Ok(()) => Ok(ExitCode::SUCCESS),
         }
@@ -144,7 +153,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 fn in_words(ended: &Ended) -> String {
     let Played { start, result, reason, .. } = match ended {
         Ended::Game(played) => &**played,
-        Ended::Tournament(name, 0) => return format!("{name} was called off"),
+        Ended::Tournament(name, 0) => {
+            return format!(
+                "{name} is over, with no place: the tournament was called off, or its host removed this bot"
+            );
+        }
         Ended::Tournament(name, place) => return format!("{name} is over: place {place}"),
     };
     let side = start.side.mark().map_or("both", Mark::as_str);

@@ -202,7 +202,7 @@ impl fmt::Display for ReviewOutput {
         match score {
             Some(score) => writeln!(f, "The program's move scores {score:.2}.")?,
             None if *dialect == Dialect::Noughts => {
-                writeln!(f, "If it is a Gomocup or CodinGame bot, add --dialect.")?
+                writeln!(f, "A Gomocup or CodinGame bot needs --dialect.")?
             }
             None => {}
         }

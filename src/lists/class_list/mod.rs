@@ -67,7 +67,7 @@ impl ClassList {
         passed_over.sort_by_key(|row| row.line);
         let skipped = |row: &Row| {
             format!(
-                "line {} is ignored, because it does not look like a person: {}",
+                "line {} is ignored, because it does not look like a student's row: {}",
                 row.line,
                 shown(&row.text)
             )

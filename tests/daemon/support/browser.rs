@@ -107,6 +107,11 @@ impl Browser {
     }
 
     fn post(&self, path: &str, body: Value) -> Value {
+        self.try_post(path, body).expect("the page has replaced the element")
+    }
+
+    /// `None` if the page has been redrawn since the element in `path` was found.
+    fn try_post(&self, path: &str, body: Value) -> Option<Value> {
         match &self.remote {
             Remote::WebDriver { address, session } => {
                 let response = http::request(
@@ -115,10 +120,13 @@ impl Browser {
                     &format!("{session}/{path}"),
                     &body.to_string(),
                 );
+                if response.json()["value"]["error"] == "stale element reference" {
+                    return None;
+                }
                 assert_eq!(response.status, 200, "{}", response.body);
-                response.json()["value"].take()
+                Some(response.json()["value"].take())
             }
-            Remote::Marionette(marionette) => marionette.borrow_mut().post(path, body),
+            Remote::Marionette(marionette) => Some(marionette.borrow_mut().post(path, body)),
         }
     }
 
@@ -193,9 +201,11 @@ impl Browser {
     pub fn click(&self, selector: &str) {
         self.await_true(&format!("document.querySelector({selector:?}) !== null"));
         std::thread::sleep(BETWEEN_TAPS.saturating_sub(self.last_tap.get().elapsed()));
-        let found = self.post("element", json!({ "using": "css selector", "value": selector }));
-        let id = found[ELEMENT_KEY].as_str().unwrap();
-        self.post(&format!("element/{id}/click"), json!({}));
+        eventually(&format!("{selector} is clicked"), || {
+            let found = self.post("element", json!({ "using": "css selector", "value": selector }));
+            let id = found[ELEMENT_KEY].as_str().unwrap();
+            self.try_post(&format!("element/{id}/click"), json!({})).is_some()
+        });
         self.last_tap.set(Instant::now());
     }
 

@@ -123,6 +123,6 @@ fn count_failed_login(context: &mut Context, player: PlayerId) -> Refusal {
             return Refusal::new(ErrorCode::Limit, text);
         }
     }
-    let text = "Wrong name or key. Type LOGIN, your name, and the key that came with the account.";
+    let text = "Wrong name or key. Check both, or ask the server's operator for a new key.";
     Refusal::new(ErrorCode::Denied, text)
 }

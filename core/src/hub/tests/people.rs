@@ -56,7 +56,8 @@ fn both_last_moves_are_on_a_small_screen_after_a_number_on_a_large_board() {
     let reply = hub.last(id, "MOVED O").replace("MOVED O", "O took");
     let screen = hub.screen(id);
     let in_sight: Vec<_> = screen.lines().rev().take(23).collect();
-    let parts = ["78 counts cells from 1, so you took 5 2. UNDO", &reply, "[O]", " 0  1  2  3"];
+    let parts =
+        ["78 alone is a cell's number, so you took 5 2. UNDO", &reply, "[O]", " 0  1  2  3"];
     assert_has(&in_sight.join("\n"), &parts);
 }
 
@@ -66,7 +67,7 @@ fn colour_comes_only_on_request() {
     let id = hub.connect();
     hub.send(id, "SOLO\n5\nMODE human\n1");
     let plain = hub.screen(id);
-    assert!(plain.contains("MODE human for plain words") && !plain.contains('\x1b'));
+    assert!(plain.contains("MODE human") && !plain.contains('\x1b'));
     hub.send(id, "STYLE grid\nMODE colour\n2");
     assert_has(&hub.screen(id), &["[\x1b[1;31;7mX\x1b[0m]", " \x1b[1;36mO\x1b[0m"]);
 }
@@ -139,14 +140,20 @@ fn a_line_that_is_not_understood_during_a_game_is_answered_with_how_to_move() {
     assert!(hub.last(id, "ERR unknown-command").ends_with("HELP lists the commands."));
 
     hub.send(id, "SOLO strict opening=0,0");
-    for line in ["a1", "b 2", "top left", "Bottom right", "centre", "o", "no", "play 1 1", "x 1 1"]
+    for line in ["a1", "b 2", "top left", "Bottom right", "center", "o", "no", "play 1 1", "x 1 1"]
     {
         hub.read(id);
         hub.send(id, line);
         let lines = hub.read(id);
         let [answer] = &lines[..] else { panic!("{line} got {lines:?}") };
-        assert!(answer.starts_with("ERR ") && !answer.contains("pool"), "{answer}");
-        assert!(answer.ends_with("To move, type a row and a column, such as 0 1."), "{answer}");
+        assert!(
+            answer.starts_with("ERR ") && !answer.contains("pool") && !answer.contains("ENTER"),
+            "{answer}"
+        );
+        assert!(
+            answer.ends_with("To move, type two numbers, a row and a column, such as 0 1."),
+            "{answer}"
+        );
     }
 }
 

@@ -285,7 +285,7 @@ impl Tournaments {
         if !tournament.is_hosted_by(&Host::of(context, player)) {
             return refuse(
                 ErrorCode::Denied,
-                "Only the host or the server's operator can end a tournament. An entrant may WITHDRAW.",
+                "Only the host can end a tournament. On the server's machine, noughts hosted end can too. An entrant may WITHDRAW.",
             );
         }
         tournament.end(context, EndCause::Ended);

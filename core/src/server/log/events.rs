@@ -36,7 +36,9 @@ pub fn log(event: &LogEvent) {
         }
         LogEvent::ShuttingDown { running, grace } => {
             let grace_seconds = grace.as_secs_f64();
-            info!(target: "noughts::server", running, grace_seconds, "shutting down; send the signal again to end running games now");
+            let advice =
+                if *running > 0 { " (a second Ctrl-C ends the running games at once)" } else { "" };
+            info!(target: "noughts::server", running, grace_seconds, "shutting down{advice}");
         }
     }
 }

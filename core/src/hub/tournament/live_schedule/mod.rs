@@ -229,7 +229,7 @@ impl LiveSchedule {
             // Its next round would have nobody to pair.
             FormatPlan::Swiss { .. } => 2,
             FormatPlan::Knockout => 1,
-            _ => 0,
+            FormatPlan::RoundRobin | FormatPlan::Gauntlet => 0,
         };
         let is_on_break = present < quorum && self.running.is_empty();
         if std::mem::replace(&mut self.is_on_break, is_on_break) && !is_on_break {
