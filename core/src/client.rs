@@ -53,7 +53,7 @@ pub enum ClientError {
     #[error("the server said BYE {0}")]
     Dismissed(Farewell),
     /// The server answered `ERR`. The connection can still be used.
-    #[error("the server refused: {0}")]
+    #[error("the server refused ({}): {}", .0.code, .0.text)]
     Refused(Refusal),
     /// The server sent a line that does not follow the protocol.
     #[error("the server does not follow the noughts protocol: {0}")]

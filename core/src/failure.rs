@@ -84,15 +84,15 @@ impl FailureKind {
             Self::HungUp => "the program hung up after one game. To play more games, it should keep reading until its standard input ends",
             Self::IgnoresLegalMoves => "the program ignores the list of legal moves, and so cannot be given an opening or a position",
             Self::Illegal => "the program's move was refused: ERR {}",
-            Self::Late => "the program is too slow: its move came after the time was up. Make it faster, or raise the limit (--turn, or turn in noughts.toml) if it is yours to set",
+            Self::Late => "the program is too slow: its move came after the time was up. Make it faster, or raise the limit with --turn or in noughts.toml",
             Self::Machine => "this machine is at fault, not the program: {}",
-            Self::Memory => "the program used more than {} MB of memory, and was stopped. Use less memory, or raise the limit (--memory, or memory in noughts.toml) if it is yours to set",
+            Self::Memory => "the program used more than {} MB of memory, and was stopped. Use less memory, or raise the limit with --memory or in noughts.toml",
             Self::Missing => "cannot run {}",
             Self::OutOfTurn => "the program moved with no TURN. Move once for each TURN, and never for a BOARD",
             Self::Printed => "the program printed lines that are not commands, such as {}, and they were ignored. Send debugging to standard error",
             Self::Processes => "the program had more than {} processes at once, and was stopped",
             Self::Resigned => "the program gave up without a move",
-            Self::Unflushed => "the program forgets to flush, or to end its line: its answer came only after its input was closed. End each line with a newline and flush it, as with print(..., flush=True), console.log(...) or std::endl",
+            Self::Unflushed => "the program forgets to flush its move, or to end the line. End each line with a newline and flush it, as with print(..., flush=True), console.log, System.out.println, std::endl or fflush(stdout)",
             Self::Unusable => "the program's directory cannot be used: {}",
         }
     }
@@ -116,8 +116,11 @@ impl Failure {
             let remedy = "Raise ulimit -n or ulimit -u, or run fewer programs at once";
             return FailureKind::Machine.with(format!("cannot run {program:?}: {error}. {remedy}"));
         }
-        let remedy = if error.kind() == io::ErrorKind::NotFound {
-            "No program or directory has that name. Check the spelling and the path, and write ./ before a program in the current directory. After --, do not quote the whole command"
+        let is_missing = error.kind() == io::ErrorKind::NotFound;
+        let remedy = if is_missing && program.contains(' ') {
+            "The whole command was taken as one name. After --, do not quote the whole command"
+        } else if is_missing {
+            "Check the spelling and the path. Write ./ before a program in the current directory"
         } else if !sys::HAS_SH {
             "Windows starts only .exe, .com, .bat and .cmd files. For a script, name its interpreter first, as in python bot.py"
         } else {

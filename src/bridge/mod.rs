@@ -160,7 +160,14 @@ impl Bridge {
                 (RelayStep::Began, Acceptance::Pending { .. }) => {
                     self.acceptance = Acceptance::Earlier
                 }
-                (RelayStep::Answer(Ok(())), _) => self.acceptance = Acceptance::Current,
+                (RelayStep::Answer(Ok(())), acceptance) => {
+                    if let (Acceptance::Pending { .. }, Some(news)) =
+                        (acceptance, self.config.wait_in_words())
+                    {
+                        (self.relay.warn)(&news);
+                    }
+                    self.acceptance = Acceptance::Current;
+                }
                 (RelayStep::Answer(Err(refusal)), acceptance) => {
                     match (refusal.code, acceptance, entered) {
                         // A seat that has been taken back is as good as the game that was asked for.
@@ -259,6 +266,18 @@ impl BridgeConfig {
             || matches!(self.choice, Command::Enter(_)) && start.opponent.is_house()
             || (self.setup.is_none_or(|setup| setup == start.setup)
                 && wants_house == start.opponent.is_house())
+    }
+
+    /// What the bot waits for once its choice is accepted. A house bot keeps nobody waiting.
+    fn wait_in_words(&self) -> Option<String> {
+        match &self.choice {
+            Command::Enter(name) => Some(format!("entered {name}. Waiting for a game")),
+            Command::Play(options) => Some(match &options.room {
+                Some(room) => format!("connected. Waiting for an opponent in room {room}"),
+                None => "connected. Waiting for an opponent".into(),
+            }),
+            _ => None,
+        }
     }
 
     /// The daemon answers a command only once its house bot has moved.

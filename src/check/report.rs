@@ -225,6 +225,10 @@ impl CheckReport {
             _ if self.conformance.has_failed(Rule::Builds) => {
                 return "FAILED: the bot cannot be built".into();
             }
+            _ if !self.conforms && self.strength.is_some() => {
+                "the bot passed the first tests and so gets a mark, but failed in a later game"
+                    .into()
+            }
             _ if !self.conforms => "the bot failed a conformance test".into(),
             (Some(score), _) if !score.borderline => miss(score),
             (_, Some(NeverLoses::Lost)) => {
@@ -317,7 +321,7 @@ impl fmt::Display for Finding {
         if let Some(command) = input {
             writeln!(
                 f,
-                "        This command saves what the bot read. To debug, give that file to the bot as its standard input:"
+                "        To debug, save this position with the command below. Then give the file to the bot as its standard input."
             )?;
             writeln!(f, "          {command} > position.txt")?;
         }
@@ -333,7 +337,9 @@ impl fmt::Display for Walk {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (games, score) = (self.score.games(), in_words(self.score));
         match self.coverage {
-            Coverage::Exhaustive => writeln!(f, "  Every line of play, in {games} games: {score}."),
+            Coverage::Exhaustive => {
+                writeln!(f, "  Against every possible series of moves, in {games} games: {score}.")
+            }
             Coverage::Sampled if self.is_cut_short => writeln!(
                 f,
                 "  The bot varies its moves, and --time ran out after {games} of {} games: {score}.",

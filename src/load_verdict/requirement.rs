@@ -66,6 +66,10 @@ impl FromStr for Threshold {
             )
         };
         let [sign, other] = if text.starts_with("rate") { ['>', '<'] } else { ['<', '>'] };
+        // The report calls the rate `moves`.
+        if text.starts_with("moves") {
+            return Err(advice());
+        }
         if text.contains(other) {
             return Err(TextError::new(
                 "the comparison is the wrong way round. Use > for the rate and < for a time, \

@@ -2,7 +2,9 @@
 
 use rustix::process::Signal;
 
-use crate::support::{Daemon, Finished, Running, is_installed, relay, run, with_program};
+use crate::support::{
+    Daemon, Finished, Running, eventually, is_installed, relay, run, with_program,
+};
 
 fn bot(daemon: &Daemon, flags: &str, program: &str) -> Finished {
     run(&mut with_program(&format!("bot --connect {} {flags}", daemon.address), program), "")
@@ -31,6 +33,26 @@ fn every_dialect_plays_whole_games_with_no_refusal() {
         assert!(finished.stdout.contains(" as O "));
     }
     assert_eq!([daemon.count("finished"), daemon.count("errors")], [27, 0]);
+}
+
+#[test]
+fn it_says_what_it_waits_for_and_a_refusal_gets_advice_that_needs_no_typing() {
+    if !is_installed("python3") {
+        return;
+    }
+    let daemon = Daemon::start("");
+    let flags = format!("bot --connect {} --name ann --room den", daemon.address);
+    let waiting = Running::start(&mut with_program(&flags, "native.py first"));
+    eventually("it waits", || waiting.stderr().contains("Waiting for an opponent in room den"));
+
+    for (flags, advice) in [
+        ("--enter cpu", "no tournament named cpu is open"),
+        ("--name ann", "Choose another with --name"),
+        ("--room den --turn 7", "Start the bot before that player joins"),
+    ] {
+        let refused = bot(&daemon, flags, "native.py first");
+        assert!(refused.code == Some(1) && refused.stderr.contains(advice), "{refused:?}");
+    }
 }
 
 #[test]

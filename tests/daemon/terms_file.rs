@@ -138,6 +138,17 @@ fn the_mark_is_the_sum_of_the_requirements_that_are_met_and_fails_nobody() {
 }
 
 #[test]
+fn a_crash_in_a_marked_game_is_not_called_a_failed_conformance_test() {
+    if !is_installed("python3") {
+        return;
+    }
+    let desk = desk_with_terms("turn = 30\n[grading]\ngames = 2\nmarks = { 'random>=50%' = 10 }");
+    desk.write("bot.py", &FOLLOWER.replace("HABIT", "if 'house-' in line: os._exit(3)"));
+    let text = desk.expect(1, "check bot.py").stdout;
+    assert!(text.ends_with("but failed in a later game, on 3x3\n"), "{text}");
+}
+
+#[test]
 fn a_bot_that_would_forfeit_in_a_tournament_fails_the_check() {
     if !is_installed("python3") {
         return;

@@ -63,10 +63,11 @@ impl Hub {
                 refusal.text +=
                     &format!(" To move, type two numbers, a row and a column, such as {cell}.");
             }
-            None if refusal.code == ErrorCode::UnknownCommand => {
-                refusal.text += " HELP lists the commands.";
+            None if refusal.code != ErrorCode::UnknownCommand => {}
+            None if self.context.players[player].last_game.is_some() => {
+                refusal.text += " Type y to play again, n to leave, or HELP.";
             }
-            None => {}
+            None => refusal.text += " HELP lists the commands.",
         }
         refusal
     }

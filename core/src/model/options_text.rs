@@ -38,6 +38,9 @@ impl Draft {
             "side" => {
                 self.options.side = Some(value.parse().map_err(|_| advise("use side=X or side=O"))?)
             }
+            "room" if value.is_empty() => {
+                return Err(advise("write the name after =, as in room=den"));
+            }
             "room" => self.options.room = Some(value.parse()?),
             "seed" => {
                 self.options.seed =
@@ -82,7 +85,7 @@ impl Draft {
             "strict" => game.strict = parse_switch(value)?,
             _ => {
                 return Err(advise(
-                    "no such option. Options look like size=4, rules=ultimate or room=den. HELP PLAY and HELP HOST list them, except in MODE bot",
+                    "no such option. Options look like size=4, rules=ultimate or room=den. HELP PLAY and HELP HOST list them",
                 ));
             }
         }
@@ -188,7 +191,7 @@ impl GameOptions {
         for &cell in &self.opening {
             game.play(cell).map_err(|error| {
                 TextError::new(format!(
-                    "the opening's move {cell} is not legal, because {error}. Give legal moves"
+                    "the opening's move {cell} is not legal in this game, because {error}"
                 ))
             })?;
         }
@@ -338,7 +341,8 @@ mod tests {
             ("99x99", "3 to 26 rows"),
             ("ultimat", "rules=ultimate"),
             ("colour=red", "no such option"),
-            ("room=", "a name has"),
+            ("room den", "room=den"),
+            ("room=a!", "a name has"),
             ("rules=ultimate size=3", "9x9"),
             ("tiebreak=boards", "only with rules=ultimate"),
             ("turn=0", "at least"),

@@ -212,7 +212,7 @@ fn instead_of_reply(reply: &Reply) -> Option<String> {
         Reply::Done(_) | Reply::Registered(_) | Reply::Token(_) => return beside_reply(reply),
         Reply::Named(_, name) => format!("You are now {name}."),
         Reply::Mode(Mode::Human) => {
-            "The lines for programs are now hidden. MODE colour adds colour.".into()
+            "You now see only sentences and boards. MODE colour adds colour.".into()
         }
         Reply::Mode(_) => "Colour is on. MODE human turns it off.".into(),
         Reply::Style(style) => format!("The board is drawn in the {style} style."),
@@ -289,7 +289,9 @@ fn prompt(game: &Game, time: Duration, style: Style) -> String {
     let hurry = if time < HURRY { format!(" {} s left.", time.as_secs()) } else { String::new() };
     // A large picture pushes the line about the last move off the screen.
     let last = game.moves().last().filter(|_| game.setup().size() != Size::CLASSIC);
-    let last = last.map(|cell| format!("{} took {cell}.\n", mark.opponent())).unwrap_or_default();
+    let last = last
+        .map(|cell| format!("{}'s last move was {cell}.\n", mark.opponent()))
+        .unwrap_or_default();
     format!("{last}Your move, {mark}. Type {how}.{hurry}")
 }
 

@@ -16,7 +16,7 @@ use crate::client::ClientError;
 use crate::model::notation::{excerpt, parse_time_limit};
 use crate::model::{Level, Name, PlayOptions};
 use crate::program::{KEY_VARIABLE, Played, RelayError};
-use crate::protocol::{Command, ErrorCode};
+use crate::protocol::{Command, ErrorCode, Refusal};
 use crate::rules::Mark;
 use crate::server::block_on;
 use crate::sys;
@@ -133,21 +133,36 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         config.program = bot.program;
         match bridge::run(config, stop, show, output::warn).await {
             Err(RelayError::Link(ClientError::Io(error))) => Err(anyhow!(
-                "cannot reach {}: {error}. Is the daemon running? Start it with noughts, or name its address with --connect",
+                "cannot reach {}: {error}. Is the daemon running? Check the address in --connect, or start a daemon of your own with noughts",
                 args.connect
             )),
-            Err(RelayError::Link(ClientError::Refused(refusal)))
-                if refusal.code == ErrorCode::NotFound
-                    && let Some(name) = tournament =>
-            {
-                Err(anyhow!(
-                    "the daemon has no open tournament named {name} (not-found). Check the name, or wait until its host has opened it"
-                ))
-            }
+            Err(RelayError::Link(ClientError::Refused(refusal))) => Err(anyhow!(
+                "the server refused ({}): {}",
+                refusal.code,
+                advice_on(&refusal, tournament)
+            )),
             Err(error) => Err(anyhow!("{error}")),
             Ok(()) => Ok(ExitCode::SUCCESS),
         }
     })?
+}
+
+/// The daemon's own advice names lines to type, so some refusals need advice that names flags.
+fn advice_on(refusal: &Refusal, tournament: Option<Name>) -> String {
+    match (refusal.code, tournament) {
+        (ErrorCode::NotFound, Some(name)) => format!(
+            "no tournament named {name} is open. The name is wrong, or the tournament is over or not open yet"
+        ),
+        (ErrorCode::NameTaken, _) => {
+            "that name is taken. Choose another with --name, or log in with --key-file".into()
+        }
+        (ErrorCode::Mismatch, _) => format!(
+            "a player is already waiting in that room, with another game or other time limits. \
+             Start the bot before that player joins, or use another room. The daemon said: {}",
+            refusal.text
+        ),
+        _ => refusal.text.clone(),
+    }
 }
 
 fn in_words(ended: &Ended) -> String {
@@ -155,7 +170,7 @@ fn in_words(ended: &Ended) -> String {
         Ended::Game(played) => &**played,
         Ended::Tournament(name, 0) => {
             return format!(
-                "{name} is over, with no place: the tournament was called off, or its host removed this bot"
+                "{name}: no place, because the host removed this bot or the tournament was called off"
             );
         }
         Ended::Tournament(name, place) => return format!("{name} is over: place {place}"),

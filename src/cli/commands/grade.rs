@@ -209,9 +209,7 @@ impl Args {
         let numbers = if named.is_empty() { class.ungraded() } else { named };
         let kept = class.download.hand_ins.len() - numbers.len();
         if self.only.is_empty() && kept > 0 {
-            output::warn(&format!(
-                "submissions that are not graded again, because they have not changed: {kept}"
-            ));
+            output::warn(&format!("{kept} of the submissions are unchanged, and keep their marks"));
         }
 
         for record in numbers.iter().map(|&it| &class.records[it]).filter(|_| !self.only.is_empty())

@@ -202,7 +202,7 @@ impl fmt::Display for ReviewOutput {
         match score {
             Some(score) => writeln!(f, "The program's move scores {score:.2}.")?,
             None if *dialect == Dialect::Noughts => {
-                writeln!(f, "A Gomocup or CodinGame bot needs --dialect.")?
+                writeln!(f, "If the bot was written for Gomocup or CodinGame, add --dialect.")?
             }
             None => {}
         }

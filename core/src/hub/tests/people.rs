@@ -155,6 +155,9 @@ fn a_line_that_is_not_understood_during_a_game_is_answered_with_how_to_move() {
             "{answer}"
         );
     }
+
+    hub.send(id, "RESIGN\nyes please");
+    assert!(hub.last(id, "ERR unknown-command").contains("Type y to play again"));
 }
 
 #[test]

@@ -16,7 +16,10 @@ pub fn show_standings(
     found: Option<&StandingsTable>,
 ) -> Handled {
     let Some(table) = found else {
-        return refuse(ErrorCode::NotFound, "No tournament has that name or id. HOST opens one.");
+        return refuse(
+            ErrorCode::NotFound,
+            "No tournament has that name or id. TOURNAMENTS lists the open and running ones.",
+        );
     };
     for standing in &table.standings {
         context.tell(player, Event::Standing(Box::new(standing.clone())));
