@@ -116,7 +116,8 @@ impl Failure {
             let remedy = "Raise ulimit -n or ulimit -u, or run fewer programs at once";
             return FailureKind::Machine.with(format!("cannot run {program:?}: {error}. {remedy}"));
         }
-        let is_missing = error.kind() == io::ErrorKind::NotFound;
+        let is_missing =
+            matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory);
         let remedy = if is_missing && program.contains(' ') {
             "The whole command was taken as one name. After --, do not quote the whole command"
         } else if is_missing {

@@ -12,7 +12,10 @@ pub fn say(text: impl Display) -> io::Result<()> {
 
 /// Keeps the kind of the error, so that a closed pipe still ends the program quietly.
 fn cannot_write(error: io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("cannot write to standard output: {error}"))
+    io::Error::new(
+        error.kind(),
+        format!("cannot write to standard output: {error}. Run the command in a terminal"),
+    )
 }
 
 fn cannot_read(error: io::Error) -> io::Error {

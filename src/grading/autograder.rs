@@ -35,7 +35,8 @@ pub fn write_gradescope(path: &Path, report: &CheckReport) -> anyhow::Result<()>
         "tests": Vec::from_iter(tests),
     });
     let write = || {
-        fs::create_dir_all(path.parent().unwrap_or(path))?;
+        // If the directory cannot be made, the write gives the better reason.
+        let _ = fs::create_dir_all(path.parent().unwrap_or(path));
         fs::write(path, format!("{results:#}\n"))
     };
     write().map_err(|error| {

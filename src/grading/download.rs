@@ -44,7 +44,11 @@ impl Download {
         let found = path.metadata().and_then(|found| {
             if found.is_dir() { fs::read_dir(path).map(drop) } else { File::open(path).map(drop) }
         });
-        found.map_err(|error| anyhow!("cannot read {}: {error}. {advice}", path.display()))?;
+        found.map_err(|error| {
+            let is_denied = error.kind() == std::io::ErrorKind::PermissionDenied;
+            let advice = if is_denied { "Check its permissions" } else { advice };
+            anyhow!("cannot read {}: {error}. {advice}", path.display())
+        })?;
         let download = Download::read(path, named).with_context(|| path.display().to_string())?;
         ensure!(
             !download.hand_ins.is_empty(),

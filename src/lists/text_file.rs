@@ -65,7 +65,7 @@ fn decode(bytes: &[u8]) -> anyhow::Result<String> {
     if let Some(index) = text.find(is_bad) {
         let line = 1 + text[..index].matches('\n').count();
         bail!(
-            "line {line}: not {} text. Save the file as UTF-8. In Excel, choose the format \"CSV UTF-8\"",
+            "line {line}: not {} text. Save the file as UTF-8. For a spreadsheet in Excel, choose the format \"CSV UTF-8\"",
             encoding.name()
         );
     }

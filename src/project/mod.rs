@@ -117,7 +117,9 @@ impl Project {
     pub fn new(files: Result<Vec<SourceFile>, Failure>, start: EntryPoint) -> Project {
         let examine = |files: Vec<SourceFile>| {
             let start = match start {
-                _ if files.is_empty() => return Err(FailureKind::Empty.with("there are no files")),
+                _ if files.is_empty() => {
+                    return Err(FailureKind::Empty.with("the directory has no files"));
+                }
                 EntryPoint::Search => own_recipe(&files)?,
                 start => start,
             };

@@ -142,7 +142,7 @@ fn a_command_is_never_given_to_a_shell() {
     assert!(
         finished.code == Some(1)
             && finished.stderr.contains("cannot run \"true; true\"")
-            && finished.stderr.contains("missing")
+            && finished.stderr.contains("taken as one name")
     );
 }
 

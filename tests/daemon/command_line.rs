@@ -56,6 +56,8 @@ fn a_port_in_use_or_a_bad_flag_gets_one_clear_line() {
         ("local --size 2", "3 to 26"),
         ("local --size 5 --bot perfect", "medium"),
         ("sevre", "serve"),
+        ("--http 99999", "65535"),
+        ("review 8k2f0q7xa --db /", "holds no games"),
         ("--turn-time 0", "see noughts serve --help"),
         ("check --lisen", "see noughts check --help"),
     ] {
@@ -65,6 +67,20 @@ fn a_port_in_use_or_a_bad_flag_gets_one_clear_line() {
             finished.stderr.lines().count() == 1 && finished.stderr.contains(cause),
             "{finished:?}"
         );
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_standard_output_is_named() {
+    let folder = tempfile::TempDir::new().unwrap();
+    for arguments in
+        ["solve", "new python bot", "review --moves 5;1 --at 2 --input", "completions bash"]
+    {
+        let full = std::fs::File::create("/dev/full").unwrap();
+        let output = noughts(arguments).current_dir(&folder).stdout(full).output().unwrap();
+        let error = String::from_utf8_lossy(&output.stderr);
+        assert!(error.contains("cannot write to standard output"), "{arguments}: {error}");
     }
 }
 

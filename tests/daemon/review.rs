@@ -108,7 +108,8 @@ fn a_program_of_any_dialect_is_set_at_a_move() {
     let mut crashing = noughts("review --moves 1,1 --at 2 -- sh -c");
     let finished = run(crashing.arg("read a; read b; echo the cause >&2; exit 3"), "");
     assert!(
-        finished.code == Some(1) && finished.stdout.contains("the cause\nIf it is a Gomocup"),
+        finished.code == Some(1)
+            && finished.stdout.contains("the cause\nIf the bot was written for Gomocup"),
         "{finished:?}"
     );
 }

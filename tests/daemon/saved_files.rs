@@ -92,7 +92,7 @@ fn a_row_that_starts_with_a_hash_is_kept_and_a_comment_is_not() {
     assert_eq!(made.stdout, "Ann\nBen\n");
     assert!(made.stderr.contains("line 4 starts with #, but is read as a row"), "{made:?}");
     assert!(
-        made.stderr.contains("line 5 is ignored, because it does not look like a person")
+        made.stderr.contains("line 5 is ignored, because it does not look like a student's row")
             && !made.stderr.contains("line 1")
     );
 
@@ -112,7 +112,7 @@ fn titles_and_sums_are_skipped_and_named() {
     for line in [1, 2, 3, 4, 7] {
         assert!(
             made.stderr.contains(&format!(
-                "line {line} is ignored, because it does not look like a person"
+                "line {line} is ignored, because it does not look like a student's row"
             )),
             "{made:?}"
         );

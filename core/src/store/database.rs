@@ -60,7 +60,7 @@ pub struct Database {
 impl Database {
     /// A file that is refused is left as it was.
     pub fn open(name: &Path, access: OpenMode) -> std::result::Result<Database, OpenError> {
-        Database::try_open(name, access).map_err(|cause| OpenError { path: name.into(), cause })
+        Database::try_open(name, access).map_err(|cause| OpenError::new(name.into(), cause))
     }
 
     fn try_open(name: &Path, access: OpenMode) -> std::result::Result<Database, Cause> {
@@ -183,7 +183,7 @@ impl Database {
 
     /// Describes an error in using it, with its name and what to do.
     pub fn refuse(&self, cause: impl Into<Cause>) -> OpenError {
-        OpenError { path: self.name.clone(), cause: cause.into() }
+        OpenError::new(self.name.clone(), cause.into())
     }
 
     /// From now on, writes fail while the file is deleted or replaced. This start has claimed ids up

@@ -11,8 +11,9 @@ use rusqlite::ErrorCode;
 /// Prints what happened to which file, and then a remedy that is possible in every command.
 #[derive(Debug, thiserror::Error)]
 pub struct OpenError {
-    pub(super) path: PathBuf,
-    pub(super) cause: Cause,
+    path: PathBuf,
+    cause: Cause,
+    advice: Option<&'static str>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -41,18 +42,11 @@ pub enum Cause {
     Disturbed,
     #[error("the database cannot be used ({0})")]
     Unusable(String),
-    /// Another cause, with the advice that a command has added.
-    #[error("{0}")]
-    Advised(Box<Cause>, &'static str),
 }
 
 impl Cause {
-    fn without_advice(&self) -> &Cause {
-        if let Cause::Advised(cause, _) = self { cause.without_advice() } else { self }
-    }
-
-    fn write_remedy(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
+    fn remedy(&self) -> &'static str {
+        match self {
             Cause::Foreign | Cause::Missing => "Check the path",
             Cause::Newer(_) => "Upgrade noughts",
             Cause::Damaged(_) => {
@@ -70,17 +64,18 @@ impl Cause {
             Cause::LockFile(..) => "If nothing is using the database, delete the lock file",
             Cause::Disturbed => "Run the command again",
             Cause::Unusable(_) => "Check the path, its permissions and the free space on the disk",
-            Cause::Advised(cause, advice) => {
-                return cause.write_remedy(f).and_then(|()| write!(f, ". {advice}"));
-            }
-        })
+        }
     }
 }
 
 impl OpenError {
+    pub(super) fn new(path: PathBuf, cause: Cause) -> OpenError {
+        OpenError { path, cause, advice: None }
+    }
+
     /// Adds a sentence of the caller's own, such as which flag names another database.
     pub fn with_advice(self, advice: &'static str) -> OpenError {
-        OpenError { path: self.path, cause: Cause::Advised(Box::new(self.cause), advice) }
+        OpenError { advice: Some(advice), ..self }
     }
 
     /// What happened to which file, for a caller that has a better remedy.
@@ -89,19 +84,19 @@ impl OpenError {
     }
 
     pub fn is_in_use(&self) -> bool {
-        matches!(self.cause.without_advice(), Cause::InUse | Cause::InUseByOlder)
+        matches!(self.cause, Cause::InUse | Cause::InUseByOlder)
     }
 
     /// Whether there is no database yet.
     pub fn is_missing(&self) -> bool {
-        matches!(self.cause.without_advice(), Cause::Missing)
+        matches!(self.cause, Cause::Missing)
     }
 }
 
 impl fmt::Display for OpenError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}. ", self.without_remedy())?;
-        self.cause.write_remedy(f)
+        write!(f, "{}. {}", self.without_remedy(), self.cause.remedy())?;
+        self.advice.map_or(Ok(()), |advice| write!(f, ". {advice}"))
     }
 }
 

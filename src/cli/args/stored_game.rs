@@ -79,6 +79,11 @@ impl StoredGameArgs {
 fn read(path: &Path, id: GameId) -> anyhow::Result<(GameRecord, usize, Option<GameOptions>)> {
     let mut within = [DATABASE_NAME, "noughts.db"].into_iter().map(|name| path.join(name));
     let path = within.find(|file| file.exists()).unwrap_or(path.into());
+    anyhow::ensure!(
+        !path.is_dir(),
+        "{} holds no games. Give --db the directory that --out named, or a daemon's database",
+        path.display()
+    );
     let database = Database::open(&path, OpenMode::Read)
         .and_then(Database::upgraded)
         .map_err(|error| error.with_advice(super::DbArg::ADVICE))?;

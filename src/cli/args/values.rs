@@ -15,7 +15,9 @@ pub fn address(text: &str) -> Result<SocketAddr, TextError> {
         return Ok((Ipv4Addr::LOCALHOST, port).into());
     }
     let advice = |cause: &dyn std::fmt::Display| {
-        TextError::new(format!("{cause}. Write HOST:PORT, as in 0.0.0.0:3333"))
+        TextError::new(format!(
+            "{cause}. Write HOST:PORT with a port of up to 65535, as in localhost:3333"
+        ))
     };
     let found = text.to_socket_addrs().map_err(|error| advice(&error))?;
     found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| advice(&"the host has no address"))

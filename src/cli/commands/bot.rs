@@ -151,7 +151,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 fn advice_on(refusal: &Refusal, tournament: Option<Name>) -> String {
     match (refusal.code, tournament) {
         (ErrorCode::NotFound, Some(name)) => format!(
-            "no tournament named {name} is open. The name is wrong, or the tournament is over or not open yet"
+            "no tournament named {name} is open. Check the name after --enter, and ask the host whether the tournament is open"
         ),
         (ErrorCode::NameTaken, _) => {
             "that name is taken. Choose another with --name, or log in with --key-file".into()

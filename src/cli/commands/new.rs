@@ -1,6 +1,5 @@
 //! `noughts new`
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -59,7 +58,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     text += "  noughts check             # test the bot, and see how strong it is\n";
     text += &format!("  {:<26}# keep a copy, then change the bot\n", crate::sys::COPY_TO_OLD);
     text += "  noughts match . ../old    # see whether the change helped\n";
-    io::stdout().write_all(text.as_bytes())?;
+    crate::cli::output::print(&text)?;
     Ok(ExitCode::SUCCESS)
 }
 

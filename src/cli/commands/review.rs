@@ -1,7 +1,7 @@
 //! `noughts review`
 
 use std::fmt;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -122,7 +122,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             position_before(args.at.or_else(|| look_at(&subject, &effort).turning_point))?;
         let options = game.with_opening(position.moves());
         let input = running::until_stopped(input_until_turn(&bot.program, &options))?;
-        io::stdout().write_all(input.as_bytes())?;
+        output::print(&input)?;
         return Ok(ExitCode::SUCCESS);
     }
 

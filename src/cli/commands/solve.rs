@@ -1,6 +1,5 @@
 //! `noughts solve`
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
@@ -54,7 +53,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             )
         }
     };
-    write!(io::stdout(), "{}\n{text}", game.setup())?;
+    crate::cli::output::print(&format!("{}\n{text}", game.setup()))?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -150,7 +150,7 @@ fn blackboard_and_brightspace_count_only_the_latest_attempt() {
         "Blackboard",
         "20451234 #20451234: my_bot.py",
         "ann_vale #ann_vale: bot.py",
-        "cy #cy: no program was found: there are no files",
+        "cy #cy: no program was found: the directory has no files",
     ];
     assert_eq!(read_names(&blackboard), wanted);
     let receipt = ("HW_ann_vale_attempt_2025-03-01-10-00-00.txt", &b"Name: Ann (ann_vale)\r\n"[..]);
@@ -188,7 +188,7 @@ fn gradescope_gives_each_member_of_a_group_a_row() {
         "Gradescope",
         "Ann Vale #0012: bot.c",
         "Ben #b@example.edu: bot.c",
-        "Cy #7: no program was found: there are no files",
+        "Cy #7: no program was found: the directory has no files",
         "submission_3: bot.c",
         "ignored submission_metadata.yml",
     ];

@@ -53,7 +53,7 @@ fn both_last_moves_are_on_a_small_screen_after_a_number_on_a_large_board() {
     let (mut hub, [id]) = guests();
     hub.send(id, "bot random 15x15 seed=1\n78");
     hub.finish_search(0);
-    let reply = hub.last(id, "MOVED O").replace("MOVED O", "O took");
+    let reply = hub.last(id, "MOVED O").replace("MOVED O", "O's last move was");
     let screen = hub.screen(id);
     let in_sight: Vec<_> = screen.lines().rev().take(23).collect();
     let parts =

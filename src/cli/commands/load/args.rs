@@ -227,7 +227,7 @@ impl Args {
         ensure!(
             accounts.len() >= self.connections,
             "{name} has the keys of {} accounts, but each of the {} connections needs its own. \
-             Create more with `noughts accounts create`, or lower --connections",
+             Create more with `noughts accounts create`, and add their lines to the file",
             accounts.len(),
             self.connections
         );
